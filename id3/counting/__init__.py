@@ -1,0 +1,1 @@
+"""Rows to counts: in memory, or inside a query engine."""

@@ -1,0 +1,33 @@
+"""The error for a user's mistake, and the wording that such errors share."""
+
+import difflib
+from collections.abc import Iterable, Sequence
+
+
+class InputError(ValueError):
+    """Something the user can put right. The message gives the cause and the cure."""
+
+
+def quote(value: object) -> str:
+    """A user's text inside a message: quoted, and short however long it was."""
+    text = str(value)
+    return repr(text if len(text) <= 60 else text[:57] + "...")
+
+
+def quote_some(values: Sequence[object], most: int = 8) -> str:
+    more = f" and {len(values) - most:,} more" if len(values) > most else ""
+    return ", ".join(map(quote, values[:most])) + more
+
+
+def suggest(typed: str, known: Iterable[str], what: str = "columns") -> str:
+    """The sentence that follows a name which matched nothing."""
+    by_folded = {name.casefold(): name for name in known}
+    nearest = difflib.get_close_matches(typed.casefold(), by_folded, n=1)
+    if nearest:
+        return f"Did you mean {quote(by_folded[nearest[0]])}?"
+    return f"The {what} are {quote_some(list(by_folded.values()))}."
+
+
+def plural(count: float, noun: str, nouns: str = "") -> str:
+    number = f"{count:,.0f}" if count == int(count) else f"{count:,.2f}"
+    return f"{number} {noun if count == 1 else nouns or noun + 's'}"

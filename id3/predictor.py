@@ -1,0 +1,112 @@
+"""Classifying rows: each takes one path, and gets the class counts of the node where it ends."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from id3.arrays import Array
+from id3.errors import InputError, plural, quote, suggest
+from id3.model import Model
+from id3.schema import Column, Kind, Schema
+from id3.tables.dataset import check_names
+from id3.tables.raw import Frame, RawColumn
+from id3.threads import thread_map
+from id3.tree import LEAF
+from id3.values import to_number
+
+_CELLS_AT_ONCE = 2**20
+
+
+@dataclass(frozen=True, eq=False)
+class Predictions:
+    model: Model
+    node: Array  # where each row ended
+
+    @property
+    def label(self) -> Array:
+        return self.model.tree.counts.majority.take(self.node)
+
+    def probabilities(self) -> Array:
+        counts = self.model.tree.counts.dense(self.node, len(self.model.schema.classes))
+        return counts / counts.sum(axis=1, keepdims=True)
+
+    def stopped_early(self) -> dict[str, int]:
+        """How many rows met a value with no branch, by the column that held it."""
+        tested = self.model.tree.feature.take(self.node)
+        rows = np.bincount(tested[tested != LEAF])
+        return {self.model.schema.columns[i].name: int(rows[i]) for i in rows.nonzero()[0]}
+
+
+def predict(model: Model, frame: Frame) -> Predictions:
+    tree = model.tree
+    cells, unreadable = read_cells(model.schema, frame, tree.tested_columns)
+    step = max(_CELLS_AT_ONCE // max(len(cells), 16), 1000)
+    if frame.n_rows <= step:
+        return Predictions(model, tree.descend(cells, unreadable))
+
+    def descend(start: int) -> Array:
+        rows = np.s_[:, start : start + step]
+        marks = None if unreadable is None else unreadable[rows].copy()
+        return tree.descend(cells[rows].copy(), marks)
+
+    ends = thread_map(descend, range(0, frame.n_rows, step), cells.size)
+    return Predictions(model, np.concatenate(ends))
+
+
+def read_cells(schema: Schema, frame: Frame, wanted: Sequence[int]) -> tuple[Array, Array | None]:
+    """The `wanted` columns of the schema, taken from the frame, as Tree.descend needs them."""
+    columns = [schema.columns[index] for index in wanted]
+    positions = find_columns(schema, frame, wanted)
+    if any(column.kind is Kind.NUMERIC for column in columns):
+        dtype = np.dtype(float)
+    else:
+        dtype = np.min_scalar_type(max((len(column.values) for column in columns), default=0))
+    cells = np.empty((len(columns), frame.n_rows), dtype)
+    words: dict[int, Array] = {}
+
+    def fill(line: int) -> None:
+        raw = frame.column(positions[line])
+        if columns[line].kind is not Kind.NUMERIC:
+            _fill_codes(cells[line], columns[line], raw)
+        elif isinstance(raw.values, np.ndarray):
+            cells[line] = raw.values.take(raw.codes)
+        else:
+            numbers = [to_number(value) for value in raw.values]
+            cells[line] = np.array(numbers, float).take(raw.codes)
+            if None in numbers:
+                words[line] = np.take([number is None for number in numbers], raw.codes)
+
+    thread_map(fill, range(len(columns)), cells.size)
+    unreadable = np.zeros(cells.shape, bool) if words else None
+    if unreadable is not None:
+        unreadable[list(words)] = list(words.values())
+    return cells, unreadable
+
+
+def find_columns(schema: Schema, frame: Frame, wanted: Sequence[int]) -> Sequence[int]:
+    """Where the frame has these columns: by name if both sides have names, else by position."""
+    if frame.names is None or not schema.has_names:
+        if frame.n_columns != len(schema.columns):
+            raise InputError(
+                f"X has {frame.n_columns} features, but ID3Classifier is expecting "
+                f"{len(schema.columns)} features as input."
+            )
+        return wanted
+    check_names(frame.names)
+    position = {name: index for index, name in enumerate(frame.names)}
+    needed = [schema.columns[index].name for index in wanted]
+    if absent := [name for name in needed if name not in position]:
+        others = f" (and {plural(len(absent) - 1, 'other')})" if absent[1:] else ""
+        spare = [name for name in frame.names if name not in needed] or frame.names
+        raise InputError(
+            f"The tree tests the column {quote(absent[0])}{others}, which the examples do not "
+            f"have. {suggest(absent[0], spare).replace('Did you mean', 'Is it misspelt as')}"
+        )
+    return [position[name] for name in needed]
+
+
+def _fill_codes(line: Array, column: Column, raw: RawColumn) -> None:
+    raw = raw.listed()
+    codes = np.array([column.code_of(value) for value in raw.values], line.dtype)
+    codes.take(raw.codes, out=line, mode="clip")

@@ -1,0 +1,80 @@
+"""What the columns and classes of a training table are."""
+
+import math
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import cached_property
+
+from id3.values import Value, is_number, to_number
+
+
+class Kind(StrEnum):
+    TEXT = "text"
+    BOOLEAN = "boolean"
+    NUMBERED = "numbered"  # categories that are numbers, such as ratings
+    NUMERIC = "numeric"  # split at thresholds
+    IDENTIFIER = "identifier"
+    IGNORED = "ignored"
+
+
+@dataclass(frozen=True)
+class Column:
+    """One attribute. A category's code is its position in `values`, where None comes last."""
+
+    name: str
+    kind: Kind
+    values: tuple[Value, ...] = ()
+
+    @property
+    def left_out(self) -> bool:
+        return self.kind in (Kind.IDENTIFIER, Kind.IGNORED)
+
+    def code_of(self, value: Value) -> int:
+        """The code of a category; for one never seen in training, one past the last."""
+        unseen = len(self.values)
+        if self.kind is Kind.TEXT:
+            if value is None or isinstance(value, str):
+                return self._codes.get(value, unseen)
+            return self._codes_of_non_text.get((isinstance(value, bool), value), unseen)
+        if isinstance(value, str):
+            value = self._parse(value)
+        return self._codes.get(value, unseen)
+
+    def _parse(self, text: str) -> Value:
+        if self.kind is Kind.BOOLEAN and text.lower() in ("true", "false"):
+            return text.lower() == "true"
+        if text.isdecimal() and len(text) < 100:
+            return int(text)  # exact, where a float would round a long code
+        number = to_number(text)
+        return text if number is None else None if math.isnan(number) else number
+
+    @cached_property
+    def _codes(self) -> dict[Value, int]:
+        return {value: code for code, value in enumerate(self.values)}
+
+    @cached_property
+    def _codes_of_non_text(self) -> dict[tuple[bool, Value], int]:
+        """Lets the 1 and True of a frame find the "1" and "TRUE" of a file."""
+        codes: dict[tuple[bool, Value], int] = {}
+        for code, text in enumerate(map(str, self.values)):
+            if text.lower() in ("true", "false"):
+                codes.setdefault((True, text.lower() == "true"), code)
+            elif is_number(text):
+                codes.setdefault((False, self._parse(text)), code)
+        return codes
+
+
+@dataclass(frozen=True)
+class Schema:
+    columns: tuple[Column, ...]
+    target: str
+    classes: tuple[Value, ...]
+    has_names: bool = True  # False if the columns came by position, and were named x0, x1, ...
+
+    @property
+    def names(self) -> list[str]:
+        return [column.name for column in self.columns]
+
+    @property
+    def left_out(self) -> list[Column]:
+        return [column for column in self.columns if column.left_out]

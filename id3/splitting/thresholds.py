@@ -1,0 +1,67 @@
+"""The test of a numeric attribute: at most a threshold, above it, or missing."""
+
+import math
+
+import numpy as np
+
+from id3.counting.counts import Attributes, Cells
+from id3.gain import c_log_c
+from id3.splitting.cuts import below_limit, best_cuts
+from id3.splitting.scores import Scores, Thresholds
+
+
+def score(cells: Cells, attributes: Attributes, n_nodes: int, min_leaf: int) -> Scores:
+    shape = (len(cells.attributes), n_nodes)
+    n_tables = shape[0] * n_nodes
+    by_branch, by_cell = np.zeros(n_tables), np.zeros(n_tables)
+    too_small = np.zeros(n_tables, bool)
+
+    cells_per_attribute = np.diff(cells.table.searchsorted(np.arange(shape[0] + 1) * n_nodes))
+    is_missing = cells.value == (attributes.width[cells.attributes] - 1).repeat(cells_per_attribute)
+    if is_missing.any():
+        missing, cells = cells.take(is_missing.nonzero()[0]), cells.take((~is_missing).nonzero()[0])
+        missing_rows = np.bincount(missing.table, missing.weight, n_tables)
+        by_branch += c_log_c(missing_rows)
+        by_cell += np.bincount(missing.table, c_log_c(missing.weight), n_tables)
+        too_small |= below_limit(missing_rows, min_leaf) & (min_leaf > 1)
+
+    low, high, n_tried = np.zeros((3, n_tables), np.intp)
+    trials = np.zeros(0)
+    if len(cells.table):
+        cuts = best_cuts(cells, attributes.n_classes, min_leaf)
+        cell = cuts.cell[cuts.best]
+        table = cells.table[cell]
+        by_branch[table] += cuts.by_branch
+        by_cell[table] += cuts.by_cell
+        too_small[table] |= np.isinf(cuts.bits[cuts.best])
+        low[table] = cells.value[cell]
+        has_high_side = cuts.best < cuts.first + cuts.n_cuts - 1
+        high[table] = np.where(has_high_side, cells.value.take(cell + 1, mode="clip"), np.intp(-1))
+        n_tried[table] = cuts.n_cuts - 1
+        trials = cuts.bits
+    return Scores(
+        cells.attributes,
+        by_branch.reshape(shape),
+        by_cell.reshape(shape),
+        too_small.reshape(shape),
+        Thresholds(low.reshape(shape), high.reshape(shape), n_tried.reshape(shape)),
+        trials=trials,
+    )
+
+
+def between(attributes: Attributes, attribute: int, low: int, high: int) -> tuple[float, int]:
+    """The threshold between two codes, and the significant digits that it needs in print."""
+    if high < 0:
+        return math.inf, 0
+    below, above = attributes.highest[attribute].item(low), attributes.lowest[attribute].item(high)
+    if below == -math.inf:
+        return (0.0 if above > 0 else min(above - 1, math.nextafter(above, below))), 17
+    middle = below / 2 + above / 2
+    if not below < middle < above:  # neighbouring floats, or an infinity
+        return below, 17
+    # Halfway from 4.7 to 4.9 is 4.800000000000001 in floats, but a new 4.8 must fall as printed.
+    tidy = float(f"{middle:.14g}")
+    threshold = tidy if below < tidy < above else middle
+    gap = min(threshold - below, above - threshold)
+    digits = math.floor(math.log10(abs(threshold) or 1)) + 1 - math.floor(math.log10(gap))
+    return threshold, min(max(digits, 1), 17)

@@ -1,0 +1,1 @@
+"""Tables in memory to small integer codes."""

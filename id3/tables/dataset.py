@@ -1,0 +1,128 @@
+"""A training table, encoded once and ready to be counted."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from id3 import limits
+from id3.arrays import Array, tally
+from id3.counting.counts import Attributes
+from id3.errors import InputError, quote
+from id3.options import Roles
+from id3.schema import Column, Kind, Schema
+from id3.tables.classes import encode_classes
+from id3.tables.kinds import Coded, encode_column
+from id3.tables.raw import Frame, RawColumn
+from id3.threads import thread_map
+from id3.tree import ClassCounts
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    schema: Schema
+    attributes: Attributes
+    codes: Array  # [attribute, row]
+    label: Array
+    weight: Array | None = None
+
+    def take(self, rows: Array) -> "Dataset":
+        weight = None if self.weight is None else self.weight[rows]
+        codes = self.codes.take(rows, axis=1)
+        return replace(self, codes=codes, label=self.label[rows], weight=weight)
+
+    def weighted(self, weight: Array) -> "Dataset":
+        """A weight is a number of repeats, so a row with none is dropped."""
+        dataset, positive = self, weight > 0
+        if not positive.all():
+            dataset, weight = self.take(positive.nonzero()[0]), weight[positive]
+        if not len(weight):
+            raise InputError("Every weight is zero, so there is nothing to learn from.")
+        # Boosting's weights sum to 1. Limits and pruning count rows, so such weights are scaled.
+        weight = weight / min(weight.mean(), 1)
+        if (weight == 1).all():
+            return replace(dataset, weight=None)
+        is_whole = weight.sum() < 2**53 and (weight % 1 == 0).all()
+        return replace(dataset, weight=weight.astype(np.int64) if is_whole else weight)
+
+    def class_counts(self) -> ClassCounts:
+        label, count = tally(self.label, self.weight, self.attributes.n_classes)
+        return ClassCounts(np.array([len(label)]), label.astype(np.intp), count)
+
+    def cells(self, columns: Sequence[int]) -> Array:
+        """Some of the schema's columns, in the form that Tree.descend takes."""
+        chosen = self.attributes.column.searchsorted(columns)
+        numeric = self.attributes.is_numeric[chosen]
+        cells = self.codes[chosen].astype(float if numeric.any() else np.int32)
+        for line in numeric.nonzero()[0]:
+            numbers = np.append(self.attributes.lowest[chosen[line]], np.nan)
+            cells[line] = numbers.take(self.codes[chosen[line]])
+        return cells
+
+
+def encode(
+    frame: Frame,
+    labels: RawColumn,
+    target: str,
+    roles: Roles,
+    max_bins: int | None = None,
+    row_numbers: Array | None = None,
+) -> Dataset:
+    names = frame.names_or_positions()
+    check_names(names)
+    if len(labels.codes) != frame.n_rows:
+        raise InputError(
+            f"X and y have inconsistent numbers of samples: {frame.n_rows:,} rows, "
+            f"but {len(labels.codes):,} classes."
+        )
+    if not frame.n_rows:
+        raise InputError("The table has no rows to learn from.")
+    classes, label = encode_classes(target, labels)
+
+    def encode_one(index: int) -> Coded | None:
+        if names[index] in roles.ignored:
+            return None
+        return encode_column(names[index], frame.column(index), roles, max_bins, row_numbers)
+
+    coded = thread_map(encode_one, range(len(names)), frame.n_rows * len(names))
+    columns, attributes = lay_out(names, coded, len(classes))
+    dtype = np.min_scalar_type(attributes.width.max(initial=0))
+    codes = np.empty((len(attributes), frame.n_rows), dtype)
+    used = [each for each, column in zip(coded, columns) if each and not column.left_out]
+    for line, each in zip(codes, used):
+        line[:] = each.codes
+    schema = Schema(columns, target, classes, frame.names is not None)
+    return Dataset(schema, attributes, codes, label)
+
+
+def lay_out(
+    names: Sequence[str], coded: Sequence[Coded | None], n_classes: int
+) -> tuple[tuple[Column, ...], Attributes]:
+    """Leave out ignored columns (None) and, so long as another column remains, identifiers."""
+    another_remains = any(each and not each.is_identifier for each in coded)
+    columns, used = [], {}
+    for index, (name, each) in enumerate(zip(names, coded)):
+        if each is None:
+            columns.append(Column(name, Kind.IGNORED))
+        elif each.is_identifier and another_remains:
+            columns.append(Column(name, Kind.IDENTIFIER))
+        else:
+            columns.append(each.column)
+            used[index] = each
+    return tuple(columns), Attributes(
+        np.array(list(used), np.intp),
+        np.array([each.width for each in used.values()], np.intp),
+        np.array([each.column.kind is Kind.NUMERIC for each in used.values()], bool),
+        [each.lowest for each in used.values()],
+        [each.highest for each in used.values()],
+        n_classes,
+    )
+
+
+def check_names(names: Sequence[str]) -> None:
+    if len(names) > limits.COLUMNS:
+        raise InputError(f"The table has {len(names):,} columns; the limit is {limits.COLUMNS:,}.")
+    if len(set(names)) < len(names):
+        name, times = Counter(names).most_common(1)[0]
+        raise InputError(f"{times} columns are named {quote(name)}. Give each its own name.")

@@ -1,0 +1,159 @@
+"""pandas, Polars, Arrow, NumPy and plain lists, all seen as a Frame. Values are taken as given."""
+
+import sys
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from id3.arrays import Array
+from id3.errors import InputError
+from id3.tables.raw import Frame, RawColumn
+from id3.threads import thread_map
+from id3.values import plain
+
+# Up to this many rows, a Python dictionary is done before Arrow or pandas has begun.
+_FEW_ROWS = 100
+_BAND_CELLS = 2**17
+
+
+def is_table(X: object) -> bool:
+    """Whether X is a data frame of some library, rather than an array or a list."""
+    return _is_pandas(X, "DataFrame") or hasattr(X, "__arrow_c_stream__")
+
+
+def to_frame(X: Any) -> Frame:
+    if isinstance(X, Frame):
+        return X
+    if _is_pandas(X, "DataFrame"):
+        return _from_pandas(X)
+    if is_table(X) and getattr(X, "ndim", 2) == 2:
+        import pyarrow as pa
+
+        table = pa.table(X)
+        return Frame(table.column_names, *table.shape, lambda index: to_column(table[index]))
+    if isinstance(X, Mapping):
+        return _from_mapping(X)
+    if isinstance(X, list | tuple) and X and all(isinstance(row, Mapping) for row in X):
+        names = list(dict.fromkeys(name for row in X for name in row))
+        return Frame(
+            list(map(str, names)),
+            len(X),
+            len(names),
+            lambda index: _from_objects([row.get(names[index]) for row in X]),
+        )
+    # As objects, or NumPy would turn the numbers of a mixed row into text.
+    array = np.array(X, object) if isinstance(X, list | tuple) else np.asarray(X)
+    if array.ndim != 2:
+        raise InputError(
+            "X must be a table, with the same number of values in each row. "
+            "Reshape your data: a single example is a list that holds one row."
+        )
+    return _from_array(array)
+
+
+def to_column(cells: Any) -> RawColumn:
+    if isinstance(cells, RawColumn):
+        return cells
+    if _is_pandas(cells, "Series"):
+        return _from_pandas_array(cells.array)
+    if hasattr(cells, "__arrow_c_stream__") or hasattr(cells, "__arrow_c_array__"):
+        import pyarrow as pa
+
+        from id3.tables.arrow import from_arrow
+
+        return from_arrow(pa.chunked_array([cells] if isinstance(cells, pa.Array) else cells))
+    if not hasattr(cells, "__array__"):
+        return _from_objects(list(cells))
+    array = np.asarray(cells)
+    if array.ndim != 1:
+        raise InputError(f"Expected one value for each row, not an array of shape {array.shape}.")
+    return _from_vector(array)
+
+
+def _is_pandas(thing: object, kind: str) -> bool:
+    # Whoever passes a pandas object has imported pandas; nobody else should wait for it.
+    return "pandas" in sys.modules and isinstance(thing, getattr(sys.modules["pandas"], kind))
+
+
+def _from_mapping(X: Mapping[Any, Any]) -> Frame:
+    """Names to columns, or names to the values of one example."""
+    if all(isinstance(value, str) or not hasattr(value, "__len__") for value in X.values()):
+        return to_frame([X])
+    columns = [to_column(cells) for cells in X.values()]
+    if len({len(column.codes) for column in columns}) > 1:
+        raise InputError("The columns of X differ in length.")
+    return Frame.of(list(map(str, X)), columns, len(columns[0].codes))
+
+
+def _from_pandas(X: Any) -> Frame:
+    labels = X.columns.tolist()
+    names = list(map(str, labels)) if any(isinstance(label, str) for label in labels) else None
+    # Public access builds a Series for each column, which takes longer than a small fit.
+    arrays = list(X._iter_column_arrays())
+    return Frame(names, len(X), len(arrays), lambda index: _from_pandas_array(arrays[index]))
+
+
+def _from_pandas_array(array: Any) -> RawColumn:
+    if isinstance(array.dtype, np.dtype):
+        return _from_vector(np.asarray(array))
+    if _is_pandas(array, "Categorical"):
+        values = [None, *map(plain, array.categories.tolist())]
+        return RawColumn(values, np.add(array.codes, 1, dtype=np.int32), declared_categorical=True)
+    if hasattr(array, "_pa_array"):
+        from id3.tables.arrow import from_arrow
+
+        return from_arrow(array.__arrow_array__())
+    return _from_vector(np.asarray(array, object))
+
+
+def _from_array(array: Array) -> Frame:
+    n_rows, n_columns = array.shape
+    if array.dtype.kind not in "iuf" or array.flags.f_contiguous:
+        return Frame(None, n_rows, n_columns, lambda index: _from_vector(array[:, index]))
+    columns = _transposed(array)
+    return Frame(None, n_rows, n_columns, lambda index: _from_vector(columns[index]))
+
+
+def _transposed(array: Array) -> Array:
+    """The columns as lines, one byte a cell if they fit; in bands of rows that stay in cache."""
+    step = max(_BAND_CELLS // array.shape[1], 64)
+    starts = range(0, len(array), step)
+
+    def copy_band(start: int) -> bool:
+        band = array[start : start + step]
+        columns[:, start : start + step] = band.astype(columns.dtype, copy=False).T
+        return columns.dtype == array.dtype or 0 <= np.bitwise_or.reduce(band, axis=None) < 256
+
+    columns = np.empty(array.shape[::-1], array.dtype if array.dtype.kind == "f" else np.uint8)
+    if not all(thread_map(copy_band, starts, array.size // 8)):
+        columns = np.empty(array.shape[::-1], array.dtype)
+        thread_map(copy_band, starts, array.size // 8)
+    return columns
+
+
+def _from_vector(vector: Array) -> RawColumn:
+    kind = vector.dtype.kind
+    if kind == "c":
+        raise InputError("Complex data not supported.")
+    if kind == "b":
+        return RawColumn([False, True], vector.astype(np.uint8))
+    if kind in "iuf":
+        return RawColumn.of_numbers(vector)
+    if kind == "M":
+        return _from_objects(vector.astype("datetime64[us]").tolist())
+    if kind == "O" and len(vector) > _FEW_ROWS and "pandas" in sys.modules:
+        try:
+            codes, values = sys.modules["pandas"].factorize(vector)
+        except TypeError:  # a list or a dict in a cell
+            return _from_objects(vector.tolist())
+        return RawColumn([None, *map(plain, values)], codes + 1)
+    return _from_objects(vector.tolist())
+
+
+def _from_objects(cells: Sequence[Any]) -> RawColumn:
+    try:
+        column = RawColumn.of(cells)
+    except TypeError:  # a list or a dict in a cell
+        column = RawColumn.of([plain(cell) for cell in cells])
+    return column.with_values(map(plain, column.values))

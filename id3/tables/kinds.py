@@ -1,0 +1,146 @@
+"""Recognising a column as categories, numbers or an identifier, and giving its values codes."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from id3.arrays import Array, run_starts
+from id3.errors import InputError, quote
+from id3.options import Roles
+from id3.schema import Column, Kind
+from id3.tables.raw import RawColumn
+from id3.values import Value, is_missing_mark, is_number, natural_order, plain, to_number
+
+RATING_SPAN = 10
+ROWS_TO_SHOW_NO_REPEATS = 6
+ROWS_TO_SHOW_FEW_REPEATS = 100
+_NO_NUMBERS = np.zeros(0)
+
+
+class Coded(NamedTuple):
+    column: Column
+    codes: Array  # for each row
+    width: int
+    lowest: Array = _NO_NUMBERS  # see Attributes
+    highest: Array = _NO_NUMBERS
+    is_identifier: bool = False
+
+
+def encode_column(
+    name: str, raw: RawColumn, roles: Roles, max_bins: int | None, row_numbers: Array | None
+) -> Coded:
+    """`row_numbers` gives the rows' places in their table, if some were skipped."""
+    raw = raw.compact()
+    numbers = numbers_of(raw.values)
+    if name in roles.numeric:
+        return _numeric(name, raw, _insist(name, raw) if numbers is None else numbers, max_bins)
+    if name in roles.categorical:
+        return _categorical(name, raw)
+    if numbers is None:
+        coded = _categorical(name, raw)
+        return coded._replace(is_identifier=_names_the_rows(coded, raw))
+    if raw.declared_categorical or (roles.ratings_are_categories and is_rating(numbers)):
+        coded = _categorical(name, raw)
+    else:
+        coded = _numeric(name, raw, numbers, max_bins)
+    is_identifier = raw.repeats is None and counts_the_rows(numbers, raw.codes, row_numbers)
+    return coded._replace(is_identifier=is_identifier)
+
+
+def numbers_of(values: list[Value] | Array) -> Array | None:
+    """The values as floats, if every filled one is a number."""
+    if isinstance(values, np.ndarray):
+        return values.astype(float, copy=False)
+    if not all(is_number(value) or is_missing_mark(value) for value in values):
+        return None
+    numbers = np.array([to_number(value) for value in values], float)
+    # A column of nothing but "NA" and "inf" is words.
+    only_words = not np.isfinite(numbers).any() and any(isinstance(v, str) for v in values)
+    return None if only_words else numbers
+
+
+def is_rating(numbers: Array) -> bool:
+    """Whole numbers of so small a span that they stand for categories."""
+    if len(numbers) > 2 * RATING_SPAN:
+        if not is_rating(numbers[: 2 * RATING_SPAN]):
+            return False
+        numbers = np.unique(numbers)
+    filled = [number for number in numbers.tolist() if not math.isnan(number)]
+    span = max(filled, default=0) - min(filled, default=0)
+    return span <= RATING_SPAN and all(number.is_integer() for number in filled)
+
+
+def counts_the_rows(numbers: Array, codes: Array, row_numbers: Array | None = None) -> bool:
+    """Whole numbers that go up by one each row."""
+    if not ROWS_TO_SHOW_NO_REPEATS <= len(codes) <= len(numbers) or not numbers.item(0).is_integer():
+        return False
+    steps = np.diff(numbers.take(codes))
+    return bool((steps == 1).all()) or (
+        row_numbers is not None and np.array_equal(steps, np.diff(row_numbers))
+    )
+
+
+def is_identifying(distinct: int, filled: float, rows: float) -> bool:
+    """Whether text with this many different values names the rows rather than describes them."""
+    mostly_different = distinct > rows / 2
+    no_repeats = distinct == filled >= ROWS_TO_SHOW_NO_REPEATS
+    return mostly_different and (no_repeats or rows >= ROWS_TO_SHOW_FEW_REPEATS)
+
+
+def bin_of(rows_before: Array, filled_rows: float, max_bins: int) -> Array:
+    """Bins hold about equally many rows. Only arithmetic, so that a query engine can run it."""
+    return rows_before * max_bins // filled_rows
+
+
+def _names_the_rows(coded: Coded, raw: RawColumn) -> bool:
+    values = coded.column.values
+    rows = len(raw.codes) if raw.repeats is None else raw.repeats.sum()
+    if len(values) <= rows / 2:
+        return False
+    blanks = np.bincount(coded.codes, raw.repeats)[-1] if values[-1] is None else 0
+    return is_identifying(len(values) - (values[-1] is None), rows - blanks, rows)
+
+
+def _insist(name: str, raw: RawColumn) -> Array:
+    numbers = [to_number(value) for value in raw.values]
+    if None in numbers:
+        word = quote(raw.values[numbers.index(None)])
+        raise InputError(f"Column {quote(name)} is named as numeric, but holds {word}.")
+    return np.array(numbers)
+
+
+def _categorical(name: str, raw: RawColumn) -> Coded:
+    raw = raw.listed()
+    values = list(raw.values)
+    types = {type(value) for value in values if not is_missing_mark(value)}
+    ordered: list[Value]
+    if types and types <= {int, float}:
+        kind, values = Kind.NUMBERED, [None if is_missing_mark(v) else plain(v) for v in values]
+        ordered = [*sorted({value for value in values if value is not None})]
+    elif types == {bool} and not any(isinstance(value, str) for value in values):
+        kind, ordered = Kind.BOOLEAN, [value for value in (False, True) if value in values]
+    else:
+        kind, values = Kind.TEXT, [None if value is None else str(value) for value in values]
+        ordered = [*sorted({v for v in values if isinstance(v, str)}, key=natural_order)]
+    if None in values:
+        ordered.append(None)
+    codes = raw.codes
+    if ordered != values:
+        code_of = {value: code for code, value in enumerate(ordered)}
+        table = np.array([code_of[value] for value in values], np.min_scalar_type(len(ordered)))
+        codes = table.take(codes)
+    return Coded(Column(name, kind, tuple(ordered)), codes, len(ordered))
+
+
+def _numeric(name: str, raw: RawColumn, numbers: Array, max_bins: int | None) -> Coded:
+    distinct, rank = np.unique(numbers + 0.0, return_inverse=True)  # adding 0.0 makes -0.0 0.0
+    lowest = highest = distinct[~np.isnan(distinct)]
+    if max_bins is not None and len(lowest) > max_bins:
+        rows = np.bincount(rank, raw.frequencies())[: len(lowest)].astype(np.int64)
+        starts = run_starts(bin_of(rows.cumsum() - rows, rows.sum(), max_bins))
+        rank = np.append(starts, len(lowest)).searchsorted(rank, side="right") - 1
+        lowest, highest = lowest[starts], highest[np.append(starts[1:], len(lowest)) - 1]
+    width = len(lowest) + 1
+    codes = rank.astype(np.min_scalar_type(width)).take(raw.codes)
+    return Coded(Column(name, Kind.NUMERIC), codes, width, lowest, highest)

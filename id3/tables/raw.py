@@ -1,0 +1,99 @@
+"""A table before any decision about it: each column as its values, and which one each row has."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from itertools import compress
+
+import numpy as np
+
+from id3.arrays import Array
+from id3.values import Value, plain
+
+_GLANCE = 2000
+
+
+@dataclass(frozen=True, eq=False)
+class RawColumn:
+    """Row i holds values[codes[i]], so work on a value is done once however many rows have it.
+
+    `values` is a list, or an array of numbers with NaN for missing. It may have repeats.
+    """
+
+    values: list[Value] | Array
+    codes: Array
+    declared_categorical: bool = False  # by the frame's own type
+    repeats: Array | None = None  # the rows that each entry of `codes` stands for, if not one
+
+    @staticmethod
+    def of(cells: Sequence[Value]) -> "RawColumn":
+        code_of = {cell: code for code, cell in enumerate(dict.fromkeys(cells))}
+        dtype = np.min_scalar_type(len(code_of))
+        codes = np.fromiter(map(code_of.__getitem__, cells), dtype, len(cells))
+        return RawColumn(list(code_of), codes)
+
+    @staticmethod
+    def of_numbers(numbers: Array) -> "RawColumn":
+        if numbers.dtype.kind != "f" and len(numbers):
+            least, greatest = int(numbers.min()), int(numbers.max())
+            if greatest - least < 128:
+                codes = (numbers - least if least else numbers).astype(np.uint8, copy=False)
+                return RawColumn(list(range(least, greatest + 1)), codes)
+        return RawColumn(numbers, np.arange(len(numbers), dtype=np.min_scalar_type(len(numbers))))
+
+    def with_values(self, values: Iterable[Value]) -> "RawColumn":
+        return RawColumn(list(values), self.codes, self.declared_categorical, self.repeats)
+
+    def take(self, rows: Array) -> "RawColumn":
+        repeats = None if self.repeats is None else self.repeats[rows]
+        return replace(self, codes=self.codes[rows], repeats=repeats)
+
+    def frequencies(self) -> Array:
+        return np.bincount(self.codes, self.repeats, len(self.values))
+
+    def compact(self) -> "RawColumn":
+        """Without the values that no row holds."""
+        # A glance at the first rows usually finds every value, and saves reading the rest.
+        if np.count_nonzero(np.bincount(self.codes[:_GLANCE])) == len(self.values):
+            return self
+        held = self.frequencies() > 0
+        if held.all():
+            return self
+        values = self.values
+        kept = values[held] if isinstance(values, np.ndarray) else list(compress(values, held))
+        return replace(self, values=kept, codes=(held.cumsum() - 1).take(self.codes))
+
+    def listed(self) -> "RawColumn":
+        """With `values` as a list, which is short if the column has few different numbers."""
+        if isinstance(self.values, list):
+            return self
+        distinct, position = np.unique(self.values, return_inverse=True)
+        values = [plain(number) for number in distinct.tolist()]
+        return replace(self, values=values, codes=position.take(self.codes))
+
+    def first_row_with(self, is_chosen: Sequence[bool] | Array) -> int:
+        """The first row that holds a value marked in `is_chosen`."""
+        return int(np.take(is_chosen, self.codes).argmax())
+
+    def cells(self) -> list[Value]:
+        column = self.listed()
+        return np.array(column.values, object).take(column.codes).tolist()
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    """Any table. Columns are fetched on demand, as prediction needs only those tested."""
+
+    names: list[str] | None
+    n_rows: int
+    n_columns: int
+    column: Callable[[int], RawColumn]
+
+    @staticmethod
+    def of(names: list[str] | None, columns: Sequence[RawColumn], n_rows: int) -> "Frame":
+        return Frame(names, n_rows, len(columns), columns.__getitem__)
+
+    def take(self, rows: Array) -> "Frame":
+        return replace(self, n_rows=len(rows), column=lambda index: self.column(index).take(rows))
+
+    def names_or_positions(self) -> list[str]:
+        return self.names or [f"x{index}" for index in range(self.n_columns)]

@@ -1,0 +1,67 @@
+"""From encoded rows to a model: settle the kind of split, grow the tree, prune it."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from id3 import progress, pruning
+from id3.arrays import Array
+from id3.builder import Observer, grow
+from id3.counting.memory import MemoryRows
+from id3.folds import held_out
+from id3.model import Model
+from id3.options import Options
+from id3.tables.dataset import Dataset
+from id3.tree import Tree
+
+FOLDS = 5
+
+
+class Validation(NamedTuple):
+    accuracy: Array  # on each fold
+    majority_accuracy: Array
+    leaves: float
+
+
+def train(dataset: Dataset, options: Options) -> Model:
+    split = settle_split(dataset, options)
+    tree = grow_unpruned(dataset, replace(options, split=split))
+    return Model(dataset.schema, pruning.prune_if_asked(tree, options), options, split)
+
+
+def grow_unpruned(dataset: Dataset, options: Options, observer: Observer | None = None) -> Tree:
+    at_root = np.zeros(len(dataset.label), np.intp)
+    rows = MemoryRows(dataset.attributes, dataset.codes, dataset.label, dataset.weight, at_root)
+    return grow(rows, dataset.class_counts(), dataset.attributes, options, observer)
+
+
+def settle_split(dataset: Dataset, options: Options) -> str:
+    """What split="auto" comes to: the more accurate kind, or of equals the one with fewer leaves."""
+    if options.split != "auto":
+        return options.split
+    attributes = dataset.attributes
+    could_differ = (attributes.width[~attributes.is_numeric] > 2).any()
+    if not could_differ or len(dataset.label) < 2:
+        return "multiway"
+
+    def merit(split: str) -> tuple[float, float]:
+        validation = cross_validate(dataset, replace(options, split=split))
+        return round(validation.accuracy.mean(), 9), -validation.leaves
+
+    return max(("multiway", "binary"), key=merit)
+
+
+def cross_validate(dataset: Dataset, options: Options) -> Validation:
+    weight = 1 if dataset.weight is None else dataset.weight
+    results = []
+    for fold, test_weight in enumerate(held_out(dataset, FOLDS), 1):
+        with progress.stage(f"Trying {options.split} splits on fold {fold} of {FOLDS}"):
+            tree = train(dataset.weighted(weight - test_weight), options).tree
+        rows = test_weight.nonzero()[0]
+        test, majority = dataset.take(rows), tree.counts.majority
+        predicted = majority[tree.descend(test.cells(tree.tested_columns))]
+        right = [predicted == test.label, majority[0] == test.label]
+        results.append((*np.average(right, axis=1, weights=test_weight[rows]), tree.n_leaves))
+    accuracy, majority_accuracy, leaves = np.transpose(results)
+    return Validation(accuracy, majority_accuracy, leaves.mean())

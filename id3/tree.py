@@ -1,0 +1,204 @@
+"""The fitted tree as flat, read-only arrays, and the one way that rows travel down it.
+
+Nodes are numbered level by level from the root, 0, so a node's children are consecutive and
+every parent comes before its children. Nothing is linked, so depth costs no recursion.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, fields
+from functools import cached_property
+
+import numpy as np
+
+from id3.arrays import Array, Lookup, offsets, run_starts
+from id3.gain import c_log_c, entropy_from_sums
+
+LEAF = -1
+# The codes of a threshold test's branches. A categorical test uses its column's codes.
+AT_MOST, ABOVE, MISSING = 0, 1, 2
+
+
+@dataclass(frozen=True, eq=False)
+class ClassCounts:
+    """The class counts of many nodes, without the zeros, which would swamp many classes."""
+
+    present: Array  # for each node, how many classes it has: its run in the next two arrays
+    label: Array
+    count: Array
+
+    @cached_property
+    def bounds(self) -> Array:
+        return offsets(self.present)
+
+    @cached_property
+    def rows(self) -> Array:
+        return self._sum(self.count)
+
+    @cached_property
+    def entropy(self) -> Array:
+        return entropy_from_sums(self.rows, self._sum(c_log_c(self.count)))
+
+    @cached_property
+    def largest(self) -> Array:
+        return np.maximum.reduceat(self.count, self.bounds[:-1])
+
+    @cached_property
+    def majority(self) -> Array:
+        """Each node's commonest class. A tied vote goes to the class that sorts first."""
+        winners = (self.count == self.largest.repeat(self.present)).nonzero()[0]
+        return self.label[winners[run_starts(self.node[winners])]]
+
+    @property
+    def node(self) -> Array:
+        return np.arange(len(self.present)).repeat(self.present)
+
+    def of(self, node: int) -> dict[int, float]:
+        run = slice(self.bounds[node], self.bounds[node + 1])
+        return dict(zip(self.label[run].tolist(), self.count[run].tolist()))
+
+    def dense(self, nodes: Array, n_classes: int) -> Array:
+        """A row of counts for each of `nodes`."""
+        chosen = self.take(nodes)
+        table = np.zeros((len(nodes), n_classes), self.count.dtype)
+        table[chosen.node, chosen.label] = chosen.count
+        return table
+
+    def take(self, nodes: Array) -> "ClassCounts":
+        present = self.present[nodes]
+        entries = (self.bounds[nodes] - offsets(present)[:-1]).repeat(present)
+        entries += np.arange(len(entries))
+        return ClassCounts(present, self.label[entries], self.count[entries])
+
+    @staticmethod
+    def join(parts: Sequence["ClassCounts"]) -> "ClassCounts":
+        arrays = zip(*((part.present, part.label, part.count) for part in parts))
+        return ClassCounts(*map(np.concatenate, arrays))
+
+    def _sum(self, values: Array) -> Array:
+        return np.add.reduceat(values, self.bounds[:-1])
+
+
+@dataclass(frozen=True, eq=False)
+class Tree:
+    # One entry for each node:
+    parent: Array  # -1 at the root
+    feature: Array  # the column tested, or LEAF
+    threshold: Array  # NaN unless that column is numeric; inf tests only for being filled
+    threshold_digits: Array  # significant digits that keep each training value on its side
+    gain: Array
+    counts: ClassCounts
+    # One entry for each way down, ordered by parent and code. A group of values is several.
+    branch_child: Array
+    branch_code: Array
+
+    def __post_init__(self) -> None:
+        for array in (*vars(self).values(), *vars(self.counts).values()):
+            if isinstance(array, np.ndarray):
+                array.setflags(write=False)
+
+    def __getstate__(self) -> dict[str, object]:
+        return {field.name: getattr(self, field.name) for field in fields(self)}
+
+    @property
+    def node_count(self) -> int:
+        return len(self.parent)
+
+    @property
+    def n_leaves(self) -> int:
+        return int(np.count_nonzero(self.feature == LEAF))
+
+    @property
+    def max_depth(self) -> int:
+        return len(self.levels) - 1
+
+    @cached_property
+    def levels(self) -> list[slice]:
+        """The nodes at each depth."""
+        levels = [slice(0, 1)]
+        while (start := levels[-1].stop) < self.node_count:
+            levels.append(slice(start, int(self._first_child[start])))
+        return levels
+
+    @cached_property
+    def leaves_below(self) -> Array:
+        leaves = (self.feature == LEAF).astype(np.intp)
+        for level in self.levels[:0:-1]:
+            np.add.at(leaves, self.parent[level], leaves[level].copy())
+        return leaves
+
+    @cached_property
+    def tested_columns(self) -> list[int]:
+        return np.bincount(self.feature + 1)[1:].nonzero()[0].tolist()
+
+    def children(self, node: int) -> range:
+        return range(self._first_child[node], self._first_child[node + 1])
+
+    def codes_into(self, child: int) -> list[int]:
+        """The codes that lead from a node's parent to it."""
+        codes, bounds = self._codes_by_child
+        return codes[bounds[child] : bounds[child + 1]].tolist()
+
+    def path(self, node: int) -> list[int]:
+        """The nodes from the root down to `node`."""
+        nodes = [node]
+        while nodes[-1] > 0:
+            nodes.append(int(self.parent[nodes[-1]]))
+        return nodes[::-1]
+
+    def walk(self) -> Iterator[tuple[int, int]]:
+        """Each node with its depth, in reading order: a node, then all that is below it."""
+        waiting = [(0, 0)]
+        while waiting:
+            node, depth = waiting.pop()
+            yield node, depth
+            waiting.extend((child, depth + 1) for child in reversed(self.children(node)))
+
+    def descend(self, cells: Array, unreadable: Array | None = None) -> Array:
+        """The node where each row ends: a leaf, or a test with no branch for its value.
+
+        `cells` has a line for each of `tested_columns`, of codes or of numbers. `unreadable`
+        marks cells of numeric columns that held something else.
+        """
+        line, thresholds, slot, last_code, child_at = self._routes
+        n_rows = cells.shape[1]
+        ends = np.zeros(n_rows, np.intp)
+        rows, node = np.arange(n_rows), ends.copy()
+        while len(rows) and self.node_count > 1:
+            position = line.take(node) * n_rows + rows
+            code = cells.take(position)
+            if code.dtype.kind == "f":
+                threshold = thresholds.take(node)
+                side = np.where(np.isnan(code), MISSING, code > threshold)
+                code = np.where(np.isnan(threshold), code, side).astype(np.intp)
+            child = child_at(slot.take(node) + np.minimum(code, last_code.take(node)))
+            if unreadable is not None:
+                child[unreadable.take(position)] = -1
+            moving = (child >= 0).nonzero()[0]
+            if len(moving) < len(rows):
+                ends[rows] = node
+                rows, child = rows.take(moving), child.take(moving)
+            node = child
+        return ends
+
+    @cached_property
+    def _first_child(self) -> Array:
+        return offsets(np.bincount(self.parent[1:], minlength=self.node_count)) + 1
+
+    @cached_property
+    def _codes_by_child(self) -> tuple[Array, Array]:
+        order = self.branch_child.argsort(kind="stable")
+        sizes = np.bincount(self.branch_child, minlength=self.node_count)
+        return self.branch_code[order], offsets(sizes)
+
+    @cached_property
+    def _routes(self) -> tuple[Array, Array, Array, Array, Lookup]:
+        """A slot for each code at each node, then a spare one that leads nowhere."""
+        line = np.searchsorted(self.tested_columns, self.feature)
+        source = self.parent[self.branch_child]
+        last_code = np.zeros(self.node_count, np.intp)
+        np.maximum.at(last_code, source, self.branch_code + 1)
+        slot = offsets(last_code + 1)
+        child_at = Lookup(slot[source] + self.branch_code, self.branch_child, slot[-1])
+        # A leaf reads some cell like any node, and a threshold makes a small code of any number.
+        thresholds = np.where(self.feature == LEAF, 0.0, self.threshold)
+        return line, thresholds, slot, last_code, child_at

@@ -1,0 +1,65 @@
+"""What one cell is: missing, a number, or text."""
+
+import math
+import re
+from decimal import Decimal
+from numbers import Real
+
+import numpy as np
+
+Value = str | int | float | bool | None
+
+# These mean "missing" among numbers only. Among words they are words.
+MISSING_MARKS = frozenset({"", "?", "na", "n/a", "nan", "null"})
+
+# A leading zero marks a code (007), so it does not match.
+_NUMBER = re.compile(
+    r"[+-]?(?:(?:(?:0|[1-9][0-9]*)(?:\.[0-9]*)?|\.[0-9]+)(?:e[+-]?[0-9]+)?|inf|infinity)",
+    re.IGNORECASE | re.ASCII,
+)
+_EXACT_WHOLE = 2**53
+
+
+def plain(cell: object) -> Value:
+    """Any object as text, a number, a boolean, or None for every kind of blank."""
+    if isinstance(cell, str):
+        return str.__str__(cell) or None
+    if cell is None or isinstance(cell, int):
+        return cell
+    if isinstance(cell, np.bool_ | np.integer):
+        return cell.item()
+    if isinstance(cell, Real | Decimal):
+        number = float(cell)
+        if number.is_integer() and abs(number) <= _EXACT_WHOLE:
+            return int(number)
+        return None if math.isnan(number) else number
+    if isinstance(cell, bytes):
+        return cell.decode(errors="backslashreplace") or None
+    text = str(cell)
+    return None if text in ("<NA>", "NaT") else text.removesuffix(" 00:00:00")
+
+
+def is_missing_mark(value: Value) -> bool:
+    return value is None or (isinstance(value, str) and value.lower() in MISSING_MARKS)
+
+
+def is_number(value: Value) -> bool:
+    """Whether a value is a number, or text that plainly spells one."""
+    if isinstance(value, str):
+        return _NUMBER.fullmatch(value) is not None
+    return value is not None and not isinstance(value, bool)
+
+
+def to_number(value: Value) -> float | None:
+    """The value for a column known to hold numbers: NaN if missing, None if it is no number."""
+    if value is None or is_missing_mark(value):
+        return math.nan
+    try:
+        return float(value)
+    except (ValueError, OverflowError):
+        return None
+
+
+def natural_order(text: str) -> tuple[float, str]:
+    """A sort key that puts 2 before 10, and numbers before words."""
+    return (float(text) if _NUMBER.fullmatch(text) else math.inf, text)
