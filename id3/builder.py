@@ -21,8 +21,8 @@ from id3.splitting.scores import TIE
 from id3.threads import thread_map
 from id3.tree import LEAF, ClassCounts, Tree
 
-# Called with a batch's node numbers and the chooser's record for them; says whether to go on.
-Observer = Callable[[Array, Choice], bool]
+# Called with a batch's node numbers and the chooser's record for them.
+Observer = Callable[[Array, Choice], None]
 
 
 class _Batch(NamedTuple):
@@ -106,8 +106,8 @@ def grow(
         results = thread_map(id3, calls, sum(call.rows.cells_held for call in calls))
         calls = []
         for growth, further, choice in results:
-            if observer and choice and not observer(growth.nodes, choice):
-                observer = None
+            if observer and choice:
+                observer(growth.nodes, choice)
             grown.append(growth._replace(branch_child=growth.branch_child + n_nodes))
             calls += [call._replace(nodes=call.nodes + n_nodes) for call in further]
             n_nodes += len(growth.parent)

@@ -19,13 +19,16 @@ def quote_some(values: Sequence[object], most: int = 8) -> str:
     return ", ".join(map(quote, values[:most])) + more
 
 
-def suggest(typed: str, known: Iterable[str], what: str = "columns") -> str:
-    """The sentence that follows a name which matched nothing."""
+def nearest(typed: str, known: Iterable[str]) -> str | None:
     by_folded = {name.casefold(): name for name in known}
-    nearest = difflib.get_close_matches(typed.casefold(), by_folded, n=1)
-    if nearest:
-        return f"Did you mean {quote(by_folded[nearest[0]])}?"
-    return f"The {what} are {quote_some(list(by_folded.values()))}."
+    matches = difflib.get_close_matches(typed.casefold(), by_folded, n=1)
+    return by_folded[matches[0]] if matches else None
+
+
+def suggest(typed: str, known: Sequence[str], what: str = "columns") -> str:
+    """The sentence that follows a name which matched nothing."""
+    name = nearest(typed, known)
+    return f"Did you mean {quote(name)}?" if name else f"The {what} are {quote_some(known)}."
 
 
 def plural(count: float, noun: str, nouns: str = "") -> str:

@@ -1,7 +1,10 @@
 """A tree together with all that is needed to use it: what gets saved, drawn and exported."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Protocol
+
+import numpy as np
 
 from id3.options import Options
 from id3.schema import Column, Schema
@@ -15,6 +18,23 @@ class Model:
     tree: Tree
     options: Options
     split: str  # "multiway" or "binary": what options.split came to
+
+    @cached_property
+    def class_rank(self) -> list[int]:
+        """Each class's place when the commonest in training comes first: the order for display."""
+        rows = self.tree.counts.dense(np.zeros(1, np.intp), len(self.schema.classes))[0]
+        return (-rows).argsort(kind="stable").argsort().tolist()
+
+    def named_counts(self, counts: dict[int, float]) -> dict[Value, float]:
+        ranked = sorted(counts, key=self.class_rank.__getitem__)
+        return {self.schema.classes[label]: counts[label] for label in ranked}
+
+    def counts_at(self, node: int) -> dict[Value, float]:
+        return self.named_counts(self.tree.counts.of(node))
+
+    def differs_from_parent(self, node: int) -> bool:
+        majority = self.tree.counts.majority
+        return majority.item(node) != majority.item(self.tree.parent.item(node))
 
     def column_at(self, node: int) -> Column:
         return self.schema.columns[self.tree.feature[node]]

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from id3.arrays import Array
-from id3.errors import InputError, plural, quote, suggest
+from id3.errors import InputError, nearest, quote, quote_some
 from id3.model import Model
 from id3.schema import Column, Kind, Schema
 from id3.tables.dataset import check_names
@@ -97,12 +97,9 @@ def find_columns(schema: Schema, frame: Frame, wanted: Sequence[int]) -> Sequenc
     position = {name: index for index, name in enumerate(frame.names)}
     needed = [schema.columns[index].name for index in wanted]
     if absent := [name for name in needed if name not in position]:
-        others = f" (and {plural(len(absent) - 1, 'other')})" if absent[1:] else ""
-        spare = [name for name in frame.names if name not in needed] or frame.names
-        raise InputError(
-            f"The tree tests the column {quote(absent[0])}{others}, which the examples do not "
-            f"have. {suggest(absent[0], spare).replace('Did you mean', 'Is it misspelt as')}"
-        )
+        near = nearest(absent[0], (name for name in frame.names if name not in schema.names))
+        cure = f"Should {quote(near)} be {quote(absent[0])}?" if near else "Add it, even if blank."
+        raise InputError(f"The examples lack {quote_some(absent)}, which the tree tests. {cure}")
     return [position[name] for name in needed]
 
 

@@ -1,7 +1,8 @@
 """What the columns and classes of a training table are."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import cached_property
 
@@ -24,6 +25,7 @@ class Column:
     name: str
     kind: Kind
     values: tuple[Value, ...] = ()
+    unit: str = ""  # dropped from a file's numbers in training, and so again at prediction
 
     @property
     def left_out(self) -> bool:
@@ -35,7 +37,7 @@ class Column:
         if self.kind is Kind.TEXT:
             if value is None or isinstance(value, str):
                 return self._codes.get(value, unseen)
-            return self._codes_of_non_text.get((isinstance(value, bool), value), unseen)
+            return self.codes_of_non_text.get((isinstance(value, bool), value), unseen)
         if isinstance(value, str):
             value = self._parse(value)
         return self._codes.get(value, unseen)
@@ -53,7 +55,7 @@ class Column:
         return {value: code for code, value in enumerate(self.values)}
 
     @cached_property
-    def _codes_of_non_text(self) -> dict[tuple[bool, Value], int]:
+    def codes_of_non_text(self) -> dict[tuple[bool, Value], int]:
         """Lets the 1 and True of a frame find the "1" and "TRUE" of a file."""
         codes: dict[tuple[bool, Value], int] = {}
         for code, text in enumerate(map(str, self.values)):
@@ -74,6 +76,10 @@ class Schema:
     @property
     def names(self) -> list[str]:
         return [column.name for column in self.columns]
+
+    def with_units(self, units: Mapping[str, str]) -> "Schema":
+        columns = (replace(c, unit=units[c.name]) if c.name in units else c for c in self.columns)
+        return replace(self, columns=tuple(columns))
 
     @property
     def left_out(self) -> list[Column]:

@@ -12,6 +12,7 @@ from id3.counting.memory import MemoryRows
 from id3.folds import held_out
 from id3.model import Model
 from id3.options import Options
+from id3.splitting.scores import TIE
 from id3.tables.dataset import Dataset
 from id3.tree import Tree
 
@@ -31,25 +32,31 @@ def train(dataset: Dataset, options: Options) -> Model:
 
 
 def grow_unpruned(dataset: Dataset, options: Options, observer: Observer | None = None) -> Tree:
-    at_root = np.zeros(len(dataset.label), np.intp)
-    rows = MemoryRows(dataset.attributes, dataset.codes, dataset.label, dataset.weight, at_root)
-    return grow(rows, dataset.class_counts(), dataset.attributes, options, observer)
+    return grow(
+        rows_at_root(dataset), dataset.class_counts(), dataset.attributes, options, observer
+    )
+
+
+def rows_at_root(dataset: Dataset) -> MemoryRows:
+    node = np.zeros(len(dataset.label), np.intp)
+    return MemoryRows(dataset.attributes, dataset.codes, dataset.label, dataset.weight, node)
 
 
 def settle_split(dataset: Dataset, options: Options) -> str:
-    """What split="auto" comes to: the more accurate kind, or of equals the one with fewer leaves."""
+    """What split="auto" comes to: the kind that does better in cross-validation."""
     if options.split != "auto":
         return options.split
     attributes = dataset.attributes
     could_differ = (attributes.width[~attributes.is_numeric] > 2).any()
     if not could_differ or len(dataset.label) < 2:
         return "multiway"
-
-    def merit(split: str) -> tuple[float, float]:
-        validation = cross_validate(dataset, replace(options, split=split))
-        return round(validation.accuracy.mean(), 9), -validation.leaves
-
-    return max(("multiway", "binary"), key=merit)
+    multiway = cross_validate(dataset, replace(options, split="multiway"))
+    binary = cross_validate(dataset, replace(options, split="binary"))
+    lead = multiway.accuracy - binary.accuracy
+    if not lead.any():
+        return "multiway" if multiway.leaves <= binary.leaves else "binary"
+    # Groups are the safer bet, as they spread the rows less thinly, so a narrow lead is not enough.
+    return "multiway" if lead.mean() > lead.std(ddof=1) / len(lead) ** 0.5 + TIE else "binary"
 
 
 def cross_validate(dataset: Dataset, options: Options) -> Validation:

@@ -47,14 +47,6 @@ class Grid(NamedTuple):
     widths: tuple[int, ...]
     weight: Array  # [class, node, value], with the attributes' values laid end to end
 
-    def cells(self) -> Cells:
-        label, node, slot = self.weight.nonzero()
-        attribute = np.repeat(np.arange(len(self.widths)), self.widths)[slot]
-        value = slot - np.cumsum((0, *self.widths))[attribute]
-        table = attribute * self.weight.shape[1] + node
-        cells = Cells(self.attributes, table, value, label, self.weight[label, node, slot])
-        return cells.take(np.lexsort((label, value, table)))
-
 
 class TestedRows(NamedTuple):
     """Rows, or bundles of like rows, with their code in the attribute that their node tests."""

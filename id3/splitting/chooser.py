@@ -17,6 +17,8 @@ from id3.tree import LEAF, ClassCounts
 
 # One row split from a hundred billion still has more split information than this.
 _NO_SPLIT = 1e-10
+# Grouping this many values is free, or XOR of small columns, which gains nothing, would be lost.
+_FREE_VALUES = 4
 
 
 class Contest(NamedTuple):
@@ -24,16 +26,18 @@ class Contest(NamedTuple):
 
     gain: Array
     split_info: Array
-    charge: Array  # taken from the gain, when pruning, for having tried many thresholds
+    charge: Array  # taken from the gain, when pruning, for having many tests to pick from
     divides: Array
     too_small: Array
     eligible: Array  # it divides the rows, within the user's limits
     score: Array  # what was compared; -inf for an attribute out of the running
     tied: Array  # within TIE of the best score
+    average_gain: Array  # [node]: of the eligible attributes, when gain ratio needs it
 
 
 @dataclass(frozen=True, eq=False)
 class Choice:
+    nodes: ClassCounts
     attribute: Array  # for each node, the winner or LEAF
     contest: Contest
     scores: list[Scores]
@@ -54,7 +58,9 @@ def choose(
     contest = _hold_contest(scores, nodes, len(attributes), options)
     # argmax gives the first True, so the leftmost of the tied columns wins.
     winner = np.where(contest.tied.any(axis=0), contest.tied.argmax(axis=0), LEAF)
-    return Choice(winner, contest, scores, [counts for _, counts in results if counts is not None])
+    return Choice(
+        nodes, winner, contest, scores, [counts for _, counts in results if counts is not None]
+    )
 
 
 def _score(
@@ -80,15 +86,15 @@ def _hold_contest(
         by_branch[some.attributes], by_cell[some.attributes] = some.by_branch, some.by_cell
         if some.too_small is not None:
             too_small[some.attributes] = some.too_small
-        if options.prune and some.thresholds is not None:
-            # Quinlan 1996: naming one of k thresholds costs log2 k bits, shared by the rows.
-            charge[some.attributes] = np.log2(np.maximum(some.thresholds.n_tried, 1)) / nodes.rows
+        if options.prune:
+            charge[some.attributes] = _bits_to_name_the_test(some) / nodes.rows
 
     gains = gain.gain_from_sums(nodes.entropy, nodes.rows, by_branch, by_cell)
     split_info = gain.entropy_from_sums(nodes.rows, by_branch)
     divides = split_info > _NO_SPLIT
     score = gains - charge if options.prune else gains
     eligible = running = divides & ~too_small & (score >= options.min_gain - TIE)
+    average = np.zeros(shape[1])
     if options.criterion == "gain_ratio":
         # A lopsided split can have a high ratio for almost no gain, so gain must be average.
         average = (score * eligible).sum(axis=0) / np.maximum(eligible.sum(axis=0), 1)
@@ -96,4 +102,14 @@ def _hold_contest(
         score = gain.ratio(score, split_info)
     score = np.where(running, score, -np.inf)
     tied = running & (score >= score.max(axis=0) - TIE)
-    return Contest(gains, split_info, charge, divides, too_small, eligible, score, tied)
+    return Contest(gains, split_info, charge, divides, too_small, eligible, score, tied, average)
+
+
+def _bits_to_name_the_test(scores: Scores) -> Array | float:
+    """The best of many tests gains something by chance alone (Quinlan 1996, for thresholds)."""
+    if scores.thresholds is not None:
+        return np.log2(np.maximum(scores.thresholds.n_tried, 1))
+    if scores.groups is not None:
+        n_values = np.bincount(scores.groups.table).reshape(scores.by_cell.shape)
+        return np.maximum(n_values - _FREE_VALUES, 0)  # one bit says which group a value is in
+    return 0.0

@@ -17,6 +17,7 @@ from id3.tables.kinds import Coded, encode_column
 from id3.tables.raw import Frame, RawColumn
 from id3.threads import thread_map
 from id3.tree import ClassCounts
+from id3.values import Value
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,9 +69,10 @@ def encode(
     roles: Roles,
     max_bins: int | None = None,
     row_numbers: Array | None = None,
+    only_rows: Array | None = None,
 ) -> Dataset:
-    names = frame.names_or_positions()
-    check_names(names)
+    """`row_numbers` places the rows in a table that has lost some; `only_rows` drops the others."""
+    check_names(frame.names_or_positions())
     if len(labels.codes) != frame.n_rows:
         raise InputError(
             f"X and y have inconsistent numbers of samples: {frame.n_rows:,} rows, "
@@ -79,6 +81,21 @@ def encode(
     if not frame.n_rows:
         raise InputError("The table has no rows to learn from.")
     classes, label = encode_classes(target, labels)
+    if only_rows is not None:  # their classes stay, as an ensemble expects every class of each tree
+        frame, label, row_numbers = frame.take(only_rows), label[only_rows], only_rows
+    return encode_attributes(frame, target, classes, label, roles, max_bins, row_numbers)
+
+
+def encode_attributes(
+    frame: Frame,
+    target: str,
+    classes: tuple[Value, ...],
+    label: Array,
+    roles: Roles,
+    max_bins: int | None,
+    row_numbers: Array | None = None,
+) -> Dataset:
+    names = frame.names_or_positions()
 
     def encode_one(index: int) -> Coded | None:
         if names[index] in roles.ignored:

@@ -73,7 +73,10 @@ def is_rating(numbers: Array) -> bool:
 
 def counts_the_rows(numbers: Array, codes: Array, row_numbers: Array | None = None) -> bool:
     """Whole numbers that go up by one each row."""
-    if not ROWS_TO_SHOW_NO_REPEATS <= len(codes) <= len(numbers) or not numbers.item(0).is_integer():
+    if (
+        not ROWS_TO_SHOW_NO_REPEATS <= len(codes) <= len(numbers)
+        or not numbers.item(0).is_integer()
+    ):
         return False
     steps = np.diff(numbers.take(codes))
     return bool((steps == 1).all()) or (

@@ -6,7 +6,7 @@ from itertools import compress
 
 import numpy as np
 
-from id3.arrays import Array
+from id3.arrays import Array, offsets
 from id3.values import Value, plain
 
 _GLANCE = 2000
@@ -40,8 +40,29 @@ class RawColumn:
                 return RawColumn(list(range(least, greatest + 1)), codes)
         return RawColumn(numbers, np.arange(len(numbers), dtype=np.min_scalar_type(len(numbers))))
 
+    @staticmethod
+    def join(parts: Sequence["RawColumn"]) -> "RawColumn":
+        """One column below another."""
+        if len(parts) == 1:
+            return parts[0]
+        if all(isinstance(part.values, np.ndarray) for part in parts):
+            numbers = [np.take(part.values, part.codes) for part in parts]
+            return RawColumn.of_numbers(np.concatenate(numbers))
+        parts = [part.listed() for part in parts]
+        every = RawColumn.of([value for part in parts for value in part.values])
+        tables = np.split(every.codes, offsets(np.array([len(p.values) for p in parts]))[1:-1])
+        codes = [table.take(part.codes) for table, part in zip(tables, parts)]
+        return RawColumn(every.values, np.concatenate(codes))
+
     def with_values(self, values: Iterable[Value]) -> "RawColumn":
         return RawColumn(list(values), self.codes, self.declared_categorical, self.repeats)
+
+    def rewritten(self, values: Sequence[Value]) -> "RawColumn":
+        """With each value replaced, and those that have become equal made one."""
+        if len(set(values)) == len(values):
+            return self.with_values(values)
+        merged = RawColumn.of(values)
+        return replace(self, values=merged.values, codes=merged.codes.take(self.codes))
 
     def take(self, rows: Array) -> "RawColumn":
         repeats = None if self.repeats is None else self.repeats[rows]
@@ -73,6 +94,17 @@ class RawColumn:
     def first_row_with(self, is_chosen: Sequence[bool] | Array) -> int:
         """The first row that holds a value marked in `is_chosen`."""
         return int(np.take(is_chosen, self.codes).argmax())
+
+    def blanks(self) -> Array:
+        """Which rows hold no value."""
+        if isinstance(self.values, np.ndarray):
+            return np.isnan(self.values).take(self.codes)
+        if None not in self.values:
+            return np.zeros(len(self.codes), bool)
+        return np.take([value is None for value in self.values], self.codes)
+
+    def cell(self, row: int) -> Value:
+        return plain(self.values[self.codes[row]])
 
     def cells(self) -> list[Value]:
         column = self.listed()

@@ -1,0 +1,235 @@
+"""The Python forms of the commands: thin wrappers that take users' tables."""
+
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from id3 import gain
+from id3.errors import InputError
+from id3.export.comparison import Comparison
+from id3.export.document import RENDERERS, to_markdown
+from id3.export.steps import write_up
+from id3.export.summary import gains_as_data
+from id3.files.examples import Examples, open_examples
+from id3.files.source import PathLike, ReadOptions, Source
+from id3.files.table import Batch
+from id3.files.training_table import ColumnChoices, TrainingTable, read_training_table
+from id3.model import Fitted, model_of
+from id3.model_file import load_model, save_model
+from id3.options import Options
+from id3.tables.arguments import resolve_roles, target_name
+from id3.tables.frames import to_column, to_frame
+from id3.tables.raw import RawColumn
+from id3.working.nodes import work_out_gains, work_out_tree
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from id3.estimator import ID3Classifier
+
+Where = Mapping[str, Any] | Sequence[str]
+
+
+def entropy(labels: Any) -> float:
+    """The entropy of a sequence of labels, in bits."""
+    return gain.entropy(np.bincount(_codes(labels)))
+
+
+def conditional_entropy(values: Any, labels: Any) -> float:
+    """The entropy of the labels that is left once an attribute's value is known."""
+    return gain.conditional_entropy(_crosstab(values, labels))
+
+
+def information_gain(values: Any, labels: Any) -> float:
+    """How many bits an attribute tells about the labels. Each value is a category."""
+    return gain.information_gain(_crosstab(values, labels))
+
+
+def split_information(values: Any) -> float:
+    """The entropy of an attribute's own values."""
+    return entropy(values)
+
+
+def gain_ratio(values: Any, labels: Any) -> float:
+    """Information gain over split information."""
+    return gain.gain_ratio(_crosstab(values, labels))
+
+
+def gain_table(X: Any, y: Any, *, where: Where = (), **options: Any) -> "pd.DataFrame":
+    """Every attribute's gain, best first. `options` are ID3Classifier's."""
+    import pandas as pd
+
+    table, growth = _training_table(X, y, options)
+    data = gains_as_data(work_out_gains(table.encode(growth.max_bins), growth, _clauses(where)))
+    gains = pd.DataFrame(data.pop("attributes"))
+    gains.attrs = data
+    return gains
+
+
+class Steps(str):
+    """The working as a string, which a notebook shows typeset."""
+
+    markdown: str
+
+    def __repr__(self) -> str:
+        return str(self)
+
+    def _repr_markdown_(self) -> str:
+        return self.markdown
+
+
+def steps(
+    X: Any,
+    y: Any,
+    *,
+    digits: int = 3,
+    format: str = "text",
+    depth: int | None = None,
+    where: Where = (),
+    **options: Any,
+) -> Steps:
+    """The tree worked out node by node, as "text", "markdown" or "latex".
+
+    A large tree is cut to a `depth`. `where`, such as {"Outlook": "Sunny"} or ["age<=30"], picks
+    one node. `options` are ID3Classifier's.
+    """
+    if format not in RENDERERS:
+        raise InputError(f"format must be text, markdown or latex, not {format!r}.")
+    table, growth = _training_table(X, y, options)
+    working = work_out_tree(table.encode(growth.max_bins), growth, _clauses(where), depth)
+    blocks = write_up(working, digits)
+    written = Steps(RENDERERS[format](blocks))
+    written.markdown = to_markdown(blocks)
+    return written
+
+
+def compare(
+    X: Any, y: Any, *, folds: int = 5, test: tuple[Any, Any] | None = None, **options: Any
+) -> Comparison:
+    """ID3 beside scikit-learn and the majority class, on `folds` folds or on test=(X, y)."""
+    from id3.comparison import compare_models
+
+    table, growth = _training_table(X, y, options)
+    held_out = None if test is None else (to_frame(test[0]), to_column(test[1]))
+    return compare_models(table, folds, held_out, growth)
+
+
+def report(X: Any, y: Any, path: PathLike, *, digits: int = 3, **options: Any) -> None:
+    """Write one offline HTML page about the table and its tree."""
+    from id3.files.output import write_bytes
+    from id3.web.pages import report_page
+
+    write_bytes(path, report_page(*_training_table(X, y, options), digits).encode())
+
+
+def read_table(
+    path: PathLike,
+    target: str | None = None,
+    *,
+    ignore: Sequence[str] = (),
+    categorical: Sequence[str] = (),
+    numeric: Sequence[str] = (),
+    **reading: Any,
+) -> tuple["pd.DataFrame", "pd.Series"]:
+    """X and y from a file, as the command line reads it. Rows with no class are skipped.
+
+    `reading` may hold delimiter, encoding, header, skip_lines, sheet, decimal and case.
+    What the reader has to say is in X.attrs["notes"].
+    """
+    import pandas as pd
+
+    named = ([each] if isinstance(each, str) else each for each in (ignore, categorical, numeric))
+    table = read_training_table(
+        Source.of_path(path), ColumnChoices(target, *named), ReadOptions(**reading)
+    )
+    names, roles = table.frame.names_or_positions(), table.roles
+    X = pd.DataFrame(
+        {
+            name: _series(table.frame.column(index), name in roles.categorical)
+            for index, name in enumerate(names)
+            if name not in roles.ignored
+        }
+    )
+    X.attrs["notes"] = list(table.notes)
+    return X, _series(table.labels).rename(table.target)
+
+
+def read_examples(path: PathLike, model: Fitted, **reading: Any) -> "pd.DataFrame":
+    """The rows of a file with the model's columns and spellings, as `id3 predict` reads them."""
+    import pandas as pd
+
+    from id3.predictor import find_columns
+
+    schema, tested, options = (
+        model_of(model).schema,
+        model_of(model).tree.tested_columns,
+        ReadOptions(**reading),
+    )
+    table = open_examples(Source.of_path(path), schema, options)
+    frame = Examples(table, schema, tested, options).frame(
+        Batch(table.read(range(len(table.names))))
+    )
+    find_columns(schema, frame, tested)
+    columns = {name: _series(frame.column(i)) for i, name in enumerate(frame.names_or_positions())}
+    return pd.DataFrame(columns).reindex(
+        columns=schema.names if schema.has_names else list(columns)
+    )
+
+
+def save(model: Fitted, path: PathLike) -> None:
+    """Write a fitted model as JSON. The command line reads the same format."""
+    save_model(model_of(model), path)
+
+
+def load(path: PathLike) -> "ID3Classifier":
+    """A fitted estimator from a model file. The file holds no code, and is checked."""
+    from id3.estimator import ID3Classifier
+
+    return ID3Classifier.from_model(load_model(path))
+
+
+def _training_table(X: Any, y: Any, options: dict[str, Any]) -> tuple[TrainingTable, Options]:
+    frame = to_frame(X)
+    if not frame.n_columns:
+        raise InputError("X has no columns to learn from.")
+    chosen = options.pop("categorical_features", "auto"), options.pop("numeric_features", None)
+    roles = resolve_roles(frame.names_or_positions(), *chosen)
+    return TrainingTable(frame, to_column(y), target_name(y), roles), Options(**options)
+
+
+def _clauses(where: Where) -> Sequence[str]:
+    if isinstance(where, Mapping):
+        return [f"{name}={'' if value is None else value}" for name, value in where.items()]
+    return [where] if isinstance(where, str) else where
+
+
+def _codes(cells: Any) -> Any:
+    column = to_column(cells).listed()
+    return column.rewritten(list(column.values)).codes
+
+
+def _crosstab(values: Any, labels: Any) -> Any:
+    value, label = _codes(values), _codes(labels)
+    if len(value) != len(label) or not len(label):
+        raise InputError(f"Expected a label for each value, not {len(label)} for {len(value)}.")
+    table = np.zeros((int(value.max()) + 1, int(label.max()) + 1))
+    np.add.at(table, (value, label), 1)
+    return table
+
+
+def _series(column: RawColumn, as_categories: bool = False) -> "pd.Series":
+    import pandas as pd
+
+    values = pd.Series(column.values)
+    too_large_for_floats = (
+        values.dtype.kind == "f"
+        and isinstance(column.values, list)
+        and any(isinstance(value, int) and abs(value) > 2**53 for value in column.values)
+    )
+    values = pd.Series(column.values, dtype=object) if too_large_for_floats else values
+    return (
+        values.astype("category" if as_categories else values.dtype)
+        .take(column.codes)
+        .reset_index(drop=True)
+    )

@@ -1,0 +1,1 @@
+"""Tables as people save them: reading them rightly, and writing results safely."""

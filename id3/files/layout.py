@@ -1,0 +1,137 @@
+"""Finding the header among the first rows of a text file or a sheet, and the cells below it."""
+
+from collections import Counter
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import closing
+from dataclasses import dataclass
+from itertools import islice
+
+from id3 import limits, progress
+from id3.errors import InputError, plural, quote
+from id3.files.source import ReadOptions
+from id3.files.table import CELLS_IN_A_BATCH, Batch, TableFile, tidy, tidy_text
+from id3.tables.raw import RawColumn
+
+Record = tuple[int, list[str]]  # a line number, and the cells that begin on that line
+Records = Callable[[], Generator[Record, None, None]]
+_HEAD_ROWS = 50
+
+
+@dataclass(frozen=True)
+class Layout:
+    name: str
+    unit: str  # "line" or "row"
+    records: Records
+    names: list[str]
+    positions: list[int]  # of the named columns, among a record's cells
+    header_line: int
+    first_line: int  # of the data
+    notes: list[str]
+
+    def table(self) -> TableFile:
+        return TableFile(self.name, self.names, self.batches, self.locate, True, notes=self.notes)
+
+    def batches(self, skip_rows: int = 0) -> Iterator[Batch]:
+        rows = (cells for _, cells in islice(self._rows(), skip_rows, None))
+        while batch := list(islice(rows, CELLS_IN_A_BATCH // len(self.names) + 1)):
+            skip_rows += len(batch)
+            progress.report(f"Reading {self.name}: {skip_rows:,} rows")
+            cells = list(zip(*batch))
+            columns = (RawColumn.of(cells[position]) for position in self.positions)
+            yield Batch(list(map(tidy, columns, self.names)))
+
+    def locate(self, row: int) -> str:
+        line, _ = next(islice(self._rows(), row, None))
+        return f"{self.unit} {line}"
+
+    def _rows(self) -> Iterator[Record]:
+        width = self.positions[-1] + 1
+        unnamed = sorted(set(range(width)) - set(self.positions))
+        for line, cells in _filled(self.records(), self.first_line):
+            if len(cells) != width and (len(cells) < width or _width(cells) > width):
+                raise self._uneven(line, max(_width(cells), min(len(cells), width)), width)
+            for position in unnamed:
+                if tidy_text(cells[position]):
+                    raise _nameless(self.name, f"{self.unit} {self.header_line}", position)
+            yield line, cells
+
+    def _uneven(self, line: int, found: int, width: int) -> InputError:
+        cure = "Give each row one cell for each column, and quote a cell that holds the delimiter."
+        if line == self.first_line and found > width:
+            cure += (
+                f" If {self.unit} {self.header_line} is not the header, skip it with "
+                f"--skip-lines {self.header_line}."
+            )
+        return InputError(
+            f"{self.name}, {self.unit} {line}: this row has {plural(found, 'cell')}, but "
+            f"{self.unit} {self.header_line} has {width}. {cure}"
+        )
+
+
+def find_layout(name: str, unit: str, records: Records, options: ReadOptions) -> Layout:
+    with closing(records()) as every:
+        head = list(islice(_filled(every, options.skip_lines + 1), _HEAD_ROWS))
+    if not head:
+        raise InputError(f"{name} is empty. A table needs a row of names, then the examples.")
+    widths = Counter(_width(cells) for _, cells in head)
+    usual_width = max(widths, key=lambda width: (widths[width], width))
+    notes = []
+    while head[1:] and _is_title(head[0][1], usual_width, options):
+        line, cells = head.pop(0)
+        notes.append(f"Skipped {unit} {line}, a title: {quote(tidy_text(cells[0]))}.")
+
+    header_line, header = head[0]
+    if len(header) > limits.COLUMNS:
+        raise InputError(f"{name} has {len(header):,} columns; the limit is {limits.COLUMNS:,}.")
+    if options.header is False:
+        width = min(max(widths), len(header))
+        names = {position: f"column{position + 1}" for position in range(width)}
+        first_line = header_line
+    else:
+        names = _names(name, f"{unit} {header_line}", head)
+        first_line = (
+            head[1][0] if head[1:] else header_line + sum(c.count("\n") for c in header) + 1
+        )
+    return Layout(
+        name, unit, records, list(names.values()), list(names), header_line, first_line, notes
+    )
+
+
+def _names(name: str, place: str, head: list[Record]) -> dict[int, str]:
+    names = {position: text for position, text in enumerate(map(tidy_text, head[0][1])) if text}
+    if 0 not in names and any(tidy_text(cells[0]) for _, cells in head[1:]):
+        names = {0: "column1"} | names  # pandas and R write their row labels under no name
+    repeated, times = Counter(names.values()).most_common(1)[0]
+    if times > 1:
+        raise InputError(
+            f"{name}, {place}: {times} columns have the duplicate name {quote(repeated)}. Give "
+            "each its own name or, if this first row looks like data, use --no-header."
+        )
+    for position in set(range(len(head[0][1]))) - set(names):
+        if any(position < len(cells) and tidy_text(cells[position]) for _, cells in head[1:]):
+            raise _nameless(name, place, position)
+    return names
+
+
+def _nameless(name: str, place: str, position: int) -> InputError:
+    return InputError(
+        f"{name}, {place}: column {position + 1} has values but no name. Name it or, if the "
+        "header is further down, skip to it with --skip-lines."
+    )
+
+
+def _is_title(cells: list[str], usual_width: int, options: ReadOptions) -> bool:
+    """One cell above a wider table. A spreadsheet pads it, and then it could be a sparse row."""
+    could_be_padded = usual_width > 2 and options.header is not False
+    return _width(cells) == 1 < usual_width and (len(cells) == 1 or could_be_padded)
+
+
+def _filled(records: Iterable[Record], first_line: int) -> Iterator[Record]:
+    for record in records:
+        if record[0] >= first_line and any(map(tidy_text, record[1])):
+            yield record
+
+
+def _width(cells: list[str]) -> int:
+    """The number of cells, less the empty ones at the end."""
+    return next((i for i in range(len(cells), 0, -1) if tidy_text(cells[i - 1])), 0)

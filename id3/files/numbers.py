@@ -1,0 +1,92 @@
+"""Numbers as they are written: decimal points or commas, thousands separators, units."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from id3.values import Value, is_missing_mark, is_number, plain
+
+_GROUPED = (
+    r"[+-]?(?:[1-9]\d{{0,2}}(?:[{group} '’]\d{{3}})+|0|[1-9]\d*)(?:[{mark}]\d+)?(?:[eE][+-]?\d+)?"
+)
+_SPELLINGS = {
+    ".": re.compile(_GROUPED.format(mark=".", group=","), re.ASCII),
+    ",": re.compile(_GROUPED.format(mark=",", group="."), re.ASCII),
+}
+_WITH_UNIT = re.compile(r"([$€£¥₹]?) ?([-+−]?[\d.,' ]*\d) ?([^\d\s.,+-][^\d\s]{0,5})?")
+
+
+class Reading(NamedTuple):
+    """What a column's cells say about their decimal mark."""
+
+    marks: frozenset[str]  # those under which every filled cell is a number
+    doubtful: str | None  # a cell that is a different number under each, such as 1,234
+
+
+def parse(text: str, mark: str) -> int | float | None:
+    if not text.isascii():
+        text = "".join(map(_ascii_digit, text.replace("−", "-")))
+    if not (is_number(text) and (mark == "." or "." not in text)):
+        if not _SPELLINGS[mark].fullmatch(text):
+            return None
+        text = re.sub(f"[^-+0-9eE{mark}]", "", text).replace(",", ".")
+    if len(text) < 30 and text.lstrip("+-").isdigit():
+        return int(text)
+    number = float(text)
+    return int(number) if number.is_integer() and abs(number) < 2**53 else number
+
+
+def filled_texts(values: Iterable[Value]) -> list[str]:
+    return [value for value in values if isinstance(value, str) and not is_missing_mark(value)]
+
+
+def examine(texts: Sequence[str]) -> Reading:
+    marks = {mark for mark in ".," if all(parse(text, mark) is not None for text in texts)}
+    doubtful = None
+    if len(marks) == 2:
+        doubtful = next((text for text in texts if "." in text or "," in text), None)
+    return Reading(frozenset(marks), doubtful)
+
+
+def decimal_mark(
+    texts: Sequence[str], reading: Reading, evidence: set[str], delimiter: str | None
+) -> str | None:
+    """The mark of a column of numbers, or None if nothing in the file settles it.
+
+    `evidence` holds the marks of the columns that can be read only one way.
+    """
+    if reading.doubtful is None:
+        return max(reading.marks)
+    has_point = "." in reading.doubtful
+    if len(evidence) == 1 and not (has_point and delimiter in (",", None)):
+        return min(evidence)
+    if has_point:
+        # 950 beside 1.200 in a semicolon file may well be twelve hundred.
+        mixed = any(len(text) == 3 and text.isdigit() for text in texts)
+        return None if delimiter == ";" and mixed else "."
+    return {";": ",", ",": "."}.get(delimiter or "")
+
+
+def split_unit(text: str) -> tuple[str, str]:
+    """ "12 kg" as ("12", "kg"). Text that is not a number with a unit is given back whole."""
+    match = _WITH_UNIT.fullmatch(text)
+    return (match[2], match[1] + (match[3] or "")) if match else (text, "")
+
+
+def to_numbers(values: Iterable[Value], mark: str) -> list[Value]:
+    """Numbers for the cells that spell them, None for missing marks; other words as they are."""
+    numbers: list[Value] = []
+    for value in values:
+        if is_missing_mark(value):
+            value = None
+        elif isinstance(value, str) and (number := parse(value, mark)) is not None:
+            value = plain(number)
+        numbers.append(value)
+    return numbers
+
+
+def _ascii_digit(character: str) -> str:
+    """Full-width digits are digits, but a superscript 2 is not."""
+    wide = unicodedata.east_asian_width(character) == "F"
+    return unicodedata.normalize("NFKC", character) if wide else character

@@ -1,0 +1,221 @@
+"""Turning a file's text columns into numbers or categories, or saying why that would be a guess."""
+
+import math
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from id3.errors import InputError, plural, quote
+from id3.files import numbers
+from id3.files.source import ReadOptions
+from id3.tables.kinds import is_identifying, is_rating
+from id3.tables.raw import RawColumn
+from id3.values import Value
+
+_MONTH = r"[^\W\d_]{3,9}\.?"
+_DATE_SPELLINGS = [
+    re.compile(pattern + r"(?:[ T].*)?")
+    for pattern in (
+        *(rf"\d{{4}}{mark}\d\d?{mark}\d\d?" for mark in ("-", "/", r"\.")),
+        *(rf"\d\d?{mark}\d\d?{mark}\d{{4}}" for mark in ("-", "/", r"\.")),
+        r"\d\d?/\d\d?/\d\d",
+        rf"\d\d?\.?[ -]{_MONTH}[ -]\d\d(?:\d\d)?",
+        rf"{_MONTH} \d\d?,? \d{{4}}",
+    )
+]
+
+
+@dataclass
+class Speller:
+    file: str
+    delimiter: str | None
+    options: ReadOptions
+    locate_row: Callable[[RawColumn, Value], str]  # where a column first holds a value
+    notes: list[str] = field(default_factory=list)
+    units: dict[str, str] = field(default_factory=dict)  # dropped from these columns
+
+    def read_numbers(
+        self, columns: Mapping[str, RawColumn], insisted: Collection[str]
+    ) -> dict[str, RawColumn]:
+        """The columns that hold numbers, as numbers. In `insisted` columns, words stay words."""
+        columns, texts, readings = dict(columns), {}, {}
+        for name, column in columns.items():
+            if isinstance(column.values, list):
+                if name in insisted:
+                    column = columns[name] = self._without_unit(name, column)
+                filled = numbers.filled_texts(column.values)
+                if name in insisted:
+                    filled = [text for text in filled if _is_some_number(text)]
+                if name in insisted or any(map(_has_digit, filled)):
+                    texts[name], readings[name] = filled, numbers.examine(filled)
+        evidence = {min(each.marks) for each in readings.values() if len(each.marks) == 1}
+        converted = {}
+        for name, reading in readings.items():
+            if reading.marks or name in insisted:
+                mark = self._mark(name, columns[name], texts[name], reading, evidence)
+                values = numbers.to_numbers(columns[name].values, mark)
+                converted[name] = columns[name].rewritten(values)
+        return converted
+
+    def blank_out_words(self, name: str, column: RawColumn) -> RawColumn:
+        is_word = [isinstance(value, str) for value in column.values]
+        if not any(is_word):
+            return column
+        cells, word = column.frequencies()[is_word].sum(), column.values[is_word.index(True)]
+        self.notes.append(
+            f"Column {quote(name)}: read {plural(cells, 'cell')} with no number, such as "
+            f"{quote(word)}, as missing."
+        )
+        return column.rewritten([None if w else v for v, w in zip(column.values, is_word)])
+
+    def refuse_spoilt_measurements(self, name: str, column: RawColumn) -> None:
+        """Text that is mostly numbers or dates must not quietly become a category for each."""
+        texts = numbers.filled_texts(column.values)
+        if sum(map(_has_digit, texts)) < len(texts) / 2 or any(map(_is_code, texts)):
+            return
+        self._refuse_mixed_dates(name, column, texts)
+        parsed = max(
+            ({text: numbers.parse(text, mark) for text in texts} for mark in ".,"), key=_hits
+        )
+        words = [text for text, number in parsed.items() if number is None]
+        found = np.array([number for number in parsed.values() if number is not None], float)
+        few_repeats = len(found) > column.frequencies().sum() / 2
+        is_measurement = len(found) > 10 or (
+            len(found) > 3 and few_repeats and not is_rating(found)
+        )
+        bare = [numbers.split_unit(word)[0] for word in words]
+        with_units = sum(map(_is_some_number, bare))
+        few_words = len(words) - with_units <= max(3, len(found) / 4) and len(words) < len(found)
+        nearly_all_have_units = with_units > max(10, 0.8 * len(words))
+        if words and ((is_measurement and few_words) or nearly_all_have_units):
+            raise self._error(
+                column,
+                words[0],
+                f"column {quote(name)} holds measurements, but {quote(words[0])} is not a plain "
+                f"number. Correct it; or use --numeric {quote(name)} to drop a shared unit and "
+                f"read words as missing, or --categorical {quote(name)} to keep every spelling.",
+            )
+
+    def settle_case(self, name: str, column: RawColumn, is_class: bool) -> RawColumn:
+        if self.options.case == "keep" or not isinstance(column.values, list):
+            return column
+        spellings: dict[object, list[int]] = defaultdict(list)
+        for code, value in enumerate(column.values):
+            if isinstance(value, str):
+                number = numbers.parse(value, ".") if is_class else None
+                spellings[value.casefold() if number is None else number].append(code)
+        clashes = [codes for codes in spellings.values() if len(codes) > 1]
+        if not clashes:
+            return column
+        values, rows = list(column.values), column.frequencies()
+        if not is_class and is_identifying(len(spellings), math.inf, rows.sum()):
+            return column
+        for codes in clashes:
+            usual, other, *_ = sorted(codes, key=lambda code: (-rows[code], str(values[code])))
+            if self.options.case is None:
+                how = (
+                    "case"
+                    if str(values[usual]).casefold() == str(values[other]).casefold()
+                    else "spelling"
+                )
+                raise self._error(
+                    column,
+                    values[other],
+                    f"{quote(values[other])} and {quote(values[usual])} in column {quote(name)} "
+                    f"differ only in {how}. Use --case fold if they mean the same, or --case keep "
+                    "if they do not.",
+                )
+            for code in codes:
+                values[code] = column.values[usual]
+        return column.rewritten(values)
+
+    def _mark(
+        self,
+        name: str,
+        column: RawColumn,
+        texts: list[str],
+        reading: numbers.Reading,
+        evidence: set[str],
+    ) -> str:
+        allowed = reading.marks & set(self.options.decimal or ".,")
+        if not allowed:
+            mark = self.options.decimal or "."
+            odd = next(text for text in texts if numbers.parse(text, mark) is None)
+            raise self._error(
+                column,
+                odd,
+                f"{quote(odd)} in column {quote(name)} is no number if {quote(mark)} is the "
+                "decimal mark. Use one decimal mark throughout, and name it with --decimal.",
+            )
+        settled = self.options.decimal or numbers.decimal_mark(
+            texts, reading, evidence, self.delimiter
+        )
+        if settled is None:
+            raise self._error(
+                column,
+                reading.doubtful,
+                f"{quote(reading.doubtful)} in column {quote(name)} could be a fraction or "
+                "thousands. Name the decimal mark: --decimal . or --decimal ,",
+            )
+        if reading.doubtful and not self.options.decimal and settled not in reading.doubtful:
+            number = numbers.parse(reading.doubtful, settled)
+            self.notes.append(
+                f"Column {quote(name)}: read {quote(reading.doubtful)} as {number}. If that is "
+                "wrong, use --decimal."
+            )
+        return settled
+
+    def _without_unit(self, name: str, column: RawColumn) -> RawColumn:
+        split = {text: numbers.split_unit(text) for text in numbers.filled_texts(column.values)}
+        if name in self.units:
+            split = {text: parts for text, parts in split.items() if parts[1] == self.units[name]}
+        with_unit = {unit: text for text, (_, unit) in split.items() if unit}
+        if len(with_unit) > 1:
+            first, second, *_ = with_unit.values()
+            raise self._error(
+                column,
+                second,
+                f"{quote(second)} and {quote(first)} in column {quote(name)} have different "
+                "units. Convert them to one.",
+            )
+        self.units.setdefault(name, min(with_unit, default=""))
+        return column.with_values(split[v][0] if v in split else v for v in column.values)
+
+    def _refuse_mixed_dates(self, name: str, column: RawColumn, texts: list[str]) -> None:
+        spelling = {
+            text: index
+            for index, pattern in enumerate(_DATE_SPELLINGS)
+            for text in filter(pattern.fullmatch, texts)
+        }
+        tally = Counter(spelling.values()).most_common()
+        if len(tally) > 1 and len(spelling) > len(texts) / 2:
+            usual, odd = (next(t for t in spelling if spelling[t] == i) for i, _ in tally[:2])
+            raise self._error(
+                column,
+                odd,
+                f"column {quote(name)} spells dates in more than one way: {quote(odd)} and "
+                f"{quote(usual)}. Use one spelling, or --ignore {quote(name)}, or --categorical "
+                f"{quote(name)} to keep every spelling.",
+            )
+
+    def _error(self, column: RawColumn, value: Value, message: str) -> InputError:
+        return InputError(f"{self.file}, {self.locate_row(column, value)}: {message}")
+
+
+def _has_digit(text: str) -> bool:
+    return any(map(str.isdecimal, text))
+
+
+def _is_code(text: str) -> bool:
+    return len(text) > 1 and text[0] == "0" and text.isdigit()
+
+
+def _is_some_number(text: str) -> bool:
+    return numbers.parse(text, ".") is not None or numbers.parse(text, ",") is not None
+
+
+def _hits(parsed: Mapping[str, float | None]) -> int:
+    return sum(number is not None for number in parsed.values())

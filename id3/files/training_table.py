@@ -1,0 +1,146 @@
+"""Reading a table to learn from: the class column, the attributes, and notes for the user."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from id3.arrays import Array
+from id3.errors import InputError, plural, quote
+from id3.files import odd_rows
+from id3.files.names import find_name, find_names
+from id3.files.opening import open_table
+from id3.files.source import ReadOptions, Source
+from id3.files.spelling import Speller
+from id3.files.table import TableFile
+from id3.options import Roles
+from id3.tables.dataset import Dataset, encode
+from id3.tables.raw import Frame, RawColumn
+from id3.values import Value
+
+_WHOLE = re.compile(r"0|-?[1-9][0-9]{0,14}")
+
+
+@dataclass(frozen=True)
+class ColumnChoices:
+    """Columns as the user typed them."""
+
+    target: str | None = None
+    ignore: Sequence[str] = ()
+    categorical: Sequence[str] = ()
+    numeric: Sequence[str] = ()
+
+    def resolve(self, names: Sequence[str]) -> tuple[str, Roles]:
+        roles = Roles(
+            frozenset(find_names(self.categorical, names, "--categorical")),
+            frozenset(find_names(self.numeric, names, "--numeric")),
+            frozenset(find_names(self.ignore, names, "--ignore")),
+        )
+        target = names[-1] if self.target is None else find_name(self.target, names, "--target")
+        for name in roles.categorical & roles.numeric:
+            raise InputError(f"{quote(name)} cannot be both --categorical and --numeric.")
+        if target in roles.ignored | roles.numeric:
+            raise InputError(
+                f"{quote(target)} is the class column, so it cannot be ignored or numeric. "
+                "Name another class column with --target."
+            )
+        if roles.ignored | {target} >= set(names):
+            raise InputError("No column is left to learn from. Keep one besides the class.")
+        return target, roles
+
+
+@dataclass(frozen=True, eq=False)
+class TrainingTable:
+    frame: Frame
+    labels: RawColumn
+    target: str
+    roles: Roles
+    notes: Sequence[str] = ()
+    row_numbers: Array | None = None  # of the rows kept, if any were skipped
+    units: Mapping[str, str] = field(default_factory=dict)
+
+    def encode(self, max_bins: int | None = None) -> Dataset:
+        dataset = encode(
+            self.frame, self.labels, self.target, self.roles, max_bins, self.row_numbers
+        )
+        return replace(dataset, schema=dataset.schema.with_units(self.units))
+
+
+def read_training_table(
+    source: Source, choices: ColumnChoices, options: ReadOptions
+) -> TrainingTable:
+    table = open_table(source, options)
+    refuse_one_column(table)
+    target, roles = choices.resolve(table.names)
+    as_text = [i for i, name in enumerate(table.names) if name in roles.categorical | {target}]
+    columns = dict(zip(table.names, table.read(as_text)))
+    if options.header is None and choices.target is None and table.has_header_row:
+        odd_rows.refuse_data_as_header(table, list(columns.values()))
+
+    notes, unlabelled = list(table.notes), columns[target].blanks()
+    rows = None
+    if unlabelled.any():
+        notes.append(describe_skipped(int(unlabelled.sum()), len(unlabelled), target))
+        rows = (~unlabelled).nonzero()[0]
+        columns = {name: column.take(rows).compact() for name, column in columns.items()}
+
+    def locate(row: int) -> str:
+        return table.locate(row if rows is None else rows[row])
+
+    def locate_value(column: RawColumn, value: Value) -> str:
+        return locate(column.first_row_with([each == value for each in column.values]))
+
+    if not options.header and table.has_header_row:
+        if odd := odd_rows.find_odd_row(table.names, list(columns.values())):
+            raise InputError(f"{table.name}, {locate(odd[0])}: {odd[1]}")
+    speller = Speller(table.name, table.delimiter, options, locate_value)
+    columns = spell_columns(columns, target, roles, speller)
+    labels = columns.pop(target)
+    frame = Frame.of(list(columns), list(columns.values()), len(labels.codes))
+    return TrainingTable(frame, labels, target, roles, notes + speller.notes, rows, speller.units)
+
+
+def spell_columns(
+    columns: dict[str, RawColumn], target: str, roles: Roles, speller: Speller
+) -> dict[str, RawColumn]:
+    """Each column with its numbers as numbers and its spellings checked. Rows do not move."""
+    as_typed = roles.ignored | roles.categorical | {target}
+    candidates = {name: column for name, column in columns.items() if name not in as_typed}
+    numbers = speller.read_numbers(candidates, roles.numeric)
+    spelt = {}
+    for name, column in columns.items():
+        if name in numbers:
+            column = speller.blank_out_words(name, numbers[name])
+        elif name not in roles.ignored and isinstance(column.values, list):
+            if name in candidates:
+                speller.refuse_spoilt_measurements(name, column)
+            column = speller.settle_case(name, column, name == target)
+        spelt[name] = column
+    labels = spelt[target].values
+    if all(isinstance(label, str) and _WHOLE.fullmatch(label) for label in labels):
+        # They print as they were typed, but sort as numbers and match a frame's integers.
+        spelt[target] = replace(spelt[target], values=np.array(labels, np.int64).tolist())
+    return spelt
+
+
+def describe_skipped(skipped: int, rows: int, target: str) -> str:
+    if skipped == rows:
+        raise InputError(f"The class column {quote(target)} is empty. Name another with --target.")
+    return f"Skipped {plural(skipped, 'row')} with no class."
+
+
+def refuse_one_column(table: TableFile) -> None:
+    if len(table.names) > 1:
+        return
+    cure = "Name what separates the cells, as in --delimiter ';' or --delimiter space."
+    first = next(table.batches(), None)
+    if first is None:
+        raise table.no_rows()
+    words = {len(str(cell).split()) for cell in first.columns[0].values}
+    if len(words) == 1 and min(words) > 1 and min(words) != len(table.names[0].split()):
+        cure += " Also, line 1 seems to be a title above the header: skip it with --skip-lines 1."
+    raise InputError(
+        f"{table.name} comes out as one column, {quote(table.names[0])}, but a table needs an "
+        f"attribute and a class. {cure}"
+    )

@@ -1,0 +1,77 @@
+"""A spreadsheet, seen as the rows of text that saving it as CSV would give."""
+
+import re
+import zipfile
+from collections.abc import Generator
+from typing import IO
+
+from python_calamine import CalamineError, CalamineWorkbook
+
+from id3 import limits
+from id3.errors import InputError, quote, suggest
+from id3.files.layout import Record, find_layout
+from id3.files.source import ReadOptions, Source
+from id3.files.table import TableFile
+from id3.values import plain
+
+
+def open_workbook(source: Source, options: ReadOptions) -> TableFile:
+    try:
+        with source.open_raw() as raw:
+            _check_size(source.name, raw)
+            raw.seek(0)
+            workbook = CalamineWorkbook.from_filelike(raw)
+        sheet = _sheet_name(source.name, workbook.sheet_names, options.sheet)
+        rows = workbook.get_sheet_by_name(sheet).to_python(skip_empty_area=False)
+    except (CalamineError, zipfile.BadZipFile) as error:
+        raise InputError(
+            f"{source.name} is not a workbook that can be read ({error}). Save it as xlsx or CSV."
+        ) from None
+
+    def records() -> Generator[Record, None, None]:
+        for number, row in enumerate(rows, 1):
+            yield number, [_text(cell) for cell in row]
+
+    several = len(workbook.sheet_names) > 1
+    name = f"{source.name}, sheet {quote(sheet)} (see --sheet)" if several else source.name
+    table = find_layout(name, "row", records, options).table()
+    if several and options.sheet is None:
+        table.notes.append(f"Read the first sheet, {quote(sheet)}. Choose another with --sheet.")
+    return table
+
+
+def _sheet_name(file: str, sheets: list[str], wanted: str | None) -> str:
+    if wanted is None or wanted in sheets:
+        return wanted or sheets[0]
+    if wanted.isdecimal() and 1 <= int(wanted) <= len(sheets):
+        return sheets[int(wanted) - 1]
+    raise InputError(f"{file} has no sheet {quote(wanted)}. {suggest(wanted, sheets, 'sheets')}")
+
+
+def _text(cell: object) -> str:
+    if isinstance(cell, bool):
+        return str(cell).upper()
+    if isinstance(cell, float):
+        return f"{cell:.15g}"  # what the sheet shows, without a formula's rounding noise
+    value = plain(cell)
+    return "" if value is None else str(value)
+
+
+def _check_size(name: str, raw: IO[bytes]) -> None:
+    """A small workbook can unzip to gigabytes, or span a billion empty cells."""
+    if not zipfile.is_zipfile(raw):
+        return
+    with zipfile.ZipFile(raw) as archive:
+        if sum(member.file_size for member in archive.infolist()) > limits.WORKBOOK_BYTES:
+            limit = f"{limits.WORKBOOK_BYTES // 2**20:,} MB"
+            raise InputError(f"{name} unzips to more than the limit of {limit}. Save it as CSV.")
+        for member in archive.namelist():
+            with archive.open(member) as part:
+                corner = re.search(rb'<dimension ref="\w+:([A-Z]+)(\d+)"', part.read(4096))
+            if corner:
+                columns = sum((c - 64) * 26**i for i, c in enumerate(reversed(corner[1])))
+                if columns * int(corner[2]) > limits.SHEET_CELLS:
+                    raise InputError(
+                        f"{name} has a sheet that reaches {(corner[1] + corner[2]).decode()}; the "
+                        f"limit is {limits.SHEET_CELLS:,} cells. Clear stray cells, or save as CSV."
+                    )

@@ -1,0 +1,207 @@
+"""Saving a model as JSON, and loading it with every index checked. See docs/model-format.md."""
+
+import json
+import math
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+
+from id3 import limits
+from id3.arrays import Array
+from id3.errors import InputError
+from id3.files.output import write_bytes
+from id3.files.source import PathLike, existing_file
+from id3.model import Model
+from id3.options import Options
+from id3.schema import Column, Kind, Schema
+from id3.tree import AT_MOST, LEAF, MISSING, ClassCounts, Tree
+from id3.values import Value
+
+FORMAT, VERSION = "id3-tree", 1
+_LIMIT = f"the limit of {limits.MODEL_BYTES // 2**20} MB"
+_VALUE_TYPES = {Kind.TEXT: {str}, Kind.BOOLEAN: {bool}, Kind.NUMBERED: {int, float}}
+
+
+def save_model(model: Model, path: PathLike) -> None:
+    write_bytes(path, to_json(model))
+
+
+def load_model(path: PathLike) -> Model:
+    file = existing_file(path)
+    if file.stat().st_size > limits.MODEL_BYTES:
+        raise InputError(f"{path} is larger than {_LIMIT} for a model file.")
+    with file.open("rb") as stream:
+        data = stream.read(limits.MODEL_BYTES) if not file.is_file() else stream.read()
+    cure = "Make a model with: id3 fit TABLE -o MODEL"
+    try:
+        document = json.loads(data)
+    except (ValueError, RecursionError):
+        raise InputError(
+            f"{path} is not a model file, or is damaged or cut short. {cure}"
+        ) from None
+    if not isinstance(document, dict) or document.get("format") != FORMAT:
+        raise InputError(f"{path} is not an id3 model file. {cure}")
+    version = document.get("version")
+    if type(version) is int and version > VERSION:
+        raise InputError(
+            f"{path} has model format version {version}, which is newer than this id3 reads "
+            f"({VERSION}). Upgrade id3."
+        )
+    try:
+        _require(type(version) is int and version == VERSION, "its version")
+        _require(document["split"] in ("multiway", "binary"), "its kind of split")
+        schema = _read_schema(document)
+        tree = _read_tree(document["tree"], schema)
+        return Model(schema, tree, Options(**document["options"]), document["split"])
+    except (KeyError, TypeError, ValueError, OverflowError) as error:
+        fault = f"{error} is missing" if isinstance(error, KeyError) else str(error).rstrip(".")
+        raise InputError(f"{path} is a damaged model file ({fault}). {cure}") from None
+
+
+def to_json(model: Model) -> bytes:
+    schema, tree = model.schema, model.tree
+    numeric = ~np.isnan(tree.threshold)
+    head = {
+        "format": FORMAT,
+        "version": VERSION,
+        "target": schema.target,
+        "classes": schema.classes,
+        "has_names": schema.has_names,
+        "options": asdict(model.options),
+        "split": model.split,
+    }
+    columns = [
+        {"name": c.name, "kind": c.kind, "values": list(map(_finite, c.values)), "unit": c.unit}
+        for c in schema.columns
+    ]
+    arrays = {
+        "parent": tree.parent,
+        "feature": tree.feature,
+        "gain": tree.gain[tree.feature != LEAF],
+        "threshold": list(map(_finite, tree.threshold[numeric].tolist())),
+        "threshold_digits": tree.threshold_digits[numeric],
+        "classes_present": tree.counts.present,
+        "class": tree.counts.label,
+        "count": tree.counts.count,
+        "branch_child": tree.branch_child,
+        "branch_code": tree.branch_code,
+    }
+    lines = [
+        *(f' "{key}": {_dump(value)},' for key, value in head.items()),
+        ' "columns": [\n' + ",\n".join(f"  {_dump(column)}" for column in columns) + "\n ],",
+        ' "tree": {\n' + ",\n".join(f'  "{key}": {_dump(arrays[key])}' for key in arrays) + "\n }",
+    ]
+    data = "\n".join(["{", *lines, "}\n"]).encode(errors="backslashreplace")
+    if len(data) > limits.MODEL_BYTES:
+        raise InputError(f"The model file would pass {_LIMIT}. Use --prune or --max-depth.")
+    return data
+
+
+def _dump(value: object) -> str:
+    return json.dumps(
+        value,
+        ensure_ascii=False,
+        allow_nan=False,
+        separators=(",", ":"),
+        default=lambda numpy_value: numpy_value.tolist(),
+    )
+
+
+def _finite(value: Value) -> Value:
+    """JSON has no infinities, so they are written as text."""
+    return str(value) if isinstance(value, float) and math.isinf(value) else value
+
+
+def _infinite(value: Any) -> Any:
+    return float(value) if value in ("inf", "-inf") else value
+
+
+def _require(sound: object, what: str) -> None:
+    if not sound:
+        raise ValueError(f"something is wrong with {what}")
+
+
+def _are_distinct(values: Any, types: set[type]) -> bool:
+    well_typed = isinstance(values, list) and set(map(type, values)) <= types
+    return well_typed and len(set(values)) == len(values) and all(v == v for v in values)
+
+
+def _read_schema(document: dict[str, Any]) -> Schema:
+    _require(0 < len(document["columns"]) <= limits.COLUMNS, "the number of columns")
+    columns = []
+    for entry in document["columns"]:
+        kind, values = Kind(entry["kind"]), entry["values"]
+        values = list(map(_infinite, values)) if kind is Kind.NUMBERED else values
+        _require(_are_distinct(values, {type(None), *_VALUE_TYPES.get(kind, ())}), "the values")
+        _require(isinstance(entry["unit"], str), "a unit")
+        columns.append(Column(entry["name"], kind, tuple(values), entry["unit"]))
+    _require(_are_distinct([column.name for column in columns], {str}), "the columns' names")
+    classes, target, has_names = document["classes"], document["target"], document["has_names"]
+    _require(_are_distinct(classes, {str, int, float, bool}), "the classes")
+    _require(0 < len(classes) <= limits.CLASSES, "the number of classes")
+    _require(isinstance(target, str) and isinstance(has_names, bool), "the names")
+    return Schema(tuple(columns), target, tuple(classes), has_names)
+
+
+def _read_tree(entry: dict[str, Any], schema: Schema) -> Tree:
+    def numbers(key: str, size: int, least: float, below: float, whole: bool = True) -> Array:
+        values = list(map(_infinite, entry[key])) if key == "threshold" else entry[key]
+        types = {int} if whole else {int, float}
+        _require(isinstance(values, list) and set(map(type, values)) <= types, f'"{key}"')
+        array = np.array(
+            values, np.intp if float not in map(type, values) and key != "threshold" else float
+        )
+        in_range = (array >= least) & ((array < below) | (below == math.inf))
+        _require(len(array) == size and in_range.all(), f'"{key}"')
+        return array
+
+    n_nodes = len(entry["parent"])
+    parent = numbers("parent", max(n_nodes, 1), -1, n_nodes)
+    # Parents come first and in order, which rules out cycles and stranded nodes.
+    in_order = (parent < np.arange(n_nodes)).all() and (np.diff(parent) >= 0).all()
+    _require(in_order and (parent[1:] >= 0).all(), "the order of the nodes")
+    feature = numbers("feature", n_nodes, LEAF, len(schema.columns))
+    is_test = feature != LEAF
+    _require(np.array_equal(is_test, np.bincount(parent[1:], None, n_nodes) > 0), "the leaves")
+    numeric = is_test & np.array([c.kind is Kind.NUMERIC for c in schema.columns])[feature]
+    gain, threshold, digits = (
+        np.zeros(n_nodes),
+        np.full(n_nodes, np.nan),
+        np.zeros(n_nodes, np.int8),
+    )
+    gain[is_test] = numbers("gain", is_test.sum(), 0, 64, whole=False)
+    threshold[numeric] = numbers("threshold", numeric.sum(), -math.inf, math.inf, whole=False)
+    digits[numeric] = numbers("threshold_digits", numeric.sum(), 0, 18)
+
+    n_classes = len(schema.classes)
+    present = numbers("classes_present", n_nodes, 1, n_classes + 1)
+    label = numbers("class", present.sum(), 0, n_classes)
+    counts = ClassCounts(present, label, numbers("count", len(label), 5e-324, 2**53, whole=False))
+    _check_counts(counts, parent, is_test, n_classes)
+
+    child = numbers("branch_child", len(entry["branch_child"]), 1, n_nodes)
+    widths = np.array([len(column.values) for column in schema.columns])
+    n_codes = np.where(numeric, MISSING + 1, widths[feature])[parent[child]]
+    code = numbers("branch_code", len(child), 0, n_codes.max(initial=0))
+    ways_in = np.bincount(child, minlength=n_nodes)[1:]
+    keys = parent[child] * n_codes.max(initial=0) + code
+    _require((code < n_codes).all() and (np.diff(keys) > 0).all() and ways_in.all(), "the branches")
+    _require((ways_in[numeric[parent[1:]]] == 1).all(), "the branches of a threshold")
+    unbounded = np.isinf(threshold[parent[child]])
+    _require(np.isin(code[unbounded], (AT_MOST, MISSING)).all(), "an infinite threshold")
+    return Tree(parent, feature, threshold, digits, gain, counts, child, code)
+
+
+def _check_counts(counts: ClassCounts, parent: Array, is_test: Array, n_classes: int) -> None:
+    """At every test, each class's rows must be those of the children put together."""
+    node = counts.node
+    keys = node * n_classes + counts.label
+    _require((np.diff(keys) > 0).all(), "the order of the classes")
+    below = node > 0
+    upward, position = np.unique(
+        parent[node[below]] * n_classes + counts.label[below], return_inverse=True
+    )
+    sums, at_test = np.bincount(position, counts.count[below]), is_test[node]
+    _require(np.array_equal(upward, keys[at_test]), "the class counts")
+    _require(np.allclose(sums, counts.count[at_test], rtol=1e-8, atol=0), "the class counts")
