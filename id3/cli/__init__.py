@@ -1,0 +1,75 @@
+"""The id3 command: its list of subcommands, and how a run ends."""
+
+import io
+import os
+import signal
+import sys
+from typing import NoReturn
+
+import click
+
+from id3 import __version__
+from id3.cli import browser, learning, using
+from id3.cli.terminal import note, showing_progress
+from id3.errors import InputError
+
+MISTAKE = 2
+
+
+@click.group(
+    commands=[*learning.COMMANDS, *using.COMMANDS, *browser.COMMANDS],
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+@click.version_option(__version__, message="id3 %(version)s")
+def id3() -> None:
+    """Learn a decision tree from a table by information gain, draw it, and classify with it.
+
+    \b
+    Examples:
+      id3 gain weather.csv --steps
+      id3 fit weather.csv -o tree.json --image tree.png
+      id3 predict tree.json Outlook=Sunny Humidity=High Wind=Weak
+    """
+
+
+def main() -> NoReturn:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    # Being stopped should tidy away draft files just as Ctrl-C does.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    sys.exit(run(sys.argv[1:]))
+
+
+def run(arguments: list[str]) -> int:
+    try:
+        with showing_progress(), id3.make_context("id3", arguments) as context:
+            id3.invoke(context)
+        sys.stdout.flush()
+    except click.exceptions.Exit as done:
+        return done.exit_code
+    except click.ClickException as error:
+        error.show()
+        return MISTAKE
+    except KeyboardInterrupt:
+        note("Interrupted.")
+        return 128 + signal.SIGINT
+    except BrokenPipeError:  # the reader, such as head, has all that it wants
+        _discard_output()
+    except InputError as error:
+        note(f"Error: {error}")
+        return MISTAKE
+    except OSError as error:
+        note(f"Error: {error.filename or 'output'}: {error.strerror or error}.")
+        if error.filename is None:
+            _discard_output()
+        return MISTAKE
+    except MemoryError:
+        note("Error: out of memory. For a table this large, use id3 fit --engine duckdb.")
+        return MISTAKE
+    return 0
+
+
+def _discard_output() -> None:
+    """Or Python would try again to write what is buffered as it exits, and complain."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

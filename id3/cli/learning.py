@@ -1,0 +1,217 @@
+"""The commands that read a training table: gain, fit, steps and compare."""
+
+from glob import glob
+
+import click
+
+from id3 import progress
+from id3.cli.options import (
+    digits_option,
+    font_option,
+    format_option,
+    training_options,
+    where_option,
+)
+from id3.cli.terminal import emit, emit_json, note
+from id3.errors import InputError
+from id3.export import summary
+from id3.export.document import RENDERERS, to_text
+from id3.export.steps import write_up
+from id3.export.text import export_text
+from id3.files.examples import read_labelled_examples
+from id3.files.output import check_outputs
+from id3.files.source import ReadOptions, Source
+from id3.files.training_table import ColumnChoices, TrainingTable, read_training_table
+from id3.model_file import save_model
+from id3.options import Options
+from id3.tables.dataset import Dataset
+from id3.training import train
+from id3.working.nodes import work_out_gains, work_out_tree
+
+_LEAVES_ON_SCREEN, _DEPTH_ON_SCREEN = 40, 12
+
+
+def read(path: str, choices: ColumnChoices, reading: ReadOptions) -> TrainingTable:
+    progress.report(f"Reading {path}")
+    table = read_training_table(Source.of_path(path), choices, reading)
+    note(*table.notes)
+    progress.report("Learning")
+    return table
+
+
+def _dataset(path: str, choices: ColumnChoices, reading: ReadOptions, options: Options) -> Dataset:
+    dataset = read(path, choices, reading).encode(options.max_bins)
+    note(*summary.column_notes(dataset.schema))
+    return dataset
+
+
+@click.command(short_help="Show the entropy, and every attribute's gain.")
+@click.argument("table")
+@where_option
+@click.option("--steps", "show_steps", is_flag=True, help="Add the arithmetic.")
+@digits_option
+@format_option("text", "json", "markdown", "latex")
+@training_options
+def gain(
+    table: str,
+    where: tuple[str, ...],
+    show_steps: bool,
+    digits: int,
+    form: str,
+    choices: ColumnChoices,
+    options: Options,
+    reading: ReadOptions,
+) -> None:
+    """Show the entropy of TABLE's class, and every attribute's gain, best first.
+
+    \b
+    Examples:
+      id3 gain weather.csv
+      id3 gain weather.csv --where Outlook=Sunny --steps
+      cat weather.csv | id3 gain - --digits 5
+    """
+    working = work_out_gains(_dataset(table, choices, reading, options), options, where, show_steps)
+    if form == "json":
+        emit_json(summary.gains_as_data(working))
+    else:
+        blocks = summary.describe_gains(working, digits)
+        emit(RENDERERS[form](blocks + (write_up(working, digits) if show_steps else [])))
+
+
+@click.command(short_help="Learn a tree, print it, and save or draw it.")
+@click.argument("table")
+@click.option("-o", "--output", metavar="MODEL", help="Save the model, as JSON.")
+@click.option("--image", metavar="FILE", help="Draw the tree: .svg, .png, .pdf or .dot.")
+@font_option
+@format_option("text", "json")
+@click.option(
+    "--engine",
+    type=click.Choice(["memory", "duckdb"]),
+    default="memory",
+    help="duckdb takes tables larger than memory, and patterns such as 'parts/*.parquet'.",
+)
+@click.option("--memory-limit", metavar="SIZE", help="For DuckDB, such as 1GB.")
+@training_options
+def fit(
+    table: str,
+    output: str | None,
+    image: str | None,
+    font: str | None,
+    form: str,
+    engine: str,
+    memory_limit: str | None,
+    choices: ColumnChoices,
+    options: Options,
+    reading: ReadOptions,
+) -> None:
+    """Learn a tree from TABLE: CSV or other delimited text, xlsx or Parquet, or - for standard input.
+
+    \b
+    Examples:
+      id3 fit weather.csv -o tree.json --image tree.png
+      id3 fit loans.xlsx --target repaid --ignore name --accurate
+      id3 fit 'logs/*.parquet' --engine duckdb --memory-limit 1GB --max-depth 6
+    """
+    check_outputs([output, image], [table, *glob(table, recursive=True)])  # noqa: PTH207
+    if image:
+        from id3.export.graphviz import draw, image_format
+
+        image_format(image)
+    if engine == "duckdb":
+        from id3.engines.files import fit_files
+
+        model, notes = fit_files(table, choices, reading, options, memory_limit)
+        note(*notes)
+    elif memory_limit:
+        raise InputError("--memory-limit needs --engine duckdb.")
+    else:
+        model = train(read(table, choices, reading).encode(options.max_bins), options)
+    note(*summary.column_notes(model.schema, left_out=form == "json"))
+    progress.report("Writing")
+    if image:  # first, as it is the likelier to fail, and then nothing has been replaced
+        draw(model, image, font=font)
+    if output:
+        save_model(model, output)
+    if form == "json":
+        emit_json(summary.fit_as_data(model))
+        return
+    emit(export_text(model, _DEPTH_ON_SCREEN, _LEAVES_ON_SCREEN))
+    emit("\n" + to_text(list(summary.describe_fit(model))))
+    if model.tree.n_leaves > _LEAVES_ON_SCREEN or model.tree.max_depth > _DEPTH_ON_SCREEN:
+        emit("For the whole tree, save it with -o MODEL and run id3 export MODEL.")
+
+
+@click.command(short_help="Work the whole tree out, node by node.")
+@click.argument("table")
+@click.option("--depth", type=click.IntRange(0), metavar="N", help="Show the nodes down to here.")
+@where_option
+@digits_option
+@format_option(*RENDERERS)
+@click.option("-o", "--output", metavar="FILE", help="Write to a file.")
+@training_options
+def steps(
+    table: str,
+    depth: int | None,
+    where: tuple[str, ...],
+    digits: int,
+    form: str,
+    output: str | None,
+    choices: ColumnChoices,
+    options: Options,
+    reading: ReadOptions,
+) -> None:
+    """Work out TABLE's tree, with the arithmetic behind each split.
+
+    \b
+    Examples:
+      id3 steps weather.csv
+      id3 steps weather.csv --where Outlook=Rain --digits 4
+      id3 steps weather.csv --format latex -o working.tex
+    """
+    check_outputs([output], [table])
+    working = work_out_tree(_dataset(table, choices, reading, options), options, where, depth)
+    emit(RENDERERS[form](write_up(working, digits)), output)
+
+
+@click.command(short_help="Measure ID3 beside scikit-learn and the majority class.")
+@click.argument("table")
+@click.option("--folds", type=click.IntRange(2), default=5, metavar="N", help="[default: 5]")
+@click.option("--test", metavar="TABLE", help="Test on these rows instead of cross-validating.")
+@format_option("text", "json")
+@training_options
+def compare(
+    table: str,
+    folds: int,
+    test: str | None,
+    form: str,
+    choices: ColumnChoices,
+    options: Options,
+    reading: ReadOptions,
+) -> None:
+    """Compare textbook ID3, accurate ID3, scikit-learn's entropy tree and the majority class.
+
+    Options that shape a tree enter one more ID3, grown your way.
+
+    \b
+    Examples:
+      id3 compare loans.csv
+      id3 compare train.csv --test test.csv --max-depth 3
+    """
+    training = read(table, choices, reading)
+    from id3.comparison import compare_models
+
+    held_out = None
+    if test:
+        schema = training.encode().schema
+        frame, labels, notes = read_labelled_examples(Source.of_path(test), schema, reading)
+        held_out = frame, labels
+        note(*notes)
+    comparison = compare_models(training, folds, held_out, options)
+    note(*summary.column_notes(comparison.schema))
+    if form == "json":
+        emit_json(comparison.to_dict())
+    else:
+        emit(str(comparison))
+
+
+COMMANDS = [gain, fit, steps, compare]

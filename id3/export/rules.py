@@ -1,0 +1,37 @@
+"""The tree as IF-THEN rules."""
+
+from id3.conditions import paths_from_the_bottom
+from id3.display import show, show_count
+from id3.model import Fitted, Model, model_of
+from id3.tree import LEAF
+
+_FALLBACKS = "A row with an unseen value matches no rule. It takes the first of these that fits:"
+
+
+def export_rules(model: Fitted) -> str:
+    """A rule for each leaf, then what happens to rows that match none.
+
+    Support is the training rows that meet a rule's conditions, and confidence the share of them
+    that have its class.
+    """
+    model = model_of(model)
+    rules, fallbacks = list_rules(model)
+    return "\n".join(rules + (["", _FALLBACKS, *fallbacks] if fallbacks else [])) + "\n"
+
+
+def list_rules(model: Model) -> tuple[list[str], list[str]]:
+    tree, counts, target = model.tree, model.tree.counts, show(model.schema.target)
+    rules, fallbacks = [], []
+    for node, conditions in paths_from_the_bottom(model, lambda condition: condition.describe()):
+        rows = counts.rows.item(node)
+        outcome = (
+            f"{target} = {show(model.class_at(node))}  [support {show_count(rows)}, "
+            f"confidence {counts.largest.item(node) / rows:.1%}]"
+        )
+        if tree.feature[node] == LEAF:
+            rules.append(f"IF {' AND '.join(conditions) or 'anything'} THEN {outcome}")
+        elif node == 0:
+            fallbacks.append(f"OTHERWISE {outcome}")
+        elif model.differs_from_parent(node):
+            fallbacks.append(f"OTHERWISE, where {' AND '.join(conditions)}: {outcome}")
+    return rules, fallbacks

@@ -1,0 +1,1 @@
+"""The working behind a tree, as records with no formatting."""
