@@ -1,0 +1,1 @@
+"""The report and the calculator, which share their templates."""
