@@ -1,12 +1,13 @@
 """The Python forms of the commands: thin wrappers that take users' tables."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import fields
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from id3 import gain
-from id3.errors import InputError
+from id3.errors import InputError, needing_extra, suggest
 from id3.export.comparison import Comparison
 from id3.export.document import RENDERERS, to_markdown
 from id3.export.steps import write_up
@@ -17,7 +18,7 @@ from id3.files.table import Batch
 from id3.files.training_table import ColumnChoices, TrainingTable, read_training_table
 from id3.model import Fitted, model_of
 from id3.model_file import load_model, save_model
-from id3.options import Options
+from id3.options import Options, Roles
 from id3.tables.arguments import resolve_roles, target_name
 from id3.tables.frames import to_column, to_frame
 from id3.tables.raw import RawColumn
@@ -189,13 +190,43 @@ def load(path: PathLike) -> "ID3Classifier":
     return ID3Classifier.from_model(load_model(path))
 
 
+def fit_lazy(frame: Any, target: str | None = None, **options: Any) -> "ID3Classifier":
+    """Fit a DuckDB relation or a Spark DataFrame where it lies; only counts come back.
+
+    The class is the last column unless `target` names another. `options` are ID3Classifier's.
+    """
+    from id3.estimator import ID3Classifier
+
+    with needing_extra("spark" if "pyspark" in type(frame).__module__ else "duckdb"):
+        from id3.engines.fitting import adapter_for, fit_in_engine
+
+    for name in ("class_weight", "sample_weight"):
+        if options.pop(name, None) is not None:
+            raise InputError(f"{name} cannot be used on a query engine, which counts whole rows.")
+    with adapter_for(frame) as engine:
+        target = engine.names[-1] if target is None else target
+        if target not in engine.names:
+            raise InputError(f"There is no column {target!r}. {suggest(target, engine.names)}")
+        roles, growth = _settings([name for name in engine.names if name != target], options)
+        model, _ = fit_in_engine(engine, target, roles, growth)
+    return ID3Classifier.from_model(model).set_params(**options)
+
+
+def _settings(names: list[str], options: dict[str, Any]) -> tuple[Roles, Options]:
+    if not names:
+        raise InputError("The table has no columns to learn from.")
+    growth = dict(options)
+    chosen = growth.pop("categorical_features", "auto"), growth.pop("numeric_features", None)
+    known = [field.name for field in fields(Options)]
+    for name in growth.keys() - known:
+        raise InputError(f"There is no option {name!r} here. {suggest(name, known, 'options')}")
+    return resolve_roles(names, *chosen), Options(**growth)
+
+
 def _training_table(X: Any, y: Any, options: dict[str, Any]) -> tuple[TrainingTable, Options]:
     frame = to_frame(X)
-    if not frame.n_columns:
-        raise InputError("X has no columns to learn from.")
-    chosen = options.pop("categorical_features", "auto"), options.pop("numeric_features", None)
-    roles = resolve_roles(frame.names_or_positions(), *chosen)
-    return TrainingTable(frame, to_column(y), target_name(y), roles), Options(**options)
+    roles, growth = _settings(frame.names_or_positions(), options)
+    return TrainingTable(frame, to_column(y), target_name(y), roles), growth
 
 
 def _clauses(where: Where) -> Sequence[str]:

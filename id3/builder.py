@@ -119,10 +119,10 @@ def _assemble(
     root: ClassCounts, grown: Sequence[_Growth], n_nodes: int, attributes: Attributes
 ) -> Tree:
     feature, threshold = np.full(n_nodes, LEAF), np.full(n_nodes, np.nan)
-    digits, gain = np.zeros(n_nodes, np.int8), np.zeros(n_nodes)
+    digits = np.zeros(n_nodes, np.int8)
     column = np.append(attributes.column, LEAF)
     for nodes, tests, *_ in grown:
-        feature[nodes], gain[nodes] = column[tests.attribute], tests.gain
+        feature[nodes] = column[tests.attribute]
         threshold[nodes], digits[nodes] = tests.threshold, tests.threshold_digits
     counts = ClassCounts.join([root, *(growth.counts for growth in grown)])
     if counts.count.dtype.kind == "f":
@@ -135,7 +135,6 @@ def _assemble(
         feature,
         threshold,
         digits,
-        gain,
         counts,
         np.concatenate([none, *(growth.branch_child for growth in grown)]),
         np.concatenate([none, *(growth.branch_code for growth in grown)]),

@@ -1,11 +1,24 @@
 """The error for a user's mistake, and the wording that such errors share."""
 
 import difflib
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 
 
 class InputError(ValueError):
     """Something the user can put right. The message gives the cause and the cure."""
+
+
+@contextmanager
+def needing_extra(extra: str) -> Iterator[None]:
+    """Round imports that only an optional extra provides."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise InputError(
+            f"This needs {error.name}, which comes with id3-tree[{extra}]. In id3's folder, run: "
+            f'pip install ".[{extra}]"'
+        ) from None
 
 
 def quote(value: object) -> str:

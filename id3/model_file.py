@@ -78,7 +78,6 @@ def to_json(model: Model) -> bytes:
     arrays = {
         "parent": tree.parent,
         "feature": tree.feature,
-        "gain": tree.gain[tree.feature != LEAF],
         "threshold": list(map(_finite, tree.threshold[numeric].tolist())),
         "threshold_digits": tree.threshold_digits[numeric],
         "classes_present": tree.counts.present,
@@ -165,12 +164,7 @@ def _read_tree(entry: dict[str, Any], schema: Schema) -> Tree:
     is_test = feature != LEAF
     _require(np.array_equal(is_test, np.bincount(parent[1:], None, n_nodes) > 0), "the leaves")
     numeric = is_test & np.array([c.kind is Kind.NUMERIC for c in schema.columns])[feature]
-    gain, threshold, digits = (
-        np.zeros(n_nodes),
-        np.full(n_nodes, np.nan),
-        np.zeros(n_nodes, np.int8),
-    )
-    gain[is_test] = numbers("gain", is_test.sum(), 0, 64, whole=False)
+    threshold, digits = np.full(n_nodes, np.nan), np.zeros(n_nodes, np.int8)
     threshold[numeric] = numbers("threshold", numeric.sum(), -math.inf, math.inf, whole=False)
     digits[numeric] = numbers("threshold_digits", numeric.sum(), 0, 18)
 
@@ -190,7 +184,7 @@ def _read_tree(entry: dict[str, Any], schema: Schema) -> Tree:
     _require((ways_in[numeric[parent[1:]]] == 1).all(), "the branches of a threshold")
     unbounded = np.isinf(threshold[parent[child]])
     _require(np.isin(code[unbounded], (AT_MOST, MISSING)).all(), "an infinite threshold")
-    return Tree(parent, feature, threshold, digits, gain, counts, child, code)
+    return Tree(parent, feature, threshold, digits, counts, child, code)
 
 
 def _check_counts(counts: ClassCounts, parent: Array, is_test: Array, n_classes: int) -> None:

@@ -61,7 +61,6 @@ def prune(tree: Tree, verdicts: Verdicts) -> Tree:
         np.where(cut, LEAF, tree.feature[nodes]),
         np.where(cut, np.nan, tree.threshold[nodes]),
         tree.threshold_digits[nodes] * ~cut,
-        tree.gain[nodes] * ~cut,
         tree.counts.take(nodes),
         number[tree.branch_child[branch_kept]],
         tree.branch_code[branch_kept],

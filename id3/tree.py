@@ -11,7 +11,7 @@ from functools import cached_property
 import numpy as np
 
 from id3.arrays import Array, Lookup, offsets, run_starts
-from id3.gain import c_log_c, entropy_from_sums
+from id3.gain import c_log_c, entropy_from_sums, gain_from_sums
 
 LEAF = -1
 # The codes of a threshold test's branches. A categorical test uses its column's codes.
@@ -34,9 +34,14 @@ class ClassCounts:
     def rows(self) -> Array:
         return self._sum(self.count)
 
+    @property
+    def by_class(self) -> Array:
+        """Σ c log2 c over each node's classes."""
+        return self._sum(c_log_c(self.count))
+
     @cached_property
     def entropy(self) -> Array:
-        return entropy_from_sums(self.rows, self._sum(c_log_c(self.count)))
+        return entropy_from_sums(self.rows, self.by_class)
 
     @cached_property
     def largest(self) -> Array:
@@ -85,7 +90,6 @@ class Tree:
     feature: Array  # the column tested, or LEAF
     threshold: Array  # NaN unless that column is numeric; inf tests only for being filled
     threshold_digits: Array  # significant digits that keep each training value on its side
-    gain: Array
     counts: ClassCounts
     # One entry for each way down, ordered by parent and code. A group of values is several.
     branch_child: Array
@@ -118,6 +122,15 @@ class Tree:
         while (start := levels[-1].stop) < self.node_count:
             levels.append(slice(start, int(self._first_child[start])))
         return levels
+
+    @cached_property
+    def gain(self) -> Array:
+        """The information gain of each node's test; 0 at a leaf."""
+        counts, parent, n_nodes = self.counts, self.parent[1:], self.node_count
+        by_branch = np.bincount(parent, c_log_c(counts.rows)[1:], n_nodes)
+        by_cell = np.bincount(parent, counts.by_class[1:], n_nodes)
+        gain = gain_from_sums(counts.entropy, counts.rows, by_branch, by_cell)
+        return np.where(self.feature == LEAF, 0.0, gain)
 
     @cached_property
     def leaves_below(self) -> Array:

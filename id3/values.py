@@ -13,10 +13,10 @@ Value = str | int | float | bool | None
 MISSING_MARKS = frozenset({"", "?", "na", "n/a", "nan", "null"})
 
 # A leading zero marks a code (007), so it does not match.
-_NUMBER = re.compile(
-    r"[+-]?(?:(?:(?:0|[1-9][0-9]*)(?:\.[0-9]*)?|\.[0-9]+)(?:e[+-]?[0-9]+)?|inf|infinity)",
-    re.IGNORECASE | re.ASCII,
+NUMBER_PATTERN = (
+    r"[+-]?(?:(?:(?:0|[1-9][0-9]*)(?:\.[0-9]*)?|\.[0-9]+)(?:e[+-]?[0-9]+)?|inf|infinity)"
 )
+_NUMBER = re.compile(NUMBER_PATTERN, re.IGNORECASE | re.ASCII)
 _EXACT_WHOLE = 2**53
 
 

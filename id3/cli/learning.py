@@ -13,7 +13,7 @@ from id3.cli.options import (
     where_option,
 )
 from id3.cli.terminal import emit, emit_json, note
-from id3.errors import InputError
+from id3.errors import InputError, needing_extra
 from id3.export import summary
 from id3.export.document import RENDERERS, to_text
 from id3.export.steps import write_up
@@ -118,7 +118,8 @@ def fit(
 
         image_format(image)
     if engine == "duckdb":
-        from id3.engines.files import fit_files
+        with needing_extra("duckdb"):
+            from id3.engines.files import fit_files
 
         model, notes = fit_files(table, choices, reading, options, memory_limit)
         note(*notes)

@@ -200,9 +200,12 @@ class _Painter:
             ]
         text = _lines([line for label in labels for line in _wrap(label)])
         on_path = any(node in self.path for node in box.nodes)
+        text = f"<B>{text}</B>" if on_path else text
+        # A label lies to the right of its edge. Space beyond it keeps it clear of the next edge.
+        cell = f'<TD CELLPADDING="3" ALIGN="LEFT" BALIGN="LEFT">{text}</TD>'
         share = counts.rows[box.nodes].sum() / counts.rows[0]
         return {
-            "label": _table([f'<TD CELLPADDING="4">{f"<B>{text}</B>" if on_path else text}</TD>']),
+            "label": _table([cell + '<TD WIDTH="18"></TD>']),
             "color": _PATH if on_path else _LINE,
             "penwidth": f"{(3 if on_path else 1) + 5 * share:.1f}",
         }

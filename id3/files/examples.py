@@ -127,9 +127,10 @@ class Examples:
             raise self.table.no_rows()
 
     def frame(self, batch: Batch, rows_before: int = 0) -> Frame:
-        def locate(column: RawColumn, value: Value) -> str:
-            row = column.first_row_with([each == value for each in column.values])
-            return self.table.locate(rows_before + row)
+        def locate(name: str, column: RawColumn, value: Value) -> str:
+            return (
+                f"{self.table.name}, {self.table.locate(rows_before + column.first_row_of(value))}"
+            )
 
         columns = dict(zip(self.names, batch.columns))
         of_numbers = {
@@ -138,7 +139,7 @@ class Examples:
             if column.kind in (Kind.NUMERIC, Kind.NUMBERED)
         }
         units = {name: column.unit for name, column in self._columns.items()}
-        speller = Speller(self.table.name, self.table.delimiter, self._options, locate, units=units)
+        speller = Speller(self.table.delimiter, self._options, locate, units=units)
         columns |= speller.read_numbers(of_numbers, of_numbers)
         for name, matcher in self._matchers.items():
             raw, column = columns[name].listed(), self._columns[name]

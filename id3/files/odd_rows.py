@@ -35,18 +35,20 @@ def refuse_data_as_header(table: TableFile, columns: Sequence[RawColumn]) -> Non
         )
 
 
-def find_odd_row(names: Sequence[str], columns: Sequence[RawColumn]) -> tuple[int, str] | None:
+def find_odd_row(
+    names: Sequence[str], columns: Sequence[RawColumn], is_start: bool = True, is_end: bool = True
+) -> tuple[int, str] | None:
     """A row that would spoil the tree, and what to say about it."""
     last = len(columns[0].codes) - 1
     if (row := _repeated_header(names, columns)) is not None:
         return row, f"this row repeats the header. {_OVERRULE}"
-    if last >= 3 and _is_units(columns):
+    if is_start and last >= 3 and _is_units(columns):
         cells = [cell for column in columns if (cell := column.cell(0)) is not None]
         return (
             0,
             f"this row ({quote_some(cells, 4)}) looks like units or a second header. {_OVERRULE}",
         )
-    for column in columns if last >= 2 else ():
+    for column in columns if is_end and last >= 2 else ():
         cell = column.cell(last)
         if isinstance(cell, str) and _TOTAL.fullmatch(cell) and _is_alone(column, last):
             stands_out = sum(each.cell(last) is None or _is_alone(each, last) for each in columns)

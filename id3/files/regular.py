@@ -75,7 +75,9 @@ class RegularText:
                 encoding=self.codec.removesuffix("-sig"),
                 block_size=max(_BLOCK_BYTES, 4000 * len(names)),
             ),
-            "parse_options": pyarrow.csv.ParseOptions(self.delimiter, newlines_in_values=True),
+            "parse_options": pyarrow.csv.ParseOptions(
+                delimiter=self.delimiter, newlines_in_values=True
+            ),
             "convert_options": pyarrow.csv.ConvertOptions(
                 column_types=dict.fromkeys(names, pa.dictionary(pa.int32(), pa.string()))
             ),

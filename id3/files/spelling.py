@@ -30,10 +30,9 @@ _DATE_SPELLINGS = [
 
 @dataclass
 class Speller:
-    file: str
     delimiter: str | None
     options: ReadOptions
-    locate_row: Callable[[RawColumn, Value], str]  # where a column first holds a value
+    locate: Callable[[str, RawColumn, Value], str]  # the file and line where a value first is
     notes: list[str] = field(default_factory=list)
     units: dict[str, str] = field(default_factory=dict)  # dropped from these columns
 
@@ -91,13 +90,17 @@ class Speller:
         few_words = len(words) - with_units <= max(3, len(found) / 4) and len(words) < len(found)
         nearly_all_have_units = with_units > max(10, 0.8 * len(words))
         if words and ((is_measurement and few_words) or nearly_all_have_units):
-            raise self._error(
-                column,
-                words[0],
-                f"column {quote(name)} holds measurements, but {quote(words[0])} is not a plain "
-                f"number. Correct it; or use --numeric {quote(name)} to drop a shared unit and "
-                f"read words as missing, or --categorical {quote(name)} to keep every spelling.",
-            )
+            raise self.spoilt(name, column, words[0])
+
+    def spoilt(self, name: str, column: RawColumn, word: Value) -> InputError:
+        return self._error(
+            name,
+            column,
+            word,
+            f"column {quote(name)} holds measurements, but {quote(word)} is not a plain number. "
+            f"Correct it; or use --numeric {quote(name)} to drop a shared unit and read words as "
+            f"missing, or --categorical {quote(name)} to keep every spelling.",
+        )
 
     def settle_case(self, name: str, column: RawColumn, is_class: bool) -> RawColumn:
         if self.options.case == "keep" or not isinstance(column.values, list):
@@ -122,6 +125,7 @@ class Speller:
                     else "spelling"
                 )
                 raise self._error(
+                    name,
                     column,
                     values[other],
                     f"{quote(values[other])} and {quote(values[usual])} in column {quote(name)} "
@@ -145,6 +149,7 @@ class Speller:
             mark = self.options.decimal or "."
             odd = next(text for text in texts if numbers.parse(text, mark) is None)
             raise self._error(
+                name,
                 column,
                 odd,
                 f"{quote(odd)} in column {quote(name)} is no number if {quote(mark)} is the "
@@ -155,6 +160,7 @@ class Speller:
         )
         if settled is None:
             raise self._error(
+                name,
                 column,
                 reading.doubtful,
                 f"{quote(reading.doubtful)} in column {quote(name)} could be a fraction or "
@@ -176,6 +182,7 @@ class Speller:
         if len(with_unit) > 1:
             first, second, *_ = with_unit.values()
             raise self._error(
+                name,
                 column,
                 second,
                 f"{quote(second)} and {quote(first)} in column {quote(name)} have different "
@@ -194,6 +201,7 @@ class Speller:
         if len(tally) > 1 and len(spelling) > len(texts) / 2:
             usual, odd = (next(t for t in spelling if spelling[t] == i) for i, _ in tally[:2])
             raise self._error(
+                name,
                 column,
                 odd,
                 f"column {quote(name)} spells dates in more than one way: {quote(odd)} and "
@@ -201,8 +209,8 @@ class Speller:
                 f"{quote(name)} to keep every spelling.",
             )
 
-    def _error(self, column: RawColumn, value: Value, message: str) -> InputError:
-        return InputError(f"{self.file}, {self.locate_row(column, value)}: {message}")
+    def _error(self, name: str, column: RawColumn, value: Value, message: str) -> InputError:
+        return InputError(f"{self.locate(name, column, value)}: {message}")
 
 
 def _has_digit(text: str) -> bool:

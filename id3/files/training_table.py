@@ -17,7 +17,6 @@ from id3.files.table import TableFile
 from id3.options import Roles
 from id3.tables.dataset import Dataset, encode
 from id3.tables.raw import Frame, RawColumn
-from id3.values import Value
 
 _WHOLE = re.compile(r"0|-?[1-9][0-9]{0,14}")
 
@@ -86,15 +85,14 @@ def read_training_table(
         columns = {name: column.take(rows).compact() for name, column in columns.items()}
 
     def locate(row: int) -> str:
-        return table.locate(row if rows is None else rows[row])
+        return f"{table.name}, {table.locate(row if rows is None else rows[row])}"
 
-    def locate_value(column: RawColumn, value: Value) -> str:
-        return locate(column.first_row_with([each == value for each in column.values]))
-
-    if not options.header and table.has_header_row:
-        if odd := odd_rows.find_odd_row(table.names, list(columns.values())):
-            raise InputError(f"{table.name}, {locate(odd[0])}: {odd[1]}")
-    speller = Speller(table.name, table.delimiter, options, locate_value)
+    doubt_rows = not options.header and table.has_header_row
+    if doubt_rows and (odd := odd_rows.find_odd_row(table.names, list(columns.values()))):
+        raise InputError(f"{locate(odd[0])}: {odd[1]}")
+    speller = Speller(
+        table.delimiter, options, lambda _, column, value: locate(column.first_row_of(value))
+    )
     columns = spell_columns(columns, target, roles, speller)
     labels = columns.pop(target)
     frame = Frame.of(list(columns), list(columns.values()), len(labels.codes))

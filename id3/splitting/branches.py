@@ -15,7 +15,6 @@ class Tests(NamedTuple):
     """The test at each node of a batch."""
 
     attribute: Array
-    gain: Array
     cut: Array  # the last code on the low side of the threshold, or -1
     threshold: Array
     threshold_digits: Array
@@ -49,7 +48,6 @@ class Children(NamedTuple):
 
 def chosen_tests(choice: Choice, attributes: Attributes) -> Tests:
     attribute, n_nodes = choice.attribute, len(choice.attribute)
-    gain = np.where(attribute == LEAF, 0.0, choice.contest.gain[attribute, np.arange(n_nodes)])
     cut, threshold = np.full(n_nodes, -1), np.full(n_nodes, np.nan)
     digits = np.zeros(n_nodes, np.int8)
     for scores in choice.scores:
@@ -61,7 +59,7 @@ def chosen_tests(choice: Choice, attributes: Attributes) -> Tests:
             codes = (attribute[node], cut[node], scores.thresholds.high[position, node])
             placed = (between(attributes, *each) for each in np.transpose(codes).tolist())
             threshold[node], digits[node] = zip(*placed)
-    return Tests(attribute, gain, cut, threshold, digits)
+    return Tests(attribute, cut, threshold, digits)
 
 
 def divide(tested: TestedRows, tests: Tests, choice: Choice, attributes: Attributes) -> Children:

@@ -18,8 +18,8 @@ def encode_classes(name: str, raw: RawColumn) -> tuple[tuple[Value, ...], Array]
     """The classes in sorted order, and each row's position among them."""
     raw = raw.compact().listed()
     values = list(raw.values)
-    if None in values or math.inf in values or -math.inf in values:
-        row = raw.first_row_with([value in (None, math.inf, -math.inf) for value in values])
+    for blank in {None, math.inf, -math.inf}.intersection(values):
+        row = raw.first_row_of(blank)
         raise InputError(
             f"Input y contains NaN, infinity or a blank: the row at position {row} has no class. "
             "Drop such rows, or give them a class."

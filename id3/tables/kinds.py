@@ -1,7 +1,7 @@
 """Recognising a column as categories, numbers or an identifier, and giving its values codes."""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -91,7 +91,7 @@ def is_identifying(distinct: int, filled: float, rows: float) -> bool:
     return mostly_different and (no_repeats or rows >= ROWS_TO_SHOW_FEW_REPEATS)
 
 
-def bin_of(rows_before: Array, filled_rows: float, max_bins: int) -> Array:
+def bin_of(rows_before: Any, filled_rows: int, max_bins: int) -> Any:
     """Bins hold about equally many rows. Only arithmetic, so that a query engine can run it."""
     return rows_before * max_bins // filled_rows
 

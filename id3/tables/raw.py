@@ -91,9 +91,8 @@ class RawColumn:
         values = [plain(number) for number in distinct.tolist()]
         return replace(self, values=values, codes=position.take(self.codes))
 
-    def first_row_with(self, is_chosen: Sequence[bool] | Array) -> int:
-        """The first row that holds a value marked in `is_chosen`."""
-        return int(np.take(is_chosen, self.codes).argmax())
+    def first_row_of(self, value: Value) -> int:
+        return int(np.take([each == value for each in self.values], self.codes).argmax())
 
     def blanks(self) -> Array:
         """Which rows hold no value."""

@@ -110,9 +110,12 @@ def work_out_tree(
     where: Sequence[str] = (),
     depth: int | None = None,
     most_nodes: int = MOST_NODES,
-    most_details: int = MOST_CANDIDATES,
+    most_details: int | None = None,
 ) -> Working:
-    """The tree's working down to `depth`: by default, as deep as `most_nodes` nodes allow."""
+    """The tree's working down to `depth`: by default, as deep as `most_nodes` nodes allow.
+
+    `most_details` is shared among the tests; each shows its best candidates in full.
+    """
     asked, options = options, replace(options, split=settle_split(dataset, options))
     rows, path = np.arange(len(dataset.label)), []
     if where:
@@ -132,10 +135,13 @@ def work_out_tree(
     origin = verdicts.kept.nonzero()[0] if verdicts else np.arange(tree.node_count)
     by_origin = {int(origin[work.node]): work for work in works}
 
+    n_tests = max(np.count_nonzero(grown.feature[list(by_origin)] != LEAF), 1)
+    details_each = int(np.clip((most_details or np.inf) / n_tests, 3, MOST_CANDIDATES))
+
     def read_records(nodes: Array, choice: Choice) -> None:
         record = Record(choice, dataset.attributes, dataset.schema)
         for position in np.isin(nodes, list(by_origin)).nonzero()[0].tolist():
-            by_origin[nodes[position]].read(record, position, most_details)
+            by_origin[nodes[position]].read(record, position, details_each)
 
     # Which nodes are wanted is known only now, and keeping every record would take too much
     # memory. Growth is deterministic, so the top of the tree is grown again under observation.

@@ -1,0 +1,1 @@
+"""Fitting inside a query engine: DuckDB or Spark."""
