@@ -22,6 +22,7 @@ FOLDS = 5
 class Validation(NamedTuple):
     accuracy: Array  # on each fold
     majority_accuracy: Array
+    rows: Array
     leaves: float
 
 
@@ -69,6 +70,7 @@ def cross_validate(dataset: Dataset, options: Options) -> Validation:
         test, majority = dataset.take(rows), tree.counts.majority
         predicted = majority[tree.descend(test.cells(tree.tested_columns))]
         right = [predicted == test.label, majority[0] == test.label]
-        results.append((*np.average(right, axis=1, weights=test_weight[rows]), tree.n_leaves))
-    accuracy, majority_accuracy, leaves = np.transpose(results)
-    return Validation(accuracy, majority_accuracy, leaves.mean())
+        shares = np.average(right, axis=1, weights=test_weight[rows])
+        results.append((*shares, test_weight.sum(), tree.n_leaves))
+    accuracy, majority_accuracy, tested, leaves = np.transpose(results)
+    return Validation(accuracy, majority_accuracy, tested, leaves.mean())

@@ -218,11 +218,11 @@ def _mathml(formula: Formula) -> str:
         if isinstance(term, Fraction):
             return f"<mfrac><mn>{term.top}</mn><mn>{term.bottom}</mn></mfrac>"
         if term == "log2":
-            return "<msub><mi>log</mi><mn>2</mn></msub>"
+            return "<msub class=log><mi>log</mi><mn>2</mn></msub>"
+        if term in ("=", "+", "-"):  # browsers do not break a formula, so it is cut at each sign
+            return f"<mo form=infix>{term.replace('-', '−')}</mo></math><wbr><math>"
         tag = "mi" if term[0].isalpha() else "mn" if term[-1].isdigit() else "mo"
-        # Browsers do not break a formula over lines, so a new one starts at each sign.
-        fresh = "</math> <math>" if term in ("=", "+", "-") else ""
-        return f"{fresh}<{tag}>{term.replace('-', '−')}</{tag}>"
+        return f"<{tag}>{term.replace('-', '−')}</{tag}>"
 
     return f"<math>{''.join(map(spell, formula.terms))}</math>"
 

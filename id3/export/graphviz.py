@@ -109,7 +109,7 @@ def picture_of(
     picture = Picture(
         "tree",
         graph_attr=text | {"ordering": "out", "nodesep": "0.25", "ranksep": "0.4", "pad": "0.25"},
-        node_attr=text | {"shape": "box", "style": "rounded,filled", "margin": "0.1,0.06"},
+        node_attr=text | {"shape": "box", "style": "rounded,filled", "margin": "0.12,0.06"},
         edge_attr=text | {"arrowhead": "none", "fontsize": "12"},
     )
     painter = _Painter(model, set(path), digits)
@@ -205,7 +205,7 @@ class _Painter:
         cell = f'<TD CELLPADDING="3" ALIGN="LEFT" BALIGN="LEFT">{text}</TD>'
         share = counts.rows[box.nodes].sum() / counts.rows[0]
         return {
-            "label": _table([cell + '<TD WIDTH="18"></TD>']),
+            "label": _table([cell + '<TD WIDTH="26"></TD>']),
             "color": _PATH if on_path else _LINE,
             "penwidth": f"{(3 if on_path else 1) + 5 * share:.1f}",
         }
@@ -248,7 +248,7 @@ def _table(rows: list[str]) -> str:
     return f'<<TABLE BORDER="0" CELLSPACING="0" CELLPADDING="2">{body}</TABLE>>'
 
 
-def _small(lines: list[str], size: int = 10) -> str:
+def _small(lines: list[str], size: float = 10.5) -> str:
     return (
         f'<FONT POINT-SIZE="{size}" COLOR="{_MUTED}">{_lines(lines)}</FONT>' if any(lines) else ""
     )

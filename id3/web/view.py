@@ -93,12 +93,12 @@ def make_view(table: TrainingTable, options: Options, digits: int) -> View:
 def _accuracy(dataset: Dataset, options: Options) -> dict[str, Any] | None:
     if len(dataset.label) < 2:
         return None
-    tree, majority, _ = cross_validate(dataset, options)
+    tree, majority, rows, _ = cross_validate(dataset, options)
     return {
-        "folds": len(tree),
-        "tree": tree.mean(),
+        "folds": len(rows),
+        "tree": tree @ rows / rows.sum(),
         "spread": tree.std(),
-        "majority": majority.mean(),
+        "majority": majority @ rows / rows.sum(),
     }
 
 
