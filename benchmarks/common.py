@@ -63,7 +63,9 @@ def run_process(*command):
         "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
     )
     arguments = [sys.executable, "-S", "-c", probe, sys.executable, *map(str, command)]
-    lines = subprocess.run(arguments, check=True, capture_output=True, text=True).stdout.splitlines()
+    lines = subprocess.run(
+        arguments, check=True, capture_output=True, text=True
+    ).stdout.splitlines()
     return "\n".join(lines[:-1]), int(lines[-1]) / 1024
 
 

@@ -14,7 +14,16 @@ import lightgbm
 import numpy as np
 import polars as pl
 import xgboost
-from common import coded_table, continuous_table, duration, measure, print_row, read_csv, run_process, worded
+from common import (
+    coded_table,
+    continuous_table,
+    duration,
+    measure,
+    print_row,
+    read_csv,
+    run_process,
+    worded,
+)
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OrdinalEncoder
 from sklearn.tree import DecisionTreeClassifier
@@ -48,7 +57,12 @@ def from_codes(X, y):
     two = (y == np.bincount(y).argmax()).astype(int)
     every = list(range(X.shape[1]))
     xgb = {"objective": "binary:logistic", "max_depth": 0, "min_child_weight": 0, "lambda": 0}
-    lgb = {"objective": "binary", "num_leaves": min(len(y), 131072), "min_data_in_leaf": 1, "verbose": -1}
+    lgb = {
+        "objective": "binary",
+        "num_leaves": min(len(y), 131072),
+        "min_data_in_leaf": 1,
+        "verbose": -1,
+    }
     contenders = {
         "id3": lambda: ID3Classifier().fit(X, y),
         "scikit-learn": lambda: entropy_tree().fit(X, y),
@@ -56,17 +70,25 @@ def from_codes(X, y):
         "LightGBM": lambda: lightgbm.train(lgb, lightgbm.Dataset(X, two), 1),
     }
     if "categorical_features" in entropy_tree().get_params():
-        contenders["scikit-learn categorical"] = lambda: entropy_tree(categorical_features=every).fit(X, two)
+        contenders["scikit-learn categorical"] = lambda: entropy_tree(
+            categorical_features=every
+        ).fit(X, two)
     return contenders
 
 
 def from_strings(X, y):
-    return {"id3": lambda: ID3Classifier().fit(X, y), "encoder + scikit-learn": lambda: pipeline().fit(X, y)}
+    return {
+        "id3": lambda: ID3Classifier().fit(X, y),
+        "encoder + scikit-learn": lambda: pipeline().fit(X, y),
+    }
 
 
 def from_numbers(X, y, encoded=None):
     encoded = X if encoded is None else encoded
-    return {"id3": lambda: ID3Classifier().fit(X, y), "scikit-learn": lambda: entropy_tree().fit(encoded, y)}
+    return {
+        "id3": lambda: ID3Classifier().fit(X, y),
+        "scikit-learn": lambda: entropy_tree().fit(encoded, y),
+    }
 
 
 def whole_process(table, folder):
@@ -80,7 +102,12 @@ def workloads(data, scratch):
     """Each workload's name, its target ratio, and a function that sets its contenders up."""
     million = cache(lambda: coded_table(1_000_000))
     words = cache(lambda: worded(*million()))
-    fitted = cache(lambda: {"id3": ID3Classifier().fit(*words()), "encoder + scikit-learn": pipeline().fit(*words())})
+    fitted = cache(
+        lambda: {
+            "id3": ID3Classifier().fit(*words()),
+            "encoder + scikit-learn": pipeline().fit(*words()),
+        }
+    )
 
     def real(name):
         X, y = read_csv(data / f"{name}.csv")
@@ -95,7 +122,9 @@ def workloads(data, scratch):
 
     def adult():
         X, y = real("adult")
-        encoded = X.apply(lambda column: column if column.dtype.kind == "i" else column.factorize()[0])
+        encoded = X.apply(
+            lambda column: column if column.dtype.kind == "i" else column.factorize()[0]
+        )
         return from_numbers(X, y, encoded)
 
     def predicting(rows):
@@ -144,7 +173,9 @@ def chart(results, path):
 
     names, targets, ratios = zip(*results[::-1])
     figure, axes = pyplot.subplots(figsize=(8, 5.5), layout="constrained")
-    colours = ["#0072B2" if ratio >= target else "#E69F00" for ratio, target in zip(ratios, targets)]
+    colours = [
+        "#0072B2" if ratio >= target else "#E69F00" for ratio, target in zip(ratios, targets)
+    ]
     axes.bar_label(axes.barh(names, ratios, color=colours), fmt="{:.1f}×", padding=6)
     axes.plot(targets, names, "k|", markersize=14, label="target (orange bars miss it)")
     axes.set(xscale="log", xlim=(1, 100), xlabel="times as fast as the fastest peer")
@@ -160,7 +191,17 @@ def main():
     parser.add_argument("--only", default="", help="run the workloads whose names match this")
     parser.add_argument("--chart", help="draw the ratios in this file")
     arguments = parser.parse_args()
-    print_row("work", "id3", "fastest peer", "ratio", "target", "peak MB", "leaves", "other peers", header=True)
+    print_row(
+        "work",
+        "id3",
+        "fastest peer",
+        "ratio",
+        "target",
+        "peak MB",
+        "leaves",
+        "other peers",
+        header=True,
+    )
     results = []
     with tempfile.TemporaryDirectory() as scratch:
         for name, target, set_up in workloads(arguments.folder, Path(scratch)):
@@ -169,7 +210,11 @@ def main():
             runs = {}
             for who, work in set_up().items():
                 result, seconds, memory = measure(work)
-                runs[who] = seconds, result[1] if isinstance(result, tuple) else memory, leaves(result)
+                runs[who] = (
+                    seconds,
+                    result[1] if isinstance(result, tuple) else memory,
+                    leaves(result),
+                )
             ours = runs.pop("id3")
             best, *others = sorted(runs, key=runs.get)
             theirs = runs[best]

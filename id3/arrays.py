@@ -54,6 +54,22 @@ def tally(keys: Array, weights: Array | None, span: int) -> tuple[Array, Array]:
     return distinct, sums if weights is None else sums.astype(weights.dtype, copy=False)
 
 
+def thin_product(tall: Array, small: Array) -> Array:
+    """tall @ small, in slices too small for BLAS to start threads, which would fight ours."""
+    step = max(2**18 // small.size, 1)
+    whole = len(tall) - len(tall) % step
+    if not whole:
+        return tall @ small
+    product = np.empty((len(tall), small.shape[1]))
+    np.matmul(
+        tall[:whole].reshape(-1, step, len(small)),
+        small,
+        out=product[:whole].reshape(-1, step, small.shape[1]),
+    )
+    product[whole:] = tall[whole:] @ small
+    return product
+
+
 class Lookup:
     """A map from sorted distinct keys below `span` to numbers; any other key gives -1."""
 

@@ -5,7 +5,7 @@ nodes, so that NumPy, or a query engine, counts for all of them in one pass.
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
 
@@ -124,11 +124,7 @@ def _assemble(
     for nodes, tests, *_ in grown:
         feature[nodes] = column[tests.attribute]
         threshold[nodes], digits[nodes] = tests.threshold, tests.threshold_digits
-    counts = ClassCounts.join([root, *(growth.counts for growth in grown)])
-    if counts.count.dtype.kind == "f":
-        # Sums of weights differ in their last bits with row order, which must not settle votes.
-        fraction, exponent = np.frexp(counts.count)
-        counts = replace(counts, count=np.ldexp(np.round(fraction * 2**36), exponent - 36))
+    counts = ClassCounts.join([root, *(growth.counts for growth in grown)]).rounded()
     none = np.zeros(0, np.intp)
     return Tree(
         np.concatenate([[-1], *(growth.parent for growth in grown)]),

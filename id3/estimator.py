@@ -268,4 +268,12 @@ def _as_given(y: Any, labels: RawColumn, classes: tuple[Value, ...]) -> Array:
         rows[labels.codes] = np.arange(len(labels.codes))
         row_of = {labels.cell(row): row for row in rows[rows >= 0].tolist()}
     rows = np.array([row_of[label] for label in classes])
-    return np.asarray(y.array.take(rows) if hasattr(y, "iloc") else np.asarray(y)[rows])
+    # Only those rows are converted: pandas, Polars, then Arrow or NumPy.
+    chosen = (
+        y.array.take(rows)
+        if hasattr(y, "iloc")
+        else y.gather(rows)
+        if hasattr(y, "gather")
+        else y.take(rows)
+    )
+    return np.array(chosen)

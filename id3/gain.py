@@ -81,4 +81,4 @@ def _c_log_c_table(bits: int) -> NDArray[Any]:
 
 
 def _without_rounding(bits: Any) -> NDArray[Any]:
-    return np.where(bits < _ROUNDING, 0.0, bits)
+    return np.abs(bits * (bits >= _ROUNDING))

@@ -10,9 +10,11 @@ from typing import NamedTuple
 import numpy as np
 
 from id3.arrays import Array
-from id3.options import Options
 from id3.splitting.scores import TIE
 from id3.tree import LEAF, Tree
+
+# A threshold is itself fitted to the rows, and can always be placed to spare one error.
+_THRESHOLD_COST = 1.0
 
 
 class Verdicts(NamedTuple):
@@ -26,6 +28,7 @@ class Verdicts(NamedTuple):
 
 def expected_errors(rows: Array, errors: Array, confidence: float) -> Array:
     z = -NormalDist().inv_cdf(confidence)
+    rows, errors = np.maximum(rows, 1e-100), np.maximum(errors, 0)  # weights can underflow
 
     def upper_limit(errors: Array) -> Array:
         """Wilson's score interval, with half an error added for continuity."""
@@ -40,9 +43,10 @@ def expected_errors(rows: Array, errors: Array, confidence: float) -> Array:
 
 
 def judge(tree: Tree, confidence: float) -> Verdicts:
-    rows = np.maximum(tree.counts.rows, 1e-100)  # squaring a lighter node would underflow
-    as_leaf = expected_errors(rows, np.maximum(rows - tree.counts.largest, 0), confidence)
-    as_subtree = np.where(tree.feature == LEAF, as_leaf, 0.0)
+    as_leaf = expected_errors(tree.counts.rows, tree.counts.rows - tree.counts.largest, confidence)
+    as_subtree = np.where(
+        tree.feature == LEAF, as_leaf, _THRESHOLD_COST * np.isfinite(tree.threshold)
+    )
     for level in tree.levels[:0:-1]:
         np.add.at(as_subtree, tree.parent[level], np.minimum(as_leaf[level], as_subtree[level]))
     cut = (tree.feature != LEAF) & (as_leaf <= as_subtree + TIE)
@@ -65,7 +69,3 @@ def prune(tree: Tree, verdicts: Verdicts) -> Tree:
         number[tree.branch_child[branch_kept]],
         tree.branch_code[branch_kept],
     )
-
-
-def prune_if_asked(tree: Tree, options: Options) -> Tree:
-    return prune(tree, judge(tree, options.confidence)) if options.prune else tree

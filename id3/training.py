@@ -5,13 +5,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from id3 import progress, pruning
+from id3 import progress
 from id3.arrays import Array
 from id3.builder import Observer, grow
 from id3.counting.memory import MemoryRows
 from id3.folds import held_out
 from id3.model import Model
 from id3.options import Options
+from id3.pruning import judge, prune
+from id3.raising import raise_subtrees
 from id3.splitting.scores import TIE
 from id3.tables.dataset import Dataset
 from id3.tree import Tree
@@ -28,8 +30,21 @@ class Validation(NamedTuple):
 
 def train(dataset: Dataset, options: Options) -> Model:
     split = settle_split(dataset, options)
-    tree = grow_unpruned(dataset, replace(options, split=split))
-    return Model(dataset.schema, pruning.prune_if_asked(tree, options), options, split)
+    tree, _ = simplify(grow_unpruned(dataset, replace(options, split=split)), dataset, options)
+    return Model(dataset.schema, tree, options, split)
+
+
+def simplify(grown: Tree, dataset: Dataset, options: Options) -> tuple[Tree, Array]:
+    """The final tree, and the node of the grown one that each of its nodes was."""
+    if not options.prune:
+        return grown, np.arange(grown.node_count)
+    verdicts = judge(grown, options.confidence)
+    tree, origin = prune(grown, verdicts), verdicts.kept.nonzero()[0]
+    if options.split == "auto":
+        progress.report("Raising subtrees")
+        tree, kept = raise_subtrees(tree, dataset, options.confidence)
+        origin = origin[kept]
+    return tree, origin
 
 
 def grow_unpruned(dataset: Dataset, options: Options, observer: Observer | None = None) -> Tree:

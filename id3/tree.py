@@ -5,12 +5,12 @@ every parent comes before its children. Nothing is linked, so depth costs no rec
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 
 import numpy as np
 
-from id3.arrays import Array, Lookup, offsets, run_starts
+from id3.arrays import Array, Lookup, offsets, run_lengths, run_starts, tally
 from id3.gain import c_log_c, entropy_from_sums, gain_from_sums
 
 LEAF = -1
@@ -73,6 +73,21 @@ class ClassCounts:
         entries = (self.bounds[nodes] - offsets(present)[:-1]).repeat(present)
         entries += np.arange(len(entries))
         return ClassCounts(present, self.label[entries], self.count[entries])
+
+    def rounded(self) -> "ClassCounts":
+        """Sums of weights differ in their last bits with row order, which must not settle votes."""
+        if self.count.dtype.kind != "f":
+            return self
+        fraction, exponent = np.frexp(self.count)
+        return replace(self, count=np.ldexp(np.round(fraction * 2**36), exponent - 36))
+
+    @staticmethod
+    def tallied(node: Array, label: Array, weight: Array | None, n_classes: int) -> "ClassCounts":
+        """The counts of the nodes that these rows are at, in order."""
+        keys = node * n_classes + label
+        keys, count = tally(keys, weight, (int(node.max(initial=0)) + 1) * n_classes)
+        node, label = np.divmod(keys, n_classes)
+        return ClassCounts(run_lengths(run_starts(node), len(node)), label, count)
 
     @staticmethod
     def join(parts: Sequence["ClassCounts"]) -> "ClassCounts":
@@ -166,15 +181,17 @@ class Tree:
             yield node, depth
             waiting.extend((child, depth + 1) for child in reversed(self.children(node)))
 
-    def descend(self, cells: Array, unreadable: Array | None = None) -> Array:
+    def descend(
+        self, cells: Array, unreadable: Array | None = None, start: Array | None = None
+    ) -> Array:
         """The node where each row ends: a leaf, or a test with no branch for its value.
 
         `cells` has a line for each of `tested_columns`, of codes or of numbers. `unreadable`
-        marks cells of numeric columns that held something else.
+        marks cells of numeric columns that held something else. Rows `start` at the root by default.
         """
         line, thresholds, slot, last_code, child_at = self._routes
         n_rows = cells.shape[1]
-        ends = np.zeros(n_rows, np.intp)
+        ends = np.zeros(n_rows, np.intp) if start is None else start.copy()
         rows, node = np.arange(n_rows), ends.copy()
         while len(rows) and self.node_count > 1:
             position = line.take(node) * n_rows + rows

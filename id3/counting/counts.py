@@ -19,8 +19,9 @@ class Attributes:
     column: Array  # each attribute's position in the schema
     width: Array
     is_numeric: Array
-    lowest: Sequence[Array]  # for a numeric attribute, the least value that has each code
-    highest: Sequence[Array]
+    first_number: Array  # where a numeric attribute's codes begin in the next two
+    lowest: Array  # the least value that has each code, or NaN for missing
+    highest: Array
     n_classes: int
 
     def __len__(self) -> int:

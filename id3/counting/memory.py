@@ -2,21 +2,26 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
+from itertools import accumulate
+from math import prod
 
 import numpy as np
 
-from id3.arrays import Array, offsets, tally
+from id3.arrays import Array, offsets, tally, thin_product
 from id3.counting.counts import Attributes, Cells, Grid, Routes, TestedRows, consecutive_batches
 from id3.threads import thread_map
 
-# Sizes in cells (rows x attributes), set so that a job's arrays stay in the processor's cache.
-_BATCH_CELLS = 600_000
-_GRID_JOB_CELLS = 800_000
+# Sizes in cells (rows x attributes): small enough to bound memory, large enough that threads
+# spend their time inside NumPy rather than queueing for the GIL.
+_BATCH_CELLS = 5_000_000
+_GRID_JOB_CELLS = 1_500_000
 _SORT_JOB_CELLS = 100_000
 _MOST_ATTRIBUTES_IN_A_GRID = 64
 # A slot of a grid costs about this much less than a cell that has to be sorted.
 _SLOTS_PER_CELL = 8
+_ROWS_PER_JOINT_SLOT = 4
+_ROWS_WORTH_BUNDLING = 15_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,13 +42,17 @@ class MemoryRows:
         widest = (_SLOTS_PER_CELL * n_rows + 1000) // (attributes.n_classes * self.n_nodes)
         categorical = ~attributes.is_numeric
         gridded = categorical & (attributes.width <= (min(widest, 255) if grids_allowed else 0))
-        per_grid = min(_GRID_JOB_CELLS // n_rows, _MOST_ATTRIBUTES_IN_A_GRID)
+        per_grid = min(max(_GRID_JOB_CELLS // n_rows, 10), _MOST_ATTRIBUTES_IN_A_GRID)
         per_sort = _SORT_JOB_CELLS // n_rows
-        return [
-            *(partial(self._cells, some) for some in _pieces(attributes.is_numeric, per_sort)),
-            *(partial(self._cells, some) for some in _pieces(categorical ^ gridded, per_sort)),
-            *(partial(self._grid, some) for some in _pieces(gridded, per_grid)),
-        ]
+        jobs: list[Callable[[], Cells | Grid]] = []
+        for count, chosen, size in (
+            (self._cells, attributes.is_numeric, max(per_sort, 1)),
+            (self._cells, categorical ^ gridded, max(per_sort, 1)),
+            (self._grid, gridded, per_grid),
+        ):
+            some = chosen.nonzero()[0]
+            jobs += [partial(count, some[i : i + size]) for i in range(0, len(some), size)]
+        return jobs
 
     def tested(self, attribute: Array) -> TestedRows:
         n_rows = len(self.node)
@@ -86,13 +95,32 @@ class MemoryRows:
         return None if self.weight is None else np.tile(self.weight, copies)
 
     def _grid(self, some: Array) -> Grid:
-        widths = self.attributes.width[some]
-        first_slot = offsets(widths)
-        shape = (self.attributes.n_classes, self.n_nodes, int(first_slot[-1]))
-        slots = self.codes[some] + first_slot[:-1, None].astype(np.min_scalar_type(shape[2]))
-        keys = slots + self._class_and_node * shape[2]
-        counts = np.bincount(keys.ravel(), self._weights(len(some)), shape[0] * shape[1] * shape[2])
-        return Grid(some, tuple(widths.tolist()), counts.reshape(shape))
+        widths = tuple(self.attributes.width[some].tolist())
+        n_pairs = self.attributes.n_classes * self.n_nodes
+        # While nodes are few, several attributes are counted as one, then summed apart.
+        largest_joint = min(len(self.node) // (n_pairs * _ROWS_PER_JOINT_SLOT), 256)
+        if len(self.node) < _ROWS_WORTH_BUNDLING or largest_joint ** len(some) < prod(widths) ** 2:
+            counts = self._count(self.codes[some], widths)
+        else:
+            parts = []
+            for bundle in _bundles(widths, largest_joint):
+                joint = self.codes[some[bundle.start]].astype(np.uint8)
+                for attribute, width in zip(some[bundle][1:], widths[bundle][1:]):
+                    joint *= width
+                    joint += self.codes[attribute]
+                table = self._count(joint[None], (prod(widths[bundle]),))
+                parts.append(thin_product(table.astype(float), _margins(widths[bundle])))
+            counts = np.concatenate(parts, axis=1, dtype=table.dtype, casting="unsafe")
+        return Grid(some, widths, counts.reshape(self.attributes.n_classes, self.n_nodes, -1))
+
+    def _count(self, codes: Array, widths: tuple[int, ...]) -> Array:
+        """[class and node, value] for several lines of codes, in one pass."""
+        *first_slots, n_slots = accumulate(widths, initial=0)
+        slots = codes + np.array(first_slots, np.min_scalar_type(n_slots))[:, None]
+        keys = self._class_and_node[None] * n_slots
+        keys = np.add(keys, slots, out=keys if len(codes) == 1 else None)
+        size = self.attributes.n_classes * self.n_nodes * n_slots
+        return np.bincount(keys.ravel(), self._weights(len(codes)), size).reshape(-1, n_slots)
 
     def _cells(self, some: Array) -> Cells:
         label_bits = (self.attributes.n_classes - 1).bit_length()
@@ -107,6 +135,16 @@ class MemoryRows:
         return Cells(some, keys >> table_shift, value, keys & ((1 << label_bits) - 1), weight)
 
 
-def _pieces(chosen: Array, size: int) -> Iterator[Array]:
-    positions, size = chosen.nonzero()[0], max(size, 1)
-    return (positions[start : start + size] for start in range(0, len(positions), size))
+def _bundles(widths: tuple[int, ...], largest_joint: int) -> Iterator[slice]:
+    start = 0
+    for stop in range(1, len(widths) + 1):
+        if stop == len(widths) or prod(widths[start : stop + 1]) > largest_joint:
+            yield slice(start, stop)
+            start = stop
+
+
+@lru_cache(maxsize=256)
+def _margins(widths: tuple[int, ...]) -> Array:
+    """[joint value, value of one attribute]: 1 where the first includes the second."""
+    codes = np.unravel_index(np.arange(prod(widths)), widths)
+    return np.hstack([np.eye(width)[code] for width, code in zip(widths, codes)])

@@ -15,7 +15,7 @@ from id3.engines.adapter import Adapter
 from id3.errors import InputError, plural, quote
 from id3.model import Model
 from id3.options import Options, Roles
-from id3.pruning import prune_if_asked
+from id3.pruning import judge, prune
 from id3.schema import Kind, Schema
 from id3.tables.classes import encode_classes
 from id3.tables.dataset import check_names, lay_out
@@ -123,9 +123,9 @@ def fit_in_engine(
 
     present, count = tally(labels.astype(np.intp), raws[target].repeats, len(classes))
     tree = grow(rows, ClassCounts(np.array([len(present)]), present, count), attributes, options)
-    return Model(
-        Schema(columns, target, classes), prune_if_asked(tree, options), options, options.split
-    ), skipped
+    if options.prune:
+        tree = prune(tree, judge(tree, options.confidence))
+    return Model(Schema(columns, target, classes), tree, options, options.split), skipped
 
 
 def _encode_narrow(

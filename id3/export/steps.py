@@ -8,7 +8,7 @@ from id3.export.document import Block, Formula, Fraction, Heading, Line, Table
 from id3.model import Model
 from id3.values import Value
 from id3.working.candidates import Candidate, Detail, Standing
-from id3.working.nodes import MOST_CANDIDATES, NodeWork, Stop, Working
+from id3.working.nodes import MOST_CANDIDATES, NodeWork, Raised, Stop, Working
 
 _MOST_TERMS = 12
 
@@ -33,7 +33,9 @@ class Writer:
         self.by_ratio = self.options.criterion == "gain_ratio"
 
     def node(self, work: NodeWork, list_rows: bool = True) -> Iterator[Block]:
-        yield Heading(" and ".join(work.path) or "All rows", 1)
+        yield Heading(" and ".join((work.raised or work).path) or "All rows", 1)
+        if work.raised:
+            yield Line([self._raising(work, work.raised)])
         listed = (
             f" ({', '.join(map(str, work.row_numbers))})" if list_rows and work.row_numbers else ""
         )
@@ -46,6 +48,14 @@ class Writer:
             yield Heading("Result", 2)
             yield self._standings(work)
         yield from (Line([sentence]) for sentence in self._outcome(work))
+
+    def _raising(self, work: NodeWork, raised: Raised) -> str:
+        leaf = "" if raised.leaf_class is None else f", as a leaf for {show(raised.leaf_class)}"
+        return (
+            f"This node was grown, as worked below, where {' and '.join(work.path)}. Pruning then "
+            "dropped a test above it and sent all that test's rows down its largest branch, so it "
+            f"ends with {show_counts(raised.counts)}{leaf}."
+        )
 
     def _entropy(self, counts: Mapping[Value, float], entropy: float) -> Formula:
         total = show_count(sum(counts.values()))

@@ -48,17 +48,15 @@ class Children(NamedTuple):
 
 def chosen_tests(choice: Choice, attributes: Attributes) -> Tests:
     attribute, n_nodes = choice.attribute, len(choice.attribute)
-    cut, threshold = np.full(n_nodes, -1), np.full(n_nodes, np.nan)
-    digits = np.zeros(n_nodes, np.int8)
+    cut, above = np.full((2, n_nodes), -1)
+    threshold, digits = np.full(n_nodes, np.nan), np.zeros(n_nodes, np.int8)
     for scores in choice.scores:
-        if scores.thresholds is None:
-            continue
-        position, node = (scores.attributes[:, None] == attribute).nonzero()
-        if len(node):
+        if scores.thresholds is not None:
+            position, node = (scores.attributes[:, None] == attribute).nonzero()
             cut[node] = scores.thresholds.low[position, node]
-            codes = (attribute[node], cut[node], scores.thresholds.high[position, node])
-            placed = (between(attributes, *each) for each in np.transpose(codes).tolist())
-            threshold[node], digits[node] = zip(*placed)
+            above[node] = scores.thresholds.high[position, node]
+    if len(node := (cut >= 0).nonzero()[0]):
+        threshold[node], digits[node] = between(attributes, attribute[node], cut[node], above[node])
     return Tests(attribute, cut, threshold, digits)
 
 
@@ -116,8 +114,5 @@ def _merge_groups(children: Children, tests: Tests, choice: Choice, n_classes: i
     sides = MISSING + 1
     places, child = np.unique(children.parent * sides + side, return_inverse=True)
     counts = children.counts
-    keys, count = tally(
-        child[counts.node] * n_classes + counts.label, counts.count, len(places) * n_classes
-    )
-    merged = ClassCounts(np.bincount(keys // n_classes), keys % n_classes, count)
+    merged = ClassCounts.tallied(child[counts.node], counts.label, counts.count, n_classes)
     return children._replace(parent=places // sides, counts=merged, branch_child=child)

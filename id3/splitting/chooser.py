@@ -80,7 +80,7 @@ def _hold_contest(
     scores: list[Scores], nodes: ClassCounts, n_attributes: int, options: Options
 ) -> Contest:
     shape = (n_attributes, len(nodes.present))
-    by_branch, by_cell = np.empty(shape), np.empty(shape)
+    by_branch, by_cell = np.empty((2, *shape))
     charge, too_small = np.zeros(shape), np.zeros(shape, bool)
     for some in scores:
         by_branch[some.attributes], by_cell[some.attributes] = some.by_branch, some.by_cell

@@ -4,15 +4,12 @@ from functools import lru_cache
 
 import numpy as np
 
-from id3.arrays import Array, run_starts
+from id3.arrays import Array, run_starts, thin_product
 from id3.counting.counts import Cells, Grid
 from id3.gain import c_log_c
 from id3.splitting.cuts import below_limit, value_starts
 from id3.splitting.scores import Scores
 from id3.tree import ClassCounts
-
-# BLAS starts threads of its own for larger products, and they would fight ours.
-_SMALL_PRODUCT = 2**18
 
 
 def score_cells(cells: Cells, nodes: ClassCounts, min_leaf: int) -> Scores:
@@ -31,21 +28,22 @@ def score_cells(cells: Cells, nodes: ClassCounts, min_leaf: int) -> Scores:
 
 def score_grid(grid: Grid, nodes: ClassCounts, min_leaf: int) -> Scores:
     largest = nodes.rows.max()
-    branch_rows = grid.weight.sum(axis=0)
+    branch_rows = _sum_classes(grid.weight)
     by_branch = _sum_by_attribute(c_log_c(branch_rows, largest), grid.widths)
-    by_cell = _sum_by_attribute(c_log_c(grid.weight, largest).sum(axis=0), grid.widths)
+    by_cell = _sum_by_attribute(_sum_classes(c_log_c(grid.weight, largest)), grid.widths)
     too_small = None
     if min_leaf > 1:
         too_small = _sum_by_attribute(below_limit(branch_rows, min_leaf), grid.widths) > 0
     return Scores(grid.attributes, by_branch, by_cell, too_small)
 
 
+def _sum_classes(by_class: Array) -> Array:
+    return by_class[0] + by_class[1] if len(by_class) == 2 else by_class.sum(axis=0)  # one pass
+
+
 def _sum_by_attribute(by_value: Array, widths: tuple[int, ...]) -> Array:
     """[node, value] to [attribute, node]. A matrix product is NumPy's fastest ragged sum."""
-    owns = _owns(widths)
-    step = max(_SMALL_PRODUCT // owns.size, 1)
-    parts = [by_value[start : start + step] @ owns for start in range(0, len(by_value), step)]
-    return np.concatenate(parts).T
+    return thin_product(by_value, _owns(widths)).T
 
 
 @lru_cache(maxsize=32)

@@ -1,9 +1,8 @@
 """The test of a numeric attribute: at most a threshold, above it, or missing."""
 
-import math
-
 import numpy as np
 
+from id3.arrays import Array
 from id3.counting.counts import Attributes, Cells
 from id3.gain import c_log_c
 from id3.splitting.cuts import below_limit, best_cuts
@@ -49,19 +48,21 @@ def score(cells: Cells, attributes: Attributes, n_nodes: int, min_leaf: int) -> 
     )
 
 
-def between(attributes: Attributes, attribute: int, low: int, high: int) -> tuple[float, int]:
-    """The threshold between two codes, and the significant digits that it needs in print."""
-    if high < 0:
-        return math.inf, 0
-    below, above = attributes.highest[attribute].item(low), attributes.lowest[attribute].item(high)
-    if below == -math.inf:
-        return (0.0 if above > 0 else min(above - 1, math.nextafter(above, below))), 17
-    middle = below / 2 + above / 2
-    if not below < middle < above:  # neighbouring floats, or an infinity
-        return below, 17
-    # Halfway from 4.7 to 4.9 is 4.800000000000001 in floats, but a new 4.8 must fall as printed.
-    tidy = float(f"{middle:.14g}")
-    threshold = tidy if below < tidy < above else middle
-    gap = min(threshold - below, above - threshold)
-    digits = math.floor(math.log10(abs(threshold) or 1)) + 1 - math.floor(math.log10(gap))
-    return threshold, min(max(digits, 1), 17)
+def between(
+    attributes: Attributes, attribute: Array, low: Array, high: Array
+) -> tuple[Array, Array]:
+    """The thresholds between pairs of codes, and the significant digits each needs in print."""
+    first = attributes.first_number[attribute]
+    below, above = attributes.highest[first + low], attributes.lowest[first + np.maximum(high, 0)]
+    with np.errstate(all="ignore"):  # infinities and zeros take the other side of a where()
+        middle = below / 2 + above / 2
+        # Halfway from 4.7 to 4.9 is 4.800000000000001 in floats, but 4.8 must fall as printed.
+        scale = 10 ** (13 - np.floor(np.log10(np.maximum(np.abs(below), np.abs(above)))))
+        tidy = np.rint(middle * scale) / scale
+        middle = np.where((below < tidy) & (tidy < above) & (scale >= 1), tidy, middle)
+        under_above = np.where(above > 0, 0.0, np.minimum(above - 1, np.nextafter(above, below)))
+        edge = np.where(below == -np.inf, under_above, below)
+        threshold = np.where((below < middle) & (middle < above), middle, edge)
+        gap = np.minimum(threshold - below, above - threshold)
+        digits = np.floor(np.log10(np.abs(threshold))) + 1 - np.floor(np.log10(gap))
+    return np.where(high < 0, np.inf, threshold), np.fmax(np.fmin(digits, 17), 1).astype(np.int8)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from id3 import limits
-from id3.arrays import Array, tally
+from id3.arrays import Array, offsets, tally
 from id3.counting.counts import Attributes
 from id3.errors import InputError, quote
 from id3.options import Roles
@@ -18,6 +18,8 @@ from id3.tables.raw import Frame, RawColumn
 from id3.threads import thread_map
 from id3.tree import ClassCounts
 from id3.values import Value
+
+_NAN = np.array([np.nan])
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,7 +59,7 @@ class Dataset:
         numeric = self.attributes.is_numeric[chosen]
         cells = self.codes[chosen].astype(float if numeric.any() else np.int32)
         for line in numeric.nonzero()[0]:
-            numbers = np.append(self.attributes.lowest[chosen[line]], np.nan)
+            numbers = self.attributes.lowest[self.attributes.first_number[chosen[line]] :]
             cells[line] = numbers.take(self.codes[chosen[line]])
         return cells
 
@@ -131,8 +133,13 @@ def lay_out(
         np.array(list(used), np.intp),
         np.array([each.width for each in used.values()], np.intp),
         np.array([each.column.kind is Kind.NUMERIC for each in used.values()], bool),
-        [each.lowest for each in used.values()],
-        [each.highest for each in used.values()],
+        offsets(np.array([len(each.lowest) + 1 for each in used.values()], np.intp)),
+        np.concatenate([_NAN, *(part for each in used.values() for part in (each.lowest, _NAN))])[
+            1:
+        ],
+        np.concatenate([_NAN, *(part for each in used.values() for part in (each.highest, _NAN))])[
+            1:
+        ],
         n_classes,
     )
 

@@ -9,7 +9,7 @@ import numpy as np
 from id3.arrays import Array, offsets
 from id3.values import Value, plain
 
-_GLANCE = 2000
+_GLANCE = 500
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,8 +73,10 @@ class RawColumn:
 
     def compact(self) -> "RawColumn":
         """Without the values that no row holds."""
-        # A glance at the first rows usually finds every value, and saves reading the rest.
-        if np.count_nonzero(np.bincount(self.codes[:_GLANCE])) == len(self.values):
+        # A glance at some rows usually finds every value, and saves reading the rest.
+        if np.count_nonzero(np.bincount(self.codes[:: len(self.codes) // _GLANCE | 1])) == len(
+            self.values
+        ):
             return self
         held = self.frequencies() > 0
         if held.all():

@@ -120,7 +120,7 @@ class Record:
         threshold, best = None, self._choice.scores[job].thresholds
         if best is not None and best.high[position, node] >= 0:
             codes = best.low[position, node], best.high[position, node]
-            threshold = Threshold(*between(self._attributes, attribute, *codes))
+            threshold = self._threshold(attribute, *codes)
         standings = (
             (self._choice.attribute[node] == attribute, Standing.WON),
             (contest.tied[at], Standing.TIED),
@@ -142,6 +142,10 @@ class Record:
             next(standing for applies, standing in standings if applies),
             threshold,
         )
+
+    def _threshold(self, attribute: int, low: int, high: int) -> Threshold:
+        value, digits = between(self._attributes, *np.array([[attribute], [low], [high]]))
+        return Threshold(value.item(), digits.item())
 
     def _thresholds_tried(
         self, candidate: Candidate, job: int, table: int, node: int
@@ -166,7 +170,7 @@ class Record:
         shown = np.sort((-gains).argsort(kind="stable")[:MOST_THRESHOLDS])
         return [
             (
-                Threshold(*between(self._attributes, candidate.attribute, *codes[i : i + 2])),
+                self._threshold(candidate.attribute, *codes[i : i + 2]),
                 max(gains.item(i), 0.0),
             )
             for i in shown

@@ -6,16 +6,16 @@ from enum import Enum
 
 import numpy as np
 
-from id3 import pruning
 from id3.arrays import Array
 from id3.builder import grow
 from id3.conditions import conditions_to
 from id3.model import Model
 from id3.options import Options
+from id3.pruning import judge
 from id3.splitting.chooser import Choice, choose
 from id3.tables.dataset import Dataset
-from id3.training import grow_unpruned, rows_at_root, settle_split
-from id3.tree import LEAF
+from id3.training import grow_unpruned, rows_at_root, settle_split, simplify
+from id3.tree import LEAF, Tree
 from id3.values import Value
 from id3.working.candidates import Candidate, Detail, Record, Standing
 from id3.working.where import rows_where
@@ -40,8 +40,19 @@ class Pruned:
     leaves: int  # below the node before pruning
 
 
+@dataclass(frozen=True)
+class Raised:
+    """What became of a node when pruning dropped a test above it."""
+
+    path: list[str]
+    counts: dict[Value, float]
+    leaf_class: Value  # None unless it ends as a leaf
+
+
 @dataclass
 class NodeWork:
+    """A node of the final tree, as it was when grown."""
+
     node: int
     path: list[str]
     counts: dict[Value, float]
@@ -53,6 +64,7 @@ class NodeWork:
     average_gain: float = 0.0
     stop: Stop | None = None
     pruning: Pruned | None = None
+    raised: Raised | None = None
 
     @property
     def rows(self) -> float:
@@ -124,16 +136,22 @@ def work_out_tree(
         if options.max_depth is not None:
             options = replace(options, max_depth=max(options.max_depth - len(path), 0))
     grown = grow_unpruned(dataset, options)
-    verdicts = pruning.judge(grown, options.confidence) if options.prune else None
-    tree = pruning.prune(grown, verdicts) if verdicts else grown
-    model = Model(dataset.schema, tree, asked, options.split)
+    as_grown = Model(dataset.schema, grown, asked, options.split)
+    tree, origin = simplify(grown, dataset, asked)
+    model = replace(as_grown, tree=tree)
     if depth is None:
         depth = max(sum(level.stop <= most_nodes for level in tree.levels) - 1, 0)
     depth = min(depth, tree.max_depth)
 
-    works = [_begin(model, node, path) for node in range(tree.levels[depth].stop)]
-    origin = verdicts.kept.nonzero()[0] if verdicts else np.arange(tree.node_count)
-    by_origin = {int(origin[work.node]): work for work in works}
+    works = []
+    for node in range(tree.levels[depth].stop):
+        work, final = _begin(as_grown, origin.item(node), path), _begin(model, node, path)
+        if (work.path, work.counts) != (final.path, final.counts):
+            work.raised = Raised(
+                final.path, final.counts, None if tree.children(node) else final.majority
+            )
+        works.append(replace(work, node=node))
+    by_origin = {origin.item(work.node): work for work in works}
 
     n_tests = max(np.count_nonzero(grown.feature[list(by_origin)] != LEAF), 1)
     details_each = int(np.clip((most_details or np.inf) / n_tests, 3, MOST_CANDIDATES))
@@ -145,17 +163,19 @@ def work_out_tree(
 
     # Which nodes are wanted is known only now, and keeping every record would take too much
     # memory. Growth is deterministic, so the top of the tree is grown again under observation.
-    top = depth + 1 if options.max_depth is None else min(depth + 1, options.max_depth)
+    top = len(grown.path(max(by_origin)))
+    top = top if options.max_depth is None else min(top, options.max_depth)
     grow_unpruned(dataset, replace(options, max_depth=top), read_records)
 
+    verdicts = judge(grown, options.confidence) if options.prune else None
     for node, work in by_origin.items():
         if grown.feature[node] == LEAF:
-            work.stop = _why_leaf(work, len(tree.path(work.node)) - 1, options)
+            work.stop = _why_leaf(work, len(grown.path(node)) - 1, options)
         elif verdicts:
             figures = (each.item(node) for each in verdicts[:3])
             work.pruning = Pruned(*figures, grown.leaves_below.item(node))
     if len(rows) <= 100 * MOST_ROWS_LISTED:
-        _list_rows(works, model, dataset, rows)
+        _list_rows(by_origin, grown, dataset, rows)
     in_order = sorted(works, key=lambda work: tree.path(work.node))
     return Working(model, in_order, depth if depth < tree.max_depth else None)
 
@@ -174,9 +194,8 @@ def _why_leaf(work: NodeWork, depth: int, options: Options) -> Stop:
     return Stop.MAX_DEPTH if depth == options.max_depth else Stop.MIN_SAMPLES_SPLIT
 
 
-def _list_rows(works: list[NodeWork], model: Model, dataset: Dataset, rows: Array) -> None:
-    tree = model.tree
+def _list_rows(works: dict[int, NodeWork], tree: Tree, dataset: Dataset, rows: Array) -> None:
     for row, end in zip(rows.tolist(), tree.descend(dataset.cells(tree.tested_columns)).tolist()):
         for node in tree.path(end):
-            if node < len(works) and works[node].rows <= MOST_ROWS_LISTED:
+            if node in works and works[node].rows <= MOST_ROWS_LISTED:
                 works[node].row_numbers.append(row + 1)
