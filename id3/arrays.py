@@ -39,6 +39,8 @@ def running_sum(values: Array, starts: Array, lengths: Array) -> Array:
 
 def tally(keys: Array, weights: Array | None, span: int) -> tuple[Array, Array]:
     """The distinct keys, all below `span`, in order, and the count or weight of each."""
+    distinct: Array
+    sums: Array
     if span <= 2 * len(keys) + 4096:
         sums = np.bincount(keys, weights)
         distinct = (sums > 0).nonzero()[0]

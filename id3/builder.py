@@ -48,13 +48,16 @@ class _Growth(NamedTuple):
 class _Builder:
     attributes: Attributes
     options: Options
+    min_leaf: float
 
     def id3(
         self, batch: _Batch, depth: int, observed: bool
     ) -> tuple[_Growth, list[_Batch], Choice | None]:
         """Give each node its test and children, and return the calls to make on those."""
         # Choose the best attribute at each node.
-        choice = choose(batch.rows, batch.counts, self.attributes, self.options, observed)
+        choice = choose(
+            batch.rows, batch.counts, self.attributes, self.options, self.min_leaf, observed
+        )
         tests = chosen_tests(choice, self.attributes)
 
         # Split the rows by their values of it.
@@ -96,7 +99,7 @@ def grow(
     observer: Observer | None = None,
 ) -> Tree:
     """Run the recursion, a level at a time: Python's own stack would overflow on deep trees."""
-    builder = _Builder(attributes, options)
+    builder = _Builder(attributes, options, options.least_branch(root.rows[0]))
     calls = [] if builder.stops(root, 0)[0] else [_Batch(np.zeros(1, np.intp), root, rows)]
     grown: list[_Growth] = []
     n_nodes, depth = 1, 0

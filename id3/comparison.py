@@ -23,6 +23,7 @@ from id3.options import ACCURATE, Options, Roles
 from id3.predictor import predict, read_cells
 from id3.schema import Kind, Schema
 from id3.tables.dataset import Dataset, encode_attributes
+from id3.tables.kinds import Binning
 from id3.tables.raw import Frame, RawColumn
 from id3.training import train
 from id3.values import Value
@@ -104,7 +105,7 @@ def _id3(options: Options, table: TrainingTable) -> tuple[int, int, Callable[[Fr
 
 
 def _scikit_learn(table: TrainingTable) -> tuple[int, int, Callable[[Frame], Array]]:
-    """Categories are one-hot, with blank as one of them. The tree itself handles missing numbers."""
+    """Categories are one-hot, blank among them. The tree itself handles missing numbers."""
     dataset = _encode_fold(table, None)
     attributes, used = dataset.attributes, dataset.attributes.column.tolist()
     is_large = attributes.width[~attributes.is_numeric].sum() * len(dataset.label) > _LARGEST_DENSE
@@ -135,7 +136,7 @@ def _majority(table: TrainingTable) -> tuple[int, int, Callable[[Frame], Array]]
 def _encode_fold(table: TrainingTable, max_bins: int | None) -> Dataset:
     classes = tuple(table.labels.values)
     return encode_attributes(
-        table.frame, table.target, classes, table.labels.codes, table.roles, max_bins
+        table.frame, table.target, classes, table.labels.codes, table.roles, Binning(max_bins)
     )
 
 

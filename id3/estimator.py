@@ -45,6 +45,8 @@ class ID3Classifier(ClassifierMixin, BaseEstimator):
         The most tests on any path.
     min_samples_split, min_samples_leaf : int
         The fewest rows in a node that is split, and in any branch. Weights count as rows.
+    min_weight_fraction_leaf : float
+        The least share of the total weight in any branch.
     min_gain : float
         The least gain, in bits, that a test must have.
     max_bins : int or None
@@ -79,6 +81,7 @@ class ID3Classifier(ClassifierMixin, BaseEstimator):
         max_depth: int | None = None,
         min_samples_split: int = 2,
         min_samples_leaf: int = 1,
+        min_weight_fraction_leaf: float = 0.0,
         min_gain: float = 0.0,
         max_bins: int | None = None,
         categorical_features: Any = "auto",
@@ -92,6 +95,7 @@ class ID3Classifier(ClassifierMixin, BaseEstimator):
         self.max_depth = max_depth
         self.min_samples_split = min_samples_split
         self.min_samples_leaf = min_samples_leaf
+        self.min_weight_fraction_leaf = min_weight_fraction_leaf
         self.min_gain = min_gain
         self.max_bins = max_bins
         self.categorical_features = categorical_features
@@ -106,8 +110,7 @@ class ID3Classifier(ClassifierMixin, BaseEstimator):
             frame.names_or_positions(), self.categorical_features, self.numeric_features
         )
         labels, weight = to_column(y), _checked_weights(sample_weight, frame.n_rows)
-        rows = None if weight is None or weight.all() else weight.nonzero()[0]
-        dataset = encode(frame, labels, target, roles, options.max_bins, only_rows=rows)
+        dataset = encode(frame, labels, target, roles, options.max_bins, weight=weight)
         classes = _as_given(y, labels, dataset.schema.classes)
         if weight is not None or self.class_weight is not None:
             weight = np.ones(frame.n_rows) if weight is None else weight[weight > 0]
@@ -173,9 +176,10 @@ class ID3Classifier(ClassifierMixin, BaseEstimator):
         self.model_, self.tree_, self.split_ = model, model.tree, model.split
         self.classes_, self.n_features_in_ = classes, len(schema.columns)
         self.left_out_ = [column.name for column in schema.left_out]
-        vars(self).pop("feature_names_in_", None)
         if schema.has_names:
             self.feature_names_in_ = np.array(schema.names, object)
+        elif hasattr(self, "feature_names_in_"):
+            del self.feature_names_in_
         return self
 
     def _predict(self, X: Any) -> predictor.Predictions:
@@ -255,7 +259,9 @@ def _checked_weights(weights: Any, n_rows: int) -> Any:
             f"Expected {n_rows:,} weights, one for each row, not shape {weight.shape}."
         )
     if not (np.isfinite(weight) & (weight >= 0)).all() or not weight.any():
-        raise InputError("Weights must be finite and not negative, and not all zero.")
+        raise InputError(
+            "Each weight must be finite and not negative, and they cannot all be zero."
+        )
     return weight
 
 

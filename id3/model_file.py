@@ -20,7 +20,11 @@ from id3.values import Value
 
 FORMAT, VERSION = "id3-tree", 1
 _LIMIT = f"the limit of {limits.MODEL_BYTES // 2**20} MB"
-_VALUE_TYPES = {Kind.TEXT: {str}, Kind.BOOLEAN: {bool}, Kind.NUMBERED: {int, float}}
+_VALUE_TYPES: dict[Kind, set[type]] = {
+    Kind.TEXT: {str},
+    Kind.BOOLEAN: {bool},
+    Kind.NUMBERED: {int, float},
+}
 
 
 def save_model(model: Model, path: PathLike) -> None:

@@ -18,6 +18,7 @@ class Options:
     max_depth: int | None = None
     min_samples_split: int = 2
     min_samples_leaf: int = 1
+    min_weight_fraction_leaf: float = 0.0
     min_gain: float = 0.0
     max_bins: int | None = None
 
@@ -37,12 +38,23 @@ class Options:
             isinstance(self.min_gain, Real) and 0 <= self.min_gain < math.inf,
             "0 or more",
         )
+        self._require(
+            "min_weight_fraction_leaf",
+            isinstance(self.min_weight_fraction_leaf, Real)
+            and 0 <= self.min_weight_fraction_leaf <= 0.5,
+            "from 0 to 0.5",
+        )
         smallest = {"max_depth": 0, "min_samples_split": 2, "min_samples_leaf": 1, "max_bins": 2}
         for name, least in smallest.items():
             value = getattr(self, name)
             unset = value is None and name.startswith("max_")
             valid = unset or (isinstance(value, Integral) and int(value) >= least)
             self._require(name, valid, f"a whole number, {least} or more")
+
+    def least_branch(self, total_weight: float) -> float:
+        """The weight that a branch must have. One row is no limit, however light it is."""
+        rows = self.min_samples_leaf if self.min_samples_leaf > 1 else 0
+        return max(rows, self.min_weight_fraction_leaf * total_weight)
 
     def _require(self, name: str, valid: bool, expected: str) -> None:
         if not valid:

@@ -102,23 +102,22 @@ def _without(tree: Tree, dropped: Array, largest: Array) -> tuple[Tree, Array]:
             number[child] = len(nodes)
             nodes.append(int(stand_in[child]))
             parents.append(position)
-    kept, parent, child = np.array(nodes), np.array(parents), number[tree.branch_child]
-    branches = (child >= 0).nonzero()[0]
-    branches = branches[parent[child[branches]].argsort(kind="stable")]
+    kept, parent, target = np.array(nodes), np.array(parents), number[tree.branch_child]
+    branches = (target >= 0).nonzero()[0]
+    branches = branches[parent[target[branches]].argsort(kind="stable")]
     tests = tree.feature[kept], tree.threshold[kept], tree.threshold_digits[kept]
-    return Tree(
-        parent, *tests, tree.counts.take(kept), child[branches], tree.branch_code[branches]
-    ), kept
+    ways = target[branches], tree.branch_code[branches]
+    return Tree(parent, *tests, tree.counts.take(kept), *ways), kept
 
 
 def _recount(tree: Tree, dataset: Dataset) -> ClassCounts:
     n_classes = dataset.attributes.n_classes
     ends = tree.descend(dataset.cells(tree.tested_columns))
-    counts = ClassCounts.tallied(ends, dataset.label, dataset.weight, n_classes)
-    parts = [(np.unique(ends).repeat(counts.present), counts.label, counts.count)]
-    while len((below := parts[-1])[0]):
-        parts.append(
-            (tree.parent[below[0][below[0] > 0]], *(each[below[0] > 0] for each in below[1:]))
-        )
+    at_ends = ClassCounts.tallied(ends, dataset.label, dataset.weight, n_classes)
+    node, label, count = np.unique(ends).repeat(at_ends.present), at_ends.label, at_ends.count
+    parts = []
+    while len(node):  # a leaf's rows count at every node above it
+        parts.append((node, label, count))
+        node, label, count = tree.parent[node[node > 0]], label[node > 0], count[node > 0]
     node, label, count = map(np.concatenate, zip(*parts))
     return ClassCounts.tallied(node, label, count, n_classes).rounded()

@@ -187,7 +187,8 @@ class Tree:
         """The node where each row ends: a leaf, or a test with no branch for its value.
 
         `cells` has a line for each of `tested_columns`, of codes or of numbers. `unreadable`
-        marks cells of numeric columns that held something else. Rows `start` at the root by default.
+        marks cells of numeric columns that held something else. Rows `start` at the root
+        by default.
         """
         line, thresholds, slot, last_code, child_at = self._routes
         n_rows = cells.shape[1]

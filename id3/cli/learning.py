@@ -104,7 +104,7 @@ def fit(
     options: Options,
     reading: ReadOptions,
 ) -> None:
-    """Learn a tree from TABLE: CSV or other delimited text, xlsx or Parquet, or - for standard input.
+    """Learn a tree from TABLE: delimited text, xlsx or Parquet, or - for standard input.
 
     \b
     Examples:

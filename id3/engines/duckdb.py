@@ -1,4 +1,4 @@
-"""DuckDB. Working tables are Parquet files in a temporary folder, so the database is not touched."""
+"""DuckDB. Working tables are Parquet files in a temporary folder, so no database is touched."""
 
 import secrets
 import tempfile

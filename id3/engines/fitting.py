@@ -19,7 +19,7 @@ from id3.pruning import judge, prune
 from id3.schema import Kind, Schema
 from id3.tables.classes import encode_classes
 from id3.tables.dataset import check_names, lay_out
-from id3.tables.kinds import ROWS_TO_SHOW_NO_REPEATS, Coded, encode_column, numbers_of
+from id3.tables.kinds import ROWS_TO_SHOW_NO_REPEATS, Binning, Coded, encode_column, numbers_of
 from id3.tables.raw import RawColumn
 from id3.tree import ClassCounts
 
@@ -131,7 +131,7 @@ def fit_in_engine(
 def _encode_narrow(
     engine: Adapter, column: str, name: str, raw: RawColumn, roles: Roles, options: Options
 ) -> Coded:
-    coded = encode_column(name, raw, roles, options.max_bins, None)
+    coded = encode_column(name, raw, roles, Binning(options.max_bins), None)
     if name in roles.categorical | roles.numeric or (raw.frequencies() > 1).any():
         return coded
     # Counts hold no row order, so the engine is asked about numbers that never repeat.

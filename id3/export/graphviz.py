@@ -184,7 +184,7 @@ class _Painter:
 
     def edge(self, box: Box) -> dict[str, str]:
         model, counts = self.model, self.model.tree.counts
-        labels = []
+        labels: list[str] = []
         for node in box.nodes:
             condition = condition_into(model, node)
             labels += (
@@ -220,7 +220,8 @@ class _Painter:
         ]
         if classes[_CLASSES_IN_LEGEND:]:
             captions = [f"and {len(classes) - _CLASSES_IN_LEGEND:,} more classes", *captions]
-        name = f'<TD><B>{_lines([shorten(show(self.model.schema.target), 40)])}</B></TD><TD WIDTH="6"></TD>'
+        target = _lines([shorten(show(self.model.schema.target), 40)])
+        name = f'<TD><B>{target}</B></TD><TD WIDTH="6"></TD>'
         rows = [
             (name if start == 0 else '<TD COLSPAN="2"></TD>')
             + "".join(keys[start : start + _LEGEND_COLUMNS])

@@ -12,7 +12,8 @@ _SIDES = {AT_MOST: "<=", ABOVE: ">", MISSING: None}
 # A table and a loop, because Python cannot nest a hundred ifs. Users' text goes in by repr() only.
 _MODULE = '''"""A decision tree written by id3. Call predict() with a dict of column names and values."""
 
-# (class,) for a leaf; (class, column, threshold, {{value: next node}}) for a test. None is missing.
+# A leaf is (class,). A test is (class, column, threshold, {{value: next node}}).
+# The value None means missing.
 NODES = [
 {nodes}
 ]

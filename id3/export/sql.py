@@ -2,6 +2,7 @@
 
 import math
 import re
+from typing import Any
 
 from sqlglot import exp
 
@@ -15,6 +16,8 @@ DIALECTS = ("sqlite", "duckdb", "postgres", "mysql", "tsql", "bigquery", "snowfl
 _OTHER_NAMES = {"postgresql": "postgres", "sqlserver": "tsql", "mssql": "tsql"}
 _NAN_EQUALS_ITSELF = ("duckdb", "postgres", "snowflake", "spark")
 _LONGEST_CHAIN = 50
+
+Node = Any  # of sqlglot's syntax tree, whose base class has changed name between releases
 
 
 def export_sql(model: Fitted, dialect: str = "sqlite") -> str:
@@ -59,7 +62,7 @@ class _Writer:
         self.dialect = dialect
         self._spelt: dict[object, str] = {}
 
-    def sql(self, expression: exp.Expression) -> str:
+    def sql(self, expression: Node) -> str:
         return expression.sql(self.dialect, copy=False)
 
     def spell(self, condition: Condition) -> str:
@@ -68,7 +71,7 @@ class _Writer:
             self._spelt[key] = self.sql(self._test(condition))
         return self._spelt[key]
 
-    def literal(self, value: Value) -> exp.Expression:
+    def literal(self, value: Value) -> Node:
         if isinstance(value, str):
             return self._text(value)
         if isinstance(value, bool):
@@ -83,7 +86,7 @@ class _Writer:
         )
         return exp.Literal(this=repr(value) + "e0" * needs_exponent, is_string=False)
 
-    def _text(self, text: str) -> exp.Expression:
+    def _text(self, text: str) -> Node:
         if "\0" in text:
             raise InputError(f"SQL cannot hold the NUL character in {quote(text)}. Remove it.")
         # Control codes are spelt by number. Spark would expand ${...} even inside a string.
@@ -102,7 +105,7 @@ class _Writer:
         ]
         return pieces[0] if len(pieces) == 1 else exp.paren(exp.Concat(expressions=pieces))
 
-    def _test(self, condition: Condition) -> exp.Expression:
+    def _test(self, condition: Condition) -> Node:
         name, kind = condition.column.name, condition.column.kind
         if self.dialect == "spark" and "${" in name:
             raise InputError(
@@ -111,7 +114,7 @@ class _Writer:
         column = exp.column(name, quoted=True)
         nan = exp.cast(exp.Literal.string("NaN"), "double")
         if isinstance(condition, Interval):
-            tests = []
+            tests: list[Node] = []
             if condition.above:
                 tests.append(column > self.literal(condition.above.value))
             if condition.at_most:

@@ -96,7 +96,7 @@ class Writer:
             yield Line([f"and {plural(hidden, 'more value')}, not shown but counted"], True)
             average, split_terms = [*average, "+", "…"], [*split_terms, "-", "…"]
         remainder, gain = bits(candidate.conditional_entropy), bits(candidate.gain)
-        formulas = [
+        formulas: list[list[str | Fraction]] = [
             ["weighted average", "=", *average[1:], "=", remainder],
             ["gain", "=", bits(work.entropy), "-", remainder, "=", gain],
         ]
@@ -140,34 +140,29 @@ class Writer:
         return Table(rows)
 
     def _outcome(self, work: NodeWork) -> Iterator[str]:
-        undivided = [c for c in work.candidates if c.standing is Standing.ONE_VALUE]
-        unworked = len(work.candidates) - len(undivided) - len(work.details)
+        undivided = [c.column.name for c in work.candidates if c.standing is Standing.ONE_VALUE]
         if undivided and work.stop is not Stop.PURE:
-            yield f"Not candidates, having one value here: {_some(c.column.name for c in undivided)}."
-        if unworked:
+            yield f"Not candidates, having one value here: {_some(undivided)}."
+        if unworked := len(work.candidates) - len(undivided) - len(work.details):
             yield f"The working of {plural(unworked, 'weaker attribute')} is not shown."
         if any(candidate.charge for candidate in work.candidates):
             yield "The charge allows for the gain that the best of many cuts gets by chance."
         if work.winner and not work.stop:
             yield from self._win(work, work.winner)
-        if work.pruning:
-            as_leaf, as_subtree = (
-                self._bits(work.pruning.as_leaf),
-                self._bits(work.pruning.as_subtree),
+        if pruned := work.pruning:
+            verdict = f"cuts the {pruned.leaves:,} leaves below it" if pruned.cut else "keeps it"
+            yield (
+                f"Pruning expects {self._bits(pruned.as_subtree)} errors with this split and "
+                f"{self._bits(pruned.as_leaf)} without, so it {verdict}."
             )
-            verdict = (
-                f"cuts the {work.pruning.leaves:,} leaves below it"
-                if work.pruning.cut
-                else "keeps it"
-            )
-            yield f"Pruning expects {as_subtree} errors with this split and {as_leaf} without, so it {verdict}."
-        if work.stop or (work.pruning and work.pruning.cut):
-            yield f"Leaf: {show(work.majority)}. {self._why_leaf(work)}"
+        if work.stop or (pruned and pruned.cut):
+            yield " ".join([f"Leaf: {show(work.majority)}.", *self._why_leaf(work)])
 
     def _win(self, work: NodeWork, winner: Candidate) -> Iterator[str]:
         name, measure = show(winner.column.name), "gain ratio" if self.by_ratio else "gain"
+        verdict = f"{name} wins with the highest {measure}, {self._bits(winner.score)}"
         among = f", among those with at least the average gain of {self._bits(work.average_gain)}"
-        yield f"{name} wins with the highest {measure}, {self._bits(winner.score)}{among * self.by_ratio}."
+        yield f"{verdict}{among * self.by_ratio}."
         if tied := [c.column.name for c in work.candidates if c.standing is Standing.TIED]:
             yield f"It ties with {_some(tied)}; the tie goes to the leftmost column."
         if not winner.gain:
@@ -178,27 +173,27 @@ class Writer:
                 f"here and gets the majority, {show(work.majority)}."
             )
 
-    def _why_leaf(self, work: NodeWork) -> str:
-        if work.stop is Stop.PURE:
-            return "The node is pure: all its rows have this class."
+    def _why_leaf(self, work: NodeWork) -> Iterator[str]:
         options, standings = self.options, {each.standing for each in work.candidates}
-        causes = {
-            f"It is at the depth limit, {options.max_depth}.": work.stop is Stop.MAX_DEPTH,
-            f"It has fewer than the {options.min_samples_split} rows needed to split.": work.stop
-            is Stop.MIN_SAMPLES_SPLIT,
-            "No column divides its rows.": standings == {Standing.ONE_VALUE},
-            f"A split must leave at least {options.min_samples_leaf} rows in each branch.": work.stop
-            and Standing.SMALL_BRANCH in standings,
-            f"No allowed split gains {options.min_gain:g} or more{' after its charge' * options.prune}.": work.stop
-            and Standing.LOW_GAIN in standings,
-        }
-        top = list(work.counts.values()).count(max(work.counts.values()))
-        vote = (
-            "The vote is tied, and this class sorts first."
-            if top > 1
-            else "This is the majority class."
-        )
-        return " ".join([*(cause for cause, applies in causes.items() if applies), vote])
+        if work.stop is Stop.PURE:
+            yield "The node is pure: all its rows have this class."
+            return
+        if work.stop is Stop.MAX_DEPTH:
+            yield f"It is at the depth limit, {options.max_depth}."
+        if work.stop is Stop.MIN_SAMPLES_SPLIT:
+            yield f"It has fewer than the {options.min_samples_split} rows needed to split."
+        if standings == {Standing.ONE_VALUE}:
+            yield "No column divides its rows."
+        if work.stop and Standing.SMALL_BRANCH in standings:
+            least = show_count(options.least_branch(self.model.tree.counts.rows[0]))
+            yield f"A split must leave at least {least} rows in each branch."
+        if work.stop and Standing.LOW_GAIN in standings:
+            net = " after its charge" * options.prune
+            yield f"No allowed split gains {options.min_gain:g} or more{net}."
+        if list(work.counts.values()).count(max(work.counts.values())) > 1:
+            yield "The vote is tied, and this class sorts first."
+        else:
+            yield "This is the majority class."
 
     def _bits(self, number: float) -> str:
         return fixed(number, self.digits)

@@ -55,12 +55,9 @@ def describe_gains(working: Working, digits: int) -> list[Block]:
         figures = (each.gain, each.conditional_entropy, each.split_info, each.gain_ratio)
         threshold = [str(each.threshold or "")] * has_thresholds
         rows.append([each.column.name, *(fixed(f, digits) for f in figures), *threshold])
+    size = f"{plural(work.rows, 'row')} ({show_counts(work.counts)})"
     return [
-        Line(
-            [
-                f"{working.model.schema.target}{where}: {plural(work.rows, 'row')} ({show_counts(work.counts)})"
-            ]
-        ),
+        Line([f"{working.model.schema.target}{where}: {size}"]),
         Line([f"entropy {fixed(work.entropy, digits)} bits"]),
         Table(rows),
     ]
@@ -83,12 +80,8 @@ def fit_as_data(model: Model) -> dict[str, Any]:
 
 
 def describe_fit(model: Model) -> Iterator[Block]:
-    tree, schema = model.tree, model.schema
-    yield Line(
-        [
-            f"Learned {schema.target} from {plural(tree.counts.rows[0], 'row')}: {describe_size(model)}."
-        ]
-    )
+    schema, rows = model.schema, plural(model.tree.counts.rows[0], "row")
+    yield Line([f"Learned {schema.target} from {rows}: {describe_size(model)}."])
     if model.options.split == "auto":
         other = "binary" if model.split == "multiway" else "multiway"
         yield Line([f"Chose {model.split} splits over {other} by cross-validation."])
@@ -118,7 +111,8 @@ def describe_column(column: Column) -> str:
     if column.kind is Kind.NUMERIC:
         return "numeric, split at thresholds"
     values = ", ".join(shorten(show(value), 20) for value in column.values[:5])
-    return f"{plural(len(column.values), 'category', 'categories')}: {values}{', …' * (len(column.values) > 5)}"
+    more = ", …" if column.values[5:] else ""
+    return f"{plural(len(column.values), 'category', 'categories')}: {values}{more}"
 
 
 def column_notes(schema: Schema, left_out: bool = True) -> Iterator[str]:
@@ -128,8 +122,8 @@ def column_notes(schema: Schema, left_out: bool = True) -> Iterator[str]:
             yield f"{column.name} is {describe_column(column)}."
         elif len(column.values) > _MANY_CATEGORIES:
             yield (
-                f"{column.name} has {len(column.values):,} categories, which makes its gain high by "
-                "chance. Consider --accurate, or leave it out with --ignore."
+                f"{column.name} has {len(column.values):,} categories, which makes its gain high "
+                "by chance. Consider --accurate, or leave it out with --ignore."
             )
 
 

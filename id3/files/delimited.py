@@ -19,6 +19,8 @@ from id3.files.table import TableFile, tidy_text
 DELIMITERS = {"comma": ",", "semicolon": ";", "tab": "\t", "bar": "|"}
 _SPELT_OUT = DELIMITERS | {"\\t": "\t", "pipe": "|", "space": " "}
 _BAD_BYTE = re.compile("[\udc80-\udcff]")
+# Rare code pages that a lone é or ° is mistaken for. --encoding still takes them.
+_LOOK_ALIKES = ("cp874", "tis-620", "cp1257", "cp1258")
 _SAMPLE_BYTES = 2**16
 _SAMPLE_LINES = 40
 _SMALL_FILE_BYTES = 200_000  # the csv module finishes this in the time that Arrow takes to import
@@ -65,10 +67,16 @@ def _detect_encoding(source: Source) -> str:
             if not block:
                 return "utf-8"
         sample = block + stream.readline(_SAMPLE_BYTES)
+    if b"\0" not in sample:  # nor does ASCII beside a few accents, nor one word many times over
+        cells = re.split(rb"[,;|\t\r\n]", sample)
+        sample = b" ".join(dict.fromkeys(cell for cell in cells if not cell.isascii())) + b"\n"
     import chardet
 
     encoding = chardet.detect(
-        sample, encoding_era=chardet.EncodingEra.MODERN_WEB, prefer_superset=True
+        sample,
+        encoding_era=chardet.EncodingEra.MODERN_WEB,
+        exclude_encodings=_LOOK_ALIKES,
+        prefer_superset=True,
     )["encoding"]
     if encoding is None:
         raise InputError(

@@ -23,12 +23,20 @@ _OVERRULE = "Delete it or, if it is an example, use --header."
 
 def refuse_data_as_header(table: TableFile, columns: Sequence[RawColumn]) -> None:
     names = table.names
+    repeated = _repeated_header(names, columns)
+    if (
+        repeated is not None
+        and len(columns[0].codes) > 3
+        and all(_is_alone(c, repeated) for c in columns)
+    ):
+        return  # two files joined, each with its header
     numbered = [name for name in names if name.isdecimal()]
     if len(numbered) > 2 and (np.diff(list(map(float, numbered))) == 1).all():
         return  # 0, 1, 2 or 2019, 2020, 2021
     fits = [_could_be_a_value(name, column) for name, column in zip(names, columns)]
     # Columns a, b, c may hold the letters a, b, c, but a class is rarely its own column's name.
-    if (fits[-1] and sum(fits) > len(fits) / 2) or (sum(fits) >= max(len(fits) - 1, 4)):
+    telling = fits[-1] or any(fit and is_number(name) for name, fit in zip(names, fits))
+    if (telling and sum(fits) > len(fits) / 2) or sum(fits) >= max(len(fits) - 1, 4):
         raise InputError(
             f"{table.name}: the first row ({quote_some(names, 5)}) looks like data, not a header. "
             "Use --no-header if it is an example, or --header if these are the names."

@@ -51,7 +51,7 @@ def check_writable(path: PathLike) -> None:
 
 
 def check_outputs(outputs: Iterable[str | None], inputs: Iterable[str]) -> None:
-    """Refuse, before any work, outputs that cannot be written or would overwrite the run's files."""
+    """Refuse, before any work, outputs that cannot be written or would overwrite an input."""
     taken = [Path("/dev/stdin" if path == "-" else path) for path in inputs]
     for output in map(Path, filter(None, outputs)):
         check_writable(output)

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import IO, Any
 
-
 from id3.display import visible
 from id3.files.table import Batch
 from id3.tables.raw import RawColumn
@@ -38,7 +37,7 @@ def write_csv(
     for batch in batches:
         columns = (column.listed() for column in batch.columns)
         cells = (column.with_values(map(spell, column.values)).cells() for column in columns)
-        lines = [*header, *map(",".join, zip(*cells)), ""]  # type: ignore[arg-type]
+        lines = [*header, *map(",".join, zip(*cells)), ""]
         file.write("\n".join(lines).encode(errors="backslashreplace"))
         header = []
 

@@ -22,7 +22,9 @@ def open_workbook(source: Source, options: ReadOptions) -> TableFile:
             raw.seek(0)
             workbook = CalamineWorkbook.from_filelike(raw)
         sheet = _sheet_name(source.name, workbook.sheet_names, options.sheet)
-        rows = workbook.get_sheet_by_name(sheet).to_python(skip_empty_area=False)
+        rows = workbook.get_sheet_by_name(sheet, load_merged_cells=False).to_python(
+            skip_empty_area=False
+        )
     except (CalamineError, zipfile.BadZipFile) as error:
         raise InputError(
             f"{source.name} is not a workbook that can be read ({error}). Save it as xlsx or CSV."

@@ -45,11 +45,16 @@ class Choice:
 
 
 def choose(
-    rows: Rows, nodes: ClassCounts, attributes: Attributes, options: Options, keep_counts: bool
+    rows: Rows,
+    nodes: ClassCounts,
+    attributes: Attributes,
+    options: Options,
+    min_leaf: float,
+    keep_counts: bool,
 ) -> Choice:
     def count_and_score(counter: Callable[[], Cells | Grid]) -> tuple[Scores, Cells | Grid | None]:
         counts = counter()
-        scores = _score(counts, nodes, attributes, options)
+        scores = _score(counts, nodes, attributes, options.split, min_leaf)
         return (scores, counts) if keep_counts else (scores.without_trials(), None)
 
     counters = rows.counters(grids_allowed=options.split == "multiway")
@@ -64,14 +69,13 @@ def choose(
 
 
 def _score(
-    counts: Cells | Grid, nodes: ClassCounts, attributes: Attributes, options: Options
+    counts: Cells | Grid, nodes: ClassCounts, attributes: Attributes, split: str, min_leaf: float
 ) -> Scores:
-    min_leaf = options.min_samples_leaf
     if isinstance(counts, Grid):
         return multiway.score_grid(counts, nodes, min_leaf)
     if attributes.is_numeric[counts.attributes[0]]:
         return thresholds.score(counts, attributes, len(nodes.present), min_leaf)
-    if options.split == "binary":
+    if split == "binary":
         return groups.score(counts, nodes, attributes.n_classes, min_leaf)
     return multiway.score_cells(counts, nodes, min_leaf)
 

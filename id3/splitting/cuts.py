@@ -27,7 +27,7 @@ class Cuts(NamedTuple):
     by_cell: Array
 
 
-def best_cuts(cells: Cells, n_classes: int, min_leaf: int) -> Cuts:
+def best_cuts(cells: Cells, n_classes: int, min_leaf: float) -> Cuts:
     starts = run_starts(cells.table)
     lengths = run_lengths(starts, len(cells.table))
     rows = np.add.reduceat(cells.weight, starts)
@@ -70,7 +70,7 @@ def best_cuts(cells: Cells, n_classes: int, min_leaf: int) -> Cuts:
     if cells.weight.dtype.kind == "f":
         by_branch[last] = 0.0  # 1 log 1, exactly, or rounding could pass for a split
         bits *= unit.repeat(n_cuts)
-    if min_leaf > 1:
+    if min_leaf:
         scale = unit.repeat(n_cuts)
         bits[below_limit(left * scale, min_leaf) | below_limit(right * scale, min_leaf)] = np.inf
     good_enough = np.minimum.reduceat(bits, first) + TIE * rows
@@ -91,7 +91,7 @@ def value_starts(cells: Cells) -> Array:
     return is_start.nonzero()[0]
 
 
-def below_limit(branch_rows: Array, min_leaf: int) -> Array:
+def below_limit(branch_rows: Array, min_leaf: float) -> Array:
     """Whether a branch has rows, but too few. Weights get the benefit of their rounding."""
     return (branch_rows > 0) & (branch_rows < min_leaf * (1 - TIE))
 

@@ -15,7 +15,7 @@ from id3.tree import ClassCounts
 MOST_ORDERS = 20
 
 
-def score(cells: Cells, nodes: ClassCounts, n_classes: int, min_leaf: int) -> Scores:
+def score(cells: Cells, nodes: ClassCounts, n_classes: int, min_leaf: float) -> Scores:
     n_nodes = len(nodes.present)
     shape = (len(cells.attributes), n_nodes)
     starts = value_starts(cells)

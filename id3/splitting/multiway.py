@@ -12,7 +12,7 @@ from id3.splitting.scores import Scores
 from id3.tree import ClassCounts
 
 
-def score_cells(cells: Cells, nodes: ClassCounts, min_leaf: int) -> Scores:
+def score_cells(cells: Cells, nodes: ClassCounts, min_leaf: float) -> Scores:
     shape, largest = (len(cells.attributes), -1), nodes.rows.max()
     starts = value_starts(cells)
     branch_rows = np.add.reduceat(cells.weight, starts)
@@ -20,19 +20,19 @@ def score_cells(cells: Cells, nodes: ClassCounts, min_leaf: int) -> Scores:
     by_branch = np.add.reduceat(c_log_c(branch_rows, largest), first_branch)
     by_cell = np.add.reduceat(c_log_c(cells.weight, largest), starts[first_branch])
     too_small = None
-    if min_leaf > 1:
+    if min_leaf:
         small = below_limit(branch_rows, min_leaf)
         too_small = np.logical_or.reduceat(small, first_branch).reshape(shape)
     return Scores(cells.attributes, by_branch.reshape(shape), by_cell.reshape(shape), too_small)
 
 
-def score_grid(grid: Grid, nodes: ClassCounts, min_leaf: int) -> Scores:
+def score_grid(grid: Grid, nodes: ClassCounts, min_leaf: float) -> Scores:
     largest = nodes.rows.max()
     branch_rows = _sum_classes(grid.weight)
     by_branch = _sum_by_attribute(c_log_c(branch_rows, largest), grid.widths)
     by_cell = _sum_by_attribute(_sum_classes(c_log_c(grid.weight, largest)), grid.widths)
     too_small = None
-    if min_leaf > 1:
+    if min_leaf:
         too_small = _sum_by_attribute(below_limit(branch_rows, min_leaf), grid.widths) > 0
     return Scores(grid.attributes, by_branch, by_cell, too_small)
 

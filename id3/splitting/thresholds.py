@@ -9,7 +9,7 @@ from id3.splitting.cuts import below_limit, best_cuts
 from id3.splitting.scores import Scores, Thresholds
 
 
-def score(cells: Cells, attributes: Attributes, n_nodes: int, min_leaf: int) -> Scores:
+def score(cells: Cells, attributes: Attributes, n_nodes: int, min_leaf: float) -> Scores:
     shape = (len(cells.attributes), n_nodes)
     n_tables = shape[0] * n_nodes
     by_branch, by_cell = np.zeros(n_tables), np.zeros(n_tables)
@@ -22,7 +22,7 @@ def score(cells: Cells, attributes: Attributes, n_nodes: int, min_leaf: int) -> 
         missing_rows = np.bincount(missing.table, missing.weight, n_tables)
         by_branch += c_log_c(missing_rows)
         by_cell += np.bincount(missing.table, c_log_c(missing.weight), n_tables)
-        too_small |= below_limit(missing_rows, min_leaf) & (min_leaf > 1)
+        too_small |= below_limit(missing_rows, min_leaf)
 
     low, high, n_tried = np.zeros((3, n_tables), np.intp)
     trials = np.zeros(0)

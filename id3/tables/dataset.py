@@ -13,7 +13,7 @@ from id3.errors import InputError, quote
 from id3.options import Roles
 from id3.schema import Column, Kind, Schema
 from id3.tables.classes import encode_classes
-from id3.tables.kinds import Coded, encode_column
+from id3.tables.kinds import Binning, Coded, encode_column
 from id3.tables.raw import Frame, RawColumn
 from id3.threads import thread_map
 from id3.tree import ClassCounts
@@ -71,9 +71,9 @@ def encode(
     roles: Roles,
     max_bins: int | None = None,
     row_numbers: Array | None = None,
-    only_rows: Array | None = None,
+    weight: Array | None = None,
 ) -> Dataset:
-    """`row_numbers` places the rows in a table that has lost some; `only_rows` drops the others."""
+    """`row_numbers` places the rows in a table that has lost some. Weightless rows go."""
     check_names(frame.names_or_positions())
     if len(labels.codes) != frame.n_rows:
         raise InputError(
@@ -83,9 +83,13 @@ def encode(
     if not frame.n_rows:
         raise InputError("The table has no rows to learn from.")
     classes, label = encode_classes(target, labels)
-    if only_rows is not None:  # their classes stay, as an ensemble expects every class of each tree
-        frame, label, row_numbers = frame.take(only_rows), label[only_rows], only_rows
-    return encode_attributes(frame, target, classes, label, roles, max_bins, row_numbers)
+    if weight is not None and not weight.all():
+        # Their classes stay, as an ensemble expects each of its trees to know every class.
+        row_numbers = weight.nonzero()[0]
+        frame, label, weight = frame.take(row_numbers), label[row_numbers], weight[row_numbers]
+    return encode_attributes(
+        frame, target, classes, label, roles, Binning(max_bins, weight), row_numbers
+    )
 
 
 def encode_attributes(
@@ -94,7 +98,7 @@ def encode_attributes(
     classes: tuple[Value, ...],
     label: Array,
     roles: Roles,
-    max_bins: int | None,
+    binning: Binning,
     row_numbers: Array | None = None,
 ) -> Dataset:
     names = frame.names_or_positions()
@@ -102,7 +106,7 @@ def encode_attributes(
     def encode_one(index: int) -> Coded | None:
         if names[index] in roles.ignored:
             return None
-        return encode_column(names[index], frame.column(index), roles, max_bins, row_numbers)
+        return encode_column(names[index], frame.column(index), roles, binning, row_numbers)
 
     coded = thread_map(encode_one, range(len(names)), frame.n_rows * len(names))
     columns, attributes = lay_out(names, coded, len(classes))

@@ -31,7 +31,9 @@ def to_frame(X: Any) -> Frame:
         import pyarrow as pa
 
         table = pa.table(X)
-        return Frame(table.column_names, *table.shape, lambda index: to_column(table[index]))
+        return Frame(
+            table.column_names, len(table), table.num_columns, lambda index: to_column(table[index])
+        )
     if isinstance(X, Mapping):
         return _from_mapping(X)
     if isinstance(X, list | tuple) and X and all(isinstance(row, Mapping) for row in X):

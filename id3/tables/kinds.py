@@ -18,6 +18,11 @@ ROWS_TO_SHOW_FEW_REPEATS = 100
 _NO_NUMBERS = np.zeros(0)
 
 
+class Binning(NamedTuple):
+    max_bins: int | None
+    weight: Array | None = None  # of each row, as bins hold equal weights
+
+
 class Coded(NamedTuple):
     column: Column
     codes: Array  # for each row
@@ -28,13 +33,13 @@ class Coded(NamedTuple):
 
 
 def encode_column(
-    name: str, raw: RawColumn, roles: Roles, max_bins: int | None, row_numbers: Array | None
+    name: str, raw: RawColumn, roles: Roles, binning: Binning, row_numbers: Array | None
 ) -> Coded:
     """`row_numbers` gives the rows' places in their table, if some were skipped."""
     raw = raw.compact()
     numbers = numbers_of(raw.values)
     if name in roles.numeric:
-        return _numeric(name, raw, _insist(name, raw) if numbers is None else numbers, max_bins)
+        return _numeric(name, raw, _insist(name, raw) if numbers is None else numbers, binning)
     if name in roles.categorical:
         return _categorical(name, raw)
     if numbers is None:
@@ -43,7 +48,7 @@ def encode_column(
     if raw.declared_categorical or (roles.ratings_are_categories and is_rating(numbers)):
         coded = _categorical(name, raw)
     else:
-        coded = _numeric(name, raw, numbers, max_bins)
+        coded = _numeric(name, raw, numbers, binning)
     is_identifier = raw.repeats is None and counts_the_rows(numbers, raw.codes, row_numbers)
     return coded._replace(is_identifier=is_identifier)
 
@@ -136,11 +141,14 @@ def _categorical(name: str, raw: RawColumn) -> Coded:
     return Coded(Column(name, kind, tuple(ordered)), codes, len(ordered))
 
 
-def _numeric(name: str, raw: RawColumn, numbers: Array, max_bins: int | None) -> Coded:
+def _numeric(name: str, raw: RawColumn, numbers: Array, binning: Binning) -> Coded:
     distinct, rank = np.unique(numbers + 0.0, return_inverse=True)  # adding 0.0 makes -0.0 0.0
     lowest = highest = distinct[~np.isnan(distinct)]
+    max_bins, weight = binning
     if max_bins is not None and len(lowest) > max_bins:
-        rows = np.bincount(rank, raw.frequencies())[: len(lowest)].astype(np.int64)
+        rows = np.bincount(rank.take(raw.codes), raw.repeats if weight is None else weight)[
+            : len(lowest)
+        ]
         starts = run_starts(bin_of(rows.cumsum() - rows, rows.sum(), max_bins))
         rank = np.append(starts, len(lowest)).searchsorted(rank, side="right") - 1
         lowest, highest = lowest[starts], highest[np.append(starts[1:], len(lowest)) - 1]

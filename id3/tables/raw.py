@@ -46,7 +46,7 @@ class RawColumn:
         if len(parts) == 1:
             return parts[0]
         if all(isinstance(part.values, np.ndarray) for part in parts):
-            numbers = [np.take(part.values, part.codes) for part in parts]
+            numbers = [np.asarray(part.values)[part.codes] for part in parts]
             return RawColumn.of_numbers(np.concatenate(numbers))
         parts = [part.listed() for part in parts]
         every = RawColumn.of([value for part in parts for value in part.values])

@@ -110,7 +110,9 @@ def work_out_gains(
     model = Model(dataset.schema, stump, options, options.split)
     work = _begin(model, 0, path)
     work.row_numbers = (rows + 1).tolist() if len(rows) <= MOST_ROWS_LISTED else []
-    choice = choose(at_root, counts, attributes, options, keep_counts=detailed)
+    choice = choose(
+        at_root, counts, attributes, options, options.least_branch(counts.rows[0]), detailed
+    )
     work.read(Record(choice, attributes, dataset.schema), 0, MOST_CANDIDATES if detailed else 0)
     work.stop = Stop.PURE if len(work.counts) == 1 else None if work.winner else Stop.NO_TEST
     return Working(model, [work])
@@ -129,7 +131,7 @@ def work_out_tree(
     `most_details` is shared among the tests; each shows its best candidates in full.
     """
     asked, options = options, replace(options, split=settle_split(dataset, options))
-    rows, path = np.arange(len(dataset.label)), []
+    rows, path = np.arange(len(dataset.label)), list[str]()
     if where:
         rows, path = rows_where(dataset, where)
         dataset, depth = dataset.take(rows), depth or 0
@@ -153,7 +155,7 @@ def work_out_tree(
         works.append(replace(work, node=node))
     by_origin = {origin.item(work.node): work for work in works}
 
-    n_tests = max(np.count_nonzero(grown.feature[list(by_origin)] != LEAF), 1)
+    n_tests = max(int((grown.feature[list(by_origin)] != LEAF).sum()), 1)
     details_each = int(np.clip((most_details or np.inf) / n_tests, 3, MOST_CANDIDATES))
 
     def read_records(nodes: Array, choice: Choice) -> None:
@@ -172,8 +174,8 @@ def work_out_tree(
         if grown.feature[node] == LEAF:
             work.stop = _why_leaf(work, len(grown.path(node)) - 1, options)
         elif verdicts:
-            figures = (each.item(node) for each in verdicts[:3])
-            work.pruning = Pruned(*figures, grown.leaves_below.item(node))
+            as_leaf, as_subtree, cut, _ = (each.item(node) for each in verdicts)
+            work.pruning = Pruned(as_leaf, as_subtree, cut, grown.leaves_below.item(node))
     if len(rows) <= 100 * MOST_ROWS_LISTED:
         _list_rows(by_origin, grown, dataset, rows)
     in_order = sorted(works, key=lambda work: tree.path(work.node))

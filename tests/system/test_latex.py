@@ -1,0 +1,34 @@
+import subprocess
+
+import pytest
+
+import id3
+from tests.helpers import AWKWARD, DATASETS
+
+
+def typeset(engine, source, folder):
+    (folder / "steps.tex").write_text(source, encoding="utf-8")
+    command = [engine, "-halt-on-error", "-interaction=nonstopmode", "steps.tex"]
+    log = subprocess.run(command, cwd=folder, capture_output=True, check=False)
+    assert log.returncode == 0, log.stdout[-1500:]
+    return subprocess.check_output(["pdftotext", folder / "steps.pdf", "-"], encoding="utf-8")
+
+
+@pytest.mark.parametrize("engine", ["pdflatex", "xelatex"])
+@pytest.mark.parametrize("name", ["play-tennis-de", "restaurant", "churn"])
+def test_tables_compile(engine, name, tmp_path):
+    X, y = id3.read_table(DATASETS / f"{name}.csv")
+    source = id3.steps(X, y, format="latex", criterion="gain_ratio", prune=name == "churn")
+    assert "wins with the highest" in typeset(engine, source, tmp_path)
+
+
+@pytest.mark.parametrize("engine", ["pdflatex", "xelatex"])
+def test_text_stays_text(engine, tmp_path):
+    values = [*AWKWARD, "\\input{nowhere}", "50% & more", "".join(map(chr, range(0xA1, 0x180)))]
+    source = id3.steps(
+        {"[a_b]": values}, [i % 2 for i in range(len(values))], format="latex", depth=0
+    )
+    text = typeset(engine, source, tmp_path)
+    for value in "\\input{nowhere}", "50% & more", "<b>bold</b>", "%s {0} $x$", "[a_b]":
+        assert value in text
+    assert ("漢字" if engine == "xelatex" else "[U+6F22]") in text

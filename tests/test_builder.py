@@ -1,0 +1,225 @@
+import copy
+import math
+import pickle
+import random
+
+import numpy as np
+import pytest
+from sklearn.tree import DecisionTreeClassifier
+
+import id3
+from id3.conditions import condition_into
+from id3.counting import memory
+from id3.model_file import to_json
+from id3.pruning import expected_errors
+from tests import reference
+from tests.helpers import DATASETS, chain, new_rows, random_table
+
+LIMITS = [
+    {},
+    {"criterion": "gain_ratio"},
+    {"max_depth": 2},
+    {"min_samples_leaf": 3},
+    {"min_samples_split": 9, "min_gain": 0.1},
+]
+ACCURATE = {"criterion": "gain_ratio", "split": "auto", "prune": True}
+
+
+def assert_same_tree(model, expected, node=0):
+    inner, tree = model.model_, model.tree_
+    assert inner.counts_at(node) == pytest.approx(dict(expected[0]))
+    assert bool(tree.children(node)) == (len(expected) > 1)
+    if len(expected) > 1:
+        _, name, threshold, subtrees = expected
+        column = inner.column_at(node)
+        assert column.name == name
+        if threshold is not None:
+            assert tree.threshold[node] == pytest.approx(threshold, abs=1e-9)
+        keys = column.values if threshold is None else (False, True, None)
+        children = {keys[tree.codes_into(child)[0]]: child for child in tree.children(node)}
+        assert children.keys() == subtrees.keys()
+        for key, child in children.items():
+            assert_same_tree(model, subtrees[key], child)
+
+
+@pytest.fixture(params=["as shipped", "tiny batches, sorted", "bundled"])
+def any_counting(request, monkeypatch):
+    """Small tables would otherwise never reach the ways of counting meant for large ones."""
+    if request.param == "tiny batches, sorted":
+        monkeypatch.setattr(memory, "_BATCH_CELLS", 60)
+        monkeypatch.setattr(memory, "_SORT_JOB_CELLS", 100)
+        monkeypatch.setattr(memory, "_SLOTS_PER_CELL", -1000)
+        monkeypatch.setattr("id3.threads._CELLS_WORTH_A_THREAD", 0)
+        monkeypatch.setattr("id3.predictor._CELLS_AT_ONCE", 0)
+    elif request.param == "bundled":
+        monkeypatch.setattr(memory, "_ROWS_WORTH_BUNDLING", 0)
+        monkeypatch.setattr(memory, "_ROWS_PER_JOINT_SLOT", 0.02)
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_same_tree_and_predictions_as_the_reference(seed, any_counting):
+    X, y = random_table(seed)
+    chance, options = random.Random(seed), LIMITS[seed % len(LIMITS)]
+    weights = [None, [chance.randint(1, 3) for _ in y], [chance.uniform(1, 3) for _ in y]][seed % 3]
+    model = id3.ID3Classifier(**options).fit(X, y, weights)
+    expected = reference.fit(X, y, weights, **options)
+    assert_same_tree(model, expected)
+    rows = new_rows(X, seed)
+    for row, label, shares in zip(rows, model.predict(rows), model.predict_proba(rows)):
+        counts = reference.counts_for(expected, row)
+        assert label == max(sorted(counts), key=counts.get)
+        assert shares == pytest.approx([counts[each] / counts.total() for each in model.classes_])
+
+
+@pytest.mark.parametrize("options", [{}, {"split": "binary"}, ACCURATE, {"max_bins": 4}])
+@pytest.mark.parametrize("seed", range(8))
+def test_row_order_changes_nothing(seed, options):
+    X, y = random_table(seed)
+    pairs = random.Random(seed).sample(list(zip(X, y)), len(y))
+    models = [id3.ID3Classifier(**options).fit(*table) for table in ((X, y), zip(*pairs))]
+    assert to_json(models[0].model_) == to_json(models[1].model_)
+
+
+@pytest.mark.parametrize(
+    "options", [{"min_samples_leaf": 4}, {"split": "binary"}, ACCURATE, {"max_bins": 4}]
+)
+@pytest.mark.parametrize("seed", range(6))
+def test_weights_are_repeats(seed, options):
+    X, y = random_table(seed, rows=60)
+    times = np.random.default_rng(seed).integers(0, 4, len(y))
+    weighted = id3.ID3Classifier(**options).fit(X, y, times)
+    repeated = id3.ID3Classifier(**options).fit(np.repeat(X, times).tolist(), np.repeat(y, times))
+    assert id3.export_text(weighted) == id3.export_text(repeated)
+
+
+@pytest.mark.parametrize("seed", range(25))
+def test_two_classes_get_the_best_of_all_groupings(seed):
+    chance = random.Random(seed)
+    X, y = [{"v": chance.choice("abcdefg")} for _ in range(50)], chance.choices("pq", k=50)
+    best = reference.best_grouping_gain([(x, label, 1) for x, label in zip(X, y)], "v")
+    tree = id3.ID3Classifier(split="binary").fit(X, y).tree_
+    assert len(tree.children(0)) == 2
+    assert tree.gain[0] == pytest.approx(best)
+
+
+@pytest.mark.parametrize("seed", range(15))
+def test_grouped_trees_fit_as_closely_as_multiway_ones(seed, any_counting):
+    X, y = random_table(seed)
+    grouped, multiway = (id3.ID3Classifier(split=s).fit(X, y) for s in ("binary", "multiway"))
+    assert grouped.predict_proba(X) == pytest.approx(multiway.predict_proba(X))
+
+
+@pytest.mark.parametrize("n_classes", [2, 3, 6])
+def test_same_predictions_as_scikit_learn(n_classes):
+    chance = np.random.default_rng(n_classes)
+    X = np.c_[chance.normal(size=(3000, 4)), chance.integers(0, 2, (3000, 2))].astype(np.float32)
+    y = (
+        (X[:, 0] + X[:, 1] * X[:, 4] + chance.normal(size=3000)).argsort().argsort()
+        * n_classes
+        // 3000
+    )
+    limits = {"max_depth": 4, "min_samples_leaf": 60}  # small nodes have ties
+    ours = id3.ID3Classifier(**limits).fit(X[:2000], y[:2000])
+    theirs = DecisionTreeClassifier(criterion="entropy", **limits).fit(X[:2000], y[:2000])
+    assert ours.predict_proba(X[2000:]) == pytest.approx(theirs.predict_proba(X[2000:]))
+    assert ours.feature_importances_ == pytest.approx(theirs.feature_importances_)
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        [1.5, math.nextafter(1.5, 2), 1.5 + 1e-12, 1.5 + 1e-7],
+        [-math.inf, -1e308, -0.5, 5e-324, 1e308, 1.7e308, math.inf],
+        [-math.inf, 0.0, math.inf],
+        [1e15 + 0.5, 1e15 + 1, 1e15 + 1.5],
+        np.sort(np.random.default_rng(0).lognormal(0, 9, 200)).tolist(),
+    ],
+)
+def test_printed_thresholds_keep_every_value_on_its_side(values):
+    X, y = [[value] for value in values], [i % 2 for i in range(len(values))]
+    model = id3.ID3Classifier().fit(X, y)
+    assert model.predict(X).tolist() == y
+    for value, end in zip(values, model.apply(X)):
+        for node in model.tree_.path(end)[1:]:
+            _, above, at_most = condition_into(model.model_, node)
+            assert value > float(str(above)) if above else value <= float(str(at_most))
+
+
+def test_a_value_on_a_printed_threshold_goes_the_printed_way():
+    for tenths in range(1, 200):
+        model = id3.ID3Classifier().fit([[(tenths - 1) / 10], [(tenths + 1) / 10]], ["low", "high"])
+        if model.model_.schema.columns[0].kind == "numeric":
+            assert f"<= {tenths / 10:g} " in id3.export_text(model)
+            assert model.predict([[tenths / 10]]) == ["low"]
+
+
+def test_being_filled_is_a_test():
+    model = id3.ID3Classifier().fit([[2.5], [2.5], [None]], ["a", "a", "b"])
+    assert model.predict([[99], [None]]).tolist() == ["a", "b"]
+    assert "x0 is filled" in id3.export_text(model)
+
+
+def test_depth_has_no_limit(tmp_path):
+    X, y = chain(1100)
+    id3.save(id3.ID3Classifier().fit(X, y), tmp_path / "deep.json")
+    model = copy.deepcopy(pickle.loads(pickle.dumps(id3.load(tmp_path / "deep.json"))))
+    assert model.get_depth() == 1100
+    assert model.predict(X).tolist() == y
+    assert len(model.explain(X[-1:])[0].conditions) == 1100
+    for export in id3.export_text, id3.export_rules, id3.export_sql, id3.export_python:
+        assert "f1099" in export(model)
+    assert "folded" in id3.export_mermaid(model)
+    id3.draw(model, tmp_path / "deep.svg", X[-1])
+    assert "folded" in (tmp_path / "deep.svg").read_text(encoding="utf-8")
+
+
+def test_pessimistic_errors_are_quinlans():
+    # C4.5 (1993), chapter 4: U(0, 6) = 0.206, U(0, 9) = 0.143, U(0, 1) = 0.750, U(1, 16) = 0.157.
+    rows = np.array([6, 9, 1, 16])
+    rates = expected_errors(rows, np.array([0, 0, 0, 1]), 0.25) / rows
+    assert rates == pytest.approx([0.206, 0.143, 0.750, 0.157], abs=0.003)
+    X, y = [["n"]] * 6 + [["y"]] * 9 + [["u"]], ["d"] * 15 + ["r"]
+    assert id3.ID3Classifier(prune=True).fit(X, y).get_n_leaves() == 1
+
+
+def test_less_confidence_prunes_more():
+    X, y = id3.read_table(DATASETS / "tic-tac-toe.csv")
+    leaves = [
+        id3.ID3Classifier(prune=True, confidence=c).fit(X, y).get_n_leaves()
+        for c in (0.01, 0.1, 0.5)
+    ]
+    assert leaves[0] < leaves[1] < leaves[2] < id3.ID3Classifier().fit(X, y).get_n_leaves()
+
+
+@pytest.mark.parametrize("noise", ["measurement", "many categories"])
+def test_pruning_stops_noise_with_many_values_from_winning(noise):
+    wins = {False: 0, True: 0}
+    for seed in range(30):
+        chance = np.random.default_rng(seed)
+        y, codes = chance.integers(0, 2, 200), chance.integers(0, 40, 200)
+        weak = np.where(chance.random(200) < 0.15, y, chance.integers(0, 2, 200))
+        X = {
+            "noise": chance.random(200) if noise == "measurement" else [f"v{i}" for i in codes],
+            "weak": weak,
+        }
+        for prune in wins:
+            wins[prune] += id3.gain_table(X, y, split="binary", prune=prune).name[0] == "noise"
+    assert wins[True] <= 2 < 12 <= wins[False]
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_raising_finds_the_small_tree_and_counts_it_truly(seed):
+    X, y = id3.read_table(DATASETS / "monks-1.csv")
+    part = X.sample(frac=0.8, random_state=seed)
+    model = id3.ID3Classifier(**ACCURATE).fit(part, y[part.index])
+    cut_only = id3.ID3Classifier(**ACCURATE | {"split": "binary"}).fit(part, y[part.index])
+    assert (model.split_, model.score(X, y)) == ("binary", 1.0)
+    assert model.get_n_leaves() <= min(cut_only.get_n_leaves(), 12)
+    reached = np.concatenate([model.tree_.path(end) for end in model.apply(part)])
+    assert np.bincount(reached).tolist() == model.tree_.counts.rows.tolist()
+
+
+def test_bins_hold_about_equal_rows():
+    X, y = [[i**3 + 0.5] for i in range(100)], [i % 2 for i in range(100)]
+    model = id3.ID3Classifier(max_bins=4).fit(X, y)
+    assert np.unique(model.apply(X), return_counts=True)[1].tolist() == [25] * 4

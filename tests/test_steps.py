@@ -1,0 +1,101 @@
+import re
+
+import pytest
+
+import id3
+from id3.files.training_table import TrainingTable
+from id3.options import Options, Roles
+from id3.tables.frames import to_column, to_frame
+from id3.working.nodes import work_out_tree
+from tests import reference
+from tests.helpers import DATASETS, TENNIS, random_table
+
+
+def test_wind_at_the_tennis_root(cli):
+    for text in (
+        cli("steps", TENNIS).out,
+        cli("gain", TENNIS, "--steps").out,
+        id3.steps(*id3.read_table(TENNIS)),
+    ):
+        assert "H = -(9/14) log2(9/14) - (5/14) log2(5/14) = 0.940" in text
+        assert "Weak: 6 Yes, 2 No; H = -(6/8) log2(6/8) - (2/8) log2(2/8) = 0.811" in text
+        assert "weighted average = (6/14) × 1.000 + (8/14) × 0.811 = 0.892" in text
+        assert "gain = 0.940 - 0.892 = 0.048" in text
+
+
+@pytest.mark.parametrize(
+    ("table", "options", "sentence"),
+    [
+        ("play-tennis", [], "5 rows (1, 2, 8, 9, 11): 2 Yes, 3 No"),
+        ("play-tennis", ["--max-depth", 1], "It is at the depth limit, 1."),
+        ("play-tennis", ["--min-samples-split", 6], "fewer than the 6 rows"),
+        ("play-tennis", ["--min-samples-leaf", 8], "at least 8 rows in each branch"),
+        ("play-tennis", ["--min-gain", 0.3], "No allowed split gains 0.3"),
+        ("play-tennis", ["--criterion", "gain-ratio"], "gain ratio = (0.247/1.577) = 0.156"),
+        ("play-tennis", ["--split", "binary"], "Rain, Sunny: 5 Yes, 5 No"),
+        ("restaurant", [], "the tie goes to the leftmost column"),
+        ("restaurant", [], "No rows here have Cuisine = French, so such an example stops"),
+        ("restaurant", ["--max-depth", 0], "The vote is tied"),
+        ("weather-numeric", [], "84 (0.113)"),
+        ("contact-lenses", ["--prune"], "so it cuts the"),
+        ("tic-tac-toe", [], "Cut to depth 3: 39 of 343 nodes"),
+    ],
+)
+def test_it_says_why(table, options, sentence, cli):
+    assert sentence in cli("steps", DATASETS / f"{table}.csv", *options).out
+
+
+def test_it_says_what_raising_moved():
+    X, y = id3.read_table(DATASETS / "monks-1.csv")
+    part = X.sample(frac=0.8, random_state=0)
+    assert "dropped a test above it" in id3.steps(part, y[part.index], split="auto", prune=True)
+
+
+def test_where_gives_one_node_of_the_whole(cli):
+    node = cli("steps", TENNIS, "--where", "Outlook=Rain").out.split("\n\n", 1)[1]
+    assert node.startswith("Outlook = Rain\n")
+    assert node in cli("steps", TENNIS).out
+
+
+def test_digits_change_only_the_display(cli):
+    short, long = (cli("steps", DATASETS / "contact-lenses.csv", "--digits", n).out for n in (1, 9))
+    assert re.sub(r"[\d. ]", "", short) == re.sub(r"[\d. ]", "", long)
+
+
+@pytest.mark.parametrize("options", [Options(), Options("gain_ratio", "binary", True)])
+@pytest.mark.parametrize("seed", range(12))
+def test_the_records_add_up_and_match_the_tree(seed, options):
+    X, y = random_table(seed)
+    working = work_out_tree(
+        TrainingTable(to_frame(X), to_column(y), "y", Roles()).encode(), options
+    )
+    for work in working.nodes:
+        if working.model.tree.children(work.node):
+            assert work.winner.column is working.model.column_at(work.node)
+            assert work.winner.gain == pytest.approx(working.model.tree.gain[work.node], abs=1e-11)
+        for candidate in work.candidates:
+            if detail := work.details.get(candidate.attribute):
+                after = sum(
+                    sum(b.counts.values()) * reference.entropy(b.counts.values())
+                    for b in detail.branches
+                )
+                assert after / work.rows == pytest.approx(candidate.conditional_entropy, abs=1e-11)
+    rows = [(x, label, 1) for x, label in zip(X, y)]
+    for candidate in working.nodes[0].candidates:
+        detail = working.nodes[0].details.get(candidate.attribute)
+        for threshold, gain in detail.thresholds if detail else []:
+            sides = reference.partition(
+                rows, lambda x, c=candidate, t=threshold: reference.side(x[c.column.name], t.value)
+            )
+            assert gain == pytest.approx(reference.gain(rows, sides), abs=1e-11)
+
+
+def test_markdown_keeps_text_out_of_the_maths():
+    steps = id3.steps({"$a$": ["<b>*x*</b>", "a|b"]}, ["p", "q"], format="markdown")
+    assert steps == steps._repr_markdown_()
+    assert (
+        r"$H = - \frac{1}{2} \log_2 \frac{1}{2} - \frac{1}{2} \log_2 \frac{1}{2} = 1.000$" in steps
+    )
+    assert r"&lt;b&gt;\*x\*&lt;/b&gt;" in steps
+    assert r"a\|b" in steps
+    assert "$a$" not in steps
