@@ -162,6 +162,8 @@ def measurements(odd):
         (measurements("12 kg"), "line 22.*'12 kg'"),
         (measurements('"12,5"'), "line 22.*'12,5'"),
         ("a,y\n" + "".join(f"{i} kg,p\n" for i in range(30)), "line 2.*'0 kg'"),
+        ("a,y\n" + "".join(f"({i}),p\n{i},q\n" for i in range(9)), r"line 2.*'\(0\)'"),
+        ("a,y\nYes,p\nYes,q\nＹｅｓ,q\n", "line 4.*--case"),
         ("a;y\n1.200;p\n950;q\n", "line 2.*--decimal"),
         ("a,y\n2024-01-02,p\n2024-01-03,q\n3/1/2024,p\n", "line 4.*dates"),
         (b"a,y\n" + "é,p\n".encode() * 30_000 + b"\xe9,q\n", "line 30002.*--encoding"),
@@ -188,6 +190,7 @@ def test_the_cures_work(write):
     assert first_column("a,y\nAa,p\naa,q\n", case="keep") == ["Aa", "aa"]
     assert first_column(measurements("unknown"), numeric=["size"])[19:21] == [38.5, None]
     assert first_column(measurements("unknown"), categorical=["size"])[19:21] == ["38.5", "unknown"]
+    assert first_column("a,y\n(12),p\n30-,q\n5,p\n", numeric=["a"]) == [-12, -30, 5]
     assert first_column("a;y\n1.200;p\n950;q\n", decimal=",") == [1200, 950]
     assert first_column("From,Ann\na,b,y\nx,p,1\n", skip_lines=1) == ["x"]
     assert first_column("a  b y\nx  p 1\n", delimiter="space") == ["x"]

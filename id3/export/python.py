@@ -10,7 +10,7 @@ from id3.values import MISSING_MARKS
 _SIDES = {AT_MOST: "<=", ABOVE: ">", MISSING: None}
 
 # A table and a loop, because Python cannot nest a hundred ifs. Users' text goes in by repr() only.
-_MODULE = '''"""A decision tree written by id3. Call predict() with a dict of column names and values."""
+_MODULE = '''"""A decision tree from id3. predict() takes a dict by column name."""
 
 # A leaf is (class,). A test is (class, column, threshold, {{value: next node}}).
 # The value None means missing.

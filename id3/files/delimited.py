@@ -113,7 +113,12 @@ def _lines(source: Source, codec: str) -> Generator[str, None, None]:
                         f"{source.name}, line {number} is too long; the limit is "
                         f"{limits.LINE_CHARACTERS:,} characters."
                     )
-                if "\0" in line or (not line.isascii() and _BAD_BYTE.search(line)):
+                if "\0" in line:
+                    raise InputError(
+                        f"{source.name}, line {number} holds a NUL character. Remove it or, if "
+                        "the file is UTF-16, use --encoding utf-16."
+                    )
+                if not line.isascii() and _BAD_BYTE.search(line):
                     raise InputError(
                         f"{source.name}, line {number} is not {codec.removesuffix('-sig')} text. "
                         "Name the right --encoding, or save the file again as UTF-8."

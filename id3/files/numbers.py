@@ -14,6 +14,7 @@ _SPELLINGS = {
     ".": re.compile(_GROUPED.format(mark=".", group=","), re.ASCII),
     ",": re.compile(_GROUPED.format(mark=",", group="."), re.ASCII),
 }
+_ACCOUNTING_NEGATIVE = re.compile(r"\(([\d.,]+)\)|([\d.,]+)-")
 _WITH_UNIT = re.compile(r"([$€£¥₹]?) ?([-+−]?[\d.,' ]*\d) ?([^\d\s.,+-][^\d\s]{0,5})?")
 
 
@@ -59,7 +60,9 @@ def decimal_mark(
     if reading.doubtful is None:
         return max(reading.marks)
     has_point = "." in reading.doubtful
-    if len(evidence) == 1 and not (has_point and delimiter in (",", None)):
+    if has_point and delimiter is None and evidence == {","}:
+        return None  # a sheet's true numbers and its German text look alike here
+    if len(evidence) == 1 and not (has_point and delimiter == ","):
         return min(evidence)
     if has_point:
         # 950 beside 1.200 in a semicolon file may well be twelve hundred.
@@ -70,6 +73,8 @@ def decimal_mark(
 
 def split_unit(text: str) -> tuple[str, str]:
     """ "12 kg" as ("12", "kg"). Text that is not a number with a unit is given back whole."""
+    if owed := _ACCOUNTING_NEGATIVE.fullmatch(text):
+        return f"-{owed[1] or owed[2]}", ""
     match = _WITH_UNIT.fullmatch(text)
     return (match[2], match[1] + (match[3] or "")) if match else (text, "")
 

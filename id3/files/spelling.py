@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
@@ -76,21 +77,16 @@ class Speller:
         if sum(map(_has_digit, texts)) < len(texts) / 2 or any(map(_is_code, texts)):
             return
         self._refuse_mixed_dates(name, column, texts)
-        parsed = max(
-            ({text: numbers.parse(text, mark) for text in texts} for mark in ".,"), key=_hits
-        )
-        words = [text for text, number in parsed.items() if number is None]
+        readings = ({text: numbers.parse(text, mark) for text in texts} for mark in ".,")
+        parsed = max(readings, key=_hits)
+        odd = [text for text, number in parsed.items() if number is None]
         found = np.array([number for number in parsed.values() if number is not None], float)
+        words = sum(not _is_some_number(numbers.split_unit(text)[0]) for text in odd)
+        figures = len(texts) - words  # numbers, and numbers with a unit or in another spelling
         few_repeats = len(found) > column.frequencies().sum() / 2
-        is_measurement = len(found) > 10 or (
-            len(found) > 3 and few_repeats and not is_rating(found)
-        )
-        bare = [numbers.split_unit(word)[0] for word in words]
-        with_units = sum(map(_is_some_number, bare))
-        few_words = len(words) - with_units <= max(3, len(found) / 4) and len(words) < len(found)
-        nearly_all_have_units = with_units > max(10, 0.8 * len(words))
-        if words and ((is_measurement and few_words) or nearly_all_have_units):
-            raise self.spoilt(name, column, words[0])
+        is_measurement = figures > 10 or (len(found) > 3 and few_repeats and not is_rating(found))
+        if odd and is_measurement and words <= max(10, figures / 5):
+            raise self.spoilt(name, column, odd[0])
 
     def spoilt(self, name: str, column: RawColumn, word: Value) -> InputError:
         return self._error(
@@ -109,7 +105,8 @@ class Speller:
         for code, value in enumerate(column.values):
             if isinstance(value, str):
                 number = numbers.parse(value, ".") if is_class else None
-                spellings[value.casefold() if number is None else number].append(code)
+                folded = unicodedata.normalize("NFKC", value).casefold()
+                spellings[folded if number is None else number].append(code)
         clashes = [codes for codes in spellings.values() if len(codes) > 1]
         if not clashes:
             return column

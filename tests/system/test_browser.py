@@ -94,7 +94,7 @@ def test_markup_stays_text(page, write):
         "<i>&amp;{{7*7}}",
     )
     calculate(page, f"{name}\t<i>y\n{value}\t{label}\nplain\tother\n")
-    expect(page.locator("#gains th")).to_have_text(name)
+    expect(page.locator("#gains th").first).to_have_text(name)
     for address in None, write(download(page, "Report"), "report.html").as_uri():
         if address:
             page.goto(address)

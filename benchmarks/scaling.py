@@ -1,0 +1,110 @@
+"""How fitting grows with each dimension, and how long every other feature takes. All generated.
+
+Usage: python benchmarks/scaling.py [--only growth|features]
+"""
+
+import argparse
+import tempfile
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from common import coded_table, continuous_table, duration, measure, print_row, run_process, worded
+
+import id3
+
+TENNIS = Path(__file__).parents[1] / "datasets" / "play-tennis.csv"
+ACCURATE = {"criterion": "gain_ratio", "split": "auto", "prune": True}
+
+
+def with_values(values, numeric):
+    X, y = coded_table(200_000, 10)
+    wide = np.random.default_rng(1).integers(0, values, len(y))
+    return {"wide": wide if numeric else [f"v{i}" for i in wide], **dict(enumerate(X.T))}, y
+
+
+def with_classes(classes, table):
+    X, _ = table(50_000)
+    order = (X[:, 0] + X[:, 1] + X[:, 5] + np.random.default_rng(1).random(len(X))).argsort()
+    return X, order.argsort() * classes // len(X)
+
+
+def chain(depth):
+    return np.eye(depth + 1, depth, dtype=np.uint8), [1] * depth + [0]
+
+
+def growth():
+    print_row("ten times the", "from", "to", "time", "peak MB", "time ratio", header=True)
+    for name, small, table, options in [
+        ("rows", 100_000, coded_table, {}),
+        ("rows, continuous", 20_000, continuous_table, {}),
+        ("columns", 500, partial(coded_table, 5000), {}),
+        ("categories in a column", 5000, partial(with_values, numeric=False), {}),
+        ("the same, in groups", 5000, partial(with_values, numeric=False), {"split": "binary"}),
+        ("numbers in a column", 5000, partial(with_values, numeric=True), {}),
+        ("classes", 50, partial(with_classes, table=coded_table), {}),
+        ("classes, continuous", 50, partial(with_classes, table=continuous_table), {}),
+        ("levels, rows and columns at once", 110, chain, {}),
+    ]:
+        fits = (
+            partial(id3.ID3Classifier(**options).fit, *table(size)) for size in (small, 10 * small)
+        )
+        (_, before, low), (_, after, high) = (measure(fit, 1) for fit in fits)
+        times = f"{duration(before)} → {duration(after)}"
+        print_row(
+            name,
+            f"{small:,}",
+            f"{10 * small:,}",
+            times,
+            f"{low:.0f} → {high:.0f}",
+            f"{after / before:.1f}",
+        )
+
+
+def features(table, folder):
+    """Each feature's Python call and command."""
+    X, y = id3.read_table(table)
+    model, saved, out = id3.ID3Classifier().fit(X, y), folder / "model.json", folder / "out"
+    id3.save(model, saved)
+    print(f"\n{table.name}: {len(y):,} rows, {model.tree_.node_count:,} nodes\n")
+    jobs = {
+        "fit, accurate": (
+            lambda: id3.ID3Classifier(**ACCURATE).fit(X, y),
+            ["fit", table, "--accurate"],
+        ),
+        "gain": (lambda: id3.gain_table(X, y), ["gain", table]),
+        "steps": (lambda: id3.steps(X, y), ["steps", table]),
+        "predict": (lambda: model.predict(X), ["predict", saved, table, "-o", out]),
+        "explain": (lambda: model.explain(X), ["predict", saved, table, "--explain", "-o", out]),
+        "save": (lambda: id3.save(model, out), ["fit", table, "-o", out]),
+        "load": (lambda: id3.load(saved), ["export", saved, "--max-depth", "0"]),
+        "draw": (lambda: id3.draw(model, f"{out}.png"), ["draw", saved, "-o", f"{out}.png"]),
+        "compare": (lambda: id3.compare(X, y), ["compare", table]),
+        "report": (lambda: id3.report(X, y, out), ["report", table, "-o", out]),
+    }
+    for form in "text", "rules", "sql", "python", "mermaid":
+        export = partial(getattr(id3, f"export_{form}"), model)
+        jobs[f"export {form}"] = export, ["export", saved, "--format", form, "-o", out]
+    print_row("feature", "Python", "command", header=True)
+    for name, (call, arguments) in jobs.items():
+        command = partial(run_process, "-m", "id3", *arguments)
+        print_row(name, *(duration(measure(work, 0.2)[1]) for work in (call, command)))
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", choices=["growth", "features"])
+    parser.add_argument("--rows", type=int, default=70_000, help="of the larger table")
+    arguments = parser.parse_args()
+    if arguments.only != "features":
+        growth()
+    if arguments.only != "growth":
+        with tempfile.TemporaryDirectory() as folder:
+            X, y = worded(*coded_table(arguments.rows))
+            X.assign(label=y).to_csv(Path(folder, "large.csv"), index=False)
+            for table in TENNIS, Path(folder, "large.csv"):
+                features(table, Path(folder))
+
+
+if __name__ == "__main__":
+    main()
