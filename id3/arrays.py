@@ -81,7 +81,10 @@ class Lookup:
             self._values = np.full(span, -1, np.intp)
             self._values[keys] = values
         else:
-            self._keys, self._values = np.append(keys, span), np.append(values, -1)
+            self._keys, self._values = (
+                np.concatenate([keys, [span]]),
+                np.concatenate([values, [-1]]),
+            )
 
     def __call__(self, keys: Array) -> Array:
         if self._keys is None:

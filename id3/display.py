@@ -12,6 +12,8 @@ _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\
 
 def visible(text: str, keep: str = "") -> str:
     """Text that cannot move a cursor or break a line: such characters appear as \\x1b or \\n."""
+    if text.isprintable():
+        return text
     return _UNPRINTABLE.sub(lambda m: m[0] if m[0] in keep else ascii(m[0])[1:-1], text)
 
 

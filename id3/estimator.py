@@ -13,7 +13,7 @@ from sklearn.utils.validation import validate_data
 from id3 import predictor
 from id3.arrays import Array
 from id3.errors import InputError
-from id3.explain import Explanation, explain
+from id3.explain import Explainer, Explanation
 from id3.model import Model
 from id3.options import Options
 from id3.tables.arguments import resolve_roles, target_name
@@ -137,7 +137,7 @@ class ID3Classifier(ClassifierMixin, BaseEstimator):
     def explain(self, X: Any) -> list[Explanation]:
         """For each row: its conditions, the class counts where it ended, and any unseen value."""
         frame = self._frame_to_classify(X)
-        return explain(predictor.predict(self.model_, frame), frame)
+        return Explainer(self.model_).explain(predictor.predict(self.model_, frame), frame)
 
     def count_unseen(self, X: Any) -> dict[str, int]:
         """How many rows stop early on a value with no branch, by column."""

@@ -1,12 +1,13 @@
 """Why each row got its class."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
-from id3.conditions import Condition, conditions_to
+from id3.conditions import Condition, condition_into, merged
 from id3.display import show, show_counts
+from id3.model import Model
 from id3.predictor import Predictions, find_columns
 from id3.tables.raw import Frame
 from id3.tree import LEAF
@@ -36,23 +37,31 @@ class Explanation:
         return f"{show(self.prediction)}: {self.reason}"
 
 
-def explain(predictions: Predictions, frame: Frame) -> list[Explanation]:
-    """Rows that went the same way share one Explanation."""
-    model, ends = predictions.model, predictions.node
-    tested = model.tree.feature.take(ends)
-    stopping = np.unique(tested[tested != LEAF]).tolist()
-    positions = find_columns(model.schema, frame, stopping)
-    raw = {column: frame.column(position).listed() for column, position in zip(stopping, positions)}
-    value = np.zeros(len(ends), np.intp)
-    for column, cells in raw.items():
-        value = np.where(tested == column, cells.codes, value)
+class Explainer:
+    """Remembers the nodes that it has worded, as a streamed file meets them again and again."""
 
-    def explanation(node: int, value: int) -> Explanation:
-        column = model.tree.feature.item(node)
-        unseen = None if column == LEAF else (model.column_at(node).name, raw[column].values[value])
-        conditions = tuple(conditions_to(model, node))
-        return Explanation(model.class_at(node), node, conditions, model.counts_at(node), unseen)
+    def __init__(self, model: Model) -> None:
+        self._model = model
+        self._at: dict[int, Explanation] = {}
 
-    ways, way_of_row = np.unique(value * model.tree.node_count + ends, return_inverse=True)
-    shared = [explanation(*divmod(way, model.tree.node_count)[::-1]) for way in ways.tolist()]
-    return [shared[way] for way in way_of_row.tolist()]
+    def explain(self, predictions: Predictions, frame: Frame) -> list[Explanation]:
+        ends = predictions.node
+        explanations = list(map(self._ending_at, ends.tolist()))
+        tested = self._model.tree.feature.take(ends)
+        stopping = np.unique(tested[tested != LEAF]).tolist()
+        for column, position in zip(stopping, find_columns(self._model.schema, frame, stopping)):
+            rows, name = (tested == column).nonzero()[0], self._model.schema.columns[column].name
+            for row, value in zip(rows.tolist(), frame.column(position).take(rows).cells()):
+                explanations[row] = replace(explanations[row], unseen=(name, value))
+        return explanations
+
+    def _ending_at(self, end: int) -> Explanation:
+        model, known = self._model, self._at
+        for node in () if end in known else model.tree.path(end):
+            if node not in known:
+                above = known[model.tree.parent.item(node)].conditions if node else ()
+                conditions = tuple(merged([*above, condition_into(model, node)])) if node else ()
+                known[node] = Explanation(
+                    model.class_at(node), node, conditions, model.counts_at(node)
+                )
+        return known[end]

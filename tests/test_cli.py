@@ -59,7 +59,7 @@ def test_predict(cli, tennis_file):
 
 
 def test_parquet_keeps_its_types(cli, tennis_file):
-    table = pd.read_csv(TENNIS).assign(when=pd.Timestamp("2024-01-02"), n=range(14))
+    table = pd.read_csv(TENNIS).assign(when=pd.Timestamp("2024-01-02").as_unit("ms"), n=range(14))
     table.to_parquet("in.parquet")
     cli("predict", tennis_file, "in.parquet", "-o", "out.parquet", "--proba")
     cli("predict", tennis_file, TENNIS, "-o", "text.parquet")

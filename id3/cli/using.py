@@ -14,7 +14,7 @@ from id3 import progress
 from id3.cli.options import digits_option, font_option, format_option, reading_options
 from id3.cli.terminal import emit, note, spinner
 from id3.errors import InputError, plural, quote
-from id3.explain import explain
+from id3.explain import Explainer
 from id3.files.examples import Examples, frame_of_typed, open_examples, typed_example
 from id3.files.output import check_outputs, replacing
 from id3.files.predictions import write_csv, write_parquet
@@ -78,7 +78,7 @@ def predict(
     stopped: Counter[str] = Counter()
 
     def classified() -> Iterator[Batch]:
-        done = 0
+        done, explainer = 0, Explainer(model)
         for batch, frame in parts:
             predictions = classify(model, frame)
             stopped.update(predictions.stopped_early())
@@ -86,7 +86,9 @@ def predict(
             if proba:
                 columns += map(RawColumn.of_numbers, predictions.probabilities().T)
             if with_reasons:
-                columns.append(RawColumn.of([each.reason for each in explain(predictions, frame)]))
+                columns.append(
+                    RawColumn.of([each.reason for each in explainer.explain(predictions, frame)])
+                )
             done += batch.n_rows
             progress.report(f"Classified {done:,} rows")
             if not output and sys.stdout.isatty():
