@@ -15,13 +15,15 @@ from id3.export.summary import gains_as_data
 from id3.files.examples import Examples, open_examples
 from id3.files.source import PathLike, ReadOptions, Source
 from id3.files.table import Batch
-from id3.files.training_table import ColumnChoices, TrainingTable, read_training_table
+from id3.files.training_table import ColumnChoices, read_training_table
 from id3.model import Fitted, model_of
 from id3.model_file import load_model, save_model
 from id3.options import Options, Roles
 from id3.tables.arguments import resolve_roles, target_name
+from id3.tables.dataset import TrainingTable
 from id3.tables.frames import to_column, to_frame
 from id3.tables.raw import RawColumn
+from id3.values import LARGEST_EXACT
 from id3.working.nodes import work_out_gains, work_out_tree
 
 if TYPE_CHECKING:
@@ -256,7 +258,7 @@ def _series(column: RawColumn, as_categories: bool = False) -> "pd.Series":
     too_large_for_floats = (
         values.dtype.kind == "f"
         and isinstance(column.values, list)
-        and any(isinstance(value, int) and abs(value) > 2**53 for value in column.values)
+        and any(isinstance(value, int) and abs(value) > LARGEST_EXACT for value in column.values)
     )
     values = pd.Series(column.values, dtype=object) if too_large_for_floats else values
     return (

@@ -14,10 +14,10 @@ import numpy as np
 from id3 import progress
 from id3.arrays import Array
 from id3.counting.counts import Attributes, Rows
+from id3.gain import TIE
 from id3.options import Options
 from id3.splitting.branches import Tests, chosen_tests, divide
 from id3.splitting.chooser import Choice, choose
-from id3.splitting.scores import TIE
 from id3.threads import thread_map
 from id3.tree import LEAF, ClassCounts, Tree
 

@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
+from numbers import Integral
 
 import numpy as np
 from scipy.stats import binomtest
@@ -17,12 +18,11 @@ from id3 import progress
 from id3.arrays import Array
 from id3.errors import InputError, quote
 from id3.export.comparison import Comparison, Contender
-from id3.files.training_table import TrainingTable
 from id3.folds import held_out
 from id3.options import ACCURATE, Options, Roles
 from id3.predictor import predict, read_cells
 from id3.schema import Kind, Schema
-from id3.tables.dataset import Dataset, encode_attributes
+from id3.tables.dataset import Dataset, TrainingTable, encode_attributes
 from id3.tables.kinds import Binning
 from id3.tables.raw import Frame, RawColumn
 from id3.training import train
@@ -41,8 +41,12 @@ def compare_models(
     options: Options | None = None,
 ) -> Comparison:
     """`options`, if they differ from both presets, enter a third ID3."""
-    if n_folds < 2:
-        raise InputError(f"Cross-validation needs at least 2 folds, not {n_folds}.")
+    if test is not None and test[0].n_rows != len(test[1].codes):
+        raise InputError("The test rows and their classes differ in number.")
+    if not isinstance(n_folds, Integral) or n_folds < 2:
+        raise InputError(
+            f"Cross-validation needs a whole number of folds, 2 or more, not {n_folds}."
+        )
     dataset = table.encode()
     schema = dataset.schema
     if test is None and len(dataset.label) < 2:

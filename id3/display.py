@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 
+from id3.errors import InputError
 from id3.values import Value
 
 MISSING = "(missing)"
@@ -46,6 +47,8 @@ def show_counts(counts: Mapping[Value, float], most: int = 8, between: str = ", 
 
 
 def fixed(number: float, digits: int = 3) -> str:
+    if digits not in range(16):
+        raise InputError(f"digits must be a whole number from 0 to 15, not {digits!r}.")
     return f"{number:z.{digits}f}"  # z: never -0.000
 
 

@@ -1,5 +1,6 @@
 """The scikit-learn estimator."""
 
+from collections.abc import Sequence
 from dataclasses import asdict, fields, replace
 from typing import Any, Self
 
@@ -7,7 +8,6 @@ import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.exceptions import NotFittedError
 from sklearn.utils import Tags, check_array, column_or_1d
-from sklearn.utils.class_weight import compute_class_weight
 from sklearn.utils.validation import validate_data
 
 from id3 import predictor
@@ -167,9 +167,8 @@ class ID3Classifier(ClassifierMixin, BaseEstimator):
     def from_model(cls, model: Model) -> Self:
         """The estimator for a model that was loaded, or fitted by a query engine."""
         classes = model.schema.classes
-        one_number_type = {type(label) for label in classes} in ({int}, {float}, {bool})
-        estimator = cls(**asdict(model.options))
-        return estimator._adopt(model, np.array(classes, None if one_number_type else object))
+        array = np.array(classes, object) if isinstance(classes[-1], str) else _exact_array(classes)
+        return cls(**asdict(model.options))._adopt(model, array)
 
     def _adopt(self, model: Model, classes: Array) -> Self:
         schema = model.schema
@@ -202,7 +201,11 @@ class ID3Classifier(ClassifierMixin, BaseEstimator):
             raise InputError(
                 f"class_weight must be a dict or 'balanced', not {self.class_weight!r}."
             )
-        by_class = compute_class_weight(self.class_weight, classes=classes, y=classes)
+        labels = classes.tolist()
+        strangers = [key for key in self.class_weight if key not in labels]
+        if strangers and any(label not in self.class_weight for label in labels):
+            raise InputError(f"class_weight names {strangers[0]!r}, which is none of the classes.")
+        by_class = [self.class_weight.get(label, 1) for label in labels]
         return _checked_weights(by_class, len(classes))[dataset.label]
 
     def __sklearn_tags__(self) -> Tags:
@@ -242,11 +245,17 @@ def _checked_labels(y: Any) -> Any:
     if y is None:
         raise InputError("ID3Classifier requires y to be passed, but the target y is None.")
     if isinstance(y, list | tuple):
-        one_type = len(set(map(type, y))) == 1
-        y = np.array(y, None if one_type else object)
+        y = _exact_array(y)
     elif not hasattr(y, "__arrow_c_stream__") and not hasattr(y, "__arrow_c_array__"):
         y = np.asarray(y)
     return y if len(getattr(y, "shape", [0])) == 1 else column_or_1d(np.asarray(y), warn=True)
+
+
+def _exact_array(labels: Sequence[Any]) -> Array:
+    """NumPy would make text of mixed labels, and floats of huge whole numbers."""
+    types = set(map(type, labels))
+    array = np.array(labels, None if len(types) == 1 else object)
+    return np.array(labels, object) if types == {int} and array.dtype.kind == "f" else array
 
 
 def _checked_weights(weights: Any, n_rows: int) -> Any:

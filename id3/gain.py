@@ -16,6 +16,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+TIE = 1e-9  # scores this close are equal
 # Anything smaller is rounding: an independent attribute can come out at ±1e-16.
 _ROUNDING = 1e-12
 

@@ -14,9 +14,9 @@ from id3.files.output import write_bytes
 from id3.files.source import PathLike, existing_file
 from id3.model import Model
 from id3.options import Options
-from id3.schema import Column, Kind, Schema
+from id3.schema import Column, Kind, Notation, Schema
 from id3.tree import AT_MOST, LEAF, MISSING, ClassCounts, Tree
-from id3.values import Value
+from id3.values import LARGEST_EXACT, Value
 
 FORMAT, VERSION = "id3-tree", 1
 _LIMIT = f"the limit of {limits.MODEL_BYTES // 2**20} MB"
@@ -76,7 +76,8 @@ def to_json(model: Model) -> bytes:
         "split": model.split,
     }
     columns = [
-        {"name": c.name, "kind": c.kind, "values": list(map(_finite, c.values)), "unit": c.unit}
+        {"name": c.name, "kind": c.kind, "values": list(map(_finite, c.values))}
+        | asdict(c.notation)
         for c in schema.columns
     ]
     arrays = {
@@ -137,8 +138,11 @@ def _read_schema(document: dict[str, Any]) -> Schema:
         kind, values = Kind(entry["kind"]), entry["values"]
         values = list(map(_infinite, values)) if kind is Kind.NUMBERED else values
         _require(_are_distinct(values, {type(None), *_VALUE_TYPES.get(kind, ())}), "the values")
-        _require(isinstance(entry["unit"], str), "a unit")
-        columns.append(Column(entry["name"], kind, tuple(values), entry["unit"]))
+        notation = Notation(entry["unit"], entry["decimal"])
+        _require(
+            isinstance(notation.unit, str) and notation.decimal in ("", ".", ","), "a notation"
+        )
+        columns.append(Column(entry["name"], kind, tuple(values), notation))
     _require(_are_distinct([column.name for column in columns], {str}), "the columns' names")
     classes, target, has_names = document["classes"], document["target"], document["has_names"]
     _require(_are_distinct(classes, {str, int, float, bool}), "the classes")
@@ -175,7 +179,9 @@ def _read_tree(entry: dict[str, Any], schema: Schema) -> Tree:
     n_classes = len(schema.classes)
     present = numbers("classes_present", n_nodes, 1, n_classes + 1)
     label = numbers("class", present.sum(), 0, n_classes)
-    counts = ClassCounts(present, label, numbers("count", len(label), 5e-324, 2**53, whole=False))
+    counts = ClassCounts(
+        present, label, numbers("count", len(label), 5e-324, 2.0 * LARGEST_EXACT, whole=False)
+    )
     _check_counts(counts, parent, is_test, n_classes)
 
     child = numbers("branch_child", len(entry["branch_child"]), 1, n_nodes)

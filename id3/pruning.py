@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from id3.arrays import Array
-from id3.splitting.scores import TIE
+from id3.gain import TIE
 from id3.tree import LEAF, Tree
 
 # A threshold is itself fitted to the rows, and can always be placed to spare one error.

@@ -10,8 +10,8 @@ from dataclasses import replace
 import numpy as np
 
 from id3.arrays import Array, run_starts
+from id3.gain import TIE
 from id3.pruning import expected_errors, judge, prune
-from id3.splitting.scores import TIE
 from id3.tables.dataset import Dataset
 from id3.tree import LEAF, ClassCounts, Tree
 

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import cached_property
 
@@ -19,13 +19,21 @@ class Kind(StrEnum):
 
 
 @dataclass(frozen=True)
+class Notation:
+    """How a training file wrote a column's numbers, so that new rows are read alike."""
+
+    unit: str = ""
+    decimal: str = ""  # the mark, if there were decimal commas or thousands separators
+
+
+@dataclass(frozen=True)
 class Column:
     """One attribute. A category's code is its position in `values`, where None comes last."""
 
     name: str
     kind: Kind
     values: tuple[Value, ...] = ()
-    unit: str = ""  # dropped from a file's numbers in training, and so again at prediction
+    notation: Notation = field(default_factory=Notation)
 
     @property
     def left_out(self) -> bool:
@@ -77,8 +85,8 @@ class Schema:
     def names(self) -> list[str]:
         return [column.name for column in self.columns]
 
-    def with_units(self, units: Mapping[str, str]) -> "Schema":
-        columns = (replace(c, unit=units[c.name]) if c.name in units else c for c in self.columns)
+    def with_notations(self, notations: Mapping[str, Notation]) -> "Schema":
+        columns = (replace(c, notation=notations.get(c.name, c.notation)) for c in self.columns)
         return replace(self, columns=tuple(columns))
 
     @property

@@ -10,11 +10,11 @@ from id3.arrays import Array
 from id3.builder import Observer, grow
 from id3.counting.memory import MemoryRows
 from id3.folds import held_out
+from id3.gain import TIE
 from id3.model import Model
 from id3.options import Options
 from id3.pruning import judge, prune
 from id3.raising import raise_subtrees
-from id3.splitting.scores import TIE
 from id3.tables.dataset import Dataset
 from id3.tree import Tree
 

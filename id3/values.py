@@ -2,6 +2,7 @@
 
 import math
 import re
+from datetime import timedelta
 from decimal import Decimal
 from numbers import Real
 
@@ -17,7 +18,7 @@ NUMBER_PATTERN = (
     r"[+-]?(?:(?:(?:0|[1-9][0-9]*)(?:\.[0-9]*)?|\.[0-9]+)(?:e[+-]?[0-9]+)?|inf|infinity)"
 )
 _NUMBER = re.compile(NUMBER_PATTERN, re.IGNORECASE | re.ASCII)
-_EXACT_WHOLE = 2**53
+LARGEST_EXACT = 2**53  # past this, floats skip whole numbers
 
 
 def plain(cell: object) -> Value:
@@ -26,11 +27,15 @@ def plain(cell: object) -> Value:
         return str.__str__(cell) or None
     if cell is None or isinstance(cell, int):
         return cell
+    if isinstance(cell, np.datetime64 | np.timedelta64):  # spelt as Python's own, in any unit
+        return plain(cell.astype(f"{cell.dtype.kind}8[us]").item())
+    if isinstance(cell, timedelta):
+        return str(timedelta(cell.days, cell.seconds, cell.microseconds))
     if isinstance(cell, np.bool_ | np.integer):
         return cell.item()
     if isinstance(cell, Real | Decimal):
         number = float(cell)
-        if number.is_integer() and abs(number) <= _EXACT_WHOLE:
+        if number.is_integer() and abs(number) <= LARGEST_EXACT:
             return int(number)
         return None if math.isnan(number) else number
     if isinstance(cell, bytes):

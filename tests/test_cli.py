@@ -101,6 +101,7 @@ def test_no_header_all_the_way(cli, write):
         (["predict", "tennis.json", "table.csv", "-o", "tennis.json"], "overwrite"),
         (["predict", "tennis.json", DATASETS / "churn.csv", "-o", "table.csv"], "lack 'Outlook'"),
         (["predict", "tennis.json", "Outlok=Sunny"], "Did you mean 'Outlook'"),
+        (["predict", "tennis.json", "Outlook=Rain,Wind=Weak"], "with spaces"),
         (["predict", "tennis.json", "Outlook=Rain"], "needs the example's 'Wind'"),
         (["predict", "table.csv", "tennis.json"], "not a model file"),
         (["export", "tennis.json", "--format", "sql", "--dialect", "postgress"], "Did you mean"),

@@ -48,6 +48,22 @@ def test_the_same_model_as_in_memory(seed, monkeypatch):
     assert_same_model(duckdb.from_arrow(table), table, **SETTINGS[seed % 3])
 
 
+@pytest.mark.parametrize(
+    "cell",
+    [
+        "timestamp '2020-01-01' + to_milliseconds(i % 3 * 500)",
+        "date '2020-01-01' + (i % 3)::INTEGER",
+        "time '10:00' + to_milliseconds(i % 3 * 500)",
+        "9223372036854775809::UBIGINT + (i % 3)::UBIGINT",
+        "['10', '200', '3000'][i % 3 + 1]::ENUM('10', '200', '3000')",
+        "(i % 3 / 2)::DECIMAL(4, 1)",
+    ],
+)
+def test_other_types(cell):
+    relation = duckdb.sql(f"SELECT {cell} AS v, i % 3 AS class FROM range(30) t(i)")
+    assert_same_model(relation, relation.to_arrow_table())
+
+
 def wide_table():
     chance = np.random.default_rng(0)
     x = np.where(chance.random(900) < 0.1, np.nan, chance.lognormal(0, 3, 900).round(2))
@@ -82,8 +98,8 @@ def test_two_queries_a_level_that_do_not_grow(monkeypatch):
 
         monkeypatch.setattr(DuckDB, method.__name__, spy)
     assert id3.fit_lazy(duckdb.from_arrow(arrow_table(*chain(20)))).get_depth() == 20
-    assert len(plans) == 3 + 2 * 20 - 1
-    assert plans[-3:-1] == plans[5:7]
+    assert len(plans) == 3 + 20 + 19  # to survey and encode, to count, and to store
+    assert max(plans[3:]) == max(plans[3:5])
 
 
 @pytest.mark.parametrize(

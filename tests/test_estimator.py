@@ -110,6 +110,7 @@ def test_arrays_of_any_number_type(dtype, least):
         pd.Series(["b", "a"], dtype="category"),
         pl.Series(["b", "a"]),
         ["10", "9"],
+        np.array([2**63 + 1, 1], np.uint64),
     ],
 )
 def test_classes_come_back_as_given(y, tmp_path):
@@ -176,6 +177,7 @@ def test_a_word_in_a_numeric_column_stops_the_row():
 
 def test_class_weight():
     X, y = [["x"]] * 4, [*"aaab"]
+    assert ID3Classifier(class_weight={"2": 4}).fit(X, [*"1112"]).predict(X[:1]) == ["2"]
     assert ID3Classifier(class_weight={"b": 4}).fit(X, y).predict(X[:1]) == ["b"]
     assert ID3Classifier(class_weight="balanced").fit(X, y).predict_proba(X[:1]).tolist() == [
         [0.5, 0.5]
@@ -196,3 +198,32 @@ def test_class_weight():
 def test_mistakes(options, y, message):
     with pytest.raises(ValueError, match=message):
         ID3Classifier(**options).fit([["x"]] * 40, y)
+
+
+def test_a_bagging_sample_makes_no_identifier_of_a_good_column():
+    X, y = [[f"city {i % 100}", i % 7 < 3] for i in range(300)], np.arange(300) % 2
+    assert (
+        BaggingClassifier(ID3Classifier(), max_samples=0.5, random_state=0).fit(X, y).score(X, y)
+        > 0.95
+    )
+
+
+@pytest.mark.parametrize(
+    "days", [pd.to_timedelta([1, 2, 3] * 40, unit="D"), pd.to_datetime([0, 1, 2] * 40, unit="D")]
+)
+def test_times_read_alike_in_any_container(days):
+    y = [0, 1, 2] * 40
+    model = ID3Classifier().fit(pd.DataFrame({"d": days.as_unit("ns")}), y)
+    seconds = pd.DataFrame({"d": days.as_unit("s")})
+    for X in (
+        seconds,
+        seconds.to_dict("records"),
+        [[day] for day in days.to_numpy()],
+        pa.table(seconds),
+    ):
+        assert model.predict(X).tolist() == y
+
+
+def test_true_is_not_one_in_a_mixed_column():
+    model = ID3Classifier().fit([[1], [True], ["a"], ["a"]], [*"pqrr"])
+    assert model.predict([[True], [1]]).tolist() == ["q", "p"]

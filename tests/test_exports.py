@@ -54,6 +54,14 @@ def test_sql_of_1100_levels_runs():
     )
 
 
+def test_single_precision_columns_in_duckdb():
+    model = id3.ID3Classifier().fit(pd.DataFrame({"x": [1.1, 1.3]}, dtype="float32"), [0, 1])
+    new = pd.DataFrame({"x": [1.2]}, dtype="float32")
+    assert duckdb.from_df(new).select(id3.export_sql(model, "duckdb")).fetchone()[
+        0
+    ] == model.predict(new)
+
+
 def test_edge_values():
     model, rows = edge_case()
     assert_all_agree(model, rows)

@@ -12,6 +12,7 @@ import pytest
 import id3
 from id3 import limits
 from id3.files import delimited, regular
+from tests.helpers import TENNIS
 
 SCRIPTS = {
     "utf-8": ["größer", "тёплая", "晴天", "naïve 🙂"],
@@ -123,6 +124,11 @@ def test_sheets(cli, tmp_path):
         ("a,y\n2,p\n3,q\n4,p\n5more,q\n", ["2", "3", "4", "5more"]),
         ('a,y\n5" nail,p\n6" nail,q\n', ['5" nail', '6" nail']),
         ("a,y\nx,p\nz,q\nTotal,\n", ["x", "z"]),
+        ("a,y\ngood,p\npoor,q\ngood,p\naverage,r\n", ["good", "poor", "good", "average"]),
+        (
+            "a,y\n" + "".join(f"{i}{s},p\n" for i in range(6) for s in "AB"),
+            [f"{i}{s}" for i in range(6) for s in "AB"],
+        ),
     ],
 )
 def test_read_rightly(text, expected, write, either_parser):
@@ -164,6 +170,10 @@ def measurements(odd):
         ("a,y\n" + "".join(f"{i} kg,p\n" for i in range(30)), "line 2.*'0 kg'"),
         ("a,y\n" + "".join(f"({i}),p\n{i},q\n" for i in range(9)), r"line 2.*'\(0\)'"),
         ("a,y\nYes,p\nYes,q\nＹｅｓ,q\n", "line 4.*--case"),
+        ("a\ty\n1.200\tp\n85\tq\n", "line 2.*--decimal"),
+        (measurements("05"), "line 22.*'05'"),
+        ("a,y\n" + "".join(f"${i}.50,p\n" for i in range(6)), "line 2.*measurements"),
+        ("D1,sun,hot,no\nD2,sun,mild,yes\nD3,rain,cool,no\n", "looks like data"),
         ("a;y\n1.200;p\n950;q\n", "line 2.*--decimal"),
         ("a,y\n2024-01-02,p\n2024-01-03,q\n3/1/2024,p\n", "line 4.*dates"),
         (b"a,y\n" + "é,p\n".encode() * 30_000 + b"\xe9,q\n", "line 30002.*--encoding"),
@@ -180,6 +190,11 @@ def measurements(odd):
 def test_stops_with_the_cause(text, message, write, either_parser):
     with pytest.raises(id3.InputError, match=message):
         id3.read_table(write(text))
+
+
+def test_a_pasted_markdown_table(write):
+    table = write("```\n| a | y |\n|:---|---|\n| x | p |\n| z | q |\n```\n")
+    assert rows_of(*id3.read_table(table)) == [["a", "y"], ["x", "p"], ["z", "q"]]
 
 
 def test_the_cures_work(write):
@@ -267,3 +282,55 @@ def test_the_careful_reader_takes_over_mid_stream(cli, write, tennis_file, monke
     assert [row[0] for row in csv.reader(io.StringIO(result.out))][1:] == list(
         map(str, range(20_000))
     )
+
+
+@pytest.mark.parametrize(
+    ("training", "new"),
+    [
+        ('n,y\n900,low\n"1,000",low\n"2,500",high\n', 'n\n"2,500"\n'),
+        ("n;y\n900,5;low\n1.000,5;low\n2.500;high\n", "N\n2.500\n"),
+        ("n;y\n900,5;low\n1.000,5;low\n2.500;high\n", "n;other\n2.500;x\n"),
+        ("n;y\n900,5;low\n1.000,5;low\n2.500;high\n", "N\n2500,5\n"),
+    ],
+)
+def test_numbers_are_read_as_they_were_in_training(training, new, cli, write):
+    cli("fit", write(training), "-o", "model.json")
+    assert cli("predict", "model.json", write(new)).predictions() == ["high"]
+
+
+def test_empty_rows_are_never_dropped_unannounced(cli, write, either_parser):
+    cli("fit", write("n,y\n1.5,a\n,b\n"), "-o", "model.json")
+    assert cli("predict", "model.json", write('n\n1\n""\n\n1\n')).predictions() == [*"aba"]
+    assert "all empty" in cli("predict", "model.json", write("n,m\n1,1\n,\n1,1\n")).err
+
+
+def test_a_pandas_index_is_neither_attribute_nor_class(cli):
+    table = pd.read_csv(TENNIS).sample(frac=1, random_state=0)
+    table.to_csv("shuffled.csv")
+    table.set_index("Wind").to_parquet("indexed.parquet")
+    assert cli("fit", "shuffled.csv", "--format", "json").json()["left_out"] == ["column1"]
+    for engine in "memory", "duckdb":
+        fit = cli("fit", "indexed.parquet", "--engine", engine, "--format", "json").json()
+        assert (fit["target"], fit["leaves"]) == ("Play", 5)
+
+
+def test_a_sheet_as_people_lay_it_out(tmp_path):
+    book = openpyxl.Workbook()
+    rows = [
+        ["A title"],
+        [],
+        ["o", "v", "w", "y"],
+        ["Sunny", 1.125, "1,5", 0],
+        [None, 2.375, "2,5", 1],
+    ]
+    for row in rows:
+        book.active.append([None, *row])
+    book.active.merge_cells("B4:B5")
+    book.save(tmp_path / "book.xlsx")
+    read = rows_of(*id3.read_table(tmp_path / "book.xlsx"))
+    assert read[1:] == [["Sunny", 1.125, 1.5, 0], ["Sunny", 2.375, 2.5, 1]]
+    for i in range(20):
+        book.active.append([None, "Rain", "dunno" if i == 9 else i + 0.5, "1,5", 0])
+    book.save(tmp_path / "book.xlsx")
+    with pytest.raises(id3.InputError, match=r"row 15.*'dunno'"):
+        id3.read_table(tmp_path / "book.xlsx")

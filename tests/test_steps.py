@@ -3,8 +3,8 @@ import re
 import pytest
 
 import id3
-from id3.files.training_table import TrainingTable
 from id3.options import Options, Roles
+from id3.tables.dataset import TrainingTable
 from id3.tables.frames import to_column, to_frame
 from id3.working.nodes import work_out_tree
 from tests import reference
@@ -33,6 +33,7 @@ def test_wind_at_the_tennis_root(cli):
         ("play-tennis", ["--min-gain", 0.3], "No allowed split gains 0.3"),
         ("play-tennis", ["--criterion", "gain-ratio"], "gain ratio = (0.247/1.577) = 0.156"),
         ("play-tennis", ["--split", "binary"], "Rain, Sunny: 5 Yes, 5 No"),
+        ("weather-numeric", ["--min-samples-leaf", 8, "--split", "binary"], "at least 8 rows"),
         ("restaurant", [], "the tie goes to the leftmost column"),
         ("restaurant", [], "No rows here have Cuisine = French, so such an example stops"),
         ("restaurant", ["--max-depth", 0], "The vote is tied"),

@@ -8,6 +8,7 @@ from id3 import progress
 from id3.cli.options import (
     digits_option,
     font_option,
+    format_of,
     format_option,
     training_options,
     where_option,
@@ -21,10 +22,10 @@ from id3.export.text import export_text
 from id3.files.examples import read_labelled_examples
 from id3.files.output import check_outputs
 from id3.files.source import ReadOptions, Source
-from id3.files.training_table import ColumnChoices, TrainingTable, read_training_table
+from id3.files.training_table import ColumnChoices, read_training_table
 from id3.model_file import save_model
 from id3.options import Options
-from id3.tables.dataset import Dataset
+from id3.tables.dataset import Dataset, TrainingTable
 from id3.training import train
 from id3.working.nodes import work_out_gains, work_out_tree
 
@@ -57,7 +58,7 @@ def gain(
     where: tuple[str, ...],
     show_steps: bool,
     digits: int,
-    form: str,
+    form: str | None,
     choices: ColumnChoices,
     options: Options,
     reading: ReadOptions,
@@ -75,7 +76,7 @@ def gain(
         emit_json(summary.gains_as_data(working))
     else:
         blocks = summary.describe_gains(working, digits)
-        emit(RENDERERS[form](blocks + (write_up(working, digits) if show_steps else [])))
+        emit(RENDERERS[form or "text"](blocks + (write_up(working, digits) if show_steps else [])))
 
 
 @click.command(short_help="Learn a tree, print it, and save or draw it.")
@@ -97,7 +98,7 @@ def fit(
     output: str | None,
     image: str | None,
     font: str | None,
-    form: str,
+    form: str | None,
     engine: str,
     memory_limit: str | None,
     choices: ColumnChoices,
@@ -155,7 +156,7 @@ def steps(
     depth: int | None,
     where: tuple[str, ...],
     digits: int,
-    form: str,
+    form: str | None,
     output: str | None,
     choices: ColumnChoices,
     options: Options,
@@ -171,6 +172,7 @@ def steps(
     """
     check_outputs([output], [table])
     working = work_out_tree(_dataset(table, choices, reading, options), options, where, depth)
+    form = format_of(output, form, {".md": "markdown", ".tex": "latex"})
     emit(RENDERERS[form](write_up(working, digits)), output)
 
 
@@ -184,7 +186,7 @@ def compare(
     table: str,
     folds: int,
     test: str | None,
-    form: str,
+    form: str | None,
     choices: ColumnChoices,
     options: Options,
     reading: ReadOptions,

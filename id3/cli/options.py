@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import wraps
+from pathlib import Path
 from typing import Any
 
 import click
@@ -126,10 +127,13 @@ def training_options(command: Command) -> Command:
     return column_options(growth_options(reading_options(command)))
 
 
+def format_of(output: str | None, given: str | None, by_ending: dict[str, str]) -> str:
+    """The format asked for, or else the one that the output file's ending suggests."""
+    return given or by_ending.get(Path(output or "").suffix.lower(), "text")
+
+
 def format_option(*formats: str) -> Callable[[Command], Command]:
-    return click.option(
-        "--format", "form", type=click.Choice(formats), default=formats[0], show_default=True
-    )
+    return click.option("--format", "form", type=click.Choice(formats), help="[default: text]")
 
 
 digits_option = click.option(

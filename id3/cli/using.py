@@ -11,7 +11,7 @@ import click
 
 import id3
 from id3 import progress
-from id3.cli.options import digits_option, font_option, format_option, reading_options
+from id3.cli.options import digits_option, font_option, format_of, format_option, reading_options
 from id3.cli.terminal import emit, note, spinner
 from id3.errors import InputError, plural, quote
 from id3.explain import Explainer
@@ -68,7 +68,6 @@ def predict(
     else:
         table = typed_example(examples, model.schema)
         parts = [(Batch(table.read()), frame_of_typed(table, model, reading))]
-    note(*table.notes)
     added = [
         "prediction",
         *(f"p({c})" for c in model.schema.classes if proba),
@@ -102,6 +101,7 @@ def predict(
             to_screen = not output and (not verbatim or sys.stdout.isatty())
             write_csv(file, names, classified(), verbatim, to_screen)
         file.flush()
+    note(*dict.fromkeys(table.notes))
     if stopped:
         columns = ", ".join(f"{name} ({rows:,})" for name, rows in stopped.most_common())
         note(
@@ -165,7 +165,7 @@ def draw(model_path: str, example: tuple[str, ...], output: str, **options: obje
 @click.option("-o", "--output", metavar="FILE", help="Write to a file.")
 @_max_depth
 @_max_leaves
-def export(model_path: str, form: str, output: str | None, **options: object) -> None:
+def export(model_path: str, form: str | None, output: str | None, **options: object) -> None:
     """Write MODEL's tree in another language. SQL is one expression for a SELECT list.
 
     \b
@@ -175,6 +175,7 @@ def export(model_path: str, form: str, output: str | None, **options: object) ->
       id3 export tree.json --format python -o tennis.py
     """
     check_outputs([output], [model_path])
+    form = format_of(output, form, {".sql": "sql", ".py": "python", ".mmd": "mermaid"})
     given = {name: value for name, value in options.items() if value is not None}
     for name in given:
         formats = ("sql",) if name == "dialect" else ("text", "mermaid")

@@ -58,7 +58,7 @@ def fit_files(
             raise InputError(
                 f"{table.name} and {tables[0].name} have different columns. Match them."
             )
-    target, roles = choices.resolve(names)
+    target, roles = choices.resolve(tables[0])
 
     def locate(name: str, column: RawColumn, value: Value) -> str:
         return _find(tables, name, value)
@@ -77,14 +77,16 @@ def fit_files(
             files = [source.name for source in sources]
         else:
             files = [str(Path(folder, "staged.parquet"))]
-            _stage(tables, files[0], target, roles, speller, reading.header, choices.target is None)
+            _stage(
+                tables, files[0], target, roles, speller, reading.header, choices.target is not None
+            )
         relation = _scan(connection, files, names, target)
         with DuckDB(relation) as engine:
             engine.names = names  # DuckDB renames columns that differ only in case
             model, skipped = fit_in_engine(engine, target, roles, options, respell)
     notes = [*dict.fromkeys([note for table in tables for note in table.notes] + speller.notes)]
     notes += [describe_skipped(skipped, skipped + 1, target)] * bool(skipped)
-    return replace(model, schema=model.schema.with_units(speller.units)), notes
+    return replace(model, schema=model.schema.with_notations(speller.notations)), notes
 
 
 def _connect(folder: str, memory_limit: str | None) -> duckdb.DuckDBPyConnection:
@@ -125,13 +127,13 @@ def _stage(
     roles: Roles,
     speller: Speller,
     header: bool | None,
-    doubt_header: bool,
+    target_named: bool,
 ) -> None:
     """Copy the cells as text. Columns of many numbers, too many to respell later, become floats."""
     names, as_typed = tables[0].names, roles.ignored | roles.categorical | {target}
     writer, measured, rows = None, frozenset[str](), 0
     for table in tables:
-        for batch in _checked_batches(table, target, header, doubt_header):
+        for batch in _checked_batches(table, target, header, target_named):
             columns = dict(zip(table.names, batch.columns))
             if writer is None:
                 many = {
@@ -177,14 +179,16 @@ def _as_numbers(
 
 
 def _checked_batches(
-    table: TableFile, target: str, header: bool | None, doubt_header: bool
+    table: TableFile, target: str, header: bool | None, target_named: bool
 ) -> Iterator[Batch]:
     rows_before = 0
     for batch, following in pairwise(chain(table.batches(), [None])):
         assert batch is not None
         if not header and table.has_header_row:
-            if header is None and doubt_header and not rows_before:
-                odd_rows.refuse_data_as_header(table, batch.columns)
+            if header is None and not rows_before:
+                odd_rows.refuse_data_as_header(
+                    table, batch.columns, target if target_named else None
+                )
             rows = (~batch.columns[table.names.index(target)].blanks()).nonzero()[0]
             labelled = [column.take(rows) for column in batch.columns]
             if odd := odd_rows.find_odd_row(

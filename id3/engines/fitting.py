@@ -117,9 +117,8 @@ def fit_in_engine(
     )
     packing = Packing.of(attributes)
     encoded = frame.with_columns(node=nw.lit(0), label=label, **packing.pack(expressions))
-    rows = EngineRows(
-        engine, attributes, packing, engine.store(encoded.select("node", "label", *packing.words))
-    )
+    level = engine.store(encoded.select("node", "label", *packing.words))
+    rows = EngineRows(engine, attributes, packing, level)
 
     present, count = tally(labels.astype(np.intp), raws[target].repeats, len(classes))
     tree = grow(rows, ClassCounts(np.array([len(present)]), present, count), attributes, options)

@@ -18,7 +18,7 @@ from id3.options import Roles
 from id3.schema import Column, Kind
 from id3.tables.kinds import Coded, bin_of, is_identifying
 from id3.tables.raw import RawColumn
-from id3.values import MISSING_MARKS, NUMBER_PATTERN, Value, plain
+from id3.values import MISSING_MARKS, NUMBER_PATTERN, plain
 
 _LONGEST_CASE = 16
 
@@ -32,11 +32,13 @@ class Tally:
 
 
 def comparable(frame: Lazy) -> Lazy:
-    """Every column as whole numbers, floats or text, with null for each kind of blank."""
+    """Every column in a type that can be grouped, with null for each kind of blank."""
     columns = []
     for name, dtype in frame.collect_schema().items():
         column = nw.col(name)
-        if dtype.is_integer():
+        if dtype in (nw.UInt64, nw.Int128, nw.Boolean, nw.Binary) or dtype.is_temporal():
+            pass  # these are spelt in Python, just as they are in memory
+        elif dtype.is_integer():
             column = column.cast(nw.Int64)
         elif dtype.is_numeric():
             column = column.cast(nw.Float64)
@@ -51,7 +53,7 @@ def comparable(frame: Lazy) -> Lazy:
 def tally_columns(
     engine: Adapter, frame: Lazy, columns: list[str], n_rows: int
 ) -> dict[str, Tally]:
-    """One scan for each of the three types of column."""
+    """One scan for each type of column."""
     types, given = frame.collect_schema(), engine.frame.collect_schema()
     found: dict[str, dict[Any, int]] = {column: {} for column in columns}
     for dtype in {types[column] for column in columns}:
@@ -63,17 +65,11 @@ def tally_columns(
     for column, rows_by_key in found.items():
         if blanks := n_rows - sum(rows_by_key.values()):
             rows_by_key[None] = blanks
-        values = [_value(key, given[column]) for key in rows_by_key]
+        values = [plain(key) for key in rows_by_key]
         repeats = np.array(list(rows_by_key.values()))
-        raw = RawColumn(values, np.arange(len(values)), repeats=repeats)
+        raw = RawColumn(values, np.arange(len(values)), given[column] == nw.Enum, repeats)
         tallies[column] = Tally(list(rows_by_key), raw)
     return tallies
-
-
-def _value(key: Any, dtype: Any) -> Value:
-    if key is not None and dtype == nw.Boolean:
-        return bool(key == "true")
-    return key.removesuffix(" 00:00:00") if key and dtype == nw.Datetime else plain(key)
 
 
 def look_up(
@@ -82,7 +78,11 @@ def look_up(
     """The code of each cell of a tallied column, and the frame with whatever that needs."""
     code_of = dict(zip(keys, codes.tolist()))
     blank = code_of.pop(None, 0)
-    if len(code_of) <= _LONGEST_CASE:
+    if all(type(key) is int and abs(key) < 2**31 for key in code_of):
+        shifts = {key - code for key, code in code_of.items()}
+        if len(shifts) == 1:  # consecutive whole numbers need only a subtraction
+            return frame, (nw.col(column) - shifts.pop()).fill_null(blank)
+    if len(code_of) <= _LONGEST_CASE and all(isinstance(k, str | int | float) for k in code_of):
         code = nw.lit(blank)
         for key, each in code_of.items():
             literal = nw.lit(key, frame.collect_schema()[column])
@@ -106,7 +106,7 @@ def examine_wide(
     named = name in roles.numeric or name in roles.categorical
     by_value = frame.select(column).drop_nulls().group_by(column).agg(nw.len())
     number, is_text = cell.cast(nw.Float64), frame.collect_schema()[column] == nw.String
-    is_word = cell.is_null()  # never, as the blanks are dropped
+    is_word = ~cell.is_null() if not frame.collect_schema()[column].is_numeric() else cell.is_null()
     if is_text:
         is_number = cell.str.contains(f"(?i)^(?:{NUMBER_PATTERN})$")
         number = nw.when(is_number).then(cell).cast(nw.Float64)

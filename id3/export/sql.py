@@ -80,10 +80,10 @@ class _Writer:
             if self.dialect == "sqlite":
                 return exp.Literal.number("9e999" if value > 0 else "-9e999")
             return exp.cast(exp.Literal.string(str(value)), "double")
-        # An exponent makes it a float; a long decimal would be rounded twice on its way to one.
-        needs_exponent = (
-            isinstance(value, float) and len(repr(value)) > 15 and "e" not in repr(value)
-        )
+        # An exponent makes it a double. As a decimal, a long one would be rounded twice, and
+        # DuckDB would round any to match a single-precision column.
+        plain_will_do = isinstance(value, int) or "e" in repr(value)
+        needs_exponent = not plain_will_do and (self.dialect == "duckdb" or len(repr(value)) > 15)
         return exp.Literal(this=repr(value) + "e0" * needs_exponent, is_string=False)
 
     def _text(self, text: str) -> Node:

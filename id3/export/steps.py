@@ -143,7 +143,7 @@ class Writer:
         undivided = [c.column.name for c in work.candidates if c.standing is Standing.ONE_VALUE]
         if undivided and work.stop is not Stop.PURE:
             yield f"Not candidates, having one value here: {_some(undivided)}."
-        if unworked := len(work.candidates) - len(undivided) - len(work.details):
+        if unworked := sum(c.split_info > 0 for c in work.candidates) - len(work.details):
             yield f"The working of {plural(unworked, 'weaker attribute')} is not shown."
         if any(candidate.charge for candidate in work.candidates):
             yield "The charge allows for the gain that the best of many cuts gets by chance."

@@ -9,12 +9,15 @@ from contextlib import closing
 from dataclasses import replace
 from functools import partial
 from itertools import chain, islice
+from typing import cast
 
 from id3 import limits
 from id3.errors import InputError, quote
 from id3.files.layout import Record, find_layout
+from id3.files.names import Matcher
 from id3.files.source import ReadOptions, Source
-from id3.files.table import TableFile, tidy_text
+from id3.files.table import TableFile
+from id3.values import Value
 
 DELIMITERS = {"comma": ",", "semicolon": ";", "tab": "\t", "bar": "|"}
 _SPELT_OUT = DELIMITERS | {"\\t": "\t", "pipe": "|", "space": " "}
@@ -47,12 +50,13 @@ def open_delimited(source: Source, options: ReadOptions, known_names: Collection
 
     records = partial(_records, source, codec, delimiter, options.skip_lines)
     layout = find_layout(source.name, "line", records, options)
-    table = replace(layout.table(), delimiter=delimiter)
+    one_column = len(layout.names) == 1  # then the delimiter was a guess, and tells nothing
+    table = replace(layout.table(), delimiter=None if one_column else delimiter)
     if not options.encoding and not codec.startswith(("utf", "ascii")):
         table.notes.append(f"Read the text as {encoding}. If letters look wrong, use --encoding.")
     with source.open() as stream:
         is_large = len(stream.read(_SMALL_FILE_BYTES + 1)) > _SMALL_FILE_BYTES
-    if is_large and delimiter.isascii() and delimiter != " ":
+    if is_large and delimiter.isascii() and delimiter != " " and not one_column:
         from id3.files.regular import RegularText
 
         regular = RegularText(source, codec, delimiter, layout)
@@ -87,7 +91,7 @@ def _detect_encoding(source: Source) -> str:
 
 def _detect_delimiter(head: list[str], known_names: Collection[str]) -> str:
     lines = [line.strip("\r\n") for line in head if line.strip()]
-    if lines and tidy_text(lines[0]) in known_names:
+    if lines and Matcher(known_names).find(lines[0].strip('"')):
         return ";"  # one column, whose cells may have decimal commas
     sample = "\n".join(line[:2000] for line in lines)
     present = [each for each in DELIMITERS.values() if each in sample]
@@ -145,7 +149,8 @@ def _records(
         for cells in csv.reader(remembered(lines), delimiter=delimiter, skipinitialspace=True):
             if len(spanned) > 1:
                 _check_quotes(spanned, delimiter)
-            yield line, cells
+            # pandas writes "" for a missing value in a lone column: a row, not a blank line.
+            yield line, [None] if spanned[0].strip() == '""' else cast(list[Value], cells)
             line += len(spanned)
             spanned.clear()
     except csv.Error:

@@ -1,5 +1,6 @@
 """Reading examples to classify, and spelling their names and values as the model does."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -47,6 +48,9 @@ def typed_example(assignments: Sequence[str], schema: Schema) -> TableFile:
         ends = [i for i, character in enumerate(text) if character == "="]
         end = next((i for i in ends if matcher.find(text[:i])), ends[0])
         name = find_name(text[:end], known, text, matcher)
+        for later in re.findall(r"[,;]([^,;=]+)=", text[end:]):
+            if matcher.find(later):
+                raise InputError(f"Separate the pairs of {quote(text)} with spaces.")
         if name in cells:
             raise InputError(f"{quote(name)} is given twice. Give each column one value.")
         cells[name] = tidy_text(text[end + 1 :]) or None
@@ -138,9 +142,10 @@ class Examples:
             for name, column in self._columns.items()
             if column.kind in (Kind.NUMERIC, Kind.NUMBERED)
         }
-        units = {name: column.unit for name, column in self._columns.items()}
-        speller = Speller(self.table.delimiter, self._options, locate, units=units)
+        notations = {name: column.notation for name, column in self._columns.items()}
+        speller = Speller(self.table.delimiter, self._options, locate, notations=notations)
         columns |= speller.read_numbers(of_numbers, of_numbers)
+        self.table.notes += [note for note in speller.notes if not rows_before]
         for name, matcher in self._matchers.items():
             raw, column = columns[name].listed(), self._columns[name]
             columns[name] = raw.with_values(

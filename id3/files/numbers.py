@@ -34,8 +34,7 @@ def parse(text: str, mark: str) -> int | float | None:
         text = re.sub(f"[^-+0-9eE{mark}]", "", text).replace(",", ".")
     if len(text) < 30 and text.lstrip("+-").isdigit():
         return int(text)
-    number = float(text)
-    return int(number) if number.is_integer() and abs(number) < 2**53 else number
+    return float(text)
 
 
 def filled_texts(values: Iterable[Value]) -> list[str]:
@@ -51,24 +50,33 @@ def examine(texts: Sequence[str]) -> Reading:
 
 
 def decimal_mark(
-    texts: Sequence[str], reading: Reading, evidence: set[str], delimiter: str | None
+    texts: Sequence[str], reading: Reading, evidence: set[str], delimiter: str | None, known: str
 ) -> str | None:
-    """The mark of a column of numbers, or None if nothing in the file settles it.
+    """The mark of a column of numbers, or None if nothing settles it.
 
-    `evidence` holds the marks of the columns that can be read only one way.
+    `evidence` holds the marks of the file's columns that can be read only one way, and `known`
+    is this column's mark in training.
     """
     if reading.doubtful is None:
         return max(reading.marks)
+    usual = {";": ",", ",": "."}.get(delimiter or "")
     has_point = "." in reading.doubtful
-    if has_point and delimiter is None and evidence == {","}:
-        return None  # a sheet's true numbers and its German text look alike here
-    if len(evidence) == 1 and not (has_point and delimiter == ","):
-        return min(evidence)
-    if has_point:
-        # 950 beside 1.200 in a semicolon file may well be twelve hundred.
-        mixed = any(len(text) == 3 and text.isdigit() for text in texts)
-        return None if delimiter == ";" and mixed else "."
-    return {";": ",", ",": "."}.get(delimiter or "")
+    if len(evidence) == 1:
+        return None if has_point and usual == "." and evidence == {","} else min(evidence)
+    if has_point and usual == ".":
+        return "."
+    if known:
+        return known if has_point or usual in (None, known) else None
+    if not has_point:
+        return usual
+    # Beside 950, 1.200 may well be twelve hundred.
+    largest_fraction = max(abs(parse(text, ".") or 0) for text in texts if "." in text)
+    return None if any(t.isdigit() and int(t) > max(largest_fraction, 9) for t in texts) else "."
+
+
+def spelt_out(values: Iterable[Value]) -> list[Value]:
+    """A sheet's true numbers as text, to be judged together with the words beside them."""
+    return [None if value is None else str(value) for value in values]
 
 
 def split_unit(text: str) -> tuple[str, str]:

@@ -21,7 +21,9 @@ _BRACKETED = re.compile(r"\(.*\)|\[[^,;]*\]")
 _OVERRULE = "Delete it or, if it is an example, use --header."
 
 
-def refuse_data_as_header(table: TableFile, columns: Sequence[RawColumn]) -> None:
+def refuse_data_as_header(
+    table: TableFile, columns: Sequence[RawColumn], target: str | None
+) -> None:
     names = table.names
     repeated = _repeated_header(names, columns)
     if (
@@ -34,9 +36,11 @@ def refuse_data_as_header(table: TableFile, columns: Sequence[RawColumn]) -> Non
     if len(numbered) > 2 and (np.diff(list(map(float, numbered))) == 1).all():
         return  # 0, 1, 2 or 2019, 2020, 2021
     fits = [_could_be_a_value(name, column) for name, column in zip(names, columns)]
+    if target and not fits[names.index(target)]:
+        return  # the user knew this name, and it is no class
     # Columns a, b, c may hold the letters a, b, c, but a class is rarely its own column's name.
     telling = fits[-1] or any(fit and is_number(name) for name, fit in zip(names, fits))
-    if (telling and sum(fits) > len(fits) / 2) or sum(fits) >= max(len(fits) - 1, 4):
+    if (telling and sum(fits) >= max(len(fits) / 2, 2)) or sum(fits) >= max(len(fits) - 1, 4):
         raise InputError(
             f"{table.name}: the first row ({quote_some(names, 5)}) looks like data, not a header. "
             "Use --no-header if it is an example, or --header if these are the names."
@@ -59,8 +63,9 @@ def find_odd_row(
     for column in columns if is_end and last >= 2 else ():
         cell = column.cell(last)
         if isinstance(cell, str) and _TOTAL.fullmatch(cell) and _is_alone(column, last):
-            stands_out = sum(each.cell(last) is None or _is_alone(each, last) for each in columns)
-            if stands_out > 1 or (column is columns[0] and cell.lower() not in ("average", "mean")):
+            cells = [each.cell(last) for each in columns if each is not column]
+            only_figures = all(each is None or numbers.examine([str(each)]).marks for each in cells)
+            if only_figures or (column is columns[0] and cell.lower() not in ("average", "mean")):
                 return last, f"this row ({quote(cell)}) looks like totals. {_OVERRULE}"
     return None
 
@@ -93,11 +98,17 @@ def _is_units(columns: Sequence[RawColumn]) -> bool:
         return True
     # Otherwise every cell must be out of place: a word above numbers, or unique among repeats.
     repetitive = sum(len(column.values) <= len(column.codes) / 2 for column in filled)
-    return repetitive >= 3 or any(map(_is_word_above_measurements, words))
+    return (repetitive >= 3 and len(columns[0].codes) > 12) or any(
+        map(_is_word_above_measurements, words)
+    )
 
 
 def _is_word_above_measurements(column: RawColumn) -> bool:
-    rest = [text for text in numbers.filled_texts(column.values[:100]) if text != column.cell(0)]
+    rest = [
+        text
+        for text in numbers.filled_texts(numbers.spelt_out(column.values[:100]))
+        if text != column.cell(0)
+    ]
     marks = numbers.examine(rest).marks
     return bool(rest and marks) and not is_rating(
         np.array(numbers.to_numbers(rest, max(marks)), float)

@@ -17,6 +17,9 @@ def open_parquet(source: Source) -> TableFile:
     with _opened(source) as file:
         # pandas stores an unnamed index as a column, which its users never think of as one.
         stored = [name for name in file.schema_arrow.names if not name.startswith("__index_level_")]
+        # It stores a named index last, where the class is looked for.
+        index = (file.schema_arrow.pandas_metadata or {}).get("index_columns", [])
+        stored.sort(key=lambda name: name not in index)
     names = list(map(tidy_text, stored))
     if not names:
         raise InputError(f"{source.name} is empty: it has no columns.")

@@ -14,7 +14,7 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from id3 import progress
-from id3.files.layout import Layout
+from id3.files.layout import EMPTY_ROWS_NOTE, Layout
 from id3.files.source import Source
 from id3.files.table import Batch, tidy
 from id3.tables.arrow import from_arrow, to_numpy
@@ -102,7 +102,10 @@ class RegularText:
         every = thread_map(convert, range(table.num_columns), table.num_rows * table.num_columns)
         if any(any(column.values) for i, column in enumerate(every) if i not in index_at):
             raise _Irregular
-        return _without_blank_rows([every[position] for position in index_at])
+        columns = _without_blank_rows([every[position] for position in index_at])
+        if len(columns[0].codes) < table.num_rows and EMPTY_ROWS_NOTE not in self.layout.notes:
+            self.layout.notes.append(EMPTY_ROWS_NOTE)
+        return columns
 
 
 def _is_irregular(cell: object) -> bool:

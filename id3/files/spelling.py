@@ -5,13 +5,14 @@ import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from id3.errors import InputError, plural, quote
 from id3.files import numbers
 from id3.files.source import ReadOptions
+from id3.schema import Notation
 from id3.tables.kinds import is_identifying, is_rating
 from id3.tables.raw import RawColumn
 from id3.values import Value
@@ -35,7 +36,7 @@ class Speller:
     options: ReadOptions
     locate: Callable[[str, RawColumn, Value], str]  # the file and line where a value first is
     notes: list[str] = field(default_factory=list)
-    units: dict[str, str] = field(default_factory=dict)  # dropped from these columns
+    notations: dict[str, Notation] = field(default_factory=dict)  # found so far, or in training
 
     def read_numbers(
         self, columns: Mapping[str, RawColumn], insisted: Collection[str]
@@ -73,19 +74,23 @@ class Speller:
 
     def refuse_spoilt_measurements(self, name: str, column: RawColumn) -> None:
         """Text that is mostly numbers or dates must not quietly become a category for each."""
-        texts = numbers.filled_texts(column.values)
-        if sum(map(_has_digit, texts)) < len(texts) / 2 or any(map(_is_code, texts)):
+        texts = numbers.filled_texts(numbers.spelt_out(column.values))
+        if sum(map(_has_digit, texts)) < len(texts) / 2:
             return
         self._refuse_mixed_dates(name, column, texts)
         readings = ({text: numbers.parse(text, mark) for text in texts} for mark in ".,")
         parsed = max(readings, key=_hits)
         odd = [text for text, number in parsed.items() if number is None]
         found = np.array([number for number in parsed.values() if number is not None], float)
-        words = sum(not _is_some_number(numbers.split_unit(text)[0]) for text in odd)
-        figures = len(texts) - words  # numbers, and numbers with a unit or in another spelling
-        few_repeats = len(found) > column.frequencies().sum() / 2
-        is_measurement = figures > 10 or (len(found) > 3 and few_repeats and not is_rating(found))
-        if odd and is_measurement and words <= max(10, figures / 5):
+        if not odd or (any(map(_is_code, odd)) and not (found % 1 > 0).any()):
+            return  # codes, such as 01234 and 98765
+        units = [unit for bare, unit in map(numbers.split_unit, odd) if _is_some_number(bare)]
+        figures, rows = len(found) + len(units), column.frequencies().sum()
+        if len(found):
+            varied = figures > 10 or (len(found) > max(3, rows / 2) and not is_rating(found))
+        else:  # 12 kg, 15 kg; but 1st, 2nd and 1A, 1B are labels
+            varied = figures > (min(10, max(rows * 0.8, 5)) if len(set(units)) == 1 else 50)
+        if varied and len(texts) - figures <= max(10, figures / 5):
             raise self.spoilt(name, column, odd[0])
 
     def spoilt(self, name: str, column: RawColumn, word: Value) -> InputError:
@@ -152,8 +157,9 @@ class Speller:
                 f"{quote(odd)} in column {quote(name)} is no number if {quote(mark)} is the "
                 "decimal mark. Use one decimal mark throughout, and name it with --decimal.",
             )
+        known = self.notations.get(name, Notation())
         settled = self.options.decimal or numbers.decimal_mark(
-            texts, reading, evidence, self.delimiter
+            texts, reading, evidence, self.delimiter, known.decimal
         )
         if settled is None:
             raise self._error(
@@ -169,12 +175,14 @@ class Speller:
                 f"Column {quote(name)}: read {quote(reading.doubtful)} as {number}. If that is "
                 "wrong, use --decimal."
             )
+        if any("," in text or ("." in text and settled == ",") for text in texts):
+            self.notations[name] = replace(known, decimal=known.decimal or settled)
         return settled
 
     def _without_unit(self, name: str, column: RawColumn) -> RawColumn:
         split = {text: numbers.split_unit(text) for text in numbers.filled_texts(column.values)}
-        if name in self.units:
-            split = {text: parts for text, parts in split.items() if parts[1] == self.units[name]}
+        if known := self.notations.get(name):
+            split = {text: parts for text, parts in split.items() if parts[1] == known.unit}
         with_unit = {unit: text for text, (_, unit) in split.items() if unit}
         if len(with_unit) > 1:
             first, second, *_ = with_unit.values()
@@ -185,7 +193,7 @@ class Speller:
                 f"{quote(second)} and {quote(first)} in column {quote(name)} have different "
                 "units. Convert them to one.",
             )
-        self.units.setdefault(name, min(with_unit, default=""))
+        self.notations.setdefault(name, Notation(unit=min(with_unit, default="")))
         return column.with_values(split[v][0] if v in split else v for v in column.values)
 
     def _refuse_mixed_dates(self, name: str, column: RawColumn, texts: list[str]) -> None:

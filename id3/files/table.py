@@ -32,6 +32,7 @@ class TableFile:
     batches: Callable[[], Iterator[Batch]]
     locate: Callable[[int], str]  # a row's place, as the user would look it up: "line 12"
     has_header_row: bool = False  # its names are just its first row, so they could be wrong
+    has_row_labels: bool = False  # in its first column, which had no name
     delimiter: str | None = None
     notes: list[str] = field(default_factory=list)
     # Reads everything at once, keeping the given columns as text; None if it cannot.

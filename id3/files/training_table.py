@@ -1,12 +1,11 @@
 """Reading a table to learn from: the class column, the attributes, and notes for the user."""
 
 import re
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from id3.arrays import Array
 from id3.errors import InputError, plural, quote
 from id3.files import odd_rows
 from id3.files.names import find_name, find_names
@@ -15,7 +14,7 @@ from id3.files.source import ReadOptions, Source
 from id3.files.spelling import Speller
 from id3.files.table import TableFile
 from id3.options import Roles
-from id3.tables.dataset import Dataset, encode
+from id3.tables.dataset import TrainingTable
 from id3.tables.raw import Frame, RawColumn
 
 _WHOLE = re.compile(r"0|-?[1-9][0-9]{0,14}")
@@ -30,7 +29,8 @@ class ColumnChoices:
     categorical: Sequence[str] = ()
     numeric: Sequence[str] = ()
 
-    def resolve(self, names: Sequence[str]) -> tuple[str, Roles]:
+    def resolve(self, table: TableFile) -> tuple[str, Roles]:
+        names = table.names
         roles = Roles(
             frozenset(find_names(self.categorical, names, "--categorical")),
             frozenset(find_names(self.numeric, names, "--numeric")),
@@ -44,26 +44,16 @@ class ColumnChoices:
                 f"{quote(target)} is the class column, so it cannot be ignored or numeric. "
                 "Name another class column with --target."
             )
+        unasked = names[0] not in roles.categorical | roles.numeric | roles.ignored | {target}
+        if table.has_row_labels and unasked and len(names) > len(roles.ignored) + 2:
+            roles = replace(roles, ignored=roles.ignored | {names[0]})
+            table.notes.append(
+                "Left out the unnamed first column, as row labels. To keep it, name it, or use "
+                f"--categorical {names[0]}."
+            )
         if roles.ignored | {target} >= set(names):
             raise InputError("No column is left to learn from. Keep one besides the class.")
         return target, roles
-
-
-@dataclass(frozen=True, eq=False)
-class TrainingTable:
-    frame: Frame
-    labels: RawColumn
-    target: str
-    roles: Roles
-    notes: Sequence[str] = ()
-    row_numbers: Array | None = None  # of the rows kept, if any were skipped
-    units: Mapping[str, str] = field(default_factory=dict)
-
-    def encode(self, max_bins: int | None = None) -> Dataset:
-        dataset = encode(
-            self.frame, self.labels, self.target, self.roles, max_bins, self.row_numbers
-        )
-        return replace(dataset, schema=dataset.schema.with_units(self.units))
 
 
 def read_training_table(
@@ -71,11 +61,11 @@ def read_training_table(
 ) -> TrainingTable:
     table = open_table(source, options)
     refuse_one_column(table)
-    target, roles = choices.resolve(table.names)
+    target, roles = choices.resolve(table)
     as_text = [i for i, name in enumerate(table.names) if name in roles.categorical | {target}]
     columns = dict(zip(table.names, table.read(as_text)))
-    if options.header is None and choices.target is None and table.has_header_row:
-        odd_rows.refuse_data_as_header(table, list(columns.values()))
+    if options.header is None and table.has_header_row:
+        odd_rows.refuse_data_as_header(table, list(columns.values()), choices.target and target)
 
     notes, unlabelled = list(table.notes), columns[target].blanks()
     rows = None
@@ -96,7 +86,9 @@ def read_training_table(
     columns = spell_columns(columns, target, roles, speller)
     labels = columns.pop(target)
     frame = Frame.of(list(columns), list(columns.values()), len(labels.codes))
-    return TrainingTable(frame, labels, target, roles, notes + speller.notes, rows, speller.units)
+    return TrainingTable(
+        frame, labels, target, roles, notes + speller.notes, rows, speller.notations
+    )
 
 
 def spell_columns(

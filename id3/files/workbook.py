@@ -1,4 +1,4 @@
-"""A spreadsheet, seen as the rows of text that saving it as CSV would give."""
+"""A spreadsheet, seen as rows like those of a text file, but with its numbers already numbers."""
 
 import re
 import zipfile
@@ -12,7 +12,7 @@ from id3.errors import InputError, quote, suggest
 from id3.files.layout import Record, find_layout
 from id3.files.source import ReadOptions, Source
 from id3.files.table import TableFile
-from id3.values import plain
+from id3.values import Value, plain
 
 
 def open_workbook(source: Source, options: ReadOptions) -> TableFile:
@@ -22,17 +22,20 @@ def open_workbook(source: Source, options: ReadOptions) -> TableFile:
             raw.seek(0)
             workbook = CalamineWorkbook.from_filelike(raw)
         sheet = _sheet_name(source.name, workbook.sheet_names, options.sheet)
-        rows = workbook.get_sheet_by_name(sheet, load_merged_cells=False).to_python(
-            skip_empty_area=False
-        )
+        cells = workbook.get_sheet_by_name(sheet, load_merged_cells=True)
+        rows = cells.to_python(skip_empty_area=False)
     except (CalamineError, zipfile.BadZipFile) as error:
         raise InputError(
             f"{source.name} is not a workbook that can be read ({error}). Save it as xlsx or CSV."
         ) from None
 
+    for (top, left), (bottom, _) in cells.merged_cell_ranges or ():
+        for row in rows[top + 1 : bottom + 1] if top < len(rows) and left < len(rows[0]) else ():
+            row[left] = rows[top][left]  # a cell merged down a column belongs to each of its rows
+
     def records() -> Generator[Record, None, None]:
         for number, row in enumerate(rows, 1):
-            yield number, [_text(cell) for cell in row]
+            yield number, [_value(cell) for cell in row]
 
     several = len(workbook.sheet_names) > 1
     name = f"{source.name}, sheet {quote(sheet)} (see --sheet)" if several else source.name
@@ -50,13 +53,13 @@ def _sheet_name(file: str, sheets: list[str], wanted: str | None) -> str:
     raise InputError(f"{file} has no sheet {quote(wanted)}. {suggest(wanted, sheets, 'sheets')}")
 
 
-def _text(cell: object) -> str:
+def _value(cell: object) -> Value:
     if isinstance(cell, bool):
         return str(cell).upper()
     if isinstance(cell, float):
-        return f"{cell:.15g}"  # what the sheet shows, without a formula's rounding noise
+        cell = float(f"{cell:.15g}")  # what the sheet shows, without a formula's rounding noise
     value = plain(cell)
-    return "" if value is None else str(value)
+    return "" if value is None else value
 
 
 def _check_size(name: str, raw: IO[bytes]) -> None:

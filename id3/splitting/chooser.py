@@ -9,9 +9,10 @@ import numpy as np
 from id3 import gain
 from id3.arrays import Array
 from id3.counting.counts import Attributes, Cells, Grid, Rows
+from id3.gain import TIE
 from id3.options import Options
 from id3.splitting import groups, multiway, thresholds
-from id3.splitting.scores import TIE, Scores
+from id3.splitting.scores import Scores
 from id3.threads import thread_map
 from id3.tree import LEAF, ClassCounts
 

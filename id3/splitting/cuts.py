@@ -9,8 +9,7 @@ import numpy as np
 
 from id3.arrays import Array, run_lengths, run_starts, running_sum
 from id3.counting.counts import Cells
-from id3.gain import c_log_c
-from id3.splitting.scores import TIE
+from id3.gain import TIE, c_log_c
 
 _FEW_CLASSES = 4
 
@@ -23,6 +22,7 @@ class Cuts(NamedTuple):
     first: Array  # for each table: its first cut,
     n_cuts: Array
     best: Array  # its best, the earliest of equals,
+    barred: Array  # whether it has values to part, but every real cut leaves too few rows,
     by_branch: Array  # and the sums for that one
     by_cell: Array
 
@@ -80,7 +80,16 @@ def best_cuts(cells: Cells, n_classes: int, min_leaf: float) -> Cuts:
     def in_rows(sums: Array) -> Array:
         return sums[best] * unit + c_log_c(unit)
 
-    return Cuts(cell, bits, first, n_cuts, best, in_rows(by_branch), in_rows(by_cell))
+    return Cuts(
+        cell,
+        bits,
+        first,
+        n_cuts,
+        best,
+        (best == last) & (n_cuts > 1),
+        in_rows(by_branch),
+        in_rows(by_cell),
+    )
 
 
 def value_starts(cells: Cells) -> Array:

@@ -8,8 +8,9 @@ import numpy as np
 
 from id3.arrays import Array, offsets, run_lengths, run_starts
 from id3.counting.counts import Cells
+from id3.gain import TIE
 from id3.splitting.cuts import best_cuts, value_starts
-from id3.splitting.scores import TIE, Groups, Scores
+from id3.splitting.scores import Groups, Scores
 from id3.tree import ClassCounts
 
 MOST_ORDERS = 20
@@ -27,6 +28,7 @@ def score(cells: Cells, nodes: ClassCounts, n_classes: int, min_leaf: float) -> 
 
     bits = np.full(len(first_value), np.inf)
     by_branch, by_cell = np.zeros((2, len(first_value)))
+    barred = np.ones(len(first_value), bool)
     in_second = np.zeros(len(starts), bool)
     for label in _classes_to_order_by(nodes):
         of_class = np.add.reduceat(cells.weight * (cells.label == label[node_of_cell]), starts)
@@ -34,6 +36,7 @@ def score(cells: Cells, nodes: ClassCounts, n_classes: int, min_leaf: float) -> 
         moved = (starts[order] - offsets(lengths[order])[:-1]).repeat(lengths[order])
         cuts = best_cuts(cells.take(moved + np.arange(len(moved))), n_classes, min_leaf)
         better = cuts.bits[cuts.best] < bits - margin
+        barred &= cuts.barred
         bits[better] = cuts.bits[cuts.best][better]
         by_branch[better], by_cell[better] = cuts.by_branch[better], cuts.by_cell[better]
         changed = better[table].nonzero()[0]
@@ -43,7 +46,7 @@ def score(cells: Cells, nodes: ClassCounts, n_classes: int, min_leaf: float) -> 
         cells.attributes,
         by_branch.reshape(shape),
         by_cell.reshape(shape),
-        np.isinf(bits).reshape(shape),
+        (np.isinf(bits) | barred).reshape(shape),
         groups=Groups(table, cells.value[starts], in_second),
     )
 

@@ -5,8 +5,6 @@ from typing import NamedTuple
 
 from id3.arrays import Array
 
-TIE = 1e-9  # scores this close are equal
-
 
 class Thresholds(NamedTuple):
     """The best threshold of each table, [attribute, node]."""

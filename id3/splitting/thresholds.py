@@ -13,13 +13,14 @@ def score(cells: Cells, attributes: Attributes, n_nodes: int, min_leaf: float) -
     shape = (len(cells.attributes), n_nodes)
     n_tables = shape[0] * n_nodes
     by_branch, by_cell = np.zeros(n_tables), np.zeros(n_tables)
-    too_small = np.zeros(n_tables, bool)
+    too_small, has_missing = np.zeros((2, n_tables), bool)
 
     cells_per_attribute = np.diff(cells.table.searchsorted(np.arange(shape[0] + 1) * n_nodes))
     is_missing = cells.value == (attributes.width[cells.attributes] - 1).repeat(cells_per_attribute)
     if is_missing.any():
         missing, cells = cells.take(is_missing.nonzero()[0]), cells.take((~is_missing).nonzero()[0])
         missing_rows = np.bincount(missing.table, missing.weight, n_tables)
+        has_missing = missing_rows > 0
         by_branch += c_log_c(missing_rows)
         by_cell += np.bincount(missing.table, c_log_c(missing.weight), n_tables)
         too_small |= below_limit(missing_rows, min_leaf)
@@ -30,6 +31,8 @@ def score(cells: Cells, attributes: Attributes, n_nodes: int, min_leaf: float) -
         cuts = best_cuts(cells, attributes.n_classes, min_leaf)
         cell = cuts.cell[cuts.best]
         table = cells.table[cell]
+        # With missing values, being filled is still a test.
+        too_small[table] |= cuts.barred & ~has_missing[table]
         by_branch[table] += cuts.by_branch
         by_cell[table] += cuts.by_cell
         too_small[table] |= np.isinf(cuts.bits[cuts.best])

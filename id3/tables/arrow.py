@@ -11,15 +11,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from id3.arrays import Array
-from id3.tables.raw import RawColumn
+from id3.tables.raw import FEW_ROWS, RawColumn
 from id3.values import plain
-
-_FEW_ROWS = 100
 
 
 def from_arrow(column: pa.ChunkedArray) -> RawColumn:
     declared = pa.types.is_dictionary(column.type)
-    if len(column) <= _FEW_ROWS or pa.types.is_nested(column.type) or pa.types.is_null(column.type):
+    if len(column) <= FEW_ROWS or pa.types.is_nested(column.type) or pa.types.is_null(column.type):
         few = RawColumn.of([plain(cell) for cell in column.to_pylist()])
         return RawColumn(few.values, few.codes, declared)
     if pa.types.is_floating(column.type):

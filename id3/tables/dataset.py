@@ -1,8 +1,8 @@
 """A training table, encoded once and ready to be counted."""
 
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -11,13 +11,13 @@ from id3.arrays import Array, offsets, tally
 from id3.counting.counts import Attributes
 from id3.errors import InputError, quote
 from id3.options import Roles
-from id3.schema import Column, Kind, Schema
+from id3.schema import Column, Kind, Notation, Schema
 from id3.tables.classes import encode_classes
 from id3.tables.kinds import Binning, Coded, encode_column
 from id3.tables.raw import Frame, RawColumn
 from id3.threads import thread_map
 from id3.tree import ClassCounts
-from id3.values import Value
+from id3.values import LARGEST_EXACT, Value
 
 _NAN = np.array([np.nan])
 
@@ -42,11 +42,13 @@ class Dataset:
             dataset, weight = self.take(positive.nonzero()[0]), weight[positive]
         if not len(weight):
             raise InputError("Every weight is zero, so there is nothing to learn from.")
+        if not weight.max() < LARGEST_EXACT / len(weight):
+            raise InputError("The weights are too large to add up exactly. Scale them down.")
         # Boosting's weights sum to 1. Limits and pruning count rows, so such weights are scaled.
         weight = weight / min(weight.mean(), 1)
         if (weight == 1).all():
             return replace(dataset, weight=None)
-        is_whole = weight.sum() < 2**53 and (weight % 1 == 0).all()
+        is_whole = (weight % 1 == 0).all()
         return replace(dataset, weight=weight.astype(np.int64) if is_whole else weight)
 
     def class_counts(self) -> ClassCounts:
@@ -62,6 +64,25 @@ class Dataset:
             numbers = self.attributes.lowest[self.attributes.first_number[chosen[line]] :]
             cells[line] = numbers.take(self.codes[chosen[line]])
         return cells
+
+
+@dataclass(frozen=True, eq=False)
+class TrainingTable:
+    """A table and its classes, before encoding."""
+
+    frame: Frame
+    labels: RawColumn
+    target: str
+    roles: Roles
+    notes: Sequence[str] = ()
+    row_numbers: Array | None = None  # of the rows kept, if any were skipped
+    notations: Mapping[str, Notation] = field(default_factory=dict)
+
+    def encode(self, max_bins: int | None = None) -> Dataset:
+        dataset = encode(
+            self.frame, self.labels, self.target, self.roles, max_bins, self.row_numbers
+        )
+        return replace(dataset, schema=dataset.schema.with_notations(self.notations))
 
 
 def encode(
@@ -83,13 +104,13 @@ def encode(
     if not frame.n_rows:
         raise InputError("The table has no rows to learn from.")
     classes, label = encode_classes(target, labels)
+    rows = None
     if weight is not None and not weight.all():
         # Their classes stay, as an ensemble expects each of its trees to know every class.
-        row_numbers = weight.nonzero()[0]
-        frame, label, weight = frame.take(row_numbers), label[row_numbers], weight[row_numbers]
-    return encode_attributes(
-        frame, target, classes, label, roles, Binning(max_bins, weight), row_numbers
-    )
+        rows = weight.nonzero()[0]
+        label, weight = label[rows], weight[rows]
+    binning = Binning(max_bins, weight)
+    return encode_attributes(frame, target, classes, label, roles, binning, row_numbers, rows)
 
 
 def encode_attributes(
@@ -100,18 +121,27 @@ def encode_attributes(
     roles: Roles,
     binning: Binning,
     row_numbers: Array | None = None,
+    only_rows: Array | None = None,
 ) -> Dataset:
     names = frame.names_or_positions()
 
     def encode_one(index: int) -> Coded | None:
         if names[index] in roles.ignored:
             return None
-        return encode_column(names[index], frame.column(index), roles, binning, row_numbers)
+        name, raw = names[index], frame.column(index)
+        if only_rows is None:
+            return encode_column(name, raw, roles, binning, row_numbers)
+        coded = encode_column(name, raw.take(only_rows), roles, binning, only_rows)
+        # A good column can look like an identifier in a bagging sample, so all rows must agree.
+        if coded.is_identifier:
+            whole = encode_column(name, raw, roles, Binning(None), None)
+            return coded._replace(is_identifier=whole.is_identifier)
+        return coded
 
     coded = thread_map(encode_one, range(len(names)), frame.n_rows * len(names))
     columns, attributes = lay_out(names, coded, len(classes))
     dtype = np.min_scalar_type(attributes.width.max(initial=0))
-    codes = np.empty((len(attributes), frame.n_rows), dtype)
+    codes = np.empty((len(attributes), len(label)), dtype)
     used = [each for each, column in zip(coded, columns) if each and not column.left_out]
     for line, each in zip(codes, used):
         line[:] = each.codes

@@ -8,12 +8,10 @@ import numpy as np
 
 from id3.arrays import Array
 from id3.errors import InputError
-from id3.tables.raw import Frame, RawColumn
+from id3.tables.raw import FEW_ROWS, Frame, RawColumn
 from id3.threads import thread_map
 from id3.values import plain
 
-# Up to this many rows, a Python dictionary is done before Arrow or pandas has begun.
-_FEW_ROWS = 100
 _BAND_CELLS = 2**17
 
 
@@ -44,6 +42,8 @@ def to_frame(X: Any) -> Frame:
             len(names),
             lambda index: _from_objects([row.get(names[index]) for row in X]),
         )
+    if isinstance(X, np.ma.MaskedArray):
+        X = X.tolist()  # which gives None for what is masked
     # As objects, or NumPy would turn the numbers of a mixed row into text.
     array = np.array(X, object) if isinstance(X, list | tuple) else np.asarray(X)
     if array.ndim != 2:
@@ -142,14 +142,16 @@ def _from_vector(vector: Array) -> RawColumn:
         return RawColumn([False, True], vector.astype(np.uint8))
     if kind in "iuf":
         return RawColumn.of_numbers(vector)
-    if kind == "M":
-        return _from_objects(vector.astype("datetime64[us]").tolist())
-    if kind == "O" and len(vector) > _FEW_ROWS and "pandas" in sys.modules:
+    if kind in "Mm":
+        return _from_objects(vector.astype(f"{kind}8[us]").tolist())
+    if kind == "O" and len(vector) > FEW_ROWS and "pandas" in sys.modules:
         try:
             codes, values = sys.modules["pandas"].factorize(vector)
         except TypeError:  # a list or a dict in a cell
             return _from_objects(vector.tolist())
-        return RawColumn([None, *map(plain, values)], codes + 1)
+        column = RawColumn([None, *map(plain, values)], codes + 1)
+        if {0, 1}.isdisjoint(column.values):
+            return column
     return _from_objects(vector.tolist())
 
 
@@ -158,4 +160,9 @@ def _from_objects(cells: Sequence[Any]) -> RawColumn:
         column = RawColumn.of(cells)
     except TypeError:  # a list or a dict in a cell
         column = RawColumn.of([plain(cell) for cell in cells])
-    return column.with_values(map(plain, column.values))
+    values = list(map(plain, column.values))
+    # To a dictionary, True is 1. In a column that mixes them, booleans go by their names.
+    types = set() if {0, 1}.isdisjoint(values) else set(map(type, cells))
+    if types & {bool, np.bool_} and types & {int, np.int64}:
+        return _from_objects([str(c) if isinstance(c, bool | np.bool_) else c for c in cells])
+    return column.with_values(values)

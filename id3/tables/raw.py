@@ -9,6 +9,7 @@ import numpy as np
 from id3.arrays import Array, offsets
 from id3.values import Value, plain
 
+FEW_ROWS = 100  # for these, a Python dictionary is done before Arrow or pandas has begun
 _GLANCE = 500
 
 

@@ -8,8 +8,8 @@ from typing import Any
 
 import jinja2
 
-from id3.files.training_table import TrainingTable
 from id3.options import Options
+from id3.tables.dataset import TrainingTable
 from id3.web.view import make_view
 
 _templates = jinja2.Environment(

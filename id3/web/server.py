@@ -15,9 +15,10 @@ from id3.errors import InputError, quote
 from id3.export.graphviz import export_graphviz
 from id3.files.opening import open_table
 from id3.files.source import ReadOptions, Source
-from id3.files.training_table import ColumnChoices, TrainingTable, read_training_table
+from id3.files.training_table import ColumnChoices, read_training_table
 from id3.model_file import to_json
 from id3.options import Options
+from id3.tables.dataset import TrainingTable
 from id3.training import train
 from id3.web.pages import fill, report_page, static
 from id3.web.view import make_view

@@ -14,10 +14,9 @@ from id3.export.graphviz import MAX_DEPTH, picture_of
 from id3.export.outline import Box, outline
 from id3.export.rules import list_rules
 from id3.export.steps import Writer
-from id3.files.training_table import TrainingTable
 from id3.model import Model
 from id3.options import Options
-from id3.tables.dataset import Dataset
+from id3.tables.dataset import Dataset, TrainingTable
 from id3.training import cross_validate
 from id3.working.nodes import Working, work_out_gains, work_out_tree
 

@@ -124,8 +124,8 @@ class Record:
         standings = (
             (self._choice.attribute[node] == attribute, Standing.WON),
             (contest.tied[at], Standing.TIED),
-            (not contest.divides[at], Standing.ONE_VALUE),
             (contest.too_small[at], Standing.SMALL_BRANCH),
+            (not contest.divides[at], Standing.ONE_VALUE),
             (not contest.eligible[at], Standing.LOW_GAIN),
             (contest.score[at] == -np.inf, Standing.BELOW_AVERAGE),
             (True, Standing.LOST),
@@ -163,7 +163,7 @@ class Record:
         tables, values = self._trial_tables[job]
         run = _run(tables, table)
         codes, bits = values[run], scores.trials[run]
-        if candidate.threshold is None:
+        if candidate.threshold is None or np.isinf(bits).all():
             return [], 0
         best_bits = bits[codes.searchsorted(scores.thresholds.low.flat[table])]
         gains = candidate.gain - (bits[:-1] - best_bits) / self._choice.nodes.rows[node]

@@ -87,7 +87,9 @@ class NodeWork:
     def read(self, record: Record, position: int, most_details: int) -> None:
         self.candidates = record.candidates(position)
         self.average_gain = record.average_gain(position)
-        dividing = [each for each in self.ranked() if each.standing is not Standing.ONE_VALUE]
+        dividing = [
+            each for each in self.ranked() if each.split_info or each.standing is Standing.WON
+        ]
         self.details = {c.attribute: record.detail(c, position) for c in dividing[:most_details]}
 
 

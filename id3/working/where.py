@@ -21,7 +21,7 @@ _COMPARISONS = {
     ">": np.greater,
     "=": np.equal,
 }
-_SIGN = re.compile("|".join(_COMPARISONS))
+_SIGN = re.compile(f"(?=({'|'.join(_COMPARISONS)}))")  # overlapping, as a name may end in one
 
 
 def rows_where(dataset: Dataset, clauses: Sequence[str]) -> tuple[Array, list[str]]:
@@ -59,24 +59,24 @@ def _split(clause: str, names: Sequence[str]) -> tuple[str, str, str]:
     matcher = Matcher(names)
     sign = next((each for each in signs if matcher.find(clause[: each.start()])), signs[0])
     name = find_name(clause[: sign.start()], names, "--where", matcher)
-    return name, sign[0], clause[sign.end() :].strip()
+    return name, sign[1], clause[sign.end(1) :]
 
 
 def _matches(column: Column, cells: Array, sign: str, typed: str) -> tuple[Array, str]:
     """Which cells pass, and the value as the table spells it."""
-    if column.kind is Kind.NUMERIC and not typed and sign == "=":
+    if column.kind is Kind.NUMERIC and not typed.strip() and sign == "=":
         return np.isnan(cells), show(None)
     if column.kind is Kind.NUMERIC or (sign != "=" and column.kind is Kind.NUMBERED):
-        number = parse(typed.replace(",", "."), ".")
+        number = parse(typed.strip().replace(",", "."), ".")
         if number is None:
             raise InputError(f"--where: {quote(column.name)} holds numbers, not {quote(typed)}.")
         if column.kind is Kind.NUMBERED:
             cells = np.array(column.values, float)[cells]
-        return _COMPARISONS[sign](cells, number), typed
+        return _COMPARISONS[sign](cells, number), typed.strip()
     if sign != "=":
         raise InputError(f"--where: {quote(column.name)} holds categories, so compare it with =.")
     known = [str(value) for value in column.values if value is not None]
-    code = column.code_of(Matcher(known).find(typed) or typed or None)
+    code = column.code_of(Matcher(known).find(typed) or typed.strip() or None)
     if code == len(column.values):
         hint = suggest(typed, known, "values")
         raise InputError(f"--where: {quote(column.name)} is never {quote(typed)}. {hint}")
