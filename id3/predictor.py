@@ -97,7 +97,7 @@ def find_columns(schema: Schema, frame: Frame, wanted: Sequence[int]) -> Sequenc
     position = {name: index for index, name in enumerate(frame.names)}
     needed = [schema.columns[index].name for index in wanted]
     if absent := [name for name in needed if name not in position]:
-        near = nearest(absent[0], (name for name in frame.names if name not in schema.names))
+        near = nearest(absent[0], set(frame.names) - set(schema.names))
         cure = f"Should {quote(near)} be {quote(absent[0])}?" if near else "Add it, even if blank."
         raise InputError(f"The examples lack {quote_some(absent)}, which the tree tests. {cure}")
     return [position[name] for name in needed]

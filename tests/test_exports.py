@@ -57,9 +57,8 @@ def test_sql_of_1100_levels_runs():
 def test_single_precision_columns_in_duckdb():
     model = id3.ID3Classifier().fit(pd.DataFrame({"x": [1.1, 1.3]}, dtype="float32"), [0, 1])
     new = pd.DataFrame({"x": [1.2]}, dtype="float32")
-    assert duckdb.from_df(new).select(id3.export_sql(model, "duckdb")).fetchone()[
-        0
-    ] == model.predict(new)
+    answers = duckdb.from_df(new).select(id3.export_sql(model, "duckdb")).fetchall()
+    assert [label for (label,) in answers] == model.predict(new).tolist()
 
 
 def test_edge_values():

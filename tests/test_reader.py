@@ -30,6 +30,7 @@ def either_parser(request, monkeypatch):
     if request.param == "fast":
         monkeypatch.setattr(delimited, "_SMALL_FILE_BYTES", 0)
         monkeypatch.setattr(regular, "_MANY_VALUES", 5)
+        monkeypatch.setattr("id3.files.numbers.MANY_VALUES", 2)
     monkeypatch.setattr("id3.files.layout.CELLS_IN_A_BATCH", 100)
 
 

@@ -25,7 +25,7 @@ _BAD_BYTE = re.compile("[\udc80-\udcff]")
 # Rare code pages that a lone é or ° is mistaken for. --encoding still takes them.
 _LOOK_ALIKES = ("cp874", "tis-620", "cp1257", "cp1258")
 _SAMPLE_BYTES = 2**16
-_SAMPLE_LINES = 40
+_SAMPLE_LINES, _SAMPLE_WIDTH = 40, 2000
 _SMALL_FILE_BYTES = 200_000  # the csv module finishes this in the time that Arrow takes to import
 
 
@@ -37,7 +37,8 @@ def open_delimited(source: Source, options: ReadOptions, known_names: Collection
     except LookupError:
         raise InputError(f"{quote(encoding)} is no encoding. Try utf-8, cp1252 or gbk.") from None
     with closing(_lines(source, codec)) as lines:
-        head = list(islice(lines, options.skip_lines, options.skip_lines + _SAMPLE_LINES))
+        start = options.skip_lines
+        head = [line[:_SAMPLE_WIDTH] for line in islice(lines, start, start + _SAMPLE_LINES)]
     delimiter = _SPELT_OUT.get(options.delimiter or "", options.delimiter)
     if head and (hint := re.fullmatch(r'"?sep=(.)"?[,;\t|]*\s*', head[0], re.IGNORECASE)):
         delimiter, options = (
@@ -93,7 +94,7 @@ def _detect_delimiter(head: list[str], known_names: Collection[str]) -> str:
     lines = [line.strip("\r\n") for line in head if line.strip()]
     if lines and Matcher(known_names).find(lines[0].strip('"')):
         return ";"  # one column, whose cells may have decimal commas
-    sample = "\n".join(line[:2000] for line in lines)
+    sample = "\n".join(lines)
     present = [each for each in DELIMITERS.values() if each in sample]
     if len(present) < 2:
         return (present or [","])[0]

@@ -85,7 +85,14 @@ class Layout:
 
 def find_layout(name: str, unit: str, records: Records, options: ReadOptions) -> Layout:
     with closing(records()) as every:
-        head = list(islice(_filled(every, options.skip_lines + 1, []), _HEAD_ROWS))
+        head = []
+        for line, cells in islice(_filled(every, options.skip_lines + 1, []), _HEAD_ROWS):
+            if len(cells) > limits.COLUMNS:
+                raise InputError(
+                    f"{name}, {unit} {line} has {len(cells):,} columns; "
+                    f"the limit is {limits.COLUMNS:,}."
+                )
+            head.append((line, cells))
     if not head:
         raise InputError(f"{name} is empty. A table needs a row of names, then the examples.")
     widths = Counter(_width(cells) for _, cells in head)
@@ -97,8 +104,6 @@ def find_layout(name: str, unit: str, records: Records, options: ReadOptions) ->
         notes.append(f"Skipped {unit} {line}, a title: {quote(''.join(map(_text, cells)))}.")
 
     header_line, header = head[0]
-    if len(header) > limits.COLUMNS:
-        raise InputError(f"{name} has {len(header):,} columns; the limit is {limits.COLUMNS:,}.")
     if options.header is False:
         width = min(max(widths), len(header))
         names = {position: f"column{position + 1}" for position in range(width)}

@@ -5,8 +5,12 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+import numpy as np
+
+from id3.arrays import Array
 from id3.values import Value, is_missing_mark, is_number, plain
 
+MANY_VALUES = 500
 _GROUPED = (
     r"[+-]?(?:[1-9]\d{{0,2}}(?:[{group} '’]\d{{3}})+|0|[1-9]\d*)(?:[{mark}]\d+)?(?:[eE][+-]?\d+)?"
 )
@@ -47,6 +51,20 @@ def examine(texts: Sequence[str]) -> Reading:
     if len(marks) == 2:
         doubtful = next((text for text in texts if "." in text or "," in text), None)
     return Reading(frozenset(marks), doubtful)
+
+
+def parse_in_bulk(values: Sequence[Value], mark: str) -> Array | None:
+    """Many plain numbers at once, if that is all they are and `mark` is beyond doubt."""
+    if len(values) < MANY_VALUES or not set(map(type, values)) <= {str, type(None)}:
+        return None
+    text = "\n".join([str(value) if value else "nan" for value in values]) + "\n"
+    number = rf"-?(?:0|[1-9][0-9]{{0,14}})(?:[{mark}][0-9]+)?(?:[eE][+-]?[0-9]{{1,2}})?"
+    plain_lines = rf"(?:(?:{number}|nan)\n)*+"
+    not_thousands = rf"[{mark}](?![0-9]{{3}}\n)|^-?0[{mark}]"
+    if not re.fullmatch(plain_lines, text) or not re.search(not_thousands, text, re.MULTILINE):
+        return None
+    numbers = np.array(text.replace(",", ".").split(), float)
+    return numbers if len(numbers) == len(values) else None
 
 
 def decimal_mark(

@@ -63,8 +63,8 @@ def find_odd_row(
     for column in columns if is_end and last >= 2 else ():
         cell = column.cell(last)
         if isinstance(cell, str) and _TOTAL.fullmatch(cell) and _is_alone(column, last):
-            cells = [each.cell(last) for each in columns if each is not column]
-            only_figures = all(each is None or numbers.examine([str(each)]).marks for each in cells)
+            others = [each.cell(last) for each in columns if each is not column]
+            only_figures = numbers.examine(numbers.filled_texts(others)).marks
             if only_figures or (column is columns[0] and cell.lower() not in ("average", "mean")):
                 return last, f"this row ({quote(cell)}) looks like totals. {_OVERRULE}"
     return None

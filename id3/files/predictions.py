@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import IO, Any
 
 from id3.display import visible
+from id3.files.numbers import parse_in_bulk
 from id3.files.table import Batch
 from id3.tables.raw import RawColumn
 from id3.values import Value
@@ -32,11 +33,16 @@ def write_csv(
             value = visible(value, keep="\n\t")
         return '"' + value.replace('"', '""') + '"' if _NEEDS_QUOTES.search(value) else value
 
+    def spell_column(column: RawColumn) -> list[Value]:
+        if parse_in_bulk(list(column.values), ".") is not None:  # plain numbers need no care
+            return column.with_values(value or "" for value in column.values).cells()
+        return column.with_values(map(spell, column.values)).cells()
+
     # The header waits for the first batch, so that a table that is refused prints nothing.
     header = [",".join(map(spell, names))]
     for batch in batches:
         columns = (column.listed() for column in batch.columns)
-        cells = (column.with_values(map(spell, column.values)).cells() for column in columns)
+        cells = map(spell_column, columns)
         lines = [*header, *map(",".join, zip(*cells)), ""]
         file.write("\n".join(lines).encode(errors="backslashreplace"))
         header = []

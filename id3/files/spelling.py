@@ -43,8 +43,12 @@ class Speller:
     ) -> dict[str, RawColumn]:
         """The columns that hold numbers, as numbers. In `insisted` columns, words stay words."""
         columns, texts, readings = dict(columns), {}, {}
+        converted, evidence = {}, set()
         for name, column in columns.items():
-            if isinstance(column.values, list):
+            if bulk := self._read_in_bulk(name, column):
+                converted[name] = bulk[0]
+                evidence.add(bulk[1])
+            elif isinstance(column.values, list):
                 if name in insisted:
                     column = columns[name] = self._without_unit(name, column)
                 filled = numbers.filled_texts(column.values)
@@ -52,8 +56,7 @@ class Speller:
                     filled = [text for text in filled if _is_some_number(text)]
                 if name in insisted or any(map(_has_digit, filled)):
                     texts[name], readings[name] = filled, numbers.examine(filled)
-        evidence = {min(each.marks) for each in readings.values() if len(each.marks) == 1}
-        converted = {}
+        evidence |= {min(each.marks) for each in readings.values() if len(each.marks) == 1}
         for name, reading in readings.items():
             if reading.marks or name in insisted:
                 mark = self._mark(name, columns[name], texts[name], reading, evidence)
@@ -62,6 +65,8 @@ class Speller:
         return converted
 
     def blank_out_words(self, name: str, column: RawColumn) -> RawColumn:
+        if isinstance(column.values, np.ndarray):
+            return column
         is_word = [isinstance(value, str) for value in column.values]
         if not any(is_word):
             return column
@@ -75,7 +80,8 @@ class Speller:
     def refuse_spoilt_measurements(self, name: str, column: RawColumn) -> None:
         """Text that is mostly numbers or dates must not quietly become a category for each."""
         texts = numbers.filled_texts(numbers.spelt_out(column.values))
-        if sum(map(_has_digit, texts)) < len(texts) / 2:
+        glance = texts[:: len(texts) // 1000 + 1]
+        if sum(map(_could_be_a_figure, glance)) < len(glance) / 2:
             return
         self._refuse_mixed_dates(name, column, texts)
         readings = ({text: numbers.parse(text, mark) for text in texts} for mark in ".,")
@@ -137,6 +143,13 @@ class Speller:
             for code in codes:
                 values[code] = column.values[usual]
         return column.rewritten(values)
+
+    def _read_in_bulk(self, name: str, column: RawColumn) -> tuple[RawColumn, str] | None:
+        for mark in self.options.decimal or ".," if isinstance(column.values, list) else ():
+            if (floats := numbers.parse_in_bulk(list(column.values), mark)) is not None:
+                self.notations.setdefault(name, Notation(decimal=mark.strip(".")))
+                return replace(column, values=floats), mark
+        return None
 
     def _mark(
         self,
@@ -220,6 +233,11 @@ class Speller:
 
 def _has_digit(text: str) -> bool:
     return any(map(str.isdecimal, text))
+
+
+def _could_be_a_figure(text: str) -> bool:
+    """Numbers and dates have digits, and no letter straight before the first, as in user42."""
+    return bool(re.match(r"(?:\D*[\W_])?\d", text))
 
 
 def _is_code(text: str) -> bool:

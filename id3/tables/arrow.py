@@ -26,7 +26,10 @@ def from_arrow(column: pa.ChunkedArray) -> RawColumn:
         return RawColumn.of_numbers(to_numpy(column.combine_chunks(), 0))
     # Chunks that are encoded in one call share their dictionary.
     encoded = column.unify_dictionaries() if declared else pc.dictionary_encode(column)
-    values = [plain(value) for value in encoded.chunks[-1].dictionary.to_pylist()]
+    dictionary = encoded.chunks[-1].dictionary
+    values = dictionary.to_pylist()
+    if not pa.types.is_string(dictionary.type) or "" in values:
+        values = list(map(plain, values))
     dtype = np.min_scalar_type(len(values))
     parts = [to_numpy(chunk.indices, len(values), dtype) for chunk in encoded.chunks]
     return RawColumn(
