@@ -176,7 +176,8 @@ def chart(results, path):
     colours = [
         "#0072B2" if ratio >= target else "#E69F00" for ratio, target in zip(ratios, targets)
     ]
-    axes.bar_label(axes.barh(names, ratios, color=colours), fmt="{:.1f}×", padding=6)
+    names = [f"{name}  {ratio:4.1f}×" for name, ratio in zip(names, ratios)]
+    axes.barh(names, ratios, color=colours)
     axes.plot(targets, names, "k|", markersize=14, label="target (orange bars miss it)")
     axes.set(xscale="log", xlim=(1, 100), xlabel="times as fast as the fastest peer")
     axes.set_xticks([1, 2, 5, 10, 20, 50], ["1", "2", "5", "10", "20", "50"])

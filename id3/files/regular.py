@@ -43,12 +43,11 @@ class RegularText:
         progress.report(f"Reading {self.source.name}")
         try:
             with self.source.open() as stream:
-                table = pyarrow.csv.read_csv(stream, **self._settings())
-            return self._columns(table, as_text)
+                return self._columns(pyarrow.csv.read_csv(stream, **self._settings()), as_text)
         except (pa.ArrowInvalid, UnicodeError, _Irregular):
             return None
         finally:
-            pa.default_memory_pool().release_unused()
+            pa.default_memory_pool().release_unused()  # or Arrow keeps it all through the fit
 
     def batches(self) -> Iterator[Batch]:
         rows_given = 0
