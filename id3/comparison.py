@@ -28,7 +28,7 @@ from id3.tables.raw import Frame, RawColumn
 from id3.training import train
 from id3.values import Value
 
-_LARGEST_DENSE = 50_000_000  # cells of one-hot input
+_LARGEST_DENSE = 250_000_000  # cells of one-hot input, 1 GB; the sparse tree is far slower
 
 # Fits on a table, and gives the leaves, the depth, and a function from rows to classes.
 Learner = Callable[[TrainingTable], tuple[int, int, Callable[[Frame], Array]]]
