@@ -23,6 +23,8 @@ def raise_subtrees(tree: Tree, dataset: Dataset, confidence: float) -> tuple[Tre
     origin = np.arange(tree.node_count)
     for _ in range(_MOST_ROUNDS):
         largest = _largest_child(tree)
+        if not largest.any():
+            break
         dropped = _tests_to_drop(tree, _savings(tree, largest, dataset, confidence))
         if not dropped.any():
             break
@@ -62,8 +64,6 @@ def _savings(tree: Tree, largest: Array, dataset: Dataset, confidence: float) ->
         ends = tree.descend(cells.take(rows[other], axis=1), start=largest[test[other]])
         trials.append((rows[other], test[other] * n_nodes + ends))
         node = test
-    if not largest.any():
-        return saving
     rows, places = map(np.concatenate, zip(*trials))
     places, place_of_row = np.unique(places, return_inverse=True)
     test, end = np.divmod(places, n_nodes)

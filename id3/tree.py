@@ -4,7 +4,7 @@ Nodes are numbered level by level from the root, 0, so a node's children are con
 every parent comes before its children. Nothing is linked, so depth costs no recursion.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
 
@@ -172,14 +172,6 @@ class Tree:
         while nodes[-1] > 0:
             nodes.append(int(self.parent[nodes[-1]]))
         return nodes[::-1]
-
-    def walk(self) -> Iterator[tuple[int, int]]:
-        """Each node with its depth, in reading order: a node, then all that is below it."""
-        waiting = [(0, 0)]
-        while waiting:
-            node, depth = waiting.pop()
-            yield node, depth
-            waiting.extend((child, depth + 1) for child in reversed(self.children(node)))
 
     def descend(
         self, cells: Array, unreadable: Array | None = None, start: Array | None = None

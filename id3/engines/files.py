@@ -85,7 +85,8 @@ def fit_files(
             engine.names = names  # DuckDB renames columns that differ only in case
             model, skipped = fit_in_engine(engine, target, roles, options, respell)
     notes = [*dict.fromkeys([note for table in tables for note in table.notes] + speller.notes)]
-    notes += [describe_skipped(skipped, skipped + 1, target)] * bool(skipped)
+    if skipped:
+        notes.append(describe_skipped(skipped))
     return replace(model, schema=model.schema.with_notations(speller.notations)), notes
 
 
@@ -149,11 +150,12 @@ def _stage(
             columns |= _as_numbers({name: columns[name] for name in measured}, roles, speller)
             arrays = []
             for name, field in zip(names, writer.schema):
-                values = columns[name].listed().values
+                column = columns[name].listed()
                 cells = [
-                    v if v is None else float(v) if name in measured else str(v) for v in values
+                    v if v is None else float(v) if name in measured else str(v)
+                    for v in column.values
                 ]
-                arrays.append(pa.array(cells, field.type).take(columns[name].listed().codes))
+                arrays.append(pa.array(cells, field.type).take(column.codes))
             writer.write_table(pa.table(arrays, schema=writer.schema))
             rows += batch.n_rows
             progress.report(f"Reading {table.name}: {rows:,} rows")

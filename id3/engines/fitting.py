@@ -7,7 +7,6 @@ import narwhals as nw
 import numpy as np
 
 from id3 import limits, progress
-from id3.arrays import tally
 from id3.builder import grow
 from id3.counting.engine import EngineRows, Packing
 from id3.engines import survey
@@ -120,8 +119,9 @@ def fit_in_engine(
     level = engine.store(encoded.select("node", "label", *packing.words))
     rows = EngineRows(engine, attributes, packing, level)
 
-    present, count = tally(labels.astype(np.intp), raws[target].repeats, len(classes))
-    tree = grow(rows, ClassCounts(np.array([len(present)]), present, count), attributes, options)
+    at_root = np.zeros(len(labels), np.intp)
+    root = ClassCounts.tallied(at_root, labels, raws[target].repeats, len(classes))
+    tree = grow(rows, root, attributes, options)
     if options.prune:
         tree = prune(tree, judge(tree, options.confidence))
     return Model(Schema(columns, target, classes), tree, options, options.split), skipped

@@ -74,15 +74,10 @@ class Writer:
                 f"{threshold} ({bits(gain)})" for threshold, gain in detail.thresholds
             )
             shown = len(detail.thresholds)
-            which = (
-                f"The best {shown} of {detail.n_thresholds:,} t"
-                if shown < detail.n_thresholds
-                else "T"
-            )
-            yield Line(
-                [f"{which}hresholds tried, with gains: {tried}. Taking {candidate.threshold}:"],
-                True,
-            )
+            which = "Thresholds"
+            if shown < detail.n_thresholds:
+                which = f"The best {shown} of {detail.n_thresholds:,} thresholds"
+            yield Line([f"{which} tried, with gains: {tried}. Taking {candidate.threshold}:"], True)
         average: list[str | Fraction] = []
         sizes = []
         for condition, by_label, entropy in detail.branches:

@@ -11,7 +11,7 @@ from id3.files.opening import open_table
 from id3.files.source import ReadOptions, Source
 from id3.files.spelling import Speller
 from id3.files.table import Batch, TableFile, tidy_text
-from id3.files.training_table import describe_skipped
+from id3.files.training_table import labelled_rows
 from id3.model import Model
 from id3.predictor import predict
 from id3.schema import Column, Kind, Schema
@@ -95,9 +95,10 @@ def read_labelled_examples(
     labels = labels.with_values(
         [*schema.classes, value][code] for code, value in zip(codes, labels.values)
     )
-    rows = (~labels.blanks()).nonzero()[0]
-    skipped = [describe_skipped(frame.n_rows - len(rows), frame.n_rows, target)]
-    return frame.take(rows), labels.take(rows), table.notes + skipped * (len(rows) < frame.n_rows)
+    rows, skipped = labelled_rows(labels, target)
+    if rows is not None:
+        frame, labels = frame.take(rows), labels.take(rows)
+    return frame, labels, table.notes + skipped
 
 
 class Examples:

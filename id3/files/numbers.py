@@ -53,13 +53,17 @@ def examine(texts: Sequence[str]) -> Reading:
     return Reading(frozenset(marks), doubtful)
 
 
+def plain_pattern(mark: str) -> str:
+    """A number that a float holds as written: no separators, and no leading zero as in 007."""
+    return rf"-?(?:0|[1-9][0-9]{{0,14}})(?:[{mark}][0-9]+)?(?:[eE][+-]?[0-9]{{1,2}})?"
+
+
 def parse_in_bulk(values: Sequence[Value], mark: str) -> Array | None:
     """Many plain numbers at once, if that is all they are and `mark` is beyond doubt."""
     if len(values) < MANY_VALUES or not set(map(type, values)) <= {str, type(None)}:
         return None
     text = "\n".join([str(value) if value else "nan" for value in values]) + "\n"
-    number = rf"-?(?:0|[1-9][0-9]{{0,14}})(?:[{mark}][0-9]+)?(?:[eE][+-]?[0-9]{{1,2}})?"
-    plain_lines = rf"(?:(?:{number}|nan)\n)*+"
+    plain_lines = rf"(?:(?:{plain_pattern(mark)}|nan)\n)*+"
     not_thousands = rf"[{mark}](?![0-9]{{3}}\n)|^-?0[{mark}]"
     if not re.fullmatch(plain_lines, text) or not re.search(not_thousands, text, re.MULTILINE):
         return None

@@ -15,6 +15,7 @@ import pyarrow.csv
 
 from id3 import progress
 from id3.files.layout import EMPTY_ROWS_NOTE, Layout
+from id3.files.numbers import plain_pattern
 from id3.files.source import Source
 from id3.files.table import Batch, tidy
 from id3.tables.arrow import from_arrow, to_numpy
@@ -23,8 +24,7 @@ from id3.threads import thread_map
 
 _BLOCK_BYTES = 2**21
 _MANY_VALUES = 2000
-# Numbers that no convention reads another way: 1.234 could be thousands, and 007 is a code.
-_PLAIN_NUMBER = r"^-?(0|[1-9][0-9]{0,14})(\.[0-9]+)?([eE][+-]?[0-9]{1,2})?$"
+_PLAIN_NUMBER = f"^{plain_pattern('.')}$"
 _COULD_BE_THOUSANDS = r"^-?[1-9][0-9]{0,2}(\.[0-9]{3})?$|^0$"
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from id3.arrays import Array
 from id3.errors import InputError, plural, quote
 from id3.files import odd_rows
 from id3.files.names import find_name, find_names
@@ -67,11 +68,9 @@ def read_training_table(
     if options.header is None and table.has_header_row:
         odd_rows.refuse_data_as_header(table, list(columns.values()), choices.target and target)
 
-    notes, unlabelled = list(table.notes), columns[target].blanks()
-    rows = None
-    if unlabelled.any():
-        notes.append(describe_skipped(int(unlabelled.sum()), len(unlabelled), target))
-        rows = (~unlabelled).nonzero()[0]
+    rows, skipped = labelled_rows(columns[target], target)
+    notes = table.notes + skipped
+    if rows is not None:
         columns = {name: column.take(rows).compact() for name, column in columns.items()}
 
     def locate(row: int) -> str:
@@ -114,10 +113,18 @@ def spell_columns(
     return spelt
 
 
-def describe_skipped(skipped: int, rows: int, target: str) -> str:
-    if skipped == rows:
+def labelled_rows(labels: RawColumn, target: str) -> tuple[Array | None, list[str]]:
+    """The rows that have a class, or None if all do; and the note about the others."""
+    unlabelled = labels.blanks()
+    if not unlabelled.any():
+        return None, []
+    if unlabelled.all():
         raise InputError(f"The class column {quote(target)} is empty. Name another with --target.")
-    return f"Skipped {plural(skipped, 'row')} with no class."
+    return (~unlabelled).nonzero()[0], [describe_skipped(int(unlabelled.sum()))]
+
+
+def describe_skipped(rows: int) -> str:
+    return f"Skipped {plural(rows, 'row')} with no class."
 
 
 def refuse_one_column(table: TableFile) -> None:

@@ -1,7 +1,7 @@
 """A training table, encoded once and ready to be counted."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -18,8 +18,6 @@ from id3.tables.raw import Frame, RawColumn
 from id3.threads import thread_map
 from id3.tree import ClassCounts
 from id3.values import LARGEST_EXACT, Value
-
-_NAN = np.array([np.nan])
 
 
 @dataclass(frozen=True, eq=False)
@@ -168,14 +166,15 @@ def lay_out(
         np.array([each.width for each in used.values()], np.intp),
         np.array([each.column.kind is Kind.NUMERIC for each in used.values()], bool),
         offsets(np.array([len(each.lowest) + 1 for each in used.values()], np.intp)),
-        np.concatenate([_NAN, *(part for each in used.values() for part in (each.lowest, _NAN))])[
-            1:
-        ],
-        np.concatenate([_NAN, *(part for each in used.values() for part in (each.highest, _NAN))])[
-            1:
-        ],
+        _end_to_end(each.lowest for each in used.values()),
+        _end_to_end(each.highest for each in used.values()),
         n_classes,
     )
+
+
+def _end_to_end(numbers: Iterable[Array]) -> Array:
+    """Each attribute's numbers, followed by the NaN of its missing code."""
+    return np.concatenate([[], *(part for each in numbers for part in (each, [np.nan]))])
 
 
 def check_names(names: Sequence[str]) -> None:
