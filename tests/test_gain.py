@@ -72,3 +72,13 @@ def test_an_independent_attribute_gains_exactly_zero():
 
 def test_every_kind_of_blank_is_one_value():
     assert id3.entropy([None, float("nan"), float("nan"), ""]) == 0
+
+
+def test_where_does_not_guess_at_thousands(cli, write):
+    write('n,y\n900,low\n"1,000",low\n"2,500",high\n"3,000",high\n')
+    assert "fraction or thousands" in cli("gain", "table.csv", "--where", "n>2,500", status=2).err
+    for typed, rows in ("2500", 1), ("2,500.0", 1), ("950,5", 3), ("2.500", 4):
+        assert (
+            cli("gain", "table.csv", "--where", f"n>{typed}", "--format", "json").json()["rows"]
+            == rows
+        )

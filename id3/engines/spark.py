@@ -1,6 +1,7 @@
 """Spark. Working tables are local checkpoints, held by the executors."""
 
 from collections.abc import Callable, Mapping
+from itertools import pairwise
 from typing import Any
 
 import narwhals as nw
@@ -49,13 +50,17 @@ class Spark(Adapter):
         return list(frame.to_native().select(*estimates).first())
 
     def goes_up_by_one(self, column: str) -> bool:
-        # Row numbers are consecutive only within a partition.
-        lead = functions.col(column).try_cast("double") - functions.monotonically_increasing_id()
-        leads = self._native.select(
-            lead.alias("lead"), functions.spark_partition_id().alias("part")
+        # Spark numbers rows consecutively only within a partition, so the seams are checked too.
+        cells = self._native.select(
+            functions.col(column).try_cast("double").alias("number"),
+            functions.monotonically_increasing_id().alias("row"),
+            functions.spark_partition_id().alias("part"),
         )
-        steady = leads.groupBy("part").agg(functions.expr("min(lead) = max(lead)").alias("steady"))
-        return all(row.steady is not False for row in steady.collect())
+        figures = ("min(number - row) = max(number - row)", "min(number)", "max(number)")
+        by_part = cells.dropna().groupBy("part").agg(*map(functions.expr, figures))
+        parts = sorted(by_part.collect())
+        seams = (later[2] - earlier[3] for earlier, later in pairwise(parts))
+        return all(part[1] for part in parts) and all(step == 1 for step in seams)
 
     def describe(self, error: BaseException) -> str:
         causes = [line for line in str(error).split("\n") if line.startswith("Caused by: ")]

@@ -10,7 +10,7 @@ from id3.arrays import Array
 from id3.display import show
 from id3.errors import InputError, quote, suggest
 from id3.files.names import Matcher, find_name
-from id3.files.numbers import parse
+from id3.files.numbers import examine, parse
 from id3.schema import Column, Kind
 from id3.tables.dataset import Dataset
 
@@ -62,14 +62,24 @@ def _split(clause: str, names: Sequence[str]) -> tuple[str, str, str]:
     return name, sign[1], clause[sign.end(1) :]
 
 
+def _number(column: Column, typed: str) -> float:
+    marks, doubtful = examine([typed])
+    if not marks:
+        raise InputError(f"--where: {quote(column.name)} holds numbers, not {quote(typed)}.")
+    if doubtful and ("," in typed or column.notation.decimal == ","):
+        raise InputError(
+            f"--where: {quote(typed)} could be a fraction or thousands. Leave out the thousands "
+            "separator, or add a zero to the fraction."
+        )
+    return float(parse(typed, max(marks)) or 0)
+
+
 def _matches(column: Column, cells: Array, sign: str, typed: str) -> tuple[Array, str]:
     """Which cells pass, and the value as the table spells it."""
     if column.kind is Kind.NUMERIC and not typed.strip() and sign == "=":
         return np.isnan(cells), show(None)
     if column.kind is Kind.NUMERIC or (sign != "=" and column.kind is Kind.NUMBERED):
-        number = parse(typed.strip().replace(",", "."), ".")
-        if number is None:
-            raise InputError(f"--where: {quote(column.name)} holds numbers, not {quote(typed)}.")
+        number = _number(column, typed.strip())
         if column.kind is Kind.NUMBERED:
             cells = np.array(column.values, float)[cells]
         return _COMPARISONS[sign](cells, number), typed.strip()

@@ -42,6 +42,13 @@ def test_bins_and_identifiers(spark, monkeypatch):
     assert_same_model(spark.createDataFrame(wide_table()), wide_table(), max_bins=20, max_depth=3)
 
 
+@pytest.mark.parametrize("numbers", [[1, 2, 3, 4, 5, 6], [1, 2, 3, 50, 51, 52], [4, 5, 6, 1, 2, 3]])
+def test_row_numbers_must_run_on_across_partitions(numbers, spark):
+    table = pa.table({"n": numbers, "other": [*"ababab"], "class": [*"pppqqq"]})
+    rows = spark.sparkContext.parallelize([tuple(row.values()) for row in table.to_pylist()], 2)
+    assert_same_model(spark.createDataFrame(rows, table.column_names), table)
+
+
 def test_predicting_by_the_exported_sql(spark):
     for model, rows in [*map(awkward_case, range(8)), edge_case()]:
         frame = spark.createDataFrame(pa.Table.from_pylist(rows))
