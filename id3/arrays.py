@@ -1,11 +1,25 @@
 """Grouping and look-up over integer keys: by a table when keys are dense, by sorting when not."""
 
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
+
+
+def narrowest(span: int) -> np.dtype[Any]:
+    """The smallest type for whole numbers up to `span`. Arithmetic is faster in fewer bytes."""
+    return np.min_scalar_type(span) if span < 2**32 else np.dtype(np.int64)
+
+
+def two_digits(high: Array, low: Array, base: int, span: int) -> Array:
+    """high * base + low, in a type just wide enough for `span`."""
+    keys = high.astype(narrowest(span))
+    keys *= base
+    keys += low.astype(keys.dtype, copy=False)
+    return keys
 
 
 def run_starts(keys: Array) -> Array:
@@ -56,20 +70,24 @@ def tally(keys: Array, weights: Array | None, span: int) -> tuple[Array, Array]:
     return distinct, sums if weights is None else sums.astype(weights.dtype, copy=False)
 
 
-def thin_product(tall: Array, small: Array) -> Array:
-    """tall @ small, in slices too small for BLAS to start threads, which would fight ours."""
+def greedy_runs(costs: Sequence[float], budget: float) -> Iterator[slice]:
+    """The longest runs of neighbours that keep within `budget`; one alone may exceed it."""
+    start, spent = 0, 0.0
+    for index, cost in enumerate(costs):
+        if spent + cost > budget and index > start:
+            yield slice(start, index)
+            start, spent = index, 0.0
+        spent += cost
+    if costs:
+        yield slice(start, len(costs))
+
+
+def thin_product(small: Array, wide: Array) -> Array:
+    """small @ wide, in slices too small for BLAS to start threads, which would fight ours."""
     step = max(2**18 // small.size, 1)
-    whole = len(tall) - len(tall) % step
-    if not whole:
-        return tall @ small
-    product = np.empty((len(tall), small.shape[1]))
-    np.matmul(
-        tall[:whole].reshape(-1, step, len(small)),
-        small,
-        out=product[:whole].reshape(-1, step, small.shape[1]),
-    )
-    product[whole:] = tall[whole:] @ small
-    return product
+    if wide.shape[1] <= step:
+        return small @ wide
+    return np.hstack([small @ wide[:, i : i + step] for i in range(0, wide.shape[1], step)])
 
 
 class Lookup:
@@ -78,7 +96,7 @@ class Lookup:
     def __init__(self, keys: Array, values: Array, span: int) -> None:
         self._keys: Array | None = None
         if span <= 16 * len(keys) + 2**18:
-            self._values = np.full(span, -1, np.intp)
+            self._values = np.full(span, -1, values.dtype)
             self._values[keys] = values
         else:
             self._keys, self._values = (

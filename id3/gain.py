@@ -66,7 +66,10 @@ def entropy_from_sums(rows: NDArray[Any], by_part: NDArray[Any]) -> NDArray[Any]
 def gain_from_sums(
     node_entropy: NDArray[Any], rows: NDArray[Any], by_branch: NDArray[Any], by_cell: NDArray[Any]
 ) -> NDArray[Any]:
-    return _without_rounding(node_entropy - (by_branch - by_cell) / rows)
+    gain = by_cell - by_branch  # in place from here: these arrays can be large
+    gain /= rows
+    gain += node_entropy
+    return _without_rounding(gain)
 
 
 def c_log_c(counts: NDArray[Any], largest: float = np.inf) -> NDArray[Any]:
@@ -82,4 +85,6 @@ def _c_log_c_table(bits: int) -> NDArray[Any]:
 
 
 def _without_rounding(bits: Any) -> NDArray[Any]:
-    return np.abs(bits * (bits >= _ROUNDING))
+    bits *= bits >= _ROUNDING
+    bits += 0.0
+    return bits

@@ -48,13 +48,11 @@ def simplify(grown: Tree, dataset: Dataset, options: Options) -> tuple[Tree, Arr
 
 
 def grow_unpruned(dataset: Dataset, options: Options, observer: Observer | None = None) -> Tree:
-    return grow(
-        rows_at_root(dataset), dataset.class_counts(), dataset.attributes, options, observer
-    )
+    return grow(rows_at_root(dataset), dataset.class_counts(), options, observer)
 
 
 def rows_at_root(dataset: Dataset) -> MemoryRows:
-    node = np.zeros(len(dataset.label), np.intp)
+    node = np.zeros(len(dataset.label), np.int8)
     return MemoryRows(dataset.attributes, dataset.codes, dataset.label, dataset.weight, node)
 
 

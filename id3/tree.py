@@ -34,10 +34,14 @@ class ClassCounts:
     def rows(self) -> Array:
         return self._sum(self.count)
 
+    @cached_property
+    def most_rows(self) -> float:
+        return self.rows.max()
+
     @property
     def by_class(self) -> Array:
         """Σ c log2 c over each node's classes."""
-        return self._sum(c_log_c(self.count))
+        return self._sum(c_log_c(self.count, self.most_rows))
 
     @cached_property
     def entropy(self) -> Array:
@@ -73,6 +77,18 @@ class ClassCounts:
         entries = (self.bounds[nodes] - offsets(present)[:-1]).repeat(present)
         entries += np.arange(len(entries))
         return ClassCounts(present, self.label[entries], self.count[entries])
+
+    def where(self, chosen: Array) -> "ClassCounts":
+        """`take`, for the nodes marked True."""
+        entries = chosen.repeat(self.present).nonzero()[0]
+        return ClassCounts(self.present.compress(chosen), self.label[entries], self.count[entries])
+
+    def run(self, nodes: slice) -> "ClassCounts":
+        """`take`, for consecutive nodes."""
+        if nodes == slice(0, len(self.present)):
+            return self
+        entries = slice(self.bounds[nodes.start], self.bounds[nodes.stop])
+        return ClassCounts(self.present[nodes], self.label[entries], self.count[entries])
 
     def rounded(self) -> "ClassCounts":
         """Sums of weights differ in their last bits with row order, which must not settle votes."""

@@ -9,7 +9,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 import id3
 from id3.conditions import condition_into
-from id3.counting import memory
+from id3.counting import grids, memory
 from id3.model_file import to_json
 from id3.pruning import expected_errors
 from tests import reference
@@ -42,7 +42,7 @@ def assert_same_tree(model, expected, node=0):
             assert_same_tree(model, subtrees[key], child)
 
 
-@pytest.fixture(params=["as shipped", "tiny batches, sorted", "bundled"])
+@pytest.fixture(params=["as shipped", "tiny batches, sorted", "bundled", "bundled, in many passes"])
 def any_counting(request, monkeypatch):
     """Small tables would otherwise never reach the ways of counting meant for large ones."""
     if request.param == "tiny batches, sorted":
@@ -52,8 +52,13 @@ def any_counting(request, monkeypatch):
         monkeypatch.setattr("id3.threads._CELLS_WORTH_A_THREAD", 0)
         monkeypatch.setattr("id3.predictor._CELLS_AT_ONCE", 0)
     elif request.param == "bundled":
-        monkeypatch.setattr(memory, "_ROWS_WORTH_BUNDLING", 0)
-        monkeypatch.setattr(memory, "_ROWS_PER_JOINT_SLOT", 0.02)
+        monkeypatch.setattr(grids, "_ROWS_WORTH_BUNDLING", 0)
+        monkeypatch.setattr(grids, "_ROWS_PER_JOINT_SLOT", 0.02)
+    elif request.param == "bundled, in many passes":
+        monkeypatch.setattr(grids, "_ROWS_WORTH_BUNDLING", 0)
+        monkeypatch.setattr(grids, "_ROWS_PER_JOINT_SLOT", 0.5)
+        monkeypatch.setattr(grids, "_CELLS_IN_A_PASS", 50)
+        monkeypatch.setattr(grids, "_ATTRIBUTES_IN_A_GRID", 3)
 
 
 @pytest.mark.parametrize("seed", range(40))

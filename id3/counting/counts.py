@@ -1,7 +1,7 @@
 """The counts that ID3 needs, and what the builder asks of whoever holds the rows."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -27,6 +27,28 @@ class Attributes:
     def __len__(self) -> int:
         return len(self.column)
 
+    def without(self, attribute: int) -> "Attributes":
+        kept = np.arange(len(self)) != attribute
+        return replace(
+            self,
+            column=self.column[kept],
+            width=self.width[kept],
+            is_numeric=self.is_numeric[kept],
+            first_number=self.first_number[kept],
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class CodedRows:
+    """The rows that reach a batch of nodes, as small whole numbers."""
+
+    attributes: Attributes
+    codes: Array  # [attribute, row]
+    label: Array
+    weight: Array | None
+    node: Array
+    n_nodes: int = 1
+
 
 class Cells(NamedTuple):
     """Counts by (attribute, node, value, class), in that order, with no zeros."""
@@ -46,7 +68,7 @@ class Grid(NamedTuple):
 
     attributes: Array
     widths: tuple[int, ...]
-    weight: Array  # [class, node, value], with the attributes' values laid end to end
+    weight: Array  # [value, class, node], with the attributes' values laid end to end
 
 
 class TestedRows(NamedTuple):
@@ -58,21 +80,39 @@ class TestedRows(NamedTuple):
     weight: Array | None
 
 
+class Tests(NamedTuple):
+    """The test at each node of a batch."""
+
+    attribute: Array  # or LEAF
+    at_threshold: Array  # the nodes that test a number; for each of those:
+    low: Array  # the code just below its threshold,
+    high: Array  # and the code just above, or -1
+
+    def cuts(self) -> Array:
+        """`low` for every node, with -1 where there is no threshold."""
+        cuts = np.full(len(self.attribute), -1)
+        cuts[self.at_threshold] = self.low
+        return cuts
+
+
 class Routes(NamedTuple):
     """Where the rows of a batch go next."""
 
-    attribute: Array  # for each node, the attribute tested, or LEAF
-    cut: Array  # for each node, the last code on the low side of its threshold, or -1
+    tests: Tests
     node: Array  # for each branch: the node that it leaves,
     code: Array  # its code,
     onward: Array  # and the node of the next level that it leads to, or -1 if that is a leaf
     row_slot: Array  # for each of the TestedRows, a key for `onward_at`
     onward_at: Lookup
     onward_rows: Array  # the weight of the rows at each node of the next level
+    spent: int | None  # an attribute that need not be counted again
 
 
 class Rows(Protocol):
     """The rows that reach a batch of nodes, which are numbered from 0."""
+
+    @property
+    def attributes(self) -> Attributes: ...
 
     @property
     def n_nodes(self) -> int: ...

@@ -107,7 +107,7 @@ class EngineRows:
         return TestedRows(*map(np.concatenate, zip(*parts)))
 
     def follow(self, routes: Routes) -> list["EngineRows"]:
-        packing, attribute = self.packing, routes.attribute
+        packing, attribute = self.packing, routes.tests.attribute
         span = max(int(self.attributes.width.max()), MISSING + 1)
         tests = self.engine.lookup_table(
             {
@@ -115,7 +115,7 @@ class EngineRows:
                 "word": packing.word[attribute],
                 "divisor": 1 << packing.shift[attribute],
                 "modulus": 1 << packing.bits[attribute],
-                "cut": routes.cut,
+                "cut": routes.tests.cuts(),
                 "missing": self.attributes.width[attribute] - 1,
             }
         )

@@ -121,7 +121,7 @@ def fit_in_engine(
 
     at_root = np.zeros(len(labels), np.intp)
     root = ClassCounts.tallied(at_root, labels, raws[target].repeats, len(classes))
-    tree = grow(rows, root, attributes, options)
+    tree = grow(rows, root, options)
     if options.prune:
         tree = prune(tree, judge(tree, options.confidence))
     return Model(Schema(columns, target, classes), tree, options, options.split), skipped

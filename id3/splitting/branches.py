@@ -4,20 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from id3.arrays import Array, Lookup, offsets, run_lengths, run_starts, tally
-from id3.counting.counts import Attributes, Routes, TestedRows
+from id3.arrays import Array, Lookup, run_lengths, run_starts, tally, two_digits
+from id3.counting.counts import Attributes, Routes, TestedRows, Tests
 from id3.splitting.chooser import Choice
-from id3.splitting.thresholds import between
 from id3.tree import LEAF, MISSING, ClassCounts
 
-
-class Tests(NamedTuple):
-    """The test at each node of a batch."""
-
-    attribute: Array
-    cut: Array  # the last code on the low side of the threshold, or -1
-    threshold: Array
-    threshold_digits: Array
+_NO_NODES = np.zeros(0, np.intp)
 
 
 class Children(NamedTuple):
@@ -29,70 +21,64 @@ class Children(NamedTuple):
     row_slot: Array
     n_slots: int
 
-    def routes(self, tests: Tests, growing: Array) -> Routes:
+    def routes(self, tests: Tests, growing: Array, rows: Array, spent: int | None) -> Routes:
         """The way to the children that are still `growing`, which are numbered afresh."""
-        number = np.full(len(self.parent), -1)
+        number = np.full(len(self.parent), -1, np.min_scalar_type(-len(growing) - 1))
         number[growing] = np.arange(len(growing))
         onward = number[self.branch_child]
         return Routes(
-            tests.attribute,
-            tests.cut,
+            tests,
             self.parent[self.branch_child],
             self.branch_code,
             onward,
             self.row_slot,
             Lookup(self.branch_slot, onward, self.n_slots),
-            self.counts.rows[growing],
+            rows,
+            spent,
         )
 
 
-def chosen_tests(choice: Choice, attributes: Attributes) -> Tests:
-    attribute, n_nodes = choice.attribute, len(choice.attribute)
-    cut, above = np.full((2, n_nodes), -1)
-    threshold, digits = np.full(n_nodes, np.nan), np.zeros(n_nodes, np.int8)
+def chosen_tests(choice: Choice) -> Tests:
+    parts = []
     for scores in choice.scores:
-        if scores.thresholds is not None:
-            position, node = (scores.attributes[:, None] == attribute).nonzero()
-            cut[node] = scores.thresholds.low[position, node]
-            above[node] = scores.thresholds.high[position, node]
-    if len(node := (cut >= 0).nonzero()[0]):
-        threshold[node], digits[node] = between(attributes, attribute[node], cut[node], above[node])
-    return Tests(attribute, cut, threshold, digits)
+        if (best := scores.thresholds) is not None:
+            position, node = (scores.attributes[:, None] == choice.attribute).nonzero()
+            parts.append((node, best.low[position, node], best.high[position, node]))
+    return Tests(choice.attribute, *(np.hstack(parts) if parts else [_NO_NODES] * 3))
 
 
 def divide(tested: TestedRows, tests: Tests, choice: Choice, attributes: Attributes) -> Children:
     """Make a child for each branch that some row takes."""
     width, code = attributes.width[tests.attribute], tested.value
-    if (by_threshold := tests.cut >= 0).any():
-        cut = tests.cut.take(tested.node)
+    if len(tests.at_threshold):
+        cut = tests.cuts().take(tested.node)
         is_missing = code == (width - 1).take(tested.node)
         code = np.where(cut >= 0, (code > cut).view(np.uint8) + is_missing, code)
-        width[by_threshold] = MISSING + 1
-    if (stopped := tests.attribute == LEAF).any():
+        width[tests.at_threshold] = MISSING + 1
+    stopped = tests.attribute == LEAF
+    if some_stopped := np.count_nonzero(stopped):
         code = np.where(stopped.take(tested.node), 0, code)
         width[stopped] = 1
 
     # Each code at each node has a slot, so that one tally counts every branch of the batch.
-    first_slot = offsets(width)
-    n_slots, label_bits = int(first_slot[-1]), (attributes.n_classes - 1).bit_length()
-    row_slot = first_slot.take(tested.node)
-    row_slot += code
-    keys = row_slot << label_bits
-    keys += tested.label
+    code_bits = int(width.max() - 1).bit_length()
+    label_bits = (attributes.n_classes - 1).bit_length()
+    n_slots = len(width) << code_bits
+    row_slot = two_digits(tested.node, code, 1 << code_bits, n_slots)
+    keys = two_digits(row_slot, tested.label, 1 << label_bits, n_slots << label_bits)
     keys, count = tally(keys, tested.weight, n_slots << label_bits)
-    if stopped.any():
-        kept = ~stopped[first_slot.searchsorted(keys >> label_bits, side="right") - 1]
+    if some_stopped:
+        kept = ~stopped.take(keys >> (code_bits + label_bits))
         keys, count = keys[kept], count[kept]
     slot, label = keys >> label_bits, keys & ((1 << label_bits) - 1)
 
     starts = run_starts(slot)
-    branch_slot, present = slot[starts], run_lengths(starts, len(slot))
-    parent = np.arange(len(width)).repeat(np.diff(branch_slot.searchsorted(first_slot)))
+    branch_slot = slot.take(starts).astype(np.intp, copy=False)
     children = Children(
-        parent,
-        ClassCounts(present, label, count),
+        branch_slot >> code_bits,
+        ClassCounts(run_lengths(starts, len(slot)), label, count),
         np.arange(len(starts)),
-        branch_slot - first_slot[parent],
+        branch_slot & ((1 << code_bits) - 1),
         branch_slot,
         row_slot,
         n_slots,

@@ -26,14 +26,14 @@ class Contest(NamedTuple):
     """How the attributes stood at each node: [attribute, node]."""
 
     gain: Array
-    split_info: Array
-    charge: Array  # taken from the gain, when pruning, for having many tests to pick from
+    by_branch: Array  # see Scores
+    charge: Array | None  # taken from the gain, when pruning, for having many tests to pick from
     divides: Array
-    too_small: Array
+    too_small: Array | None
     eligible: Array  # it divides the rows, within the user's limits
     score: Array  # what was compared; -inf for an attribute out of the running
     tied: Array  # within TIE of the best score
-    average_gain: Array  # [node]: of the eligible attributes, when gain ratio needs it
+    average_gain: Array | None  # [node]: of the eligible attributes, when gain ratio needs it
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,22 +48,22 @@ class Choice:
 def choose(
     rows: Rows,
     nodes: ClassCounts,
-    attributes: Attributes,
     options: Options,
     min_leaf: float,
     keep_counts: bool,
 ) -> Choice:
     def count_and_score(counter: Callable[[], Cells | Grid]) -> tuple[Scores, Cells | Grid | None]:
         counts = counter()
-        scores = _score(counts, nodes, attributes, options.split, min_leaf)
+        scores = _score(counts, nodes, rows.attributes, options.split, min_leaf)
         return (scores, counts) if keep_counts else (scores.without_trials(), None)
 
     counters = rows.counters(grids_allowed=options.split == "multiway")
     results = thread_map(count_and_score, counters, rows.cells_held)
     scores = [each for each, _ in results]
-    contest = _hold_contest(scores, nodes, len(attributes), options)
+    contest = _hold_contest(scores, nodes, options)
     # argmax gives the first True, so the leftmost of the tied columns wins.
-    winner = np.where(contest.tied.any(axis=0), contest.tied.argmax(axis=0), LEAF)
+    winner = contest.tied.argmax(axis=0)
+    winner[~contest.tied.any(axis=0)] = LEAF
     return Choice(
         nodes, winner, contest, scores, [counts for _, counts in results if counts is not None]
     )
@@ -81,40 +81,48 @@ def _score(
     return multiway.score_cells(counts, nodes, min_leaf)
 
 
-def _hold_contest(
-    scores: list[Scores], nodes: ClassCounts, n_attributes: int, options: Options
-) -> Contest:
-    shape = (n_attributes, len(nodes.present))
-    by_branch, by_cell = np.empty((2, *shape))
-    charge, too_small = np.zeros(shape), np.zeros(shape, bool)
-    for some in scores:
-        by_branch[some.attributes], by_cell[some.attributes] = some.by_branch, some.by_cell
-        if some.too_small is not None:
-            too_small[some.attributes] = some.too_small
-        if options.prune:
-            charge[some.attributes] = _bits_to_name_the_test(some) / nodes.rows
-
-    gains = gain.gain_from_sums(nodes.entropy, nodes.rows, by_branch, by_cell)
-    split_info = gain.entropy_from_sums(nodes.rows, by_branch)
-    divides = split_info > _NO_SPLIT
-    score = gains - charge if options.prune else gains
-    eligible = running = divides & ~too_small & (score >= options.min_gain - TIE)
-    average = np.zeros(shape[1])
+def _hold_contest(scores: list[Scores], nodes: ClassCounts, options: Options) -> Contest:
+    by_branch = _in_table_order(scores, lambda some: some.by_branch)
+    by_cell = _in_table_order(scores, lambda some: some.by_cell)
+    rows = nodes.rows.astype(float)
+    score = gains = gain.gain_from_sums(nodes.entropy, rows, by_branch, by_cell)
+    eligible = divides = by_branch < rows * (np.log2(rows) - _NO_SPLIT)
+    charge = too_small = average = None
+    if options.prune:
+        charge = _in_table_order(scores, _bits_to_name_the_test) / rows
+        score = gains - charge
+    if options.prune or options.min_gain:
+        eligible = eligible & (score >= options.min_gain - TIE)
+    if any(some.too_small is not None for some in scores):
+        too_small = _in_table_order(scores, Scores.barred)
+        eligible = eligible & ~too_small
+    running = eligible
     if options.criterion == "gain_ratio":
         # A lopsided split can have a high ratio for almost no gain, so gain must be average.
         average = (score * eligible).sum(axis=0) / np.maximum(eligible.sum(axis=0), 1)
         running = eligible & (score >= average - TIE)
-        score = gain.ratio(score, split_info)
+        score = gain.ratio(score, gain.entropy_from_sums(rows, by_branch))
     score = np.where(running, score, -np.inf)
     tied = running & (score >= score.max(axis=0) - TIE)
-    return Contest(gains, split_info, charge, divides, too_small, eligible, score, tied, average)
+    return Contest(gains, by_branch, charge, divides, too_small, eligible, score, tied, average)
 
 
-def _bits_to_name_the_test(scores: Scores) -> Array | float:
+def _in_table_order(scores: list[Scores], figure: Callable[[Scores], Array]) -> Array:
+    """One figure of every job's attributes: [attribute, node]."""
+    parts = list(map(figure, scores))
+    if len(parts) == 1:
+        return parts[0]
+    whole = np.empty((sum(map(len, parts)), parts[0].shape[1]), parts[0].dtype)
+    for some, part in zip(scores, parts):
+        whole[some.attributes] = part
+    return whole
+
+
+def _bits_to_name_the_test(scores: Scores) -> Array:
     """The best of many tests gains something by chance alone (Quinlan 1996, for thresholds)."""
     if scores.thresholds is not None:
         return np.log2(np.maximum(scores.thresholds.n_tried, 1))
     if scores.groups is not None:
         n_values = np.bincount(scores.groups.table).reshape(scores.by_cell.shape)
-        return np.maximum(n_values - _FREE_VALUES, 0)  # one bit says which group a value is in
-    return 0.0
+        return np.maximum(n_values - _FREE_VALUES, 0.0)  # one bit says which group a value is in
+    return np.zeros(scores.by_cell.shape)

@@ -13,7 +13,7 @@ from id3.tree import ClassCounts
 
 
 def score_cells(cells: Cells, nodes: ClassCounts, min_leaf: float) -> Scores:
-    shape, largest = (len(cells.attributes), -1), nodes.rows.max()
+    shape, largest = (len(cells.attributes), -1), nodes.most_rows
     starts = value_starts(cells)
     branch_rows = np.add.reduceat(cells.weight, starts)
     first_branch = run_starts(cells.table[starts])
@@ -27,25 +27,21 @@ def score_cells(cells: Cells, nodes: ClassCounts, min_leaf: float) -> Scores:
 
 
 def score_grid(grid: Grid, nodes: ClassCounts, min_leaf: float) -> Scores:
-    largest = nodes.rows.max()
+    largest, owns = nodes.most_rows, _owns(grid.widths)
     branch_rows = _sum_classes(grid.weight)
-    by_branch = _sum_by_attribute(c_log_c(branch_rows, largest), grid.widths)
-    by_cell = _sum_by_attribute(_sum_classes(c_log_c(grid.weight, largest)), grid.widths)
-    too_small = None
-    if min_leaf:
-        too_small = _sum_by_attribute(below_limit(branch_rows, min_leaf), grid.widths) > 0
+    # A matrix product is NumPy's fastest way to sum each attribute's values.
+    by_branch = thin_product(owns, c_log_c(branch_rows, largest))
+    by_class = thin_product(owns, c_log_c(grid.weight, largest).reshape(len(grid.weight), -1))
+    by_cell = _sum_classes(by_class.reshape(len(owns), *grid.weight.shape[1:]))
+    too_small = thin_product(owns, below_limit(branch_rows, min_leaf)) > 0 if min_leaf else None
     return Scores(grid.attributes, by_branch, by_cell, too_small)
 
 
-def _sum_classes(by_class: Array) -> Array:
-    return by_class[0] + by_class[1] if len(by_class) == 2 else by_class.sum(axis=0)  # one pass
+def _sum_classes(table: Array) -> Array:
+    return table[:, 0] + table[:, 1] if table.shape[1] == 2 else table.sum(axis=1)  # one pass
 
 
-def _sum_by_attribute(by_value: Array, widths: tuple[int, ...]) -> Array:
-    """[node, value] to [attribute, node]. A matrix product is NumPy's fastest ragged sum."""
-    return thin_product(by_value, _owns(widths)).T
-
-
-@lru_cache(maxsize=32)
+@lru_cache(maxsize=256)
 def _owns(widths: tuple[int, ...]) -> Array:
-    return np.eye(len(widths)).repeat(widths, axis=0)
+    """[attribute, value]: 1 where the value is the attribute's."""
+    return np.eye(len(widths)).repeat(widths, axis=1)

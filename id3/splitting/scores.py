@@ -3,6 +3,8 @@
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+import numpy as np
+
 from id3.arrays import Array
 
 
@@ -33,6 +35,9 @@ class Scores:
     thresholds: Thresholds | None = None
     groups: Groups | None = None
     trials: Array | None = None  # Cuts.bits, for each filled value of each table
+
+    def barred(self) -> Array:
+        return np.zeros(self.by_cell.shape, bool) if self.too_small is None else self.too_small
 
     def without_trials(self) -> "Scores":
         """Trials take as much memory as the rows, and only the worked steps want them."""

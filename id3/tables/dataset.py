@@ -165,7 +165,7 @@ def lay_out(
         np.array(list(used), np.intp),
         np.array([each.width for each in used.values()], np.intp),
         np.array([each.column.kind is Kind.NUMERIC for each in used.values()], bool),
-        offsets(np.array([len(each.lowest) + 1 for each in used.values()], np.intp)),
+        offsets(np.array([len(each.lowest) + 1 for each in used.values()], np.intp))[:-1],
         _end_to_end(each.lowest for each in used.values()),
         _end_to_end(each.highest for each in used.values()),
         n_classes,

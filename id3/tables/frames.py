@@ -12,7 +12,7 @@ from id3.tables.raw import FEW_ROWS, Frame, RawColumn
 from id3.threads import thread_map
 from id3.values import plain
 
-_BAND_CELLS = 2**17
+_BAND_CELLS = 2**19
 
 
 def is_table(X: object) -> bool:

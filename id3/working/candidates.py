@@ -74,6 +74,7 @@ class Record:
             for job, scores in enumerate(choice.scores)
             for position, attribute in enumerate(scores.attributes.tolist())
         }
+        self._split_info = gain.entropy_from_sums(choice.nodes.rows, choice.contest.by_branch)
         self._trial_tables: dict[int, tuple[Array, Array]] = {}
 
     def candidates(self, node: int) -> list[Candidate]:
@@ -81,7 +82,8 @@ class Record:
         return [self._candidate(attribute, node) for attribute in range(len(self._attributes))]
 
     def average_gain(self, node: int) -> float:
-        return self._choice.contest.average_gain.item(node)
+        average = self._choice.contest.average_gain
+        return 0.0 if average is None else average.item(node)
 
     def detail(self, candidate: Candidate, node: int) -> Detail:
         job, position = self._place[candidate.attribute]
@@ -124,7 +126,7 @@ class Record:
         standings = (
             (self._choice.attribute[node] == attribute, Standing.WON),
             (contest.tied[at], Standing.TIED),
-            (contest.too_small[at], Standing.SMALL_BRANCH),
+            (contest.too_small is not None and contest.too_small[at], Standing.SMALL_BRANCH),
             (not contest.divides[at], Standing.ONE_VALUE),
             (not contest.eligible[at], Standing.LOW_GAIN),
             (contest.score[at] == -np.inf, Standing.BELOW_AVERAGE),
@@ -135,9 +137,9 @@ class Record:
             self._schema.columns[self._attributes.column[attribute]],
             contest.gain.item(at),
             max(self._choice.nodes.entropy.item(node) - contest.gain.item(at), 0.0),
-            contest.split_info.item(at),
-            float(gain.ratio(contest.gain[at], contest.split_info[at])),
-            contest.charge.item(at),
+            self._split_info.item(at),
+            float(gain.ratio(contest.gain[at], self._split_info[at])),
+            0.0 if contest.charge is None else contest.charge.item(at),
             contest.score.item(at),
             next(standing for applies, standing in standings if applies),
             threshold,
@@ -190,6 +192,6 @@ def _table(
         run = _run(counts.table, table)
         return counts.value[run], counts.label[run], counts.weight[run]
     first = sum(counts.widths[:position])
-    by_value = counts.weight[:, node, first : first + counts.widths[position]].T
+    by_value = counts.weight[first : first + counts.widths[position], :, node]
     value, label = by_value.nonzero()
     return value, label, by_value[value, label]

@@ -108,13 +108,11 @@ def work_out_gains(
     dataset = dataset.take(rows) if where else dataset
     options = replace(options, split=settle_split(dataset, options))
     at_root, counts, attributes = rows_at_root(dataset), dataset.class_counts(), dataset.attributes
-    stump = grow(at_root, counts, attributes, replace(options, max_depth=0))
+    stump = grow(at_root, counts, replace(options, max_depth=0))
     model = Model(dataset.schema, stump, options, options.split)
     work = _begin(model, 0, path)
     work.row_numbers = (rows + 1).tolist() if len(rows) <= MOST_ROWS_LISTED else []
-    choice = choose(
-        at_root, counts, attributes, options, options.least_branch(counts.rows[0]), detailed
-    )
+    choice = choose(at_root, counts, options, options.least_branch(counts.rows[0]), detailed)
     work.read(Record(choice, attributes, dataset.schema), 0, MOST_CANDIDATES if detailed else 0)
     work.stop = Stop.PURE if len(work.counts) == 1 else None if work.winner else Stop.NO_TEST
     return Working(model, [work])
