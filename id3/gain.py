@@ -75,7 +75,7 @@ def gain_from_sums(
 def c_log_c(counts: NDArray[Any], largest: float = np.inf) -> NDArray[Any]:
     """c log2 c for each count. Whole counts, known to be at most `largest`, are looked up."""
     if counts.dtype.kind == "i" and largest < 2**20:
-        return _c_log_c_table(int(largest).bit_length()).take(counts, mode="clip")
+        return _c_log_c_table(int(largest).bit_length()).take(counts, mode="wrap")
     return counts * np.log2(np.where(counts > 0, counts, 1.0))
 
 

@@ -18,7 +18,8 @@ _PREFIX = "id3-worker"
 
 def thread_map(work: Callable[[Item], Result], items: Sequence[Item], cells: int) -> list[Result]:
     """`work` on each item, in order; on threads if the job touches enough `cells` to pay."""
-    if len(items) < 2 or not _worth_threads(cells):
+    # Threads that make many small calls spend their time handing the GIL to one another.
+    if len(items) < 2 or not _worth_threads(min(cells, 10 * cells // len(items))):
         return [work(item) for item in items]
     with _pool() as pool:
         return list(pool.map(work, items))

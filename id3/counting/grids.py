@@ -1,4 +1,4 @@
-"""Counting narrow categorical attributes into dense grids, with `bincount`."""
+"""Counting narrow categorical attributes into dense grids."""
 
 from collections.abc import Callable, Iterator
 from functools import lru_cache, partial
@@ -7,14 +7,14 @@ from math import log2, prod
 
 import numpy as np
 
-from id3.arrays import Array, greedy_runs, thin_product, two_digits
+from id3.arrays import Array, greedy_runs, histogram, thin_product, two_digits
 from id3.counting.counts import CodedRows, Grid
 
 WIDEST = 255  # of an attribute or a bundle, so that its code is a byte
 
 # Small enough to stay in cache, large enough that threads spend their time inside NumPy rather
 # than queueing for the GIL.
-_CELLS_IN_A_PASS = 150_000
+_CELLS_IN_A_PASS = 260_000
 _SLOTS_IN_A_GRID = 150_000
 _CELLS_IN_A_GRID = 8_000_000
 _ATTRIBUTES_IN_A_GRID = 64
@@ -52,7 +52,7 @@ def grid_counters(rows: CodedRows, some: Array) -> list[Callable[[], Grid]]:
 def _passes(
     widths: tuple[int, ...], widest_bundle: int, per_pass: int
 ) -> Iterator[tuple[slice, tuple[Bundle, ...]]]:
-    """The attributes that each call of `bincount` counts, and how they are bundled."""
+    """The attributes that each histogram counts, and how they are bundled."""
     bundles: tuple[Bundle, ...] = tuple(zip(widths))
     if widest_bundle > 1:
         runs = greedy_runs(list(map(log2, widths)), log2(widest_bundle))
@@ -76,10 +76,11 @@ def _count(
     keys *= n_pairs
     keys += class_and_node
     weights = None if rows.weight is None else np.tile(rows.weight, len(bundles))
-    counts = np.bincount(keys.ravel(), weights, n_values * n_pairs).reshape(n_values, n_pairs)
-    if is_bundled:
-        return thin_product(_margins(bundles), counts.astype(float)).astype(counts.dtype)
-    return counts
+    counts = histogram(keys.ravel(), weights, n_values * n_pairs).reshape(n_values, n_pairs)
+    if not is_bundled:
+        return counts
+    joint = (counts[first : first + prod(each)] for first, each in zip(first_values, bundles))
+    return np.concatenate(list(map(_summed_apart, joint, bundles)))
 
 
 def _joint_codes(codes: Array, some: Array, bundles: tuple[Bundle, ...]) -> Array:
@@ -92,15 +93,14 @@ def _joint_codes(codes: Array, some: Array, bundles: tuple[Bundle, ...]) -> Arra
     return joint
 
 
-@lru_cache(maxsize=64)
-def _margins(bundles: tuple[Bundle, ...]) -> Array:
+def _summed_apart(joint: Array, bundle: Bundle) -> Array:
+    if len(bundle) == 1:
+        return joint
+    return thin_product(_margins(bundle), joint.astype(float)).astype(joint.dtype)
+
+
+@lru_cache(maxsize=256)
+def _margins(bundle: Bundle) -> Array:
     """[value of one attribute, joint value]: 1 where the second includes the first."""
-    margins = np.zeros((sum(map(sum, bundles)), sum(map(prod, bundles))))
-    first_value = first_joint = 0
-    for widths in bundles:
-        joint = np.arange(prod(widths))
-        for place, width in enumerate(widths, 1):
-            margins[first_value + joint // prod(widths[place:]) % width, first_joint + joint] = 1
-            first_value += width
-        first_joint += len(joint)
-    return margins
+    values = np.indices(bundle).reshape(len(bundle), -1)
+    return np.vstack([np.eye(width)[:, each] for width, each in zip(bundle, values)])

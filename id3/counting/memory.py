@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from id3.arrays import Array, tally
+from id3.arrays import Array, gather, keeper, tally
 from id3.counting import grids
 from id3.counting.counts import Cells, CodedRows, Grid, Routes, TestedRows, consecutive_batches
 from id3.threads import thread_map
@@ -43,9 +43,9 @@ class MemoryRows(CodedRows):
         if not np.count_nonzero(attribute != attribute[0]):
             return TestedRows(self.node, self.codes[attribute[0]], self.label, self.weight)
         n_rows = len(self.node)
-        position = (attribute * n_rows).take(self.node)  # a leaf reads the last attribute
+        position = gather(attribute * n_rows, self.node)  # a leaf reads the last attribute
         position += np.arange(n_rows)
-        return TestedRows(self.node, self.codes.take(position), self.label, self.weight)
+        return TestedRows(self.node, gather(self.codes, position), self.label, self.weight)
 
     def follow(self, routes: Routes) -> list["MemoryRows"]:
         onward = routes.onward_at(routes.row_slot)
@@ -62,11 +62,9 @@ class MemoryRows(CodedRows):
         """The rows that go on to these `nodes` of the next level."""
         attributes, codes, label, weight = self.attributes, self.codes, self.label, self.weight
         moving = (onward >= nodes.start) & (onward < nodes.stop)
-        if np.count_nonzero(moving) < len(moving):
-            rows = moving.nonzero()[0]
-            codes, label = codes.take(rows, axis=1, mode="clip"), label.take(rows)
-            weight = None if weight is None else weight.take(rows)
-            onward = onward.take(rows) - nodes.start
+        keep = keeper(moving)
+        codes, label, onward = keep(codes), keep(label), keep(onward) - nodes.start
+        weight = None if weight is None else keep(weight)
         if spent is not None:
             attributes = attributes.without(spent)
             codes = np.concatenate([codes[:spent], codes[spent + 1 :]])

@@ -20,6 +20,7 @@ from id3.tree import LEAF, ClassCounts
 _NO_SPLIT = 1e-10
 # Grouping this many values is free, or XOR of small columns, which gains nothing, would be lost.
 _FREE_VALUES = 4
+_GRID_CELLS_PER_SORTED_CELL = 20  # in the same time
 
 
 class Contest(NamedTuple):
@@ -57,8 +58,10 @@ def choose(
         scores = _score(counts, nodes, rows.attributes, options.split, min_leaf)
         return (scores, counts) if keep_counts else (scores.without_trials(), None)
 
-    counters = rows.counters(grids_allowed=options.split == "multiway")
-    results = thread_map(count_and_score, counters, rows.cells_held)
+    grids_allowed, work = options.split == "multiway", rows.cells_held
+    if grids_allowed and not np.count_nonzero(rows.attributes.is_numeric):
+        work //= _GRID_CELLS_PER_SORTED_CELL
+    results = thread_map(count_and_score, rows.counters(grids_allowed), work)
     scores = [each for each, _ in results]
     contest = _hold_contest(scores, nodes, options)
     # argmax gives the first True, so the leftmost of the tied columns wins.

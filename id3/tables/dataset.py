@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from id3 import limits
-from id3.arrays import Array, offsets, tally
+from id3.arrays import Array, offsets, stacked, tally
 from id3.counting.counts import Attributes
 from id3.errors import InputError, quote
 from id3.options import Roles
@@ -139,10 +139,8 @@ def encode_attributes(
     coded = thread_map(encode_one, range(len(names)), frame.n_rows * len(names))
     columns, attributes = lay_out(names, coded, len(classes))
     dtype = np.min_scalar_type(attributes.width.max(initial=0))
-    codes = np.empty((len(attributes), len(label)), dtype)
-    used = [each for each, column in zip(coded, columns) if each and not column.left_out]
-    for line, each in zip(codes, used):
-        line[:] = each.codes
+    used = [each.codes for each, column in zip(coded, columns) if each and not column.left_out]
+    codes = stacked(used, len(label), dtype)
     schema = Schema(columns, target, classes, frame.names is not None)
     return Dataset(schema, attributes, codes, label)
 
