@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from id3 import gain
+from id3 import gain, progress
 from id3.errors import InputError, needing_extra, suggest
 from id3.export.comparison import Comparison
 from id3.export.document import RENDERERS, to_markdown
@@ -59,6 +59,7 @@ def gain_ratio(values: Any, labels: Any) -> float:
     return gain.gain_ratio(_crosstab(values, labels))
 
 
+@progress.shown("Working out the gains")
 def gain_table(X: Any, y: Any, *, where: Where = (), **options: Any) -> "pd.DataFrame":
     """Every attribute's gain, best first. `options` are ID3Classifier's."""
     import pandas as pd
@@ -82,6 +83,7 @@ class Steps(str):
         return self.markdown
 
 
+@progress.shown("Working out the steps")
 def steps(
     X: Any,
     y: Any,
@@ -107,6 +109,7 @@ def steps(
     return written
 
 
+@progress.shown("Comparing")
 def compare(
     X: Any, y: Any, *, folds: int = 5, test: tuple[Any, Any] | None = None, **options: Any
 ) -> Comparison:
@@ -118,6 +121,7 @@ def compare(
     return compare_models(table, folds, held_out, growth)
 
 
+@progress.shown("Writing the report")
 def report(X: Any, y: Any, path: PathLike, *, digits: int = 3, **options: Any) -> None:
     """Write one offline HTML page about the table and its tree."""
     from id3.files.output import write_bytes
@@ -126,6 +130,7 @@ def report(X: Any, y: Any, path: PathLike, *, digits: int = 3, **options: Any) -
     write_bytes(path, report_page(*_training_table(X, y, options), digits).encode())
 
 
+@progress.shown("Reading")
 def read_table(
     path: PathLike,
     target: str | None = None,
@@ -158,6 +163,7 @@ def read_table(
     return X, _series(table.labels).rename(table.target)
 
 
+@progress.shown("Reading")
 def read_examples(path: PathLike, model: Fitted, **reading: Any) -> "pd.DataFrame":
     """The rows of a file with the model's columns and spellings, as `id3 predict` reads them."""
     import pandas as pd
@@ -180,11 +186,13 @@ def read_examples(path: PathLike, model: Fitted, **reading: Any) -> "pd.DataFram
     )
 
 
+@progress.shown("Saving")
 def save(model: Fitted, path: PathLike) -> None:
     """Write a fitted model as JSON. The command line reads the same format."""
     save_model(model_of(model), path)
 
 
+@progress.shown("Loading")
 def load(path: PathLike) -> "ID3Classifier":
     """A fitted estimator from a model file. The file holds no code, and is checked."""
     from id3.estimator import ID3Classifier
@@ -192,6 +200,7 @@ def load(path: PathLike) -> "ID3Classifier":
     return ID3Classifier.from_model(load_model(path))
 
 
+@progress.shown("Learning")
 def fit_lazy(frame: Any, target: str | None = None, **options: Any) -> "ID3Classifier":
     """Fit a DuckDB relation or a Spark DataFrame where it lies; only counts come back.
 

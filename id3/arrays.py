@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 Array = NDArray[Any]
 
-_KEYS_WORTH_SCIPY = 20_000
+_KEYS_WORTH_SCIPY = 50_000
 _ONES = np.ones(2**18, np.int64)
 
 

@@ -10,7 +10,7 @@ from sklearn.exceptions import NotFittedError
 from sklearn.utils import Tags, check_array, column_or_1d
 from sklearn.utils.validation import validate_data
 
-from id3 import predictor
+from id3 import predictor, progress
 from id3.arrays import Array
 from id3.errors import InputError
 from id3.explain import Explainer, Explanation
@@ -102,6 +102,7 @@ class ID3Classifier(ClassifierMixin, BaseEstimator):
         self.numeric_features = numeric_features
         self.class_weight = class_weight
 
+    @progress.shown("Learning")
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Grow the tree. A row's weight counts as that many copies of it."""
         options = Options(**{field.name: getattr(self, field.name) for field in fields(Options)})
@@ -134,6 +135,7 @@ class ID3Classifier(ClassifierMixin, BaseEstimator):
         """The node where each row ends: a leaf, or a test with no branch for its value."""
         return self._predict(X).node
 
+    @progress.shown("Explaining")
     def explain(self, X: Any) -> list[Explanation]:
         """For each row: its conditions, the class counts where it ended, and any unseen value."""
         frame = self._frame_to_classify(X)
@@ -181,6 +183,7 @@ class ID3Classifier(ClassifierMixin, BaseEstimator):
             del self.feature_names_in_
         return self
 
+    @progress.shown("Classifying")
     def _predict(self, X: Any) -> predictor.Predictions:
         return predictor.predict(self.fitted_model(), self._frame_to_classify(X))
 
@@ -276,12 +279,12 @@ def _checked_weights(weights: Any, n_rows: int) -> Any:
 
 def _as_given(y: Any, labels: RawColumn, classes: tuple[Value, ...]) -> Array:
     """The classes as the very objects, and of the very type, that y holds."""
-    _, first_rows = np.unique(labels.codes[:1000], return_index=True)
-    row_of = {labels.cell(row): row for row in first_rows.tolist()}
-    if len(row_of) < len(classes):
+    for codes in (labels.codes[:1000], labels.codes):  # a glance usually finds every class
         rows = np.full(len(labels.values), -1)
-        rows[labels.codes] = np.arange(len(labels.codes))
+        rows[codes] = np.arange(len(codes))
         row_of = {labels.cell(row): row for row in rows[rows >= 0].tolist()}
+        if len(row_of) == len(classes):
+            break
     rows = np.array([row_of[label] for label in classes])
     # Only those rows are converted: pandas, Polars, then Arrow or NumPy.
     chosen = (

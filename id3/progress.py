@@ -1,16 +1,27 @@
-"""Where long jobs say what they are doing. Nothing is shown unless a front end listens."""
+"""Where long jobs say what they are doing. It is shown only if a person is watching."""
 
-from collections.abc import Callable, Iterator
+import os
+import sys
+import threading
+from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
-listeners: list[Callable[[str], None]] = []
+from id3.status_line import StatusLine, has_a_viewer
+
+_line = StatusLine()
+_is_shown: ContextVar[bool] = ContextVar("is_shown", default=False)
 _stages: ContextVar[tuple[str, ...]] = ContextVar("stages", default=())
 
 
 def report(activity: str) -> None:
-    for listener in listeners:
-        listener(": ".join((*_stages.get(), activity)))
+    if _is_shown.get():
+        _line.update(": ".join((*_stages.get(), activity)))
+
+
+def hide() -> None:
+    """Make way for output, until the next report."""
+    _line.hide()
 
 
 @contextmanager
@@ -22,3 +33,29 @@ def stage(name: str) -> Iterator[None]:
         yield
     finally:
         _stages.reset(outer)
+
+
+@contextmanager
+def shown(activity: str | None = None) -> Iterator[None]:
+    """Show what is reported inside. Also a decorator, for the functions that users call."""
+    begins = not _is_shown.get() and has_a_viewer() and _is_wanted()
+    if begins:
+        _is_shown.set(True)
+    try:
+        if activity:
+            report(activity)
+        yield
+    finally:
+        if begins:
+            _is_shown.set(False)
+            hide()
+
+
+def _is_wanted() -> bool:
+    """Workers keep quiet, as several of them would write over one another."""
+    processes = sys.modules.get("multiprocessing.process")
+    return (
+        threading.current_thread() is threading.main_thread()
+        and not (processes and processes.parent_process())
+        and os.environ.get("ID3_PROGRESS") != "0"
+    )

@@ -8,9 +8,9 @@ from typing import NoReturn
 
 import click
 
-from id3 import __version__
+from id3 import __version__, progress
 from id3.cli import browser, learning, using
-from id3.cli.terminal import note, showing_progress
+from id3.cli.terminal import note
 from id3.errors import InputError
 
 MISTAKE = 2
@@ -46,7 +46,7 @@ def main() -> NoReturn:
 
 def run(arguments: list[str]) -> int:
     try:
-        with showing_progress(), id3.make_context("id3", arguments) as context:
+        with progress.shown(), id3.make_context("id3", arguments) as context:
             id3.invoke(context)
         sys.stdout.flush()
     except click.exceptions.Exit as done:

@@ -4,7 +4,6 @@ import sys
 
 import click
 
-from id3 import progress
 from id3.cli.learning import read
 from id3.cli.options import digits_option, training_options
 from id3.cli.terminal import note
@@ -58,7 +57,6 @@ def serve(port: int | None, no_browser: bool) -> None:
     """
     from id3.web.server import listen
 
-    progress.listeners.clear()
     server = listen(port)
     address = f"http://127.0.0.1:{server.port}/"
     click.echo(f"The calculator is at {address}")

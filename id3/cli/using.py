@@ -12,7 +12,7 @@ import click
 import id3
 from id3 import progress
 from id3.cli.options import digits_option, font_option, format_of, format_option, reading_options
-from id3.cli.terminal import emit, note, spinner
+from id3.cli.terminal import emit, note
 from id3.errors import InputError, plural, quote
 from id3.explain import Explainer
 from id3.files.examples import Examples, frame_of_typed, open_examples, typed_example
@@ -91,7 +91,7 @@ def predict(
             done += batch.n_rows
             progress.report(f"Classified {done:,} rows")
             if not output and sys.stdout.isatty():
-                spinner.hide()
+                progress.hide()
             yield Batch(columns, batch.typed)
 
     with replacing(output) if output else nullcontext(sys.stdout.buffer) as file:
@@ -150,7 +150,6 @@ def draw(model_path: str, example: tuple[str, ...], output: str, **options: obje
     model, frame = _load(model_path), None
     if example:
         frame = frame_of_typed(typed_example(example, model.schema), model, ReadOptions())
-    progress.report("Drawing")
     id3.draw(model, output, frame, **options)
 
 
@@ -182,7 +181,6 @@ def export(model_path: str, form: str | None, output: str | None, **options: obj
         if form not in formats:
             raise InputError(f"--{name.replace('_', '-')} needs --format {' or '.join(formats)}.")
     model = _load(model_path)
-    progress.report(f"Writing {model.tree.node_count:,} nodes")
     emit(getattr(id3, f"export_{form}")(model, **given), output)
 
 

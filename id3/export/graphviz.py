@@ -9,6 +9,7 @@ from typing import Any
 
 import graphviz
 
+from id3 import progress
 from id3.conditions import OneOf, condition_into
 from id3.display import fixed, shorten, show, show_counts
 from id3.errors import InputError, plural, quote
@@ -52,6 +53,7 @@ class Picture(graphviz.Digraph):
         return str(path)
 
 
+@progress.shown("Drawing")
 def export_graphviz(
     model: Fitted,
     example: Any = None,
@@ -76,6 +78,7 @@ def export_graphviz(
     return picture_of(model, top, path, font, digits)
 
 
+@progress.shown("Drawing")
 def draw(model: Fitted, path: PathLike, example: Any = None, **options: Any) -> None:
     """Write the picture as SVG, PNG, PDF or DOT, by the file's ending.
 

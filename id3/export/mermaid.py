@@ -2,6 +2,7 @@
 
 import re
 
+from id3 import progress
 from id3.conditions import condition_into
 from id3.display import show, show_counts
 from id3.export.outline import outline
@@ -10,6 +11,7 @@ from id3.model import Fitted, model_of
 MAX_LEAVES = 150  # Mermaid draws at most 500 edges and 50,000 characters unless reconfigured
 
 
+@progress.shown("Writing Mermaid")
 def export_mermaid(
     model: Fitted, max_depth: int | None = None, max_leaves: int | None = MAX_LEAVES
 ) -> str:

@@ -2,6 +2,7 @@
 
 import math
 
+from id3 import progress
 from id3.model import Fitted, Model, model_of
 from id3.schema import Kind
 from id3.tree import ABOVE, AT_MOST, LEAF, MISSING
@@ -66,6 +67,7 @@ def read(column, value):
 '''
 
 
+@progress.shown("Writing Python")
 def export_python(model: Fitted) -> str:
     """The source of a module whose `predict(row: dict)` gives what the model's `predict` gives."""
     model = model_of(model)

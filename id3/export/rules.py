@@ -1,5 +1,6 @@
 """The tree as IF-THEN rules."""
 
+from id3 import progress
 from id3.conditions import paths_from_the_bottom
 from id3.display import show, show_count
 from id3.model import Fitted, Model, model_of
@@ -8,6 +9,7 @@ from id3.tree import LEAF
 _FALLBACKS = "A row with an unseen value matches no rule. It takes the first of these that fits:"
 
 
+@progress.shown("Writing the rules")
 def export_rules(model: Fitted) -> str:
     """A rule for each leaf, then what happens to rows that match none.
 

@@ -6,6 +6,7 @@ from typing import Any
 
 from sqlglot import exp
 
+from id3 import progress
 from id3.conditions import Condition, Interval, paths_from_the_bottom
 from id3.errors import InputError, quote, suggest
 from id3.model import Fitted, model_of
@@ -20,6 +21,7 @@ _LONGEST_CHAIN = 50
 Node = Any  # of sqlglot's syntax tree, whose base class has changed name between releases
 
 
+@progress.shown("Writing SQL")
 def export_sql(model: Fitted, dialect: str = "sqlite") -> str:
     """A CASE expression for a SELECT list, which gives what `predict` gives.
 

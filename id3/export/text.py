@@ -1,11 +1,13 @@
 """The tree as indented text."""
 
+from id3 import progress
 from id3.conditions import condition_into
 from id3.display import show, show_counts
 from id3.export.outline import outline
 from id3.model import Fitted, model_of
 
 
+@progress.shown("Writing the tree")
 def export_text(model: Fitted, max_depth: int | None = None, max_leaves: int | None = None) -> str:
     """The tree with a line for each branch. It is whole unless a limit folds it."""
     model = model_of(model)
