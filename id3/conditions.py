@@ -27,10 +27,10 @@ class OneOf(NamedTuple):
 
     def label(self, most: int | None = None) -> str:
         """The words for an edge, where the column's name is already known."""
-        shown = [_in_list(value) for value in self.values[:most]]
-        hidden = len(self.values) - len(shown)
         if len(self.values) == 1:
             return show(self.values[0])
+        shown = [_in_list(value) for value in self.values[:most]]
+        hidden = len(self.values) - len(shown)
         return ", ".join(shown) + (f", … {hidden:,} more" if hidden else "")
 
     def describe(self, most: int | None = None) -> str:

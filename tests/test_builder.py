@@ -59,6 +59,7 @@ def any_counting(request, monkeypatch):
         monkeypatch.setattr(grids, "_ROWS_PER_JOINT_SLOT", 0.5)
         monkeypatch.setattr(grids, "_CELLS_IN_A_PASS", 50)
         monkeypatch.setattr(grids, "_ATTRIBUTES_IN_A_GRID", 3)
+        monkeypatch.setattr("id3.arrays._KEYS_WORTH_SCIPY", 10)
 
 
 @pytest.mark.parametrize("seed", range(40))
@@ -74,6 +75,29 @@ def test_same_tree_and_predictions_as_the_reference(seed, any_counting):
         counts = reference.counts_for(expected, row)
         assert label == max(sorted(counts), key=counts.get)
         assert shares == pytest.approx([counts[each] / counts.total() for each in model.classes_])
+
+
+@pytest.mark.parametrize("n_classes", [2, 129])
+@pytest.mark.parametrize("n_values", [127, 128, 129, 255, 256, 257])
+def test_values_and_nodes_at_the_edge_of_a_byte(n_values, n_classes):
+    chance = random.Random(n_values)
+    X = [{"wide": f"v{i % n_values}", "a": "xy"[i // n_values % 2]} for i in range(4 * n_values)]
+    X = [row | {"b": chance.choice("xyz")} for row in X]
+    y = [f"c{(i % n_values + i // n_values) % n_classes}" for i in range(len(X))]
+    options = {"categorical_features": "all"}
+    for labels in y, chance.sample(y, len(y)):
+        assert_same_tree(id3.ID3Classifier(**options).fit(X, labels), reference.fit(X, labels))
+
+
+@pytest.mark.parametrize("order", "CF")
+@pytest.mark.parametrize("dtype", [np.uint8, np.int64])
+def test_an_array_of_codes_is_left_as_it_was(dtype, order, any_counting):
+    chance = np.random.default_rng(0)
+    X, y = chance.integers(0, 3, (400, 6)).astype(dtype, order), chance.integers(0, 2, 400)
+    rows = [{f"x{i}": f"v{code}" for i, code in enumerate(row)} for row in X]
+    before, model = X.copy(), id3.ID3Classifier().fit(X, y)
+    assert np.array_equal(X, before)
+    assert np.array_equal(model.apply(X), id3.ID3Classifier().fit(rows, y).apply(rows))
 
 
 @pytest.mark.parametrize("options", [{}, {"split": "binary"}, ACCURATE, {"max_bins": 4}])

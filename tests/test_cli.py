@@ -221,20 +221,3 @@ def test_a_full_standard_output():
             command, stdout=full, stderr=subprocess.PIPE, text=True, check=False
         )
     assert (result.returncode, result.stderr) == (2, "Error: output: No space left on device.\n")
-
-
-@posix_only
-def test_progress_shows_on_a_terminal_only(write):
-    table = write("a,y\n" + "x,p\nz,q\n" * 10)
-    script = "import id3.cli.terminal as t; t._PATIENCE_SECONDS = 0; import id3.cli; id3.cli.main()"
-    command = [sys.executable, "-c", script, "compare", table]
-    screen, terminal = os.openpty()
-    subprocess.run(
-        command,
-        stdout=subprocess.DEVNULL,
-        stderr=terminal,
-        check=True,
-        env=os.environ | {"TERM": "xterm"},
-    )
-    assert re.search(b"Learning|fold", os.read(screen, 2**16))
-    assert subprocess.run(command, capture_output=True, check=True).stderr == b""

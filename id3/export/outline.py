@@ -29,6 +29,8 @@ class Box:
         return bool(self.hides) and len(self.nodes) > 1
 
     def counts(self, model: Model) -> dict[Value, float]:
+        if len(self.nodes) == 1:
+            return model.counts_at(self.node)
         total: Counter[int] = Counter()
         for node in self.nodes:
             total.update(model.tree.counts.of(node))

@@ -3,14 +3,31 @@ import nbformat
 import pytest
 
 from tests.helpers import ROOT
+from tests.test_progress import CALL, SLOWLY
 
 
 @pytest.mark.parametrize("path", sorted(ROOT.glob("notebooks/*.ipynb")), ids=lambda path: path.stem)
-def test_it_runs_and_was_saved_with_its_outputs(path):
+def test_it_runs_and_was_saved_with_its_outputs(path, monkeypatch):
     def outputs(notebook):
         return [bool(cell.get("outputs")) for cell in notebook.cells]
 
+    monkeypatch.setenv("ID3_PROGRESS", "0")  # or a slow cell would have an output
     saved = outputs(notebook := nbformat.read(path, as_version=4))
     nbclient.NotebookClient(notebook, resources={"metadata": {"path": path.parent}}).execute()
     assert any(saved)
     assert outputs(notebook) == saved
+
+
+def test_a_slow_cell_shows_progress_and_then_clears_it():
+    shown = []
+
+    class Watcher(nbclient.NotebookClient):
+        def process_message(self, message, *place):
+            shown.extend(message["content"].get("data", {}).values())
+            return super().process_message(message, *place)
+
+    cells = [nbformat.v4.new_code_cell(code) for code in (SLOWLY, f"model = {CALL}")]
+    Watcher(notebook := nbformat.v4.new_notebook(cells=cells)).execute()
+    assert any(text.startswith("Growing level 2") for text in shown)
+    assert not notebook.cells[0].outputs
+    assert {output.data["text/plain"] for output in notebook.cells[1].outputs} == {""}
