@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from id3 import gain, progress
-from id3.errors import InputError, needing_extra, suggest
+from id3.errors import InputError, cures_in_python, needing_extra, suggest
 from id3.export.comparison import Comparison
 from id3.export.document import RENDERERS, to_markdown
 from id3.export.steps import write_up
@@ -131,6 +131,7 @@ def report(X: Any, y: Any, path: PathLike, *, digits: int = 3, **options: Any) -
 
 
 @progress.shown("Reading")
+@cures_in_python()
 def read_table(
     path: PathLike,
     target: str | None = None,
@@ -164,6 +165,7 @@ def read_table(
 
 
 @progress.shown("Reading")
+@cures_in_python()
 def read_examples(path: PathLike, model: Fitted, **reading: Any) -> "pd.DataFrame":
     """The rows of a file with the model's columns and spellings, as `id3 predict` reads them."""
     import pandas as pd

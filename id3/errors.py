@@ -1,12 +1,28 @@
 """The error for a user's mistake, and the wording that such errors share."""
 
 import difflib
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+
+_KEYWORDS = {"header": "header=True", "no-header": "header=False"}
 
 
 class InputError(ValueError):
     """Something the user can put right. The message gives the cause and the cure."""
+
+
+@contextmanager
+def cures_in_python() -> Iterator[None]:
+    """Messages name the command's options. A note gives them as keyword arguments."""
+    try:
+        yield
+    except InputError as error:
+        flags = dict.fromkeys(re.findall(r"(?<= --)[a-z][a-z-]+", f" {error}"))
+        keywords = [_KEYWORDS.get(flag, f"{flag.replace('-', '_')}=…") for flag in flags]
+        if keywords:
+            error.add_note(f"In Python: {', '.join(keywords)}.")
+        raise
 
 
 @contextmanager

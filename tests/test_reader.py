@@ -171,6 +171,10 @@ def measurements(odd):
         ("a,y\n" + "".join(f"{i} kg,p\n" for i in range(30)), "line 2.*'0 kg'"),
         ("a,y\n" + "".join(f"({i}),p\n{i},q\n" for i in range(9)), r"line 2.*'\(0\)'"),
         ("a,y\nYes,p\nYes,q\nＹｅｓ,q\n", "line 4.*--case"),
+        ('a,b,y\nx,red,p\nTV set,",q\nz,dark red,p\nw,",q\n', "line 3.*line 5.*ditto"),
+        ('a,y\r\nx,p\r\nz,"\r\nw x,"\r\nv,q\r\n', "line 3.*line 4.*ditto"),
+        ('a;b;y\nx;"big;p\nz;small;q\nw;24";p\n', "line 2.*line 4.*stray"),
+        ("Survey, 2024\nsize,y\nbig,p\nsmall,q\nbig,p\nsmall,q\n", "line 2.*--skip-lines"),
         ("a\ty\n1.200\tp\n85\tq\n", "line 2.*--decimal"),
         (measurements("05"), "line 22.*'05'"),
         ("a,y\n" + "".join(f"${i}.50,p\n" for i in range(6)), "line 2.*measurements"),
@@ -191,6 +195,21 @@ def measurements(odd):
 def test_stops_with_the_cause(text, message, write, either_parser):
     with pytest.raises(id3.InputError, match=message):
         id3.read_table(write(text))
+
+
+@pytest.mark.parametrize(
+    ("cell", "options"),
+    [("Hi, Ann\nbye", {}), ("1,000 won\ncall", {}), ("a,b\nc", {"header": True})],
+)
+def test_a_cell_of_several_lines_is_not_taken_for_rows(cell, options, write, either_parser):
+    X, _ = id3.read_table(write(f'text,y\n"{cell}",p\nz,q\n'), **options)
+    assert X["text"].tolist() == [cell, "z"]
+
+
+def test_python_is_told_its_own_spelling_of_a_cure(write):
+    with pytest.raises(id3.InputError) as raised:
+        id3.read_table(write("sun,hot,no\nsun,cold,yes\nrain,hot,no\n"))
+    assert raised.value.__notes__ == ["In Python: header=False, header=True."]
 
 
 def test_a_pasted_markdown_table(write):

@@ -49,7 +49,7 @@ def open_delimited(source: Source, options: ReadOptions, known_names: Collection
     if len(delimiter) != 1 or delimiter in '"\r\n':
         raise InputError(f"A delimiter is one character, or tab or space; not {quote(delimiter)}.")
 
-    records = partial(_records, source, codec, delimiter, options.skip_lines)
+    records = partial(_records, source, codec, delimiter, options)
     layout = find_layout(source.name, "line", records, options)
     one_column = len(layout.names) == 1  # then the delimiter was a guess, and tells nothing
     table = replace(layout.table(), delimiter=None if one_column else delimiter)
@@ -134,7 +134,7 @@ def _lines(source: Source, codec: str) -> Generator[str, None, None]:
 
 
 def _records(
-    source: Source, codec: str, delimiter: str, skip_lines: int
+    source: Source, codec: str, delimiter: str, options: ReadOptions
 ) -> Generator[Record, None, None]:
     spanned: list[str] = []  # the lines of the record being read
 
@@ -144,12 +144,18 @@ def _records(
             yield line
 
     # The extra line is swallowed by a quote left open on the last line, which then shows.
-    lines = chain(islice(_lines(source, codec), skip_lines, None), ["\n"])
-    line = skip_lines + 1
+    lines = chain(islice(_lines(source, codec), options.skip_lines, None), ["\n"])
+    line = options.skip_lines + 1
     try:
         for cells in csv.reader(remembered(lines), delimiter=delimiter, skipinitialspace=True):
             if len(spanned) > 1:
                 _check_quotes(spanned, delimiter)
+                if not options.header and _holds_rows(cells, spanned, delimiter):
+                    raise InputError(
+                        f'{source.name}, line {line}: a quote (") joins the rows down to line '
+                        f"{line + len(spanned) - 1} into one. Write out any ditto marks, and "
+                        "remove stray quotes; or, if this is one cell, use --header."
+                    )
             # pandas writes "" for a missing value in a lone column: a row, not a blank line.
             yield line, [None] if spanned[0].strip() == '""' else cast(list[Value], cells)
             line += len(spanned)
@@ -166,3 +172,12 @@ def _check_quotes(lines: list[str], delimiter: str) -> None:
     """A stray quote would swallow the rows below it. Strict parsing tells it from a line break."""
     unpadded = (re.sub('" +', '"', line) for line in lines)
     next(csv.reader(unpadded, delimiter=delimiter, skipinitialspace=True, strict=True))
+
+
+def _holds_rows(cells: list[str], lines: list[str], delimiter: str) -> bool:
+    """Two stray quotes can pair up. Then each line is a whole row, and the cell is not prose."""
+    if len(cells) < 2 or any(line.count(delimiter) != len(cells) - 1 for line in lines):
+        return False
+    cell = next((each for each in cells if "\n" in each or "\r" in each), " ")
+    are_ditto_marks = {cell[0], cell[-1]} <= {delimiter, "\r", "\n"}
+    return are_ditto_marks or (" " not in cell and cell.isascii())

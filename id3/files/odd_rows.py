@@ -58,7 +58,8 @@ def find_odd_row(
         cells = [cell for column in columns if (cell := column.cell(0)) is not None]
         return (
             0,
-            f"this row ({quote_some(cells, 4)}) looks like units or a second header. {_OVERRULE}",
+            f"this row ({quote_some(cells, 4)}) looks like units or a second header. {_OVERRULE} "
+            "If it is the true header, skip what is above it with --skip-lines.",
         )
     for column in columns if is_end and last >= 2 else ():
         cell = column.cell(last)
@@ -98,9 +99,16 @@ def _is_units(columns: Sequence[RawColumn]) -> bool:
         return True
     # Otherwise every cell must be out of place: a word above numbers, or unique among repeats.
     repetitive = sum(len(column.values) <= len(column.codes) / 2 for column in filled)
-    return (repetitive >= 3 and len(columns[0].codes) > 12) or any(
-        map(_is_word_above_measurements, words)
-    )
+    if repetitive >= 3 and len(columns[0].codes) > 12:
+        return True
+    # Above two columns, a title with a comma in it passes for the header.
+    if len(filled) == len(columns) == 2 and all(map(_all_others_repeat, columns)):
+        return True
+    return any(map(_is_word_above_measurements, words))
+
+
+def _all_others_repeat(column: RawColumn) -> bool:
+    return np.count_nonzero(np.bincount(column.codes) == 1) == 1
 
 
 def _is_word_above_measurements(column: RawColumn) -> bool:
