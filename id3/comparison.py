@@ -87,7 +87,20 @@ def compare_models(
             for each, guess in zip(contenders, predicted)
         ],
         [[float(np.mean(one == other)) for other in predicted] for one in predicted],
+        {} if test is None else _unseen(schema, test[0]),
     )
+
+
+def _unseen(schema: Schema, examples: Frame) -> dict[str, int]:
+    used = [index for index, column in enumerate(schema.columns) if not column.left_out]
+    cells, is_word = read_cells(schema, examples, used)
+    rows = {}
+    for line, column in enumerate(schema.columns[index] for index in used):
+        if column.kind is not Kind.NUMERIC:
+            rows[column.name] = int(np.sum(cells[line] == len(column.values)))
+        elif is_word is not None:
+            rows[column.name] = int(is_word[line].sum())
+    return {name: count for name, count in rows.items() if count}
 
 
 def _run(

@@ -23,7 +23,11 @@ class Options:
     max_bins: int | None = None
 
     def __post_init__(self) -> None:
-        self._require("criterion", self.criterion in ("gain", "gain_ratio"), "gain or gain_ratio")
+        self._require(
+            "criterion",
+            self.criterion in ("gain", "gain_ratio"),
+            "gain (scikit-learn's entropy) or gain_ratio",
+        )
         self._require(
             "split", self.split in ("multiway", "binary", "auto"), "multiway, binary or auto"
         )

@@ -13,10 +13,13 @@ from id3.display import visible
 
 _PATIENCE_SECONDS = 0.7
 _TICK_SECONDS = 0.1
+# Save the cursor, stop wrapping, erase what follows, write, and then undo the first two.
+_AFTER_THE_CURSOR = "\x1b7\x1b[?7l\x1b[K{}\x1b[?7h\x1b8"
 
 
 def has_a_viewer() -> bool:
-    return _in_notebook() or (sys.stderr is sys.__stderr__ and os.isatty(2))
+    is_terminal = sys.stderr is sys.__stderr__ and os.isatty(2)
+    return _in_notebook() or (is_terminal and os.environ.get("TERM") != "dumb")
 
 
 class StatusLine:
@@ -67,25 +70,15 @@ def _in_notebook() -> bool:
 
 @contextmanager
 def _terminal_line() -> Iterator[Callable[[str], None]]:
-    from rich.console import Console
-    from rich.live import Live
-    from rich.spinner import Spinner
-    from rich.text import Text
+    """It is written after the cursor, which stays put: the caller's line may be unfinished."""
 
     def draw(text: str) -> None:
-        spinner.update(text=Text(text))  # as Text, [brackets] are not markup
-        live.refresh()
+        print(_AFTER_THE_CURSOR.format(text), end="", file=sys.stderr, flush=True)
 
-    spinner = Spinner("dots")
-    with Live(
-        spinner,
-        console=Console(stderr=True),
-        auto_refresh=False,
-        transient=True,
-        redirect_stdout=False,
-        redirect_stderr=False,
-    ) as live:
-        yield draw
+    if os.name == "nt":
+        os.system("")  # turns on the console's escape codes
+    yield draw
+    draw("")
 
 
 @contextmanager

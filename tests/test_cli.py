@@ -221,3 +221,19 @@ def test_a_full_standard_output():
             command, stdout=full, stderr=subprocess.PIPE, text=True, check=False
         )
     assert (result.returncode, result.stderr) == (2, "Error: output: No space left on device.\n")
+
+
+def test_categories_that_begin_with_a_sign(cli, write):
+    table = write("age,y\n<=30,no\n<=30,no\n31-40,yes\n>40,maybe\n")
+    assert cli("gain", table, "--where", "age<=30", "--format", "json").json()["rows"] == 2
+    cli("fit", table, "-o", "model.json")
+    for example, label in ("age<=30", "no"), ("age=<=30", "no"), ("age>40", "maybe"):
+        assert cli("predict", "model.json", example).predictions() == [label]
+
+
+@pytest.mark.parametrize("name", ["out.png", "out.PDF", "out.docx"])
+def test_text_is_not_written_under_a_documents_name(name, cli, tennis_file):
+    for command in "fit", "steps", "report", "export", "predict":
+        inputs = {"export": [tennis_file], "predict": [tennis_file, TENNIS]}.get(command, [TENNIS])
+        assert "cannot be a ." in cli(command, *inputs, "-o", name, status=2).err
+        assert not Path(name).exists()

@@ -41,3 +41,11 @@ def test_blanks_and_a_class_of_one_row(seed, monkeypatch):
     for model in comparison.models:
         assert sum(model.confusion.values()) == 40
         assert (lonely, lonely) not in model.confusion  # it is never in training when tested
+
+
+def test_unseen_values_in_the_test_rows_are_counted():
+    X, y = {"n": [0.5, 1.5, 2.5, 3.5], "c": [*"aabb"]}, [*"ppqq"]
+    test = {"n": ["18%", "9%", None], "c": [*"azb"]}, [*"ppq"]
+    result = id3.compare(X, y, test=test)
+    assert result.to_dict()["unseen"] == {"n": 2, "c": 1}
+    assert "n (2), c (1)" in str(result)

@@ -1,5 +1,6 @@
 import re
 import sqlite3
+from contextlib import closing
 
 import duckdb
 import pandas as pd
@@ -113,3 +114,11 @@ def test_mermaid_labels_hold_no_syntax(seed):
     node, edge = rf"n\d+[\[(]+{label}[\])]+", rf"n\d+ -->\|{label}\| n\d+"
     for line in id3.export_mermaid(awkward_case(seed)[0]).splitlines()[1:]:
         assert re.fullmatch(f"    ({node}|{edge})", line)
+
+
+@pytest.mark.parametrize("cells", [[True, False], ["TRUE", "FALSE"]])
+def test_a_sheets_booleans_match_however_sqlite_stores_them(cells):
+    model = id3.ID3Classifier().fit({"on": ["TRUE", "FALSE", None, None]}, [*"pqrr"])
+    rows = [{"on": cell} for cell in [*cells, None]]
+    with closing(sqlite3.connect(":memory:")) as connection:
+        assert run_sql(connection, "sqlite", model, rows) == [*"pqr"] == [*model.predict(rows)]

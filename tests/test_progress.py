@@ -49,7 +49,8 @@ def on_a_terminal(script, **environment):
 def test_progress_shows_on_a_terminal_only_and_is_erased(script):
     shown = on_a_terminal(script)
     assert re.search(r"Growing level 2, at node \d \(\d+ s\)", shown)
-    assert shown.endswith("\x1b[2K")
+    assert shown.endswith("\x1b[K\x1b[?7h\x1b8")
+    assert not re.sub("\x1b7[^\r\n]*?\x1b8", "", shown)  # the cursor is always put back
     piped = subprocess.run([sys.executable, "-c", SLOWLY + script], capture_output=True, check=True)
     assert piped.stderr == b""
 

@@ -293,6 +293,17 @@ def test_a_unit_dropped_in_training_is_dropped_in_prediction(cli, write):
     result = cli("predict", "model.json", write("w\n80 kg\n80 lb\n80\n"))
     assert result.predictions() == [*"bab"]
     assert "1 row stopped early" in result.err
+    assert "took 80 to be in 'kg'" in result.err
+    assert "took 9 to be in 'kg'" in cli("predict", "model.json", "w=9").err
+    assert cli("predict", "model.json", "w=9kg").err == ""
+
+
+def test_a_sheets_percentages_are_not_taken_for_small_ones(cli, write, tmp_path):
+    table = write("off,y\n5%,n\n10%,n\n30%,y\n47%,y\n")
+    assert "numeric, in %" in cli("fit", table, "--numeric", "off", "-o", "model.json").out
+    pd.DataFrame({"off": [0.47, 0.05, 0, 1.2]}).to_excel(tmp_path / "new.xlsx", index=False)
+    assert "0.47% or 47%" in cli("predict", "model.json", "new.xlsx", status=2).err
+    assert cli("predict", "model.json", write("off\n47\n0.5\n0.5%\n")).predictions() == [*"ynn"]
 
 
 def test_the_careful_reader_takes_over_mid_stream(cli, write, tennis_file, monkeypatch):

@@ -7,7 +7,7 @@ import click
 from id3.cli.learning import read
 from id3.cli.options import digits_option, training_options
 from id3.cli.terminal import note
-from id3.files.output import check_outputs, write_bytes
+from id3.files.output import check_outputs, refuse_document_ending, write_bytes
 from id3.files.source import ReadOptions
 from id3.files.training_table import ColumnChoices
 from id3.options import Options
@@ -36,6 +36,7 @@ def report(
     from id3.web.pages import report_page
 
     check_outputs([output], [table])
+    refuse_document_ending(output, "A report is .html, which a browser can print.")
     write_bytes(output, report_page(read(table, choices, reading), options, digits).encode())
 
 

@@ -20,7 +20,7 @@ from id3.export.document import RENDERERS, to_text
 from id3.export.steps import write_up
 from id3.export.text import export_text
 from id3.files.examples import read_labelled_examples
-from id3.files.output import check_outputs
+from id3.files.output import check_outputs, refuse_document_ending
 from id3.files.source import ReadOptions, Source
 from id3.files.training_table import ColumnChoices, read_training_table
 from id3.model_file import save_model
@@ -114,6 +114,7 @@ def fit(
       id3 fit 'logs/*.parquet' --engine duckdb --memory-limit 1GB --max-depth 6
     """
     check_outputs([output, image], [table, *glob(table, recursive=True)])  # noqa: PTH207
+    refuse_document_ending(output, "A model is .json; for a picture, use --image.")
     if image:
         from id3.export.graphviz import draw, image_format
 
@@ -171,6 +172,7 @@ def steps(
       id3 steps weather.csv --format latex -o working.tex
     """
     check_outputs([output], [table])
+    refuse_document_ending(output, "Write .txt, .md or .tex, or print the page of id3 report.")
     working = work_out_tree(_dataset(table, choices, reading, options), options, where, depth)
     form = format_of(output, form, {".md": "markdown", ".tex": "latex"})
     emit(RENDERERS[form](write_up(working, digits)), output)

@@ -16,7 +16,7 @@ from id3.cli.terminal import emit, note
 from id3.errors import InputError, plural, quote
 from id3.explain import Explainer
 from id3.files.examples import Examples, frame_of_typed, open_examples, typed_example
-from id3.files.output import check_outputs, replacing
+from id3.files.output import check_outputs, refuse_document_ending, replacing
 from id3.files.predictions import write_csv, write_parquet
 from id3.files.source import ReadOptions, Source
 from id3.files.table import Batch
@@ -57,10 +57,10 @@ def predict(
     """
     check_outputs([output], [model_path, *examples])
     ending = Path(output or "").suffix.lower()
-    if ending in (".xlsx", ".xls", ".gz", ".json"):
-        raise InputError(f"Predictions are written as .csv or .parquet, not {ending}.")
+    refuse_document_ending(output, "Predictions are written as .csv or .parquet.", ".gz", ".json")
     model = _load(model_path)
-    if len(examples) == 1 and ("=" not in examples[0] or os.path.exists(examples[0])):  # noqa: PTH110
+    is_typed = not set("=<>").isdisjoint(examples[0]) and not os.path.exists(examples[0])  # noqa: PTH110
+    if len(examples) == 1 and not is_typed:
         table = open_examples(Source.of_path(examples[0]), model.schema, reading)
         parts: Iterable[tuple[Batch, Frame]] = Examples(
             table, model.schema, model.tree.tested_columns, reading
@@ -174,6 +174,7 @@ def export(model_path: str, form: str | None, output: str | None, **options: obj
       id3 export tree.json --format python -o tennis.py
     """
     check_outputs([output], [model_path])
+    refuse_document_ending(output, "An export is text; for a picture, use id3 draw.")
     form = format_of(output, form, {".sql": "sql", ".py": "python", ".mmd": "mermaid"})
     given = {name: value for name, value in options.items() if value is not None}
     for name in given:

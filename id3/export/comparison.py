@@ -38,6 +38,7 @@ class Comparison:
     classes: tuple[Value, ...]
     models: list[Contender]
     agreement: list[list[float]]
+    unseen: dict[str, int]  # rows of a test table with a value that training lacks, by column
 
     def to_dict(self) -> dict[str, Any]:
         names = [model.name for model in self.models]
@@ -56,6 +57,7 @@ class Comparison:
             "rows": self.rows,
             "folds": self.folds,
             "models": models,
+            "unseen": self.unseen,
         }
 
     def __repr__(self) -> str:
@@ -82,6 +84,9 @@ class Comparison:
         ]
         yield Table([["model", "accuracy", "balanced", "leaves", "depth", "fit time"], *rows])
         yield from self._verdict()
+        if self.unseen:
+            columns = ", ".join(f"{name} ({rows:,})" for name, rows in self.unseen.items())
+            yield Line([f"Some test rows have values unseen in training. By column: {columns}."])
         yield Heading("How often they agree", 2)
         names = [model.name for model in self.models]
         shares = ([name, *(f"{s:.1%}" for s in row)] for name, row in zip(names, self.agreement))

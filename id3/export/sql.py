@@ -10,12 +10,14 @@ from id3 import progress
 from id3.conditions import Condition, Interval, paths_from_the_bottom
 from id3.errors import InputError, quote, suggest
 from id3.model import Fitted, model_of
-from id3.schema import Kind
+from id3.schema import Column, Kind
 from id3.values import Value
 
 DIALECTS = ("sqlite", "duckdb", "postgres", "mysql", "tsql", "bigquery", "snowflake", "spark")
 _OTHER_NAMES = {"postgresql": "postgres", "sqlserver": "tsql", "mssql": "tsql"}
 _NAN_EQUALS_ITSELF = ("duckdb", "postgres", "snowflake", "spark")
+_NO_BOOLEANS = ("sqlite", "mysql")  # they store a sheet's TRUE and FALSE as 1 and 0
+_BITS = {"true": "1", "false": "0"}
 _LONGEST_CHAIN = 50
 
 Node = Any  # of sqlglot's syntax tree, whose base class has changed name between releases
@@ -49,6 +51,11 @@ def _dialect(name: str) -> str:
     if name not in DIALECTS:
         raise InputError(f"{quote(name)} is no dialect. {suggest(name, DIALECTS, 'dialects')}")
     return name
+
+
+def _spells_booleans(column: Column) -> bool:
+    words = [str(value).lower() for value in column.values if value is not None]
+    return column.kind is Kind.TEXT and sorted(words) == ["false", "true"]
 
 
 def _all_of(terms: list[str]) -> str:
@@ -127,6 +134,10 @@ class _Writer:
 
         filled = [self.literal(value) for value in condition.values if value is not None]
         tests = [column.isin(*filled) if filled[1:] else column.eq(filled[0])] if filled else []
+        if filled and self.dialect in _NO_BOOLEANS and _spells_booleans(condition.column):
+            words = [str(value) for value in condition.values if value is not None]
+            digits = [self.literal(_BITS[word.lower()]) for word in words]
+            tests = [exp.cast(column, "text").isin(*filled, *digits)]
         if None in condition.values:
             tests.append(column.is_(exp.null()))
             if kind is Kind.TEXT:

@@ -109,7 +109,8 @@ def describe_column(column: Column) -> str:
     if column.kind is Kind.IGNORED:
         return "left out: ignored"
     if column.kind is Kind.NUMERIC:
-        return "numeric, split at thresholds"
+        unit = f", in {column.notation.unit}" if column.notation.unit else ""
+        return f"numeric{unit}, split at thresholds"
     values = ", ".join(shorten(show(value), 20) for value in column.values[:5])
     more = ", …" if column.values[5:] else ""
     return f"{plural(len(column.values), 'category', 'categories')}: {values}{more}"
@@ -123,7 +124,7 @@ def column_notes(schema: Schema, left_out: bool = True) -> Iterator[str]:
         elif len(column.values) > _MANY_CATEGORIES:
             yield (
                 f"{column.name} has {len(column.values):,} categories, which makes its gain high "
-                "by chance. Consider --accurate, or leave it out with --ignore."
+                "by chance. --accurate allows for that, and --ignore leaves it out."
             )
 
 

@@ -41,7 +41,14 @@ def typed_example(assignments: Sequence[str], schema: Schema) -> TableFile:
     cells: dict[str, Value] = {}
     known = [*schema.names, schema.target]
     matcher = Matcher(known)
-    for text in assignments:
+    # Textbooks have categories such as <=30, and write age<=30 for them.
+    signed = {
+        f"{column.name}{value}": f"{column.name}={value}"
+        for column in schema.columns
+        for value in column.values
+        if isinstance(value, str) and value.startswith(("<", ">"))
+    }
+    for text in map(signed.get, assignments, assignments):
         if "=" not in text:
             raise InputError(f"Expected COLUMN=VALUE, not {quote(text)}.")
         # A name may hold "=" itself, so take the first one that ends a known name.
@@ -61,7 +68,7 @@ def frame_of_typed(table: TableFile, model: Model, options: ReadOptions) -> Fram
     """A typed example needs only the columns that its own path tests."""
     tested = [model.schema.columns[index].name for index in model.tree.tested_columns]
     typed = dict(zip(table.names, (column.cell(0) for column in table.read())))
-    padded = _one_row(dict.fromkeys(tested) | typed)
+    padded = replace(_one_row(dict.fromkeys(tested) | typed), notes=table.notes)
     frame = Examples(padded, model.schema, model.tree.tested_columns, options).frame(
         Batch(padded.read())
     )
@@ -145,6 +152,9 @@ class Examples:
         }
         notations = {name: column.notation for name, column in self._columns.items()}
         speller = Speller(self.table.delimiter, self._options, locate, notations=notations)
+        for name, raw in of_numbers.items():
+            if notations[name].unit:
+                speller.check_bare_numbers(name, raw, notations[name].unit)
         columns |= speller.read_numbers(of_numbers, of_numbers)
         self.table.notes += [note for note in speller.notes if not rows_before]
         for name, matcher in self._matchers.items():

@@ -11,6 +11,8 @@ from typing import IO
 from id3.errors import InputError
 from id3.files.source import PathLike
 
+_DOCUMENT_ENDINGS = (".png", ".jpg", ".jpeg", ".svg", ".pdf", ".doc", ".docx", ".xls", ".xlsx")
+
 
 @contextmanager
 def replacing(path: PathLike) -> Iterator[IO[bytes]]:
@@ -48,6 +50,13 @@ def check_writable(path: PathLike) -> None:
         raise InputError(f"{path} is a folder. Name a file to write.")
     if not Path(path).absolute().parent.is_dir():
         raise InputError(f"Cannot write {path}: its folder does not exist. Create the folder.")
+
+
+def refuse_document_ending(path: PathLike | None, cure: str, *others: str) -> None:
+    """Text under such a name would not open."""
+    ending = Path(path or "").suffix.lower()
+    if ending in (*_DOCUMENT_ENDINGS, *others):
+        raise InputError(f"This output cannot be a {ending} file. {cure}")
 
 
 def check_outputs(outputs: Iterable[str | None], inputs: Iterable[str]) -> None:

@@ -64,6 +64,24 @@ class Speller:
                 converted[name] = columns[name].rewritten(values)
         return converted
 
+    def check_bare_numbers(self, name: str, column: RawColumn, unit: str) -> None:
+        """Numbers without the unit that training had may be on another scale."""
+        texts = numbers.filled_texts(numbers.spelt_out(column.listed().values))
+        sizes = {text: numbers.parse(text, ".") or numbers.parse(text, ",") for text in texts}
+        bare = {text: abs(size) for text, size in sizes.items() if size}
+        fractions = [text for text, size in bare.items() if size < 1]
+        if unit == "%" and len(fractions) > len(bare) / 2:
+            raise InputError(
+                f"Column {quote(name)} held percentages in training, and {fractions[0]} could be "
+                f"{fractions[0]}% or {bare[fractions[0]] * 100:g}%. Write the % sign; a sheet "
+                "keeps it if saved as CSV."
+            )
+        if bare:
+            self.notes.append(
+                f"Column {quote(name)}: took {next(iter(bare))} to be in {quote(unit)}, the unit "
+                "in training."
+            )
+
     def blank_out_words(self, name: str, column: RawColumn) -> RawColumn:
         if isinstance(column.values, np.ndarray):
             return column

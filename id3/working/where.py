@@ -36,6 +36,8 @@ def rows_where(dataset: Dataset, clauses: Sequence[str]) -> tuple[Array, list[st
         column = schema.columns[index]
         if column.left_out:
             raise InputError(f"--where: {quote(name)} is left out. Keep it with --categorical.")
+        if sign != "=" and sign + typed.strip() in column.values:  # a category such as <=30
+            sign, typed = "=", sign + typed.strip()
         matches, value = _matches(column, dataset.cells([index])[0], sign, typed)
         if sign == "=":
             wanted[index].append(matches)
