@@ -39,6 +39,7 @@ class _Growth(NamedTuple):
 
     columns: Array  # the column of each attribute
     tests: Tests
+    # Of the Children, only these are kept: the rest is as large as the rows.
     parent: Array
     counts: ClassCounts
     branch_child: Array
@@ -77,7 +78,8 @@ class _Builder:
         if len(growing := is_growing.nonzero()[0]):
             counts, first = children.counts.where(is_growing), 0
             for rows in batch.rows.follow(children.routes(tests, growing, counts.rows, spent)):
-                nodes = slice(first, first := first + rows.n_nodes)
+                nodes = slice(first, first + rows.n_nodes)
+                first = nodes.stop
                 calls.append(_Batch(counts.run(nodes), rows, depth))
                 called_on.append(growing[nodes])
 
@@ -102,7 +104,10 @@ class _Builder:
         return stop
 
     def spent(self, tests: Tests, attributes: Attributes) -> int | None:
-        """The attribute that every node has split into single values, if there is one."""
+        """The attribute that every node has split into single values, if there is one.
+
+        Dropping it only saves counting, as it could not win again. An observer wants to see it.
+        """
         first = tests.attribute.item(0)
         if self.observed or self.options.split != "multiway" or attributes.is_numeric[first]:
             return None

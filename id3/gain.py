@@ -85,6 +85,7 @@ def _c_log_c_table(bits: int) -> NDArray[Any]:
 
 
 def _without_rounding(bits: Any) -> NDArray[Any]:
+    """In place, as these arrays can be large."""
     bits *= bits >= _ROUNDING
-    bits += 0.0
+    bits += 0.0  # turns -0.0 into 0.0
     return bits

@@ -7,7 +7,9 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from contextvars import copy_context
+from functools import lru_cache
 from importlib import import_module
+from typing import Any
 
 from id3.display import visible
 
@@ -83,7 +85,12 @@ def _terminal_line() -> Iterator[Callable[[str], None]]:
 
 @contextmanager
 def _notebook_line() -> Iterator[Callable[[str], None]]:
-    output = import_module("IPython.display").DisplayHandle()
-    output.display({"text/plain": ""}, raw=True)
+    output = _output_of_cell(import_module("IPython").get_ipython().execution_count)
     yield lambda text: output.update({"text/plain": text}, raw=True)
     output.update({"text/plain": ""}, raw=True)
+
+
+@lru_cache(maxsize=1)
+def _output_of_cell(number: int) -> Any:
+    """An output can be emptied but not removed, so the jobs of a cell share one."""
+    return import_module("IPython.display").display({"text/plain": ""}, raw=True, display_id=True)

@@ -10,8 +10,9 @@ from functools import cached_property
 
 import numpy as np
 
-from id3.arrays import Array, Lookup, offsets, run_lengths, run_starts, tally
+from id3.arrays import Array, Lookup, offsets, run_lengths, run_starts
 from id3.gain import c_log_c, entropy_from_sums, gain_from_sums
+from id3.histograms import tally
 
 LEAF = -1
 # The codes of a threshold test's branches. A categorical test uses its column's codes.

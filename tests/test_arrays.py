@@ -1,5 +1,6 @@
 """The shared array and thread tools, against the obvious way of doing each job."""
 
+import math
 import time
 from collections import Counter
 
@@ -7,7 +8,9 @@ import numpy as np
 import pytest
 import scipy.sparse  # noqa: F401  (once loaded, it takes over large counts)
 
-from id3 import arrays
+from id3.counting.memory import _keeper
+from id3.histograms import histogram
+from id3.tables.dataset import _stacked
 from id3.threads import CallQueue
 
 
@@ -16,30 +19,37 @@ from id3.threads import CallQueue
 def test_histogram_is_bincount(n_keys, dtype):
     chance = np.random.default_rng(n_keys)
     keys = chance.integers(0, 256, n_keys).astype(dtype)
-    for weights in None, chance.integers(1, 9, n_keys), chance.random(n_keys):
-        assert np.array_equal(arrays.histogram(keys, weights, 300), np.bincount(keys, weights, 300))
+    for weights in None, chance.integers(1, 9, n_keys), chance.integers(1, 9, n_keys) / 4:
+        assert np.array_equal(histogram(keys, weights, 300), np.bincount(keys, weights, 300))
+
+
+@pytest.mark.parametrize("weights", [[2.3], [1, 1e-9], [0.1, 0.7, 1e5]])
+def test_long_sums_of_fractions_do_not_drift(weights):
+    weights = np.tile(weights, 200_000)
+    total = histogram(np.zeros(len(weights), np.uint8), weights, 1)
+    assert total == pytest.approx([math.fsum(weights)], rel=1e-15)
 
 
 @pytest.mark.parametrize("stray", [-1, 10])
 def test_histogram_never_writes_out_of_bounds(stray):
     with pytest.raises(IndexError):
-        arrays.histogram(np.r_[np.zeros(60_000, int), stray], None, 10)
+        histogram(np.r_[np.zeros(60_000, int), stray], None, 10)
 
 
 @pytest.mark.parametrize("share", [0, 0.3, 0.85, 0.99, 1])
 def test_keeper_keeps_whole_rows(share):
     chance = np.random.default_rng(0)
     lines, chosen = chance.integers(0, 9, (3, 500)), chance.random(500) < share
-    before, keep = lines.copy(), arrays.keeper(chosen)
+    before, keep = lines.copy(), _keeper(chosen)
     assert Counter(zip(*keep(lines[:2]), keep(lines[2]))) == Counter(zip(*lines[:, chosen]))
     assert np.array_equal(lines, before)
 
 
 def test_stacked_reuses_an_array_only_for_its_own_lines_in_order():
     whole = np.arange(9, dtype=np.uint8).reshape(3, 3).copy()
-    assert arrays.stacked(list(whole), 3, whole.dtype) is whole
+    assert np.shares_memory(_stacked(list(whole), 3, whole.dtype), whole)
     for lines in whole[::-1], whole.T, whole[:2], whole[:, ::-1], [whole[0]] * 3:
-        assert np.array_equal(arrays.stacked(list(lines), 3, whole.dtype), lines)
+        assert np.array_equal(_stacked(list(lines), 3, whole.dtype), lines)
 
 
 @pytest.mark.parametrize("cells", [0, 10**9])

@@ -59,7 +59,7 @@ def any_counting(request, monkeypatch):
         monkeypatch.setattr(grids, "_ROWS_PER_JOINT_SLOT", 0.5)
         monkeypatch.setattr(grids, "_CELLS_IN_A_PASS", 50)
         monkeypatch.setattr(grids, "_ATTRIBUTES_IN_A_GRID", 3)
-        monkeypatch.setattr("id3.arrays._KEYS_WORTH_SCIPY", 10)
+        monkeypatch.setattr("id3.histograms._KEYS_WORTH_SCIPY", 10)
 
 
 @pytest.mark.parametrize("seed", range(40))
@@ -180,6 +180,20 @@ def test_a_value_on_a_printed_threshold_goes_the_printed_way():
         if model.model_.schema.columns[0].kind == "numeric":
             assert f"<= {tenths / 10:g} " in id3.export_text(model)
             assert model.predict([[tenths / 10]]) == ["low"]
+
+
+def test_many_constant_columns():
+    X = np.zeros((6000, 150), int)
+    X[:, -2:] = np.random.default_rng(0).integers(0, 2, (6000, 2))
+    assert id3.ID3Classifier().fit(X, X[:, -1]).tree_.feature.tolist() == [149, -1, -1]
+
+
+@pytest.mark.parametrize("options", [{}, {"split": "binary"}, {"categorical_features": []}])
+def test_a_million_fractional_weights_do_not_make_a_constant_divide(options):
+    row = np.arange(10**6)
+    X = np.c_[0 * row, row % 2, row // 2 % 2]
+    model = id3.ID3Classifier(class_weight={0: 1, 1: 2.3}, max_depth=2, **options)
+    assert model.fit(X, X[:, 1] ^ X[:, 2]).tree_.feature[:3].tolist() == [1, 2, 2]
 
 
 def test_being_filled_is_a_test():

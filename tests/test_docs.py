@@ -50,5 +50,7 @@ def test_imports_run_the_way_the_architecture_says():
     layer = {name: i for i, row in enumerate(rows) for name in re.findall(r"`(\w+)", row)}
     for path in ROOT.glob("id3/**/*.py"):
         home = path.relative_to(ROOT / "id3").parts[0].removesuffix(".py")
-        for imported in re.findall(r"from id3\.(\w+)", path.read_text(encoding="utf-8")):
+        source = path.read_text(encoding="utf-8")
+        modules = " ".join(re.findall(r"from id3 import (.*)", source))
+        for imported in re.findall(r"from id3\.(\w+)", source) + re.findall(r"\b[a-z]\w*", modules):
             assert home.startswith("__") or layer[imported] <= layer[home], (path, imported)

@@ -7,15 +7,16 @@ Each level is stored before the next is derived from it, so no query grows with 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial, reduce
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from operator import add
 from typing import Any, Protocol
 
 import narwhals as nw
 import numpy as np
 
-from id3.arrays import Array, offsets, tally
+from id3.arrays import Array, greedy_runs, offsets
 from id3.counting.counts import Attributes, Cells, Routes, TestedRows, consecutive_batches
+from id3.histograms import tally
 from id3.tree import MISSING
 
 _WORD_BITS = 50  # Spark divides in doubles, which are exact up to 2**53
@@ -49,13 +50,12 @@ class Packing:
 
     @staticmethod
     def of(attributes: Attributes) -> "Packing":
-        places, word, shift = [], 0, 0
-        for width in attributes.width.tolist():
-            bits = (width - 1).bit_length()
-            if shift + bits > _WORD_BITS:
-                word, shift = word + 1, 0
-            places.append((word, shift, bits))
-            shift += bits
+        bits = [(width - 1).bit_length() for width in attributes.width.tolist()]
+        places = [
+            (word, shift, size)
+            for word, run in enumerate(greedy_runs(bits, _WORD_BITS))
+            for shift, size in zip(accumulate(bits[run], initial=0), bits[run])
+        ]
         return Packing(*np.array(places, np.int64).reshape(-1, 3).T)
 
     @property
@@ -73,15 +73,10 @@ class Packing:
 
     def bundles(self, most_bits: int) -> Iterator[range]:
         """Runs of neighbouring attributes that can be counted jointly, as one."""
-        start = 0
-        for stop in range(1, len(self.word) + 1):
-            if (
-                stop == len(self.word)
-                or self.word[stop] != self.word[start]
-                or self.shift[stop] + self.bits[stop] - self.shift[start] > most_bits
-            ):
-                yield range(start, stop)
-                start = stop
+        for word in range(len(self.words)):
+            first, stop = self.word.searchsorted([word, word + 1]).tolist()
+            for run in greedy_runs(self.bits[first:stop].tolist(), most_bits):
+                yield range(first, stop)[run]
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,8 +7,9 @@ from math import log2, prod
 
 import numpy as np
 
-from id3.arrays import Array, greedy_runs, histogram, thin_product, two_digits
+from id3.arrays import Array, greedy_runs, thin_product, two_digits
 from id3.counting.counts import CodedRows, Grid
+from id3.histograms import histogram
 
 WIDEST = 255  # of an attribute or a bundle, so that its code is a byte
 
@@ -102,5 +103,6 @@ def _summed_apart(joint: Array, bundle: Bundle) -> Array:
 @lru_cache(maxsize=256)
 def _margins(bundle: Bundle) -> Array:
     """[value of one attribute, joint value]: 1 where the second includes the first."""
-    values = np.indices(bundle).reshape(len(bundle), -1)
+    joint = np.arange(prod(bundle))
+    values = (joint // prod(bundle[place:]) % width for place, width in enumerate(bundle, 1))
     return np.vstack([np.eye(width)[:, each] for width, each in zip(bundle, values)])

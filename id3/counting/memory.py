@@ -6,9 +6,10 @@ from itertools import pairwise
 
 import numpy as np
 
-from id3.arrays import Array, gather, keeper, tally
+from id3.arrays import Array, gather
 from id3.counting import grids
 from id3.counting.counts import Cells, CodedRows, Grid, Routes, TestedRows, consecutive_batches
+from id3.histograms import tally
 from id3.threads import thread_map
 
 # Sizes in cells (rows x attributes): small enough to bound memory, large enough that threads
@@ -17,6 +18,7 @@ _BATCH_CELLS = 5_000_000
 _SORT_JOB_CELLS = 100_000
 # A slot of a grid costs about this much less than a cell that has to be sorted.
 _SLOTS_PER_CELL = 8
+_SHARE_WORTH_FILLING = 0.8
 
 
 class MemoryRows(CodedRows):
@@ -62,7 +64,7 @@ class MemoryRows(CodedRows):
         """The rows that go on to these `nodes` of the next level."""
         attributes, codes, label, weight = self.attributes, self.codes, self.label, self.weight
         moving = (onward >= nodes.start) & (onward < nodes.stop)
-        keep = keeper(moving)
+        keep = _keeper(moving)
         codes, label, onward = keep(codes), keep(label), keep(onward) - nodes.start
         weight = None if weight is None else keep(weight)
         if spent is not None:
@@ -82,3 +84,24 @@ class MemoryRows(CodedRows):
         keys, weight = tally(keys.ravel(), weights, span)
         value = (keys >> label_bits) & ((1 << value_bits) - 1)
         return Cells(some, keys >> table_shift, value, keys & ((1 << label_bits) - 1), weight)
+
+
+def _keeper(chosen: Array) -> Callable[[Array], Array]:
+    """A function that keeps the `chosen` entries of a last axis.
+
+    Their order may change, alike in every array: a few holes are filled from the end, which is
+    faster than closing them up.
+    """
+    n_kept = np.count_nonzero(chosen)
+    if n_kept == len(chosen):
+        return lambda lines: lines
+    if n_kept < _SHARE_WORTH_FILLING * len(chosen):
+        return partial(gather, index=chosen.nonzero()[0], axis=-1)
+    holes, last = (~chosen[:n_kept]).nonzero()[0], chosen[n_kept:].nonzero()[0] + n_kept
+
+    def fill_holes(lines: Array) -> Array:
+        kept = lines[..., :n_kept].copy()
+        kept[..., holes] = gather(lines, last, axis=-1)
+        return kept
+
+    return fill_holes

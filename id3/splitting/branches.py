@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from id3.arrays import Array, Lookup, run_lengths, run_starts, tally, two_digits
+from id3.arrays import Array, Lookup, run_lengths, run_starts, two_digits
 from id3.counting.counts import Attributes, Routes, TestedRows, Tests
+from id3.histograms import tally
 from id3.splitting.chooser import Choice
 from id3.tree import LEAF, MISSING, ClassCounts
 
@@ -13,11 +14,16 @@ _NO_NODES = np.zeros(0, np.intp)
 
 
 class Children(NamedTuple):
+    """The children of a batch. A slot is a number for one code at one node."""
+
+    # For each child:
     parent: Array
     counts: ClassCounts
+    # For each branch:
     branch_child: Array
     branch_code: Array
     branch_slot: Array
+    # For each row:
     row_slot: Array
     n_slots: int
 
@@ -53,6 +59,7 @@ def divide(tested: TestedRows, tests: Tests, choice: Choice, attributes: Attribu
     if len(tests.at_threshold):
         cut = tests.cuts().take(tested.node)
         is_missing = code == (width - 1).take(tested.node)
+        # AT_MOST is 0 and ABOVE 1. The missing code is above every cut, so it makes 2.
         code = np.where(cut >= 0, (code > cut).view(np.uint8) + is_missing, code)
         width[tests.at_threshold] = MISSING + 1
     stopped = tests.attribute == LEAF

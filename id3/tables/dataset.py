@@ -5,11 +5,13 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from id3 import limits
-from id3.arrays import Array, offsets, stacked, tally
+from id3.arrays import Array, offsets
 from id3.counting.counts import Attributes
 from id3.errors import InputError, quote
+from id3.histograms import tally
 from id3.options import Roles
 from id3.schema import Column, Kind, Notation, Schema
 from id3.tables.classes import encode_classes
@@ -140,9 +142,22 @@ def encode_attributes(
     columns, attributes = lay_out(names, coded, len(classes))
     dtype = np.min_scalar_type(attributes.width.max(initial=0))
     used = [each.codes for each, column in zip(coded, columns) if each and not column.left_out]
-    codes = stacked(used, len(label), dtype)
+    codes = _stacked(used, len(label), dtype)
     schema = Schema(columns, target, classes, frame.names is not None)
     return Dataset(schema, attributes, codes, label)
+
+
+def _stacked(lines: Sequence[Array], length: int, dtype: DTypeLike) -> Array:
+    """The lines as one array: with no copy, if they are the lines of one already."""
+    whole = lines[0].base if lines else None
+    if (
+        isinstance(whole, np.ndarray)
+        and (whole.shape, whole.dtype) == ((len(lines), length), dtype)
+        and whole.flags.c_contiguous
+        and all(a.__array_interface__ == b.__array_interface__ for a, b in zip(lines, whole))
+    ):
+        return np.broadcast_to(whole, whole.shape)  # read-only, as it may be the user's own
+    return np.array(lines, dtype).reshape(len(lines), length)
 
 
 def lay_out(

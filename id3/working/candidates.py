@@ -7,9 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from id3 import gain
-from id3.arrays import Array, tally
+from id3.arrays import Array
 from id3.conditions import Condition, Threshold, branch_condition
 from id3.counting.counts import Attributes, Cells, Grid
+from id3.histograms import tally
 from id3.schema import Column, Schema
 from id3.splitting.chooser import Choice
 from id3.splitting.cuts import value_starts

@@ -26,8 +26,8 @@ def test_a_slow_cell_shows_progress_and_then_clears_it():
             shown.extend(message["content"].get("data", {}).values())
             return super().process_message(message, *place)
 
-    cells = [nbformat.v4.new_code_cell(code) for code in (SLOWLY, f"model = {CALL}")]
+    cells = [nbformat.v4.new_code_cell(code) for code in (SLOWLY, f"a, b = {CALL}, {CALL}")]
     Watcher(notebook := nbformat.v4.new_notebook(cells=cells)).execute()
     assert any(text.startswith("Growing level 2") for text in shown)
     assert not notebook.cells[0].outputs
-    assert {output.data["text/plain"] for output in notebook.cells[1].outputs} == {""}
+    assert [output.data["text/plain"] for output in notebook.cells[1].outputs] == [""]

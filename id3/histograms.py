@@ -1,0 +1,61 @@
+"""Counting whole-number keys: in a table when they are dense, by sorting when not."""
+
+import sys
+
+import numpy as np
+
+from id3.arrays import Array, run_lengths, run_starts
+
+_KEYS_WORTH_SCIPY = 50_000
+_FRACTIONS_THAT_SUM_SAFELY = 2_000
+_ONES = np.ones(2**18, np.int64)
+
+
+def histogram(keys: Array, weights: Array | None, span: int) -> Array:
+    """The count or weight of each key below `span`."""
+    if weights is None or weights.dtype.kind != "f" or len(keys) <= _FRACTIONS_THAT_SUM_SAFELY:
+        return _add_up(keys, weights, span)
+    # Rounding piles up over a long sum, until it could pass for gain. Cut to the precision of
+    # the total, weights add up exactly, and what was cut off is too small to pile up.
+    large = 2 * weights.sum()
+    coarse = weights + large - large
+    return _add_up(keys, coarse, span) + _add_up(keys, weights - coarse, span)
+
+
+def tally(keys: Array, weights: Array | None, span: int) -> tuple[Array, Array]:
+    """The distinct keys, all below `span`, in order, and the count or weight of each."""
+    distinct: Array
+    sums: Array
+    if span <= 2 * len(keys) + 4096:
+        sums = histogram(keys, weights, span)
+        distinct = (sums > 0).nonzero()[0]
+        sums = sums[distinct]
+    elif weights is None:
+        ordered = keys.astype(np.int32 if span < 2**31 else np.int64)  # half the bytes to sort
+        ordered.sort()
+        starts = run_starts(ordered)
+        distinct, sums = ordered.take(starts), run_lengths(starts, len(keys))
+    else:
+        distinct, position = np.unique(keys, return_inverse=True)
+        sums = histogram(position, weights, len(distinct))
+    return distinct, sums if weights is None else sums.astype(weights.dtype, copy=False)
+
+
+def _add_up(keys: Array, weights: Array | None, span: int) -> Array:
+    # Making a sparse row dense sums its repeated keys twice as fast as bincount, and frees the
+    # GIL. scikit-learn has loaded SciPy already; a command would lose more by importing it.
+    if len(keys) < _KEYS_WORTH_SCIPY or "scipy.sparse" not in sys.modules:
+        return np.bincount(keys, weights, span)
+    if weights is None and len(keys) > len(_ONES) > 8 * span:  # halves stay in cache
+        first, second = np.array_split(keys, 2)
+        return _add_up(first, None, span) + _add_up(second, None, span)
+    from scipy.sparse import csr_array
+
+    if keys.min() < 0 or keys.max() >= span:  # SciPy would write out of bounds
+        raise IndexError(f"A key is not below {span}.")
+    index = np.int32 if max(span, len(keys)) < 2**31 else np.int64
+    if weights is None:
+        weights = _ONES[: len(keys)] if len(keys) <= len(_ONES) else np.ones(len(keys), np.int64)
+    row = (weights, keys.astype(index), np.array([0, len(keys)], index))
+    counts: Array = csr_array(row, shape=(1, span)).toarray()[0]
+    return counts
