@@ -31,6 +31,7 @@ from sklearn.tree import DecisionTreeClassifier
 from id3 import ID3Classifier
 
 TENNIS = Path(__file__).parents[1] / "datasets" / "play-tennis.csv"
+TURNS, LONGEST_TO_REPEAT = 7, 6  # seconds
 SCRIPT = """
 import pickle, sys, pandas
 from sklearn.preprocessing import OrdinalEncoder
@@ -157,6 +158,12 @@ def workloads(data, scratch):
     ]
 
 
+def in_turns(*works):
+    """Median seconds over several turns each, as a shared machine's speed drifts."""
+    turns = [[measure(work, 1)[1] for work in works] for _ in range(TURNS)]
+    return np.median(turns, axis=0)
+
+
 def leaves(result):
     if isinstance(result, xgboost.Booster):
         return result.get_dump()[0].count("leaf=")
@@ -208,8 +215,8 @@ def main():
         for name, target, set_up in workloads(arguments.folder, Path(scratch)):
             if not re.search(arguments.only, name):
                 continue
-            runs = {}
-            for who, work in set_up().items():
+            runs, contenders = {}, set_up()
+            for who, work in contenders.items():
                 result, seconds, memory = measure(work)
                 runs[who] = (
                     seconds,
@@ -219,11 +226,14 @@ def main():
             ours = runs.pop("id3")
             best, *others = sorted(runs, key=runs.get)
             theirs = runs[best]
-            results.append((name, target, theirs[0] / ours[0]))
+            our_time, their_time = ours[0], theirs[0]
+            if their_time < LONGEST_TO_REPEAT:
+                our_time, their_time = in_turns(contenders["id3"], contenders[best])
+            results.append((name, target, their_time / our_time))
             print_row(
                 name,
-                duration(ours[0]),
-                f"{best} {duration(theirs[0])}",
+                duration(our_time),
+                f"{best} {duration(their_time)}",
                 f"**{results[-1][2]:.1f}×**",
                 f"{target}×",
                 f"{ours[1]:.0f} / {theirs[1]:.0f}",

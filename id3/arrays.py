@@ -73,7 +73,14 @@ def thin_product(small: Array, wide: Array) -> Array:
     step = max(2**18 // small.size, 1)
     if wide.shape[1] <= step:
         return small @ wide
-    return np.hstack([small @ wide[:, i : i + step] for i in range(0, wide.shape[1], step)])
+    product, whole = np.empty((len(small), wide.shape[1])), wide.shape[1] // step * step
+
+    def slices(array: Array) -> Array:
+        return array[:, :whole].reshape(len(array), -1, step).swapaxes(0, 1)
+
+    np.matmul(small, slices(wide), out=slices(product))
+    np.matmul(small, wide[:, whole:], out=product[:, whole:])
+    return product
 
 
 class Lookup:

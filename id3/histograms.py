@@ -6,9 +6,9 @@ import numpy as np
 
 from id3.arrays import Array, run_lengths, run_starts
 
-_KEYS_WORTH_SCIPY = 50_000
+_KEYS_WORTH_SCIPY = 6_000
 _FRACTIONS_THAT_SUM_SAFELY = 2_000
-_ONES = np.ones(2**18, np.int64)
+_ONES = np.ones(2**17, np.int64)
 
 
 def histogram(keys: Array, weights: Array | None, span: int) -> Array:
@@ -42,20 +42,16 @@ def tally(keys: Array, weights: Array | None, span: int) -> tuple[Array, Array]:
 
 
 def _add_up(keys: Array, weights: Array | None, span: int) -> Array:
-    # Making a sparse row dense sums its repeated keys twice as fast as bincount, and frees the
-    # GIL. scikit-learn has loaded SciPy already; a command would lose more by importing it.
-    if len(keys) < _KEYS_WORTH_SCIPY or "scipy.sparse" not in sys.modules:
+    # SciPy's loop for making a sparse row dense sums its repeated keys twice as fast as bincount,
+    # and frees the GIL. scikit-learn loads it; a command would lose more by importing it.
+    add_row = getattr(sys.modules.get("scipy.sparse._sparsetools"), "csr_todense", None)
+    if add_row is None or len(keys) < _KEYS_WORTH_SCIPY or span >= 2**31:
         return np.bincount(keys, weights, span)
-    if weights is None and len(keys) > len(_ONES) > 8 * span:  # halves stay in cache
-        first, second = np.array_split(keys, 2)
-        return _add_up(first, None, span) + _add_up(second, None, span)
-    from scipy.sparse import csr_array
-
-    if keys.min() < 0 or keys.max() >= span:  # SciPy would write out of bounds
-        raise IndexError(f"A key is not below {span}.")
-    index = np.int32 if max(span, len(keys)) < 2**31 else np.int64
-    if weights is None:
-        weights = _ONES[: len(keys)] if len(keys) <= len(_ONES) else np.ones(len(keys), np.int64)
-    row = (weights, keys.astype(index), np.array([0, len(keys)], index))
-    counts: Array = csr_array(row, shape=(1, span)).toarray()[0]
-    return counts
+    sums = np.zeros(span, np.int64 if weights is None else weights.dtype)
+    for start in range(0, len(keys), len(_ONES)):
+        some = keys[start : start + len(_ONES)].astype(np.int32)
+        if some.view(np.uint32).max() >= span:  # SciPy would write out of bounds
+            raise IndexError(f"A key is not below {span}.")
+        values = _ONES[: len(some)] if weights is None else weights[start : start + len(some)]
+        add_row(1, span, np.array([0, len(some)], np.int32), some, values, sums)
+    return sums

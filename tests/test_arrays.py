@@ -32,6 +32,7 @@ def test_long_sums_of_fractions_do_not_drift(weights):
 
 @pytest.mark.parametrize("stray", [-1, 10])
 def test_histogram_never_writes_out_of_bounds(stray):
+    """This also fails if SciPy moves its loop, which would otherwise only make us slower."""
     with pytest.raises(IndexError):
         histogram(np.r_[np.zeros(60_000, int), stray], None, 10)
 
