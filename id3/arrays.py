@@ -6,6 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from id3.threads import thread_map
+
 Array = NDArray[Any]
 
 
@@ -17,6 +19,10 @@ def narrowest(span: int) -> np.dtype[Any]:
 def gather(table: Array, index: Array, axis: int | None = None) -> Array:
     """`take` in its fastest mode, which checks no bounds. Negative indices count from the end."""
     return table.take(index, axis, mode="wrap")
+
+
+def concatenate_each(groups: Sequence[Sequence[Array]]) -> list[Array]:
+    return thread_map(np.concatenate, groups, len(groups) * sum(map(len, groups[0])))
 
 
 def two_digits(high: Array, low: Array, base: int, span: int) -> Array:

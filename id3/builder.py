@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from id3 import progress
-from id3.arrays import Array
+from id3.arrays import Array, concatenate_each
 from id3.counting.counts import Attributes, Rows, Tests
 from id3.gain import TIE
 from id3.options import Options
@@ -161,12 +161,5 @@ def _assemble(
         attribute = attributes.column.searchsorted(feature[nodes])
         threshold[nodes], digits[nodes] = between(attributes, attribute, low, high)
     counts = ClassCounts.join([root, *(growth.counts for *_, growth in grown)]).rounded()
-    return Tree(
-        np.concatenate(parent),
-        feature,
-        threshold,
-        digits,
-        counts,
-        np.concatenate(branch_child),
-        np.concatenate(branch_code),
-    )
+    parents, children, codes = concatenate_each([parent, branch_child, branch_code])
+    return Tree(parents, feature, threshold, digits, counts, children, codes)

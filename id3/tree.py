@@ -10,7 +10,7 @@ from functools import cached_property
 
 import numpy as np
 
-from id3.arrays import Array, Lookup, offsets, run_lengths, run_starts
+from id3.arrays import Array, Lookup, concatenate_each, offsets, run_lengths, run_starts
 from id3.gain import c_log_c, entropy_from_sums, gain_from_sums
 from id3.histograms import tally
 
@@ -109,7 +109,7 @@ class ClassCounts:
     @staticmethod
     def join(parts: Sequence["ClassCounts"]) -> "ClassCounts":
         arrays = zip(*((part.present, part.label, part.count) for part in parts))
-        return ClassCounts(*map(np.concatenate, arrays))
+        return ClassCounts(*concatenate_each(list(arrays)))
 
     def _sum(self, values: Array) -> Array:
         return np.add.reduceat(values, self.bounds[:-1])

@@ -27,12 +27,12 @@ def score_cells(cells: Cells, nodes: ClassCounts, min_leaf: float) -> Scores:
 
 
 def score_grid(grid: Grid, nodes: ClassCounts, min_leaf: float) -> Scores:
-    largest, owns = nodes.most_rows, _owns(grid.widths)
+    largest, owns, (_, n_classes, n_nodes) = nodes.most_rows, _owns(grid.widths), grid.weight.shape
     branch_rows = _sum_classes(grid.weight)
     # A matrix product is NumPy's fastest way to sum each attribute's values.
     by_branch = thin_product(owns, c_log_c(branch_rows, largest))
-    by_class = thin_product(owns, c_log_c(grid.weight, largest).reshape(len(grid.weight), -1))
-    by_cell = _sum_classes(by_class.reshape(len(owns), *grid.weight.shape[1:]))
+    cells = c_log_c(grid.weight, largest).reshape(-1, n_nodes)
+    by_cell = thin_product(owns.repeat(n_classes, axis=1), cells)
     too_small = thin_product(owns, below_limit(branch_rows, min_leaf)) > 0 if min_leaf else None
     return Scores(grid.attributes, by_branch, by_cell, too_small)
 
