@@ -183,9 +183,9 @@ def read_examples(path: PathLike, model: Fitted, **reading: Any) -> "pd.DataFram
     )
     find_columns(schema, frame, tested)
     columns = {name: _series(frame.column(i)) for i, name in enumerate(frame.names_or_positions())}
-    return pd.DataFrame(columns).reindex(
-        columns=schema.names if schema.has_names else list(columns)
-    )
+    X = pd.DataFrame(columns).reindex(columns=schema.names if schema.has_names else list(columns))
+    X.attrs["notes"] = list(table.notes)
+    return X
 
 
 @progress.shown("Saving")

@@ -296,6 +296,7 @@ def test_a_unit_dropped_in_training_is_dropped_in_prediction(cli, write):
     assert "took 80 to be in 'kg'" in result.err
     assert "took 9 to be in 'kg'" in cli("predict", "model.json", "w=9").err
     assert cli("predict", "model.json", "w=9kg").err == ""
+    assert "took 9" in id3.read_examples(write("w\n9\n"), id3.load("model.json")).attrs["notes"][0]
 
 
 def test_a_sheets_percentages_are_not_taken_for_small_ones(cli, write, tmp_path):
