@@ -266,3 +266,18 @@ def test_bins_hold_about_equal_rows():
     X, y = [[i**3 + 0.5] for i in range(100)], [i % 2 for i in range(100)]
     model = id3.ID3Classifier(max_bins=4).fit(X, y)
     assert np.unique(model.apply(X), return_counts=True)[1].tolist() == [25] * 4
+
+
+def test_a_huge_batch_is_not_scanned_once_for_each_of_its_children(monkeypatch):
+    monkeypatch.setattr(memory, "_BATCH_CELLS", 10)
+    follow, sizes = memory.MemoryRows.follow, []
+
+    def counted(rows, routes):
+        sizes.append(len(batches := follow(rows, routes)))
+        return batches
+
+    monkeypatch.setattr(memory.MemoryRows, "follow", counted)
+    X = [{"wide": f"v{i % 50}", "a": "xy"[i // 50 % 2]} for i in range(400)]
+    y = [f"c{i % 50}{i // 50 % 2}" for i in range(400)]
+    assert_same_tree(id3.ID3Classifier().fit(X, y), reference.fit(X, y))
+    assert 1 < max(sizes) < 10

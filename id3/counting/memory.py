@@ -16,6 +16,8 @@ from id3.threads import thread_map
 # spend their time inside NumPy rather than queueing for the GIL.
 _BATCH_CELLS = 5_000_000
 _SORT_JOB_CELLS = 100_000
+# Each new batch scans all the rows, so a huge one is cut down over several levels.
+_MOST_BATCHES = 8
 # A slot of a grid costs about this much less than a cell that has to be sorted.
 _SLOTS_PER_CELL = 8
 _SHARE_WORTH_FILLING = 0.8
@@ -56,7 +58,8 @@ class MemoryRows(CodedRows):
             return [self._moved(onward, routes.spent, range(len(sizes)))]
         if self.weight is not None:
             sizes = np.bincount(onward + 1)[1:]
-        bounds = consecutive_batches(sizes * len(self.attributes), _BATCH_CELLS).tolist()
+        budget = max(_BATCH_CELLS, self.cells_held / _MOST_BATCHES)
+        bounds = consecutive_batches(sizes * len(self.attributes), budget).tolist()
         batches = [range(first, stop) for first, stop in pairwise(bounds)]
         return thread_map(partial(self._moved, onward, routes.spent), batches, self.cells_held)
 

@@ -27,12 +27,11 @@ def score_cells(cells: Cells, nodes: ClassCounts, min_leaf: float) -> Scores:
 
 
 def score_grid(grid: Grid, nodes: ClassCounts, min_leaf: float) -> Scores:
-    largest, owns, (_, n_classes, n_nodes) = nodes.most_rows, _owns(grid.widths), grid.weight.shape
+    largest, owns = nodes.most_rows, _owns(grid.widths)
     branch_rows = _sum_classes(grid.weight)
     # A matrix product is NumPy's fastest way to sum each attribute's values.
     by_branch = thin_product(owns, c_log_c(branch_rows, largest))
-    cells = c_log_c(grid.weight, largest).reshape(-1, n_nodes)
-    by_cell = thin_product(owns.repeat(n_classes, axis=1), cells)
+    by_cell = thin_product(owns, _sum_classes(c_log_c(grid.weight, largest)))
     too_small = thin_product(owns, below_limit(branch_rows, min_leaf)) > 0 if min_leaf else None
     return Scores(grid.attributes, by_branch, by_cell, too_small)
 
@@ -41,7 +40,7 @@ def _sum_classes(table: Array) -> Array:
     return table[:, 0] + table[:, 1] if table.shape[1] == 2 else table.sum(axis=1)  # one pass
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=32)
 def _owns(widths: tuple[int, ...]) -> Array:
     """[attribute, value]: 1 where the value is the attribute's."""
     return np.eye(len(widths)).repeat(widths, axis=1)
