@@ -92,10 +92,9 @@ def compare_models(
 
 
 def _unseen(schema: Schema, examples: Frame) -> dict[str, int]:
-    used = [index for index, column in enumerate(schema.columns) if not column.left_out]
-    cells, is_word = read_cells(schema, examples, used)
+    cells, is_word = read_cells(schema, examples, schema.used)
     rows = {}
-    for line, column in enumerate(schema.columns[index] for index in used):
+    for line, column in enumerate(schema.columns[index] for index in schema.used):
         if column.kind is not Kind.NUMERIC:
             rows[column.name] = int(np.sum(cells[line] == len(column.values)))
         elif is_word is not None:

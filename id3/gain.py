@@ -16,6 +16,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from id3.arrays import gather
+
 TIE = 1e-9  # scores this close are equal
 # Anything smaller is rounding: an independent attribute can come out at ±1e-16.
 _ROUNDING = 1e-12
@@ -75,7 +77,7 @@ def gain_from_sums(
 def c_log_c(counts: NDArray[Any], largest: float = np.inf) -> NDArray[Any]:
     """c log2 c for each count. Whole counts, known to be at most `largest`, are looked up."""
     if counts.dtype.kind == "i" and largest < 2**20:
-        return _c_log_c_table(int(largest).bit_length()).take(counts, mode="wrap")
+        return gather(_c_log_c_table(int(largest).bit_length()), counts)
     return counts * np.log2(np.where(counts > 0, counts, 1.0))
 
 

@@ -1,6 +1,7 @@
 """Counting whole-number keys: in a table when they are dense, by sorting when not."""
 
 import sys
+from functools import cache
 
 import numpy as np
 
@@ -8,7 +9,7 @@ from id3.arrays import Array, run_lengths, run_starts
 
 _KEYS_WORTH_SCIPY = 6_000
 _FRACTIONS_THAT_SUM_SAFELY = 2_000
-_ONES = np.ones(2**17, np.int64)
+_KEYS_AT_ONCE = 2**17
 
 
 def histogram(keys: Array, weights: Array | None, span: int) -> Array:
@@ -48,10 +49,15 @@ def _add_up(keys: Array, weights: Array | None, span: int) -> Array:
     if add_row is None or len(keys) < _KEYS_WORTH_SCIPY or span >= 2**31:
         return np.bincount(keys, weights, span)
     sums = np.zeros(span, np.int64 if weights is None else weights.dtype)
-    for start in range(0, len(keys), len(_ONES)):
-        some = keys[start : start + len(_ONES)].astype(np.int32)
+    for start in range(0, len(keys), _KEYS_AT_ONCE):
+        some = keys[start : start + _KEYS_AT_ONCE].astype(np.int32)
         if some.view(np.uint32).max() >= span:  # SciPy would write out of bounds
             raise IndexError(f"A key is not below {span}.")
-        values = _ONES[: len(some)] if weights is None else weights[start : start + len(some)]
+        values = _ones()[: len(some)] if weights is None else weights[start : start + len(some)]
         add_row(1, span, np.array([0, len(some)], np.int32), some, values, sums)
     return sums
+
+
+@cache
+def _ones() -> Array:
+    return np.ones(_KEYS_AT_ONCE, np.int64)

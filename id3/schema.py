@@ -85,6 +85,11 @@ class Schema:
     def names(self) -> list[str]:
         return [column.name for column in self.columns]
 
+    @property
+    def used(self) -> list[int]:
+        """The positions of the columns that may be tested."""
+        return [index for index, column in enumerate(self.columns) if not column.left_out]
+
     def with_notations(self, notations: Mapping[str, Notation]) -> "Schema":
         columns = (replace(c, notation=notations.get(c.name, c.notation)) for c in self.columns)
         return replace(self, columns=tuple(columns))

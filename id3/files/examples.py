@@ -93,8 +93,7 @@ def read_labelled_examples(
     table = open_examples(source, schema, options)
     target = find_name(schema.target, table.names, f"{source.name} needs the class")
     columns = table.read(range(len(table.names)))
-    used = [index for index, column in enumerate(schema.columns) if not column.left_out]
-    frame = Examples(table, schema, used, options).frame(Batch(columns))
+    frame = Examples(table, schema, schema.used, options).frame(Batch(columns))
     labels = columns[table.names.index(target)].listed()
     spelt = Column(target, Kind.TEXT, tuple(map(str, schema.classes)))
     matcher = Matcher(map(str, schema.classes))

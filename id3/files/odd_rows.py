@@ -108,7 +108,7 @@ def _is_units(columns: Sequence[RawColumn]) -> bool:
 
 
 def _all_others_repeat(column: RawColumn) -> bool:
-    return np.count_nonzero(np.bincount(column.codes) == 1) == 1
+    return np.count_nonzero(column.frequencies() == 1) == 1
 
 
 def _is_word_above_measurements(column: RawColumn) -> bool:
