@@ -178,7 +178,12 @@ def long_table(write):
 
 def start(*arguments):
     command = [sys.executable, "-m", "id3", *map(str, arguments)]
-    return subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE)
+    # A suite run as a background job ignores Ctrl-C, and the command would inherit that.
+    inherited = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        return subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE)
+    finally:
+        signal.signal(signal.SIGINT, inherited)
 
 
 @posix_only
