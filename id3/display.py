@@ -31,6 +31,11 @@ def show_count(count: float) -> str:
     return f"{count:,.0f}" if count == int(count) or count >= 1000 else f"{count:.4g}"
 
 
+def show_by_column(rows: Mapping[str, int]) -> str:
+    columns = ", ".join(f"{name} ({count:,})" for name, count in rows.items())
+    return f"By column: {columns}."
+
+
 def show_counts(counts: Mapping[Value, float], most: int = 8, between: str = ", ") -> str:
     """ "9 Yes, 5 No". Past `most` classes, the smallest are summed."""
     largest = set(sorted(counts, key=counts.__getitem__, reverse=True)[:most])

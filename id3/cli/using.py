@@ -13,6 +13,7 @@ import id3
 from id3 import progress
 from id3.cli.options import digits_option, font_option, format_of, format_option, reading_options
 from id3.cli.terminal import emit, note
+from id3.display import show_by_column
 from id3.errors import InputError, plural, quote
 from id3.explain import Explainer
 from id3.files.examples import Examples, frame_of_typed, open_examples, typed_example
@@ -103,10 +104,9 @@ def predict(
         file.flush()
     note(*dict.fromkeys(table.notes))
     if stopped:
-        columns = ", ".join(f"{name} ({rows:,})" for name, rows in stopped.most_common())
         note(
             f"{plural(stopped.total(), 'row')} stopped early on an unseen value and took the "
-            f"majority class there. By column: {columns}."
+            f"majority class there. {show_by_column(dict(stopped.most_common()))}"
         )
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from id3.display import shorten, show
+from id3.display import shorten, show, show_by_column
 from id3.errors import plural
 from id3.export.document import Block, Heading, Line, Table, to_markdown, to_text
 from id3.schema import Schema
@@ -85,8 +85,8 @@ class Comparison:
         yield Table([["model", "accuracy", "balanced", "leaves", "depth", "fit time"], *rows])
         yield from self._verdict()
         if self.unseen:
-            columns = ", ".join(f"{name} ({rows:,})" for name, rows in self.unseen.items())
-            yield Line([f"Some test rows have values unseen in training. By column: {columns}."])
+            columns = show_by_column(self.unseen)
+            yield Line([f"Some test rows have values unseen in training. {columns}"])
         yield Heading("How often they agree", 2)
         names = [model.name for model in self.models]
         shares = ([name, *(f"{s:.1%}" for s in row)] for name, row in zip(names, self.agreement))
