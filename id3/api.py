@@ -6,25 +6,21 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from id3 import gain, progress
-from id3.errors import InputError, cures_in_python, needing_extra, suggest
-from id3.export.comparison import Comparison
-from id3.export.document import RENDERERS, to_markdown
-from id3.export.steps import write_up
-from id3.export.summary import gains_as_data
-from id3.files.examples import Examples, open_examples
-from id3.files.source import PathLike, ReadOptions, Source
-from id3.files.table import Batch
-from id3.files.training_table import ColumnChoices, read_training_table
+from id3 import gain
+from id3.export.json import load_model, save_model
 from id3.model import Fitted, model_of
-from id3.model_file import load_model, save_model
 from id3.options import Options, Roles
-from id3.tables.arguments import resolve_roles, target_name
+from id3.reading.source import PathLike
+from id3.reports.comparison import Comparison
+from id3.reports.document import RENDERERS, to_markdown
+from id3.reports.steps import write_up
+from id3.reports.summary import gains_as_data
+from id3.reports.working import work_out_gains, work_out_tree
+from id3.support import progress
+from id3.support.errors import InputError, needing_extra, suggest
+from id3.tables.arguments import resolve_roles, training_table
 from id3.tables.dataset import TrainingTable
 from id3.tables.frames import to_column, to_frame
-from id3.tables.raw import RawColumn
-from id3.values import LARGEST_EXACT
-from id3.working.nodes import work_out_gains, work_out_tree
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -65,7 +61,7 @@ def gain_table(X: Any, y: Any, *, where: Where = (), **options: Any) -> "pd.Data
     import pandas as pd
 
     table, growth = _training_table(X, y, options)
-    data = gains_as_data(work_out_gains(table.encode(growth.max_bins), growth, _clauses(where)))
+    data = gains_as_data(work_out_gains(table.encode(growth), growth, _clauses(where)))
     gains = pd.DataFrame(data.pop("attributes"))
     gains.attrs = data
     return gains
@@ -102,7 +98,7 @@ def steps(
     if format not in RENDERERS:
         raise InputError(f"format must be text, markdown or latex, not {format!r}.")
     table, growth = _training_table(X, y, options)
-    working = work_out_tree(table.encode(growth.max_bins), growth, _clauses(where), depth)
+    working = work_out_tree(table.encode(growth), growth, _clauses(where), depth)
     blocks = write_up(working, digits)
     written = Steps(RENDERERS[format](blocks))
     written.markdown = to_markdown(blocks)
@@ -114,7 +110,7 @@ def compare(
     X: Any, y: Any, *, folds: int = 5, test: tuple[Any, Any] | None = None, **options: Any
 ) -> Comparison:
     """ID3 beside scikit-learn and the majority class, on `folds` folds or on test=(X, y)."""
-    from id3.comparison import compare_models
+    from id3.reports.contenders import compare_models
 
     table, growth = _training_table(X, y, options)
     held_out = None if test is None else (to_frame(test[0]), to_column(test[1]))
@@ -124,68 +120,10 @@ def compare(
 @progress.shown("Writing the report")
 def report(X: Any, y: Any, path: PathLike, *, digits: int = 3, **options: Any) -> None:
     """Write one offline HTML page about the table and its tree."""
-    from id3.files.output import write_bytes
+    from id3.support.safe_write import write_bytes
     from id3.web.pages import report_page
 
     write_bytes(path, report_page(*_training_table(X, y, options), digits).encode())
-
-
-@progress.shown("Reading")
-@cures_in_python()
-def read_table(
-    path: PathLike,
-    target: str | None = None,
-    *,
-    ignore: Sequence[str] = (),
-    categorical: Sequence[str] = (),
-    numeric: Sequence[str] = (),
-    **reading: Any,
-) -> tuple["pd.DataFrame", "pd.Series"]:
-    """X and y from a file, as the command line reads it. Rows with no class are skipped.
-
-    `reading` may hold delimiter, encoding, header, skip_lines, sheet, decimal and case.
-    What the reader has to say is in X.attrs["notes"].
-    """
-    import pandas as pd
-
-    named = ([each] if isinstance(each, str) else each for each in (ignore, categorical, numeric))
-    table = read_training_table(
-        Source.of_path(path), ColumnChoices(target, *named), ReadOptions(**reading)
-    )
-    names, roles = table.frame.names_or_positions(), table.roles
-    X = pd.DataFrame(
-        {
-            name: _series(table.frame.column(index), name in roles.categorical)
-            for index, name in enumerate(names)
-            if name not in roles.ignored
-        }
-    )
-    X.attrs["notes"] = list(table.notes)
-    return X, _series(table.labels).rename(table.target)
-
-
-@progress.shown("Reading")
-@cures_in_python()
-def read_examples(path: PathLike, model: Fitted, **reading: Any) -> "pd.DataFrame":
-    """The rows of a file with the model's columns and spellings, as `id3 predict` reads them."""
-    import pandas as pd
-
-    from id3.predictor import find_columns
-
-    schema, tested, options = (
-        model_of(model).schema,
-        model_of(model).tree.tested_columns,
-        ReadOptions(**reading),
-    )
-    table = open_examples(Source.of_path(path), schema, options)
-    frame = Examples(table, schema, tested, options).frame(
-        Batch(table.read(range(len(table.names))))
-    )
-    find_columns(schema, frame, tested)
-    columns = {name: _series(frame.column(i)) for i, name in enumerate(frame.names_or_positions())}
-    X = pd.DataFrame(columns).reindex(columns=schema.names if schema.has_names else list(columns))
-    X.attrs["notes"] = list(table.notes)
-    return X
 
 
 @progress.shown("Saving")
@@ -237,9 +175,10 @@ def _settings(names: list[str], options: dict[str, Any]) -> tuple[Roles, Options
 
 
 def _training_table(X: Any, y: Any, options: dict[str, Any]) -> tuple[TrainingTable, Options]:
-    frame = to_frame(X)
-    roles, growth = _settings(frame.names_or_positions(), options)
-    return TrainingTable(frame, to_column(y), target_name(y), roles), growth
+    growth = dict(options)
+    features = growth.pop("categorical_features", "auto"), growth.pop("numeric_features", None)
+    table = training_table(X, y, growth.pop("sample_weight", None), *features)
+    return table, _settings(["x"], growth)[1]
 
 
 def _clauses(where: Where) -> Sequence[str]:
@@ -260,20 +199,3 @@ def _crosstab(values: Any, labels: Any) -> Any:
     table = np.zeros((int(value.max()) + 1, int(label.max()) + 1))
     np.add.at(table, (value, label), 1)
     return table
-
-
-def _series(column: RawColumn, as_categories: bool = False) -> "pd.Series":
-    import pandas as pd
-
-    values = pd.Series(column.values)
-    too_large_for_floats = (
-        values.dtype.kind == "f"
-        and isinstance(column.values, list)
-        and any(isinstance(value, int) and abs(value) > LARGEST_EXACT for value in column.values)
-    )
-    values = pd.Series(column.values, dtype=object) if too_large_for_floats else values
-    return (
-        values.astype("category" if as_categories else values.dtype)
-        .take(column.codes)
-        .reset_index(drop=True)
-    )

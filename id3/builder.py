@@ -11,15 +11,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from id3 import progress
-from id3.arrays import Array, concatenate_each
 from id3.counting.counts import Attributes, Rows, Tests
 from id3.gain import TIE
 from id3.options import Options
 from id3.splitting.branches import chosen_tests, divide
 from id3.splitting.chooser import Choice, choose
 from id3.splitting.thresholds import between
-from id3.threads import CallQueue
+from id3.support import progress
+from id3.support.arrays import Array, concatenate_each
+from id3.support.threads import CallQueue
 from id3.tree import LEAF, ClassCounts, Tree
 
 # Called with a batch's node numbers and the chooser's record for them.

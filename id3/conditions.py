@@ -4,19 +4,21 @@ import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from id3.display import show, show_threshold
 from id3.model import Model
 from id3.schema import Column, Kind
+from id3.support.display import MISSING as MISSING_LABEL
+from id3.support.display import show, show_threshold
+from id3.support.values import Value
 from id3.tree import ABOVE, AT_MOST, MISSING
-from id3.values import Value
 
 
 class Threshold(NamedTuple):
     value: float
     digits: int
+    time: str = ""  # the column's Notation.time
 
     def __str__(self) -> str:
-        return show_threshold(self.value, self.digits)
+        return show_threshold(self.value, self.digits, self.time)
 
 
 class OneOf(NamedTuple):
@@ -27,11 +29,7 @@ class OneOf(NamedTuple):
 
     def label(self, most: int | None = None) -> str:
         """The words for an edge, where the column's name is already known."""
-        if len(self.values) == 1:
-            return show(self.values[0])
-        shown = [_in_list(value) for value in self.values[:most]]
-        hidden = len(self.values) - len(shown)
-        return ", ".join(shown) + (f", … {hidden:,} more" if hidden else "")
+        return show(self.values[0]) if len(self.values) == 1 else _listed(self.values, most)
 
     def describe(self, most: int | None = None) -> str:
         name = show(self.column.name)
@@ -40,43 +38,68 @@ class OneOf(NamedTuple):
         return f"{name} is missing" if self.values == (None,) else f"{name} = {self.label()}"
 
 
+class NoneOf(NamedTuple):
+    """The column has any value but these, even one that training never had."""
+
+    column: Column
+    values: tuple[Value, ...]
+
+    def label(self, most: int | None = None) -> str:
+        return "all others"
+
+    def describe(self, most: int | None = None) -> str:
+        name = show(self.column.name)
+        if len(self.values) > 1:
+            return f"{name} not in {{{_listed(self.values, most)}}}"
+        return f"{name} is filled" if self.values == (None,) else f"{name} != {show(*self.values)}"
+
+
 class Interval(NamedTuple):
-    """The column is filled, above one threshold and at most another. Either may be absent."""
+    """The column is above one threshold and at most another. Either may be absent."""
 
     column: Column
     above: Threshold | None = None
     at_most: Threshold | None = None
+    or_missing: bool = False
 
     def label(self, most: int | None = None) -> str:
         bounds = [f"{sign} {t}" for sign, t in ((">", self.above), ("<=", self.at_most)) if t]
-        return " and ".join(bounds) or "(any number)"
+        return (" and ".join(bounds) or "(any number)") + f" or {MISSING_LABEL}" * self.or_missing
 
     def describe(self, most: int | None = None) -> str:
         name = show(self.column.name)
+        if self.or_missing:
+            return f"({self._replace(or_missing=False).describe()} or missing)"
         if self.above and self.at_most:
             return f"{self.above} < {name} <= {self.at_most}"
         return f"{name} {self.label()}" if self.above or self.at_most else f"{name} is filled"
 
 
-Condition = OneOf | Interval
+Condition = OneOf | NoneOf | Interval
 
 
 def branch_condition(column: Column, codes: Sequence[int], threshold: Threshold) -> Condition:
-    if column.kind is not Kind.NUMERIC:
+    """The condition of the branch that these codes, in rising order, lead to."""
+    if column.kind is Kind.NUMERIC:
+        if codes[0] == MISSING:
+            return OneOf(column, (None,))
+        above = threshold if codes[0] == ABOVE else None
+        at_most = threshold if codes[0] == AT_MOST and threshold.value < math.inf else None
+        return Interval(column, above, at_most, MISSING in codes)
+    if codes[-1] < len(column.values):
         return OneOf(column, tuple(column.values[code] for code in codes))
-    if codes[0] == MISSING:
-        return OneOf(column, (None,))
-    if codes[0] == AT_MOST:
-        return Interval(column, at_most=None if threshold.value == math.inf else threshold)
-    assert codes[0] == ABOVE
-    return Interval(column, above=threshold)
+    taken = set(codes)
+    return NoneOf(column, tuple(v for code, v in enumerate(column.values) if code not in taken))
 
 
 def condition_into(model: Model, child: int) -> Condition:
     tree = model.tree
     parent = tree.parent.item(child)
-    threshold = Threshold(tree.threshold.item(parent), tree.threshold_digits.item(parent))
-    return branch_condition(model.column_at(parent), tree.codes_into(child), threshold)
+    column = model.column_at(parent)
+    threshold = Threshold(
+        tree.threshold.item(parent), tree.threshold_digits.item(parent), column.notation.time
+    )
+    return branch_condition(column, tree.codes_into(child), threshold)
 
 
 def conditions_to(model: Model, node: int) -> list[Condition]:
@@ -92,12 +115,19 @@ def merged(path: Iterable[Condition]) -> list[Condition]:
 
 
 def narrowed(earlier: Condition | None, later: Condition) -> Condition:
-    """A later test sees only rows that passed the earlier one, so it is always the tighter."""
+    """The one condition that holds where two on the same column both do."""
+    column = later.column
     if isinstance(earlier, Interval) and isinstance(later, Interval):
-        return Interval(
-            later.column, later.above or earlier.above, later.at_most or earlier.at_most
-        )
-    return later
+        # A later threshold lies among the rows that passed the earlier, so it is the tighter.
+        above, at_most = later.above or earlier.above, later.at_most or earlier.at_most
+        return Interval(column, above, at_most, earlier.or_missing and later.or_missing)
+    if earlier is None or isinstance(earlier, Interval) or isinstance(later, Interval):
+        return later
+    if isinstance(earlier, NoneOf) and isinstance(later, NoneOf):
+        return NoneOf(column, tuple(dict.fromkeys(earlier.values + later.values)))
+    listed, other = (later, earlier) if isinstance(later, OneOf) else (earlier, later)
+    named, must_be_named = set(other.values), isinstance(other, OneOf)
+    return OneOf(column, tuple(v for v in listed.values if (v in named) == must_be_named))
 
 
 def paths_from_the_bottom(
@@ -118,6 +148,9 @@ def paths_from_the_bottom(
             waiting.append((child, conditions | {name: both}, spelt | {name: spell(both)}, False))
 
 
-def _in_list(value: Value) -> str:
-    text = show(value)
-    return f'"{text}"' if "," in text else text
+def _listed(values: Sequence[Value], most: int | None) -> str:
+    """A long list is cut short, but never so as to hide that it holds the blanks."""
+    filled = [value for value in values if value is not None]
+    shown = [f'"{text}"' if "," in text else text for text in map(show, filled[:most])]
+    hidden = [f"… {len(filled) - len(shown):,} more"] * (len(filled) > len(shown))
+    return ", ".join(shown + hidden + [MISSING_LABEL] * (len(filled) < len(values)))

@@ -1,63 +1,50 @@
 """The scikit-learn estimator."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, fields, replace
+from dataclasses import asdict, replace
 from typing import Any, Self
 
 import numpy as np
+from scipy.sparse import csr_matrix
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.exceptions import NotFittedError
 from sklearn.utils import Tags, check_array, column_or_1d
 from sklearn.utils.validation import validate_data
 
-from id3 import predictor, progress
-from id3.arrays import Array
-from id3.errors import InputError
+from id3 import predictor
 from id3.explain import Explainer, Explanation
+from id3.export.json import from_json, to_json
 from id3.model import Model
 from id3.options import Options
-from id3.tables.arguments import resolve_roles, target_name
-from id3.tables.dataset import Dataset, encode
-from id3.tables.frames import is_table, to_column, to_frame
+from id3.support import progress
+from id3.support.arrays import Array
+from id3.support.errors import InputError, cures_spelt
+from id3.support.values import Value
+from id3.tables.arguments import (
+    as_parameter,
+    labelled_rows,
+    target_name,
+    training_table,
+)
+from id3.tables.frames import is_table, to_frame
 from id3.tables.raw import Frame, RawColumn
-from id3.training import train
-from id3.tree import LEAF
-from id3.values import Value
+from id3.training.fitting import train
 
 
 class ID3Classifier(ClassifierMixin, BaseEstimator):
     """A decision tree grown by information gain, on strings, booleans, numbers and blanks.
 
-    The defaults give the textbook's tree. For accuracy, use
-    ``ID3Classifier(criterion="gain_ratio", split="auto", prune=True)``.
+    The defaults give the textbook's tree. On real data, use ``accurate=True`` for the best small
+    tree that a search finds, or ``max_leaf_nodes=8`` for the best of that size.
 
     Parameters
     ----------
-    criterion : {"gain", "gain_ratio"}
-        What a test must have the most of.
-    split : {"multiway", "binary", "auto"}
-        A branch for each value, two groups of values, or whichever cross-validates better.
-    prune : bool
-        Cut back subtrees that are not expected to pay on new rows.
-    confidence : float
-        From 0 to 0.5; a smaller value prunes more.
-    max_depth : int or None
-        The most tests on any path.
-    min_samples_split, min_samples_leaf : int
-        The fewest rows in a node that is split, and in any branch. Weights count as rows.
-    min_weight_fraction_leaf : float
-        The least share of the total weight in any branch.
-    min_gain : float
-        The least gain, in bits, that a test must have.
-    max_bins : int or None
-        Try thresholds only between this many bins of about equal size. None tries them all.
+    {options}
     categorical_features : "auto", "all", or a list of names, positions or booleans
         "auto" takes text and small whole numbers as categories. Given a list, every other column
         of numbers is numeric.
     numeric_features : list or None
         Columns to split at thresholds even if they look like ratings or row numbers.
-    class_weight : dict, "balanced" or None
-        Multiplies the weight of each class's rows.
 
     Attributes
     ----------
@@ -77,13 +64,18 @@ class ID3Classifier(ClassifierMixin, BaseEstimator):
         split: str = "multiway",
         prune: bool = False,
         *,
+        accurate: bool = False,
+        max_leaf_nodes: int | None = None,
         confidence: float = 0.25,
         max_depth: int | None = None,
-        min_samples_split: int = 2,
-        min_samples_leaf: int = 1,
+        min_samples_split: float = 2,
+        min_samples_leaf: float = 1,
         min_weight_fraction_leaf: float = 0.0,
         min_gain: float = 0.0,
         max_bins: int | None = None,
+        root: str | int | None = None,
+        significance: float | None = None,
+        missing: str = "branch",
         categorical_features: Any = "auto",
         numeric_features: Any = None,
         class_weight: Any = None,
@@ -91,6 +83,8 @@ class ID3Classifier(ClassifierMixin, BaseEstimator):
         self.criterion = criterion
         self.split = split
         self.prune = prune
+        self.accurate = accurate
+        self.max_leaf_nodes = max_leaf_nodes
         self.confidence = confidence
         self.max_depth = max_depth
         self.min_samples_split = min_samples_split
@@ -98,29 +92,32 @@ class ID3Classifier(ClassifierMixin, BaseEstimator):
         self.min_weight_fraction_leaf = min_weight_fraction_leaf
         self.min_gain = min_gain
         self.max_bins = max_bins
+        self.root = root
+        self.significance = significance
+        self.missing = missing
         self.categorical_features = categorical_features
         self.numeric_features = numeric_features
         self.class_weight = class_weight
 
     @progress.shown("Learning")
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        """Grow the tree. A row's weight counts as that many copies of it."""
-        options = Options(**{field.name: getattr(self, field.name) for field in fields(Options)})
-        frame, target, y = _checked_frame(X), target_name(y), _checked_labels(y)
-        roles = resolve_roles(
-            frame.names_or_positions(), self.categorical_features, self.numeric_features
-        )
-        labels, weight = to_column(y), _checked_weights(sample_weight, frame.n_rows)
-        dataset = encode(frame, labels, target, roles, options.max_bins, weight=weight)
-        classes = _as_given(y, labels, dataset.schema.classes)
-        if weight is not None or self.class_weight is not None:
-            weight = np.ones(frame.n_rows) if weight is None else weight[weight > 0]
-            dataset = dataset.weighted(weight * self._class_weights(classes, dataset, weight))
+    @cures_spelt(as_parameter)
+    def fit(
+        self, X: Any, y: Any, sample_weight: Any = None, validation: tuple[Any, Any] | None = None
+    ) -> Self:
+        """Grow the tree. A row's weight counts as that many copies of it.
+
+        With validation=(X, y), cut back every subtree that does no better on those rows.
+        """
+        options = Options(**{name: getattr(self, name) for name in Options.declared()})
+        features = self.categorical_features, self.numeric_features
+        frame, labels = _checked_frame(X), _checked_labels(y)
+        table = training_table(frame, labels, sample_weight, *features)
+        dataset = replace(table, target=target_name(y)).encode(options)
+        classes = _as_given(labels, table.labels, dataset.schema.classes)
         if classes.dtype.kind == "f":
-            dataset = replace(
-                dataset, schema=replace(dataset.schema, classes=tuple(classes.tolist()))
-            )
-        return self._adopt(train(dataset, options), classes)
+            schema = replace(dataset.schema, classes=tuple(classes.tolist()))
+            dataset = replace(dataset, schema=schema)
+        return self._adopt(train(dataset, options, labelled_rows(validation)), classes)
 
     def predict(self, X: Any) -> Array:
         """The class of each row."""
@@ -128,8 +125,22 @@ class ID3Classifier(ClassifierMixin, BaseEstimator):
         return self.classes_.take(label)
 
     def predict_proba(self, X: Any) -> Array:
-        """Each class's share of the training rows at the node where each row ends."""
+        """Each class's probability at the node where each row ends."""
         return self._predict(X).probabilities()
+
+    def predict_log_proba(self, X: Any) -> Array:
+        with np.errstate(divide="ignore"):
+            return np.log(self.predict_proba(X))
+
+    def decision_path(self, X: Any) -> csr_matrix:
+        """A sparse [row, node] matrix, with 1 where the row passes through the node."""
+        node = self.apply(X)
+        row, shape, passes = np.arange(len(node)), (len(node), self.tree_.node_count), []
+        while len(row):
+            passes.append((row, node))
+            row, node = row[node > 0], self.tree_.parent[node[node > 0]]
+        row, node = np.hstack(passes)
+        return csr_matrix((np.ones(len(row), np.intp), (row, node)), shape)
 
     def apply(self, X: Any) -> Array:
         """The node where each row ends: a leaf, or a test with no branch for its value."""
@@ -154,11 +165,7 @@ class ID3Classifier(ClassifierMixin, BaseEstimator):
     @property
     def feature_importances_(self) -> Array:
         """Each column's share of the information gained, weighted by rows."""
-        tree = self.fitted_model().tree
-        tests = tree.feature != LEAF
-        bits = np.zeros(self.n_features_in_)
-        np.add.at(bits, tree.feature[tests], (tree.gain * tree.counts.rows)[tests])
-        return bits / (bits.sum() or 1)
+        return self.fitted_model().importances.copy()
 
     def fitted_model(self) -> Model:
         if not hasattr(self, "model_"):
@@ -170,7 +177,7 @@ class ID3Classifier(ClassifierMixin, BaseEstimator):
         """The estimator for a model that was loaded, or fitted by a query engine."""
         classes = model.schema.classes
         array = np.array(classes, object) if isinstance(classes[-1], str) else _exact_array(classes)
-        return cls(**asdict(model.options))._adopt(model, array)
+        return cls(**vars(model.options))._adopt(model, array)
 
     def _adopt(self, model: Model, classes: Array) -> Self:
         schema = model.schema
@@ -194,22 +201,16 @@ class ID3Classifier(ClassifierMixin, BaseEstimator):
             validate_data(self, X, reset=False, skip_check_array=True)
         return frame
 
-    def _class_weights(self, classes: Array, dataset: Dataset, weight: Array) -> Array | float:
-        if self.class_weight is None:
-            return 1.0
-        if self.class_weight == "balanced":
-            totals = np.bincount(dataset.label, weight)
-            return totals.sum() / np.count_nonzero(totals) / totals[dataset.label]
-        if not isinstance(self.class_weight, dict):
-            raise InputError(
-                f"class_weight must be a dict or 'balanced', not {self.class_weight!r}."
-            )
-        labels = classes.tolist()
-        strangers = [key for key in self.class_weight if key not in labels]
-        if strangers and any(label not in self.class_weight for label in labels):
-            raise InputError(f"class_weight names {strangers[0]!r}, which is none of the classes.")
-        by_class = [self.class_weight.get(label, 1) for label in labels]
-        return _checked_weights(by_class, len(classes))[dataset.label]
+    def __getstate__(self) -> dict[str, Any]:
+        """The model goes as a model file would, which every later release can read."""
+        state = {name: each for name, each in super().__getstate__().items() if name != "tree_"}
+        return state | {"model_": to_json(state["model_"])} if "model_" in state else state
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__(asdict(Options()) | state)  # an earlier release had fewer options
+        if isinstance(stored := state.get("model_"), bytes):
+            self.model_ = from_json(stored, "The pickle")
+            self.tree_ = self.model_.tree
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -233,6 +234,15 @@ class ID3Classifier(ClassifierMixin, BaseEstimator):
         if hasattr(self, "model_"):  # a notebook would prefer scikit-learn's diagram to the tree
             raise AttributeError("A fitted ID3Classifier is shown as its picture.")
         return super()._repr_html_
+
+
+ID3Classifier.__doc__ = (ID3Classifier.__doc__ or "").replace(
+    "{options}",
+    "\n    ".join(
+        f"{name} : {each.values.expected}, default={each.default!r}\n        {each.help}"
+        for name, each in Options.declared().items()
+    ),
+)
 
 
 def _checked_frame(X: Any) -> Frame:
@@ -259,22 +269,6 @@ def _exact_array(labels: Sequence[Any]) -> Array:
     types = set(map(type, labels))
     array = np.array(labels, None if len(types) == 1 else object)
     return np.array(labels, object) if types == {int} and array.dtype.kind == "f" else array
-
-
-def _checked_weights(weights: Any, n_rows: int) -> Any:
-    if weights is None:
-        return None
-    weight = np.asarray(weights, float)
-    weight = np.full(n_rows, weight) if not weight.ndim else weight
-    if weight.shape != (n_rows,):
-        raise InputError(
-            f"Expected {n_rows:,} weights, one for each row, not shape {weight.shape}."
-        )
-    if not (np.isfinite(weight) & (weight >= 0)).all() or not weight.any():
-        raise InputError(
-            "Each weight must be finite and not negative, and they cannot all be zero."
-        )
-    return weight
 
 
 def _as_given(y: Any, labels: RawColumn, classes: tuple[Value, ...]) -> Array:

@@ -6,12 +6,12 @@ from functools import cached_property
 import numpy as np
 
 from id3.conditions import Condition, condition_into, merged
-from id3.display import show, show_counts
 from id3.model import Model
 from id3.predictor import Predictions, find_columns
+from id3.support.display import show, show_counts
+from id3.support.values import Value
 from id3.tables.raw import Frame
 from id3.tree import LEAF
-from id3.values import Value
 
 
 @dataclass(frozen=True, repr=False)

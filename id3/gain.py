@@ -16,7 +16,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from id3.arrays import gather
+from id3.support.arrays import gather
 
 TIE = 1e-9  # scores this close are equal
 # Anything smaller is rounding: an independent attribute can come out at ±1e-16.

@@ -1,29 +1,83 @@
 """A tree together with all that is needed to use it: what gets saved, drawn and exported."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 
 from id3.options import Options
 from id3.schema import Column, Schema
-from id3.tree import Tree
-from id3.values import Value
+from id3.support.arrays import Array
+from id3.support.errors import Cure, InputError, quote, suggest
+from id3.support.values import Value
+from id3.tree import ClassCounts, Tree
 
 
 @dataclass(frozen=True, eq=False)
 class Model:
+    """The tree's counts are what training held. Class weights and smoothing are applied here."""
+
     schema: Schema
     tree: Tree
     options: Options
     split: str  # "multiway" or "binary": what options.split came to
+    smoothing: float = 0.0  # how many rows its parent's probabilities count for at a node
+
+    @cached_property
+    def class_rows(self) -> Array:
+        """The training rows of each class."""
+        return self.tree.counts.dense(np.zeros(1, np.intp), len(self.schema.classes))[0]
+
+    @cached_property
+    def class_weight(self) -> Array | None:
+        return weigh_classes(self.options.class_weight, self.schema.classes, self.class_rows)
+
+    @cached_property
+    def weighted_counts(self) -> ClassCounts:
+        return self.tree.counts.weighted(self.class_weight)
+
+    @cached_property
+    def odds(self) -> ClassCounts:
+        """At each node, numbers that are in proportion to the classes' probabilities."""
+        if not self.smoothing:
+            return self.weighted_counts
+        tree = self.tree
+        shares = tree.counts.dense(np.arange(tree.node_count), len(self.class_rows)).astype(float)
+        for depth, level in enumerate(tree.levels):
+            shares[level] += self.smoothing * shares[tree.parent[level]] if depth else 0
+            shares[level] /= shares[level].sum(axis=1, keepdims=True)
+        return ClassCounts.of_dense(shares).weighted(self.class_weight).rounded()
+
+    @property
+    def label(self) -> Array:
+        """Each node's likeliest class, as a position in schema.classes."""
+        return self.odds.majority
+
+    def probabilities(self, nodes: Array) -> Array:
+        """[node, class], for some nodes."""
+        return self.odds.dense(nodes, len(self.schema.classes)) / self.odds.rows[nodes, None]
+
+    def probability_of(self, label: int) -> Array:
+        """One class's probability at every node."""
+        return self.odds.of_class(label) / self.odds.rows
+
+    def positive_label(self, named: Any = None) -> int:
+        """The class that a rate or a score is about: the one named, or the rarer of two."""
+        classes = self.schema.classes
+        if named is not None:
+            return find_class(named, classes, Cure("positive"))
+        if len(classes) > 2:
+            raise InputError(
+                f"There are {len(classes):,} classes. Name one with ", Cure("positive"), "."
+            )
+        return self.class_rank.index(len(classes) - 1)
 
     @cached_property
     def class_rank(self) -> list[int]:
         """Each class's place when the commonest in training comes first: the order for display."""
-        rows = self.tree.counts.dense(np.zeros(1, np.intp), len(self.schema.classes))[0]
-        return (-rows).argsort(kind="stable").argsort().tolist()
+        return (-self.class_rows).argsort(kind="stable").argsort().tolist()
 
     def named_counts(self, counts: dict[int, float]) -> dict[Value, float]:
         ranked = sorted(counts, key=self.class_rank.__getitem__)
@@ -33,14 +87,63 @@ class Model:
         return self.named_counts(self.tree.counts.of(node))
 
     def differs_from_parent(self, node: int) -> bool:
-        majority = self.tree.counts.majority
-        return majority.item(node) != majority.item(self.tree.parent.item(node))
+        return self.label.item(node) != self.label.item(self.tree.parent.item(node))
 
     def column_at(self, node: int) -> Column:
         return self.schema.columns[self.tree.feature[node]]
 
     def class_at(self, node: int) -> Value:
-        return self.schema.classes[self.tree.counts.majority[node]]
+        return self.schema.classes[self.label[node]]
+
+    # What pictures and summaries say of each node, in the criterion's own measure:
+
+    @property
+    def impurity_name(self) -> str:
+        return "entropy"
+
+    @cached_property
+    def impurity(self) -> Array:
+        return self.weighted_counts.entropy
+
+    @cached_property
+    def gain(self) -> Array:
+        """The gain of each node's test; 0 at a leaf."""
+        return replace(self.tree, counts=self.weighted_counts).gain
+
+    @cached_property
+    def importances(self) -> Array:
+        """Each column's share of all that the tests gain, weighted by their rows."""
+        gained = self.gain * self.weighted_counts.rows
+        by_column = np.bincount(self.tree.feature + 1, gained, len(self.schema.columns) + 1)[1:]
+        return by_column / (by_column.sum() or 1)
+
+
+def find_class(named: Any, classes: Sequence[Value], option: Cure) -> int:
+    """The position of a class that was given as itself, or typed as text."""
+    if named in classes:
+        return classes.index(named)
+    spelt = list(map(str, classes))
+    if str(named) in spelt:
+        return spelt.index(str(named))
+    hint = suggest(str(named), spelt, "classes")
+    raise InputError(option, f" names {quote(named)}, which is none of the classes. {hint}")
+
+
+def weigh_classes(asked: Any, classes: Sequence[Value], class_rows: Array) -> Array | None:
+    """What one row of each class counts for, given the option class_weight."""
+    if asked is None:
+        return None
+    if asked == "balanced":
+        is_held = class_rows > 0
+        return class_rows.sum() / is_held.sum() / np.where(is_held, class_rows, np.inf)
+    if all(label in asked for label in classes):  # a fold may lack a class that has a weight
+        asked = {label: asked[label] for label in classes}
+    weight = np.ones(len(classes))
+    for named, each in asked.items():
+        weight[find_class(named, classes, Cure("class_weight"))] = each
+    if not weight @ class_rows:
+        raise InputError(Cure("class_weight"), " gives every row a weight of zero.")
+    return weight
 
 
 class HoldsModel(Protocol):

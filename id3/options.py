@@ -1,71 +1,132 @@
 """What the user asked for: how to grow the tree, and how to treat the columns."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass
 from numbers import Integral, Real
+from typing import Any
 
-from id3.errors import InputError
+from id3.support.errors import Cure, InputError
+from id3.support.settings import YES_OR_NO, Settings, Values, number, one_of, setting, whole
+
+_BINS_IN_A_SEARCH = 128
+
+
+def _rows_or_share(least: int) -> Values:
+    def allows(size: Any) -> bool:
+        if isinstance(size, Integral):
+            return int(size) >= least
+        return isinstance(size, Real) and 0 < float(size) <= 1
+
+    expected = f"a whole number, {least} or more, or a share of the rows such as 0.05"
+    return Values(expected, allows, lambda text: float(text) if "." in text else int(text), "N")
+
+
+def _are_class_weights(weights: Any) -> bool:
+    if isinstance(weights, Mapping):
+        return all(isinstance(w, Real) and 0 <= float(w) < math.inf for w in weights.values())
+    return isinstance(weights, str) and weights == "balanced"
+
+
+def _parse_class_weights(text: str) -> str | dict[str, float]:
+    if text == "balanced":
+        return text
+    pairs = (pair.rsplit("=", 1) for pair in text.split(","))
+    return {label.strip(): float(weight) for label, weight in pairs}
+
+
+_CLASS_WEIGHTS = Values(
+    "'balanced', or a weight of 0 or more for each class named",
+    _are_class_weights,
+    _parse_class_weights,
+    "balanced|yes=5,no=1",
+)
+_COLUMN = Values("a column", lambda name: isinstance(name, str | Integral), metavar="COLUMN")
 
 
 @dataclass(frozen=True)
-class Options:
+class Options(Settings):
     """How to grow a tree. The defaults give the textbook's ID3."""
 
-    criterion: str = "gain"
-    split: str = "multiway"
-    prune: bool = False
-    confidence: float = 0.25
-    max_depth: int | None = None
-    min_samples_split: int = 2
-    min_samples_leaf: int = 1
-    min_weight_fraction_leaf: float = 0.0
-    min_gain: float = 0.0
-    max_bins: int | None = None
+    criterion: str = setting(
+        "gain",
+        one_of("gain", "gain_ratio", "gini", "error", "entropy"),
+        "What a test must have most of: information gain (also called entropy), gain ratio, or "
+        "the fall in the Gini index or in the error rate.",
+    )
+    split: str = setting(
+        "multiway",
+        one_of("multiway", "binary", "auto"),
+        "A branch for each value, two groups of values, or whichever cross-validates better.",
+    )
+    prune: bool = setting(False, YES_OR_NO, "Cut back what will not pay on new rows, as C4.5 does.")
+    accurate: bool = setting(
+        False, YES_OR_NO, "Look ahead for the best small tree. Use this on real data."
+    )
+    max_leaf_nodes: int | None = setting(
+        None, whole(2), "The best tree of at most this many leaves.", "max-leaves"
+    )
+    confidence: float = setting(
+        0.25,
+        number("above 0 and at most 0.5", lambda p: 0 < p <= 0.5, "P"),
+        "When pruning, less confidence cuts more.",
+    )
+    max_depth: int | None = setting(None, whole(0), "The most tests on a path.")
+    min_samples_split: float = setting(2, _rows_or_share(2), "The fewest rows that are split.")
+    min_samples_leaf: float = setting(1, _rows_or_share(1), "The fewest rows in a branch.")
+    min_weight_fraction_leaf: float = setting(
+        0.0,
+        number("from 0 to 0.5", lambda share: 0 <= share <= 0.5, "SHARE"),
+        "The least share of all the weight, class weights included, in a branch.",
+    )
+    min_gain: float = setting(
+        0.0, number("0 or more", lambda gain: 0 <= gain < math.inf, "GAIN"), "A test's least gain."
+    )
+    max_bins: int | None = setting(
+        None, whole(2), "Try thresholds only between this many bins of about equal rows."
+    )
+    root: str | int | None = setting(None, _COLUMN, "Make the first test on this column.")
+    significance: float | None = setting(
+        None,
+        number("between 0 and 1", lambda p: 0 < p < 1, "P"),
+        "Make only tests whose chi-square statistic rejects independence at this level.",
+    )
+    missing: str = setting(
+        "branch",
+        one_of("branch", "common"),
+        "A blank is a value of its own, or goes with the commonest value at its node.",
+    )
+    class_weight: Any = setting(None, _CLASS_WEIGHTS, "What missing a row of each class costs.")
 
     def __post_init__(self) -> None:
-        self._require(
-            "criterion",
-            self.criterion in ("gain", "gain_ratio"),
-            "gain (scikit-learn's entropy) or gain_ratio",
+        super().__post_init__()
+        self.refuse_with_search(
+            prune=self.prune,
+            split=self.split == "auto",
+            criterion=self.criterion not in ("gain", "entropy"),
         )
-        self._require(
-            "split", self.split in ("multiway", "binary", "auto"), "multiway, binary or auto"
-        )
-        self._require("prune", self.prune in (True, False), "True or False")
-        self._require(
-            "confidence",
-            isinstance(self.confidence, Real) and 0 < self.confidence <= 0.5,
-            "above 0 and at most 0.5",
-        )
-        self._require(
-            "min_gain",
-            isinstance(self.min_gain, Real) and 0 <= self.min_gain < math.inf,
-            "0 or more",
-        )
-        self._require(
-            "min_weight_fraction_leaf",
-            isinstance(self.min_weight_fraction_leaf, Real)
-            and 0 <= self.min_weight_fraction_leaf <= 0.5,
-            "from 0 to 0.5",
-        )
-        smallest = {"max_depth": 0, "min_samples_split": 2, "min_samples_leaf": 1, "max_bins": 2}
-        for name, least in smallest.items():
-            value = getattr(self, name)
-            unset = value is None and name.startswith("max_")
-            valid = unset or (isinstance(value, Integral) and int(value) >= least)
-            self._require(name, valid, f"a whole number, {least} or more")
+
+    @property
+    def searches(self) -> bool:
+        """Whether to look ahead for the best small tree, rather than take each best test."""
+        return bool(self.accurate) or self.max_leaf_nodes is not None
+
+    @property
+    def bins(self) -> int | None:
+        return self.max_bins or (_BINS_IN_A_SEARCH if self.searches else None)
 
     def least_branch(self, total_weight: float) -> float:
-        """The weight that a branch must have. One row is no limit, however light it is."""
         rows = self.min_samples_leaf if self.min_samples_leaf > 1 else 0
         return max(rows, self.min_weight_fraction_leaf * total_weight)
 
-    def _require(self, name: str, valid: bool, expected: str) -> None:
-        if not valid:
-            raise InputError(f"{name} must be {expected}, not {getattr(self, name)!r}.")
-
-
-ACCURATE = Options(criterion="gain_ratio", split="auto", prune=True)
+    def refuse_with_search(self, **is_asked: bool) -> None:
+        for name in filter(is_asked.get, is_asked) if self.searches else ():
+            raise InputError(
+                Cure(name),
+                " cannot be combined with ",
+                Cure("accurate" if self.accurate else "max_leaf_nodes"),
+                ", which makes two-way tests by information gain and settles its own size.",
+            )
 
 
 @dataclass(frozen=True)

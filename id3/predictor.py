@@ -5,17 +5,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from id3.arrays import Array
-from id3.errors import InputError, nearest, quote, quote_some
 from id3.model import Model
 from id3.schema import Column, Kind, Schema
+from id3.support.arrays import Array
+from id3.support.errors import InputError, nearest, quote, quote_some
+from id3.support.threads import thread_map
+from id3.support.tuning import tuning
+from id3.support.values import to_number
 from id3.tables.dataset import check_names
 from id3.tables.raw import Frame, RawColumn
-from id3.threads import thread_map
 from id3.tree import LEAF
-from id3.values import to_number
-
-_CELLS_AT_ONCE = 2**20
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,11 +24,10 @@ class Predictions:
 
     @property
     def label(self) -> Array:
-        return self.model.tree.counts.majority.take(self.node)
+        return self.model.label.take(self.node)
 
     def probabilities(self) -> Array:
-        counts = self.model.tree.counts.dense(self.node, len(self.model.schema.classes))
-        return counts / counts.sum(axis=1, keepdims=True)
+        return self.model.probabilities(self.node)
 
     def stopped_early(self) -> dict[str, int]:
         """How many rows met a value with no branch, by the column that held it."""
@@ -41,7 +39,7 @@ class Predictions:
 def predict(model: Model, frame: Frame) -> Predictions:
     tree = model.tree
     cells, unreadable = read_cells(model.schema, frame, tree.tested_columns)
-    step = max(_CELLS_AT_ONCE // max(len(cells), 16), 1000)
+    step = tuning.cells_to_predict_at_once // min(max(len(cells), 16), 1000) + 1
     if frame.n_rows <= step:
         return Predictions(model, tree.descend(cells, unreadable))
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import cached_property
 
-from id3.values import Value, is_number, to_number
+from id3.support.values import Value, is_number, to_number
 
 
 class Kind(StrEnum):
@@ -24,16 +24,23 @@ class Notation:
 
     unit: str = ""
     decimal: str = ""  # the mark, if there were decimal commas or thousands separators
+    # "date" or "datetime" if the numbers are seconds since 1970 began in UTC, and "time" if they
+    # are seconds since midnight.
+    time: str = ""
 
 
 @dataclass(frozen=True)
 class Column:
-    """One attribute. A category's code is its position in `values`, where None comes last."""
+    """One attribute. A category's code is its position in `values`, where None comes last.
+
+    Any other value, whether never seen or too rare to be listed, has the code after that.
+    """
 
     name: str
     kind: Kind
     values: tuple[Value, ...] = ()
     notation: Notation = field(default_factory=Notation)
+    ordered: bool = False  # the order of `values` has a meaning, so a two-way test is a cut in it
 
     @property
     def left_out(self) -> bool:
@@ -91,6 +98,8 @@ class Schema:
         return [index for index, column in enumerate(self.columns) if not column.left_out]
 
     def with_notations(self, notations: Mapping[str, Notation]) -> "Schema":
+        if not notations:
+            return self
         columns = (replace(c, notation=notations.get(c.name, c.notation)) for c in self.columns)
         return replace(self, columns=tuple(columns))
 

@@ -10,9 +10,9 @@ from functools import cached_property
 
 import numpy as np
 
-from id3.arrays import Array, Lookup, concatenate_each, offsets, run_lengths, run_starts
 from id3.gain import c_log_c, entropy_from_sums, gain_from_sums
-from id3.histograms import tally
+from id3.support.arrays import Array, Lookup, concatenate_each, offsets, run_lengths, run_starts
+from id3.support.histograms import tally
 
 LEAF = -1
 # The codes of a threshold test's branches. A categorical test uses its column's codes.
@@ -73,6 +73,17 @@ class ClassCounts:
         table[chosen.node, chosen.label] = chosen.count
         return table
 
+    def of_class(self, label: int) -> Array:
+        """Each node's count of one class."""
+        return self._sum(self.count * (self.label == label))
+
+    def weighted(self, class_weight: Array | None) -> "ClassCounts":
+        if class_weight is None:
+            return self
+        # A node whose rows all weigh nothing still needs a class and probabilities.
+        count = self.count * np.maximum(class_weight, 1e-100)[self.label]
+        return replace(self, count=count).rounded()
+
     def take(self, nodes: Array) -> "ClassCounts":
         present = self.present[nodes]
         entries = (self.bounds[nodes] - offsets(present)[:-1]).repeat(present)
@@ -97,6 +108,12 @@ class ClassCounts:
             return self
         fraction, exponent = np.frexp(self.count)
         return replace(self, count=np.ldexp(np.round(fraction * 2**36), exponent - 36))
+
+    @staticmethod
+    def of_dense(counts: Array) -> "ClassCounts":
+        """From [node, class]."""
+        node, label = counts.nonzero()
+        return ClassCounts(np.bincount(node), label, counts[node, label])
 
     @staticmethod
     def tallied(node: Array, label: Array, weight: Array | None, n_classes: int) -> "ClassCounts":

@@ -9,9 +9,8 @@ import pytest
 import scipy.sparse  # noqa: F401  (once loaded, it takes over large counts)
 
 from id3.counting.memory import _keeper
-from id3.histograms import histogram
-from id3.tables.dataset import _stacked
-from id3.threads import CallQueue
+from id3.support.histograms import histogram
+from id3.support.threads import CallQueue
 
 
 @pytest.mark.parametrize("dtype", [np.uint8, np.uint16, np.int64])
@@ -44,13 +43,6 @@ def test_keeper_keeps_whole_rows(share):
     before, keep = lines.copy(), _keeper(chosen)
     assert Counter(zip(*keep(lines[:2]), keep(lines[2]))) == Counter(zip(*lines[:, chosen]))
     assert np.array_equal(lines, before)
-
-
-def test_stacked_reuses_an_array_only_for_its_own_lines_in_order():
-    whole = np.arange(9, dtype=np.uint8).reshape(3, 3).copy()
-    assert np.shares_memory(_stacked(list(whole), 3, whole.dtype), whole)
-    for lines in whole[::-1], whole.T, whole[:2], whole[:, ::-1], [whole[0]] * 3:
-        assert np.array_equal(_stacked(list(lines), 3, whole.dtype), lines)
 
 
 @pytest.mark.parametrize("cells", [0, 10**9])

@@ -10,8 +10,9 @@ from sklearn.tree import DecisionTreeClassifier
 import id3
 from id3.conditions import condition_into
 from id3.counting import grids, memory
-from id3.model_file import to_json
-from id3.pruning import expected_errors
+from id3.export.json import to_json
+from id3.support.tuning import tuning
+from id3.training.pruning import expected_errors
 from tests import reference
 from tests.helpers import DATASETS, chain, new_rows, random_table
 
@@ -49,8 +50,8 @@ def any_counting(request, monkeypatch):
         monkeypatch.setattr(memory, "_BATCH_CELLS", 60)
         monkeypatch.setattr(memory, "_SORT_JOB_CELLS", 100)
         monkeypatch.setattr(memory, "_SLOTS_PER_CELL", -1000)
-        monkeypatch.setattr("id3.threads._CELLS_WORTH_A_THREAD", 0)
-        monkeypatch.setattr("id3.predictor._CELLS_AT_ONCE", 0)
+        monkeypatch.setattr(tuning, "cells_worth_a_thread", 0)
+        monkeypatch.setattr(tuning, "cells_to_predict_at_once", 400)
     elif request.param == "bundled":
         monkeypatch.setattr(grids, "_ROWS_WORTH_BUNDLING", 0)
         monkeypatch.setattr(grids, "_ROWS_PER_JOINT_SLOT", 0.02)
@@ -59,7 +60,7 @@ def any_counting(request, monkeypatch):
         monkeypatch.setattr(grids, "_ROWS_PER_JOINT_SLOT", 0.5)
         monkeypatch.setattr(grids, "_CELLS_IN_A_PASS", 50)
         monkeypatch.setattr(grids, "_ATTRIBUTES_IN_A_GRID", 3)
-        monkeypatch.setattr("id3.histograms._KEYS_WORTH_SCIPY", 10)
+        monkeypatch.setattr("id3.support.histograms._KEYS_WORTH_SCIPY", 10)
 
 
 @pytest.mark.parametrize("seed", range(40))
@@ -170,7 +171,7 @@ def test_printed_thresholds_keep_every_value_on_its_side(values):
     assert model.predict(X).tolist() == y
     for value, end in zip(values, model.apply(X)):
         for node in model.tree_.path(end)[1:]:
-            _, above, at_most = condition_into(model.model_, node)
+            _, above, at_most, _ = condition_into(model.model_, node)
             assert value > float(str(above)) if above else value <= float(str(at_most))
 
 

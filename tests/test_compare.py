@@ -34,7 +34,7 @@ def test_a_test_table(cli):
 
 @pytest.mark.parametrize("seed", range(6))
 def test_blanks_and_a_class_of_one_row(seed, monkeypatch):
-    monkeypatch.setattr("id3.comparison._LARGEST_DENSE", 10**9 * (seed % 2))
+    monkeypatch.setattr("id3.reports.contenders._LARGEST_DENSE", 10**9 * (seed % 2))
     X, y = random_table(seed, rows=40)
     comparison = id3.compare(X, ["lonely", *y[1:]], folds=3)
     lonely = comparison.classes.index("lonely")

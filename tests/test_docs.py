@@ -7,8 +7,8 @@ import shutil
 
 import pytest
 
-from id3 import limits
 from id3.cli import id3 as group
+from id3.support import limits
 from tests.helpers import DATASETS, ROOT
 
 PAGES = {path.name: path for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}

@@ -8,9 +8,9 @@ import pyarrow as pa
 import pytest
 
 import id3
-from id3 import limits
 from id3.engines.duckdb import DuckDB
-from id3.model_file import to_json
+from id3.export.json import to_json
+from id3.support import limits
 from tests.helpers import AWKWARD, DATASETS, ROOT, TENNIS, chain, random_table
 
 SETTINGS = [

@@ -190,7 +190,7 @@ def test_class_weight():
         ({}, ["a", None] * 20, "position 1 has no class"),
         ({}, np.linspace(0, 1, 40), "measurements"),
         ({}, [f"D{i}" for i in range(40)], "identifier"),
-        ({"criterion": "entropy"}, [0, 1] * 20, "gain .*entropy.* or gain_ratio"),
+        ({"criterion": "log_loss"}, [0, 1] * 20, "criterion must be 'gain'"),
         ({"max_depth": -1}, [0, 1] * 20, "max_depth"),
         ({"categorical_features": ["x1"]}, [0, 1] * 20, "no column 'x1'"),
     ],

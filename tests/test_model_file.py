@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 import id3
-from id3 import limits
+from id3.support import limits
 from tests.helpers import awkward_case
 
 RELEASED = Path(__file__).parent / "models"
@@ -60,7 +60,7 @@ def test_every_truncation_is_refused(tennis_file):
         ("branch_child", 0, 0),
         ("branch_child", 0, 2),
         ("branch_code", 1, 0),
-        ("branch_code", 4, 2),
+        ("branch_code", 4, 3),
     ],
 )
 def test_a_damaged_tree_is_refused(key, position, value, tennis_file):
@@ -97,7 +97,7 @@ def test_any_change_gives_an_error_or_a_working_model(tmp_path):
 
 
 def test_other_files_are_refused(write):
-    newer = json.dumps({"format": "id3-tree", "version": 2})
+    newer = json.dumps({"format": "id3-tree", "version": 3})
     for content, message in (
         (newer, "newer"),
         ("[" * 10**6, "not a model"),

@@ -4,8 +4,8 @@ import struct
 import pytest
 
 import id3
-from id3.display import show
 from id3.export.colours import class_colour
+from id3.support.display import show
 from tests.helpers import AWKWARD, DATASETS, svg_texts
 
 

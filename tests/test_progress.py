@@ -12,8 +12,8 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="opens a pseudo-
 
 # Every fit is made to outlast the wait before the line appears.
 SLOWLY = f"""
-import time, id3, id3.builder, id3.status_line
-id3.status_line._PATIENCE_SECONDS = id3.status_line._TICK_SECONDS = 0.01
+import time, id3, id3.builder, id3.support.status_line
+id3.support.status_line._PATIENCE_SECONDS = id3.support.status_line._TICK_SECONDS = 0.01
 assemble = id3.builder._assemble
 id3.builder._assemble = lambda *parts: time.sleep(0.5) or assemble(*parts)
 table = {str(TENNIS)!r}

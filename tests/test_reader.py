@@ -10,8 +10,8 @@ import pandas as pd
 import pytest
 
 import id3
-from id3 import limits
-from id3.files import delimited, regular
+from id3.support import limits
+from id3.support.tuning import tuning
 from tests.helpers import TENNIS
 
 SCRIPTS = {
@@ -28,10 +28,10 @@ TRICKY = ["a,b", "c;d", 'say "x"', "two\nlines", "NA", "None", "TRUE", "007", "e
 @pytest.fixture(params=["careful", "fast"])
 def either_parser(request, monkeypatch):
     if request.param == "fast":
-        monkeypatch.setattr(delimited, "_SMALL_FILE_BYTES", 0)
-        monkeypatch.setattr(regular, "_MANY_VALUES", 5)
-        monkeypatch.setattr("id3.files.numbers.MANY_VALUES", 2)
-    monkeypatch.setattr("id3.files.layout.CELLS_IN_A_BATCH", 100)
+        monkeypatch.setattr(tuning, "small_file_bytes", 0)
+        monkeypatch.setattr(tuning, "values_worth_arrow_parsing", 5)
+        monkeypatch.setattr(tuning, "values_worth_bulk_parsing", 2)
+    monkeypatch.setattr(tuning, "cells_in_a_file_batch", 100)
 
 
 def rows_of(X, y):
@@ -206,12 +206,6 @@ def test_a_cell_of_several_lines_is_not_taken_for_rows(cell, options, write, eit
     assert X["text"].tolist() == [cell, "z"]
 
 
-def test_python_is_told_its_own_spelling_of_a_cure(write):
-    with pytest.raises(id3.InputError) as raised:
-        id3.read_table(write("sun,hot,no\nsun,cold,yes\nrain,hot,no\n"))
-    assert raised.value.__notes__ == ["In Python: header=False, header=True."]
-
-
 def test_a_pasted_markdown_table(write):
     table = write("```\n| a | y |\n|:---|---|\n| x | p |\n| z | q |\n```\n")
     assert rows_of(*id3.read_table(table)) == [["a", "y"], ["x", "p"], ["z", "q"]]
@@ -308,7 +302,7 @@ def test_a_sheets_percentages_are_not_taken_for_small_ones(cli, write, tmp_path)
 
 
 def test_the_careful_reader_takes_over_mid_stream(cli, write, tennis_file, monkeypatch):
-    monkeypatch.setattr(regular, "_BLOCK_BYTES", 0)
+    monkeypatch.setattr(tuning, "arrow_block_bytes", 0)
     lines = [f"{i},Sunny,High,Weak" + "," * (i == 15_000) for i in range(20_000)]
     result = cli("predict", tennis_file, write("n,Outlook,Humidity,Wind\n" + "\n".join(lines)))
     assert [row[0] for row in csv.reader(io.StringIO(result.out))][1:] == list(

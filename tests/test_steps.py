@@ -4,9 +4,9 @@ import pytest
 
 import id3
 from id3.options import Options, Roles
+from id3.reports.working import work_out_tree
 from id3.tables.dataset import TrainingTable
 from id3.tables.frames import to_column, to_frame
-from id3.working.nodes import work_out_tree
 from tests import reference
 from tests.helpers import DATASETS, TENNIS, random_table
 
@@ -68,7 +68,7 @@ def test_digits_change_only_the_display(cli):
 def test_the_records_add_up_and_match_the_tree(seed, options):
     X, y = random_table(seed)
     working = work_out_tree(
-        TrainingTable(to_frame(X), to_column(y), "y", Roles()).encode(), options
+        TrainingTable(to_frame(X), to_column(y), "y", Roles()).encode(options), options
     )
     for work in working.nodes:
         if working.model.tree.children(work.node):

@@ -4,7 +4,7 @@ import re
 import pytest
 
 import id3
-from id3 import limits
+from id3.support import limits
 from id3.web.server import create_app, listen
 from tests.helpers import DATASETS, TENNIS
 

@@ -8,16 +8,17 @@ from typing import NoReturn
 
 import click
 
-from id3 import __version__, progress
-from id3.cli import browser, learning, using
+from id3 import __version__
+from id3.cli import browser, exporting, learning, predicting
 from id3.cli.terminal import note
-from id3.errors import InputError
+from id3.support import progress
+from id3.support.errors import InputError, Message
 
 MISTAKE = 2
 
 
 @click.group(
-    commands=[*learning.COMMANDS, *using.COMMANDS, *browser.COMMANDS],
+    commands=[*learning.COMMANDS, *predicting.COMMANDS, *exporting.COMMANDS, *browser.COMMANDS],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(__version__, message="id3 %(version)s")
@@ -60,7 +61,7 @@ def run(arguments: list[str]) -> int:
     except BrokenPipeError:  # the reader, such as head, has all that it wants
         _discard_output()
     except InputError as error:
-        note(f"Error: {error}")
+        note(Message("Error: ", error.message))
         return MISTAKE
     except OSError as error:
         note(f"Error: {error.filename or 'output'}: {error.strerror or error}.")

@@ -5,15 +5,15 @@ import sys
 import click
 
 from id3.cli.learning import read
-from id3.cli.options import digits_option, training_options
+from id3.cli.options import command, digits_option, training_options
 from id3.cli.terminal import note
-from id3.files.output import check_outputs, refuse_document_ending, write_bytes
-from id3.files.source import ReadOptions
-from id3.files.training_table import ColumnChoices
 from id3.options import Options
+from id3.reading.source import ReadOptions
+from id3.reading.training_table import ColumnChoices
+from id3.support.safe_write import check_outputs, refuse_document_ending, write_bytes
 
 
-@click.command(short_help="Write one offline page about a table and its tree.")
+@command(short_help="Write one offline page about a table and its tree.")
 @click.argument("table")
 @click.option("-o", "--output", required=True, metavar="FILE.html", help="The page to write.")
 @digits_option
@@ -40,7 +40,7 @@ def report(
     write_bytes(output, report_page(read(table, choices, reading), options, digits).encode())
 
 
-@click.command(short_help="Open the paste-a-table calculator.")
+@command(short_help="Open the paste-a-table calculator.")
 @click.option(
     "--port",
     type=click.IntRange(0, 65535),

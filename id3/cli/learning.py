@@ -4,8 +4,8 @@ from glob import glob
 
 import click
 
-from id3 import progress
 from id3.cli.options import (
+    command,
     digits_option,
     font_option,
     format_of,
@@ -14,20 +14,21 @@ from id3.cli.options import (
     where_option,
 )
 from id3.cli.terminal import emit, emit_json, note
-from id3.errors import InputError, needing_extra
-from id3.export import summary
-from id3.export.document import RENDERERS, to_text
-from id3.export.steps import write_up
+from id3.export.json import save_model
 from id3.export.text import export_text
-from id3.files.examples import read_labelled_examples
-from id3.files.output import check_outputs, refuse_document_ending
-from id3.files.source import ReadOptions, Source
-from id3.files.training_table import ColumnChoices, read_training_table
-from id3.model_file import save_model
 from id3.options import Options
+from id3.reading.examples import read_labelled_examples
+from id3.reading.source import ReadOptions, Source
+from id3.reading.training_table import ColumnChoices, read_training_table
+from id3.reports import summary
+from id3.reports.document import RENDERERS, to_text
+from id3.reports.steps import write_up
+from id3.reports.working import work_out_gains, work_out_tree
+from id3.support import progress
+from id3.support.errors import InputError, needing_extra
+from id3.support.safe_write import check_outputs, refuse_document_ending
 from id3.tables.dataset import Dataset, TrainingTable
-from id3.training import train
-from id3.working.nodes import work_out_gains, work_out_tree
+from id3.training.fitting import train
 
 _LEAVES_ON_SCREEN, _DEPTH_ON_SCREEN = 40, 12
 
@@ -41,12 +42,12 @@ def read(path: str, choices: ColumnChoices, reading: ReadOptions) -> TrainingTab
 
 
 def _dataset(path: str, choices: ColumnChoices, reading: ReadOptions, options: Options) -> Dataset:
-    dataset = read(path, choices, reading).encode(options.max_bins)
+    dataset = read(path, choices, reading).encode(options)
     note(*summary.column_notes(dataset.schema))
     return dataset
 
 
-@click.command(short_help="Show the entropy, and every attribute's gain.")
+@command(short_help="Show the entropy, and every attribute's gain.")
 @click.argument("table")
 @where_option
 @click.option("--steps", "show_steps", is_flag=True, help="Add the arithmetic.")
@@ -79,7 +80,7 @@ def gain(
         emit(RENDERERS[form or "text"](blocks + (write_up(working, digits) if show_steps else [])))
 
 
-@click.command(short_help="Learn a tree, print it, and save or draw it.")
+@command(short_help="Learn a tree, print it, and save or draw it.")
 @click.argument("table")
 @click.option("-o", "--output", metavar="MODEL", help="Save the model, as JSON.")
 @click.option("--image", metavar="FILE", help="Draw the tree: .svg, .png, .pdf or .dot.")
@@ -128,7 +129,7 @@ def fit(
     elif memory_limit:
         raise InputError("--memory-limit needs --engine duckdb.")
     else:
-        model = train(read(table, choices, reading).encode(options.max_bins), options)
+        model = train(read(table, choices, reading).encode(options), options)
     note(*summary.column_notes(model.schema, left_out=form == "json"))
     progress.report("Writing")
     if image:  # first, as it is the likelier to fail, and then nothing has been replaced
@@ -144,7 +145,7 @@ def fit(
         emit("For the whole tree, save it with -o MODEL and run id3 export MODEL.")
 
 
-@click.command(short_help="Work the whole tree out, node by node.")
+@command(short_help="Work the whole tree out, node by node.")
 @click.argument("table")
 @click.option("--depth", type=click.IntRange(0), metavar="N", help="Show the nodes down to here.")
 @where_option
@@ -178,7 +179,7 @@ def steps(
     emit(RENDERERS[form](write_up(working, digits)), output)
 
 
-@click.command(short_help="Measure ID3 beside scikit-learn and the majority class.")
+@command(short_help="Measure ID3 beside scikit-learn and the majority class.")
 @click.argument("table")
 @click.option("--folds", type=click.IntRange(2), default=5, metavar="N", help="[default: 5]")
 @click.option("--test", metavar="TABLE", help="Test on these rows instead of cross-validating.")
@@ -203,11 +204,11 @@ def compare(
       id3 compare train.csv --test test.csv --max-depth 3
     """
     training = read(table, choices, reading)
-    from id3.comparison import compare_models
+    from id3.reports.contenders import compare_models
 
     held_out = None
     if test:
-        schema = training.encode().schema
+        schema = training.encode(options).schema
         frame, labels, notes = read_labelled_examples(Source.of_path(test), schema, reading)
         held_out = frame, labels
         note(*notes)

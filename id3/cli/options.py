@@ -1,130 +1,111 @@
-"""The groups of options that commands share. Each group reaches its command as one object."""
+"""Options as the command line spells them. Each declared group reaches a command as one object."""
 
+import shlex
 from collections.abc import Callable
-from dataclasses import replace
-from functools import wraps
+from functools import partial, wraps
 from pathlib import Path
 from typing import Any
 
 import click
 
-from id3.files.source import ReadOptions
-from id3.files.training_table import ColumnChoices
-from id3.options import ACCURATE, Options
+from id3.options import Options
+from id3.reading.source import ReadOptions
+from id3.reading.training_table import ColumnChoices
+from id3.support.display import DIGITS
+from id3.support.errors import Cure
+from id3.support.settings import YES_OR_NO, Setting, Settings
 
-Command = Callable[..., None]
+Callback = Callable[..., None]
+
+_GROUPS: dict[type[Settings], tuple[str, str]] = {
+    ColumnChoices: ("choices", "The columns"),
+    Options: ("options", "Other ways to grow the tree"),
+    ReadOptions: ("reading", "If the file is misread"),
+}
+_FIRST, _FOR_BEGINNERS = "Options", ("target", "accurate", "max_leaf_nodes")
+_DECLARED = {name: each for group in _GROUPS for name, each in group.declared().items()}
 
 
-def _group(
-    name: str, build: Callable[..., Any], *options: click.Option
-) -> Callable[[Command], Command]:
-    def decorate(command: Command) -> Command:
-        @wraps(command)
+def as_flag(cure: Cure) -> str:
+    flag = _flags(cure.option, _DECLARED.get(cure.option))[0]
+    if isinstance(cure.value, bool):
+        return flag if cure.value else flag.replace("--", "--no-")
+    return flag if cure.value is ... else f"{flag} {shlex.quote(str(cure.value))}"
+
+
+def _flags(name: str, declared: Setting | None) -> list[str]:
+    names = declared.flags if declared and declared.flags else [name.replace("_", "-")]
+    return [f"--{each}" if each[1:] else f"-{each}" for each in names]
+
+
+class _Option(click.Option):
+    def __init__(self, *arguments: Any, section: str, **settings: Any) -> None:
+        super().__init__(*arguments, **settings)
+        self.section = section
+
+
+class Command(click.Command):
+    """Its help lists the options under headings, with the few that a beginner needs first."""
+
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        sections: dict[str, list[tuple[str, str]]] = {_FIRST: []}
+        for option in self.get_params(ctx):
+            if isinstance(option, click.Option) and (record := option.get_help_record(ctx)):
+                sections.setdefault(getattr(option, "section", _FIRST), []).append(record)
+        for heading, records in sections.items():
+            with formatter.section(heading):
+                formatter.write_dl(records)
+
+
+command = partial(click.command, cls=Command)
+
+
+def _option(name: str, declared: Setting, section: str) -> Callable[[Callback], Callback]:
+    flags, values, default = _flags(name, declared), declared.values, declared.default
+    option = partial(click.option, name, cls=_Option, section=section)
+    if values is YES_OR_NO:
+        flags[0] += f"/{as_flag(Cure(name, False))}" if default is None else ""
+        return option(*flags, is_flag=True, default=None, help=declared.help)
+
+    def parse(text: str) -> Any:
+        try:
+            return values.parse(text)
+        except ValueError:
+            raise click.BadParameter(f"it must be {values.expected}, not {text!r}.") from None
+
+    return option(
+        *flags,
+        type=parse,
+        multiple=isinstance(default, tuple),
+        metavar=values.metavar,
+        help=declared.help + (f"  [default: {default}]" if default else ""),
+    )
+
+
+def settings_of(group: type[Settings]) -> Callable[[Callback], Callback]:
+    parameter, section = _GROUPS[group]
+
+    def decorate(callback: Callback) -> Callback:
+        @wraps(callback)
         def gathered(**given: Any) -> None:
-            values = {str(option.name): given.pop(str(option.name)) for option in options}
-            command(**given, **{name: build(**values)})
+            values = {name: given.pop(name) for name in group.declared()}
+            asked = {name: value for name, value in values.items() if value is not None}
+            callback(**given, **{parameter: group(**asked)})
 
-        gathered.__click_params__ = [*getattr(command, "__click_params__", []), *options[::-1]]  # type: ignore[attr-defined]
-        return gathered
+        decorated: Callback = gathered
+        for name, declared in reversed(group.declared().items()):
+            add = _option(name, declared, _FIRST if name in _FOR_BEGINNERS else section)
+            decorated = add(decorated)
+        return decorated
 
     return decorate
 
 
-def _option(*names: str, **settings: Any) -> click.Option:
-    return click.Option(names, **settings)
+reading_options = settings_of(ReadOptions)
 
 
-def _growth(accurate: bool, criterion: str | None, **given: Any) -> Options:
-    given["criterion"] = criterion and criterion.replace("-", "_")
-    chosen = {name: value for name, value in given.items() if value is not None}
-    return replace(ACCURATE if accurate else Options(), **chosen)
-
-
-def _reading(header: bool, no_header: bool, **given: Any) -> ReadOptions:
-    return ReadOptions(header=False if no_header else header or None, **given)
-
-
-class _Criterion(click.Choice):
-    def convert(self, value: Any, *where: Any) -> Any:
-        return super().convert(value.replace("_", "-"), *where)  # Python's spelling works too
-
-
-_COLUMNS = {"metavar": "COLUMN", "multiple": True}
-
-column_options = _group(
-    "choices",
-    ColumnChoices,
-    _option("--target", "-t", metavar="COLUMN", help="The class column.  [default: the last]"),
-    _option("--ignore", **_COLUMNS, help="Leave out a column. Repeat it, or join names by commas."),
-    _option("--categorical", **_COLUMNS, help="Keep a column, with each value as a category."),
-    _option("--numeric", **_COLUMNS, help="Keep a column, split at thresholds; words are missing."),
-)
-
-reading_options = _group(
-    "reading",
-    _reading,
-    _option("--delimiter", metavar="CHARACTER", help="Or tab, or space.  [default: detected]"),
-    _option("--encoding", metavar="NAME", help="Such as utf-8 or cp1252.  [default: detected]"),
-    _option(
-        "--decimal", type=click.Choice([".", ","]), help="The decimal mark.  [default: detected]"
-    ),
-    _option("--no-header", is_flag=True, help="The first row is an example, not names."),
-    _option(
-        "--header",
-        is_flag=True,
-        help="The first row is names and the rest are examples, however they look.",
-    ),
-    _option(
-        "--skip-lines",
-        type=click.IntRange(0),
-        default=0,
-        metavar="N",
-        help="Lines above the table.",
-    ),
-    _option("--sheet", metavar="NAME", help="The sheet of a workbook.  [default: the first]"),
-    _option(
-        "--case",
-        type=click.Choice(["fold", "keep"]),
-        help="Whether Yes and yes are one value or two.",
-    ),
-)
-
-growth_options = _group(
-    "options",
-    _growth,
-    _option(
-        "--accurate", is_flag=True, help="Short for --criterion gain-ratio --split auto --prune."
-    ),
-    _option("--criterion", type=_Criterion(["gain", "gain-ratio"]), help="[default: gain]"),
-    _option(
-        "--split",
-        type=click.Choice(["multiway", "binary", "auto"]),
-        help="A branch for each value (the default), two groups of values, or the better.",
-    ),
-    _option("--prune", is_flag=True, default=None, help="Cut back what will not pay on new rows."),
-    _option("--confidence", type=float, help="Up to 0.5; less prunes more.  [default: 0.25]"),
-    _option("--max-depth", type=click.IntRange(0), metavar="N", help="The most tests on a path."),
-    _option(
-        "--min-samples-split", type=click.IntRange(2), metavar="N", help="The fewest rows to split."
-    ),
-    _option(
-        "--min-samples-leaf",
-        type=click.IntRange(1),
-        metavar="N",
-        help="The fewest rows in a branch.",
-    ),
-    _option("--min-gain", type=float, metavar="BITS", help="The least gain of a test."),
-    _option(
-        "--max-bins",
-        type=click.IntRange(2),
-        metavar="N",
-        help="Try thresholds only between N bins.",
-    ),
-)
-
-
-def training_options(command: Command) -> Command:
-    return column_options(growth_options(reading_options(command)))
+def training_options(callback: Callback) -> Callback:
+    return settings_of(ColumnChoices)(settings_of(Options)(reading_options(callback)))
 
 
 def format_of(output: str | None, given: str | None, by_ending: dict[str, str]) -> str:
@@ -132,13 +113,13 @@ def format_of(output: str | None, given: str | None, by_ending: dict[str, str]) 
     return given or by_ending.get(Path(output or "").suffix.lower(), "text")
 
 
-def format_option(*formats: str) -> Callable[[Command], Command]:
+def format_option(*formats: str) -> Callable[[Callback], Callback]:
     return click.option("--format", "form", type=click.Choice(formats), help="[default: text]")
 
 
 digits_option = click.option(
     "--digits",
-    type=click.IntRange(0, 15),
+    type=click.IntRange(DIGITS[0], DIGITS[-1]),
     default=3,
     metavar="N",
     help="Decimals shown.  [default: 3]",
@@ -147,3 +128,6 @@ where_option = click.option(
     "--where", multiple=True, metavar="COL=VALUE", help="Only these rows. Also COL<=X and COL>X."
 )
 font_option = click.option("--font", metavar="NAME", help="An installed font for the picture.")
+positive_option = click.option(
+    "--positive", metavar="CLASS", help="The class of interest.  [default: the rarer of two]"
+)

@@ -3,15 +3,17 @@
 import json
 import sys
 
-from id3 import progress
-from id3.display import visible
-from id3.files.output import write_bytes
+from id3.cli.options import as_flag
+from id3.support import progress
+from id3.support.display import visible
+from id3.support.errors import spelt
+from id3.support.safe_write import write_bytes
 
 
 def note(*messages: str) -> None:
     for message in messages:
         progress.hide()
-        print(visible(message), file=sys.stderr)
+        print(visible(spelt(message, as_flag)), file=sys.stderr)
 
 
 def emit(text: str, path: str | None = None) -> None:

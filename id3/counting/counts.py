@@ -6,7 +6,7 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from id3.arrays import Array, Lookup
+from id3.support.arrays import Array, Lookup
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,6 +19,9 @@ class Attributes:
     column: Array  # each attribute's position in the schema
     width: Array
     is_numeric: Array
+    is_ordered: Array  # numbers, and categories whose order has a meaning
+    blank: Array  # the code for missing, or -1
+    others: Array  # the code that rare values share, or -1
     first_number: Array  # where a numeric attribute's codes begin in the next two
     lowest: Array  # the least value that has each code, or NaN for missing
     highest: Array

@@ -14,9 +14,9 @@ from typing import Any, Protocol
 import narwhals as nw
 import numpy as np
 
-from id3.arrays import Array, greedy_runs, offsets
 from id3.counting.counts import Attributes, Cells, Routes, TestedRows, consecutive_batches
-from id3.histograms import tally
+from id3.support.arrays import Array, greedy_runs, offsets
+from id3.support.histograms import tally
 from id3.tree import MISSING
 
 _WORD_BITS = 50  # Spark divides in doubles, which are exact up to 2**53

@@ -7,9 +7,9 @@ from math import log2, prod
 
 import numpy as np
 
-from id3.arrays import Array, greedy_runs, thin_product, two_digits
 from id3.counting.counts import CodedRows, Grid
-from id3.histograms import histogram
+from id3.support.arrays import Array, greedy_runs, thin_product, two_digits
+from id3.support.histograms import histogram
 
 WIDEST = 255  # of an attribute or a bundle, so that its code is a byte
 

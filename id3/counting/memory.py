@@ -6,11 +6,11 @@ from itertools import pairwise
 
 import numpy as np
 
-from id3.arrays import Array, gather
 from id3.counting import grids
 from id3.counting.counts import Cells, CodedRows, Grid, Routes, TestedRows, consecutive_batches
-from id3.histograms import tally
-from id3.threads import thread_map
+from id3.support.arrays import Array, gather
+from id3.support.histograms import tally
+from id3.support.threads import thread_map
 
 # Sizes in cells (rows x attributes): small enough to bound memory, large enough that threads
 # spend their time inside NumPy rather than queueing for the GIL.

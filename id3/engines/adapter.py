@@ -7,7 +7,7 @@ from typing import Any, Self
 
 import narwhals as nw
 
-from id3.errors import InputError
+from id3.support.errors import InputError
 
 Lazy = nw.LazyFrame[Any]
 

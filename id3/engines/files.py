@@ -15,26 +15,26 @@ import duckdb
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from id3 import progress
 from id3.engines.duckdb import DuckDB
 from id3.engines.fitting import fit_in_engine, refuse_unsupported
-from id3.errors import InputError, quote
-from id3.files import odd_rows
-from id3.files.opening import is_parquet, open_table
-from id3.files.source import ReadOptions, Source
-from id3.files.spelling import Speller
-from id3.files.table import Batch, TableFile, tidy, tidy_text
-from id3.files.training_table import (
+from id3.model import Model
+from id3.options import Options, Roles
+from id3.reading import odd_rows
+from id3.reading.column_types import Speller
+from id3.reading.opening import is_parquet, open_table
+from id3.reading.source import ReadOptions, Source
+from id3.reading.table import Batch, TableFile, tidy, tidy_text
+from id3.reading.training_table import (
     ColumnChoices,
     describe_skipped,
     refuse_one_column,
     spell_columns,
 )
-from id3.model import Model
-from id3.options import Options, Roles
+from id3.support import progress
+from id3.support.errors import InputError, quote
+from id3.support.values import Value, to_number
 from id3.tables.kinds import numbers_of
 from id3.tables.raw import RawColumn
-from id3.values import Value, to_number
 
 _MANY_VALUES = 1000
 

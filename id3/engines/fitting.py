@@ -6,20 +6,20 @@ from typing import Any
 import narwhals as nw
 import numpy as np
 
-from id3 import limits, progress
 from id3.builder import grow
 from id3.counting.engine import EngineRows, Packing
 from id3.engines import survey
 from id3.engines.adapter import Adapter
-from id3.errors import InputError, plural, quote
 from id3.model import Model
 from id3.options import Options, Roles
-from id3.pruning import judge, prune
 from id3.schema import Kind, Schema
+from id3.support import limits, progress
+from id3.support.errors import InputError, plural, quote
 from id3.tables.classes import encode_classes
 from id3.tables.dataset import check_names, lay_out
-from id3.tables.kinds import ROWS_TO_SHOW_NO_REPEATS, Binning, Coded, encode_column, numbers_of
+from id3.tables.kinds import ROWS_TO_SHOW_NO_REPEATS, Coded, Coding, encode_column, numbers_of
 from id3.tables.raw import RawColumn
+from id3.training.pruning import judge, prune
 from id3.tree import ClassCounts
 
 # Gives the columns' distinct values as a file's reader would spell them.
@@ -130,7 +130,7 @@ def fit_in_engine(
 def _encode_narrow(
     engine: Adapter, column: str, name: str, raw: RawColumn, roles: Roles, options: Options
 ) -> Coded:
-    coded = encode_column(name, raw, roles, Binning(options.max_bins), None)
+    coded = encode_column(name, raw, roles, Coding(options), None)
     if name in roles.categorical | roles.numeric or (raw.frequencies() > 1).any():
         return coded
     # Counts hold no row order, so the engine is asked about numbers that never repeat.

@@ -10,15 +10,15 @@ from typing import Any
 import narwhals as nw
 import numpy as np
 
-from id3 import limits
-from id3.arrays import Array
 from id3.engines.adapter import Adapter, Lazy
-from id3.errors import InputError, quote
 from id3.options import Roles
 from id3.schema import Column, Kind
+from id3.support import limits
+from id3.support.arrays import Array
+from id3.support.errors import InputError, quote
+from id3.support.values import MISSING_MARKS, NUMBER_PATTERN, plain
 from id3.tables.kinds import Coded, bin_of, is_identifying
 from id3.tables.raw import RawColumn
-from id3.values import MISSING_MARKS, NUMBER_PATTERN, plain
 
 _LONGEST_CASE = 16
 

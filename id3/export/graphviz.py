@@ -9,20 +9,20 @@ from typing import Any
 
 import graphviz
 
-from id3 import progress
 from id3.conditions import OneOf, condition_into
-from id3.display import fixed, shorten, show, show_counts
-from id3.errors import InputError, plural, quote
 from id3.export.colours import blend, class_colour
-from id3.export.outline import Box, outline
+from id3.export.folding import Box, outline
 from id3.export.render import TooLargeForBitmap, render
-from id3.files.output import write_bytes
-from id3.files.source import PathLike
 from id3.model import Fitted, Model, model_of
 from id3.predictor import predict
+from id3.reading.source import PathLike
+from id3.support import progress
+from id3.support.display import fixed, shorten, show, show_counts
+from id3.support.errors import InputError, plural, quote
+from id3.support.safe_write import write_bytes
+from id3.support.values import Value
 from id3.tables.frames import to_frame
 from id3.tree import LEAF
-from id3.values import Value
 
 FORMATS = ("svg", "png", "pdf", "dot")
 MAX_DEPTH, MAX_LEAVES = 7, 16

@@ -2,11 +2,11 @@
 
 import re
 
-from id3 import progress
 from id3.conditions import condition_into
-from id3.display import show, show_counts
-from id3.export.outline import outline
+from id3.export.folding import outline
 from id3.model import Fitted, model_of
+from id3.support import progress
+from id3.support.display import show, show_counts
 
 MAX_LEAVES = 150  # Mermaid draws at most 500 edges and 50,000 characters unless reconfigured
 

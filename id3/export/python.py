@@ -2,11 +2,11 @@
 
 import math
 
-from id3 import progress
 from id3.model import Fitted, Model, model_of
 from id3.schema import Kind
+from id3.support import progress
+from id3.support.values import MISSING_MARKS
 from id3.tree import ABOVE, AT_MOST, LEAF, MISSING
-from id3.values import MISSING_MARKS
 
 _SIDES = {AT_MOST: "<=", ABOVE: ">", MISSING: None}
 

@@ -6,7 +6,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from id3.errors import InputError
+from id3.support.errors import InputError
 
 _LARGEST_BITMAP = 32_767  # pixels a side; Graphviz shrinks anything larger
 _MOST_PIXELS = 60_000_000

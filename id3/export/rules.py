@@ -1,9 +1,9 @@
 """The tree as IF-THEN rules."""
 
-from id3 import progress
 from id3.conditions import paths_from_the_bottom
-from id3.display import show, show_count
 from id3.model import Fitted, Model, model_of
+from id3.support import progress
+from id3.support.display import show, show_count
 from id3.tree import LEAF
 
 _FALLBACKS = "A row with an unseen value matches no rule. It takes the first of these that fits:"

@@ -6,12 +6,12 @@ from typing import Any
 
 from sqlglot import exp
 
-from id3 import progress
 from id3.conditions import Condition, Interval, paths_from_the_bottom
-from id3.errors import InputError, quote, suggest
 from id3.model import Fitted, model_of
 from id3.schema import Column, Kind
-from id3.values import Value
+from id3.support import progress
+from id3.support.errors import InputError, quote, suggest
+from id3.support.values import Value
 
 DIALECTS = ("sqlite", "duckdb", "postgres", "mysql", "tsql", "bigquery", "snowflake", "spark")
 _OTHER_NAMES = {"postgresql": "postgres", "sqlserver": "tsql", "mssql": "tsql"}

@@ -1,10 +1,10 @@
 """The tree as indented text."""
 
-from id3 import progress
 from id3.conditions import condition_into
-from id3.display import show, show_counts
-from id3.export.outline import outline
+from id3.export.folding import outline
 from id3.model import Fitted, model_of
+from id3.support import progress
+from id3.support.display import show, show_counts
 
 
 @progress.shown("Writing the tree")

@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from id3.arrays import Array, Lookup, run_lengths, run_starts, two_digits
 from id3.counting.counts import Attributes, Routes, TestedRows, Tests
-from id3.histograms import tally
 from id3.splitting.chooser import Choice
+from id3.support.arrays import Array, Lookup, run_lengths, run_starts, two_digits
+from id3.support.histograms import tally
 from id3.tree import LEAF, MISSING, ClassCounts
 
 _NO_NODES = np.zeros(0, np.intp)

@@ -7,13 +7,13 @@ from typing import NamedTuple
 import numpy as np
 
 from id3 import gain
-from id3.arrays import Array
 from id3.counting.counts import Attributes, Cells, Grid, Rows
 from id3.gain import TIE
 from id3.options import Options
 from id3.splitting import groups, multiway, thresholds
 from id3.splitting.scores import Scores
-from id3.threads import thread_map
+from id3.support.arrays import Array
+from id3.support.threads import thread_map
 from id3.tree import LEAF, ClassCounts
 
 # One row split from a hundred billion still has more split information than this.

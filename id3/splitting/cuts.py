@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from id3.arrays import Array, run_lengths, run_starts, running_sum
 from id3.counting.counts import Cells
 from id3.gain import TIE, c_log_c
+from id3.support.arrays import Array, run_lengths, run_starts, running_sum
 
 _FEW_CLASSES = 4
 

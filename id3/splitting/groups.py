@@ -6,11 +6,11 @@ With two classes, the best grouping is a cut in the values ordered by one class'
 
 import numpy as np
 
-from id3.arrays import Array, offsets, run_lengths, run_starts
 from id3.counting.counts import Cells
 from id3.gain import TIE
 from id3.splitting.cuts import best_cuts, value_starts
 from id3.splitting.scores import Groups, Scores
+from id3.support.arrays import Array, offsets, run_lengths, run_starts
 from id3.tree import ClassCounts
 
 MOST_ORDERS = 20

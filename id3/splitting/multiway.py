@@ -4,11 +4,11 @@ from functools import lru_cache
 
 import numpy as np
 
-from id3.arrays import Array, run_starts, thin_product
 from id3.counting.counts import Cells, Grid
 from id3.gain import c_log_c
 from id3.splitting.cuts import below_limit, value_starts
 from id3.splitting.scores import Scores
+from id3.support.arrays import Array, run_starts, thin_product
 from id3.tree import ClassCounts
 
 

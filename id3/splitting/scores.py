@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from id3.arrays import Array
+from id3.support.arrays import Array
 
 
 class Thresholds(NamedTuple):

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from id3.arrays import Array
 from id3.counting.counts import Attributes, Cells
 from id3.gain import c_log_c
 from id3.splitting.cuts import below_limit, best_cuts
 from id3.splitting.scores import Scores, Thresholds
+from id3.support.arrays import Array
 
 
 def score(cells: Cells, attributes: Attributes, n_nodes: int, min_leaf: float) -> Scores:

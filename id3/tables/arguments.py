@@ -4,13 +4,65 @@ from typing import Any
 
 import numpy as np
 
-from id3.errors import InputError, quote, suggest
 from id3.options import Roles
+from id3.support.errors import Cure, InputError, as_keyword, quote, suggest
+from id3.tables.dataset import TrainingTable
+from id3.tables.frames import to_column, to_frame
+from id3.tables.raw import LabelledRows
 
 
 def target_name(y: Any) -> str:
     name = getattr(y, "name", None)
     return name if isinstance(name, str) and name else "class"
+
+
+def training_table(
+    X: Any, y: Any, weights: Any = None, categorical: Any = "auto", numeric: Any = None
+) -> TrainingTable:
+    """The one way in for a table in memory, from the estimator and from every function."""
+    frame = to_frame(X)
+    if not frame.n_columns:
+        raise InputError("The table has no columns to learn from.")
+    roles = resolve_roles(frame.names_or_positions(), categorical, numeric)
+    weight = checked_weights(weights, frame.n_rows)
+    return TrainingTable(frame, to_column(y), target_name(y), roles, weight=weight)
+
+
+def labelled_rows(X_and_y: tuple[Any, Any] | None) -> LabelledRows | None:
+    if X_and_y is None:
+        return None
+    if not isinstance(X_and_y, tuple | list) or len(X_and_y) != 2:
+        raise InputError("Held-out rows are given as a pair, (X, y).")
+    frame, labels = to_frame(X_and_y[0]), to_column(X_and_y[1])
+    if frame.n_rows != len(labels.codes) or not frame.n_rows:
+        raise InputError(f"There are {frame.n_rows:,} rows, and {len(labels.codes):,} classes.")
+    return LabelledRows(frame, labels)
+
+
+def as_parameter(cure: Cure) -> str:
+    """A cure for someone who passed X and y, rather than a file."""
+    if cure.option in ("categorical", "numeric"):
+        name = f"{cure.option}_features"
+        return name if cure.value is ... else f"{name}={[cure.value]!r}"
+    if cure.option == "ignore":
+        return "X.drop" if cure.value is ... else f"X.drop(columns={cure.value!r})"
+    return {"target": "y", "weight": "sample_weight"}.get(cure.option) or as_keyword(cure)
+
+
+def checked_weights(weights: Any, n_rows: int) -> Any:
+    if weights is None:
+        return None
+    weight = np.asarray(weights, float)
+    weight = np.full(n_rows, weight) if not weight.ndim else weight
+    if weight.shape != (n_rows,):
+        raise InputError(
+            f"Expected {n_rows:,} weights, one for each row, not shape {weight.shape}."
+        )
+    if not (np.isfinite(weight) & (weight >= 0)).all() or not weight.any():
+        raise InputError(
+            "Each weight must be finite and not negative, and they cannot all be zero."
+        )
+    return weight
 
 
 def resolve_roles(names: list[str], categorical: Any = "auto", numeric: Any = None) -> Roles:

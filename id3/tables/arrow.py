@@ -10,9 +10,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from id3.arrays import Array
+from id3.support.arrays import Array
+from id3.support.values import plain
 from id3.tables.raw import FEW_ROWS, RawColumn
-from id3.values import plain
 
 
 def from_arrow(column: pa.ChunkedArray) -> RawColumn:

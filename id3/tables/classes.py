@@ -4,12 +4,12 @@ import math
 
 import numpy as np
 
-from id3 import limits
-from id3.arrays import Array
-from id3.errors import InputError, quote
+from id3.support import limits
+from id3.support.arrays import Array
+from id3.support.errors import InputError, quote
+from id3.support.values import Value
 from id3.tables.kinds import ROWS_TO_SHOW_NO_REPEATS, counts_the_rows, numbers_of
 from id3.tables.raw import RawColumn
-from id3.values import Value
 
 _CURE = "Name the class column with --target, or pass it as y."
 

@@ -5,21 +5,20 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
-from numpy.typing import DTypeLike
 
-from id3 import limits
-from id3.arrays import Array, offsets
 from id3.counting.counts import Attributes
-from id3.errors import InputError, quote
-from id3.histograms import tally
-from id3.options import Roles
+from id3.options import Options, Roles
 from id3.schema import Column, Kind, Notation, Schema
+from id3.support import limits
+from id3.support.arrays import Array, offsets
+from id3.support.errors import InputError, quote
+from id3.support.histograms import tally
+from id3.support.threads import thread_map
+from id3.support.values import LARGEST_EXACT, Value
 from id3.tables.classes import encode_classes
-from id3.tables.kinds import Binning, Coded, encode_column
+from id3.tables.kinds import Coded, Coding, encode_column
 from id3.tables.raw import Frame, RawColumn
-from id3.threads import thread_map
 from id3.tree import ClassCounts
-from id3.values import LARGEST_EXACT, Value
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,39 +77,31 @@ class TrainingTable:
     row_numbers: Array | None = None  # of the rows kept, if any were skipped
     notations: Mapping[str, Notation] = field(default_factory=dict)
 
-    def encode(self, max_bins: int | None = None) -> Dataset:
-        dataset = encode(
-            self.frame, self.labels, self.target, self.roles, max_bins, self.row_numbers
-        )
-        return replace(dataset, schema=dataset.schema.with_notations(self.notations))
+    weight: Array | None = None  # how many rows each row stands for
 
-
-def encode(
-    frame: Frame,
-    labels: RawColumn,
-    target: str,
-    roles: Roles,
-    max_bins: int | None = None,
-    row_numbers: Array | None = None,
-    weight: Array | None = None,
-) -> Dataset:
-    """`row_numbers` places the rows in a table that has lost some. Weightless rows go."""
-    check_names(frame.names_or_positions())
-    if len(labels.codes) != frame.n_rows:
-        raise InputError(
-            f"X and y have inconsistent numbers of samples: {frame.n_rows:,} rows, "
-            f"but {len(labels.codes):,} classes."
+    def encode(self, options: Options) -> Dataset:
+        """The table as codes, as finely as `options` asks. Weightless rows go."""
+        frame, weight = self.frame, self.weight
+        check_names(frame.names_or_positions())
+        if len(self.labels.codes) != frame.n_rows:
+            raise InputError(
+                f"X and y have inconsistent numbers of samples: {frame.n_rows:,} rows, "
+                f"but {len(self.labels.codes):,} classes."
+            )
+        if not frame.n_rows:
+            raise InputError("The table has no rows to learn from.")
+        classes, label = encode_classes(self.target, self.labels)
+        rows = None
+        if weight is not None and not weight.all():
+            # Their classes stay, as an ensemble expects each of its trees to know every class.
+            rows = weight.nonzero()[0]
+            label, weight = label[rows], weight[rows]
+        coding = Coding(options, None if weight is None else weight / min(weight.mean(), 1))
+        dataset = encode_attributes(
+            frame, self.target, classes, label, self.roles, coding, self.row_numbers, rows
         )
-    if not frame.n_rows:
-        raise InputError("The table has no rows to learn from.")
-    classes, label = encode_classes(target, labels)
-    rows = None
-    if weight is not None and not weight.all():
-        # Their classes stay, as an ensemble expects each of its trees to know every class.
-        rows = weight.nonzero()[0]
-        label, weight = label[rows], weight[rows]
-    binning = Binning(max_bins, weight)
-    return encode_attributes(frame, target, classes, label, roles, binning, row_numbers, rows)
+        dataset = replace(dataset, schema=dataset.schema.with_notations(self.notations))
+        return dataset if weight is None else dataset.weighted(weight)
 
 
 def encode_attributes(
@@ -119,7 +110,7 @@ def encode_attributes(
     classes: tuple[Value, ...],
     label: Array,
     roles: Roles,
-    binning: Binning,
+    coding: Coding,
     row_numbers: Array | None = None,
     only_rows: Array | None = None,
 ) -> Dataset:
@@ -130,11 +121,11 @@ def encode_attributes(
             return None
         name, raw = names[index], frame.column(index)
         if only_rows is None:
-            return encode_column(name, raw, roles, binning, row_numbers)
-        coded = encode_column(name, raw.take(only_rows), roles, binning, only_rows)
+            return encode_column(name, raw, roles, coding, row_numbers)
+        coded = encode_column(name, raw.take(only_rows), roles, coding, only_rows)
         # A good column can look like an identifier in a bagging sample, so all rows must agree.
         if coded.is_identifier:
-            whole = encode_column(name, raw, roles, Binning(None), None)
+            whole = encode_column(name, raw, roles, Coding(coding.options), None)
             return coded._replace(is_identifier=whole.is_identifier)
         return coded
 
@@ -142,22 +133,9 @@ def encode_attributes(
     columns, attributes = lay_out(names, coded, len(classes))
     dtype = np.min_scalar_type(attributes.width.max(initial=0))
     used = [each.codes for each, column in zip(coded, columns) if each and not column.left_out]
-    codes = _stacked(used, len(label), dtype)
+    codes = np.array(used, dtype).reshape(len(used), len(label))
     schema = Schema(columns, target, classes, frame.names is not None)
     return Dataset(schema, attributes, codes, label)
-
-
-def _stacked(lines: Sequence[Array], length: int, dtype: DTypeLike) -> Array:
-    """The lines as one array: with no copy, if they are the lines of one already."""
-    whole = lines[0].base if lines else None
-    if (
-        isinstance(whole, np.ndarray)
-        and (whole.shape, whole.dtype) == ((len(lines), length), dtype)
-        and whole.flags.c_contiguous
-        and all(a.__array_interface__ == b.__array_interface__ for a, b in zip(lines, whole))
-    ):
-        return np.broadcast_to(whole, whole.shape)  # read-only, as it may be the user's own
-    return np.array(lines, dtype).reshape(len(lines), length)
 
 
 def lay_out(
@@ -178,6 +156,9 @@ def lay_out(
         np.array(list(used), np.intp),
         np.array([each.width for each in used.values()], np.intp),
         np.array([each.column.kind is Kind.NUMERIC for each in used.values()], bool),
+        np.array([e.column.kind is Kind.NUMERIC or e.column.ordered for e in used.values()], bool),
+        np.array([each.blank for each in used.values()], np.intp),
+        np.array([each.others for each in used.values()], np.intp),
         offsets(np.array([len(each.lowest) + 1 for each in used.values()], np.intp))[:-1],
         _end_to_end(each.lowest for each in used.values()),
         _end_to_end(each.highest for each in used.values()),

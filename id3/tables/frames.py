@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from id3.arrays import Array
-from id3.errors import InputError
+from id3.support.arrays import Array
+from id3.support.errors import InputError
+from id3.support.threads import thread_map
+from id3.support.values import plain
 from id3.tables.raw import FEW_ROWS, Frame, RawColumn
-from id3.threads import thread_map
-from id3.values import plain
 
 _BAND_CELLS = 2**19
 

@@ -1,26 +1,31 @@
 """Recognising a column as categories, numbers or an identifier, and giving its values codes."""
 
 import math
+from dataclasses import replace
+from itertools import compress
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from id3.arrays import Array, run_starts
-from id3.errors import InputError, quote
-from id3.options import Roles
+from id3.options import Options, Roles
 from id3.schema import Column, Kind
+from id3.support.arrays import Array, run_starts
+from id3.support.errors import InputError, quote
+from id3.support.values import Value, is_missing_mark, is_number, natural_order, plain, to_number
 from id3.tables.raw import RawColumn
-from id3.values import Value, is_missing_mark, is_number, natural_order, plain, to_number
 
 RATING_SPAN = 10
 ROWS_TO_SHOW_NO_REPEATS = 6
 ROWS_TO_SHOW_FEW_REPEATS = 100
+_RARE_ROWS, _MANY_RARE_VALUES = 5, 10
 _NO_NUMBERS = np.zeros(0)
 
 
-class Binning(NamedTuple):
-    max_bins: int | None
-    weight: Array | None = None  # of each row, as bins hold equal weights
+class Coding(NamedTuple):
+    """What decides how finely a column is coded."""
+
+    options: Options
+    weight: Array | None = None  # of each row
 
 
 class Coded(NamedTuple):
@@ -31,24 +36,64 @@ class Coded(NamedTuple):
     highest: Array = _NO_NUMBERS
     is_identifier: bool = False
 
+    @property
+    def blank(self) -> int:
+        if self.column.kind is Kind.NUMERIC:
+            return self.width - 1
+        return len(self.column.values) - 1 if self.column.values[-1:] == (None,) else -1
+
+    @property
+    def others(self) -> int:
+        is_pooled = self.column.kind is not Kind.NUMERIC and self.width > len(self.column.values)
+        return self.width - 1 if is_pooled else -1
+
 
 def encode_column(
-    name: str, raw: RawColumn, roles: Roles, binning: Binning, row_numbers: Array | None
+    name: str, raw: RawColumn, roles: Roles, coding: Coding, row_numbers: Array | None
 ) -> Coded:
     """`row_numbers` gives the rows' places in their table, if some were skipped."""
-    raw = raw.compact()
+    coded = _recognised(name, raw.compact(), roles, coding, row_numbers)
+    if coded.column.kind is Kind.NUMERIC:
+        return coded
+    if coding.options.missing == "common" and coded.blank < 0:  # a new row may yet be blank
+        column = replace(coded.column, values=(*coded.column.values, None))
+        coded = coded._replace(column=column, width=coded.width + 1)
+    if coding.options.searches and not coded.column.ordered:
+        coded = _pooled(coded, raw.repeats if coding.weight is None else coding.weight)
+    return coded
+
+
+def _pooled(coded: Coded, weight: Array | None) -> Coded:
+    """Many rare values share the code of the unseen, as a tree could only memorise them."""
+    is_kept = np.bincount(coded.codes, weight, coded.width) >= _RARE_ROWS
+    is_kept[-1] |= coded.blank >= 0
+    if np.count_nonzero(~is_kept) <= _MANY_RARE_VALUES:
+        return coded
+    values = tuple(compress(coded.column.values, is_kept))
+    code = np.where(is_kept, is_kept.cumsum() - 1, len(values))
+    return coded._replace(
+        column=replace(coded.column, values=values),
+        codes=code.astype(np.min_scalar_type(len(values))).take(coded.codes),
+        width=len(values) + 1,
+    )
+
+
+def _recognised(
+    name: str, raw: RawColumn, roles: Roles, coding: Coding, row_numbers: Array | None
+) -> Coded:
     numbers = numbers_of(raw.values)
     if name in roles.numeric:
-        return _numeric(name, raw, _insist(name, raw) if numbers is None else numbers, binning)
+        return _numeric(name, raw, _insist(name, raw) if numbers is None else numbers, coding)
     if name in roles.categorical:
         return _categorical(name, raw)
     if numbers is None:
         coded = _categorical(name, raw)
         return coded._replace(is_identifier=_names_the_rows(coded, raw))
-    if raw.declared_categorical or (roles.ratings_are_categories and is_rating(numbers)):
+    ratings_are_categories = roles.ratings_are_categories and not coding.options.searches
+    if raw.declared_categorical or (ratings_are_categories and is_rating(numbers)):
         coded = _categorical(name, raw)
     else:
-        coded = _numeric(name, raw, numbers, binning)
+        coded = _numeric(name, raw, numbers, coding)
     is_identifier = raw.repeats is None and counts_the_rows(numbers, raw.codes, row_numbers)
     return coded._replace(is_identifier=is_identifier)
 
@@ -141,10 +186,10 @@ def _categorical(name: str, raw: RawColumn) -> Coded:
     return Coded(Column(name, kind, tuple(ordered)), codes, len(ordered))
 
 
-def _numeric(name: str, raw: RawColumn, numbers: Array, binning: Binning) -> Coded:
+def _numeric(name: str, raw: RawColumn, numbers: Array, coding: Coding) -> Coded:
     distinct, rank = np.unique(numbers + 0.0, return_inverse=True)  # adding 0.0 makes -0.0 0.0
     lowest = highest = distinct[~np.isnan(distinct)]
-    max_bins, weight = binning
+    max_bins, weight = coding.options.bins, coding.weight
     if max_bins is not None and len(lowest) > max_bins:
         rows = np.bincount(rank.take(raw.codes), raw.repeats if weight is None else weight)[
             : len(lowest)

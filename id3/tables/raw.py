@@ -3,11 +3,12 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import compress
+from typing import NamedTuple
 
 import numpy as np
 
-from id3.arrays import Array, offsets
-from id3.values import Value, plain
+from id3.support.arrays import Array, offsets
+from id3.support.values import Value, plain
 
 FEW_ROWS = 100  # for these, a Python dictionary is done before Arrow or pandas has begun
 _GLANCE = 500
@@ -131,3 +132,11 @@ class Frame:
 
     def names_or_positions(self) -> list[str]:
         return self.names or [f"x{index}" for index in range(self.n_columns)]
+
+
+class LabelledRows(NamedTuple):
+    """Rows whose classes are known, to judge a tree by."""
+
+    frame: Frame
+    labels: RawColumn
+    weight: Array | None = None

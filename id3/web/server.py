@@ -10,16 +10,16 @@ import flask
 from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 from werkzeug.serving import BaseWSGIServer, WSGIRequestHandler, make_server
 
-from id3 import limits
-from id3.errors import InputError, quote
 from id3.export.graphviz import export_graphviz
-from id3.files.opening import open_table
-from id3.files.source import ReadOptions, Source
-from id3.files.training_table import ColumnChoices, read_training_table
-from id3.model_file import to_json
+from id3.export.json import to_json
 from id3.options import Options
+from id3.reading.opening import open_table
+from id3.reading.source import ReadOptions, Source
+from id3.reading.training_table import ColumnChoices, read_training_table
+from id3.support import limits
+from id3.support.errors import InputError, quote
 from id3.tables.dataset import TrainingTable
-from id3.training import train
+from id3.training.fitting import train
 from id3.web.pages import fill, report_page, static
 from id3.web.view import make_view
 
@@ -95,7 +95,7 @@ def _download(ending: str) -> flask.Response:
     if ending == "html":
         data = report_page(table, options, _digits()).encode()
     else:
-        model = train(table.encode(), options)
+        model = train(table.encode(options), options)
         data = (
             to_json(model)
             if ending == "json"

@@ -5,20 +5,20 @@ from collections import deque
 from dataclasses import dataclass, replace
 from typing import Any
 
-from id3 import progress
 from id3.conditions import condition_into
-from id3.display import fixed, show, show_counts
-from id3.export import summary
-from id3.export.document import to_html
+from id3.export.folding import Box, outline
 from id3.export.graphviz import MAX_DEPTH, picture_of
-from id3.export.outline import Box, outline
 from id3.export.rules import list_rules
-from id3.export.steps import Writer
 from id3.model import Model
 from id3.options import Options
+from id3.reports import summary
+from id3.reports.document import to_html
+from id3.reports.steps import Writer
+from id3.reports.working import Working, work_out_gains, work_out_tree
+from id3.support import progress
+from id3.support.display import fixed, show, show_counts
 from id3.tables.dataset import Dataset, TrainingTable
-from id3.training import cross_validate
-from id3.working.nodes import Working, work_out_gains, work_out_tree
+from id3.training.fitting import cross_validate
 
 MOST_NODES = 1500
 _LEAVES_IN_A_PICTURE = 10
@@ -46,7 +46,7 @@ class View:
 
 
 def make_view(table: TrainingTable, options: Options, digits: int) -> View:
-    dataset = table.encode(options.max_bins)
+    dataset = table.encode(options)
     working = work_out_tree(
         dataset, options, most_nodes=MOST_NODES, most_details=_CANDIDATES_ON_A_PAGE
     )

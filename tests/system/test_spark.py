@@ -5,7 +5,7 @@ import pyarrow as pa
 import pytest
 
 import id3
-from id3 import limits
+from id3.support import limits
 from tests.helpers import AWKWARD, awkward_case, edge_case, random_table
 from tests.system import spark_cluster
 from tests.test_engines import SETTINGS, arrow_table, assert_same_model, wide_table

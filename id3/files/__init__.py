@@ -1,1 +1,0 @@
-"""Tables as people save them: reading them rightly, and writing results safely."""

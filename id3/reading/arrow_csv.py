@@ -1,0 +1,139 @@
+"""The fast path for large delimited files, through Arrow.
+
+Arrow knows no line numbers and no padded quotes. At the first irregular thing, the careful
+reader of layout.py takes over, and either copes or names the line.
+"""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+
+from id3.reading.header import EMPTY_ROWS_NOTE, Layout
+from id3.reading.numbers import plain_pattern
+from id3.reading.source import Source
+from id3.reading.table import Batch, tidy
+from id3.support import progress
+from id3.support.threads import thread_map
+from id3.support.tuning import tuning
+from id3.tables.arrow import from_arrow, to_numpy
+from id3.tables.raw import RawColumn
+
+_PLAIN_NUMBER = f"^{plain_pattern('.')}$"
+_COULD_BE_THOUSANDS = r"^-?[1-9][0-9]{0,2}(\.[0-9]{3})?$|^0$"
+
+
+class _Irregular(Exception):
+    pass
+
+
+@dataclass(frozen=True)
+class RegularText:
+    source: Source
+    codec: str
+    delimiter: str
+    layout: Layout
+
+    def read(self, as_text: Collection[int]) -> list[RawColumn] | None:
+        progress.report(f"Reading {self.source.name}")
+        try:
+            with self.source.open() as stream:
+                return self._columns(pyarrow.csv.read_csv(stream, **self._settings()), as_text)
+        except (pa.ArrowInvalid, UnicodeError, _Irregular):
+            return None
+        finally:
+            pa.default_memory_pool().release_unused()  # or Arrow keeps it all through the fit
+
+    def batches(self) -> Iterator[Batch]:
+        rows_given = 0
+        try:
+            with self.source.open() as stream:
+                for block in pyarrow.csv.open_csv(stream, **self._settings()):
+                    table = pa.Table.from_batches([block])
+                    batch = Batch(self._columns(table, range(table.num_columns)))
+                    rows_given += batch.n_rows
+                    yield batch
+        except (pa.ArrowInvalid, UnicodeError, _Irregular):
+            yield from self.layout.batches(rows_given)
+
+    def _settings(self) -> dict[str, Any]:
+        first_line = self.layout.first_line
+        first = next((cells for line, cells in self.layout.records() if line >= first_line), [])
+        if len(first) <= self.layout.positions[-1]:
+            raise _Irregular
+        names = list(map(str, range(len(first))))
+        return {
+            "read_options": pyarrow.csv.ReadOptions(
+                column_names=names,
+                skip_rows=first_line - 1,
+                encoding=self.codec.removesuffix("-sig"),
+                block_size=max(tuning.arrow_block_bytes, 4000 * len(names)),
+            ),
+            "parse_options": pyarrow.csv.ParseOptions(
+                delimiter=self.delimiter, newlines_in_values=True
+            ),
+            "convert_options": pyarrow.csv.ConvertOptions(
+                column_types=dict.fromkeys(names, pa.dictionary(pa.int32(), pa.string()))
+            ),
+        }
+
+    def _columns(self, table: pa.Table, as_text: Collection[int]) -> list[RawColumn]:
+        index_at = {position: index for index, position in enumerate(self.layout.positions)}
+
+        def convert(position: int) -> RawColumn:
+            index = index_at.get(position)
+            if (
+                index is not None
+                and index not in as_text
+                and (numbers := _numbers(table[position]))
+            ):
+                return numbers
+            column = from_arrow(table[position])
+            if any(map(_is_irregular, column.values)):
+                raise _Irregular
+            return tidy(column, "" if index is None else self.layout.names[index])
+
+        every = thread_map(convert, range(table.num_columns), table.num_rows * table.num_columns)
+        if any(any(column.values) for i, column in enumerate(every) if i not in index_at):
+            raise _Irregular
+        columns = _without_blank_rows([every[position] for position in index_at])
+        if len(columns[0].codes) < table.num_rows and EMPTY_ROWS_NOTE not in self.layout.notes:
+            self.layout.notes.append(EMPTY_ROWS_NOTE)
+        return columns
+
+
+def _is_irregular(cell: object) -> bool:
+    if not isinstance(cell, str):
+        return False
+    return "\n" in cell or "\r" in cell or "\0" in cell or (cell[0] == " " and '"' in cell)
+
+
+def _numbers(column: pa.ChunkedArray) -> RawColumn | None:
+    """A column of many plain numbers, parsed without making a Python string of each."""
+    if not column.num_chunks or len(column.chunk(0).dictionary) < tuning.values_worth_arrow_parsing:
+        return None
+    texts = pa.chunked_array([chunk.dictionary for chunk in column.chunks])
+    if not _all_match(texts, _PLAIN_NUMBER) or _all_match(texts, _COULD_BE_THOUSANDS):
+        return None
+    parts = []
+    for chunk in column.chunks:
+        filled = pc.replace_substring_regex(chunk.dictionary, "^$", "nan").cast(pa.float64())
+        parts.append(to_numpy(filled, np.nan).take(to_numpy(chunk.indices, 0)))
+    return RawColumn.of_numbers(np.concatenate(parts))
+
+
+def _all_match(texts: pa.ChunkedArray, pattern: str) -> bool:
+    return bool(pc.all(pc.match_substring_regex(texts, f"{pattern}|^$")).as_py())
+
+
+def _without_blank_rows(columns: Sequence[RawColumn]) -> list[RawColumn]:
+    blank = np.ones(len(columns[0].codes), bool)
+    for column in columns:
+        blank &= column.blanks()
+        if not blank.any():
+            return list(columns)
+    return [column.take((~blank).nonzero()[0]).compact() for column in columns]

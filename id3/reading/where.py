@@ -1,0 +1,95 @@
+"""Narrowing a table to the rows of one node, given as COLUMN=VALUE, COLUMN<=X or COLUMN>X."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+
+import numpy as np
+
+from id3.reading.names import Matcher, find_name
+from id3.reading.numbers import examine, parse
+from id3.schema import Column, Kind
+from id3.support.arrays import Array
+from id3.support.display import show
+from id3.support.errors import InputError, quote, suggest
+from id3.tables.dataset import Dataset
+
+_COMPARISONS = {
+    "<=": np.less_equal,
+    ">=": np.greater_equal,
+    "<": np.less,
+    ">": np.greater,
+    "=": np.equal,
+}
+_SIGN = re.compile(f"(?=({'|'.join(_COMPARISONS)}))")  # overlapping, as a name may end in one
+
+
+def rows_where(dataset: Dataset, clauses: Sequence[str]) -> tuple[Array, list[str]]:
+    """The rows that pass, and the clauses in words. Values of one column are alternatives."""
+    schema = dataset.schema
+    passes = np.ones(len(dataset.label), bool)
+    wanted: dict[int, list[Array]] = defaultdict(list)
+    words: dict[object, str] = {}
+    for clause in clauses:
+        name, sign, typed = _split(clause, schema.names)
+        index = schema.names.index(name)
+        column = schema.columns[index]
+        if column.left_out:
+            raise InputError(f"--where: {quote(name)} is left out. Keep it with --categorical.")
+        if sign != "=" and sign + typed.strip() in column.values:  # a category such as <=30
+            sign, typed = "=", sign + typed.strip()
+        matches, value = _matches(column, dataset.cells([index])[0], sign, typed)
+        if sign == "=":
+            wanted[index].append(matches)
+            words[index] = (
+                f"{words[index]} or {value}" if index in words else f"{show(name)} = {value}"
+            )
+        else:
+            passes &= matches
+            words[clause] = f"{show(name)} {sign} {value}"
+    for alternatives in wanted.values():
+        passes &= np.logical_or.reduce(alternatives)
+    if not passes.any():
+        raise InputError(f"No rows have {' and '.join(words.values())}. Loosen --where.")
+    return passes.nonzero()[0], list(words.values())
+
+
+def _split(clause: str, names: Sequence[str]) -> tuple[str, str, str]:
+    signs = list(_SIGN.finditer(clause))
+    if not signs:
+        raise InputError(f"--where takes COLUMN=VALUE, COLUMN<=X or COLUMN>X, not {quote(clause)}.")
+    matcher = Matcher(names)
+    sign = next((each for each in signs if matcher.find(clause[: each.start()])), signs[0])
+    name = find_name(clause[: sign.start()], names, "--where", matcher)
+    return name, sign[1], clause[sign.end(1) :]
+
+
+def _number(column: Column, typed: str) -> float:
+    marks, doubtful = examine([typed])
+    if not marks:
+        raise InputError(f"--where: {quote(column.name)} holds numbers, not {quote(typed)}.")
+    if doubtful and ("," in typed or column.notation.decimal == ","):
+        raise InputError(
+            f"--where: {quote(typed)} could be a fraction or thousands. Leave out the thousands "
+            "separator, or add a zero to the fraction."
+        )
+    return float(parse(typed, max(marks)) or 0)
+
+
+def _matches(column: Column, cells: Array, sign: str, typed: str) -> tuple[Array, str]:
+    """Which cells pass, and the value as the table spells it."""
+    if column.kind is Kind.NUMERIC and not typed.strip() and sign == "=":
+        return np.isnan(cells), show(None)
+    if column.kind is Kind.NUMERIC or (sign != "=" and column.kind is Kind.NUMBERED):
+        number = _number(column, typed.strip())
+        if column.kind is Kind.NUMBERED:
+            cells = np.array(column.values, float)[cells]
+        return _COMPARISONS[sign](cells, number), typed.strip()
+    if sign != "=":
+        raise InputError(f"--where: {quote(column.name)} holds categories, so compare it with =.")
+    known = [str(value) for value in column.values if value is not None]
+    code = column.code_of(Matcher(known).find(typed) or typed.strip() or None)
+    if code == len(column.values):
+        hint = suggest(typed, known, "values")
+        raise InputError(f"--where: {quote(column.name)} is never {quote(typed)}. {hint}")
+    return cells == code, show(column.values[code])

@@ -1,0 +1,1 @@
+"""What is said about a tree: its working, its summary, and how good it is."""

@@ -1,0 +1,238 @@
+"""A short document with formulas, and its form as text, Markdown, LaTeX and HTML.
+
+Users' text appears only in plain strings, never in a formula, so each form has one place to
+escape it.
+"""
+
+import html
+import re
+import unicodedata
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from id3.support.display import visible
+
+
+class Fraction(NamedTuple):
+    top: str
+    bottom: str
+
+
+class Formula(NamedTuple):
+    """Numbers, signs, words and fractions, as well as "log2" and brackets."""
+
+    terms: Sequence[str | Fraction]
+
+
+class Heading(NamedTuple):
+    text: str
+    level: int
+
+
+class Line(NamedTuple):
+    parts: Sequence[str | Formula]
+    is_item: bool = False
+
+
+class Table(NamedTuple):
+    """The first row is the header. Columns of figures are set to the right."""
+
+    rows: Sequence[Sequence[str]]
+
+    def is_figures(self) -> list[bool]:
+        return [
+            all(re.fullmatch(r"[-\d.,%± ]*( m?s)?", cell) for cell in column[1:])
+            for column in zip(*self.rows)
+        ]
+
+
+Block = Heading | Line | Table
+
+
+def to_text(blocks: Sequence[Block]) -> str:
+    lines = []
+    for block in blocks:
+        if isinstance(block, Heading):
+            text = visible(block.text)
+            lines += ["", text, "=" * min(_width(text), 80)] if block.level == 1 else ["", text]
+        elif isinstance(block, Table):
+            lines += ["", *aligned(block), ""]
+        else:
+            lines.append("  " * block.is_item + _join(block, visible, _plain_formula))
+    return re.sub("\n{3,}", "\n\n", "\n".join(lines)).strip("\n") + "\n"
+
+
+def aligned(table: Table) -> list[str]:
+    rows = [list(map(visible, row)) for row in table.rows]
+    widths = [max(map(_width, column)) for column in zip(*rows)]
+    figures = table.is_figures()
+
+    def pad(cell: str, width: int, to_right: bool) -> str:
+        space = " " * (width - _width(cell))
+        return space + cell if to_right else cell + space
+
+    return ["  ".join(map(pad, row, widths, figures)).rstrip() for row in rows]
+
+
+def to_markdown(blocks: Sequence[Block]) -> str:
+    text, after_item = "", False
+    for block in blocks:
+        is_item = isinstance(block, Line) and block.is_item
+        if isinstance(block, Heading):
+            part = f"{'#' * (block.level + 1)} {_escape_markdown(block.text)}"
+        elif isinstance(block, Table):
+            rows = [list(map(_escape_markdown, row)) for row in block.rows]
+            rows.insert(1, ["---:" if right else ":---" for right in block.is_figures()])
+            part = "\n".join(f"| {' | '.join(row)} |" for row in rows)
+        else:
+            part = _join(block, _escape_markdown, _tex_formula)
+            part = "- " * is_item + re.sub(r"^(\d+(?=[.)] )|(?=[-+=]))", r"\1\\", part)
+        text += ("\n" if is_item and after_item else "\n\n") + part
+        after_item = is_item
+    return text.lstrip() + "\n"
+
+
+_PREAMBLE = r"""\documentclass{article}
+\usepackage[margin=2cm]{geometry}
+\usepackage{amsmath,iftex,longtable}
+\ifPDFTeX
+  \usepackage[T1]{fontenc}
+  \IfFileExists{lmodern.sty}{\usepackage{lmodern}}{}
+%(stand_ins)s\else
+  \usepackage{fontspec}
+%(fonts)s\fi
+\setlength{\parindent}{0pt}
+\setlength{\parskip}{6pt}
+\raggedright
+\begin{document}
+"""
+_CJK_FONTS = ("SimSun", "Songti SC", "Noto Serif CJK SC")
+_OTHER_FONTS = ("Times New Roman", "DejaVu Serif")
+_LATEX_SIGNS = {
+    "\\": r"\textbackslash{}",
+    "^": r"\textasciicircum{}",
+    "~": r"\textasciitilde{}",
+    '"': r"\textquotedbl{}",
+    "`": r"\textasciigrave{}",
+    "…": r"\ldots{}",
+    "–": "--",
+    "’": "'",
+    **{sign: "\\" + sign for sign in "#$%&_{}"},
+    **{sign: "{" + sign + "}" for sign in "[]*<>-,'"},  # braces stop ligatures and arguments
+}
+
+
+def to_latex(blocks: Sequence[Block]) -> str:
+    """A whole document. pdflatex shows a code for letters that it lacks; xelatex shows them."""
+    parts = []
+    for block in blocks:
+        if isinstance(block, Heading):
+            parts.append(rf"\{'sub' * (block.level - 1)}section*{{{_escape_latex(block.text)}}}")
+        elif isinstance(block, Table):
+            columns = "".join("r" if right else "l" for right in block.is_figures())
+            header, *rows = (" & ".join(map(_escape_latex, row)) + r" \\" for row in block.rows)
+            begin, end = rf"\begin{{longtable}}[l]{{{columns}}}", r"\end{longtable}"
+            parts.append("\n".join([begin, header + r" \hline", *rows, end]))
+        else:
+            line = _join(
+                block, _escape_latex, lambda f: _tex_formula(f).replace(r"\frac", r"\dfrac")
+            )
+            parts.append(r"\hangindent=3em\hspace*{1.5em}" * block.is_item + line)
+    body = "\n\n".join(parts)
+    foreign = sorted({letter for letter in body if letter > "\xff"})
+    is_wide = any(_width(letter) == 2 for letter in foreign)
+    fonts = (_CJK_FONTS if is_wide else _OTHER_FONTS) if foreign else ()
+    preamble = _PREAMBLE % {
+        "stand_ins": "".join(
+            f"  \\DeclareUnicodeCharacter{{{ord(letter):04X}}}{{{{[U+{ord(letter):04X}]}}}}\n"
+            for letter in foreign
+            if letter not in _IN_T1
+        ),
+        "fonts": "".join(f"  \\IfFontExistsTF{{{f}}}{{\\setmainfont{{{f}}}}}{{}}\n" for f in fonts),
+    }
+    return f"{preamble}\n{body}\n\n\\end{{document}}\n"
+
+
+_IN_T1 = "ĂăĄąĆćČčĎďĐđĘęĚěĞğİıĹĺĽľŁłŃńŇňŐőŒœŔŕŘřŚśŞşŠšŢţŤťŮůŰűŸŹźŻżŽž€"
+
+
+def to_html(blocks: Sequence[Block]) -> str:
+    """A fragment with MathML, which browsers typeset without scripts or fonts to fetch."""
+
+    def escape(text: str) -> str:
+        return html.escape(visible(text))
+
+    parts = []
+    for block in blocks:
+        if isinstance(block, Heading):
+            parts.append(f"<h{block.level + 2}>{escape(block.text)}</h{block.level + 2}>")
+        elif isinstance(block, Table):
+            looks = [" class=figure" * right for right in block.is_figures()]
+            rows = (
+                "".join(f"<{'td' if i else 'th'}{look}>{escape(c)}" for c, look in zip(row, looks))
+                for i, row in enumerate(block.rows)
+            )
+            parts.append(f"<div class=scroll><table><tr>{'<tr>'.join(rows)}</table></div>")
+        else:
+            parts.append(f"<p{' class=item' * block.is_item}>{_join(block, escape, _mathml)}</p>")
+    return "\n".join(parts)
+
+
+RENDERERS = {"text": to_text, "markdown": to_markdown, "latex": to_latex}
+
+
+def _join(line: Line, text: Callable[[str], str], formula: Callable[[Formula], str]) -> str:
+    return "".join(text(part) if isinstance(part, str) else formula(part) for part in line.parts)
+
+
+def _width(text: str) -> int:
+    """Columns on a terminal."""
+    if text.isascii():
+        return len(text)
+    return sum(
+        0 if unicodedata.combining(c) else 1 + (unicodedata.east_asian_width(c) in "WF")
+        for c in text
+    )
+
+
+def _plain_formula(formula: Formula) -> str:
+    terms = (f"({t.top}/{t.bottom})" if isinstance(t, Fraction) else t for t in formula.terms)
+    return " ".join(terms).replace("log2 (", "log2(").replace("= - ", "= -")
+
+
+def _tex_formula(formula: Formula) -> str:
+    def spell(term: str | Fraction) -> str:
+        if isinstance(term, Fraction):
+            return rf"\frac{{{spell(term.top)}}}{{{spell(term.bottom)}}}"
+        if term in ("log2", "×", "…"):
+            return {"log2": r"\log_2", "×": r"\times", "…": r"\cdots"}[term]
+        return (
+            rf"\text{{{term}}}" if term[0].isalpha() and term != "H" else term.replace(",", "{,}")
+        )
+
+    return f"${' '.join(map(spell, formula.terms))}$"
+
+
+def _mathml(formula: Formula) -> str:
+    def spell(term: str | Fraction) -> str:
+        if isinstance(term, Fraction):
+            return f"<mfrac><mn>{term.top}</mn><mn>{term.bottom}</mn></mfrac>"
+        if term == "log2":
+            return "<msub class=log><mi>log</mi><mn>2</mn></msub>"
+        if term in ("=", "+", "-"):  # browsers do not break a formula, so it is cut at each sign
+            return f"<mo form=infix>{term.replace('-', '−')}</mo></math><wbr><math>"
+        tag = "mi" if term[0].isalpha() else "mn" if term[-1].isdigit() else "mo"
+        return f"<{tag}>{term.replace('-', '−')}</{tag}>"
+
+    return f"<math>{''.join(map(spell, formula.terms))}</math>"
+
+
+def _escape_markdown(text: str) -> str:
+    text = html.escape(visible(text), quote=False).replace("\\", "&#92;")
+    # Notebooks look for maths in the finished page, but never across elements.
+    text = re.sub(r"[`*_\[\]|~!]|(?<!&)#|:(?=//)", r"\\\g<0>", text)
+    return re.sub(r"\$|&#92;", r"<span>\g<0></span>", text)
+
+
+def _escape_latex(text: str) -> str:
+    return "".join(_LATEX_SIGNS.get(letter, letter) for letter in visible(text))

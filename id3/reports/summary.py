@@ -1,0 +1,136 @@
+"""The gain table and the summary of a fit, for people and as JSON."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from id3.model import Model
+from id3.reports.document import Block, Line, Table
+from id3.reports.working import Working
+from id3.schema import Column, Kind, Schema
+from id3.support.display import fixed, shorten, show, show_counts
+from id3.support.errors import plural
+from id3.tree import LEAF
+
+_MANY_CATEGORIES = 50
+_MOST_COLUMNS_LISTED = 30
+
+
+def gains_as_data(working: Working) -> dict[str, Any]:
+    work, schema = working.nodes[0], working.model.schema
+    attributes = [
+        {
+            "name": each.column.name,
+            "gain": each.gain,
+            "conditional_entropy": each.conditional_entropy,
+            "split_info": each.split_info,
+            "gain_ratio": each.gain_ratio,
+            "threshold": each.threshold and each.threshold.value,
+        }
+        for each in work.ranked()
+    ]
+    return {
+        "target": schema.target,
+        "rows": work.rows,
+        "entropy": work.entropy,
+        "attributes": attributes,
+        "left_out": [column.name for column in schema.left_out],
+    }
+
+
+def describe_gains(working: Working, digits: int) -> list[Block]:
+    work = working.nodes[0]
+    where = f" where {' and '.join(work.path)}" if work.path else ""
+    has_thresholds = any(each.threshold for each in work.candidates)
+    rows = [
+        [
+            "attribute",
+            "gain",
+            "entropy after",
+            "split info",
+            "gain ratio",
+            *["threshold"] * has_thresholds,
+        ]
+    ]
+    for each in work.ranked():
+        figures = (each.gain, each.conditional_entropy, each.split_info, each.gain_ratio)
+        threshold = [str(each.threshold or "")] * has_thresholds
+        rows.append([each.column.name, *(fixed(f, digits) for f in figures), *threshold])
+    size = f"{plural(work.rows, 'row')} ({show_counts(work.counts)})"
+    return [
+        Line([f"{working.model.schema.target}{where}: {size}"]),
+        Line([f"entropy {fixed(work.entropy, digits)} bits"]),
+        Table(rows),
+    ]
+
+
+def fit_as_data(model: Model) -> dict[str, Any]:
+    tree, schema = model.tree, model.schema
+    return {
+        "target": schema.target,
+        "rows": tree.counts.rows.item(0),
+        "root": None if tree.feature[0] == LEAF else model.column_at(0).name,
+        "nodes": tree.node_count,
+        "leaves": tree.n_leaves,
+        "depth": tree.max_depth,
+        "left_out": [column.name for column in schema.left_out],
+        "split": model.split,
+        "classes": schema.classes,
+        "columns": {column.name: column.kind for column in schema.columns},
+    }
+
+
+def describe_fit(model: Model) -> Iterator[Block]:
+    schema, rows = model.schema, plural(model.tree.counts.rows[0], "row")
+    yield Line([f"Learned {schema.target} from {rows}: {describe_size(model)}."])
+    if model.options.split == "auto":
+        other = "binary" if model.split == "multiway" else "multiway"
+        yield Line([f"Chose {model.split} splits over {other} by cross-validation."])
+    columns = schema.columns
+    if len(columns) > _MOST_COLUMNS_LISTED:
+        for what, names in _by_kind(columns).items():
+            more = f" and {len(names) - 10:,} more" if names[10:] else ""
+            yield Line([f"{plural(len(names), 'column')} {what}: {', '.join(names[:10])}{more}"])
+    else:
+        yield Table(
+            [["column", "read as"], *([shorten(c.name, 60), describe_column(c)] for c in columns)]
+        )
+    yield Line(["For the accuracy to expect on new rows, run id3 compare."])
+
+
+def describe_size(model: Model) -> str:
+    tree = model.tree
+    leaves = plural(tree.n_leaves, "leaf", "leaves")
+    return f"{plural(tree.node_count, 'node')}, {leaves}, depth {tree.max_depth}"
+
+
+def describe_column(column: Column) -> str:
+    if column.kind is Kind.IDENTIFIER:
+        return "left out: an identifier, which names the rows (--categorical or --numeric keeps it)"
+    if column.kind is Kind.IGNORED:
+        return "left out: ignored"
+    if column.kind is Kind.NUMERIC:
+        unit = f", in {column.notation.unit}" if column.notation.unit else ""
+        return f"numeric{unit}, split at thresholds"
+    values = ", ".join(shorten(show(value), 20) for value in column.values[:5])
+    more = ", …" if column.values[5:] else ""
+    return f"{plural(len(column.values), 'category', 'categories')}: {values}{more}"
+
+
+def column_notes(schema: Schema, left_out: bool = True) -> Iterator[str]:
+    """What a user would not expect of the way that the columns were read."""
+    for column in schema.columns:
+        if left_out and column.kind is Kind.IDENTIFIER:
+            yield f"{column.name} is {describe_column(column)}."
+        elif len(column.values) > _MANY_CATEGORIES:
+            yield (
+                f"{column.name} has {len(column.values):,} categories, which makes its gain high "
+                "by chance. --accurate allows for that, and --ignore leaves it out."
+            )
+
+
+def _by_kind(columns: tuple[Column, ...]) -> dict[str, list[str]]:
+    groups: dict[str, list[str]] = {}
+    for column in columns:
+        what = describe_column(column) if not column.values else "read as categories"
+        groups.setdefault(what, []).append(column.name)
+    return groups

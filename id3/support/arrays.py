@@ -1,0 +1,110 @@
+"""Small tools for NumPy arrays: narrow keys, runs, and look-up."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from id3.support.threads import thread_map
+
+Array = NDArray[Any]
+
+
+def narrowest(span: int) -> np.dtype[Any]:
+    """The smallest type for whole numbers up to `span`. Arithmetic is faster in fewer bytes."""
+    return np.min_scalar_type(span) if span < 2**32 else np.dtype(np.int64)
+
+
+def gather(table: Array, index: Array, axis: int | None = None) -> Array:
+    """`take` in its fastest mode, which checks no bounds. Negative indices count from the end."""
+    return table.take(index, axis, mode="wrap")
+
+
+def concatenate_each(groups: Sequence[Sequence[Array]]) -> list[Array]:
+    return thread_map(np.concatenate, groups, len(groups) * sum(map(len, groups[0])))
+
+
+def two_digits(high: Array, low: Array, base: int, span: int) -> Array:
+    """high * base + low, in a type just wide enough for `span`."""
+    keys = high.astype(narrowest(span))
+    keys *= base
+    keys += low.astype(keys.dtype, copy=False)
+    return keys
+
+
+def run_starts(keys: Array) -> Array:
+    """Where each run of equal keys begins."""
+    is_start = np.empty(len(keys), bool)
+    is_start[:1] = True
+    np.not_equal(keys[1:], keys[:-1], out=is_start[1:])
+    return is_start.nonzero()[0]
+
+
+def run_lengths(starts: Array, total: int) -> Array:
+    lengths = np.empty(len(starts), np.intp)
+    np.subtract(starts[1:], starts[:-1], out=lengths[:-1])
+    lengths[-1:] = total - starts[-1:]
+    return lengths
+
+
+def offsets(lengths: Array) -> Array:
+    """Where consecutive runs of these lengths begin, and where the last one ends."""
+    bounds = np.zeros(len(lengths) + 1, np.intp)
+    lengths.cumsum(out=bounds[1:])
+    return bounds
+
+
+def running_sum(values: Array, starts: Array, lengths: Array) -> Array:
+    """A cumulative sum that begins again at each run."""
+    total = values.cumsum()
+    total -= (total[starts] - values[starts]).repeat(lengths)
+    return total
+
+
+def greedy_runs(costs: Sequence[float], budget: float) -> Iterator[slice]:
+    """The longest runs of neighbours that keep within `budget`; one alone may exceed it."""
+    start, spent = 0, 0.0
+    for index, cost in enumerate(costs):
+        if spent + cost > budget and index > start:
+            yield slice(start, index)
+            start, spent = index, 0.0
+        spent += cost
+    if costs:
+        yield slice(start, len(costs))
+
+
+def thin_product(small: Array, wide: Array) -> Array:
+    """small @ wide, in slices too small for BLAS to start threads, which would fight ours."""
+    step = max(2**18 // small.size, 1)
+    if wide.shape[1] <= step:
+        return small @ wide
+    product, whole = np.empty((len(small), wide.shape[1])), wide.shape[1] // step * step
+
+    def slices(array: Array) -> Array:
+        return array[:, :whole].reshape(len(array), -1, step).swapaxes(0, 1)
+
+    np.matmul(small, slices(wide), out=slices(product))
+    np.matmul(small, wide[:, whole:], out=product[:, whole:])
+    return product
+
+
+class Lookup:
+    """A map from sorted distinct keys below `span` to numbers; any other key gives -1."""
+
+    def __init__(self, keys: Array, values: Array, span: int) -> None:
+        self._keys: Array | None = None
+        if span <= 16 * len(keys) + 2**18:
+            self._values = np.full(span, -1, values.dtype)
+            self._values[keys] = values
+        else:
+            self._keys, self._values = (
+                np.concatenate([keys, [span]]),
+                np.concatenate([values, [-1]]),
+            )
+
+    def __call__(self, keys: Array) -> Array:
+        if self._keys is None:
+            return gather(self._values, keys)
+        position = self._keys.searchsorted(keys)
+        return np.where(self._keys[position] == keys, self._values[position], -1)

@@ -1,0 +1,75 @@
+"""Values, counts and figures as people read them, the same in every output."""
+
+import re
+from collections.abc import Mapping
+from datetime import datetime, timedelta
+
+from id3.support.errors import Cure, InputError
+from id3.support.values import Value
+
+MISSING = "(missing)"
+DIGITS = range(16)
+# Control codes, marks that reverse the text round them, and what XML or UTF-8 cannot hold.
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+
+
+def visible(text: str, keep: str = "") -> str:
+    """Text that cannot move a cursor or break a line: such characters appear as \\x1b or \\n."""
+    if text.isprintable():
+        return text
+    return _UNPRINTABLE.sub(lambda m: m[0] if m[0] in keep else ascii(m[0])[1:-1], text)
+
+
+def show(value: Value) -> str:
+    return MISSING if value is None else visible(str(value))
+
+
+def shorten(text: str, most: int) -> str:
+    return text if len(text) <= most else text[: most - 1] + "…"
+
+
+def show_count(count: float) -> str:
+    """Rows are whole, but weights need not be."""
+    return f"{count:,.0f}" if count == int(count) or count >= 1000 else f"{count:.4g}"
+
+
+def show_by_column(rows: Mapping[str, int]) -> str:
+    columns = ", ".join(f"{name} ({count:,})" for name, count in rows.items())
+    return f"By column: {columns}."
+
+
+def show_counts(counts: Mapping[Value, float], most: int = 8, between: str = ", ") -> str:
+    """ "9 Yes, 5 No". Past `most` classes, the smallest are summed."""
+    largest = set(sorted(counts, key=counts.__getitem__, reverse=True)[:most])
+    # Without the sign, 3 rows of class 1 would read as "3 1".
+    times = "× " if any(str(label).lstrip("+-")[:1].isdigit() for label in counts) else ""
+    parts = [
+        f"{show_count(count)} {times}{shorten(show(label), 60)}"
+        for label, count in counts.items()
+        if label in largest
+    ]
+    if rest := [count for label, count in counts.items() if label not in largest]:
+        parts.append(f"{show_count(sum(rest))} other")
+    return between.join(parts)
+
+
+def fixed(number: float, digits: int = 3) -> str:
+    if digits not in DIGITS:
+        raise InputError(Cure("digits"), f" must be from 0 to {DIGITS[-1]}, not {digits!r}.")
+    return f"{number:z.{digits}f}"  # z: never -0.000
+
+
+def show_time(seconds: float, time: str) -> str:
+    """A number of a column of times (see Notation), in ISO 8601. A date is rounded down."""
+    moment = datetime(1970, 1, 1) + timedelta(seconds=seconds)
+    return str({"date": moment.date(), "time": moment.time()}.get(time, moment))
+
+
+def show_threshold(threshold: float, digits: int, time: str = "") -> str:
+    """Exactly if that is short, otherwise to six digits or as many more as it needs."""
+    if time:
+        return show_time(threshold, time)
+    exact = repr(threshold).removesuffix(".0")
+    if len(exact) <= 10:
+        return exact
+    return repr(float(f"{threshold:.{max(digits, 6)}g}")).removesuffix(".0")

@@ -1,0 +1,103 @@
+"""The error for a user's mistake, and the wording that such errors share."""
+
+import difflib
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import NamedTuple, Self
+
+
+class Cure(NamedTuple):
+    """An option that a message names. Each front end spells it: a flag, a keyword, a control."""
+
+    option: str
+    value: object = ...  # if the message leaves the value to the user
+
+
+Spelling = Callable[[Cure], str]
+
+
+def as_keyword(cure: Cure) -> str:
+    return cure.option if cure.value is ... else f"{cure.option}={cure.value!r}"
+
+
+class Message(str):
+    """Text and cures, end to end. As a string, it spells the cures as Python's keywords."""
+
+    parts: list[str | Cure]
+
+    def __new__(cls, *parts: str | Cure) -> Self:
+        flat = [each for part in parts for each in getattr(part, "parts", [part])]
+        message = super().__new__(cls, _joined(flat, as_keyword))
+        message.parts = flat
+        return message
+
+    @property
+    def cures(self) -> list[Cure]:
+        return [part for part in self.parts if isinstance(part, Cure)]
+
+
+def spelt(text: str, spelling: Spelling) -> str:
+    """A Message in one front end's words. Plain text stays as it is."""
+    return _joined(Message(text).parts, spelling)
+
+
+def _joined(parts: Iterable[str | Cure], spelling: Spelling) -> str:
+    return "".join(spelling(part) if isinstance(part, Cure) else part for part in parts)
+
+
+class InputError(ValueError):
+    """Something the user can put right. The message gives the cause and the cure."""
+
+    def __init__(self, *parts: str | Cure) -> None:
+        self.message = Message(*parts)
+        super().__init__(str(self.message))
+
+
+@contextmanager
+def cures_spelt(spelling: Spelling) -> Iterator[None]:
+    """Round a Python call whose parameters are not named as the options are."""
+    try:
+        yield
+    except InputError as error:
+        error.args = (spelt(error.message, spelling),)
+        raise
+
+
+@contextmanager
+def needing_extra(extra: str) -> Iterator[None]:
+    """Round imports that only an optional extra provides."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise InputError(
+            f"This needs {error.name}, which comes with id3-tree[{extra}]. In id3's folder, run: "
+            f'pip install ".[{extra}]"'
+        ) from None
+
+
+def quote(value: object) -> str:
+    """A user's text inside a message: quoted, and short however long it was."""
+    text = str(value)
+    return repr(text if len(text) <= 60 else text[:57] + "...")
+
+
+def quote_some(values: Sequence[object], most: int = 8) -> str:
+    more = f" and {len(values) - most:,} more" if len(values) > most else ""
+    return ", ".join(map(quote, values[:most])) + more
+
+
+def nearest(typed: str, known: Iterable[str]) -> str | None:
+    by_folded = {name.casefold(): name for name in known}
+    matches = difflib.get_close_matches(typed.casefold(), by_folded, n=1)
+    return by_folded[matches[0]] if matches else None
+
+
+def suggest(typed: str, known: Sequence[str], what: str = "columns") -> str:
+    """The sentence that follows a name which matched nothing."""
+    name = nearest(typed, known)
+    return f"Did you mean {quote(name)}?" if name else f"The {what} are {quote_some(known)}."
+
+
+def plural(count: float, noun: str, nouns: str = "") -> str:
+    number = f"{count:,.0f}" if count == int(count) else f"{count:,.2f}"
+    return f"{number} {noun if count == 1 else nouns or noun + 's'}"

@@ -1,0 +1,1 @@
+"""Everything round the recursion: running it, cutting its tree back, and validating it."""
