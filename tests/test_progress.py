@@ -10,16 +10,25 @@ from tests.helpers import TENNIS
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="opens a pseudo-terminal")
 
-# Every fit is made to outlast the wait before the line appears.
+# The command waits for its standard input, and the estimator for its classes.
 SLOWLY = f"""
-import time, id3, id3.builder, id3.support.status_line
-id3.support.status_line._PATIENCE_SECONDS = id3.support.status_line._TICK_SECONDS = 0.01
-assemble = id3.builder._assemble
-id3.builder._assemble = lambda *parts: time.sleep(0.5) or assemble(*parts)
+import io, sys, time, types, numpy, id3, id3.cli
+
+class SlowInput(io.FileIO):
+    def read(self, size=-1):
+        time.sleep(0.7)
+        return super().read(size)
+
+class SlowClasses:
+    def __array__(self, dtype=None, copy=None):
+        time.sleep(1.4)
+        return numpy.array([0, 1, 0, 1])
+
 table = {str(TENNIS)!r}
+sys.stdin = types.SimpleNamespace(buffer=SlowInput(table))
 """
-COMMAND = "import id3.cli; id3.cli.run(['fit', table])"
-CALL = "id3.ID3Classifier().fit(*id3.read_table(table))"
+COMMAND = "id3.cli.run(['fit', '-'])"
+CALL = "id3.ID3Classifier().fit([['a'], ['b'], ['a'], ['b']], SlowClasses())"
 IN_A_THREAD = f"import threading; t = threading.Thread(target=lambda: {CALL}); t.start(); t.join()"
 IN_A_PROCESS = (
     "from multiprocessing import get_context; "
@@ -28,7 +37,10 @@ IN_A_PROCESS = (
 
 
 def on_a_terminal(script, **environment):
+    import termios
+
     screen, terminal = os.openpty()
+    termios.tcsetwinsize(terminal, (24, 80))
     with subprocess.Popen(
         [sys.executable, "-c", SLOWLY + script],
         stdout=subprocess.DEVNULL,
@@ -45,14 +57,26 @@ def on_a_terminal(script, **environment):
     return shown.decode()
 
 
+def left_on_screen(shown):
+    """The first line, once each carriage return has had its effect."""
+    line = ""
+    for part in shown.split("\n")[0].split("\r"):
+        line = part + line[len(part) :]
+    return line.strip()
+
+
 @pytest.mark.parametrize("script", [COMMAND, CALL], ids=["command", "Python"])
 def test_progress_shows_on_a_terminal_only_and_is_erased(script):
     shown = on_a_terminal(script)
-    assert re.search(r"Growing level 2, at node \d \(\d+ s\)", shown)
-    assert shown.endswith("\x1b[K\x1b[?7h\x1b8")
-    assert not re.sub("\x1b7[^\r\n]*?\x1b8", "", shown)  # the cursor is always put back
+    assert re.search(r"(Reading -|Learning) \(\d+ s\)", shown)
+    assert " s)" not in left_on_screen(shown)
     piped = subprocess.run([sys.executable, "-c", SLOWLY + script], capture_output=True, check=True)
-    assert piped.stderr == b""
+    assert b" s)" not in piped.stderr
+
+
+def test_a_quick_job_shows_nothing_and_does_not_import_tqdm():
+    script = "with id3.support.progress.shown('Quick'): time.sleep(0.2)\n"
+    assert on_a_terminal(script + "assert 'tqdm' not in sys.modules") == ""
 
 
 def test_progress_can_be_turned_off():

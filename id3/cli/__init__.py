@@ -1,6 +1,5 @@
 """The id3 command: its list of subcommands, and how a run ends."""
 
-import io
 import os
 import signal
 import sys
@@ -10,7 +9,7 @@ import click
 
 from id3 import __version__
 from id3.cli import browser, exporting, learning, predicting
-from id3.cli.terminal import note
+from id3.cli.terminal import carrying_on, discard, note, prepare_streams
 from id3.support import progress
 from id3.support.errors import InputError, Message
 
@@ -34,14 +33,12 @@ def id3() -> None:
 
 
 def main() -> NoReturn:
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     # Being stopped should tidy away draft files just as Ctrl-C does.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
-    if sys.getfilesystemencoding() == "ascii" and "utf8" not in sys._xoptions:
+    if sys.getfilesystemencoding() == "ascii" and sys.orig_argv[1:3] != ["-X", "utf8"]:
         # Python could not decode names such as kühl, in arguments or paths. In UTF-8 mode it can.
         os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
+    prepare_streams()
     sys.exit(run(sys.argv[1:]))
 
 
@@ -53,27 +50,23 @@ def run(arguments: list[str]) -> int:
     except click.exceptions.Exit as done:
         return done.exit_code
     except click.ClickException as error:
-        error.show()
+        with carrying_on(sys.stderr, OSError):
+            error.show()
         return MISTAKE
     except KeyboardInterrupt:
         note("Interrupted.")
         return 128 + signal.SIGINT
     except BrokenPipeError:  # the reader, such as head, has all that it wants
-        _discard_output()
+        discard(sys.stdout)
     except InputError as error:
         note(Message("Error: ", error.message))
         return MISTAKE
     except OSError as error:
         note(f"Error: {error.filename or 'output'}: {error.strerror or error}.")
         if error.filename is None:
-            _discard_output()
+            discard(sys.stdout)
         return MISTAKE
     except MemoryError:
         note("Error: out of memory. For a table this large, use id3 fit --engine duckdb.")
         return MISTAKE
     return 0
-
-
-def _discard_output() -> None:
-    """Or Python would try again to write what is buffered as it exits, and complain."""
-    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -4,6 +4,7 @@ import gzip
 import io
 import os
 import shutil
+import stat
 import sys
 import tempfile
 import weakref
@@ -15,9 +16,8 @@ from pathlib import Path
 from typing import IO, cast
 
 from id3.support.errors import InputError, nearest, quote
+from id3.support.safe_write import PathLike
 from id3.support.settings import YES_OR_NO, Settings, one_of, setting, text, whole
-
-PathLike = str | os.PathLike[str]
 
 
 @dataclass(frozen=True)
@@ -91,10 +91,13 @@ class Source:
 
 def existing_file(path: PathLike) -> Path:
     path = Path(path)
-    if path.is_dir():
-        raise InputError(f"{path} is a folder. Name a file in it.")
-    if not path.exists():
-        near = nearest(path.name, (each.name for each in path.parent.glob("*")))
+    try:
+        mode = path.stat().st_mode  # a loop of links, or a folder that is shut, is an OSError
+    except (FileNotFoundError, NotADirectoryError):
+        others = (each.name for each in path.parent.glob("*") if each.name != path.name)
+        near = nearest(path.name, others)
         hint = f"Did you mean {quote(near)}?" if near else "Check the name and the folder."
-        raise InputError(f"{path}: no such file. {hint}")
+        raise InputError(f"{path}: no such file. {hint}") from None
+    if stat.S_ISDIR(mode):
+        raise InputError(f"{path} is a folder. Name a file in it.")
     return path

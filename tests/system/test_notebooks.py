@@ -3,7 +3,7 @@ import nbformat
 import pytest
 
 from tests.helpers import ROOT
-from tests.test_progress import CALL, SLOWLY
+from tests.test_progress import CALL, SLOWLY, left_on_screen
 
 
 @pytest.mark.parametrize("path", sorted(ROOT.glob("notebooks/*.ipynb")), ids=lambda path: path.stem)
@@ -19,15 +19,10 @@ def test_it_runs_and_was_saved_with_its_outputs(path, monkeypatch):
 
 
 def test_a_slow_cell_shows_progress_and_then_clears_it():
-    shown = []
-
-    class Watcher(nbclient.NotebookClient):
-        def process_message(self, message, *place):
-            shown.extend(message["content"].get("data", {}).values())
-            return super().process_message(message, *place)
-
-    cells = [nbformat.v4.new_code_cell(code) for code in (SLOWLY, f"a, b = {CALL}, {CALL}")]
-    Watcher(notebook := nbformat.v4.new_notebook(cells=cells)).execute()
-    assert any(text.startswith("Growing level 2") for text in shown)
+    cells = [nbformat.v4.new_code_cell(code) for code in (SLOWLY, f"a = {CALL}", f"b = {CALL}")]
+    nbclient.NotebookClient(notebook := nbformat.v4.new_notebook(cells=cells)).execute()
     assert not notebook.cells[0].outputs
-    assert [output.data["text/plain"] for output in notebook.cells[1].outputs] == [""]
+    for cell in notebook.cells[1:]:
+        shown = "".join(output.text for output in cell.outputs)
+        assert "Learning (1 s)" in shown
+        assert ("\n" in shown, left_on_screen(shown)) == (False, "")
