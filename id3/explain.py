@@ -1,17 +1,23 @@
 """Why each row got its class."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
-from id3.conditions import Condition, condition_into, merged
+from id3.conditions import Condition, condition_into, merged, narrowed
 from id3.model import Model
 from id3.predictor import Predictions, find_columns
+from id3.support.arrays import Array, offsets
 from id3.support.display import show, show_counts
 from id3.support.values import Value
 from id3.tables.raw import Frame
 from id3.tree import LEAF
+
+_MOST_VALUES = 10  # that a reason lists from a group
 
 
 @dataclass(frozen=True, repr=False)
@@ -26,33 +32,24 @@ class Explanation:
 
     @cached_property
     def reason(self) -> str:
-        parts = [" and ".join(condition.describe(10) for condition in self.conditions)]
-        if self.unseen:
-            column, value = map(show, self.unseen)
-            parts.append(f"stopped at {column}, where {value} is unseen")
-        way = "; ".join(filter(None, parts)) or "the tree has no tests"
-        return f"{way} (training rows: {show_counts(self.counts)})"
+        way = " and ".join(condition.describe(_MOST_VALUES) for condition in self.conditions)
+        return _sentence(way, self.unseen, show_counts(self.counts))
 
     def __repr__(self) -> str:
         return f"{show(self.prediction)}: {self.reason}"
 
 
 class Explainer:
-    """Remembers the nodes that it has worded, as a streamed file meets them again and again."""
+    """Gives each row an Explanation. Rows that end at one node share theirs."""
 
     def __init__(self, model: Model) -> None:
         self._model = model
         self._at: dict[int, Explanation] = {}
 
     def explain(self, predictions: Predictions, frame: Frame) -> list[Explanation]:
-        ends = predictions.node
-        explanations = list(map(self._ending_at, ends.tolist()))
-        tested = self._model.tree.feature.take(ends)
-        stopping = np.unique(tested[tested != LEAF]).tolist()
-        for column, position in zip(stopping, find_columns(self._model.schema, frame, stopping)):
-            rows, name = (tested == column).nonzero()[0], self._model.schema.columns[column].name
-            for row, value in zip(rows.tolist(), frame.column(position).take(rows).cells()):
-                explanations[row] = replace(explanations[row], unseen=(name, value))
+        explanations = list(map(self._ending_at, predictions.node.tolist()))
+        for row, unseen in _unseen_values(predictions, frame):
+            explanations[row] = replace(explanations[row], unseen=unseen)
         return explanations
 
     def _ending_at(self, end: int) -> Explanation:
@@ -65,3 +62,96 @@ class Explainer:
                     model.class_at(node), node, conditions, model.counts_at(node)
                 )
         return known[end]
+
+
+class Reasons:
+    """Only the sentences, for a long file.
+
+    A large tree repeats its conditions and its counts, so each of them is worded once.
+    """
+
+    def __init__(self, model: Model) -> None:
+        tree = model.tree
+        by_child = tree.branch_child.argsort(kind="stable")
+        self._model = model
+        self._parent = tree.parent.tolist()
+        self._feature = tree.feature.tolist()
+        # Nodes with equal keys have the same test, the same codes leading in, or the same counts.
+        nodes = np.arange(tree.node_count)
+        self._test = _keys(nodes, tree.feature, tree.threshold, tree.threshold_digits)
+        self._codes = _keys(tree.branch_child[by_child], tree.branch_code[by_child])
+        self._counts = _keys(tree.counts.node, tree.counts.label, tree.counts.count)
+        self._ways: dict[int, _Way] = {0: _Way({}, {})}
+        self._steps: dict[tuple[int, bytes, bytes], tuple[Condition, str]] = {}
+        self._count_words: dict[bytes, str] = {}
+        self._sentences: dict[int, str] = {}
+
+    def of(self, predictions: Predictions, frame: Frame) -> list[str]:
+        ends, known = predictions.node.tolist(), self._sentences
+        for node in sorted(set(ends).difference(known)):
+            known[node] = self._sentence_at(node)
+        reasons = list(map(known.__getitem__, ends))
+        for row, unseen in _unseen_values(predictions, frame):
+            reasons[row] = self._sentence_at(ends[row], unseen)
+        return reasons
+
+    def _sentence_at(self, node: int, unseen: tuple[str, Value] | None = None) -> str:
+        if (counts := self._counts[node]) not in self._count_words:
+            self._count_words[counts] = show_counts(self._model.counts_at(node))
+        way = " and ".join(self._way_to(node).words.values())
+        return _sentence(way, unseen, self._count_words[counts])
+
+    def _way_to(self, end: int) -> "_Way":
+        unknown = []
+        while end not in self._ways:
+            unknown.append(end)
+            end = self._parent[end]
+        way = self._ways[end]
+        for node in reversed(unknown):
+            parent = self._parent[node]
+            column = self._feature[parent]
+            earlier = way.conditions.get(column)
+            # Every condition is kept in _steps, so its id is its own.
+            step = id(earlier), self._test[parent], self._codes[node]
+            if step not in self._steps:
+                both = narrowed(earlier, condition_into(self._model, node))
+                self._steps[step] = both, both.describe(_MOST_VALUES)
+            condition, words = self._steps[step]
+            way = _Way(way.conditions | {column: condition}, way.words | {column: words})
+            if self._feature[node] != LEAF:
+                self._ways[node] = way
+        return way
+
+
+class _Way(NamedTuple):
+    """The conditions that lead to a node, and their words, by column."""
+
+    conditions: dict[int, Condition]
+    words: dict[int, str]
+
+
+def _keys(node: Array, *fields: Array) -> list[bytes]:
+    """For each node, the bytes of its entries. `node` says whose each entry is, and rises."""
+    entries = np.column_stack(fields).astype(float)
+    data, bounds = entries.tobytes(), offsets(np.bincount(node)) * entries.itemsize * len(fields)
+    return [data[start:stop] for start, stop in pairwise(bounds.tolist())]
+
+
+def _sentence(way: str, unseen: tuple[str, Value] | None, counts: str) -> str:
+    if unseen:
+        column, value = map(show, unseen)
+        way += "; " * bool(way) + f"stopped at {column}, where {value} is unseen"
+    return f"{way or 'the tree has no tests'} (training rows: {counts})"
+
+
+def _unseen_values(
+    predictions: Predictions, frame: Frame
+) -> Iterator[tuple[int, tuple[str, Value]]]:
+    """Each row that stopped early, with the column and the value that had no branch."""
+    schema = predictions.model.schema
+    tested = predictions.model.tree.feature.take(predictions.node)
+    stopping = np.unique(tested[tested != LEAF]).tolist()
+    for column, position in zip(stopping, find_columns(schema, frame, stopping)):
+        rows, name = (tested == column).nonzero()[0], schema.columns[column].name
+        for row, value in zip(rows.tolist(), frame.column(position).take(rows).cells()):
+            yield row, (name, value)

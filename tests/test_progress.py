@@ -12,7 +12,7 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="opens a pseudo-
 
 # The command waits for its standard input, and the estimator for its classes.
 SLOWLY = f"""
-import io, sys, time, types, numpy, id3, id3.cli
+import io, sys, time, numpy, id3, id3.cli
 
 class SlowInput(io.FileIO):
     def read(self, size=-1):
@@ -25,7 +25,7 @@ class SlowClasses:
         return numpy.array([0, 1, 0, 1])
 
 table = {str(TENNIS)!r}
-sys.stdin = types.SimpleNamespace(buffer=SlowInput(table))
+sys.stdin = io.TextIOWrapper(SlowInput(table))
 """
 COMMAND = "id3.cli.run(['fit', '-'])"
 CALL = "id3.ID3Classifier().fit([['a'], ['b'], ['a'], ['b']], SlowClasses())"

@@ -105,7 +105,7 @@ def test_sheets(cli, tmp_path):
     assert "Did you mean 'Data'" in cli("fit", "book.xlsx", "--sheet", "Dta", status=2).err
     book["Data"]["XFD1000000"] = "stray"
     book.save(tmp_path / "book.xlsx")
-    assert "limit" in cli("fit", "book.xlsx", status=2).err
+    assert "XFD1000000" in cli("fit", "book.xlsx", "--sheet", "2", status=2).err
 
 
 @pytest.mark.parametrize(
@@ -136,11 +136,11 @@ def test_read_rightly(text, expected, write, either_parser):
         ("a,b,a,y\n1,2,3,p\n", "line 1: 2 columns have the duplicate name 'a'"),
         ("a,b,y\nx,p,1\n\nz,0\n", "line 4: this row has 2 cells"),
         ("a,b,y\nx,p,1\nz,q,0,9\n", "line 3: this row has 4 cells"),
-        ("From,Ann\na,b,y\nx,p,1\nz,q,0\n", "line 2.*--skip-lines 1"),
+        ("From,Ann\na,b,y\nx,p,1\nz,q,0\n", "line 2.*skip_lines=1"),
         ("A,,B,\na,b,c,y\nx,p,q,1\n", "line 1: column 2 has values but no name"),
-        ("a b y\nx p 1\nz q 0\n", "one column.*--delimiter space"),
-        ("sun,hot,no\nsun,cold,yes\nrain,hot,no\n", "looks like data.*--no-header"),
-        ("5.1,3.5,rare\n4.9,3.0,a\n4.7,3.2,b\n", "looks like data.*--no-header"),
+        ("a b y\nx p 1\nz q 0\n", "one column.*delimiter.*space"),
+        ("sun,hot,no\nsun,cold,yes\nrain,hot,no\n", "looks like data.*header=False"),
+        ("5.1,3.5,rare\n4.9,3.0,a\n4.7,3.2,b\n", "looks like data.*header=False"),
         ('a,y\nx,"p\nz,q\nw,p\n', "line 2: a quote"),
         ('a,y\nx,"p\nz,q\nw,"p\nv,q\n', "line 2: a quote"),
         ("a,y\nx,p\na,y\nz,q\nx,q\n", "line 3: this row repeats the header"),
@@ -149,12 +149,12 @@ def test_read_rightly(text, expected, write, either_parser):
         ('a,b,y\nx,red,p\nTV set,",q\nz,dark red,p\nw,",q\n', "line 3.*line 5.*ditto"),
         ('a,y\r\nx,p\r\nz,"\r\nw x,"\r\nv,q\r\n', "line 3.*line 4.*ditto"),
         ('a;b;y\nx;"big;p\nz;small;q\nw;24";p\n', "line 2.*line 4.*stray"),
-        ("Survey, 2024\nsize,y\nbig,p\nsmall,q\nbig,p\nsmall,q\n", "line 2.*--skip-lines"),
+        ("Survey, 2024\nsize,y\nbig,p\nsmall,q\nbig,p\nsmall,q\n", "line 2.*skip_lines"),
         ("D1,sun,hot,no\nD2,sun,mild,yes\nD3,rain,cool,no\n", "looks like data"),
-        (b"a,y\n" + "é,p\n".encode() * 30_000 + b"\xe9,q\n", "line 30002.*--encoding"),
+        (b"a,y\n" + "é,p\n".encode() * 30_000 + b"\xe9,q\n", "line 30002.*encoding"),
         (gzip.compress(b"a,y\n" + b"x,p\n" * 100)[:-12], "damaged gzip"),
         (b"PAR1 and no more", "damaged Parquet"),
-        (b"PK\x03\x04 and no more", "not a workbook"),
+        (b"PK\x03\x04 and no more", "damaged zip file or workbook"),
         (b"\x89PNG\r\n\x1a\n" + bytes(range(256)), "not text"),
         ("a,y\n" + "x" * (limits.CELL_CHARACTERS + 1) + ",p\n", "limit"),
         ("a,y\n" + "x" * 2 * limits.CELL_CHARACTERS + ",p\n", "line 2.*limit"),
@@ -218,7 +218,7 @@ def test_the_careful_reader_takes_over_mid_stream(cli, write, tennis_file, monke
 
 def test_empty_rows_are_never_dropped_unannounced(cli, write, either_parser):
     cli("fit", write("n,y\n1.5,a\n,b\n"), "-o", "model.json")
-    assert cli("predict", "model.json", write('n\n1\n""\n\n1\n')).predictions() == [*"aba"]
+    assert cli("predict", "model.json", write('n\n1\n""\n\n1\n')).predictions() == [*"abba"]
     assert "all empty" in cli("predict", "model.json", write("n,m\n1,1\n,\n1,1\n")).err
 
 

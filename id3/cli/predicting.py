@@ -5,27 +5,30 @@ import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import nullcontext
+from dataclasses import replace
 from pathlib import Path
 
 import click
+import numpy as np
 
-from id3.cli.options import (
-    command,
-    reading_options,
-)
+from id3.cli.options import command, positive_option, reading_options
 from id3.cli.terminal import note
-from id3.explain import Explainer
+from id3.export.answers import Answers
 from id3.export.json import load_model
-from id3.export.predictions import write_csv, write_parquet
+from id3.export.predictions import Classified, Passed, write_csv, write_parquet
+from id3.model import Model
 from id3.predictor import predict as classify
 from id3.reading.examples import Examples, frame_of_typed, open_examples, typed_example
+from id3.reading.names import find_names
 from id3.reading.source import ReadOptions, Source
-from id3.reading.table import Batch
+from id3.reading.table import Batch, NoRows, TableFile
 from id3.support import progress
 from id3.support.display import show_by_column
-from id3.support.errors import plural, quote
+from id3.support.errors import InputError, plural, quote
 from id3.support.safe_write import check_outputs, refuse_document_ending, replacing
 from id3.tables.raw import Frame, RawColumn
+
+_CELLS_AT_ONCE = 2_000_000
 
 
 @command(short_help="Classify a table, or one typed example.")
@@ -34,6 +37,19 @@ from id3.tables.raw import Frame, RawColumn
 @click.option("-o", "--output", metavar="FILE", help="Write CSV, or Parquet if it ends .parquet.")
 @click.option("--proba", is_flag=True, help="Add each class's probability.")
 @click.option("--explain", "with_reasons", is_flag=True, help="Add each row's reason.")
+@click.option(
+    "--keep",
+    multiple=True,
+    metavar="COLUMN",
+    help="Pass only this column through. Repeat it for more.",
+)
+@positive_option
+@click.option(
+    "--threshold",
+    type=float,
+    metavar="P",
+    help="Predict the positive class wherever its probability reaches P.",
+)
 @click.option("--verbatim", is_flag=True, help="Do not guard cells that look like formulas.")
 @reading_options
 def predict(
@@ -42,6 +58,9 @@ def predict(
     output: str | None,
     proba: bool,
     with_reasons: bool,
+    keep: tuple[str, ...],
+    positive: str | None,
+    threshold: float | None,
     verbatim: bool,
     reading: ReadOptions,
 ) -> None:
@@ -50,50 +69,51 @@ def predict(
     \b
     Examples:
       id3 predict tree.json new.csv -o classified.csv --proba
+      id3 predict tree.json new.csv --keep customer --positive yes --threshold 0.3
       id3 predict tree.json Outlook=Sunny Humidity=High Wind=Weak --explain
     """
     check_outputs([output], [model_path, *examples])
     ending = Path(output or "").suffix.lower()
     refuse_document_ending(output, "Predictions are written as .csv or .parquet.", ".gz", ".json")
+    if threshold is None and positive is not None:
+        raise InputError("--positive needs a --threshold, such as 0.3.")
+    if threshold is not None and not 0 <= threshold <= 1:
+        raise InputError(
+            f"--threshold is a probability from 0 to 1, such as 0.3, not {threshold:g}."
+        )
     model = load_model(model_path)
+    answers = Answers(model, proba, with_reasons, positive, threshold)
     is_typed = not set("=<>").isdisjoint(examples[0]) and not os.path.exists(examples[0])  # noqa: PTH110
     if len(examples) == 1 and not is_typed:
         table = open_examples(Source.of_path(examples[0]), model.schema, reading)
-        parts: Iterable[tuple[Batch, Frame]] = Examples(
-            table, model.schema, model.tree.tested_columns, reading
-        )
+        parts: Iterable[tuple[Batch, Frame]] = _parts(table, model, reading)
     else:
         table = typed_example(examples, model.schema)
         parts = [(Batch(table.read()), frame_of_typed(table, model, reading))]
-    added = [
-        "prediction",
-        *(f"p({c})" for c in model.schema.classes if proba),
-        *["reason"] * with_reasons,
-    ]
-    names = table.names + [_unused(name, table.names) for name in added]
+    as_parquet = ending in (".parquet", ".pq")
+    passed = Passed(
+        table, find_names(keep, table.names_as_read or table.names, "--keep"), as_parquet
+    )
+    names = passed.names + [_unused(name, passed.names) for name in answers.names]
     stopped: Counter[str] = Counter()
 
-    def classified() -> Iterator[Batch]:
-        done, explainer = 0, Explainer(model)
+    def classified() -> Iterator[Classified]:
+        done, step = 0, _CELLS_AT_ONCE // len(names) + 1
         for batch, frame in parts:
             predictions = classify(model, frame)
             stopped.update(predictions.stopped_early())
-            columns = [*batch.columns, RawColumn(list(model.schema.classes), predictions.label)]
-            if proba:
-                columns += map(RawColumn.of_numbers, predictions.probabilities().T)
-            if with_reasons:
-                columns.append(
-                    RawColumn.of([each.reason for each in explainer.explain(predictions, frame)])
-                )
-            done += batch.n_rows
-            progress.report(f"Classified {done:,} rows")
-            if not output and sys.stdout.isatty():
-                progress.hide()
-            yield Batch(columns, batch.typed)
+            # A few rows at a time, as the probabilities of many classes would fill the memory.
+            for rows in np.array_split(np.arange(frame.n_rows), frame.n_rows // step + 1):
+                some = replace(predictions, node=predictions.node[rows])
+                done += len(rows)
+                progress.report(f"Classified {done:,} rows")
+                if not output and sys.stdout.isatty():
+                    progress.hide()
+                yield Classified(passed.cells(batch, rows), answers.to(some, frame.take(rows)))
 
     with replacing(output) if output else nullcontext(sys.stdout.buffer) as file:
-        if ending in (".parquet", ".pq"):
-            write_parquet(file, names, classified(), len(table.names))
+        if as_parquet:
+            write_parquet(file, names, classified(), passed.arrow_schema)
         else:
             to_screen = not output and (not verbatim or sys.stdout.isatty())
             write_csv(file, names, classified(), verbatim, to_screen)
@@ -102,8 +122,19 @@ def predict(
     if stopped:
         note(
             f"{plural(stopped.total(), 'row')} stopped early on an unseen value and took the "
-            f"majority class there. {show_by_column(dict(stopped.most_common()))}"
+            f"class of the node there. {show_by_column(dict(stopped.most_common()))}"
         )
+
+
+def _parts(table: TableFile, model: Model, reading: ReadOptions) -> Iterator[tuple[Batch, Frame]]:
+    """Each batch with its frame. A table of no rows has one, so that the output has a header."""
+    try:
+        yield from Examples(table, model.schema, model.tree.tested_columns, reading)
+    except NoRows:
+        blank = Batch([RawColumn.of([None])] * len(table.names))
+        padded = replace(table, batches=lambda: iter([blank]))
+        _, frame = next(_parts(padded, model, reading))
+        yield blank, frame.take(np.arange(0))
 
 
 def _unused(name: str, taken: list[str]) -> str:

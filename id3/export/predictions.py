@@ -1,11 +1,14 @@
 """Writing classified rows, a batch at a time, as CSV or Parquet."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from typing import IO, Any
+from collections.abc import Iterable, Sequence
+from itertools import chain
+from typing import IO, Any, NamedTuple
 
-from id3.reading.numbers import parse_in_bulk
-from id3.reading.table import Batch
+import numpy as np
+
+from id3.reading.table import Batch, TableFile
+from id3.support.arrays import Array
 from id3.support.display import visible
 from id3.support.values import Value
 from id3.tables.raw import RawColumn
@@ -14,6 +17,48 @@ _FORMULA = re.compile(r"\s*[=@+\-＝＠＋－].|[\t\r]", re.DOTALL)
 # Signs, then at most a number or a word: -1, +, -ve, -5 °C. Neither can call or refer to anything.
 _SIGNED_LABEL = re.compile(r"[-+/ ]+(?:\d[\d.,' ]*(?:[eE][-+]?\d+)?|\.\d+)?(?:[^\W\d]|[ %°])*")
 _NEEDS_QUOTES = re.compile(r'[",;\t\r\n]|^\s|\s$')
+_ONLY_FIGURES = re.compile(r"(?:-?[0-9.]*+\n)*+")
+
+
+class Classified(NamedTuple):
+    """Some rows of the output."""
+
+    kept: list[Any]  # the input's columns, untouched: RawColumns, or Arrow arrays for Parquet
+    added: list[RawColumn | Array]  # the classes, then any probabilities and reasons
+
+
+class Passed:
+    """The input's columns that go through to the output: those named, or else all."""
+
+    def __init__(self, table: TableFile, wanted: Sequence[str], as_parquet: bool) -> None:
+        every = table.names_as_read or table.names
+        self._positions = list(
+            map(every.index, dict.fromkeys(wanted)) if wanted else range(len(every))
+        )
+        self.names = [every[position] for position in self._positions]
+        self._stored = table.arrow_schema
+        self.arrow_schema = None  # of the columns, if they go from one Parquet file to another
+        if as_parquet and self._stored is not None:
+            import pyarrow as pa
+
+            # What pandas noted of the whole table, such as its index, is untrue of a part.
+            notes = None if wanted else self._stored.metadata
+            self.arrow_schema = pa.schema(map(self._stored.field, self._positions), notes)
+
+    def cells(self, batch: Batch, rows: Array) -> list[Any]:
+        """The columns of some consecutive rows."""
+        if self._stored is None:
+            if not len(rows):
+                return [RawColumn.of([])] * len(self.names)
+            columns = batch.as_read or batch.columns
+            return [columns[position].take(rows).compact() for position in self._positions]
+        from id3.tables.arrow import as_exact_text
+
+        typed = batch.as_read.slice(rows[0], len(rows)) if len(rows) else self._stored.empty_table()
+        arrays = [typed.column(position) for position in self._positions]
+        if self.arrow_schema is not None:
+            return arrays
+        return list(map(as_exact_text, map(self._stored.field, self._positions), arrays))
 
 
 def as_spreadsheet_text(cell: str) -> str:
@@ -22,7 +67,11 @@ def as_spreadsheet_text(cell: str) -> str:
 
 
 def write_csv(
-    file: IO[bytes], names: Sequence[str], batches: Iterable[Batch], verbatim: bool, to_screen: bool
+    file: IO[bytes],
+    names: Sequence[str],
+    batches: Iterable[Classified],
+    verbatim: bool,
+    to_screen: bool,
 ) -> None:
     def spell(value: Value) -> str:
         if not isinstance(value, str):
@@ -33,45 +82,57 @@ def write_csv(
             value = visible(value, keep="\n\t")
         return '"' + value.replace('"', '""') + '"' if _NEEDS_QUOTES.search(value) else value
 
-    def spell_column(column: RawColumn) -> list[Value]:
-        if parse_in_bulk(list(column.values), ".") is not None:  # plain numbers need no care
-            return column.with_values(value or "" for value in column.values).cells()
-        return column.with_values(map(spell, column.values)).cells()
+    def spell_column(column: RawColumn | Array) -> list[Any]:
+        if isinstance(column, np.ndarray):
+            return _probabilities(column)
+        column = column.listed()
+        texts = ["" if value is None else str(value) for value in column.values]
+        lines = "\n".join(texts) + "\n"
+        needs_no_care = _ONLY_FIGURES.fullmatch(lines) and lines.count("\n") == len(texts)
+        return column.with_values(texts if needs_no_care else map(spell, column.values)).cells()
 
     # The header waits for the first batch, so that a table that is refused prints nothing.
     header = [",".join(map(spell, names))]
-    for batch in batches:
-        columns = (column.listed() for column in batch.columns)
-        cells = map(spell_column, columns)
-        lines = [*header, *map(",".join, zip(*cells)), ""]
+    for kept, added in batches:
+        lines = [*header, *map(",".join, zip(*map(spell_column, [*kept, *added]))), ""]
         file.write("\n".join(lines).encode(errors="backslashreplace"))
         header = []
 
 
+def _probabilities(column: Array) -> list[str]:
+    """To six significant digits, so that a small one is never printed as 0."""
+    texts, held = np.full(len(column), "0", object), column.nonzero()[0]
+    distinct, position = np.unique(column[held], return_inverse=True)
+    texts[held] = np.array([f"{each:.6g}" for each in distinct.tolist()], object)[position]
+    return texts.tolist()
+
+
 def write_parquet(
-    file: IO[bytes], names: Sequence[str], batches: Iterable[Batch], n_inputs: int
+    file: IO[bytes], names: Sequence[str], batches: Iterable[Classified], stored: Any
 ) -> None:
+    """`stored` is the schema of the columns kept from a Parquet file. Others are kept as text."""
     import pyarrow as pa
     import pyarrow.parquet as pq
 
-    def to_arrow(column: RawColumn, as_text: bool) -> Any:
-        values = column.values
-        if isinstance(values, list) and (as_text or any(isinstance(v, str) for v in values)):
-            return pa.array([v if v is None else str(v) for v in values], pa.string()).take(
-                column.codes
-            )
-        return pa.array(values).take(column.codes)
+    def to_arrow(column: Any, as_text: bool) -> Any:
+        if not isinstance(column, RawColumn):
+            return pa.array(column)
+        if as_text or not len(column.values) or any(isinstance(v, str) for v in column.values):
+            texts = [None if value in (None, "") else str(value) for value in column.values]
+            return pa.array(texts, pa.string()).take(column.codes)
+        return pa.array(column.values).take(column.codes)
 
-    def tables() -> Iterator[Any]:
-        for columns, typed in batches:
-            inputs = typed.columns if typed else [to_arrow(c, True) for c in columns[:n_inputs]]
-            yield pa.table(
-                [*inputs, *(to_arrow(c, False) for c in columns[n_inputs:])], list(names)
-            )
+    def to_table(batch: Classified) -> Any:
+        added = [to_arrow(column, False) for column in batch.added]
+        if stored is None:
+            return pa.table([*(to_arrow(c, True) for c in batch.kept), *added], list(names))
+        fields = (pa.field(name, c.type) for name, c in zip(names[len(stored) :], added))
+        return pa.table(
+            [*batch.kept, *added], schema=pa.schema([*stored, *fields], stored.metadata)
+        )
 
-    every = tables()
-    first = next(every)
+    tables = map(to_table, batches)
+    first = next(tables)
     with pq.ParquetWriter(file, first.schema) as writer:
-        writer.write_table(first)
-        for table in every:
+        for table in chain([first], tables):
             writer.write_table(table)

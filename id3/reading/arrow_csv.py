@@ -1,7 +1,7 @@
 """The fast path for large delimited files, through Arrow.
 
 Arrow knows no line numbers and no padded quotes. At the first irregular thing, the careful
-reader of layout.py takes over, and either copes or names the line.
+reader of header.py takes over, and either copes or names the line.
 """
 
 from collections.abc import Collection, Iterator, Sequence
@@ -18,6 +18,7 @@ from id3.reading.numbers import plain_pattern
 from id3.reading.source import Source
 from id3.reading.table import Batch, tidy
 from id3.support import progress
+from id3.support.arrays import Array
 from id3.support.threads import thread_map
 from id3.support.tuning import tuning
 from id3.tables.arrow import from_arrow, to_numpy
@@ -42,7 +43,8 @@ class RegularText:
         progress.report(f"Reading {self.source.name}")
         try:
             with self.source.open() as stream:
-                return self._columns(pyarrow.csv.read_csv(stream, **self._settings()), as_text)
+                table = pyarrow.csv.read_csv(stream, **self._settings())
+                return self._batch(table, as_text).columns
         except (pa.ArrowInvalid, UnicodeError, _Irregular):
             return None
         finally:
@@ -54,9 +56,10 @@ class RegularText:
             with self.source.open() as stream:
                 for block in pyarrow.csv.open_csv(stream, **self._settings()):
                     table = pa.Table.from_batches([block])
-                    batch = Batch(self._columns(table, range(table.num_columns)))
+                    batch = self._batch(table, range(table.num_columns))
                     rows_given += batch.n_rows
-                    yield batch
+                    if batch.n_rows:
+                        yield batch
         except (pa.ArrowInvalid, UnicodeError, _Irregular):
             yield from self.layout.batches(rows_given)
 
@@ -70,7 +73,7 @@ class RegularText:
             "read_options": pyarrow.csv.ReadOptions(
                 column_names=names,
                 skip_rows=first_line - 1,
-                encoding=self.codec.removesuffix("-sig"),
+                encoding=self.codec,
                 block_size=max(tuning.arrow_block_bytes, 4000 * len(names)),
             ),
             "parse_options": pyarrow.csv.ParseOptions(
@@ -81,29 +84,32 @@ class RegularText:
             ),
         }
 
-    def _columns(self, table: pa.Table, as_text: Collection[int]) -> list[RawColumn]:
+    def _batch(self, table: pa.Table, as_text: Collection[int]) -> Batch:
         index_at = {position: index for index, position in enumerate(self.layout.positions)}
 
-        def convert(position: int) -> RawColumn:
+        def convert(position: int) -> tuple[RawColumn, RawColumn]:
+            """The column tidied, and as it was read."""
             index = index_at.get(position)
             if (
                 index is not None
                 and index not in as_text
                 and (numbers := _numbers(table[position]))
             ):
-                return numbers
+                return numbers, numbers
             column = from_arrow(table[position])
             if any(map(_is_irregular, column.values)):
                 raise _Irregular
-            return tidy(column, "" if index is None else self.layout.names[index])
+            return tidy(column, "" if index is None else self.layout.names[index]), column
 
         every = thread_map(convert, range(table.num_columns), table.num_rows * table.num_columns)
-        if any(any(column.values) for i, column in enumerate(every) if i not in index_at):
+        if any(any(column.values) for i, (column, _) in enumerate(every) if i not in index_at):
             raise _Irregular
-        columns = _without_blank_rows([every[position] for position in index_at])
-        if len(columns[0].codes) < table.num_rows and EMPTY_ROWS_NOTE not in self.layout.notes:
+        columns, as_read = map(list, zip(*(every[position] for position in index_at)))
+        if (filled := _filled_rows(columns)) is None:
+            return Batch(columns, as_read)
+        if EMPTY_ROWS_NOTE not in self.layout.notes:
             self.layout.notes.append(EMPTY_ROWS_NOTE)
-        return columns
+        return Batch(*([c.take(filled).compact() for c in part] for part in (columns, as_read)))
 
 
 def _is_irregular(cell: object) -> bool:
@@ -130,10 +136,11 @@ def _all_match(texts: pa.ChunkedArray, pattern: str) -> bool:
     return bool(pc.all(pc.match_substring_regex(texts, f"{pattern}|^$")).as_py())
 
 
-def _without_blank_rows(columns: Sequence[RawColumn]) -> list[RawColumn]:
+def _filled_rows(columns: Sequence[RawColumn]) -> Array | None:
+    """The rows that hold something, or None if all do."""
     blank = np.ones(len(columns[0].codes), bool)
     for column in columns:
         blank &= column.blanks()
         if not blank.any():
-            return list(columns)
-    return [column.take((~blank).nonzero()[0]).compact() for column in columns]
+            return None
+    return (~blank).nonzero()[0]

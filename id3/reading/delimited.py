@@ -1,44 +1,38 @@
-"""Delimited text: its encoding, its delimiter, and its records with their line numbers."""
+"""Delimited text: its delimiter, and its records with their line numbers."""
 
-import codecs
 import csv
-import io
 import re
 from collections.abc import Collection, Generator, Iterator
 from contextlib import closing
 from dataclasses import replace
 from functools import partial
-from itertools import chain, islice
+from itertools import chain, dropwhile, islice
 from typing import cast
 
-from id3.reading.header import Record, find_layout
+from id3.reading.declared import as_declared
+from id3.reading.header import COMMENT, Record, find_layout
 from id3.reading.names import Matcher
-from id3.reading.source import ReadOptions, Source
+from id3.reading.source import ReadOptions
 from id3.reading.table import TableFile
+from id3.reading.text import Text
 from id3.support import limits
-from id3.support.errors import InputError, quote
+from id3.support.errors import Cure, InputError, quote
 from id3.support.tuning import tuning
 from id3.support.values import Value
 
 DELIMITERS = {"comma": ",", "semicolon": ";", "tab": "\t", "bar": "|"}
 _SPELT_OUT = DELIMITERS | {"\\t": "\t", "pipe": "|", "space": " "}
-_BAD_BYTE = re.compile("[\udc80-\udcff]")
-# Rare code pages that a lone é or ° is mistaken for. --encoding still takes them.
-_LOOK_ALIKES = ("cp874", "tis-620", "cp1257", "cp1258")
-_SAMPLE_BYTES = 2**16
 _SAMPLE_LINES, _SAMPLE_WIDTH = 40, 2000
 
 
-def open_delimited(source: Source, options: ReadOptions, known_names: Collection[str]) -> TableFile:
-    encoding = options.encoding or _detect_encoding(source)
-    try:
-        codec = codecs.lookup(encoding).name
-        "a".encode(codec)  # refuses codecs that are not for text
-    except LookupError:
-        raise InputError(f"{quote(encoding)} is no encoding. Try utf-8, cp1252 or gbk.") from None
-    with closing(_lines(source, codec)) as lines:
-        start = options.skip_lines
-        head = [line[:_SAMPLE_WIDTH] for line in islice(lines, start, start + _SAMPLE_LINES)]
+def open_delimited(text: Text, options: ReadOptions, known_names: Collection[str]) -> TableFile:
+    def sample(skip_comments: bool) -> list[str]:
+        with closing(text.lines()) as every:
+            lines = islice(every, options.skip_lines, None)
+            kept = dropwhile(lambda line: skip_comments and COMMENT.match(line), lines)
+            return [line[:_SAMPLE_WIDTH] for line in islice(kept, _SAMPLE_LINES)]
+
+    head = sample(True) or sample(False)
     delimiter = _SPELT_OUT.get(options.delimiter or "", options.delimiter)
     if head and (hint := re.fullmatch(r'"?sep=(.)"?[,;\t|]*\s*', head[0], re.IGNORECASE)):
         delimiter, options = (
@@ -49,45 +43,19 @@ def open_delimited(source: Source, options: ReadOptions, known_names: Collection
     if len(delimiter) != 1 or delimiter in '"\r\n':
         raise InputError(f"A delimiter is one character, or tab or space; not {quote(delimiter)}.")
 
-    records = partial(_records, source, codec, delimiter, options)
-    layout = find_layout(source.name, "line", records, options)
+    layout = find_layout(text.name, "line", partial(_records, text, delimiter, options), options)
     one_column = len(layout.names) == 1  # then the delimiter was a guess, and tells nothing
     table = replace(layout.table(), delimiter=None if one_column else delimiter)
-    if not options.encoding and not codec.startswith(("utf", "ascii")):
-        table.notes.append(f"Read the text as {encoding}. If letters look wrong, use --encoding.")
-    with source.open() as stream:
+    if layout.declarations:
+        return as_declared(table, layout.declarations, known_names, missing_marks=("?", "~"))
+    with text.source.open() as stream:
         is_large = len(stream.read(tuning.small_file_bytes + 1)) > tuning.small_file_bytes
     if is_large and delimiter.isascii() and delimiter != " " and not one_column:
         from id3.reading.arrow_csv import RegularText
 
-        regular = RegularText(source, codec, delimiter, layout)
+        regular = RegularText(text.source, text.codec, delimiter, layout)
         return replace(table, batches=regular.batches, read_quickly=regular.read)
     return table
-
-
-def _detect_encoding(source: Source) -> str:
-    # Plain ASCII says nothing about the encoding, however many megabytes of it come first.
-    with source.open() as stream:
-        while (block := stream.read(_SAMPLE_BYTES)).isascii() and b"\0" not in block:
-            if not block:
-                return "utf-8"
-        sample = block + stream.readline(_SAMPLE_BYTES)
-    if b"\0" not in sample:  # nor does ASCII beside a few accents, nor one word many times over
-        cells = re.split(rb"[,;|\t\r\n]", sample)
-        sample = b" ".join(dict.fromkeys(cell for cell in cells if not cell.isascii())) + b"\n"
-    import chardet
-
-    encoding = chardet.detect(
-        sample,
-        encoding_era=chardet.EncodingEra.MODERN_WEB,
-        exclude_encodings=_LOOK_ALIKES,
-        prefer_superset=True,
-    )["encoding"]
-    if encoding is None:
-        raise InputError(
-            f"{source.name} is not text, xlsx or Parquet. If it is text, name its --encoding."
-        )
-    return encoding
 
 
 def _detect_delimiter(head: list[str], known_names: Collection[str]) -> str:
@@ -104,38 +72,7 @@ def _detect_delimiter(head: list[str], known_names: Collection[str]) -> str:
     return dialect.delimiter if dialect and dialect.delimiter else present[0]
 
 
-def _lines(source: Source, codec: str) -> Generator[str, None, None]:
-    with source.open() as stream:
-        codec = "utf-8-sig" if codec == "utf-8" else codec
-        # Bad bytes are let through, and caught below, so that the message can give their line.
-        text = io.TextIOWrapper(stream, codec, "surrogateescape", newline="")
-        try:
-            for number, line in enumerate(
-                iter(partial(text.readline, limits.LINE_CHARACTERS), ""), 1
-            ):
-                if len(line) == limits.LINE_CHARACTERS:
-                    raise InputError(
-                        f"{source.name}, line {number} is too long; the limit is "
-                        f"{limits.LINE_CHARACTERS:,} characters."
-                    )
-                if "\0" in line:
-                    raise InputError(
-                        f"{source.name}, line {number} holds a NUL character. Remove it or, if "
-                        "the file is UTF-16, use --encoding utf-16."
-                    )
-                if not line.isascii() and _BAD_BYTE.search(line):
-                    raise InputError(
-                        f"{source.name}, line {number} is not {codec.removesuffix('-sig')} text. "
-                        "Name the right --encoding, or save the file again as UTF-8."
-                    )
-                yield line
-        except UnicodeError:
-            raise InputError(f"{source.name} is not {codec} text. Name its --encoding.") from None
-
-
-def _records(
-    source: Source, codec: str, delimiter: str, options: ReadOptions
-) -> Generator[Record, None, None]:
+def _records(text: Text, delimiter: str, options: ReadOptions) -> Generator[Record, None, None]:
     spanned: list[str] = []  # the lines of the record being read
 
     def remembered(lines: Iterator[str]) -> Iterator[str]:
@@ -144,7 +81,7 @@ def _records(
             yield line
 
     # The extra line is swallowed by a quote left open on the last line, which then shows.
-    lines = chain(islice(_lines(source, codec), options.skip_lines, None), ["\n"])
+    lines = chain(islice(text.lines(), options.skip_lines, None), [""])
     line = options.skip_lines + 1
     try:
         for cells in csv.reader(remembered(lines), delimiter=delimiter, skipinitialspace=True):
@@ -152,20 +89,30 @@ def _records(
                 _check_quotes(spanned, delimiter)
                 if not options.header and _holds_rows(cells, spanned, delimiter):
                     raise InputError(
-                        f'{source.name}, line {line}: a quote (") joins the rows down to line '
+                        f'{text.name}, line {line}: a quote (") joins the rows down to line '
                         f"{line + len(spanned) - 1} into one. Write out any ditto marks, and "
-                        "remove stray quotes; or, if this is one cell, use --header."
+                        "remove stray quotes; or, if this is one cell, use ",
+                        Cure("header", True),
+                        ".",
                     )
+            elif _is_padded(spanned[0], delimiter):
+                cells = next(csv.reader(spanned, delimiter=delimiter))  # with their padding
             # pandas writes "" for a missing value in a lone column: a row, not a blank line.
-            yield line, [None] if spanned[0].strip() == '""' else cast(list[Value], cells)
+            if spanned[0]:
+                yield line, [None] if spanned[0].strip() == '""' else cast(list[Value], cells)
             line += len(spanned)
             spanned.clear()
     except csv.Error:
         raise InputError(
-            f'{source.name}, line {line}: a quote (") is not closed, or a cell is longer than the '
+            f'{text.name}, line {line}: a quote (") is not closed, or a cell is longer than the '
             f"limit of {limits.CELL_CHARACTERS:,} characters. Close or remove the quote, or "
             "shorten the cell."
         ) from None
+
+
+def _is_padded(line: str, delimiter: str) -> bool:
+    """Whether a cell begins with a space, and none needs it skipped for its quote to be seen."""
+    return f"{delimiter} " in delimiter + line and delimiter != " " and ' "' not in line
 
 
 def _check_quotes(lines: list[str], delimiter: str) -> None:

@@ -6,8 +6,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from id3.reading import numbers
+from id3.reading.header import data_as_header
 from id3.reading.table import TableFile
-from id3.support.errors import InputError, quote, quote_some
+from id3.support.errors import Cure, Message, quote, quote_some
 from id3.support.values import is_number
 from id3.tables.kinds import is_rating
 from id3.tables.raw import RawColumn
@@ -18,7 +19,7 @@ _TOTAL = re.compile(
     re.IGNORECASE,
 )
 _BRACKETED = re.compile(r"\(.*\)|\[[^,;]*\]")
-_OVERRULE = "Delete it or, if it is an example, use --header."
+_OVERRULE = Message("Delete it or, if it is an example, use ", Cure("header", True), ".")
 
 
 def refuse_data_as_header(
@@ -41,10 +42,8 @@ def refuse_data_as_header(
     # Columns a, b, c may hold the letters a, b, c, but a class is rarely its own column's name.
     telling = fits[-1] or any(fit and is_number(name) for name, fit in zip(names, fits))
     if (telling and sum(fits) >= max(len(fits) / 2, 2)) or sum(fits) >= max(len(fits) - 1, 4):
-        raise InputError(
-            f"{table.name}: the first row ({quote_some(names, 5)}) looks like data, not a header. "
-            "Use --no-header if it is an example, or --header if these are the names."
-        )
+        overrule = Cure("header", True)
+        raise data_as_header(table.name, names, "; if these are the names, ", overrule, ".")
 
 
 def find_odd_row(
@@ -53,13 +52,15 @@ def find_odd_row(
     """A row that would spoil the tree, and what to say about it."""
     last = len(columns[0].codes) - 1
     if (row := _repeated_header(names, columns)) is not None:
-        return row, f"this row repeats the header. {_OVERRULE}"
+        return row, Message("this row repeats the header. ", _OVERRULE)
     if is_start and last >= 3 and _is_units(columns):
         cells = [cell for column in columns if (cell := column.cell(0)) is not None]
-        return (
-            0,
-            f"this row ({quote_some(cells, 4)}) looks like units or a second header. {_OVERRULE} "
-            "If it is the true header, skip what is above it with --skip-lines.",
+        return 0, Message(
+            f"this row ({quote_some(cells, 4)}) looks like units or a second header. ",
+            _OVERRULE,
+            " If it is the true header, skip what is above it with ",
+            Cure("skip_lines"),
+            ".",
         )
     for column in columns if is_end and last >= 2 else ():
         cell = column.cell(last)
@@ -67,7 +68,7 @@ def find_odd_row(
             others = [each.cell(last) for each in columns if each is not column]
             only_figures = numbers.examine(numbers.filled_texts(others)).marks
             if only_figures or (column is columns[0] and cell.lower() not in ("average", "mean")):
-                return last, f"this row ({quote(cell)}) looks like totals. {_OVERRULE}"
+                return last, Message(f"this row ({quote(cell)}) looks like totals. ", _OVERRULE)
     return None
 
 

@@ -1,8 +1,11 @@
 """Parquet files, whose columns come with their types."""
 
+import json
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
@@ -10,30 +13,65 @@ from id3.reading.source import Source
 from id3.reading.table import Batch, TableFile, tidy, tidy_text
 from id3.support.errors import InputError
 from id3.support.tuning import tuning
+from id3.tables.arrow import from_field
 from id3.tables.dataset import check_names
-from id3.tables.frames import to_column
+
+_UNNAMED_INDEX = "__index_level_"
 
 
 def open_parquet(source: Source) -> TableFile:
     with _opened(source) as file:
-        # pandas stores an unnamed index as a column, which its users never think of as one.
-        stored = [name for name in file.schema_arrow.names if not name.startswith("__index_level_")]
-        # It stores a named index last, where the class is looked for.
-        index = (file.schema_arrow.pandas_metadata or {}).get("index_columns", [])
-        stored.sort(key=lambda name: name not in index)
+        schema = file.schema_arrow
+    # pandas stores an unnamed index as a column, which its users never think of as one.
+    stored = [name for name in schema.names if not name.startswith(_UNNAMED_INDEX)]
+    # It stores a named index last, where the class is looked for.
+    index = (schema.pandas_metadata or {}).get("index_columns", [])
+    stored.sort(key=lambda name: name not in index)
     names = list(map(tidy_text, stored))
     if not names:
         raise InputError(f"{source.name} is empty: it has no columns.")
     check_names(names)
+    schema, steps = _with_range_index(schema)
+    index = (schema.pandas_metadata or {}).get("index_columns", [])
+    schema = pa.schema(sorted(schema, key=lambda field: field.name not in index), schema.metadata)
 
     def batches() -> Iterator[Batch]:
+        done = 0
         with _opened(source) as file:
-            for typed in file.iter_batches(
-                4 * tuning.cells_in_a_file_batch // len(names), columns=stored
-            ):
-                yield Batch(list(map(tidy, map(to_column, typed.columns), names)), typed)
+            for typed in file.iter_batches(4 * tuning.cells_in_a_file_batch // len(names) + 1):
+                arrays = dict(zip(typed.schema.names, typed.columns))
+                columns = (from_field(schema.field(name), arrays[name]) for name in stored)
+                if steps:
+                    labels = steps["start"] + steps["step"] * np.arange(done, done + len(typed))
+                    buffers = [None, pa.py_buffer(labels)]
+                    arrays[index[0]] = pa.Array.from_buffers(pa.int64(), len(typed), buffers)
+                done += len(typed)
+                as_read = pa.record_batch([arrays[name] for name in schema.names], schema=schema)
+                yield Batch(list(map(tidy, columns, names)), as_read)
 
-    return TableFile(source.name, names, batches, lambda row: f"row {row + 1}")
+    return TableFile(
+        source.name,
+        names,
+        batches,
+        lambda row: f"row {row + 1}",
+        names_as_read=["" if name == f"{_UNNAMED_INDEX}0__" else name for name in schema.names],
+        arrow_schema=schema,
+    )
+
+
+def _with_range_index(schema: pa.Schema) -> tuple[pa.Schema, dict[str, Any] | None]:
+    """pandas stores an index of even steps as a remark. Output needs it as a column."""
+    pandas = schema.pandas_metadata or {}
+    steps = next((each for each in pandas.get("index_columns", []) if isinstance(each, dict)), None)
+    if not steps or (steps["name"], steps["start"], steps["step"]) == (None, 0, 1):
+        return schema, None
+    is_named = steps["name"] is not None and str(steps["name"]) not in schema.names
+    name = str(steps["name"]) if is_named else f"{_UNNAMED_INDEX}0__"
+    pandas["index_columns"] = [name]
+    types = {"pandas_type": "int64", "numpy_type": "int64", "metadata": None}
+    pandas["columns"].append({"name": steps["name"], "field_name": name} | types)
+    schema = schema.with_metadata(schema.metadata | {b"pandas": json.dumps(pandas)})
+    return schema.append(pa.field(name, pa.int64())), steps
 
 
 @contextmanager

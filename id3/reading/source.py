@@ -3,6 +3,7 @@
 import gzip
 import io
 import os
+import re
 import shutil
 import stat
 import sys
@@ -14,10 +15,17 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, cast
+from zipfile import BadZipFile, ZipExtFile, ZipFile
 
-from id3.support.errors import InputError, nearest, quote
+from id3.support.errors import InputError, nearest, quote, quote_some
 from id3.support.safe_write import PathLike
 from id3.support.settings import YES_OR_NO, Settings, one_of, setting, text, whole
+
+ZIP, _GZIP = b"PK\x03\x04", b"\x1f\x8b"
+DAMAGE = (EOFError, zlib.error, gzip.BadGzipFile, BadZipFile)
+_WORKBOOK_PARTS = {"[Content_Types].xml", "mimetype", "content.xml"}
+_HIDDEN = re.compile(r"(^|/)(\.|__MACOSX/)|/$")
+_PAPERWORK = re.compile(r"(^|/)(readme|licen[cs]e|index$)|\.(md|pdf|html?|names|docx?)$", re.I)
 
 
 @dataclass(frozen=True)
@@ -80,13 +88,43 @@ class Source:
 
     @contextmanager
     def open(self) -> Iterator[IO[bytes]]:
-        """The bytes, decompressed if they are gzipped."""
-        zipped = self.signature().startswith(b"\x1f\x8b")
+        """The table's bytes, taken out of a gzip or zip file if they are in one."""
         with self.open_raw() as raw:
             try:
-                yield cast(IO[bytes], gzip.GzipFile(fileobj=raw)) if zipped else raw
-            except (EOFError, zlib.error, gzip.BadGzipFile) as error:
-                raise InputError(f"{self.name} is a damaged gzip file: {error}.") from None
+                with self._contents(raw) as contents:
+                    yield contents
+            except DAMAGE as error:
+                kind = "zip file or workbook" if self.signature() == ZIP else "gzip file"
+                raise InputError(f"{self.name} is a damaged {kind}: {error}.") from None
+
+    def unpacked(self) -> "Source":
+        """For a reader that jumps about in the bytes, which is slow while they are compressed."""
+        with self.open() as contents:
+            is_packed = isinstance(contents, gzip.GzipFile | ZipExtFile)
+            return Source._spooled(self.name, contents) if is_packed else self
+
+    def _contents(self, raw: IO[bytes]) -> IO[bytes]:
+        if self.signature().startswith(_GZIP):
+            return cast(IO[bytes], gzip.GzipFile(fileobj=raw))
+        if self.signature() != ZIP:
+            return raw
+        archive = ZipFile(raw)
+        if _WORKBOOK_PARTS & set(archive.namelist()):
+            raw.seek(0)
+            return raw
+        files = [name for name in archive.namelist() if not _HIDDEN.search(name)]
+        tables = [name for name in files if not _PAPERWORK.search(name)] or files
+        if len(tables) != 1:
+            raise InputError(
+                f"{self.name} holds {quote_some(tables) or 'no file'}, but a zip file must hold "
+                "one table. Unzip it, and name the file that you want."
+            )
+        try:
+            return archive.open(tables[0])
+        except RuntimeError:
+            raise InputError(
+                f"{self.name} has a password, or a rare kind of compression. Unzip it first."
+            ) from None
 
 
 def existing_file(path: PathLike) -> Path:

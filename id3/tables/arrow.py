@@ -4,6 +4,7 @@ Buffers are read directly because `to_numpy` and `pa.array` import pandas where 
 which would double the time that a command takes to start.
 """
 
+import json
 from typing import Any
 
 import numpy as np
@@ -16,8 +17,10 @@ from id3.tables.raw import FEW_ROWS, RawColumn
 
 
 def from_arrow(column: pa.ChunkedArray) -> RawColumn:
+    if getattr(column.type, "extension_name", "") == "pandas.period":
+        return _periods(column, column.type.freq)
     declared = pa.types.is_dictionary(column.type)
-    if len(column) <= FEW_ROWS or pa.types.is_nested(column.type) or pa.types.is_null(column.type):
+    if len(column) <= FEW_ROWS or not _can_be_encoded(column.type):
         few = RawColumn.of([plain(cell) for cell in column.to_pylist()])
         return RawColumn(few.values, few.codes, declared)
     if pa.types.is_floating(column.type):
@@ -35,6 +38,44 @@ def from_arrow(column: pa.ChunkedArray) -> RawColumn:
     return RawColumn(
         [*values, None] if column.null_count else values, np.concatenate(parts), declared
     )
+
+
+def from_field(field: pa.Field, array: pa.Array) -> RawColumn:
+    """A column of a file. Only pandas knows what the numbers of its periods mean."""
+    metadata = field.metadata or {}
+    if metadata.get(b"ARROW:extension:name") == b"pandas.period":
+        return _periods(array, json.loads(metadata[b"ARROW:extension:metadata"])["freq"])
+    return from_arrow(pa.chunked_array([array]) if isinstance(array, pa.Array) else array)
+
+
+def as_exact_text(field: pa.Field, array: pa.Array) -> RawColumn:
+    """For output, where a decimal must keep its digits, and a narrow float must gain none."""
+    if pa.types.is_decimal(array.type):
+        return RawColumn.of([None if d is None else f"{d:f}" for d in array.to_pylist()])
+    if pa.types.is_float32(array.type):
+        array = array.cast(pa.string())
+    return from_field(field, array)
+
+
+def _periods(ordinals: pa.Array | pa.ChunkedArray, frequency: str) -> RawColumn:
+    import pandas as pd
+
+    column = RawColumn.of(ordinals.to_pylist())
+    return column.with_values(
+        None if each is None else str(pd.Period(ordinal=each, freq=frequency))
+        for each in column.values
+    )
+
+
+def _can_be_encoded(kind: pa.DataType) -> bool:
+    """Whether Arrow can find the different values, which it cannot for UUIDs and some others."""
+    if pa.types.is_nested(kind) or pa.types.is_null(kind):
+        return False
+    try:
+        pc.dictionary_encode(pa.nulls(0, kind))
+    except pa.ArrowNotImplementedError:
+        return pa.types.is_floating(kind)
+    return True
 
 
 def to_numpy(array: pa.Array, null: float, dtype: Any = None) -> Array:

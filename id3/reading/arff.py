@@ -1,0 +1,61 @@
+"""Weka's ARFF files, through liac-arff."""
+
+import re
+from collections.abc import Iterator
+
+import arff
+
+from id3.reading.declared import Declaration, as_declared
+from id3.reading.table import TableFile, table_of_rows
+from id3.reading.text import Text
+from id3.support.errors import InputError, quote
+from id3.support.values import Value
+
+_WORD = r"""(?:'(?:\\.|[^'\\])*+'|"(?:\\.|[^"\\])*+"|[^\s,{}]++)"""
+_ATTRIBUTE = re.compile(
+    rf"@attribute\s+(?P<name>{_WORD})\s*(?:(?P<values>\{{\s*{_WORD}(?:\s*,\s*{_WORD})*+\s*\}})"
+    r"|(?P<numeric>numeric|real|integer)\b|string\b|date\b)",
+    re.IGNORECASE,
+)
+
+
+def open_arff(text: Text) -> TableFile:
+    names: list[str] = []
+    declarations: list[Declaration] = []
+    number, line = 0, ""
+
+    def lines() -> Iterator[str]:
+        """The library knows no dates and rounds numbers, so it is told that both are strings."""
+        nonlocal number, line
+        for number, line in enumerate(map(str.strip, text.lines()), 1):
+            if attribute := _ATTRIBUTE.match(line):
+                name, values, numeric = attribute.groups()
+                names.append(re.sub(r"\\(.)", r"\1", name[1:-1]) if name[0] in "'\"" else name)
+                kind = "categorical" if values else "numeric" if numeric else ""
+                declarations.append(Declaration(kind))
+                yield f"@attribute a{number} {values or 'string'}"
+            elif line.lower().startswith("@attribute"):
+                raise arff.BadAttributeType
+            else:
+                yield "@relation table" if line.lower().startswith("@relation") else line
+
+    def rows() -> Iterator[tuple[int, list[Value]]]:
+        try:
+            for cells in arff.load(lines(), return_type=arff.DENSE_GEN)["data"]:
+                yield number, cells
+        except (arff.ArffException, ValueError) as error:
+            if isinstance(error, InputError):
+                raise
+            cause = _CAUSES.get(type(error), "is not what ARFF allows here. Correct it")
+            raise InputError(f"{text.name}, line {number}: {quote(line)} {cause}.") from None
+
+    every = list(rows())
+    return as_declared(table_of_rows(text.name, names, "line", every), declarations)
+
+
+_CAUSES = {
+    arff.BadAttributeType: "needs a type: numeric, string, date, or values in braces. Quote a name "
+    "or a value that holds a space",
+    arff.BadNominalValue: "has a value that its @attribute line does not list. Correct one of them",
+    arff.BadDataFormat: "does not have one value for each @attribute. Correct it",
+}

@@ -1,0 +1,88 @@
+"""JSON: a list of records, or one record on each line."""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any
+
+from id3.reading.table import TableFile, table_of_rows
+from id3.reading.text import Text
+from id3.support import limits
+from id3.support.errors import InputError
+from id3.support.values import Value, plain
+
+_NOT_SPACE = re.compile(r"\S")
+
+
+def open_json(text: Text) -> TableFile:
+    with text.source.open() as stream:
+        if stream.seek(0, 2) > limits.UNPACKED_BYTES:
+            raise InputError(
+                f"{text.name} is past the limit of {limits.UNPACKED_BYTES // 2**20:,} MB for JSON. "
+                "Save it as CSV or Parquet."
+            )
+    try:
+        records = _records(list(_documents("".join(text.lines(limits.UNPACKED_BYTES)))))
+        if not records or not all(isinstance(record, dict) for record in records):
+            raise InputError(
+                f'{text.name} is JSON, but not records such as [{{"size": "big", "ok": "yes"}}]. '
+                'From pandas, save a table with orient="records".'
+            )
+        flat = [dict(_cells(record)) for record in records]
+    except json.JSONDecodeError as error:
+        raise InputError(
+            f"{text.name}, line {error.lineno}, column {error.colno} is not valid JSON "
+            f"({error.msg}). Correct it."
+        ) from None
+    except RecursionError:
+        raise InputError(f"{text.name} is nested too deeply to be a table.") from None
+    names = _names(Counter(map(tuple, flat)))
+    rows = [(number, list(map(record.get, names))) for number, record in enumerate(flat, 1)]
+    return table_of_rows(text.name, names, "record", rows)
+
+
+def _documents(text: str) -> Iterator[Any]:
+    decoder, end = json.JSONDecoder(), 0
+    while start := _NOT_SPACE.search(text, end):
+        document, end = decoder.raw_decode(text, start.start())
+        yield document
+
+
+def _records(documents: list[Any]) -> list[Any]:
+    """A lone document may be the list itself, a wrapper such as {"data": [...]}, or one record."""
+    if len(documents) > 1:
+        return documents
+    if isinstance(documents[0], list):
+        return documents[0]
+    values = documents[0].values()
+    lists = [value for value in values if isinstance(value, list)]
+    if len(lists) == 1 and lists[0] and isinstance(lists[0][0], dict):
+        return lists[0]
+    return [] if any(isinstance(value, list | dict) for value in values) else documents
+
+
+def _cells(record: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Value]]:
+    """A nested record's fields become columns such as address.town."""
+    for key, value in record.items():
+        if isinstance(value, dict):
+            yield from _cells(value, f"{prefix}{key}.")
+        elif isinstance(value, bool | list):
+            yield prefix + key, json.dumps(value, ensure_ascii=False)
+        else:
+            yield prefix + key, plain(value)
+
+
+def _names(orders: Counter[tuple[str, ...]]) -> list[str]:
+    """Every key, in the order of the commonest kind of record, with the rarer keys fitted in."""
+    names: list[str] = []
+    for keys, _ in orders.most_common():
+        known, place = set(names), len(names)
+        for key in reversed(keys):
+            if key in known:
+                place = names.index(key)
+            else:
+                names.insert(place, key)
+        if len(names) > limits.COLUMNS:
+            break
+    return names

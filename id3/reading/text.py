@@ -1,0 +1,102 @@
+"""A file's bytes as text."""
+
+import codecs
+import io
+import re
+from collections.abc import Generator
+from dataclasses import dataclass
+from functools import partial
+from itertools import filterfalse
+
+import chardet
+
+from id3.reading.source import Source
+from id3.support import limits
+from id3.support.errors import Cure, InputError, Message, quote
+
+_BAD_BYTE = re.compile("[\udc80-\udcff]")
+# Rare code pages that a lone é or ° is mistaken for. They can still be named.
+_LOOK_ALIKES = ("cp874", "tis-620", "cp1257", "cp1258")
+_SAMPLE_BYTES = 2**16
+
+
+@dataclass(frozen=True)
+class Text:
+    source: Source
+    codec: str
+    notes: list[str]
+
+    @staticmethod
+    def of(source: Source, named: str | None) -> "Text":
+        """In the encoding that the user named, or else the one that chardet finds."""
+        encoding = named or _detect_encoding(source)
+        try:
+            codec = codecs.lookup(encoding).name.removesuffix("-sig")
+            "a".encode(codec)  # refuses codecs that are not for text
+        except LookupError:
+            raise InputError(
+                f"{quote(encoding)} is no encoding. Try utf-8, cp1252 or gbk."
+            ) from None
+        guess = Message(
+            f"Read the text as {encoding}. If letters look wrong, use ", Cure("encoding"), "."
+        )
+        return Text(source, codec, [] if named or codec.startswith("utf") else [guess])
+
+    @property
+    def name(self) -> str:
+        return self.source.name
+
+    def lines(self, longest: int = limits.LINE_CHARACTERS) -> Generator[str, None, None]:
+        for number, line in enumerate(self.pieces(longest), 1):
+            if len(line) == longest:
+                raise InputError(
+                    f"{self.name}, line {number} is too long; the limit is {longest:,} characters."
+                )
+            if "\0" in line:
+                raise InputError(
+                    f"{self.name}, line {number} holds a NUL character. If this is a table, remove "
+                    "it or, if the file is UTF-16, use ",
+                    Cure("encoding", "utf-16-le"),
+                    ".",
+                )
+            if not line.isascii() and _BAD_BYTE.search(line):
+                raise self._misread(f"{self.name}, line {number}")
+            yield line
+
+    def pieces(self, longest: int) -> Generator[str, None, None]:
+        """The lines, unchecked, and with each long one cut into several."""
+        with self.source.open() as stream:
+            codec = "utf-8-sig" if self.codec == "utf-8" else self.codec
+            # Bad bytes are let through, so that the message can give their line.
+            text = io.TextIOWrapper(stream, codec, "surrogateescape", newline="")
+            try:
+                yield from iter(partial(text.readline, longest), "")
+            except UnicodeError:
+                raise self._misread(self.name) from None
+
+    def _misread(self, place: str) -> InputError:
+        return InputError(
+            f"{place} is not {self.codec} text. Name the right ",
+            Cure("encoding"),
+            ", or save the file again as UTF-8.",
+        )
+
+
+def _detect_encoding(source: Source) -> str:
+    with source.open() as stream:
+        # Plain ASCII says nothing about the encoding, so the sample is of the other lines.
+        blocks = iter(partial(stream.read, _SAMPLE_BYTES), b"")
+        block = next(filterfalse(bytes.isascii, blocks), b"") + stream.readline(_SAMPLE_BYTES)
+    encoding = chardet.detect(
+        b"".join(line for line in block.splitlines(keepends=True) if not line.isascii()),
+        encoding_era=chardet.EncodingEra.MODERN_WEB,
+        exclude_encodings=_LOOK_ALIKES,
+        prefer_superset=True,
+    )["encoding"]
+    if encoding is None:
+        raise InputError(
+            f"{source.name} is not text, a workbook or Parquet. If it is text, name its ",
+            Cure("encoding"),
+            ".",
+        )
+    return encoding
