@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
-from typing import NamedTuple
 
 import numpy as np
 
@@ -81,53 +80,51 @@ class Reasons:
         self._test = _keys(nodes, tree.feature, tree.threshold, tree.threshold_digits)
         self._codes = _keys(tree.branch_child[by_child], tree.branch_code[by_child])
         self._counts = _keys(tree.counts.node, tree.counts.label, tree.counts.count)
-        self._ways: dict[int, _Way] = {0: _Way({}, {})}
-        self._steps: dict[tuple[int, bytes, bytes], tuple[Condition, str]] = {}
+        # Conditions are known by number. A way is the number of each column's condition.
+        self._conditions: list[Condition] = []
+        self._words: list[str] = []
+        self._numbers: dict[tuple[int | None, bytes, bytes], int] = {}
+        self._ways: dict[int, dict[int, int]] = {0: {}}
         self._count_words: dict[bytes, str] = {}
-        self._sentences: dict[int, str] = {}
+        self._sentences = np.full(tree.node_count, None)
 
     def of(self, predictions: Predictions, frame: Frame) -> list[str]:
-        ends, known = predictions.node.tolist(), self._sentences
-        for node in sorted(set(ends).difference(known)):
+        ends, known = predictions.node, self._sentences
+        for node in np.unique(ends[~known[ends].astype(bool)]).tolist():
             known[node] = self._sentence_at(node)
-        reasons = list(map(known.__getitem__, ends))
+        reasons = known[ends].tolist()
         for row, unseen in _unseen_values(predictions, frame):
-            reasons[row] = self._sentence_at(ends[row], unseen)
+            reasons[row] = self._sentence_at(ends.item(row), unseen)
         return reasons
 
     def _sentence_at(self, node: int, unseen: tuple[str, Value] | None = None) -> str:
         if (counts := self._counts[node]) not in self._count_words:
             self._count_words[counts] = show_counts(self._model.counts_at(node))
-        way = " and ".join(self._way_to(node).words.values())
+        way = " and ".join(map(self._words.__getitem__, self._way_to(node).values()))
         return _sentence(way, unseen, self._count_words[counts])
 
-    def _way_to(self, end: int) -> "_Way":
+    def _way_to(self, end: int) -> dict[int, int]:
         unknown = []
-        while end not in self._ways:
+        while (way := self._ways.get(end)) is None:
             unknown.append(end)
             end = self._parent[end]
-        way = self._ways[end]
         for node in reversed(unknown):
             parent = self._parent[node]
             column = self._feature[parent]
-            earlier = way.conditions.get(column)
-            # Every condition is kept in _steps, so its id is its own.
-            step = id(earlier), self._test[parent], self._codes[node]
-            if step not in self._steps:
-                both = narrowed(earlier, condition_into(self._model, node))
-                self._steps[step] = both, both.describe(_MOST_VALUES)
-            condition, words = self._steps[step]
-            way = _Way(way.conditions | {column: condition}, way.words | {column: words})
+            step = way.get(column), self._test[parent], self._codes[node]
+            if (number := self._numbers.get(step)) is None:
+                number = self._numbers[step] = self._add_condition(step[0], node)
+            way = {**way, column: number}
             if self._feature[node] != LEAF:
                 self._ways[node] = way
         return way
 
-
-class _Way(NamedTuple):
-    """The conditions that lead to a node, and their words, by column."""
-
-    conditions: dict[int, Condition]
-    words: dict[int, str]
+    def _add_condition(self, earlier: int | None, node: int) -> int:
+        before = None if earlier is None else self._conditions[earlier]
+        condition = narrowed(before, condition_into(self._model, node))
+        self._conditions.append(condition)
+        self._words.append(condition.describe(_MOST_VALUES))
+        return len(self._words) - 1
 
 
 def _keys(node: Array, *fields: Array) -> list[bytes]:

@@ -113,6 +113,7 @@ FORMS = {
     "json": as_json,
     "json lines": lambda rows: as_json(rows, lines=True),
     "wrapped json": lambda rows: f'{{"count": 1, "data": {as_json(rows)}}}',
+    "pasted json": lambda rows: f"```json\n// plants\n{as_json(rows)}\n```\n",
     "json in UTF-16": lambda rows: as_json(rows).encode("utf-16"),
     "arff": as_arff,
     "gzipped arff": lambda rows: gzip.compress(as_arff(rows).encode()),
@@ -156,6 +157,13 @@ def test_oranges_roles(cli, write):
     assert "'name', 'n'" in cli("fit", write(text), "-o", "model.json").err
     lines = cli("predict", "model.json", "table.csv").out.splitlines()
     assert lines[:2] == ["y,name,soil,n,prediction", "yes,Ann,sand,1.50,yes"]
+
+
+@pytest.mark.parametrize(
+    "declared", ["d\td\n\t", "\t\n\tclass", "\ndiscrete\tdiscrete\n\n\tclass", "d\tdiscrete\n"]
+)
+def test_oranges_rows_may_be_blank(declared):
+    assert cells(f"a\ty\n{declared}\nx\tp\nz\tq\n") == [["a", "y"], ["x", "p"], ["z", "q"]]
 
 
 def test_letters_are_not_taken_for_oranges_types():

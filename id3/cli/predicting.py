@@ -29,6 +29,7 @@ from id3.support.safe_write import check_outputs, refuse_document_ending, replac
 from id3.tables.raw import Frame, RawColumn
 
 _CELLS_AT_ONCE = 2_000_000
+_ONLY_READ = (".gz", ".zip", ".json", ".jsonl", ".arff", ".ods", ".tab")
 
 
 @command(short_help="Classify a table, or one typed example.")
@@ -74,7 +75,7 @@ def predict(
     """
     check_outputs([output], [model_path, *examples])
     ending = Path(output or "").suffix.lower()
-    refuse_document_ending(output, "Predictions are written as .csv or .parquet.", ".gz", ".json")
+    refuse_document_ending(output, "Predictions are written as .csv or .parquet.", *_ONLY_READ)
     if threshold is None and positive is not None:
         raise InputError("--positive needs a --threshold, such as 0.3.")
     if threshold is not None and not 0 <= threshold <= 1:

@@ -1,6 +1,7 @@
 """The columns that `id3 predict` adds to a table: the class, the probabilities and the reason."""
 
 from dataclasses import replace
+from operator import add
 
 import numpy as np
 
@@ -45,7 +46,7 @@ class Answers:
         if self._reasons:
             reasons = self._reasons.of(predictions, frame)
             verdicts = map(self._verdicts.__getitem__, labels.tolist())
-            columns.append(RawColumn.of(list(map(str.__add__, reasons, verdicts))))
+            columns.append(RawColumn(list(map(add, reasons, verdicts)), np.arange(len(labels))))
         return columns
 
 

@@ -16,7 +16,6 @@ from id3.tables.raw import RawColumn
 _FORMULA = re.compile(r"\s*[=@+\-＝＠＋－].|[\t\r]", re.DOTALL)
 # Signs, then at most a number or a word: -1, +, -ve, -5 °C. Neither can call or refer to anything.
 _SIGNED_LABEL = re.compile(r"[-+/ ]+(?:\d[\d.,' ]*(?:[eE][-+]?\d+)?|\.\d+)?(?:[^\W\d]|[ %°])*")
-_NEEDS_QUOTES = re.compile(r'[",;\t\r\n]|^\s|\s$')
 _ONLY_FIGURES = re.compile(r"(?:-?[0-9.]*+\n)*+")
 
 
@@ -80,7 +79,17 @@ def write_csv(
             value = as_spreadsheet_text(value)
         if to_screen:
             value = visible(value, keep="\n\t")
-        return '"' + value.replace('"', '""') + '"' if _NEEDS_QUOTES.search(value) else value
+        # On long text, such as a reason, this is several times as quick as a regular expression.
+        has_delimiter = "," in value or ";" in value or "\t" in value
+        if (
+            has_delimiter
+            or '"' in value
+            or "\n" in value
+            or "\r" in value
+            or value != value.strip()
+        ):
+            return '"' + value.replace('"', '""') + '"'
+        return value
 
     def spell_column(column: RawColumn | Array) -> list[Any]:
         if isinstance(column, np.ndarray):
@@ -122,7 +131,7 @@ def write_parquet(
             return pa.array(texts, pa.string()).take(column.codes)
         return pa.array(column.values).take(column.codes)
 
-    def to_table(batch: Classified) -> Any:
+    def to_block(batch: Classified) -> Any:
         added = [to_arrow(column, False) for column in batch.added]
         if stored is None:
             return pa.table([*(to_arrow(c, True) for c in batch.kept), *added], list(names))
@@ -131,8 +140,8 @@ def write_parquet(
             [*batch.kept, *added], schema=pa.schema([*stored, *fields], stored.metadata)
         )
 
-    tables = map(to_table, batches)
-    first = next(tables)
+    blocks = map(to_block, batches)
+    first = next(blocks)
     with pq.ParquetWriter(file, first.schema) as writer:
-        for table in chain([first], tables):
-            writer.write_table(table)
+        for block in chain([first], blocks):
+            writer.write_table(block)

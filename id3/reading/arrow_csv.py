@@ -43,8 +43,8 @@ class RegularText:
         progress.report(f"Reading {self.source.name}")
         try:
             with self.source.open() as stream:
-                table = pyarrow.csv.read_csv(stream, **self._settings())
-                return self._batch(table, as_text).columns
+                parsed = pyarrow.csv.read_csv(stream, **self._settings())
+                return self._batch(parsed, as_text).columns
         except (pa.ArrowInvalid, UnicodeError, _Irregular):
             return None
         finally:
@@ -55,8 +55,8 @@ class RegularText:
         try:
             with self.source.open() as stream:
                 for block in pyarrow.csv.open_csv(stream, **self._settings()):
-                    table = pa.Table.from_batches([block])
-                    batch = self._batch(table, range(table.num_columns))
+                    parsed = pa.Table.from_batches([block])
+                    batch = self._batch(parsed, range(parsed.num_columns))
                     rows_given += batch.n_rows
                     if batch.n_rows:
                         yield batch
@@ -84,7 +84,7 @@ class RegularText:
             ),
         }
 
-    def _batch(self, table: pa.Table, as_text: Collection[int]) -> Batch:
+    def _batch(self, parsed: pa.Table, as_text: Collection[int]) -> Batch:
         index_at = {position: index for index, position in enumerate(self.layout.positions)}
 
         def convert(position: int) -> tuple[RawColumn, RawColumn]:
@@ -93,15 +93,15 @@ class RegularText:
             if (
                 index is not None
                 and index not in as_text
-                and (numbers := _numbers(table[position]))
+                and (numbers := _numbers(parsed[position]))
             ):
                 return numbers, numbers
-            column = from_arrow(table[position])
+            column = from_arrow(parsed[position])
             if any(map(_is_irregular, column.values)):
                 raise _Irregular
             return tidy(column, "" if index is None else self.layout.names[index]), column
 
-        every = thread_map(convert, range(table.num_columns), table.num_rows * table.num_columns)
+        every = thread_map(convert, range(parsed.num_columns), parsed.num_rows * parsed.num_columns)
         if any(any(column.values) for i, (column, _) in enumerate(every) if i not in index_at):
             raise _Irregular
         columns, as_read = map(list, zip(*(every[position] for position in index_at)))

@@ -31,16 +31,19 @@ def orange_declarations(kinds: Sequence[str], flags: Sequence[str]) -> list[Decl
     # A type may also be a list of values, and a flag may be a note such as unit=cm.
     words = [[w for w in re.split(r"(?<!\\) ", cell) if w and "=" not in w] for cell in flags]
     roles = [word for cell in words for word in cell]
-    if not all(k in _ORANGE_KINDS or " " in k for k in kinds) or set(roles) - set(_ORANGE_ROLES):
-        return None
+    are_types = all(kind in _ORANGE_KINDS or " " in kind for kind in kinds)
+    has_few_roles = 2 * len(roles) < len(kinds)
     # Letters such as c and d could be data, but data rarely leaves most of a row empty.
-    is_spelt_out = any(word[1:] for word in roles) or {"discrete", "continuous"} & set(kinds)
-    is_lettered = all(kinds) and set(kinds) <= set(_ORANGE_KINDS) and 2 * len(roles) < len(kinds)
-    if not (is_spelt_out or is_lettered):
+    signs = (
+        any(word[1:] for word in roles) and (are_types or has_few_roles),
+        are_types and not {"discrete", "continuous"}.isdisjoint(kinds),
+        has_few_roles and all(kind and kind in _ORANGE_KINDS for kind in kinds),
+    )
+    if not (any(signs) and all(role in _ORANGE_ROLES for role in roles)):
         return None
     return [
         Declaration(
-            _ORANGE_KINDS.get(kind, "categorical"),
+            _ORANGE_KINDS.get(kind, "categorical" if " " in kind else ""),
             _ORANGE_ROLES[cell[0]] if cell else "aside" if kind in ("string", "text", "s") else "",
         )
         for kind, cell in zip(kinds, words)

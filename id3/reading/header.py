@@ -125,11 +125,8 @@ def find_layout(name: str, unit: str, records: Records, options: ReadOptions) ->
         first_line = header_line + 1
         if unit == "line":
             first_line += sum(len(re.findall("\r\n?|\n", str(cell))) for cell in header)
-        if unit == "line" and not options.header:
-            below = [dict(head).get(line, []) for line in (first_line, first_line + 1)]
-            declarations = orange_declarations(*(_texts_at(cells, names) for cells in below))
-        if declarations:
-            first_line += 2
+        if unit == "line" and not options.header and (orange := _orange(head, names)):
+            first_line, declarations = orange
         elif head[1:] and len(names) > 1:
             first_line = head[1][0]
     has_row_labels = options.header is not False and 0 in names and not _text(header[0])
@@ -145,6 +142,20 @@ def find_layout(name: str, unit: str, records: Records, options: ReadOptions) ->
         has_row_labels,
         declarations,
     )
+
+
+def _orange(head: list[Record], names: dict[int, str]) -> tuple[int, list[Declaration]] | None:
+    """The line where the data begins, and what is declared above it, in a file of Orange's."""
+    padded: list[Record] = [*head, (0, []), (0, [])]
+    (header_line, _), (line, first), (next_line, second) = padded[:3]
+    ways = [(next_line, first, second)] * bool(second)
+    # Either of the two rows may be blank, and so not be in `head`.
+    ways += [(line, first, [])] * (next_line != line + 1)
+    ways += [(line, [], first)] * (line > header_line + 1)
+    for last, kinds, flags in ways:
+        if found := orange_declarations(_texts_at(kinds, names), _texts_at(flags, names)):
+            return last + 1, found
+    return None
 
 
 def _within_limit(name: str, unit: str, records: Iterable[Record]) -> Iterator[Record]:

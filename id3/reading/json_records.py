@@ -12,7 +12,8 @@ from id3.support import limits
 from id3.support.errors import InputError
 from id3.support.values import Value, plain
 
-_NOT_SPACE = re.compile(r"\S")
+# What may lie between documents: space, comments, and the fence round pasted code.
+_BETWEEN = re.compile(r"(?:\s++|(?:```|//|#)[^\r\n]*+)*+")
 
 
 def open_json(text: Text) -> TableFile:
@@ -44,8 +45,8 @@ def open_json(text: Text) -> TableFile:
 
 def _documents(text: str) -> Iterator[Any]:
     decoder, end = json.JSONDecoder(), 0
-    while start := _NOT_SPACE.search(text, end):
-        document, end = decoder.raw_decode(text, start.start())
+    while (gap := _BETWEEN.match(text, end)) and gap.end() < len(text):
+        document, end = decoder.raw_decode(text, gap.end())
         yield document
 
 

@@ -12,7 +12,7 @@ from id3.reading.text import Text
 
 _PARQUET, _XLS = b"PAR1", b"\xd0\xcf\x11\xe0"
 _ARFF = re.compile(r"(?:\s*+%[^\r\n]*+)*+\s*@relation\b", re.IGNORECASE)
-_JSON = re.compile(r'\s*(?:\[\s*(?:[\[{]|\]\s*$)|\{\s*["}])')
+_JSON = re.compile(r'(?:\s*+(?:```|//|#)[^\r\n]*+)*+\s*(?:\[\s*(?:[\[{]|\]\s*$)|\{\s*["}])')
 
 
 def is_parquet(source: Source) -> bool:
