@@ -1,6 +1,7 @@
 from .api import compare as compare
 from .api import conditional_entropy as conditional_entropy
 from .api import entropy as entropy
+from .api import evaluate as evaluate
 from .api import fit_lazy as fit_lazy
 from .api import gain_ratio as gain_ratio
 from .api import gain_table as gain_table
@@ -8,6 +9,7 @@ from .api import information_gain as information_gain
 from .api import load as load
 from .api import report as report
 from .api import save as save
+from .api import segments as segments
 from .api import split_information as split_information
 from .api import steps as steps
 from .estimator import ID3Classifier as ID3Classifier

@@ -1,7 +1,7 @@
 """The Python forms of the commands: thin wrappers that take users' tables."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import fields
+from dataclasses import fields, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -11,38 +11,66 @@ from id3.export.json import load_model, save_model
 from id3.model import Fitted, model_of
 from id3.options import Options, Roles
 from id3.reading.source import PathLike
-from id3.reports.comparison import Comparison
+from id3.reports import evaluation
 from id3.reports.document import RENDERERS, to_markdown
+from id3.reports.segments import find_segments
 from id3.reports.steps import write_up
 from id3.reports.summary import gains_as_data
 from id3.reports.working import work_out_gains, work_out_tree
 from id3.support import progress
-from id3.support.errors import InputError, needing_extra, suggest
-from id3.tables.arguments import resolve_roles, training_table
+from id3.support.errors import InputError, cures_spelt, needing_extra, quote, suggest
+from id3.tables.arguments import (
+    as_parameter,
+    checked_weights,
+    labelled_rows,
+    resolve_roles,
+    training_table,
+)
 from id3.tables.dataset import TrainingTable
-from id3.tables.frames import to_column, to_frame
+from id3.tables.frames import to_column
 
 if TYPE_CHECKING:
     import pandas as pd
 
     from id3.estimator import ID3Classifier
+    from id3.reports.comparison import Comparison
 
 Where = Mapping[str, Any] | Sequence[str]
 
 
-def entropy(labels: Any) -> float:
-    """The entropy of a sequence of labels, in bits."""
-    return gain.entropy(np.bincount(_codes(labels)))
+def entropy(labels: Any = None, *, counts: Any = None) -> float:
+    """The entropy in bits, of class counts or of a sequence of labels.
+
+    >>> round(entropy(counts=[9, 5]), 3)
+    0.94
+    >>> entropy(["yes", "no", "yes", "no"])
+    1.0
+    """
+    if (labels is None) == (counts is None):
+        raise InputError(
+            "Give either counts, as in entropy(counts=[9, 5]), or a label for each row."
+        )
+    if counts is None:
+        return float(gain.entropy(np.bincount(_codes(labels))))
+    try:
+        sizes = np.array(list(counts.values() if isinstance(counts, Mapping) else counts), float)
+    except (TypeError, ValueError):
+        sizes = np.zeros(0)
+    if sizes.ndim != 1 or not (np.isfinite(sizes) & (sizes >= 0)).all() or not sizes.any():
+        raise InputError(
+            f"counts must be numbers, none negative and not all 0; not {quote(counts)}."
+        )
+    return float(gain.entropy(sizes))
 
 
 def conditional_entropy(values: Any, labels: Any) -> float:
     """The entropy of the labels that is left once an attribute's value is known."""
-    return gain.conditional_entropy(_crosstab(values, labels))
+    return float(gain.remainder(_crosstab(values, labels)))
 
 
 def information_gain(values: Any, labels: Any) -> float:
     """How many bits an attribute tells about the labels. Each value is a category."""
-    return gain.information_gain(_crosstab(values, labels))
+    return float(gain.information_gain(_crosstab(values, labels)))
 
 
 def split_information(values: Any) -> float:
@@ -52,10 +80,11 @@ def split_information(values: Any) -> float:
 
 def gain_ratio(values: Any, labels: Any) -> float:
     """Information gain over split information."""
-    return gain.gain_ratio(_crosstab(values, labels))
+    return float(gain.gain_ratio(_crosstab(values, labels)))
 
 
 @progress.shown("Working out the gains")
+@cures_spelt(as_parameter)
 def gain_table(X: Any, y: Any, *, where: Where = (), **options: Any) -> "pd.DataFrame":
     """Every attribute's gain, best first. `options` are ID3Classifier's."""
     import pandas as pd
@@ -80,6 +109,7 @@ class Steps(str):
 
 
 @progress.shown("Working out the steps")
+@cures_spelt(as_parameter)
 def steps(
     X: Any,
     y: Any,
@@ -88,6 +118,7 @@ def steps(
     format: str = "text",
     depth: int | None = None,
     where: Where = (),
+    validation: tuple[Any, Any] | None = None,
     **options: Any,
 ) -> Steps:
     """The tree worked out node by node, as "text", "markdown" or "latex".
@@ -98,7 +129,9 @@ def steps(
     if format not in RENDERERS:
         raise InputError(f"format must be text, markdown or latex, not {format!r}.")
     table, growth = _training_table(X, y, options)
-    working = work_out_tree(table.encode(growth), growth, _clauses(where), depth)
+    working = work_out_tree(
+        table.encode(growth), growth, labelled_rows(validation), _clauses(where), depth
+    )
     blocks = write_up(working, digits)
     written = Steps(RENDERERS[format](blocks))
     written.markdown = to_markdown(blocks)
@@ -106,18 +139,47 @@ def steps(
 
 
 @progress.shown("Comparing")
+@cures_spelt(as_parameter)
 def compare(
-    X: Any, y: Any, *, folds: int = 5, test: tuple[Any, Any] | None = None, **options: Any
-) -> Comparison:
-    """ID3 beside scikit-learn and the majority class, on `folds` folds or on test=(X, y)."""
-    from id3.reports.contenders import compare_models
+    X: Any,
+    y: Any,
+    *,
+    folds: int | None = None,
+    test: tuple[Any, Any] | None = None,
+    validation: tuple[Any, Any] | None = None,
+    agreement: bool = False,
+    **options: Any,
+) -> "Comparison":
+    """ID3 beside scikit-learn and the majority class, cross-validated or on test=(X, y)."""
+    from id3.reports.comparison import compare_models
 
     table, growth = _training_table(X, y, options)
-    held_out = None if test is None else (to_frame(test[0]), to_column(test[1]))
-    return compare_models(table, folds, held_out, growth)
+    held_out = labelled_rows(test), labelled_rows(validation)
+    return replace(compare_models(table, growth, folds, *held_out), shows_agreement=agreement)
+
+
+@progress.shown("Evaluating")
+def evaluate(model: Fitted, X: Any, y: Any, sample_weight: Any = None) -> evaluation.Evaluation:
+    """How good a fitted tree is on rows whose classes are known."""
+    rows = labelled_rows((X, y))
+    assert rows is not None
+    weight = checked_weights(sample_weight, rows.frame.n_rows)
+    return evaluation.evaluate(model_of(model), [rows._replace(weight=weight)])
+
+
+@progress.shown("Listing the segments")
+def segments(model: Fitted, positive: Any = None) -> "pd.DataFrame":
+    """The leaves, the likeliest to be `positive` first. By default that is the rarer class."""
+    import pandas as pd
+
+    found = find_segments(model_of(model), positive)
+    frame = pd.DataFrame(found.segments).assign(conditions=[each.who for each in found.segments])
+    frame.attrs = {"positive": found.positive}
+    return frame
 
 
 @progress.shown("Writing the report")
+@cures_spelt(as_parameter)
 def report(X: Any, y: Any, path: PathLike, *, digits: int = 3, **options: Any) -> None:
     """Write one offline HTML page about the table and its tree."""
     from id3.support.safe_write import write_bytes
@@ -141,6 +203,7 @@ def load(path: PathLike) -> "ID3Classifier":
 
 
 @progress.shown("Learning")
+@cures_spelt(as_parameter)
 def fit_lazy(frame: Any, target: str | None = None, **options: Any) -> "ID3Classifier":
     """Fit a DuckDB relation or a Spark DataFrame where it lies; only counts come back.
 

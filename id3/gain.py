@@ -1,93 +1,79 @@
-"""Entropy, information gain and gain ratio, in bits, from counts (Quinlan 1986).
+"""Entropy and information gain, from counts (Quinlan 1986).
 
-A *table* has a row for each value of an attribute and a column for each class. In play-tennis,
-Wind is Weak on 6 Yes days and 2 No days, and Strong on 3 of each:
+`counts` has a number for each class. `branches` has such counts for each branch of a test. In
+play-tennis, Wind is Weak on 6 Yes days and 2 No days, and Strong on 3 of each:
 
->>> wind = [[6, 2], [3, 3]]
->>> round(entropy([9, 5]), 3), round(conditional_entropy(wind), 3)
-(0.94, 0.892)
->>> round(information_gain(wind), 3), round(gain_ratio(wind), 3)
-(0.048, 0.049)
+>>> wind = np.array([[6, 2], [3, 3]])
+>>> print(f"{entropy(np.array([9, 5])):.3f} - {remainder(wind):.3f} = {information_gain(wind):.3f}")
+0.940 - 0.892 = 0.048
+
+Any further axes are carried along, so that a fit scores many tests at many nodes in one call.
 """
 
-from functools import cache
-from typing import Any
+from collections.abc import Callable
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
 
-from id3.support.arrays import gather
+from id3.support.arrays import Array, share, times_log2
 
 TIE = 1e-9  # scores this close are equal
-# Anything smaller is rounding: an independent attribute can come out at ±1e-16.
-_ROUNDING = 1e-12
+
+Impurity = Callable[[Array], Array]
 
 
-def entropy(class_counts: ArrayLike) -> float:
-    """H(S) = -Σ p log2 p, where p is each class's share of the rows."""
-    counts = np.asarray(class_counts, dtype=float)
-    p = counts[counts > 0] / counts.sum()
-    return float(-np.sum(p * np.log2(p))) + 0.0  # adding 0.0 turns -0.0 into 0.0
+def entropy(counts: Array) -> Array:
+    """H(S) = -Σ p log2 p, in bits, where p is each class's share of the rows.
+
+    With p = c / n, that is (n log2 n - Σ c log2 c) / n, whose logs are all of whole numbers.
+    """
+    rows = counts.sum(axis=0)
+    return share(times_log2(rows) - times_log2(counts).sum(axis=0), rows)
 
 
-def conditional_entropy(table: ArrayLike) -> float:
-    """H(S | A) = Σ |Sv| / |S| H(Sv): the branches' entropies, weighted by their sizes."""
-    branches = np.asarray(table, dtype=float)
-    return float(sum(branch.sum() * entropy(branch) for branch in branches) / branches.sum())
+def gini(counts: Array) -> Array:
+    """The Gini index, 1 - Σ p²: the chance that two rows drawn at random differ in class."""
+    p = share(counts, counts.sum(axis=0))
+    return (p * (1 - p)).sum(axis=0)
 
 
-def information_gain(table: ArrayLike) -> float:
-    """Gain(S, A) = H(S) - H(S | A)."""
-    return float(_without_rounding(entropy(np.sum(table, axis=0)) - conditional_entropy(table)))
+def error_rate(counts: Array) -> Array:
+    """1 - max p: the share of the rows that are not of the commonest class."""
+    rows = counts.sum(axis=0)
+    return share(rows - counts.max(axis=0), rows)
 
 
-def split_information(table: ArrayLike) -> float:
-    """The entropy of the branch sizes: high for an attribute that shatters the rows."""
-    return entropy(np.sum(table, axis=1))
+def remainder(branches: Array, impurity: Impurity = entropy) -> Array:
+    """Σ |Sv| / |S| H(Sv): what is left after a test, with each branch weighted by its size."""
+    by_class = branches.swapaxes(0, 1)
+    sizes = by_class.sum(axis=0)
+    return share((sizes * impurity(by_class)).sum(axis=0), sizes.sum(axis=0))
 
 
-def gain_ratio(table: ArrayLike) -> float:
-    """Gain(S, A) / SplitInformation(S, A), or 0 if A has one value."""
-    return float(ratio(information_gain(table), split_information(table)))
+def information_gain(branches: Array, impurity: Impurity = entropy) -> Array:
+    """Gain(S, A) = H(S) - Σ |Sv| / |S| H(Sv): how much entropy a test removes."""
+    return without_rounding(impurity(branches.sum(axis=0)) - remainder(branches, impurity))
 
 
-def ratio(gain: ArrayLike, split_info: ArrayLike) -> NDArray[Any]:
-    return np.divide(gain, np.where(np.greater(split_info, 0), split_info, np.inf))
+def split_information(branches: Array) -> Array:
+    """The entropy of the branches' sizes: high for an attribute that shatters the rows."""
+    return entropy(branches.sum(axis=1))
 
 
-# The builder scores thousands of tables at once, so it uses the same formulas rearranged.
-# Putting p = c / n into the definition gives  n H = n log2 n - Σ c log2 c,  and then every
-# figure above needs only sums of c log2 c: over the classes, the branches, and the cells.
+def gain_ratio(branches: Array) -> Array:
+    """Gain(S, A) / SplitInformation(S, A), or 0 if there is only one branch."""
+    return share(information_gain(branches), split_information(branches))
 
 
-def entropy_from_sums(rows: NDArray[Any], by_part: NDArray[Any]) -> NDArray[Any]:
-    """The entropy of `rows` rows in parts whose sizes c have Σ c log2 c = `by_part`."""
-    return _without_rounding(np.log2(rows) - by_part / rows)
+def without_rounding(gain: Array) -> Array:
+    """An attribute that says nothing of the class can come out at ±1e-16. It gains nothing."""
+    return np.where(gain < 1e-12, 0.0, gain)
 
 
-def gain_from_sums(
-    node_entropy: NDArray[Any], rows: NDArray[Any], by_branch: NDArray[Any], by_cell: NDArray[Any]
-) -> NDArray[Any]:
-    gain = by_cell - by_branch  # in place from here: these arrays can be large
-    gain /= rows
-    gain += node_entropy
-    return _without_rounding(gain)
-
-
-def c_log_c(counts: NDArray[Any], largest: float = np.inf) -> NDArray[Any]:
-    """c log2 c for each count. Whole counts, known to be at most `largest`, are looked up."""
-    if counts.dtype.kind == "i" and largest < 2**20:
-        return gather(_c_log_c_table(int(largest).bit_length()), counts)
-    return counts * np.log2(np.where(counts > 0, counts, 1.0))
-
-
-@cache
-def _c_log_c_table(bits: int) -> NDArray[Any]:
-    return c_log_c(np.arange(2.0**bits))
-
-
-def _without_rounding(bits: Any) -> NDArray[Any]:
-    """In place, as these arrays can be large."""
-    bits *= bits >= _ROUNDING
-    bits += 0.0  # turns -0.0 into 0.0
-    return bits
+# What each criterion measures a node by.
+IMPURITIES: dict[str, Impurity] = {
+    "gain": entropy,
+    "entropy": entropy,
+    "gain_ratio": entropy,
+    "gini": gini,
+    "error": error_rate,
+}

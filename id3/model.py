@@ -1,18 +1,20 @@
 """A tree together with all that is needed to use it: what gets saved, drawn and exported."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Protocol
 
 import numpy as np
 
+from id3.counting import sparse
+from id3.gain import IMPURITIES, without_rounding
 from id3.options import Options
 from id3.schema import Column, Schema
 from id3.support.arrays import Array
 from id3.support.errors import Cure, InputError, quote, suggest
 from id3.support.values import Value
-from id3.tree import ClassCounts, Tree
+from id3.tree import LEAF, ClassCounts, Tree
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,7 +34,8 @@ class Model:
 
     @cached_property
     def class_weight(self) -> Array | None:
-        return weigh_classes(self.options.class_weight, self.schema.classes, self.class_rows)
+        asked = self.options.class_weight
+        return None if asked is None else weigh_classes(asked, self.schema.classes, self.class_rows)
 
     @cached_property
     def weighted_counts(self) -> ClassCounts:
@@ -99,16 +102,19 @@ class Model:
 
     @property
     def impurity_name(self) -> str:
-        return "entropy"
+        return {"gini": "Gini", "error": "error"}.get(self.options.criterion, "entropy")
 
     @cached_property
     def impurity(self) -> Array:
-        return self.weighted_counts.entropy
+        counts, measure = self.weighted_counts, IMPURITIES[self.options.criterion]
+        return without_rounding(sparse.impurities(counts.count, counts.bounds[:-1], measure))
 
     @cached_property
     def gain(self) -> Array:
         """The gain of each node's test; 0 at a leaf."""
-        return replace(self.tree, counts=self.weighted_counts).gain
+        tree, rows = self.tree, self.weighted_counts.rows
+        after = np.bincount(tree.parent[1:], (rows * self.impurity)[1:], tree.node_count) / rows
+        return np.where(tree.feature == LEAF, 0.0, without_rounding(self.impurity - after))
 
     @cached_property
     def importances(self) -> Array:
@@ -129,10 +135,8 @@ def find_class(named: Any, classes: Sequence[Value], option: Cure) -> int:
     raise InputError(option, f" names {quote(named)}, which is none of the classes. {hint}")
 
 
-def weigh_classes(asked: Any, classes: Sequence[Value], class_rows: Array) -> Array | None:
+def weigh_classes(asked: Any, classes: Sequence[Value], class_rows: Array) -> Array:
     """What one row of each class counts for, given the option class_weight."""
-    if asked is None:
-        return None
     if asked == "balanced":
         is_held = class_rows > 0
         return class_rows.sum() / is_held.sum() / np.where(is_held, class_rows, np.inf)

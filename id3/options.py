@@ -115,10 +115,6 @@ class Options(Settings):
     def bins(self) -> int | None:
         return self.max_bins or (_BINS_IN_A_SEARCH if self.searches else None)
 
-    def least_branch(self, total_weight: float) -> float:
-        rows = self.min_samples_leaf if self.min_samples_leaf > 1 else 0
-        return max(rows, self.min_weight_fraction_leaf * total_weight)
-
     def refuse_with_search(self, **is_asked: bool) -> None:
         for name in filter(is_asked.get, is_asked) if self.searches else ():
             raise InputError(

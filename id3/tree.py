@@ -4,19 +4,32 @@ Nodes are numbered level by level from the root, 0, so a node's children are con
 every parent comes before its children. Nothing is linked, so depth costs no recursion.
 """
 
-from collections.abc import Sequence
-from dataclasses import dataclass, fields, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
-from id3.gain import c_log_c, entropy_from_sums, gain_from_sums
-from id3.support.arrays import Array, Lookup, concatenate_each, offsets, run_lengths, run_starts
+from id3.support.arrays import (
+    Array,
+    Lookup,
+    concatenate_each,
+    first_largest,
+    offsets,
+    ranges,
+    run_lengths,
+    run_starts,
+)
 from id3.support.histograms import tally
 
 LEAF = -1
 # The codes of a threshold test's branches. A categorical test uses its column's codes.
 AT_MOST, ABOVE, MISSING = 0, 1, 2
+
+
+def side_of(value: Array, threshold: Array, is_missing: Array) -> Array:
+    """The branch that each value takes at a threshold, in training and in prediction alike."""
+    return np.where(is_missing, np.uint8(MISSING), value > threshold)
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,27 +49,13 @@ class ClassCounts:
         return self._sum(self.count)
 
     @cached_property
-    def most_rows(self) -> float:
-        return self.rows.max()
-
-    @property
-    def by_class(self) -> Array:
-        """Σ c log2 c over each node's classes."""
-        return self._sum(c_log_c(self.count, self.most_rows))
-
-    @cached_property
-    def entropy(self) -> Array:
-        return entropy_from_sums(self.rows, self.by_class)
-
-    @cached_property
     def largest(self) -> Array:
         return np.maximum.reduceat(self.count, self.bounds[:-1])
 
     @cached_property
     def majority(self) -> Array:
         """Each node's commonest class. A tied vote goes to the class that sorts first."""
-        winners = (self.count == self.largest.repeat(self.present)).nonzero()[0]
-        return self.label[winners[run_starts(self.node[winners])]]
+        return self.label[first_largest(self.count, self.bounds[:-1], 0)]
 
     @property
     def node(self) -> Array:
@@ -86,8 +85,7 @@ class ClassCounts:
 
     def take(self, nodes: Array) -> "ClassCounts":
         present = self.present[nodes]
-        entries = (self.bounds[nodes] - offsets(present)[:-1]).repeat(present)
-        entries += np.arange(len(entries))
+        entries = ranges(self.bounds[nodes], present)
         return ClassCounts(present, self.label[entries], self.count[entries])
 
     def where(self, chosen: Array) -> "ClassCounts":
@@ -95,12 +93,12 @@ class ClassCounts:
         entries = chosen.repeat(self.present).nonzero()[0]
         return ClassCounts(self.present.compress(chosen), self.label[entries], self.count[entries])
 
-    def run(self, nodes: slice) -> "ClassCounts":
+    def run(self, first: int, stop: int) -> "ClassCounts":
         """`take`, for consecutive nodes."""
-        if nodes == slice(0, len(self.present)):
+        if stop - first == len(self.present):
             return self
-        entries = slice(self.bounds[nodes.start], self.bounds[nodes.stop])
-        return ClassCounts(self.present[nodes], self.label[entries], self.count[entries])
+        entries = slice(self.bounds[first], self.bounds[stop])
+        return ClassCounts(self.present[first:stop], self.label[entries], self.count[entries])
 
     def rounded(self) -> "ClassCounts":
         """Sums of weights differ in their last bits with row order, which must not settle votes."""
@@ -149,9 +147,6 @@ class Tree:
             if isinstance(array, np.ndarray):
                 array.setflags(write=False)
 
-    def __getstate__(self) -> dict[str, object]:
-        return {field.name: getattr(self, field.name) for field in fields(self)}
-
     @property
     def node_count(self) -> int:
         return len(self.parent)
@@ -171,15 +166,6 @@ class Tree:
         while (start := levels[-1].stop) < self.node_count:
             levels.append(slice(start, int(self._first_child[start])))
         return levels
-
-    @cached_property
-    def gain(self) -> Array:
-        """The information gain of each node's test; 0 at a leaf."""
-        counts, parent, n_nodes = self.counts, self.parent[1:], self.node_count
-        by_branch = np.bincount(parent, c_log_c(counts.rows)[1:], n_nodes)
-        by_cell = np.bincount(parent, counts.by_class[1:], n_nodes)
-        gain = gain_from_sums(counts.entropy, counts.rows, by_branch, by_cell)
-        return np.where(self.feature == LEAF, 0.0, gain)
 
     @cached_property
     def leaves_below(self) -> Array:
@@ -207,25 +193,29 @@ class Tree:
             nodes.append(int(self.parent[nodes[-1]]))
         return nodes[::-1]
 
-    def descend(
-        self, cells: Array, unreadable: Array | None = None, start: Array | None = None
-    ) -> Array:
+    def passes(self, ends: Array) -> Iterator[tuple[Array, Array]]:
+        """For rows that end at these nodes: the rows and their nodes, from there up to the root."""
+        row, node = np.arange(len(ends)), ends
+        while len(row):
+            yield row, node
+            row, node = row[node > 0], self.parent[node[node > 0]]
+
+    def descend(self, cells: Array, unreadable: Array | None = None) -> Array:
         """The node where each row ends: a leaf, or a test with no branch for its value.
 
         `cells` has a line for each of `tested_columns`, of codes or of numbers. `unreadable`
-        marks cells of numeric columns that held something else. Rows `start` at the root
-        by default.
+        marks cells of numeric columns that held something else.
         """
         line, thresholds, slot, last_code, child_at = self._routes
         n_rows = cells.shape[1]
-        ends = np.zeros(n_rows, np.intp) if start is None else start.copy()
+        ends = np.zeros(n_rows, np.intp)
         rows, node = np.arange(n_rows), ends.copy()
         while len(rows) and self.node_count > 1:
             position = line.take(node) * n_rows + rows
             code = cells.take(position)
             if code.dtype.kind == "f":
                 threshold = thresholds.take(node)
-                side = np.where(np.isnan(code), MISSING, code > threshold)
+                side = side_of(code, threshold, np.isnan(code))
                 code = np.where(np.isnan(threshold), code, side).astype(np.intp)
             child = child_at(slot.take(node) + np.minimum(code, last_code.take(node)))
             if unreadable is not None:

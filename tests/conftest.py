@@ -7,6 +7,7 @@ import pytest
 
 import id3
 from id3.cli import run
+from id3.support.tuning import tuning
 from tests.helpers import TENNIS
 
 
@@ -56,3 +57,30 @@ def tennis():
 def tennis_file(tennis, tmp_path):
     id3.save(tennis, tmp_path / "tennis.json")
     return tmp_path / "tennis.json"
+
+
+TUNINGS = {
+    "as shipped": {},
+    "tiny batches, sorted and sparse": {
+        "cells_in_a_batch": 60,
+        "cells_in_a_sort": 100,
+        "slots_per_sorted_cell": -1000,
+        "most_dense_classes": 0,
+        "cells_worth_a_thread": 0,
+        "cells_to_predict_at_once": 400,
+    },
+    "bundled": {"rows_worth_bundling": 0, "rows_per_joint_slot": 0.02, "most_dense_classes": 99},
+    "bundled, in many grids": {
+        "rows_worth_bundling": 0,
+        "rows_per_joint_slot": 0.5,
+        "cells_in_a_grid": 200,
+        "keys_worth_scipy": 10,
+    },
+}
+
+
+@pytest.fixture(params=TUNINGS)
+def any_counting(request, monkeypatch):
+    """Small tables would otherwise never reach the ways of counting meant for large ones."""
+    for name, size in TUNINGS[request.param].items():
+        monkeypatch.setattr(tuning, name, size)

@@ -2,14 +2,12 @@
 
 import math
 import time
-from collections import Counter
 
 import numpy as np
 import pytest
 import scipy.sparse  # noqa: F401  (once loaded, it takes over large counts)
 
-from id3.counting.memory import _keeper
-from id3.support.histograms import histogram
+from id3.support.histograms import histograms
 from id3.support.threads import CallQueue
 
 
@@ -17,32 +15,18 @@ from id3.support.threads import CallQueue
 @pytest.mark.parametrize("n_keys", [0, 100, 60_000, 600_001])
 def test_histogram_is_bincount(n_keys, dtype):
     chance = np.random.default_rng(n_keys)
-    keys = chance.integers(0, 256, n_keys).astype(dtype)
+    keys = chance.integers(0, 256, (3, n_keys)).astype(dtype)
     for weights in None, chance.integers(1, 9, n_keys), chance.integers(1, 9, n_keys) / 4:
-        assert np.array_equal(histogram(keys, weights, 300), np.bincount(keys, weights, 300))
+        assert np.array_equal(
+            histograms(keys, weights, 300), [np.bincount(k, weights, 300) for k in keys]
+        )
 
 
 @pytest.mark.parametrize("weights", [[2.3], [1, 1e-9], [0.1, 0.7, 1e5]])
 def test_long_sums_of_fractions_do_not_drift(weights):
     weights = np.tile(weights, 200_000)
-    total = histogram(np.zeros(len(weights), np.uint8), weights, 1)
+    total = histograms(np.zeros((1, len(weights)), np.uint8), weights, 1)[0]
     assert total == pytest.approx([math.fsum(weights)], rel=1e-15)
-
-
-@pytest.mark.parametrize("stray", [-1, 10])
-def test_histogram_never_writes_out_of_bounds(stray):
-    """This also fails if SciPy moves its loop, which would otherwise only make us slower."""
-    with pytest.raises(IndexError):
-        histogram(np.r_[np.zeros(60_000, int), stray], None, 10)
-
-
-@pytest.mark.parametrize("share", [0, 0.3, 0.85, 0.99, 1])
-def test_keeper_keeps_whole_rows(share):
-    chance = np.random.default_rng(0)
-    lines, chosen = chance.integers(0, 9, (3, 500)), chance.random(500) < share
-    before, keep = lines.copy(), _keeper(chosen)
-    assert Counter(zip(*keep(lines[:2]), keep(lines[2]))) == Counter(zip(*lines[:, chosen]))
-    assert np.array_equal(lines, before)
 
 
 @pytest.mark.parametrize("cells", [0, 10**9])

@@ -9,7 +9,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 import id3
 from id3.conditions import condition_into
-from id3.counting import grids, memory
+from id3.counting import memory
 from id3.export.json import to_json
 from id3.support.tuning import tuning
 from id3.training.pruning import expected_errors
@@ -22,8 +22,15 @@ LIMITS = [
     {"max_depth": 2},
     {"min_samples_leaf": 3},
     {"min_samples_split": 9, "min_gain": 0.1},
+    {"criterion": "gini"},
+    {"criterion": "error"},
+    {"significance": 0.3},
+    {"missing": "common"},
+    {"class_weight": {"k0": 3.5}, "min_samples_leaf": 4},
+    {"root": "c0", "missing": "common", "criterion": "gini", "significance": 0.5},
 ]
-ACCURATE = {"criterion": "gain_ratio", "split": "auto", "prune": True}
+PRUNED = {"criterion": "gain_ratio", "split": "auto", "prune": True}
+SMALL = [{"accurate": True}, {"max_leaf_nodes": 4}]
 
 
 def assert_same_tree(model, expected, node=0):
@@ -37,33 +44,13 @@ def assert_same_tree(model, expected, node=0):
         if threshold is not None:
             assert tree.threshold[node] == pytest.approx(threshold, abs=1e-9)
         keys = column.values if threshold is None else (False, True, None)
-        children = {keys[tree.codes_into(child)[0]]: child for child in tree.children(node)}
+        children = {keys[code]: c for c in tree.children(node) for code in tree.codes_into(c)}
         assert children.keys() == subtrees.keys()
         for key, child in children.items():
             assert_same_tree(model, subtrees[key], child)
 
 
-@pytest.fixture(params=["as shipped", "tiny batches, sorted", "bundled", "bundled, in many passes"])
-def any_counting(request, monkeypatch):
-    """Small tables would otherwise never reach the ways of counting meant for large ones."""
-    if request.param == "tiny batches, sorted":
-        monkeypatch.setattr(memory, "_BATCH_CELLS", 60)
-        monkeypatch.setattr(memory, "_SORT_JOB_CELLS", 100)
-        monkeypatch.setattr(memory, "_SLOTS_PER_CELL", -1000)
-        monkeypatch.setattr(tuning, "cells_worth_a_thread", 0)
-        monkeypatch.setattr(tuning, "cells_to_predict_at_once", 400)
-    elif request.param == "bundled":
-        monkeypatch.setattr(grids, "_ROWS_WORTH_BUNDLING", 0)
-        monkeypatch.setattr(grids, "_ROWS_PER_JOINT_SLOT", 0.02)
-    elif request.param == "bundled, in many passes":
-        monkeypatch.setattr(grids, "_ROWS_WORTH_BUNDLING", 0)
-        monkeypatch.setattr(grids, "_ROWS_PER_JOINT_SLOT", 0.5)
-        monkeypatch.setattr(grids, "_CELLS_IN_A_PASS", 50)
-        monkeypatch.setattr(grids, "_ATTRIBUTES_IN_A_GRID", 3)
-        monkeypatch.setattr("id3.support.histograms._KEYS_WORTH_SCIPY", 10)
-
-
-@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.parametrize("seed", range(77))
 def test_same_tree_and_predictions_as_the_reference(seed, any_counting):
     X, y = random_table(seed)
     chance, options = random.Random(seed), LIMITS[seed % len(LIMITS)]
@@ -73,7 +60,7 @@ def test_same_tree_and_predictions_as_the_reference(seed, any_counting):
     assert_same_tree(model, expected)
     rows = new_rows(X, seed)
     for row, label, shares in zip(rows, model.predict(rows), model.predict_proba(rows)):
-        counts = reference.counts_for(expected, row)
+        counts = reference.weigh(reference.counts_for(expected, row), options)
         assert label == max(sorted(counts), key=counts.get)
         assert shares == pytest.approx([counts[each] / counts.total() for each in model.classes_])
 
@@ -101,7 +88,7 @@ def test_an_array_of_codes_is_left_as_it_was(dtype, order, any_counting):
     assert np.array_equal(model.apply(X), id3.ID3Classifier().fit(rows, y).apply(rows))
 
 
-@pytest.mark.parametrize("options", [{}, {"split": "binary"}, ACCURATE, {"max_bins": 4}])
+@pytest.mark.parametrize("options", [{}, {"split": "binary"}, PRUNED, *SMALL, {"max_bins": 4}])
 @pytest.mark.parametrize("seed", range(8))
 def test_row_order_changes_nothing(seed, options):
     X, y = random_table(seed)
@@ -111,7 +98,7 @@ def test_row_order_changes_nothing(seed, options):
 
 
 @pytest.mark.parametrize(
-    "options", [{"min_samples_leaf": 4}, {"split": "binary"}, ACCURATE, {"max_bins": 4}]
+    "options", [{"min_samples_leaf": 4}, {"split": "binary"}, PRUNED, *SMALL, {"max_bins": 4}]
 )
 @pytest.mark.parametrize("seed", range(6))
 def test_weights_are_repeats(seed, options):
@@ -127,9 +114,55 @@ def test_two_classes_get_the_best_of_all_groupings(seed):
     chance = random.Random(seed)
     X, y = [{"v": chance.choice("abcdefg")} for _ in range(50)], chance.choices("pq", k=50)
     best = reference.best_grouping_gain([(x, label, 1) for x, label in zip(X, y)], "v")
-    tree = id3.ID3Classifier(split="binary").fit(X, y).tree_
-    assert len(tree.children(0)) == 2
-    assert tree.gain[0] == pytest.approx(best)
+    model = id3.ID3Classifier(split="binary").fit(X, y).model_
+    assert len(model.tree.children(0)) == 2
+    assert model.gain[0] == pytest.approx(best)
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_a_limit_on_branches_still_gets_the_best_allowed_grouping(seed):
+    chance, least = random.Random(seed), 8 + seed % 7
+    X = [{"v": v} for v in chance.choices("abcdefg", [1, 1, 2, 3, 8, 9, 1], k=30)]
+    y = ["p", "q", *chance.choices("pq", k=28)]
+    best = reference.best_grouping_gain([(x, label, 1) for x, label in zip(X, y)], "v", least)
+    model = id3.ID3Classifier(split="binary", min_samples_leaf=least).fit(X, y).model_
+    assert (model.gain[0] if model.tree.children(0) else None) == pytest.approx(best)
+
+
+@pytest.mark.parametrize("n_small", [1, 20])
+def test_a_grouping_in_no_order_is_found_when_no_cut_is_allowed(n_small):
+    counts = {"a": (0, 1), "b": (0, 3), "c": (6, 2), "d": (2, 7)}
+    if n_small > 1:  # one large value in the middle of the line, and many small ones each side
+        counts = {"large": (10, 10)} | {f"v{i}": (i % 2, 1 - i % 2) for i in range(n_small)}
+    X, y = zip(*(([v], c) for v, both in counts.items() for c in (0, 1) for _ in range(both[c])))
+    least = len(y) // 2
+    model = id3.ID3Classifier(split="binary", min_samples_leaf=least, categorical_features="all")
+    assert sorted(model.fit(X, y).tree_.counts.rows[1:]) == [least, len(y) - least]
+
+
+def test_class_weights_do_not_count_as_rows():
+    X, y = id3.read_table(DATASETS / "churn.csv")
+    model = id3.ID3Classifier(class_weight={"yes": 20}, min_samples_leaf=10).fit(X, y)
+    assert np.unique(model.apply(X), return_counts=True)[1].min() >= 10
+    assert model.model_.counts_at(0) == y.value_counts().to_dict()
+
+
+def test_limits_may_be_shares_of_the_rows():
+    X, y = id3.read_table(DATASETS / "churn.csv")
+    as_shares = id3.ID3Classifier(min_samples_leaf=0.0101, min_samples_split=0.1).fit(X, y)
+    as_rows = id3.ID3Classifier(min_samples_leaf=7, min_samples_split=60).fit(X, y)
+    assert id3.export_text(as_shares) == id3.export_text(as_rows)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_gain_ratio_is_not_fooled_by_a_column_of_many_values(seed):
+    chance = np.random.default_rng(seed)
+    y = chance.integers(0, 2, 200)
+    X = {
+        "noise": [f"v{i}" for i in chance.integers(0, 80, 200)],
+        "real": y ^ (chance.random(200) < 0.25),
+    }
+    assert id3.ID3Classifier("gain_ratio").fit(X, y).tree_.feature[0] == 1
 
 
 @pytest.mark.parametrize("seed", range(15))
@@ -139,8 +172,10 @@ def test_grouped_trees_fit_as_closely_as_multiway_ones(seed, any_counting):
     assert grouped.predict_proba(X) == pytest.approx(multiway.predict_proba(X))
 
 
+@pytest.mark.parametrize("weights", [None, {0: 2.5}])
+@pytest.mark.parametrize("criterion", ["entropy", "gini"])
 @pytest.mark.parametrize("n_classes", [2, 3, 6])
-def test_same_predictions_as_scikit_learn(n_classes):
+def test_same_predictions_as_scikit_learn(n_classes, criterion, weights):
     chance = np.random.default_rng(n_classes)
     X = np.c_[chance.normal(size=(3000, 4)), chance.integers(0, 2, (3000, 2))].astype(np.float32)
     y = (
@@ -149,8 +184,9 @@ def test_same_predictions_as_scikit_learn(n_classes):
         // 3000
     )
     limits = {"max_depth": 4, "min_samples_leaf": 60}  # small nodes have ties
+    limits |= {"criterion": criterion, "class_weight": weights}
     ours = id3.ID3Classifier(**limits).fit(X[:2000], y[:2000])
-    theirs = DecisionTreeClassifier(criterion="entropy", **limits).fit(X[:2000], y[:2000])
+    theirs = DecisionTreeClassifier(**limits).fit(X[:2000], y[:2000])
     assert ours.predict_proba(X[2000:]) == pytest.approx(theirs.predict_proba(X[2000:]))
     assert ours.feature_importances_ == pytest.approx(theirs.feature_importances_)
 
@@ -251,18 +287,6 @@ def test_pruning_stops_noise_with_many_values_from_winning(noise):
     assert wins[True] <= 2 < 12 <= wins[False]
 
 
-@pytest.mark.parametrize("seed", range(4))
-def test_raising_finds_the_small_tree_and_counts_it_truly(seed):
-    X, y = id3.read_table(DATASETS / "monks-1.csv")
-    part = X.sample(frac=0.8, random_state=seed)
-    model = id3.ID3Classifier(**ACCURATE).fit(part, y[part.index])
-    cut_only = id3.ID3Classifier(**ACCURATE | {"split": "binary"}).fit(part, y[part.index])
-    assert (model.split_, model.score(X, y)) == ("binary", 1.0)
-    assert model.get_n_leaves() <= min(cut_only.get_n_leaves(), 12)
-    reached = np.concatenate([model.tree_.path(end) for end in model.apply(part)])
-    assert np.bincount(reached).tolist() == model.tree_.counts.rows.tolist()
-
-
 def test_bins_hold_about_equal_rows():
     X, y = [[i**3 + 0.5] for i in range(100)], [i % 2 for i in range(100)]
     model = id3.ID3Classifier(max_bins=4).fit(X, y)
@@ -270,15 +294,15 @@ def test_bins_hold_about_equal_rows():
 
 
 def test_a_huge_batch_is_not_scanned_once_for_each_of_its_children(monkeypatch):
-    monkeypatch.setattr(memory, "_BATCH_CELLS", 10)
-    follow, sizes = memory.MemoryRows.follow, []
+    monkeypatch.setattr(tuning, "cells_in_a_batch", 10)
+    follow, sizes = memory.MemoryRows.batches, []
 
     def counted(rows, routes):
         sizes.append(len(batches := follow(rows, routes)))
         return batches
 
-    monkeypatch.setattr(memory.MemoryRows, "follow", counted)
+    monkeypatch.setattr(memory.MemoryRows, "batches", counted)
     X = [{"wide": f"v{i % 50}", "a": "xy"[i // 50 % 2]} for i in range(400)]
     y = [f"c{i % 50}{i // 50 % 2}" for i in range(400)]
     assert_same_tree(id3.ID3Classifier().fit(X, y), reference.fit(X, y))
-    assert 1 < max(sizes) < 10
+    assert 2 < max(sizes) < 11

@@ -13,7 +13,7 @@ def test_fourteen_rows_are_within_the_noise(cli):
 
 def test_a_clear_difference(cli):
     models = cli("compare", DATASETS / "monks-2.csv", "--format", "json").json()["models"]
-    textbook, accurate, scikit_learn, majority = models
+    textbook, accurate, scikit_learn, _, majority = models
     assert textbook["accuracy"] < majority["accuracy"] == pytest.approx(290 / 432)
     assert min(accurate["accuracy"], scikit_learn["accuracy"]) > 0.9
     assert (majority["balanced_accuracy"], majority["within_noise"]) == (0.5, False)
@@ -33,8 +33,7 @@ def test_a_test_table(cli):
 
 
 @pytest.mark.parametrize("seed", range(6))
-def test_blanks_and_a_class_of_one_row(seed, monkeypatch):
-    monkeypatch.setattr("id3.reports.contenders._LARGEST_DENSE", 10**9 * (seed % 2))
+def test_blanks_and_a_class_of_one_row(seed):
     X, y = random_table(seed, rows=40)
     comparison = id3.compare(X, ["lonely", *y[1:]], folds=3)
     lonely = comparison.classes.index("lonely")

@@ -46,12 +46,6 @@ def test_it_says_why(table, options, sentence, cli):
     assert sentence in cli("steps", DATASETS / f"{table}.csv", *options).out
 
 
-def test_it_says_what_raising_moved():
-    X, y = id3.read_table(DATASETS / "monks-1.csv")
-    part = X.sample(frac=0.8, random_state=0)
-    assert "dropped a test above it" in id3.steps(part, y[part.index], split="auto", prune=True)
-
-
 def test_where_gives_one_node_of_the_whole(cli):
     node = cli("steps", TENNIS, "--where", "Outlook=Rain").out.split("\n\n", 1)[1]
     assert node.startswith("Outlook = Rain\n")
@@ -60,10 +54,19 @@ def test_where_gives_one_node_of_the_whole(cli):
 
 def test_digits_change_only_the_display(cli):
     short, long = (cli("steps", DATASETS / "contact-lenses.csv", "--digits", n).out for n in (1, 9))
-    assert re.sub(r"[\d. ]", "", short) == re.sub(r"[\d. ]", "", long)
+    ignored = r"The last digit.*\n|[\d. ]"
+    assert re.sub(ignored, "", short) == re.sub(ignored, "", long)
 
 
-@pytest.mark.parametrize("options", [Options(), Options("gain_ratio", "binary", True)])
+@pytest.mark.parametrize(
+    "options",
+    [
+        Options(),
+        Options("gain_ratio", "binary", True),
+        Options(accurate=True),
+        Options(missing="common"),
+    ],
+)
 @pytest.mark.parametrize("seed", range(12))
 def test_the_records_add_up_and_match_the_tree(seed, options):
     X, y = random_table(seed)
@@ -73,18 +76,18 @@ def test_the_records_add_up_and_match_the_tree(seed, options):
     for work in working.nodes:
         if working.model.tree.children(work.node):
             assert work.winner.column is working.model.column_at(work.node)
-            assert work.winner.gain == pytest.approx(working.model.tree.gain[work.node], abs=1e-11)
+            assert work.winner.gain == pytest.approx(working.model.gain[work.node], abs=1e-11)
         for candidate in work.candidates:
             if detail := work.details.get(candidate.attribute):
                 after = sum(
                     sum(b.counts.values()) * reference.entropy(b.counts.values())
                     for b in detail.branches
                 )
-                assert after / work.rows == pytest.approx(candidate.conditional_entropy, abs=1e-11)
+                assert after / work.rows == pytest.approx(work.impurity - candidate.gain, abs=1e-11)
     rows = [(x, label, 1) for x, label in zip(X, y)]
     for candidate in working.nodes[0].candidates:
         detail = working.nodes[0].details.get(candidate.attribute)
-        for threshold, gain in detail.thresholds if detail else []:
+        for threshold, gain in detail.thresholds if detail and options.missing == "branch" else []:
             sides = reference.partition(
                 rows, lambda x, c=candidate, t=threshold: reference.side(x[c.column.name], t.value)
             )

@@ -8,7 +8,7 @@ from typing import NoReturn
 import click
 
 from id3 import __version__
-from id3.cli import browser, exporting, learning, predicting
+from id3.cli import browser, evaluating, exporting, learning, predicting
 from id3.cli.terminal import carrying_on, discard, note, prepare_streams
 from id3.support import progress
 from id3.support.errors import InputError, Message
@@ -17,7 +17,13 @@ MISTAKE = 2
 
 
 @click.group(
-    commands=[*learning.COMMANDS, *predicting.COMMANDS, *exporting.COMMANDS, *browser.COMMANDS],
+    commands=[
+        *learning.COMMANDS,
+        *predicting.COMMANDS,
+        *evaluating.COMMANDS,
+        *exporting.COMMANDS,
+        *browser.COMMANDS,
+    ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(__version__, message="id3 %(version)s")

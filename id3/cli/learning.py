@@ -1,16 +1,21 @@
 """The commands that read a training table: gain, fit, steps and compare."""
 
+import time
+from collections.abc import Iterable
+from dataclasses import replace
 from glob import glob
 
 import click
 
 from id3.cli.options import (
+    as_flag,
     command,
     digits_option,
     font_option,
     format_of,
     format_option,
     training_options,
+    validation_option,
     where_option,
 )
 from id3.cli.terminal import emit, emit_json, note
@@ -21,16 +26,21 @@ from id3.reading.examples import read_labelled_examples
 from id3.reading.source import ReadOptions, Source
 from id3.reading.training_table import ColumnChoices, read_training_table
 from id3.reports import summary
-from id3.reports.document import RENDERERS, to_text
+from id3.reports.document import RENDERERS, Block, with_cures_spelt
+from id3.reports.expectation import expect
 from id3.reports.steps import write_up
 from id3.reports.working import work_out_gains, work_out_tree
+from id3.schema import Schema
 from id3.support import progress
 from id3.support.errors import InputError, needing_extra
 from id3.support.safe_write import check_outputs, refuse_document_ending
 from id3.tables.dataset import Dataset, TrainingTable
+from id3.tables.raw import LabelledRows
 from id3.training.fitting import train
+from id3.training.validation import FOLDS
 
 _LEAVES_ON_SCREEN, _DEPTH_ON_SCREEN = 40, 12
+_SECONDS_TO_CROSS_VALIDATE = 1.5
 
 
 def read(path: str, choices: ColumnChoices, reading: ReadOptions) -> TrainingTable:
@@ -39,6 +49,18 @@ def read(path: str, choices: ColumnChoices, reading: ReadOptions) -> TrainingTab
     note(*table.notes)
     progress.report("Learning")
     return table
+
+
+def read_held_out(path: str | None, schema: Schema, reading: ReadOptions) -> LabelledRows | None:
+    if path is None:
+        return None
+    frame, labels, notes = read_labelled_examples(Source.of_path(path), schema, reading)
+    note(*notes)
+    return LabelledRows(frame, labels)
+
+
+def _written(blocks: Iterable[Block], form: str = "text") -> str:
+    return RENDERERS[form](with_cures_spelt(blocks, as_flag))
 
 
 def _dataset(path: str, choices: ColumnChoices, reading: ReadOptions, options: Options) -> Dataset:
@@ -77,7 +99,7 @@ def gain(
         emit_json(summary.gains_as_data(working))
     else:
         blocks = summary.describe_gains(working, digits)
-        emit(RENDERERS[form or "text"](blocks + (write_up(working, digits) if show_steps else [])))
+        emit(_written(blocks + (write_up(working, digits) if show_steps else []), form or "text"))
 
 
 @command(short_help="Learn a tree, print it, and save or draw it.")
@@ -93,6 +115,7 @@ def gain(
     help="duckdb takes tables larger than memory, and patterns such as 'parts/*.parquet'.",
 )
 @click.option("--memory-limit", metavar="SIZE", help="For DuckDB, such as 1GB.")
+@validation_option
 @training_options
 def fit(
     table: str,
@@ -102,6 +125,7 @@ def fit(
     form: str | None,
     engine: str,
     memory_limit: str | None,
+    validation: str | None,
     choices: ColumnChoices,
     options: Options,
     reading: ReadOptions,
@@ -114,12 +138,13 @@ def fit(
       id3 fit loans.xlsx --target repaid --ignore name --accurate
       id3 fit 'logs/*.parquet' --engine duckdb --memory-limit 1GB --max-depth 6
     """
-    check_outputs([output, image], [table, *glob(table, recursive=True)])  # noqa: PTH207
+    check_outputs([output, image], [table, validation or table, *glob(table, recursive=True)])  # noqa: PTH207
     refuse_document_ending(output, "A model is .json; for a picture, use --image.")
     if image:
         from id3.export.graphviz import draw, image_format
 
         image_format(image)
+    expected = None
     if engine == "duckdb":
         with needing_extra("duckdb"):
             from id3.engines.files import fit_files
@@ -129,7 +154,13 @@ def fit(
     elif memory_limit:
         raise InputError("--memory-limit needs --engine duckdb.")
     else:
-        model = train(read(table, choices, reading).encode(options), options)
+        training = read(table, choices, reading)
+        dataset = training.encode(options)
+        held_out = read_held_out(validation, dataset.schema, reading)
+        start = time.perf_counter()
+        model = train(dataset, options, held_out)
+        if (time.perf_counter() - start) * (FOLDS - 1) < _SECONDS_TO_CROSS_VALIDATE:
+            expected = expect(training, dataset, options, held_out)
     note(*summary.column_notes(model.schema, left_out=form == "json"))
     progress.report("Writing")
     if image:  # first, as it is the likelier to fail, and then nothing has been replaced
@@ -137,10 +168,10 @@ def fit(
     if output:
         save_model(model, output)
     if form == "json":
-        emit_json(summary.fit_as_data(model))
+        emit_json(summary.fit_as_data(model, expected))
         return
     emit(export_text(model, _DEPTH_ON_SCREEN, _LEAVES_ON_SCREEN))
-    emit("\n" + to_text(list(summary.describe_fit(model))))
+    emit("\n" + _written(summary.describe_fit(model, expected)))
     if model.tree.n_leaves > _LEAVES_ON_SCREEN or model.tree.max_depth > _DEPTH_ON_SCREEN:
         emit("For the whole tree, save it with -o MODEL and run id3 export MODEL.")
 
@@ -152,6 +183,7 @@ def fit(
 @digits_option
 @format_option(*RENDERERS)
 @click.option("-o", "--output", metavar="FILE", help="Write to a file.")
+@validation_option
 @training_options
 def steps(
     table: str,
@@ -160,6 +192,7 @@ def steps(
     digits: int,
     form: str | None,
     output: str | None,
+    validation: str | None,
     choices: ColumnChoices,
     options: Options,
     reading: ReadOptions,
@@ -172,29 +205,40 @@ def steps(
       id3 steps weather.csv --where Outlook=Rain --digits 4
       id3 steps weather.csv --format latex -o working.tex
     """
-    check_outputs([output], [table])
+    check_outputs([output], [table, validation or table])
     refuse_document_ending(output, "Write .txt, .md or .tex, or print the page of id3 report.")
-    working = work_out_tree(_dataset(table, choices, reading, options), options, where, depth)
+    dataset = _dataset(table, choices, reading, options)
+    held_out = read_held_out(validation, dataset.schema, reading)
+    working = work_out_tree(dataset, options, held_out, where, depth)
     form = format_of(output, form, {".md": "markdown", ".tex": "latex"})
-    emit(RENDERERS[form](write_up(working, digits)), output)
+    emit(_written(write_up(working, digits), form), output)
 
 
 @command(short_help="Measure ID3 beside scikit-learn and the majority class.")
 @click.argument("table")
-@click.option("--folds", type=click.IntRange(2), default=5, metavar="N", help="[default: 5]")
+@click.option(
+    "--folds",
+    type=click.IntRange(2),
+    metavar="N",
+    help="[default: 5; one of them for a large table]",
+)
 @click.option("--test", metavar="TABLE", help="Test on these rows instead of cross-validating.")
+@click.option("--agreement", is_flag=True, help="Add how often each two models agree.")
+@validation_option
 @format_option("text", "json")
 @training_options
 def compare(
     table: str,
-    folds: int,
+    folds: int | None,
     test: str | None,
+    agreement: bool,
+    validation: str | None,
     form: str | None,
     choices: ColumnChoices,
     options: Options,
     reading: ReadOptions,
 ) -> None:
-    """Compare textbook ID3, accurate ID3, scikit-learn's entropy tree and the majority class.
+    """Compare textbook and accurate ID3 with scikit-learn's trees and the majority class.
 
     Options that shape a tree enter one more ID3, grown your way.
 
@@ -204,20 +248,16 @@ def compare(
       id3 compare train.csv --test test.csv --max-depth 3
     """
     training = read(table, choices, reading)
-    from id3.reports.contenders import compare_models
+    from id3.reports.comparison import compare_models
 
-    held_out = None
-    if test:
-        schema = training.encode(options).schema
-        frame, labels, notes = read_labelled_examples(Source.of_path(test), schema, reading)
-        held_out = frame, labels
-        note(*notes)
-    comparison = compare_models(training, folds, held_out, options)
+    schema = training.encode(Options()).schema
+    held_out = (read_held_out(path, schema, reading) for path in (test, validation))
+    comparison = compare_models(training, options, folds, *held_out)
     note(*summary.column_notes(comparison.schema))
     if form == "json":
         emit_json(comparison.to_dict())
     else:
-        emit(str(comparison))
+        emit(str(replace(comparison, shows_agreement=agreement)))
 
 
 COMMANDS = [gain, fit, steps, compare]

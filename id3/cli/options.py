@@ -48,11 +48,15 @@ class Command(click.Command):
     """Its help lists the options under headings, with the few that a beginner needs first."""
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        sections: dict[str, list[tuple[str, str]]] = {_FIRST: []}
+        sections: dict[str, list[tuple[str, str]]] = {_FIRST: []} | {
+            section: [] for _, section in _GROUPS.values()
+        }
         for option in self.get_params(ctx):
             if isinstance(option, click.Option) and (record := option.get_help_record(ctx)):
                 sections.setdefault(getattr(option, "section", _FIRST), []).append(record)
         for heading, records in sections.items():
+            if not records:
+                continue
             with formatter.section(heading):
                 formatter.write_dl(records)
 
@@ -130,4 +134,11 @@ where_option = click.option(
 font_option = click.option("--font", metavar="NAME", help="An installed font for the picture.")
 positive_option = click.option(
     "--positive", metavar="CLASS", help="The class of interest.  [default: the rarer of two]"
+)
+validation_option = click.option(
+    "--validation",
+    cls=_Option,
+    section=_GROUPS[Options][1],
+    metavar="TABLE",
+    help="Cut back every subtree that does no better than a leaf on these rows.",
 )

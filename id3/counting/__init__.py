@@ -1,1 +1,1 @@
-"""Rows to counts: in memory, or inside a query engine."""
+"""From rows to counts, which are all that ID3 needs. The tricks for speed live here."""

@@ -1,12 +1,12 @@
-"""The counts that ID3 needs, and what the builder asks of whoever holds the rows."""
+"""The attributes that may be tested, and the two forms that their counts take."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
-from typing import NamedTuple, Protocol
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from id3.support.arrays import Array, Lookup
+from id3.support.arrays import Array
+from id3.support.histograms import tally
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,114 +30,50 @@ class Attributes:
     def __len__(self) -> int:
         return len(self.column)
 
-    def without(self, attribute: int) -> "Attributes":
-        kept = np.arange(len(self)) != attribute
-        return replace(
-            self,
-            column=self.column[kept],
-            width=self.width[kept],
-            is_numeric=self.is_numeric[kept],
-            first_number=self.first_number[kept],
-        )
+    def by_kind(self, chosen: Array) -> list[Array]:
+        """The `chosen` numbers, ordered categories and other categories, of which there are any."""
+        kinds = self.is_numeric, self.is_ordered & ~self.is_numeric, ~self.is_ordered
+        return [some for kind in kinds if len(some := (chosen & kind).nonzero()[0])]
 
 
-@dataclass(frozen=True, eq=False)
-class CodedRows:
-    """The rows that reach a batch of nodes, as small whole numbers."""
+class Grid(NamedTuple):
+    """Some attributes' counts at a batch of nodes, zeros and all: for few values and classes."""
 
-    attributes: Attributes
-    codes: Array  # [attribute, row]
-    label: Array
-    weight: Array | None
-    node: Array
-    n_nodes: int = 1
+    attributes: Array
+    weight: Array  # [value, class, attribute, node]
+
+    def weighted(self, class_weight: Array | None) -> Array:
+        return self.weight if class_weight is None else self.weight * class_weight[:, None, None]
 
 
 class Cells(NamedTuple):
-    """Counts by (attribute, node, value, class), in that order, with no zeros."""
+    """The same counts without their zeros, sorted by attribute, node, value and class."""
 
     attributes: Array
-    table: Array  # position in `attributes` * number of nodes + node
+    pair: Array  # of an attribute and a node: position in `attributes` * number of nodes + node
     value: Array
     label: Array
     weight: Array
 
-    def take(self, index: Array) -> "Cells":
-        return Cells(self.attributes, *(field.take(index) for field in self[1:]))
+    def take(self, index: Array | slice) -> "Cells":
+        return Cells(self.attributes, *(field[index] for field in self[1:]))
 
+    def weighted(self, class_weight: Array | None) -> "Cells":
+        if class_weight is None:
+            return self
+        return self._replace(weight=self.weight * class_weight[self.label])
 
-class Grid(NamedTuple):
-    """The same counts with their zeros, which is faster when values and classes are few."""
+    def value_starts(self) -> Array:
+        """The first cell of each value of each pair."""
+        is_start = np.ones(len(self.pair), bool)
+        np.not_equal(self.value[1:], self.value[:-1], out=is_start[1:])
+        is_start[1:] |= self.pair[1:] != self.pair[:-1]
+        return is_start.nonzero()[0]
 
-    attributes: Array
-    widths: tuple[int, ...]
-    weight: Array  # [value, class, node], with the attributes' values laid end to end
-
-
-class TestedRows(NamedTuple):
-    """Rows, or bundles of like rows, with their code in the attribute that their node tests."""
-
-    node: Array
-    value: Array
-    label: Array
-    weight: Array | None
-
-
-class Tests(NamedTuple):
-    """The test at each node of a batch."""
-
-    attribute: Array  # or LEAF
-    at_threshold: Array  # the nodes that test a number; for each of those:
-    low: Array  # the code just below its threshold,
-    high: Array  # and the code just above, or -1
-
-    def cuts(self) -> Array:
-        """`low` for every node, with -1 where there is no threshold."""
-        cuts = np.full(len(self.attribute), -1)
-        cuts[self.at_threshold] = self.low
-        return cuts
-
-
-class Routes(NamedTuple):
-    """Where the rows of a batch go next."""
-
-    tests: Tests
-    node: Array  # for each branch: the node that it leaves,
-    code: Array  # its code,
-    onward: Array  # and the node of the next level that it leads to, or -1 if that is a leaf
-    row_slot: Array  # for each of the TestedRows, a key for `onward_at`
-    onward_at: Lookup
-    onward_rows: Array  # the weight of the rows at each node of the next level
-    spent: int | None  # an attribute that need not be counted again
-
-
-class Rows(Protocol):
-    """The rows that reach a batch of nodes, which are numbered from 0."""
-
-    @property
-    def attributes(self) -> Attributes: ...
-
-    @property
-    def n_nodes(self) -> int: ...
-
-    @property
-    def cells_held(self) -> int:
-        """How much work on these rows falls to this process."""
-
-    def counters(self, grids_allowed: bool) -> Sequence[Callable[[], Cells | Grid]]:
-        """Jobs that between them count every attribute. None mixes numeric with categorical."""
-
-    def tested(self, attribute: Array) -> TestedRows: ...
-
-    def follow(self, routes: Routes) -> Sequence["Rows"]:
-        """The rows of the next level, in batches of consecutive nodes."""
-
-
-def consecutive_batches(cost: Array, budget: float) -> Array:
-    """Bounds that cut a run of nodes into batches of about equal cost, each near `budget`."""
-    spent = cost.cumsum()
-    n_batches = int(spent[-1] // budget) + 1
-    if n_batches == 1:
-        return np.array([0, len(cost)])
-    batch = (spent - cost / 2) * n_batches // spent[-1]
-    return np.concatenate(([0], np.diff(batch).nonzero()[0] + 1, [len(cost)]))
+    def regrouped(self, value: Array) -> "Cells":
+        """With each cell moved to another value, and those that meet there added up."""
+        shape = [int(each.max(initial=0)) + 1 for each in (self.pair, value, self.label)]
+        keys = np.ravel_multi_index((self.pair, value, self.label), shape)
+        keys, weight = tally(keys, self.weight, shape[0] * shape[1] * shape[2])
+        pair, value, label = np.unravel_index(keys, shape)
+        return Cells(self.attributes, pair, value, label, weight)

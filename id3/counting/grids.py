@@ -1,108 +1,91 @@
-"""Counting narrow categorical attributes into dense grids."""
+"""Counting attributes of few values into dense grids."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache, partial
 from itertools import accumulate
 from math import log2, prod
+from typing import NamedTuple
 
 import numpy as np
 
-from id3.counting.counts import CodedRows, Grid
+from id3.counting.counts import Attributes, Grid
 from id3.support.arrays import Array, greedy_runs, thin_product, two_digits
-from id3.support.histograms import histogram
+from id3.support.histograms import histograms
+from id3.support.tuning import tuning
 
 WIDEST = 255  # of an attribute or a bundle, so that its code is a byte
-
-# Small enough to stay in cache, large enough that threads spend their time inside NumPy rather
-# than queueing for the GIL.
-_CELLS_IN_A_PASS = 260_000
-_SLOTS_IN_A_GRID = 150_000
-_CELLS_IN_A_GRID = 8_000_000
-_ATTRIBUTES_IN_A_GRID = 64
-
-_ROWS_WORTH_BUNDLING = 5_000
-_ROWS_PER_JOINT_SLOT = 4
-
-# While nodes are few, it is faster to count neighbouring attributes as one, by their joint value,
-# and then to sum them apart. A bundle is the widths of such attributes.
-Bundle = tuple[int, ...]
+_SLOTS_WORTH_A_GRID = 6_000  # a narrow attribute is padded to its grid's width, up to this waste
 
 
-def grid_counters(rows: CodedRows, some: Array) -> list[Callable[[], Grid]]:
-    """Jobs that between them count `some` of the attributes."""
-    widths = tuple(rows.attributes.width[some].tolist())
-    n_rows, n_pairs = len(rows.node), rows.attributes.n_classes * rows.n_nodes
-    fit_the_slots = _SLOTS_IN_A_GRID * len(widths) // (sum(widths) * n_pairs)
-    per_grid = min(fit_the_slots, _CELLS_IN_A_GRID // n_rows, _ATTRIBUTES_IN_A_GRID) or 1
-    per_pass = min(_CELLS_IN_A_PASS // n_rows, per_grid, len(some)) or 1
-    widest_bundle = 0
-    if n_rows >= _ROWS_WORTH_BUNDLING:
-        widest_bundle = min(int(n_rows / n_pairs / _ROWS_PER_JOINT_SLOT), WIDEST)
-    span = per_pass * max(widest_bundle, *widths) * n_pairs
-    class_and_node = two_digits(rows.label, rows.node, rows.n_nodes, span)
+class Counter(NamedTuple):
+    codes: Array
+    label: Array
+    weight: Array | None
+    node: Array
 
-    def grid(run: slice) -> Grid:
-        passes = _passes(widths[run], widest_bundle, per_pass)
-        parts = [_count(rows, class_and_node, some[run][part], each) for part, each in passes]
-        counts = np.concatenate(parts) if len(parts) > 1 else parts[0]
-        return Grid(some[run], widths[run], counts.reshape(len(counts), -1, rows.n_nodes))
+    def jobs(self, some: Array, attributes: Attributes, n_nodes: int) -> list[Callable[[], Grid]]:
+        """Jobs that between them count `some` of the attributes."""
+        some = some[attributes.width[some].argsort(kind="stable")]
+        widths, n_bins = attributes.width[some].tolist(), attributes.n_classes * n_nodes
+        # While nodes are few, it is faster to count a bundle of attributes as one, by their joint
+        # value, and then to sum them apart.
+        widest = 0
+        if len(self.node) >= tuning.rows_worth_bundling:
+            widest = min(int(len(self.node) / n_bins / tuning.rows_per_joint_slot), WIDEST)
+        bin_of_row = two_digits(self.label, self.node, n_nodes, max(widest, widths[-1]) * n_bins)
 
-    return [partial(grid, slice(i, i + per_grid)) for i in range(0, len(some), per_grid)]
+        def grid(run: slice) -> Grid:
+            if widest >= prod(widths[run][:2]) and widths[run][1:]:
+                counts = self._count_in_bundles(some[run], widths[run], widest, bin_of_row, n_bins)
+            else:
+                counts = self._count(self.codes[some[run]], widths[run][-1], bin_of_row, n_bins)
+            by_attribute = counts.reshape(*counts.shape[:2], -1, n_nodes)
+            return Grid(some[run], by_attribute.transpose(1, 2, 0, 3))
 
+        return [partial(grid, run) for run in _alike(widths, n_bins, len(self.node))]
 
-def _passes(
-    widths: tuple[int, ...], widest_bundle: int, per_pass: int
-) -> Iterator[tuple[slice, tuple[Bundle, ...]]]:
-    """The attributes that each histogram counts, and how they are bundled."""
-    bundles: tuple[Bundle, ...] = tuple(zip(widths))
-    if widest_bundle > 1:
-        runs = greedy_runs(list(map(log2, widths)), log2(widest_bundle))
-        bundles = tuple(widths[run] for run in runs)
-    stop = 0
-    for i in range(0, len(bundles), per_pass):
-        start, stop = stop, stop + sum(map(len, bundles[i : i + per_pass]))
-        yield slice(start, stop), bundles[i : i + per_pass]
+    def _count(self, codes: Array, width: int, bin_of_row: Array, n_bins: int) -> Array:
+        """[line of codes, value, class and node]."""
+        keys = np.multiply(codes, n_bins, dtype=bin_of_row.dtype, casting="unsafe")
+        keys += bin_of_row
+        return histograms(keys, self.weight, width * n_bins).reshape(len(codes), width, n_bins)
 
-
-def _count(
-    rows: CodedRows, class_and_node: Array, some: Array, bundles: tuple[Bundle, ...]
-) -> Array:
-    """[value, class and node], with the attributes' values laid end to end."""
-    n_pairs, is_bundled = rows.attributes.n_classes * rows.n_nodes, len(bundles) < len(some)
-    codes = _joint_codes(rows.codes, some, bundles) if is_bundled else rows.codes.take(some, axis=0)
-    keys = codes.astype(class_and_node.dtype, copy=False)
-    *first_values, n_values = accumulate(map(prod, bundles), initial=0)
-    if len(bundles) > 1:
-        keys += np.array(first_values, keys.dtype)[:, None]
-    keys *= n_pairs
-    keys += class_and_node
-    weights = None if rows.weight is None else np.tile(rows.weight, len(bundles))
-    counts = histogram(keys.ravel(), weights, n_values * n_pairs).reshape(n_values, n_pairs)
-    if not is_bundled:
-        return counts
-    joint = (counts[first : first + prod(each)] for first, each in zip(first_values, bundles))
-    return np.concatenate(list(map(_summed_apart, joint, bundles)))
+    def _count_in_bundles(
+        self, some: Array, widths: list[int], widest: int, bin_of_row: Array, n_bins: int
+    ) -> Array:
+        runs = list(greedy_runs(list(map(log2, widths)), log2(widest)))
+        joint = np.empty((len(runs), len(bin_of_row)), np.uint8)
+        for line, run in zip(joint, runs):
+            first, *others = some[run].tolist()
+            line[:] = self.codes[first]
+            for attribute, width in zip(others, widths[run][1:]):
+                line *= width
+                line += self.codes[attribute]
+        bundles = [tuple(widths[run]) for run in runs]
+        together = self._count(joint, max(map(prod, bundles)), bin_of_row, n_bins)
+        apart = [
+            thin_product(_margins(bundle, widths[-1]), counts[: prod(bundle)].astype(float))
+            for bundle, counts in zip(bundles, together)
+        ]
+        return np.concatenate(apart).astype(together.dtype).reshape(len(some), -1, n_bins)
 
 
-def _joint_codes(codes: Array, some: Array, bundles: tuple[Bundle, ...]) -> Array:
-    joint, attributes = np.empty((len(bundles), codes.shape[1]), np.uint8), iter(some.tolist())
-    for line, widths in zip(joint, bundles):
-        line[:] = codes[next(attributes)]
-        for width in widths[1:]:
-            line *= width
-            line += codes[next(attributes)]
-    return joint
-
-
-def _summed_apart(joint: Array, bundle: Bundle) -> Array:
-    if len(bundle) == 1:
-        return joint
-    return thin_product(_margins(bundle), joint.astype(float)).astype(joint.dtype)
+def _alike(widths: Sequence[int], n_bins: int, n_rows: int) -> Iterator[slice]:
+    """Runs of rising widths, each small enough for the cache, and with little to pad."""
+    start, sums = 0, list(accumulate(widths, initial=0))
+    for stop, width in enumerate(widths):
+        slots = (stop - start + 1) * width * n_bins
+        padding = slots - (sums[stop + 1] - sums[start]) * n_bins
+        is_full = slots > tuning.slots_in_a_grid or (stop - start) * n_rows > tuning.cells_in_a_grid
+        if stop > start and (is_full or padding > _SLOTS_WORTH_A_GRID):
+            yield slice(start, stop)
+            start = stop
+    yield slice(start, len(widths))
 
 
 @lru_cache(maxsize=256)
-def _margins(bundle: Bundle) -> Array:
+def _margins(bundle: tuple[int, ...], padded: int) -> Array:
     """[value of one attribute, joint value]: 1 where the second includes the first."""
     joint = np.arange(prod(bundle))
     values = (joint // prod(bundle[place:]) % width for place, width in enumerate(bundle, 1))
-    return np.vstack([np.eye(width)[:, each] for width, each in zip(bundle, values)])
+    return np.vstack([np.eye(padded)[:, each] for each in values])

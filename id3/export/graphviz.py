@@ -163,8 +163,10 @@ class _Painter:
             figures = box.hides
         elif box.children:
             title = show(model.column_at(box.node).name)
-            entropy = fixed(model.tree.counts.entropy[box.node], self.digits)
-            figures = f"entropy {entropy} · gain {fixed(model.tree.gain[box.node], self.digits)}"
+            entropy = fixed(model.impurity[box.node], self.digits)
+            figures = (
+                f"{model.impurity_name} {entropy} · gain {fixed(model.gain[box.node], self.digits)}"
+            )
         else:
             title, colour = show(model.class_at(box.node)), self._colour(model.class_at(box.node))
             look = {"color": colour, "fillcolor": blend(colour, "#FFFFFF", 0.85)}

@@ -1,50 +1,43 @@
-"""Reading the chooser's record of one node: each attribute's counts, figures and standing."""
+"""Reading the chooser's contest at one node: each attribute's counts, figures and standing."""
 
 from dataclasses import dataclass
-from enum import Enum
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from id3 import gain
 from id3.conditions import Condition, Threshold, branch_condition
-from id3.counting.counts import Attributes, Cells, Grid
+from id3.counting.branches import Tests, branch_out
+from id3.counting.counts import Cells
+from id3.counting.nodes import Nodes
+from id3.gain import TIE
 from id3.schema import Column, Schema
-from id3.splitting.chooser import Choice
-from id3.splitting.cuts import value_starts
-from id3.splitting.scores import Scores
+from id3.splitting import blanks
+from id3.splitting.chooser import Obstacle, best, hold_contest
+from id3.splitting.cuts import best_cuts
+from id3.splitting.plan import Plan
+from id3.splitting.significance import ChiSquare, chi_square
 from id3.splitting.thresholds import between
 from id3.support.arrays import Array
-from id3.support.histograms import tally
 from id3.support.values import Value
-from id3.tree import MISSING
 
 MOST_BRANCHES = 40
 MOST_THRESHOLDS = 20
 
 
-class Standing(Enum):
-    WON = "won"
-    TIED = "tied, but further right"
-    LOST = "lost"
-    ONE_VALUE = "does not divide the rows"
-    SMALL_BRANCH = "would leave a branch too small"
-    LOW_GAIN = "gains too little"
-    BELOW_AVERAGE = "gain below average"
-
-
 class Branch(NamedTuple):
     condition: Condition
-    counts: dict[int, float]
-    entropy: float
+    counts: dict[int, float]  # by class
 
 
 class Detail(NamedTuple):
     branches: list[Branch]  # the first MOST_BRANCHES
     n_branches: int
-    absent: list[Value]  # the column's values that no row here has
+    absent: list[Value]  # the column's values that have no branch here
     thresholds: list[tuple[Threshold, float]]  # the best MOST_THRESHOLDS tried, with their gains
     n_thresholds: int
+    chi_square: ChiSquare | None
+    blanks: tuple[float, Value] | None  # how many were given the commonest value, and that value
 
 
 @dataclass(frozen=True)
@@ -52,147 +45,160 @@ class Candidate:
     attribute: int
     column: Column
     gain: float
-    conditional_entropy: float
     split_info: float
-    gain_ratio: float
     charge: float
+    p_value: float
     score: float
-    standing: Standing
     threshold: Threshold | None
+    obstacle: Obstacle | None  # the first reason that it is not eligible
+    is_best: bool
+    is_tied: bool  # with the best, but further right
+
+    @property
+    def gain_ratio(self) -> float:
+        return self.gain / self.split_info if self.split_info else 0.0
 
     @property
     def net_ratio(self) -> float:
-        return float(gain.ratio(self.gain - self.charge, self.split_info))
+        return (self.gain - self.charge) / self.split_info if self.split_info else 0.0
 
 
 class Record:
-    """A Choice that kept its counts, opened for reading one node at a time."""
+    """The contest at a batch of nodes, held again and opened for reading one node at a time."""
 
-    def __init__(self, choice: Choice, attributes: Attributes, schema: Schema) -> None:
-        self._choice, self._attributes, self._schema = choice, attributes, schema
-        self._place = {
-            attribute: (job, position)
-            for job, scores in enumerate(choice.scores)
-            for position, attribute in enumerate(scores.attributes.tolist())
-        }
-        self._split_info = gain.entropy_from_sums(choice.nodes.rows, choice.contest.by_branch)
-        self._trial_tables: dict[int, tuple[Array, Array]] = {}
+    def __init__(self, nodes: Nodes, plan: Plan, schema: Schema) -> None:
+        self._nodes, self._plan, self._schema = nodes, plan, schema
+        self._contest = hold_contest(nodes, plan)
+        self._winner = dict(zip(*(each.tolist() for each in best(self._contest.score))))
 
     def candidates(self, node: int) -> list[Candidate]:
         """In the table's order."""
-        return [self._candidate(attribute, node) for attribute in range(len(self._attributes))]
+        contest, attributes = self._contest, self._plan.attributes
+        found, score = contest.candidates, contest.score[:, node]
+        every = np.arange(len(attributes))
+        tests = found.tests(np.full(len(every), node), every)
+        thresholds = dict.fromkeys(every.tolist()) | self._thresholds(tests)
+        barred = {
+            why: np.broadcast_to(who, found.gain.shape) for why, who in contest.obstacles.items()
+        }
+        charge, is_top = (
+            np.broadcast_to(contest.charge, found.gain.shape),
+            score >= score.max() - TIE,
+        )
+        candidates = []
+        for attribute in range(len(attributes)):
+            at, is_best = (attribute, node), self._winner.get(node) == attribute
+            obstacle = next((why for why in Obstacle if why in barred and barred[why][at]), None)
+            figures = found.gain, found.split_info, charge, found.p_value, contest.score
+            gain, split_info, bits, p_value, its_score = (each.item(at) for each in figures)
+            candidates.append(
+                Candidate(
+                    attribute,
+                    self._column(attribute),
+                    gain,
+                    split_info,
+                    bits,
+                    p_value,
+                    its_score,
+                    thresholds[attribute],
+                    obstacle,
+                    is_best,
+                    is_top.item(attribute) and not is_best and obstacle is None,
+                )
+            )
+        return candidates
 
     def average_gain(self, node: int) -> float:
-        average = self._choice.contest.average_gain
+        average = self._contest.average_gain
         return 0.0 if average is None else average.item(node)
 
     def detail(self, candidate: Candidate, node: int) -> Detail:
-        job, position = self._place[candidate.attribute]
-        scores, table = self._choice.scores[job], position * len(self._choice.attribute) + node
-        value, label, weight = _table(self._choice.counts[job], position, node, table)
-        held = np.unique(value)
-        code, codes_of = value, {each: [each] for each in held[:MOST_BRANCHES].tolist()}
-        tried: tuple[list[tuple[Threshold, float]], int] = ([], 0)
-        if scores.thresholds is not None:
-            is_missing = value == self._attributes.width[candidate.attribute] - 1
-            code = np.where(is_missing, MISSING, value > scores.thresholds.low[position, node])
-            codes_of = {each: [each] for each in np.unique(code).tolist()}
-            tried = self._thresholds_tried(candidate, job, table, node)
-        elif scores.groups is not None:
-            side = scores.groups.in_second[_run(scores.groups.table, table)].astype(np.intp)
-            code = side[held.searchsorted(value)]
-            codes_of = {each: held[side == each].tolist() for each in np.unique(side).tolist()}
-        branches = []
-        for each, codes in codes_of.items():
-            labels, counts = tally(
-                label[code == each], weight[code == each], self._attributes.n_classes
+        """The branches of a candidate's test, and how it was found."""
+        plan, column = self._plan, candidate.column
+        cells = self._cells_of(candidate.attribute, node)
+        tests = self._contest.candidates.tests(np.array([node]), np.array([candidate.attribute]))
+        slot = tests.slots(cells.pair, cells.value)
+        children = branch_out(tests, slot, cells.label, cells.weight)
+        threshold, counts = candidate.threshold or Threshold(np.inf, 0), children.counts
+        branches = [
+            Branch(
+                branch_condition(
+                    column, children.way_slot[children.way_child == child].tolist(), threshold
+                ),
+                counts.of(child),
             )
-            condition = branch_condition(
-                candidate.column, codes, candidate.threshold or Threshold(np.inf, 0)
-            )
-            branches.append(
-                Branch(condition, dict(zip(labels.tolist(), counts.tolist())), gain.entropy(counts))
-            )
-        seen = set(held.tolist())
-        absent = [v for each, v in enumerate(candidate.column.values) if each not in seen]
-        return Detail(branches, len(np.unique(code)), absent, *tried)
+            for child in range(min(len(children.test), MOST_BRANCHES))
+        ]
+        has_branch = set(children.way_slot.tolist())
+        absent = [value for code, value in enumerate(column.values) if code not in has_branch]
 
-    def _candidate(self, attribute: int, node: int) -> Candidate:
-        contest, at = self._choice.contest, (attribute, node)
-        job, position = self._place[attribute]
-        threshold, best = None, self._choice.scores[job].thresholds
-        if best is not None and best.high[position, node] >= 0:
-            codes = best.low[position, node], best.high[position, node]
-            threshold = self._threshold(attribute, *codes)
-        standings = (
-            (self._choice.attribute[node] == attribute, Standing.WON),
-            (contest.tied[at], Standing.TIED),
-            (contest.too_small is not None and contest.too_small[at], Standing.SMALL_BRANCH),
-            (not contest.divides[at], Standing.ONE_VALUE),
-            (not contest.eligible[at], Standing.LOW_GAIN),
-            (contest.score[at] == -np.inf, Standing.BELOW_AVERAGE),
-            (True, Standing.LOST),
-        )
-        return Candidate(
-            attribute,
-            self._schema.columns[self._attributes.column[attribute]],
-            contest.gain.item(at),
-            max(self._choice.nodes.entropy.item(node) - contest.gain.item(at), 0.0),
-            self._split_info.item(at),
-            float(gain.ratio(contest.gain[at], self._split_info[at])),
-            0.0 if contest.charge is None else contest.charge.item(at),
-            contest.score.item(at),
-            next(standing for applies, standing in standings if applies),
-            threshold,
-        )
+        moved, blank = None, plan.attributes.blank[candidate.attribute]
+        if plan.options.missing == "common" and (n := cells.weight[cells.value == blank].sum()):
+            cells, (code,) = blanks.join_commonest(cells, 1, plan.attributes)
+            moved = n.item(), self._value(candidate.attribute, code)
+        chi = None
+        if plan.options.significance:
+            by_branch = Cells(
+                cells.attributes, 0 * counts.node, counts.node, counts.label, counts.count
+            )
+            chi = chi_square(by_branch)
+        tried = self._thresholds_tried(candidate, cells)
+        return Detail(branches, len(children.test), absent, *tried, chi, moved)
 
-    def _threshold(self, attribute: int, low: int, high: int) -> Threshold:
-        value, digits = between(self._attributes, *np.array([[attribute], [low], [high]]))
-        return Threshold(value.item(), digits.item())
+    def _column(self, attribute: int) -> Column:
+        return self._schema.columns[self._plan.attributes.column[attribute]]
+
+    def _value(self, attribute: int, code: int) -> Value:
+        attributes, column = self._plan.attributes, self._column(attribute)
+        if attributes.is_numeric[attribute]:
+            number = attributes.lowest.item(attributes.first_number[attribute] + code)
+            return str(Threshold(number, 0, column.notation.time))
+        return [*column.values, "a rare value"][code]
+
+    @cached_property
+    def _cells(self) -> dict[int, tuple[Cells, int]]:
+        """By attribute: the counts of its job, and its position there."""
+        jobs = (count() for count in self._nodes.rows.counters(dense=False))
+        return {
+            attribute: (cells, position)
+            for cells in jobs
+            if isinstance(cells, Cells)
+            for position, attribute in enumerate(cells.attributes.tolist())
+        }
+
+    def _cells_of(self, attribute: int, node: int) -> Cells:
+        cells, position = self._cells[attribute]
+        pair = position * len(self._nodes) + node
+        cells = cells.take(
+            slice(*cells.pair.searchsorted(np.array([pair, pair + 1], cells.pair.dtype)))
+        )
+        return cells._replace(attributes=np.array([attribute]), pair=0 * cells.pair)
+
+    def _thresholds(self, tests: Tests) -> dict[int, Threshold]:
+        if tests.threshold is None:
+            return {}
+        attribute = (tests.threshold[1] >= 0).nonzero()[0]
+        found = self._between(attribute, *tests.threshold[:, attribute])
+        return dict(zip(attribute.tolist(), found))
+
+    def _between(self, attribute: Array, below: Array, above: Array) -> list[Threshold]:
+        value, digits = between(self._plan.attributes, attribute, below, above)
+        times = (self._column(each).notation.time for each in attribute)
+        return list(map(Threshold, value.tolist(), digits.tolist(), times))
 
     def _thresholds_tried(
-        self, candidate: Candidate, job: int, table: int, node: int
+        self, candidate: Candidate, cells: Cells
     ) -> tuple[list[tuple[Threshold, float]], int]:
-        scores: Scores = self._choice.scores[job]
-        cells = self._choice.counts[job]
-        assert isinstance(cells, Cells) and scores.trials is not None and scores.thresholds
-        if job not in self._trial_tables:
-            width = self._attributes.width[cells.attributes][
-                cells.table // len(self._choice.attribute)
-            ]
-            starts = value_starts(cells)
-            starts = starts[cells.value[starts] < width[starts] - 1]
-            self._trial_tables[job] = cells.table[starts], cells.value[starts]
-        tables, values = self._trial_tables[job]
-        run = _run(tables, table)
-        codes, bits = values[run], scores.trials[run]
-        if candidate.threshold is None or np.isinf(bits).all():
+        plan = self._plan
+        is_filled = cells.value != plan.attributes.blank[candidate.attribute]
+        if candidate.threshold is None or (plan.options.searches and not is_filled.all()):
             return [], 0
-        best_bits = bits[codes.searchsorted(scores.thresholds.low.flat[table])]
-        gains = candidate.gain - (bits[:-1] - best_bits) / self._choice.nodes.rows[node]
+        cuts = best_cuts(cells.take(is_filled), plan)
+        # The blanks' branch is the same at every threshold, so only the filled rows' part differs.
+        part = np.average(is_filled, weights=cells.weighted(plan.class_weight).weight)
+        gains = candidate.gain - part * (cuts.remainder[:-1] - cuts.remainder[cuts.best])
         shown = np.sort((-gains).argsort(kind="stable")[:MOST_THRESHOLDS])
-        return [
-            (
-                self._threshold(candidate.attribute, *codes[i : i + 2]),
-                max(gains.item(i), 0.0),
-            )
-            for i in shown
-            if np.isfinite(gains[i])
-        ], len(gains)
-
-
-def _run(ordered: Array, key: int) -> slice:
-    return slice(*ordered.searchsorted(np.array([key, key + 1], ordered.dtype)))
-
-
-def _table(
-    counts: Cells | Grid, position: int, node: int, table: int
-) -> tuple[Array, Array, Array]:
-    """One attribute at one node: value, class and weight, ordered by value."""
-    if isinstance(counts, Cells):
-        run = _run(counts.table, table)
-        return counts.value[run], counts.label[run], counts.weight[run]
-    first = sum(counts.widths[:position])
-    by_value = counts.weight[first : first + counts.widths[position], :, node]
-    value, label = by_value.nonzero()
-    return value, label, by_value[value, label]
+        shown, codes = shown[np.isfinite(gains[shown])], cells.value[cuts.cell].astype(np.intp)
+        attribute = np.full(len(shown), candidate.attribute)
+        found = self._between(attribute, codes[shown], codes[shown + 1])
+        return list(zip(found, np.maximum(gains[shown], 0).tolist())), len(gains)

@@ -6,22 +6,28 @@ escape it.
 
 import html
 import re
-import unicodedata
-from collections.abc import Callable, Sequence
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from id3.support.display import visible
+from id3.support.errors import Message, Spelling, spelt
 
 
 class Fraction(NamedTuple):
-    top: str
-    bottom: str
+    top: "Term"
+    bottom: "Term"
+
+
+class Squared(NamedTuple):
+    terms: Sequence["Term"]
+
+
+Term = str | Fraction | Squared  # a string is a number, a sign, a word, or "log2"
 
 
 class Formula(NamedTuple):
-    """Numbers, signs, words and fractions, as well as "log2" and brackets."""
-
-    terms: Sequence[str | Fraction]
+    terms: Sequence[Term]
 
 
 class Heading(NamedTuple):
@@ -35,21 +41,44 @@ class Line(NamedTuple):
 
 
 class Table(NamedTuple):
-    """The first row is the header. Columns of figures are set to the right."""
+    """The first row is the header. Columns hold figures, set to the right, unless named as text."""
 
     rows: Sequence[Sequence[str]]
+    text_columns: Sequence[int] = (0,)
 
     def is_figures(self) -> list[bool]:
-        return [
-            all(re.fullmatch(r"[-\d.,%± ]*( m?s)?", cell) for cell in column[1:])
-            for column in zip(*self.rows)
-        ]
+        return [column not in self.text_columns for column in range(len(self.rows[0]))]
 
 
 Block = Heading | Line | Table
 
 
-def to_text(blocks: Sequence[Block]) -> str:
+class Printable(ABC):
+    """A result that prints as text, and that a notebook shows as tables."""
+
+    @abstractmethod
+    def blocks(self) -> Iterable[Block]: ...
+
+    def __repr__(self) -> str:
+        return to_text(self.blocks())
+
+    def _repr_markdown_(self) -> str:
+        return to_markdown(self.blocks())
+
+
+def with_cures_spelt(blocks: Iterable[Block], spelling: Spelling) -> Iterator[Block]:
+    """The document with its Messages in one front end's words."""
+    for block in blocks:
+        if isinstance(block, Line):
+            parts = [spelt(p, spelling) if isinstance(p, Message) else p for p in block.parts]
+            yield block._replace(parts=parts)
+        elif isinstance(block, Table):
+            yield block._replace(rows=[[spelt(c, spelling) for c in row] for row in block.rows])
+        else:
+            yield block
+
+
+def to_text(blocks: Iterable[Block]) -> str:
     lines = []
     for block in blocks:
         if isinstance(block, Heading):
@@ -74,7 +103,7 @@ def aligned(table: Table) -> list[str]:
     return ["  ".join(map(pad, row, widths, figures)).rstrip() for row in rows]
 
 
-def to_markdown(blocks: Sequence[Block]) -> str:
+def to_markdown(blocks: Iterable[Block]) -> str:
     text, after_item = "", False
     for block in blocks:
         is_item = isinstance(block, Line) and block.is_item
@@ -122,7 +151,7 @@ _LATEX_SIGNS = {
 }
 
 
-def to_latex(blocks: Sequence[Block]) -> str:
+def to_latex(blocks: Iterable[Block]) -> str:
     """A whole document. pdflatex shows a code for letters that it lacks; xelatex shows them."""
     parts = []
     for block in blocks:
@@ -156,7 +185,7 @@ def to_latex(blocks: Sequence[Block]) -> str:
 _IN_T1 = "ĂăĄąĆćČčĎďĐđĘęĚěĞğİıĹĺĽľŁłŃńŇňŐőŒœŔŕŘřŚśŞşŠšŢţŤťŮůŰűŸŹźŻżŽž€"
 
 
-def to_html(blocks: Sequence[Block]) -> str:
+def to_html(blocks: Iterable[Block]) -> str:
     """A fragment with MathML, which browsers typeset without scripts or fonts to fetch."""
 
     def escape(text: str) -> str:
@@ -178,6 +207,7 @@ def to_html(blocks: Sequence[Block]) -> str:
     return "\n".join(parts)
 
 
+_SIGNS = ("=", "+", "-")
 RENDERERS = {"text": to_text, "markdown": to_markdown, "latex": to_latex}
 
 
@@ -189,21 +219,29 @@ def _width(text: str) -> int:
     """Columns on a terminal."""
     if text.isascii():
         return len(text)
-    return sum(
-        0 if unicodedata.combining(c) else 1 + (unicodedata.east_asian_width(c) in "WF")
-        for c in text
-    )
+    from wcwidth import wcswidth  # its tables take a while to load
+
+    return wcswidth(text)
 
 
 def _plain_formula(formula: Formula) -> str:
-    terms = (f"({t.top}/{t.bottom})" if isinstance(t, Fraction) else t for t in formula.terms)
-    return " ".join(terms).replace("log2 (", "log2(").replace("= - ", "= -")
+    def spell(term: Term) -> str:
+        if isinstance(term, Fraction):
+            return f"({spell(term.top)}/{spell(term.bottom)})"
+        if isinstance(term, Squared):
+            base = " ".join(map(spell, term.terms))
+            return f"({base})²" if term.terms[1:] else f"{base}²"
+        return term
+
+    return " ".join(map(spell, formula.terms)).replace("log2 (", "log2(").replace("= - ", "= -")
 
 
 def _tex_formula(formula: Formula) -> str:
-    def spell(term: str | Fraction) -> str:
+    def spell(term: Term) -> str:
         if isinstance(term, Fraction):
             return rf"\frac{{{spell(term.top)}}}{{{spell(term.bottom)}}}"
+        if isinstance(term, Squared):
+            return rf"\left({' '.join(map(spell, term.terms))}\right)^2"
         if term in ("log2", "×", "…"):
             return {"log2": r"\log_2", "×": r"\times", "…": r"\cdots"}[term]
         return (
@@ -214,17 +252,22 @@ def _tex_formula(formula: Formula) -> str:
 
 
 def _mathml(formula: Formula) -> str:
-    def spell(term: str | Fraction) -> str:
+    def spell(term: Term) -> str:
         if isinstance(term, Fraction):
-            return f"<mfrac><mn>{term.top}</mn><mn>{term.bottom}</mn></mfrac>"
+            return f"<mfrac>{spell(term.top)}{spell(term.bottom)}</mfrac>"
+        if isinstance(term, Squared):
+            base = "".join(map(spell, ["(", *term.terms, ")"]))
+            return f"<msup><mrow>{base}</mrow><mn>2</mn></msup>"
         if term == "log2":
             return "<msub class=log><mi>log</mi><mn>2</mn></msub>"
-        if term in ("=", "+", "-"):  # browsers do not break a formula, so it is cut at each sign
-            return f"<mo form=infix>{term.replace('-', '−')}</mo></math><wbr><math>"
+        if term in _SIGNS:
+            return f"<mo form=infix>{term.replace('-', '−')}</mo>"
         tag = "mi" if term[0].isalpha() else "mn" if term[-1].isdigit() else "mo"
         return f"<{tag}>{term.replace('-', '−')}</{tag}>"
 
-    return f"<math>{''.join(map(spell, formula.terms))}</math>"
+    # Browsers do not break a formula, so it is cut at each sign.
+    parts = (spell(term) + "</math><wbr><math>" * (term in _SIGNS) for term in formula.terms)
+    return f"<math>{''.join(parts)}</math>"
 
 
 def _escape_markdown(text: str) -> str:

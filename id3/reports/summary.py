@@ -3,12 +3,15 @@
 from collections.abc import Iterator
 from typing import Any
 
+from id3.gain import entropy
 from id3.model import Model
 from id3.reports.document import Block, Line, Table
+from id3.reports.evaluation import Evaluation
+from id3.reports.expectation import columns_that_matter, findings
 from id3.reports.working import Working
 from id3.schema import Column, Kind, Schema
 from id3.support.display import fixed, shorten, show, show_counts
-from id3.support.errors import plural
+from id3.support.errors import Cure, Message, plural
 from id3.tree import LEAF
 
 _MANY_CATEGORIES = 50
@@ -16,54 +19,58 @@ _MOST_COLUMNS_LISTED = 30
 
 
 def gains_as_data(working: Working) -> dict[str, Any]:
-    work, schema = working.nodes[0], working.model.schema
+    work, model = working.nodes[0], working.model
+    in_bits = working.plan.impurity is entropy
     attributes = [
         {
             "name": each.column.name,
             "gain": each.gain,
-            "conditional_entropy": each.conditional_entropy,
+            "conditional_entropy" if in_bits else "remainder": max(work.impurity - each.gain, 0.0),
             "split_info": each.split_info,
             "gain_ratio": each.gain_ratio,
             "threshold": each.threshold and each.threshold.value,
         }
+        | ({"p_value": each.p_value} if model.options.significance else {})
         for each in work.ranked()
     ]
     return {
-        "target": schema.target,
+        "target": model.schema.target,
         "rows": work.rows,
-        "entropy": work.entropy,
+        "entropy": entropy(model.weighted_counts.count).item(),
+        "impurity": work.impurity,
         "attributes": attributes,
-        "left_out": [column.name for column in schema.left_out],
+        "left_out": [column.name for column in model.schema.left_out],
     }
 
 
 def describe_gains(working: Working, digits: int) -> list[Block]:
-    work = working.nodes[0]
+    work, measure = working.nodes[0], working.model.impurity_name
+    ranked, in_bits = work.ranked(), working.plan.impurity is entropy
+    figures = {
+        "gain": [each.gain for each in ranked],
+        f"{measure} after": [max(work.impurity - each.gain, 0) for each in ranked],
+    }
+    if in_bits:
+        figures["split info"] = [each.split_info for each in ranked]
+        figures["gain ratio"] = [each.gain_ratio for each in ranked]
+    if any(each.charge for each in ranked):
+        figures["charge"] = [each.charge for each in ranked]
+    if working.plan.options.significance:
+        figures["p"] = [each.p_value for each in ranked]
+    columns = {"attribute": [each.column.name for each in ranked]}
+    columns |= {name: [fixed(f, digits) for f in column] for name, column in figures.items()}
+    if any(each.threshold for each in ranked):
+        columns["threshold"] = [str(each.threshold or "") for each in ranked]
     where = f" where {' and '.join(work.path)}" if work.path else ""
-    has_thresholds = any(each.threshold for each in work.candidates)
-    rows = [
-        [
-            "attribute",
-            "gain",
-            "entropy after",
-            "split info",
-            "gain ratio",
-            *["threshold"] * has_thresholds,
-        ]
-    ]
-    for each in work.ranked():
-        figures = (each.gain, each.conditional_entropy, each.split_info, each.gain_ratio)
-        threshold = [str(each.threshold or "")] * has_thresholds
-        rows.append([each.column.name, *(fixed(f, digits) for f in figures), *threshold])
     size = f"{plural(work.rows, 'row')} ({show_counts(work.counts)})"
     return [
         Line([f"{working.model.schema.target}{where}: {size}"]),
-        Line([f"entropy {fixed(work.entropy, digits)} bits"]),
-        Table(rows),
+        Line([f"{measure} {fixed(work.impurity, digits)}" + " bits" * in_bits]),
+        Table([list(columns), *zip(*columns.values())]),
     ]
 
 
-def fit_as_data(model: Model) -> dict[str, Any]:
+def fit_as_data(model: Model, expected: Evaluation | None) -> dict[str, Any]:
     tree, schema = model.tree, model.schema
     return {
         "target": schema.target,
@@ -76,10 +83,13 @@ def fit_as_data(model: Model) -> dict[str, Any]:
         "split": model.split,
         "classes": schema.classes,
         "columns": {column.name: column.kind for column in schema.columns},
+        "expected_accuracy": expected and expected.accuracy,
+        "majority_accuracy": expected and expected.majority_accuracy,
+        "importances": columns_that_matter(model),
     }
 
 
-def describe_fit(model: Model) -> Iterator[Block]:
+def describe_fit(model: Model, expected: Evaluation | None) -> Iterator[Block]:
     schema, rows = model.schema, plural(model.tree.counts.rows[0], "row")
     yield Line([f"Learned {schema.target} from {rows}: {describe_size(model)}."])
     if model.options.split == "auto":
@@ -89,12 +99,15 @@ def describe_fit(model: Model) -> Iterator[Block]:
     if len(columns) > _MOST_COLUMNS_LISTED:
         for what, names in _by_kind(columns).items():
             more = f" and {len(names) - 10:,} more" if names[10:] else ""
-            yield Line([f"{plural(len(names), 'column')} {what}: {', '.join(names[:10])}{more}"])
+            yield Line(
+                [f"{plural(len(names), 'column')} ", what, f": {', '.join(names[:10])}{more}"]
+            )
     else:
         yield Table(
-            [["column", "read as"], *([shorten(c.name, 60), describe_column(c)] for c in columns)]
+            [["column", "read as"], *([shorten(c.name, 60), describe_column(c)] for c in columns)],
+            (0, 1),
         )
-    yield Line(["For the accuracy to expect on new rows, run id3 compare."])
+    yield from (Line([sentence]) for sentence in findings(model, expected))
 
 
 def describe_size(model: Model) -> str:
@@ -105,7 +118,13 @@ def describe_size(model: Model) -> str:
 
 def describe_column(column: Column) -> str:
     if column.kind is Kind.IDENTIFIER:
-        return "left out: an identifier, which names the rows (--categorical or --numeric keeps it)"
+        return Message(
+            "left out: an identifier, which names the rows (",
+            Cure("categorical"),
+            " or ",
+            Cure("numeric"),
+            " keeps it)",
+        )
     if column.kind is Kind.IGNORED:
         return "left out: ignored"
     if column.kind is Kind.NUMERIC:
@@ -120,11 +139,15 @@ def column_notes(schema: Schema, left_out: bool = True) -> Iterator[str]:
     """What a user would not expect of the way that the columns were read."""
     for column in schema.columns:
         if left_out and column.kind is Kind.IDENTIFIER:
-            yield f"{column.name} is {describe_column(column)}."
+            yield Message(f"{column.name} is ", describe_column(column), ".")
         elif len(column.values) > _MANY_CATEGORIES:
-            yield (
+            yield Message(
                 f"{column.name} has {len(column.values):,} categories, which makes its gain high "
-                "by chance. --accurate allows for that, and --ignore leaves it out."
+                "by chance. ",
+                Cure("accurate", True),
+                " allows for that, and ",
+                Cure("ignore", column.name),
+                " leaves it out.",
             )
 
 

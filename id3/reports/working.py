@@ -1,4 +1,4 @@
-"""The working of a gain table or a whole tree, node by node, taken from the builder's records."""
+"""The working of a gain table or a whole tree, node by node, as records with no formatting."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -6,19 +6,23 @@ from enum import Enum
 
 import numpy as np
 
-from id3.builder import grow
+from id3.builder import is_leaf
 from id3.conditions import conditions_to
+from id3.counting.memory import MemoryRows
+from id3.counting.nodes import Nodes
 from id3.model import Model
 from id3.options import Options
 from id3.reading.where import rows_where
-from id3.reports.candidates import Candidate, Detail, Record, Standing
-from id3.splitting.chooser import Choice, choose
+from id3.reports.candidates import Candidate, Detail, Record
+from id3.splitting.plan import Plan
 from id3.support.arrays import Array
+from id3.support.errors import Cure, InputError
 from id3.support.values import Value
 from id3.tables.dataset import Dataset
-from id3.training.fitting import grow_unpruned, rows_at_root, settle_split, simplify
-from id3.training.pruning import judge
-from id3.tree import LEAF, Tree
+from id3.tables.raw import LabelledRows
+from id3.training.fitting import Fit, fit_nodes, prepare, train
+from id3.training.search import Decision
+from id3.tree import ClassCounts
 
 MOST_NODES = 60
 MOST_CANDIDATES = 60
@@ -40,62 +44,58 @@ class Pruned:
     leaves: int  # below the node before pruning
 
 
-@dataclass(frozen=True)
-class Raised:
-    """What became of a node when pruning dropped a test above it."""
-
-    path: list[str]
-    counts: dict[Value, float]
-    leaf_class: Value  # None unless it ends as a leaf
-
-
 @dataclass
 class NodeWork:
-    """A node of the final tree, as it was when grown."""
-
     node: int
     path: list[str]
     counts: dict[Value, float]
-    entropy: float
-    majority: Value
+    impurity: float
+    label: Value  # the class that it predicts
     row_numbers: list[int] = field(default_factory=list)  # from 1; empty if there are many
     candidates: list[Candidate] = field(default_factory=list)
     details: dict[int, Detail] = field(default_factory=dict)  # by attribute, for the best ones
     average_gain: float = 0.0
+    winner: Candidate | None = None  # whose test was made, even if pruning then cut it
     stop: Stop | None = None
     pruning: Pruned | None = None
-    raised: Raised | None = None
+    decision: Decision | None = None  # of a search
 
     @property
     def rows(self) -> float:
         return sum(self.counts.values())
 
-    @property
-    def winner(self) -> Candidate | None:
-        return next((each for each in self.candidates if each.standing is Standing.WON), None)
-
     def ranked(self) -> list[Candidate]:
         """Best first. Ties, and attributes out of the running, keep the table's order."""
-        first = (Standing.WON, Standing.TIED)
         return sorted(
             self.candidates,
             key=lambda c: (
-                (0, 0, 0) if c.standing in first else (1, -round(c.score, 9), -round(c.gain, 9))
+                (0, 0, 0) if c.is_best or c.is_tied else (1, -round(c.score, 9), -round(c.gain, 9))
             ),
         )
 
-    def read(self, record: Record, position: int, most_details: int) -> None:
+    def read(
+        self, record: Record, position: int, most_details: int, tested: str | None = None
+    ) -> None:
+        """`tested` names the column that won, if that need not be the one of the highest score."""
         self.candidates = record.candidates(position)
         self.average_gain = record.average_gain(position)
-        dividing = [
-            each for each in self.ranked() if each.split_info or each.standing is Standing.WON
-        ]
+        self.winner = next(
+            (
+                c
+                for c in self.candidates
+                if (c.column.name == tested if self.decision else c.is_best)
+            ),
+            None,
+        )
+        dividing = [each for each in self.ranked() if each.split_info or each.is_best]
+        dividing.sort(key=lambda each: each is not self.winner)
         self.details = {c.attribute: record.detail(c, position) for c in dividing[:most_details]}
 
 
 @dataclass(frozen=True)
 class Working:
     model: Model
+    plan: Plan
     nodes: list[NodeWork]  # in reading order
     depth_shown: int | None = None  # set if the tree goes deeper
 
@@ -104,23 +104,19 @@ def work_out_gains(
     dataset: Dataset, options: Options, where: Sequence[str] = (), detailed: bool = False
 ) -> Working:
     """One node's contest, held even if the node is pure."""
-    rows, path = rows_where(dataset, where) if where else (np.arange(len(dataset.label)), [])
-    dataset = dataset.take(rows) if where else dataset
-    options = replace(options, split=settle_split(dataset, options))
-    at_root, counts, attributes = rows_at_root(dataset), dataset.class_counts(), dataset.attributes
-    stump = grow(at_root, counts, replace(options, max_depth=0))
-    model = Model(dataset.schema, stump, options, options.split)
-    work = _begin(model, 0, path)
+    root, plan, rows, path = _start(dataset, options, None, where)
+    stump = fit_nodes(root, dataset.schema, replace(plan, max_depth=root.depth, root=None), None)
+    work = _begin(stump.model, 0, path)
     work.row_numbers = (rows + 1).tolist() if len(rows) <= MOST_ROWS_LISTED else []
-    choice = choose(at_root, counts, options, options.least_branch(counts.rows[0]), detailed)
-    work.read(Record(choice, attributes, dataset.schema), 0, MOST_CANDIDATES if detailed else 0)
+    work.read(_record(root, plan, dataset), 0, MOST_CANDIDATES if detailed else 0)
     work.stop = Stop.PURE if len(work.counts) == 1 else None if work.winner else Stop.NO_TEST
-    return Working(model, [work])
+    return Working(stump.model, plan, [work])
 
 
 def work_out_tree(
     dataset: Dataset,
     options: Options,
+    validation: LabelledRows | None = None,
     where: Sequence[str] = (),
     depth: int | None = None,
     most_nodes: int = MOST_NODES,
@@ -130,74 +126,119 @@ def work_out_tree(
 
     `most_details` is shared among the tests; each shows its best candidates in full.
     """
-    asked, options = options, replace(options, split=settle_split(dataset, options))
-    rows, path = np.arange(len(dataset.label)), list[str]()
-    if where:
-        rows, path = rows_where(dataset, where)
-        dataset, depth = dataset.take(rows), depth or 0
-        if options.max_depth is not None:
-            options = replace(options, max_depth=max(options.max_depth - len(path), 0))
-    grown = grow_unpruned(dataset, options)
-    as_grown = Model(dataset.schema, grown, asked, options.split)
-    tree, origin = simplify(grown, dataset, asked)
-    model = replace(as_grown, tree=tree)
+    if where and (options.searches or validation is not None):
+        return _part_of_the_whole(dataset, options, validation, where, depth or 0)
+    root, plan, rows, path = _start(dataset, options, validation, where)
+    fitted = fit_nodes(root, dataset.schema, plan, validation)
+    tree = fitted.model.tree
     if depth is None:
-        depth = max(sum(level.stop <= most_nodes for level in tree.levels) - 1, 0)
-    depth = min(depth, tree.max_depth)
+        depth = 0 if where else max(sum(level.stop <= most_nodes for level in tree.levels) - 1, 0)
+    levels = tree.levels[: depth + 1]
+    works = [_begin(fitted.model, node, path) for node in range(levels[-1].stop)]
+    _add_verdicts(works, fitted)
 
-    works = []
-    for node in range(tree.levels[depth].stop):
-        work, final = _begin(as_grown, origin.item(node), path), _begin(model, node, path)
-        if (work.path, work.counts) != (final.path, final.counts):
-            work.raised = Raised(
-                final.path, final.counts, None if tree.children(node) else final.majority
-            )
-        works.append(replace(work, node=node))
-    by_origin = {origin.item(work.node): work for work in works}
-
-    n_tests = max(int((grown.feature[list(by_origin)] != LEAF).sum()), 1)
+    # Keeping every contest of the fit would take as much memory as the rows, at each level. So
+    # the rows are sent down the finished tree, and the contests to be shown are held again.
+    n_tests = max(sum(bool(tree.children(work.node)) for work in works), 1)
     details_each = int(np.clip((most_details or np.inf) / n_tests, 3, MOST_CANDIDATES))
-
-    def read_records(nodes: Array, choice: Choice) -> None:
-        record = Record(choice, dataset.attributes, dataset.schema)
-        for position in np.isin(nodes, list(by_origin)).nonzero()[0].tolist():
-            by_origin[nodes[position]].read(record, position, details_each)
-
-    # Which nodes are wanted is known only now, and keeping every record would take too much
-    # memory. Growth is deterministic, so the top of the tree is grown again under observation.
-    top = len(grown.path(max(by_origin)))
-    top = top if options.max_depth is None else min(top, options.max_depth)
-    grow_unpruned(dataset, replace(options, max_depth=top), read_records)
-
-    verdicts = judge(grown, options.confidence) if options.prune else None
-    for node, work in by_origin.items():
-        if grown.feature[node] == LEAF:
-            work.stop = _why_leaf(work, len(grown.path(node)) - 1, options)
-        elif verdicts:
-            as_leaf, as_subtree, cut, _ = (each.item(node) for each in verdicts)
-            work.pruning = Pruned(as_leaf, as_subtree, cut, grown.leaves_below.item(node))
-    if len(rows) <= 100 * MOST_ROWS_LISTED:
-        _list_rows(by_origin, grown, dataset, rows)
+    dataset = dataset.take(rows) if where else dataset
+    reached = tree.descend(dataset.cells(tree.tested_columns))
+    for depth, level in reversed(list(enumerate(tree.levels))):
+        here = (reached >= level.start).nonzero()[0]
+        if depth < len(levels):
+            counts, node = tree.counts.run(level.start, level.stop), reached[here] - level.start
+            nodes = _nodes(dataset.take(here), node, counts, root.depth + depth)
+            _read_level(works[level], nodes, fitted, dataset, details_each)
+            for position in (np.bincount(node) <= MOST_ROWS_LISTED).nonzero()[0].tolist():
+                works[level][position].row_numbers = (rows[here[node == position]] + 1).tolist()
+        reached[here] = tree.parent[reached[here]]
     in_order = sorted(works, key=lambda work: tree.path(work.node))
-    return Working(model, in_order, depth if depth < tree.max_depth else None)
+    cut_at = len(levels) - 1 if len(levels) < len(tree.levels) else None
+    return Working(fitted.model, plan, in_order, cut_at)
+
+
+def _part_of_the_whole(
+    dataset: Dataset,
+    options: Options,
+    validation: LabelledRows | None,
+    where: Sequence[str],
+    depth: int,
+) -> Working:
+    """These options weigh the whole tree, so `where` must pick one of its nodes."""
+    rows, path = rows_where(dataset, where)
+    tree, part = train(dataset, options, validation).tree, dataset.take(rows)
+    ends, size = tree.descend(part.cells(tree.tested_columns)), part.class_counts().rows.item()
+    common = set.intersection(*(set(tree.path(end)) for end in np.unique(ends).tolist()))
+    if not np.isclose(tree.counts.rows[top := max(common)], size):
+        raise InputError(
+            f"No node of the tree holds just the rows with {' and '.join(path)}. Leave out ",
+            Cure("where"),
+            " to see its nodes.",
+        )
+    whole = work_out_tree(dataset, options, validation, depth=len(common) - 1 + depth)
+    nodes = [work for work in whole.nodes if top in tree.path(work.node)]
+    return replace(whole, nodes=nodes, depth_shown=None)
+
+
+def _start(
+    dataset: Dataset, options: Options, validation: LabelledRows | None, where: Sequence[str]
+) -> tuple[Nodes, Plan, Array, list[str]]:
+    """The node that `where` picks, under the whole table's plan; its rows, and its path."""
+    root, plan = prepare(dataset, options, validation)
+    if not where:
+        return root, plan, np.arange(len(dataset.label)), []
+    rows, path = rows_where(dataset, where)
+    part, depth = dataset.take(rows), len(path)
+    node = _nodes(part, np.zeros(len(rows), np.intp), part.class_counts(), depth)
+    deepest = None if plan.max_depth is None else max(plan.max_depth, depth)
+    return node, replace(plan, root=None, max_depth=deepest), rows, path
+
+
+def _nodes(dataset: Dataset, node: Array, counts: ClassCounts, depth: int) -> Nodes:
+    """Nodes whose rows are the dataset's, each at the node given."""
+
+    def rows_at(place: Array) -> MemoryRows:
+        rows = np.isin(node, place).nonzero()[0]
+        part, at = dataset.take(rows), place.searchsorted(node[rows])
+        return MemoryRows(part.attributes, part.codes, part.label, part.weight, at, len(place))
+
+    return Nodes(counts, depth, np.arange(len(counts.present)), rows_at)
+
+
+def _record(nodes: Nodes, plan: Plan, dataset: Dataset) -> Record:
+    return Record(nodes, replace(plan, keeps_working=True), dataset.schema)
 
 
 def _begin(model: Model, node: int, path: list[str]) -> NodeWork:
     conditions = [condition.describe(10) for condition in conditions_to(model, node)]
-    entropy = model.tree.counts.entropy.item(node)
-    return NodeWork(node, path + conditions, model.counts_at(node), entropy, model.class_at(node))
+    impurity = model.impurity.item(node)
+    return NodeWork(node, path + conditions, model.counts_at(node), impurity, model.class_at(node))
 
 
-def _why_leaf(work: NodeWork, depth: int, options: Options) -> Stop:
-    if len(work.counts) == 1:
-        return Stop.PURE
-    if work.candidates:
-        return Stop.NO_TEST
-    return Stop.MAX_DEPTH if depth == options.max_depth else Stop.MIN_SAMPLES_SPLIT
+def _read_level(
+    works: list[NodeWork], nodes: Nodes, fitted: Fit, dataset: Dataset, most_details: int
+) -> None:
+    model, plan = fitted.model, fitted.plan
+    stopped = is_leaf(nodes, plan)
+    for position in stopped.nonzero()[0].tolist():
+        at_limit = Stop.MAX_DEPTH if nodes.depth == plan.max_depth else Stop.MIN_SAMPLES_SPLIT
+        works[position].stop = Stop.PURE if len(works[position].counts) == 1 else at_limit
+    if nodes := nodes.without(stopped):
+        record = _record(nodes, plan, dataset)
+        for position, work in enumerate(works[place] for place in nodes.place):
+            tested = model.column_at(work.node).name if model.tree.children(work.node) else None
+            # A search's leaves have candidates too, but nobody needs their arithmetic.
+            work.read(record, position, most_details if tested or not work.decision else 0, tested)
+            work.stop = None if work.winner else Stop.NO_TEST
 
 
-def _list_rows(works: dict[int, NodeWork], tree: Tree, dataset: Dataset, rows: Array) -> None:
-    for row, end in zip(rows.tolist(), tree.descend(dataset.cells(tree.tested_columns)).tolist()):
-        for node in tree.path(end):
-            if node in works and works[node].rows <= MOST_ROWS_LISTED:
-                works[node].row_numbers.append(row + 1)
+def _add_verdicts(works: list[NodeWork], fitted: Fit) -> None:
+    for work, decision in zip(works, fitted.decisions or ()):
+        work.decision = decision
+    if verdicts := fitted.verdicts:
+        for work, node in zip(works, verdicts.kept.nonzero()[0].tolist()):
+            if fitted.grown.children(node):
+                as_leaf, as_subtree, cut, _ = (each.item(node) for each in verdicts)
+                work.pruning = Pruned(
+                    as_leaf, as_subtree, cut, fitted.grown.leaves_below.item(node)
+                )

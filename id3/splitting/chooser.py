@@ -1,131 +1,115 @@
-"""The only place where a test is chosen: for the fit, the gain table and the worked steps."""
+"""Choosing each node's test. The fit, the gain table and the worked steps all come here."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from enum import Enum
+from functools import reduce
+from operator import or_
 from typing import NamedTuple
 
 import numpy as np
 
-from id3 import gain
-from id3.counting.counts import Attributes, Cells, Grid, Rows
+from id3.counting.branches import Tests
+from id3.counting.nodes import Nodes
 from id3.gain import TIE
-from id3.options import Options
-from id3.splitting import groups, multiway, thresholds
-from id3.splitting.scores import Scores
-from id3.support.arrays import Array
-from id3.support.threads import thread_map
-from id3.tree import LEAF, ClassCounts
+from id3.splitting.candidates import Candidates, score_attributes
+from id3.splitting.charges import charges, is_hopeless
+from id3.splitting.plan import Plan
+from id3.support.arrays import Array, share
 
-# One row split from a hundred billion still has more split information than this.
-_NO_SPLIT = 1e-10
-# Grouping this many values is free, or XOR of small columns, which gains nothing, would be lost.
-_FREE_VALUES = 4
-_GRID_CELLS_PER_SORTED_CELL = 20  # in the same time
+
+class Obstacle(Enum):
+    """Why an attribute is not eligible at a node."""
+
+    SMALL_BRANCH = "would leave a branch too small"
+    ONE_VALUE = "does not divide the rows"
+    NOT_THE_ROOT = "not the root that was asked for"
+    LOW_GAIN = "gains too little"
+    CHANCE = "could be chance"
+    BELOW_AVERAGE = "gain below average"
 
 
 class Contest(NamedTuple):
-    """How the attributes stood at each node: [attribute, node]."""
+    """How the attributes stood at each node. Every array is [attribute, node]."""
 
-    gain: Array
-    by_branch: Array  # see Scores
-    charge: Array | None  # taken from the gain, when pruning, for having many tests to pick from
-    divides: Array
-    too_small: Array | None
-    eligible: Array  # it divides the rows, within the user's limits
-    score: Array  # what was compared; -inf for an attribute out of the running
-    tied: Array  # within TIE of the best score
-    average_gain: Array | None  # [node]: of the eligible attributes, when gain ratio needs it
+    candidates: Candidates
+    score: Array  # what was compared; -inf for an attribute that is not eligible
+    obstacles: dict[Obstacle, Array]
+    charge: Array | float
+    average_gain: Array | None  # [node], if gain ratio needed it
 
 
-@dataclass(frozen=True, eq=False)
-class Choice:
-    nodes: ClassCounts
-    attribute: Array  # for each node, the winner or LEAF
-    contest: Contest
-    scores: list[Scores]
-    counts: list[Cells | Grid]  # what `scores` came from, if that was to be kept
+def choose(nodes: Nodes, plan: Plan) -> Tests:
+    """The best test at each node. A node where no attribute is eligible gets none."""
+    contest = hold_contest(nodes, plan)
+    node, attribute = best(contest.score, plan.width_at(nodes.depth))
+    return contest.candidates.tests(node, attribute)
 
 
-def choose(
-    rows: Rows,
-    nodes: ClassCounts,
-    options: Options,
-    min_leaf: float,
-    keep_counts: bool,
-) -> Choice:
-    def count_and_score(counter: Callable[[], Cells | Grid]) -> tuple[Scores, Cells | Grid | None]:
-        counts = counter()
-        scores = _score(counts, nodes, rows.attributes, options.split, min_leaf)
-        return (scores, counts) if keep_counts else (scores.without_trials(), None)
+def hold_contest(nodes: Nodes, plan: Plan) -> Contest:
+    """Score every attribute at every node. With default options the score is simply the gain."""
+    options = plan.options
 
-    grids_allowed, work = options.split == "multiway", rows.cells_held
-    if grids_allowed and not np.count_nonzero(rows.attributes.is_numeric):
-        work //= _GRID_CELLS_PER_SORTED_CELL
-    results = thread_map(count_and_score, rows.counters(grids_allowed), work)
-    scores = [each for each, _ in results]
-    contest = _hold_contest(scores, nodes, options)
-    # argmax gives the first True, so the leftmost of the tied columns wins.
-    winner = contest.tied.argmax(axis=0)
-    winner[~contest.tied.any(axis=0)] = LEAF
-    return Choice(
-        nodes, winner, contest, scores, [counts for _, counts in results if counts is not None]
-    )
+    # Count each attribute's values against the classes, and work out the gain from the counts.
+    candidates = score_attributes(nodes, plan)
+    score = candidates.gain
 
+    # The best of many thresholds or groupings gains something by chance. Some options allow for it.
+    charge = charges(candidates, nodes, plan)
+    if options.prune or options.searches:
+        score = score - charge
 
-def _score(
-    counts: Cells | Grid, nodes: ClassCounts, attributes: Attributes, split: str, min_leaf: float
-) -> Scores:
-    if isinstance(counts, Grid):
-        return multiway.score_grid(counts, nodes, min_leaf)
-    if attributes.is_numeric[counts.attributes[0]]:
-        return thresholds.score(counts, attributes, len(nodes.present), min_leaf)
-    if split == "binary":
-        return groups.score(counts, nodes, attributes.n_classes, min_leaf)
-    return multiway.score_cells(counts, nodes, min_leaf)
+    # Who is eligible? An attribute must divide the rows, within the user's limits.
+    obstacles = _obstacles(candidates, score, nodes, plan)
 
-
-def _hold_contest(scores: list[Scores], nodes: ClassCounts, options: Options) -> Contest:
-    by_branch = _in_table_order(scores, lambda some: some.by_branch)
-    by_cell = _in_table_order(scores, lambda some: some.by_cell)
-    rows = nodes.rows.astype(float)
-    score = gains = gain.gain_from_sums(nodes.entropy, rows, by_branch, by_cell)
-    eligible = divides = by_branch < rows * (np.log2(rows) - _NO_SPLIT)
-    charge = too_small = average = None
-    if options.prune:
-        charge = _in_table_order(scores, _bits_to_name_the_test) / rows
-        score = gains - charge
-    if options.prune or options.min_gain:
-        eligible = eligible & (score >= options.min_gain - TIE)
-    if any(some.too_small is not None for some in scores):
-        too_small = _in_table_order(scores, Scores.barred)
-        eligible = eligible & ~too_small
-    running = eligible
+    average = None
     if options.criterion == "gain_ratio":
-        # A lopsided split can have a high ratio for almost no gain, so gain must be average.
-        average = (score * eligible).sum(axis=0) / np.maximum(eligible.sum(axis=0), 1)
-        running = eligible & (score >= average - TIE)
-        score = gain.ratio(score, gain.entropy_from_sums(rows, by_branch))
-    score = np.where(running, score, -np.inf)
-    tied = running & (score >= score.max(axis=0) - TIE)
-    return Contest(gains, by_branch, charge, divides, too_small, eligible, score, tied, average)
+        # A lopsided split can have a high ratio for almost no gain, so the gain must be average.
+        average = _average_gain(score, _eligible(obstacles), plan)
+        obstacles[Obstacle.BELOW_AVERAGE] = score < average - TIE
+        score = share(score, candidates.split_info)
+    score = np.where(_eligible(obstacles), score, -np.inf)
+    return Contest(candidates, score, obstacles, charge, average)
 
 
-def _in_table_order(scores: list[Scores], figure: Callable[[Scores], Array]) -> Array:
-    """One figure of every job's attributes: [attribute, node]."""
-    parts = list(map(figure, scores))
-    if len(parts) == 1:
-        return parts[0]
-    whole = np.empty((sum(map(len, parts)), parts[0].shape[1]), parts[0].dtype)
-    for some, part in zip(scores, parts):
-        whole[some.attributes] = part
-    return whole
+def best(score: Array, how_many: int = 1) -> tuple[Array, Array]:
+    """The nodes, and the attributes with the highest scores there. The leftmost wins a tie."""
+    top = score.max(axis=0)
+    node = (top > -np.inf).nonzero()[0]
+    attribute = (score >= top - TIE).argmax(axis=0)[node]  # argmax gives the first True
+    if how_many == 1:
+        return node, attribute
+    score = score.copy()
+    score[attribute, node] = -np.inf
+    both = np.hstack([(node, attribute), best(score, how_many - 1)])
+    node, attribute = both[:, both[0].argsort(kind="stable")]
+    return node, attribute
 
 
-def _bits_to_name_the_test(scores: Scores) -> Array:
-    """The best of many tests gains something by chance alone (Quinlan 1996, for thresholds)."""
-    if scores.thresholds is not None:
-        return np.log2(np.maximum(scores.thresholds.n_tried, 1))
-    if scores.groups is not None:
-        n_values = np.bincount(scores.groups.table).reshape(scores.by_cell.shape)
-        return np.maximum(n_values - _FREE_VALUES, 0.0)  # one bit says which group a value is in
-    return np.zeros(scores.by_cell.shape)
+def _obstacles(
+    candidates: Candidates, score: Array, nodes: Nodes, plan: Plan
+) -> dict[Obstacle, Array]:
+    options, barred = plan.options, {Obstacle.ONE_VALUE: ~candidates.divides}
+    if plan.limits:
+        barred[Obstacle.SMALL_BRANCH] = candidates.too_small
+    if plan.root is not None and nodes.depth == 0:
+        return barred | {Obstacle.NOT_THE_ROOT: (np.arange(len(score)) != plan.root)[:, None]}
+    if options.searches:
+        too_little = candidates.gain < options.min_gain - TIE
+        barred[Obstacle.LOW_GAIN] = too_little | is_hopeless(score, nodes)
+    elif options.prune or options.min_gain:
+        barred[Obstacle.LOW_GAIN] = score < options.min_gain - TIE
+    if options.significance:
+        barred[Obstacle.CHANCE] = candidates.p_value > options.significance
+    return barred
+
+
+def _eligible(obstacles: dict[Obstacle, Array]) -> Array:
+    return ~reduce(or_, obstacles.values())
+
+
+def _average_gain(gain: Array, eligible: Array, plan: Plan) -> Array:
+    """As in C4.5, a column with 0.3 values a row or more gains by chance, and is not averaged."""
+    attributes = plan.attributes
+    is_modest = attributes.is_numeric | (attributes.width < 0.3 * plan.rows)
+    counted = eligible & is_modest[:, None]
+    counted = np.where(counted.any(axis=0), counted, eligible)
+    return share((gain * counted).sum(axis=0), counted.sum(axis=0))

@@ -1,46 +1,55 @@
 """The textbook's test: one branch for each value."""
 
-from functools import lru_cache
-
 import numpy as np
 
+from id3.counting import sparse
 from id3.counting.counts import Cells, Grid
-from id3.gain import c_log_c
-from id3.splitting.cuts import below_limit, value_starts
+from id3.gain import entropy, information_gain, split_information, without_rounding
+from id3.splitting.plan import Plan
 from id3.splitting.scores import Scores
-from id3.support.arrays import Array, run_starts, thin_product
+from id3.support.arrays import Array, run_lengths, run_starts
 from id3.tree import ClassCounts
 
 
-def score_cells(cells: Cells, nodes: ClassCounts, min_leaf: float) -> Scores:
-    shape, largest = (len(cells.attributes), -1), nodes.most_rows
-    starts = value_starts(cells)
-    branch_rows = np.add.reduceat(cells.weight, starts)
-    first_branch = run_starts(cells.table[starts])
-    by_branch = np.add.reduceat(c_log_c(branch_rows, largest), first_branch)
-    by_cell = np.add.reduceat(c_log_c(cells.weight, largest), starts[first_branch])
-    too_small = None
-    if min_leaf:
-        small = below_limit(branch_rows, min_leaf)
-        too_small = np.logical_or.reduceat(small, first_branch).reshape(shape)
-    return Scores(cells.attributes, by_branch.reshape(shape), by_cell.reshape(shape), too_small)
+def score_grid(grid: Grid, plan: Plan) -> Scores:
+    """The gain of each attribute at each node, straight from the textbook's formula."""
+    branches = grid.weighted(plan.class_weight)
+    gain = information_gain(branches, plan.impurity)
+
+    sizes = branches.sum(axis=1)
+    divides = sizes.max(axis=0) < sizes.sum(axis=0)
+    wants_ratio = plan.options.criterion == "gain_ratio" or plan.keeps_working
+    too_small = breaks_a_limit(grid, plan) if plan.limits else None
+    split_info = split_information(branches) if wants_ratio else None
+    return Scores(grid.attributes, gain, divides, split_info, too_small)
 
 
-def score_grid(grid: Grid, nodes: ClassCounts, min_leaf: float) -> Scores:
-    largest, owns = nodes.most_rows, _owns(grid.widths)
-    branch_rows = _sum_classes(grid.weight)
-    # A matrix product is NumPy's fastest way to sum each attribute's values.
-    by_branch = thin_product(owns, c_log_c(branch_rows, largest))
-    by_cell = thin_product(owns, _sum_classes(c_log_c(grid.weight, largest)))
-    too_small = thin_product(owns, below_limit(branch_rows, min_leaf)) > 0 if min_leaf else None
-    return Scores(grid.attributes, by_branch, by_cell, too_small)
+def breaks_a_limit(grid: Grid, plan: Plan) -> Array:
+    """Whether each test would leave a branch too small."""
+    broken = [
+        limit.is_broken_by(grid.weighted(limit.class_weight).sum(axis=1)) for limit in plan.limits
+    ]
+    return np.asarray(np.any(broken, axis=(0, 1)))
 
 
-def _sum_classes(table: Array) -> Array:
-    return table[:, 0] + table[:, 1] if table.shape[1] == 2 else table.sum(axis=1)  # one pass
+def score_cells(cells: Cells, nodes: ClassCounts, plan: Plan) -> Scores:
+    """The same, for counts that are listed without their zeros."""
+    starts = cells.value_starts()
+    first = run_starts(cells.pair[starts])
+    weight, nodes = cells.weighted(plan.class_weight).weight, nodes.weighted(plan.class_weight)
+    sizes = np.add.reduceat(weight, starts)
+    before = sparse.impurities(nodes.count, nodes.bounds[:-1], plan.impurity)
+    after = np.add.reduceat(sizes * sparse.impurities(weight, starts, plan.impurity), first)
+    after /= np.add.reduceat(sizes, first)
 
-
-@lru_cache(maxsize=32)
-def _owns(widths: tuple[int, ...]) -> Array:
-    """[attribute, value]: 1 where the value is the attribute's."""
-    return np.eye(len(widths)).repeat(widths, axis=1)
+    too_small = np.zeros(len(first), bool)
+    for limit in plan.limits:
+        held = np.add.reduceat(cells.weighted(limit.class_weight).weight, starts)
+        too_small |= np.logical_or.reduceat(limit.is_broken_by(held), first)
+    return Scores(
+        cells.attributes,
+        without_rounding(before - after.reshape(-1, len(before))).ravel(),
+        run_lengths(first, len(starts)) > 1,
+        sparse.impurities(sizes, first, entropy),
+        too_small,
+    )

@@ -1,54 +1,98 @@
-"""The test of a numeric attribute: at most a threshold, above it, or missing."""
+"""The test of an ordered attribute: at most a threshold, above it, or missing."""
+
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
 from id3.counting.counts import Attributes, Cells
-from id3.gain import c_log_c
-from id3.splitting.cuts import below_limit, best_cuts
-from id3.splitting.scores import Scores, Thresholds
-from id3.support.arrays import Array
+from id3.gain import TIE
+from id3.splitting import multiway
+from id3.splitting.cuts import best_cuts
+from id3.splitting.plan import Plan
+from id3.splitting.scores import BranchOf, Scores
+from id3.support.arrays import Array, ranges
+from id3.tree import ABOVE, AT_MOST, MISSING, ClassCounts, side_of
 
 
-def score(cells: Cells, attributes: Attributes, n_nodes: int, min_leaf: float) -> Scores:
-    shape = (len(cells.attributes), n_nodes)
-    n_tables = shape[0] * n_nodes
-    by_branch, by_cell = np.zeros(n_tables), np.zeros(n_tables)
-    too_small, has_missing = np.zeros((2, n_tables), bool)
+class _Best(NamedTuple):
+    """The best cut of each pair."""
 
-    cells_per_attribute = np.diff(cells.table.searchsorted(np.arange(shape[0] + 1) * n_nodes))
-    is_missing = cells.value == (attributes.width[cells.attributes] - 1).repeat(cells_per_attribute)
-    if is_missing.any():
-        missing, cells = cells.take(is_missing.nonzero()[0]), cells.take((~is_missing).nonzero()[0])
-        missing_rows = np.bincount(missing.table, missing.weight, n_tables)
-        has_missing = missing_rows > 0
-        by_branch += c_log_c(missing_rows)
-        by_cell += np.bincount(missing.table, c_log_c(missing.weight), n_tables)
-        too_small |= below_limit(missing_rows, min_leaf)
+    gain: Array
+    divides: Array
+    split_info: Array
+    too_small: Array
+    n_cuts: Array
+    below: Array  # the code just below it,
+    above: Array  # and that just above, or -1 if the test is only for being filled
+    blanks_go: Array  # to one side, or to MISSING
 
-    low, high, n_tried = np.zeros((3, n_tables), np.intp)
-    trials = np.zeros(0)
-    if len(cells.table):
-        cuts = best_cuts(cells, attributes.n_classes, min_leaf)
-        cell = cuts.cell[cuts.best]
-        table = cells.table[cell]
-        # With missing values, being filled is still a test.
-        too_small[table] |= cuts.barred & ~has_missing[table]
-        by_branch[table] += cuts.by_branch
-        by_cell[table] += cuts.by_cell
-        too_small[table] |= np.isinf(cuts.bits[cuts.best])
-        low[table] = cells.value[cell]
-        has_high_side = cuts.best < cuts.first + cuts.n_cuts - 1
-        high[table] = np.where(has_high_side, cells.value.take(cell + 1, mode="clip"), np.intp(-1))
-        n_tried[table] = cuts.n_cuts - 1
-        trials = cuts.bits
-    return Scores(
-        cells.attributes,
-        by_branch.reshape(shape),
-        by_cell.reshape(shape),
-        too_small.reshape(shape),
-        Thresholds(low.reshape(shape), high.reshape(shape), n_tried.reshape(shape)),
-        trials=trials,
-    )
+
+def score(cells: Cells, nodes: ClassCounts, plan: Plan) -> tuple[Scores, BranchOf]:
+    """The best threshold of each attribute at each node."""
+    attributes, n_nodes = plan.attributes, len(nodes.present)
+    blank = attributes.blank[cells.attributes].repeat(n_nodes)
+    is_blank = cells.value == blank.take(cells.pair)
+    has_blanks, keeps_two_way = is_blank.any(), plan.options.searches
+    if has_blanks and keeps_two_way:
+        best = _cut_with_blanks(cells, is_blank, len(blank), plan)
+    else:
+        best = _cut(cells.take(~is_blank) if has_blanks else cells, len(blank), plan)
+    scores = Scores(cells.attributes, *best[:3], best.too_small, best.n_cuts)
+
+    def branch_of(pair: Array, value: Array) -> Array:
+        side = side_of(value, best.below[pair], value == blank[pair])
+        return np.where(side == MISSING, best.blanks_go[pair], side)
+
+    if has_blanks and not keeps_two_way:  # they are a third branch, which gains too
+        branches = cells.regrouped(branch_of(cells.pair, cells.value))
+        whole = multiway.score_cells(branches, nodes, plan)
+        too_small = best.too_small & ~whole.divides | np.asarray(whole.too_small)
+        scores = whole._replace(too_small=too_small, n_cuts=best.n_cuts)
+
+    def blanks_join(pair: Array) -> Array:
+        entry = (best.blanks_go[pair] != MISSING).nonzero()[0]
+        return np.stack([entry, np.full(len(entry), MISSING), best.blanks_go[pair[entry]]])
+
+    if attributes.is_numeric[cells.attributes[0]]:
+        threshold, joins = np.stack([best.below, best.above]), (blanks_join,) * keeps_two_way
+        return scores._replace(threshold=threshold, joins=joins), branch_of
+
+    # Every category has its side, even one that the node lacks: the cut is midway.
+    n_filled = attributes.width[cells.attributes].repeat(n_nodes) - (blank >= 0)
+    best.below[:] = np.where(best.above < 0, n_filled - 1, (best.below + best.above - 1) // 2)
+    n_codes = n_filled + (np.bincount(cells.pair[is_blank], minlength=len(blank)) > 0)
+    return scores._replace(joins=(partial(_sides_of_categories, n_codes, branch_of),)), branch_of
+
+
+def _cut(cells: Cells, n_pairs: int, plan: Plan) -> _Best:
+    """The best cut in the cells as they are lined up. A pair may have no cells."""
+    kinds = 0.0, False, 0.0, False, 0, -1, -1, MISSING
+    best = _Best(*(np.full(n_pairs, each) for each in kinds))
+    if len(cells.pair):
+        cuts = best_cuts(cells, plan)
+        cell, divides, n_cuts = cuts.cell[cuts.best], cuts.divides, cuts.last - cuts.first
+        above = np.where(divides, cells.value.take(cell + 1, mode="clip"), np.intp(-1))
+        found = cuts.gain, divides, cuts.split_info, ~divides & (n_cuts > 0), n_cuts
+        for whole, part in zip(best, (*found, cells.value[cell], above)):
+            whole[cells.pair[cell]] = part
+    return best
+
+
+def _cut_with_blanks(cells: Cells, is_blank: Array, n_pairs: int, plan: Plan) -> _Best:
+    """A two-way test, for which the blanks are tried at each end of the line."""
+    pair = cells.pair[is_blank]
+    high = _cut(cells, n_pairs, plan)
+    low = _cut(cells.take(np.lexsort((~is_blank, cells.pair))), n_pairs, plan)
+    high.blanks_go[pair], low.blanks_go[pair] = ABOVE, AT_MOST
+    alone = pair[high.above[pair] == cells.value[is_blank]]
+    high.above[alone], high.blanks_go[alone] = -1, MISSING
+    return _Best(*(np.where(low.gain > high.gain + TIE, a, b) for a, b in zip(low, high)))
+
+
+def _sides_of_categories(n_codes: Array, branch_of: BranchOf, pair: Array) -> Array:
+    entry, code = np.arange(len(pair)).repeat(n_codes[pair]), ranges(0 * pair, n_codes[pair])
+    return np.stack([entry, code, branch_of(pair[entry], code)])
 
 
 def between(

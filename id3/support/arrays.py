@@ -1,6 +1,7 @@
 """Small tools for NumPy arrays: narrow keys, runs, and look-up."""
 
 from collections.abc import Iterator, Sequence
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -19,6 +20,23 @@ def narrowest(span: int) -> np.dtype[Any]:
 def gather(table: Array, index: Array, axis: int | None = None) -> Array:
     """`take` in its fastest mode, which checks no bounds. Negative indices count from the end."""
     return table.take(index, axis, mode="wrap")
+
+
+def share(part: Array, whole: Array) -> Array:
+    """part / whole, where nothing of nothing is 0."""
+    return part / np.maximum(whole, 1 if whole.dtype.kind == "i" else 1e-300)
+
+
+def times_log2(x: Array) -> Array:
+    """x log2 x, and 0 for 0. Small whole numbers are looked up, which is several times faster."""
+    if x.dtype.kind == "i" and (largest := int(x.max(initial=0))) < 2**20:
+        return gather(_times_log2_table(largest.bit_length()), x)
+    return x * np.log2(np.where(x > 0, x, 1.0))
+
+
+@cache
+def _times_log2_table(bits: int) -> Array:
+    return times_log2(np.arange(2.0**bits))
 
 
 def concatenate_each(groups: Sequence[Sequence[Array]]) -> list[Array]:
@@ -53,6 +71,29 @@ def offsets(lengths: Array) -> Array:
     bounds = np.zeros(len(lengths) + 1, np.intp)
     lengths.cumsum(out=bounds[1:])
     return bounds
+
+
+def ranges(starts: Array, lengths: Array) -> Array:
+    """range(start, start + length) for each, end to end."""
+    index = (starts - offsets(lengths)[:-1]).repeat(lengths)
+    index += np.arange(len(index))
+    return index
+
+
+def first_largest(values: Array, starts: Array, tie: float) -> Array:
+    """The position in each run of the first value that is within `tie` of the run's largest."""
+    good_enough = np.maximum.reduceat(values, starts) - tie
+    tied = (values >= good_enough.repeat(run_lengths(starts, len(values)))).nonzero()[0]
+    return tied[tied.searchsorted(starts)]
+
+
+def even_runs(cost: Array, budget: float) -> list[int]:
+    """Bounds that cut neighbours into runs of about equal cost, each near `budget`."""
+    spent = cost.cumsum()
+    if spent[-1] < budget:
+        return [0, len(cost)]
+    run = (spent - cost / 2) * (spent[-1] // budget + 1) // spent[-1]
+    return [0, *(np.diff(run).nonzero()[0] + 1).tolist(), len(cost)]
 
 
 def running_sum(values: Array, starts: Array, lengths: Array) -> Array:

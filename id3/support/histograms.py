@@ -1,20 +1,20 @@
 """Counting whole-number keys: in a table when they are dense, by sorting when not."""
 
 import sys
-from functools import cache
+from functools import lru_cache
 
 import numpy as np
 
 from id3.support.arrays import Array, run_lengths, run_starts
+from id3.support.tuning import tuning
 
-_KEYS_WORTH_SCIPY = 6_000
 _FRACTIONS_THAT_SUM_SAFELY = 2_000
-_KEYS_AT_ONCE = 2**17
+_KEYS_AT_ONCE = 2**18
 
 
-def histogram(keys: Array, weights: Array | None, span: int) -> Array:
-    """The count or weight of each key below `span`."""
-    if weights is None or weights.dtype.kind != "f" or len(keys) <= _FRACTIONS_THAT_SUM_SAFELY:
+def histograms(keys: Array, weights: Array | None, span: int) -> Array:
+    """[line, key]: the count or weight of each key below `span`, for lines that share weights."""
+    if weights is None or weights.dtype.kind != "f" or len(weights) <= _FRACTIONS_THAT_SUM_SAFELY:
         return _add_up(keys, weights, span)
     # Rounding piles up over a long sum, until it could pass for gain. Cut to the precision of
     # the total, weights add up exactly, and what was cut off is too small to pile up.
@@ -28,7 +28,7 @@ def tally(keys: Array, weights: Array | None, span: int) -> tuple[Array, Array]:
     distinct: Array
     sums: Array
     if span <= 2 * len(keys) + 4096:
-        sums = histogram(keys, weights, span)
+        sums = histograms(keys[None], weights, span)[0]
         distinct = (sums > 0).nonzero()[0]
         sums = sums[distinct]
     elif weights is None:
@@ -38,26 +38,32 @@ def tally(keys: Array, weights: Array | None, span: int) -> tuple[Array, Array]:
         distinct, sums = ordered.take(starts), run_lengths(starts, len(keys))
     else:
         distinct, position = np.unique(keys, return_inverse=True)
-        sums = histogram(position, weights, len(distinct))
+        sums = histograms(position[None], weights, len(distinct))[0]
     return distinct, sums if weights is None else sums.astype(weights.dtype, copy=False)
 
 
 def _add_up(keys: Array, weights: Array | None, span: int) -> Array:
-    # SciPy's loop for making a sparse row dense sums its repeated keys twice as fast as bincount,
-    # and frees the GIL. scikit-learn loads it; a command would lose more by importing it.
-    add_row = getattr(sys.modules.get("scipy.sparse._sparsetools"), "csr_todense", None)
-    if add_row is None or len(keys) < _KEYS_WORTH_SCIPY or span >= 2**31:
-        return np.bincount(keys, weights, span)
-    sums = np.zeros(span, np.int64 if weights is None else weights.dtype)
-    for start in range(0, len(keys), _KEYS_AT_ONCE):
-        some = keys[start : start + _KEYS_AT_ONCE].astype(np.int32)
-        if some.view(np.uint32).max() >= span:  # SciPy would write out of bounds
-            raise IndexError(f"A key is not below {span}.")
-        values = _ones()[: len(some)] if weights is None else weights[start : start + len(some)]
-        add_row(1, span, np.array([0, len(some)], np.int32), some, values, sums)
+    (n_lines, length), sparse = keys.shape, sys.modules.get("scipy.sparse")
+    if sparse is None or keys.size < tuning.keys_worth_scipy:
+        if n_lines > 1:
+            keys = keys + np.arange(0, n_lines * span, span)[:, None]
+        tiled = weights if weights is None else np.tile(weights, n_lines)
+        sums = np.bincount(keys.ravel(), tiled, n_lines * span).reshape(n_lines, span)
+        return sums if weights is None else sums.astype(weights.dtype, copy=False)
+
+    # Making a sparse matrix dense sums its repeated entries twice as fast as bincount, and frees
+    # the GIL. scikit-learn has loaded SciPy already; a command would lose more by importing it.
+    sums = np.empty((n_lines, span), np.int64 if weights is None else weights.dtype)
+    step = max(_KEYS_AT_ONCE // length, 1)
+    for first in range(0, n_lines, step):
+        some = keys[first : first + step].astype(np.int32)
+        values = _ones(some.size.bit_length()) if weights is None else np.tile(weights, len(some))
+        bounds = np.arange(0, some.size + 1, length, dtype=np.int32)
+        matrix = sparse.csr_array((values[: some.size], some.ravel(), bounds), (len(some), span))
+        matrix.toarray(out=sums[first : first + step])
     return sums
 
 
-@cache
-def _ones() -> Array:
-    return np.ones(_KEYS_AT_ONCE, np.int64)
+@lru_cache(maxsize=8)
+def _ones(bits: int) -> Array:
+    return np.ones(2**bits, np.int64)

@@ -1,8 +1,4 @@
-"""Pessimistic pruning (Quinlan 1993): cut a subtree that is expected to err no less than a leaf.
-
-No rows are held out. A leaf's error rate is taken to be the upper end of a confidence interval
-round its training error, so small leaves, which have wide intervals, are trusted least.
-"""
+"""Cutting back a grown tree: a subtree goes if it would err no less than a leaf in its place."""
 
 from statistics import NormalDist
 from typing import NamedTuple
@@ -10,7 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from id3.gain import TIE
+from id3.model import Model
+from id3.predictor import predict
 from id3.support.arrays import Array
+from id3.tables.raw import LabelledRows
+from id3.training.validation import class_codes, refuse_strangers
 from id3.tree import LEAF, Tree
 
 # A threshold is itself fitted to the rows, and can always be placed to spare one error.
@@ -20,13 +20,14 @@ _THRESHOLD_COST = 1.0
 class Verdicts(NamedTuple):
     """For each node of the unpruned tree."""
 
-    as_leaf: Array  # the errors expected if it were a leaf
-    as_subtree: Array  # the errors expected of its children, themselves already pruned
+    as_leaf: Array  # its errors if it were a leaf
+    as_subtree: Array  # the errors of its children, themselves already pruned
     cut: Array  # it becomes a leaf
     kept: Array  # no node above it is cut
 
 
 def expected_errors(rows: Array, errors: Array, confidence: float) -> Array:
+    """The upper end of a confidence interval round a leaf's errors. Small leaves have wide ones."""
     z = -NormalDist().inv_cdf(confidence)
     rows, errors = np.maximum(rows, 1e-100), np.maximum(errors, 0)  # weights can underflow
 
@@ -42,14 +43,37 @@ def expected_errors(rows: Array, errors: Array, confidence: float) -> Array:
     return (1 - part) * faultless + part * upper_limit(np.maximum(errors, 1))
 
 
-def judge(tree: Tree, confidence: float) -> Verdicts:
-    as_leaf = expected_errors(tree.counts.rows, tree.counts.rows - tree.counts.largest, confidence)
-    as_subtree = np.where(
-        tree.feature == LEAF, as_leaf, _THRESHOLD_COST * np.isfinite(tree.threshold)
+def judge_pessimistically(model: Model, class_weight: Array | None) -> Verdicts:
+    """C4.5's rule (Quinlan 1993), which holds out no rows."""
+    counts = model.tree.counts.weighted(class_weight)
+    as_leaf = expected_errors(counts.rows, counts.rows - counts.largest, model.options.confidence)
+    return _judge(model, as_leaf, _THRESHOLD_COST * np.isfinite(model.tree.threshold))
+
+
+def judge_on_rows(model: Model, rows: LabelledRows) -> Verdicts:
+    """Reduced-error pruning (Quinlan 1987): the errors are counted on rows that were held out."""
+    tree, (truth, classes) = model.tree, class_codes(rows.labels, model.schema.classes)
+    refuse_strangers(truth, classes, model.schema.classes)
+    ends = predict(model, rows.frame).node
+    cost = np.ones(len(ends)) if rows.weight is None else rows.weight
+    if model.class_weight is not None:
+        cost = cost * np.append(model.class_weight, np.ones(len(classes)))[truth]
+    errors = (
+        np.bincount(node, cost[row] * (model.label[node] != truth[row]), tree.node_count)
+        for row, node in tree.passes(ends)
     )
+    of_rows_that_end = next(errors)
+    return _judge(model, sum(errors, of_rows_that_end), of_rows_that_end)
+
+
+def _judge(model: Model, as_leaf: Array, of_the_test: Array) -> Verdicts:
+    """From the bottom up. A test may have errors of its own, besides those of its children."""
+    tree = model.tree
+    as_subtree = np.where(tree.feature == LEAF, as_leaf, of_the_test)
     for level in tree.levels[:0:-1]:
         np.add.at(as_subtree, tree.parent[level], np.minimum(as_leaf[level], as_subtree[level]))
     cut = (tree.feature != LEAF) & (as_leaf <= as_subtree + TIE)
+    cut[0] &= model.options.root is None
     kept = np.ones(tree.node_count, bool)
     for level in tree.levels[1:]:
         kept[level] = kept[tree.parent[level]] & ~cut[tree.parent[level]]
@@ -57,6 +81,7 @@ def judge(tree: Tree, confidence: float) -> Verdicts:
 
 
 def prune(tree: Tree, verdicts: Verdicts) -> Tree:
+    """The tree without what lies below the nodes that are cut."""
     nodes = verdicts.kept.nonzero()[0]
     number = verdicts.kept.cumsum() - 1
     cut, branch_kept = verdicts.cut[nodes], verdicts.kept[tree.branch_child]

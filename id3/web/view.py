@@ -5,6 +5,8 @@ from collections import deque
 from dataclasses import dataclass, replace
 from typing import Any
 
+import numpy as np
+
 from id3.conditions import condition_into
 from id3.export.folding import Box, outline
 from id3.export.graphviz import MAX_DEPTH, picture_of
@@ -13,12 +15,13 @@ from id3.model import Model
 from id3.options import Options
 from id3.reports import summary
 from id3.reports.document import to_html
+from id3.reports.evaluation import Evaluation
+from id3.reports.expectation import expect
 from id3.reports.steps import Writer
 from id3.reports.working import Working, work_out_gains, work_out_tree
 from id3.support import progress
 from id3.support.display import fixed, show, show_counts
-from id3.tables.dataset import Dataset, TrainingTable
-from id3.training.fitting import cross_validate
+from id3.tables.dataset import TrainingTable
 
 MOST_NODES = 1500
 _LEAVES_IN_A_PICTURE = 10
@@ -51,7 +54,9 @@ def make_view(table: TrainingTable, options: Options, digits: int) -> View:
         dataset, options, most_nodes=MOST_NODES, most_details=_CANDIDATES_ON_A_PAGE
     )
     model = working.model
-    root = work_out_gains(dataset, replace(options, split=model.split)).nodes[0]
+    root = work_out_gains(
+        dataset, options if options.searches else replace(options, split=model.split)
+    ).nodes[0]
     longest = max((each.gain for each in root.candidates), default=0) or 1
     bars = [
         {
@@ -64,7 +69,7 @@ def make_view(table: TrainingTable, options: Options, digits: int) -> View:
     ]
     progress.report("Drawing")
     pictures, nodes = _pictures(working, digits)
-    writer = Writer(model, digits)
+    writer = Writer(working, digits)
     rules, fallbacks = list_rules(model) if model.tree.n_leaves <= MOST_NODES else ([], [])
     described = [
         (show(c.name), summary.describe_column(c), c.left_out) for c in model.schema.columns
@@ -72,10 +77,10 @@ def make_view(table: TrainingTable, options: Options, digits: int) -> View:
     return View(
         model,
         f"{show_counts(model.counts_at(0))} · {summary.describe_size(model)}",
-        fixed(root.entropy, digits),
+        fixed(root.impurity, digits),
         bars[:_MOST_BARS],
         len(bars[_MOST_BARS:]),
-        _accuracy(dataset, options),
+        _accuracy(expect(table, dataset, options)),
         pictures,
         {work.node: to_html(list(writer.node(work, list_rows=False))) for work in working.nodes},
         nodes,
@@ -89,16 +94,17 @@ def make_view(table: TrainingTable, options: Options, digits: int) -> View:
     )
 
 
-def _accuracy(dataset: Dataset, options: Options) -> dict[str, Any] | None:
-    if len(dataset.label) < 2:
-        return None
-    tree, majority, rows, _ = cross_validate(dataset, options)
-    return {
-        "folds": len(rows),
-        "tree": tree @ rows / rows.sum(),
-        "spread": tree.std(),
-        "majority": majority @ rows / rows.sum(),
-    }
+def _accuracy(expected: Evaluation | None) -> dict[str, Any] | None:
+    return (
+        None
+        if expected is None
+        else {
+            "folds": len(expected.trials),
+            "tree": expected.accuracy,
+            "spread": np.std([trial.accuracy for trial in expected.trials]),
+            "majority": expected.majority_accuracy,
+        }
+    )
 
 
 def _pictures(working: Working, digits: int) -> tuple[dict[int, str], dict[int, dict[str, Any]]]:
