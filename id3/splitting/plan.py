@@ -19,9 +19,6 @@ from id3.tree import ClassCounts
 # How many tests a search tries at the first few depths, by the most cells that the table may have.
 _WIDTHS = {400_000: (6, 4, 3, 2), 1_500_000: (4, 3, 2), 6_000_000: (3, 2)}
 _ROWS_TO_JUDGE_CHANCE = 50
-import os  # EXPERIMENT
-
-X = eval(os.environ.get("X", "{}"))  # EXPERIMENT
 
 
 class Limit(NamedTuple):

@@ -90,9 +90,7 @@ class _Costs:
         for level in self.levels:
             node, children = growth.node[level], self.children[:, level]
             under = naming[level] / 2 + bits[children].sum(axis=0)
-            self.pays[level] = under < leaf_bits[node] - TIE + X.get("slack", 0) * (
-                growth.depth[level] > 0
-            )
+            self.pays[level] = under < leaf_bits[node] - TIE
             np.minimum.at(bits, node, under)
             cost = self.of_test[level] + self.cost[children].sum(axis=0)
             cost[~self.pays[level]] = np.inf
