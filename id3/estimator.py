@@ -1,7 +1,11 @@
 """The scikit-learn estimator."""
 
+import inspect
+import warnings
 from collections.abc import Sequence
 from dataclasses import asdict, replace
+from itertools import takewhile
+from traceback import walk_stack
 from typing import Any, Self
 
 import numpy as np
@@ -18,8 +22,8 @@ from id3.model import Model
 from id3.options import Options
 from id3.support import progress
 from id3.support.arrays import Array
-from id3.support.errors import InputError, cures_spelt
-from id3.support.values import Value
+from id3.support.errors import InputError, cures_spelt, quote, spelt
+from id3.support.values import Value, plain
 from id3.tables.arguments import (
     as_parameter,
     labelled_rows,
@@ -29,6 +33,8 @@ from id3.tables.arguments import (
 from id3.tables.frames import is_table, to_frame
 from id3.tables.raw import Frame, RawColumn
 from id3.training.fitting import train
+
+_FEATURES = "categorical_features", "numeric_features"
 
 
 class ID3Classifier(ClassifierMixin, BaseEstimator):
@@ -41,8 +47,8 @@ class ID3Classifier(ClassifierMixin, BaseEstimator):
     ----------
     {options}
     categorical_features : "auto", "all", or a list of names, positions or booleans
-        "auto" takes text and small whole numbers as categories. Given a list, every other column
-        of numbers is numeric.
+        "auto" takes text, and small whole numbers that repeat, as categories. Given a list, every
+        other column of numbers is numeric.
     numeric_features : list or None
         Columns to split at thresholds even if they look like ratings or row numbers.
 
@@ -114,9 +120,16 @@ class ID3Classifier(ClassifierMixin, BaseEstimator):
         table = training_table(frame, labels, sample_weight, *features)
         dataset = replace(table, target=target_name(y)).encode(options)
         classes = _as_given(labels, table.labels, dataset.schema.classes)
-        if classes.dtype.kind == "f":
-            schema = replace(dataset.schema, classes=tuple(classes.tolist()))
-            dataset = replace(dataset, schema=schema)
+        as_given: dict[str, Any] = (
+            {"classes": tuple(classes.tolist())} if classes.dtype.kind == "f" else {}
+        )
+        for name, choice in zip(_FEATURES, features):
+            if choice is not None and not (isinstance(choice, str) and choice == "auto"):
+                as_given[name] = choice if isinstance(choice, str) else tuple(map(plain, choice))
+        if as_given:
+            dataset = replace(dataset, schema=replace(dataset.schema, **as_given))
+        for note in dataset.notes:
+            _warn(spelt(note, as_parameter))
         return self._adopt(train(dataset, options, labelled_rows(validation)), classes)
 
     def predict(self, X: Any) -> Array:
@@ -177,7 +190,11 @@ class ID3Classifier(ClassifierMixin, BaseEstimator):
         """The estimator for a model that was loaded, or fitted by a query engine."""
         classes = model.schema.classes
         array = np.array(classes, object) if isinstance(classes[-1], str) else _exact_array(classes)
-        return cls(**vars(model.options))._adopt(model, array)
+        chosen = {name: getattr(model.schema, name) for name in _FEATURES}
+        features: dict[str, Any] = {
+            name: list(c) if isinstance(c, tuple) else c for name, c in chosen.items()
+        }
+        return cls(**vars(model.options), **features)._adopt(model, array)
 
     def _adopt(self, model: Model, classes: Array) -> Self:
         schema = model.schema
@@ -192,13 +209,27 @@ class ID3Classifier(ClassifierMixin, BaseEstimator):
 
     @progress.shown("Classifying")
     def _predict(self, X: Any) -> predictor.Predictions:
-        return predictor.predict(self.fitted_model(), self._frame_to_classify(X))
+        model = self.fitted_model()
+        predictions = predictor.predict(model, self._frame_to_classify(X))
+        # A search pools rare values with the unseen, so there it takes more to raise a doubt.
+        most = len(predictions.node) * (0.9 if model.options.searches else 0.5)
+        for index, rows in sorted(predictions.unseen.items()):
+            if rows > most:
+                _warn(
+                    f"Column {quote(model.schema.columns[index].name)} holds a value unseen in "
+                    f"training in {rows:,} of {len(predictions.node):,} rows. Is it spelt as it "
+                    "was then? id3.read_examples matches a file's spellings to the model's."
+                )
+        return predictions
 
     def _frame_to_classify(self, X: Any) -> Frame:
         schema, frame = self.fitted_model().schema, _checked_frame(X)
         # scikit-learn's rule is that a frame has the training columns, in order. Dicts are free.
         if frame.names != schema.names and frame.names and schema.has_names and is_table(X):
-            validate_data(self, X, reset=False, skip_check_array=True)
+            present = set(frame.names)
+            expected = [c.name for c in schema.columns if c.name in present or not c.left_out]
+            if frame.names != expected:
+                validate_data(self, X, reset=False, skip_check_array=True)
         return frame
 
     def __getstate__(self) -> dict[str, Any]:
@@ -243,6 +274,18 @@ ID3Classifier.__doc__ = (ID3Classifier.__doc__ or "").replace(
         for name, each in Options.declared().items()
     ),
 )
+
+
+def _warn(message: str) -> None:
+    """The warning points at the caller's own line, however many of ours lie between."""
+    frames = takewhile(
+        lambda frame: _is_ours(frame[0].f_globals), walk_stack(inspect.currentframe())
+    )
+    warnings.warn(message, UserWarning, stacklevel=len(list(frames)) + 1)
+
+
+def _is_ours(names: dict[str, Any]) -> bool:
+    return names.get("__name__", "").partition(".")[0] in ("id3", "contextlib")
 
 
 def _checked_frame(X: Any) -> Frame:

@@ -1,19 +1,19 @@
 """Classifying rows: each takes one path, and gets the class counts of the node where it ends."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from id3.model import Model
-from id3.schema import Column, Kind, Schema
+from id3.schema import Kind, Schema
 from id3.support.arrays import Array
 from id3.support.errors import InputError, nearest, quote, quote_some
 from id3.support.threads import thread_map
 from id3.support.tuning import tuning
-from id3.support.values import to_number
 from id3.tables.dataset import check_names
-from id3.tables.raw import Frame, RawColumn
+from id3.tables.new_cells import read_column
+from id3.tables.raw import Frame
 from id3.tree import LEAF
 
 
@@ -21,6 +21,7 @@ from id3.tree import LEAF
 class Predictions:
     model: Model
     node: Array  # where each row ended
+    unseen: dict[int, int] = field(default_factory=dict)  # rows whose value is new, by column
 
     @property
     def label(self) -> Array:
@@ -37,11 +38,13 @@ class Predictions:
 
 
 def predict(model: Model, frame: Frame) -> Predictions:
+    """Send each row of the frame down the tree."""
     tree = model.tree
-    cells, unreadable = read_cells(model.schema, frame, tree.tested_columns)
+    unseen: dict[int, int] = {}
+    cells, unreadable = read_cells(model.schema, frame, tree.tested_columns, unseen)
     step = tuning.cells_to_predict_at_once // min(max(len(cells), 16), 1000) + 1
     if frame.n_rows <= step:
-        return Predictions(model, tree.descend(cells, unreadable))
+        return Predictions(model, tree.descend(cells, unreadable), unseen)
 
     def descend(start: int) -> Array:
         rows = np.s_[:, start : start + step]
@@ -49,11 +52,16 @@ def predict(model: Model, frame: Frame) -> Predictions:
         return tree.descend(cells[rows].copy(), marks)
 
     ends = thread_map(descend, range(0, frame.n_rows, step), cells.size)
-    return Predictions(model, np.concatenate(ends))
+    return Predictions(model, np.concatenate(ends), unseen)
 
 
-def read_cells(schema: Schema, frame: Frame, wanted: Sequence[int]) -> tuple[Array, Array | None]:
-    """The `wanted` columns of the schema, taken from the frame, as Tree.descend needs them."""
+def read_cells(
+    schema: Schema, frame: Frame, wanted: Sequence[int], unseen: dict[int, int] | None = None
+) -> tuple[Array, Array | None]:
+    """The `wanted` columns of the schema, taken from the frame, as Tree.descend needs them.
+
+    `unseen` is filled with how many rows hold a value that training lacked, by column.
+    """
     columns = [schema.columns[index] for index in wanted]
     positions = find_columns(schema, frame, wanted)
     if any(column.kind is Kind.NUMERIC for column in columns):
@@ -64,16 +72,14 @@ def read_cells(schema: Schema, frame: Frame, wanted: Sequence[int]) -> tuple[Arr
     words: dict[int, Array] = {}
 
     def fill(line: int) -> None:
-        raw = frame.column(positions[line])
-        if columns[line].kind is not Kind.NUMERIC:
-            _fill_codes(cells[line], columns[line], raw)
-        elif isinstance(raw.values, np.ndarray):
-            cells[line] = raw.values.take(raw.codes)
-        else:
-            numbers = [to_number(value) for value in raw.values]
-            cells[line] = np.array(numbers, float).take(raw.codes)
-            if None in numbers:
-                words[line] = np.take([number is None for number in numbers], raw.codes)
+        new = read_column(columns[line], frame.column(positions[line]))
+        new.cells.astype(dtype, copy=False).take(new.codes, out=cells[line], mode="clip")
+        if new.is_unseen is not None:
+            is_unseen = new.is_unseen.take(new.codes)
+            if unseen is not None:
+                unseen[wanted[line]] = int(np.count_nonzero(is_unseen))
+            if columns[line].kind is Kind.NUMERIC:
+                words[line] = is_unseen
 
     thread_map(fill, range(len(columns)), cells.size)
     unreadable = np.zeros(cells.shape, bool) if words else None
@@ -99,9 +105,3 @@ def find_columns(schema: Schema, frame: Frame, wanted: Sequence[int]) -> Sequenc
         cure = f"Should {quote(near)} be {quote(absent[0])}?" if near else "Add it, even if blank."
         raise InputError(f"The examples lack {quote_some(absent)}, which the tree tests. {cure}")
     return [position[name] for name in needed]
-
-
-def _fill_codes(line: Array, column: Column, raw: RawColumn) -> None:
-    raw = raw.listed()
-    codes = np.array([column.code_of(value) for value in raw.values], line.dtype)
-    codes.take(raw.codes, out=line, mode="clip")

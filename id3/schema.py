@@ -1,12 +1,12 @@
 """What the columns and classes of a training table are."""
 
-import math
-from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from enum import StrEnum
-from functools import cached_property
+from functools import cached_property, partial
 
-from id3.support.values import Value, is_number, to_number
+from id3.support.spelling import read_number
+from id3.support.times import read_time
+from id3.support.values import Value, is_missing_mark, is_number
 
 
 class Kind(StrEnum):
@@ -18,6 +18,16 @@ class Kind(StrEnum):
     IGNORED = "ignored"
 
 
+class Reason(StrEnum):
+    """Why a column was left out, in words that quote none of its cells."""
+
+    ASKED = "it was ignored"
+    ROW_LABELS = "it is an unnamed first column, which labels the rows"
+    NAME = "its name and its values say that it identifies the rows"
+    SERIAL = "its values are serial numbers"
+    UNIQUE = "its values hardly repeat"
+
+
 @dataclass(frozen=True)
 class Notation:
     """How a training file wrote a column's numbers, so that new rows are read alike."""
@@ -27,6 +37,19 @@ class Notation:
     # "date" or "datetime" if the numbers are seconds since 1970 began in UTC, and "time" if they
     # are seconds since midnight.
     time: str = ""
+    dates: str = ""  # "dmy" or "mdy", if the day and the month could have been mistaken
+
+    def read(self, text: str) -> float | None:
+        """The number in a new cell. None for a word, another unit, or a cell that is in doubt."""
+        if self.time:
+            known, ways, read = self.dates, ("dmy", "mdy"), partial(read_time, time=self.time)
+        else:
+            known, ways = self.decimal or "." * ("," not in text), (".", ",")
+            read = partial(read_number, unit=self.unit)
+        if known and (number := read(text, known)) is not None:
+            return number
+        numbers = {read(text, way) for way in ways} - {None}
+        return numbers.pop() if len(numbers) == 1 else None
 
 
 @dataclass(frozen=True)
@@ -41,6 +64,7 @@ class Column:
     values: tuple[Value, ...] = ()
     notation: Notation = field(default_factory=Notation)
     ordered: bool = False  # the order of `values` has a meaning, so a two-way test is a cut in it
+    reason: Reason | None = None  # why it is left out; older models do not say
 
     @property
     def left_out(self) -> bool:
@@ -60,10 +84,10 @@ class Column:
     def _parse(self, text: str) -> Value:
         if self.kind is Kind.BOOLEAN and text.lower() in ("true", "false"):
             return text.lower() == "true"
-        if text.isdecimal() and len(text) < 100:
-            return int(text)  # exact, where a float would round a long code
-        number = to_number(text)
-        return text if number is None else None if math.isnan(number) else number
+        if is_missing_mark(text):
+            return None
+        number = self.notation.read(text)
+        return text if number is None else number
 
     @cached_property
     def _codes(self) -> dict[Value, int]:
@@ -87,6 +111,9 @@ class Schema:
     target: str
     classes: tuple[Value, ...]
     has_names: bool = True  # False if the columns came by position, and were named x0, x1, ...
+    # What the estimator must be told, to read the columns alike when it is fitted again.
+    categorical_features: str | tuple[Value, ...] = "auto"
+    numeric_features: tuple[Value, ...] | None = None
 
     @property
     def names(self) -> list[str]:
@@ -96,12 +123,6 @@ class Schema:
     def used(self) -> list[int]:
         """The positions of the columns that may be tested."""
         return [index for index, column in enumerate(self.columns) if not column.left_out]
-
-    def with_notations(self, notations: Mapping[str, Notation]) -> "Schema":
-        if not notations:
-            return self
-        columns = (replace(c, notation=notations.get(c.name, c.notation)) for c in self.columns)
-        return replace(self, columns=tuple(columns))
 
     @property
     def left_out(self) -> list[Column]:

@@ -62,6 +62,9 @@ def test_case(case, cli):
 )
 def test_drawing_needs_no_dot_program_and_makes_no_noise(ending, start, tmp_path):
     table, image = CASES / "dot-not-installed" / "train.csv", tmp_path / f"tree.{ending}"
-    result = run_process("fit", table, "--image", image, env=os.environ | {"PATH": ""})
+    target = table.read_text().splitlines()[0].split(",")[-1]
+    result = run_process(
+        "fit", table, "--target", target, "--image", image, env=os.environ | {"PATH": ""}
+    )
     assert (result.returncode, result.stderr) == (0, b"")
     assert image.read_bytes().startswith(start)

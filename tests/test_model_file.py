@@ -1,7 +1,12 @@
+import csv
+import io
 import json
+import pickle
 import random
+import warnings
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import id3
@@ -18,6 +23,56 @@ def test_a_model_of_format_1_opens_whole():
     assert (model.left_out_, model.split_, model.prune) == (["id", "note"], "binary", False)
     rows = [{"colour": "blue", "size": size, "stars": 1, "open": True} for size in (1, 9, None)]
     assert model.predict_proba(rows).tolist() == [[6 / 7, 0, 1 / 7], [0, 1, 0], [1, 0, 0]]
+
+
+def answers(text):
+    """The predictions and the probabilities in the output of `id3 predict --proba`."""
+    rows = list(csv.DictReader(io.StringIO(text)))
+    shares = [[float(row[name]) for name in row if name.startswith("p(")] for row in rows]
+    return [row["prediction"] for row in rows], np.array(shares)
+
+
+@pytest.mark.parametrize("path", sorted(RELEASED.glob("*.expected")), ids=lambda path: path.stem)
+def test_released_models_predict_as_they_did(path, cli):
+    table, saved = RELEASED / f"{path.name.split('.')[0]}.csv", path.with_suffix(".json")
+    labels, shares = answers(path.read_text(encoding="utf-8"))
+    now = answers(cli("predict", saved, table, "--proba").out)
+    assert now[0] == labels
+    assert now[1] == pytest.approx(shares, abs=1e-3)
+
+    models = [id3.load(saved)]
+    if (pickled := path.with_suffix(".pickle")).exists():
+        with warnings.catch_warnings(action="ignore"):  # of scikit-learn's version
+            models.append(pickle.loads(pickled.read_bytes()))
+        models.append(pickle.loads(pickle.dumps(models[-1])))
+    for model in models:
+        X = id3.read_examples(table, model)
+        assert list(map(str, model.predict(X))) == labels
+        assert model.predict_proba(X) == pytest.approx(shares, abs=1e-4)
+
+
+@pytest.mark.parametrize(
+    "chosen",
+    [
+        {"categorical_features": "all"},
+        {"categorical_features": ["zip"], "numeric_features": [1]},
+        {"categorical_features": [True, False]},
+    ],
+)
+def test_a_loaded_model_recalls_the_chosen_columns(chosen, tmp_path):
+    model = id3.ID3Classifier(**chosen).fit({"zip": [10, 500], "stars": [1, 2]}, [0, 1])
+    id3.save(model, tmp_path / "model.json")
+    assert id3.load(tmp_path / "model.json").get_params() == model.get_params()
+
+
+def test_a_model_from_the_command_is_fitted_again_alike(cli, write):
+    table = write("zip,stars,n,y\n10,1,1,p\n500,2,2,q\n")
+    cli("fit", table, "--categorical", "zip", "--numeric", "n", "-o", "model.json")
+    model = id3.load("model.json")
+    columns = model.model_.schema.columns
+    model.fit({"zip": [10, 500], "stars": [1, 2], "n": [1, 2]}, [*"pq"])
+    assert [c.kind for c in model.model_.schema.columns] == ["numbered", "numbered", "numeric"]
+    assert [c.name for c in columns if c.values] == model.categorical_features
 
 
 @pytest.mark.parametrize("seed", range(10))

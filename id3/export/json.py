@@ -11,7 +11,7 @@ import numpy as np
 from id3.model import Model
 from id3.options import Options
 from id3.reading.source import PathLike, existing_file
-from id3.schema import Column, Kind, Notation, Schema
+from id3.schema import Column, Kind, Notation, Reason, Schema
 from id3.support import limits, progress
 from id3.support.arrays import Array
 from id3.support.errors import Cure, InputError, quote
@@ -96,6 +96,8 @@ def to_json(model: Model) -> bytes:
         "classes": schema.classes,
         "has_names": schema.has_names,
         "options": _written_options(model.options),
+        "categorical_features": schema.categorical_features,
+        "numeric_features": schema.numeric_features,
         "split": model.split,
         "smoothing": model.smoothing,
     }
@@ -105,6 +107,7 @@ def to_json(model: Model) -> bytes:
             "kind": c.kind,
             "values": list(map(_finite, c.values)),
             "ordered": c.ordered,
+            "reason": c.reason and c.reason.name.lower(),
         }
         | asdict(c.notation)
         for c in schema.columns
@@ -183,19 +186,33 @@ def _read_schema(document: dict[str, Any]) -> Schema:
         kind, values = Kind(entry["kind"]), entry["values"]
         values = list(map(_infinite, values)) if kind is Kind.NUMBERED else values
         _require(_are_distinct(values, {type(None), *_VALUE_TYPES.get(kind, ())}), "the values")
-        notation = Notation(entry["unit"], entry["decimal"], entry.get("time", ""))
+        notation = Notation(
+            entry["unit"], entry["decimal"], entry.get("time", ""), entry.get("dates", "")
+        )
         _require(
             isinstance(notation.unit, str) and notation.decimal in ("", ".", ","), "a notation"
         )
         _require(notation.time in ("", "date", "datetime", "time"), "a notation")
+        _require(notation.dates in ("", "dmy", "mdy"), "a notation")
+        reason = Reason[str(entry["reason"]).upper()] if entry.get("reason") else None
         ordered = entry.get("ordered", False) is True
-        columns.append(Column(entry["name"], kind, tuple(values), notation, ordered))
+        columns.append(Column(entry["name"], kind, tuple(values), notation, ordered, reason))
     _require(_are_distinct([column.name for column in columns], {str}), "the columns' names")
     classes, target, has_names = document["classes"], document["target"], document["has_names"]
     _require(_are_distinct(classes, {str, int, float, bool}), "the classes")
     _require(0 < len(classes) <= limits.CLASSES, "the number of classes")
     _require(isinstance(target, str) and isinstance(has_names, bool), "the names")
-    return Schema(tuple(columns), target, tuple(classes), has_names)
+    categorical = _read_features(document.get("categorical_features", "auto"), "auto", "all")
+    numeric = _read_features(document.get("numeric_features"), None)
+    return Schema(tuple(columns), target, tuple(classes), has_names, categorical, numeric)
+
+
+def _read_features(chosen: Any, *words: str | None) -> Any:
+    if chosen in words:
+        return chosen
+    is_list = isinstance(chosen, list) and set(map(type, chosen)) <= {str, int, bool}
+    _require(is_list, "the columns that were chosen")
+    return tuple(chosen)
 
 
 def _read_tree(entry: dict[str, Any], schema: Schema) -> Tree:

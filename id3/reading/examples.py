@@ -3,19 +3,22 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import cached_property
 
 from id3.model import Model
 from id3.predictor import predict
-from id3.reading import numbers
-from id3.reading.column_types import Speller
-from id3.reading.names import Matcher, find_name
+from id3.reading.column_types import located
+from id3.reading.names import find_name
 from id3.reading.opening import open_table
 from id3.reading.source import ReadOptions, Source
-from id3.reading.table import Batch, TableFile, tidy_text
-from id3.reading.training_table import labelled_rows
+from id3.reading.table import Batch, TableFile
 from id3.schema import Column, Kind, Schema
-from id3.support.errors import InputError, quote
+from id3.support.errors import Cure, InputError, Message, quote
+from id3.support.spelling import Matcher, parse_number, split_unit, tidy_text
 from id3.support.values import Value
+from id3.tables import conventions
+from id3.tables.conventions import MARKS, Hints, Readings, filled_texts
+from id3.tables.notes import CellError
 from id3.tables.raw import Frame, RawColumn
 
 
@@ -90,21 +93,27 @@ def read_labelled_examples(
     source: Source, schema: Schema, options: ReadOptions
 ) -> tuple[Frame, RawColumn, list[str]]:
     """Test rows, their classes spelt as in training, and notes for the user."""
-    table = open_examples(source, schema, options)
-    target = find_name(schema.target, table.names, f"{source.name} needs the class")
-    columns = table.read(range(len(table.names)))
-    frame = Examples(table, schema, schema.used, options).frame(Batch(columns))
-    labels = columns[table.names.index(target)].listed()
-    spelt = Column(target, Kind.TEXT, tuple(map(str, schema.classes)))
-    matcher = Matcher(map(str, schema.classes))
-    codes = (spelt.code_of(_respell(spelt, matcher, value, options)) for value in labels.values)
-    labels = labels.with_values(
-        [*schema.classes, value][code] for code, value in zip(codes, labels.values)
-    )
-    rows, skipped = labelled_rows(labels, target)
-    if rows is not None:
-        frame, labels = frame.take(rows), labels.take(rows)
-    return frame, labels, table.notes + skipped
+    from id3.reading.labelled import labelled_batches
+
+    notes: list[str] = []
+    ((frame, labels, _),) = labelled_batches(source, schema, options, notes, as_one=True)
+    return frame, labels, notes
+
+
+class Respeller:
+    """Gives a file's cell the spelling of the category that it means, if there is one."""
+
+    def __init__(self, column: Column, options: ReadOptions) -> None:
+        self._column, self._keeps_case = column, options.case == "keep"
+        self._matcher = Matcher(value for value in column.values if isinstance(value, str))
+
+    def __call__(self, value: Value) -> Value:
+        if not isinstance(value, str):
+            return value
+        if known := self._matcher.find(value):
+            return value if self._keeps_case and tidy_text(known) != value else known
+        number, column = parse_number(value), self._column  # 1.0 finds "1", but 007 stays a code
+        return value if number is None or column.code_of(number) == len(column.values) else number
 
 
 class Examples:
@@ -123,11 +132,15 @@ class Examples:
         columns = (schema.columns[index] for index in wanted)
         present = set(self.names)
         self._columns = {column.name: column for column in columns if column.name in present}
-        self._matchers = {
-            name: Matcher(value for value in column.values if isinstance(value, str))
+        self._respellers = {
+            name: Respeller(column, options)
             for name, column in self._columns.items()
             if column.kind is Kind.TEXT
         }
+        kinds = Kind.NUMERIC, Kind.NUMBERED
+        self._of_numbers = [name for name, each in self._columns.items() if each.kind in kinds]
+        self._settled: dict[str, str] = {}  # each one's decimal mark or order of dates, once known
+        self._noted: set[str] = set()
 
     def __iter__(self) -> Iterator[tuple[Batch, Frame]]:
         rows_before = 0
@@ -138,37 +151,89 @@ class Examples:
             raise self.table.no_rows()
 
     def frame(self, batch: Batch, rows_before: int = 0) -> Frame:
-        def locate(name: str, column: RawColumn, value: Value) -> str:
-            return (
-                f"{self.table.name}, {self.table.locate(rows_before + column.first_row_of(value))}"
-            )
+        def locate(row: int) -> str:
+            return f"{self.table.name}, {self.table.locate(rows_before + row)}"
 
         columns = dict(zip(self.names, batch.columns))
-        of_numbers = {
-            name: columns[name]
-            for name, column in self._columns.items()
-            if column.kind in (Kind.NUMERIC, Kind.NUMBERED)
-        }
-        notations = {name: column.notation for name, column in self._columns.items()}
-        speller = Speller(self.table.delimiter, self._options, locate, notations=notations)
-        for name, raw in of_numbers.items():
-            if notations[name].unit:
-                speller.check_bare_numbers(name, raw, notations[name].unit)
-        columns |= speller.read_numbers(of_numbers, of_numbers)
-        self.table.notes += [note for note in speller.notes if not rows_before]
-        for name, matcher in self._matchers.items():
-            raw, column = columns[name].listed(), self._columns[name]
-            columns[name] = raw.with_values(
-                _respell(column, matcher, v, self._options) for v in raw.values
-            )
+        for name in self._of_numbers:
+            with located(columns[name], locate):
+                columns[name] = self._numbers(self._columns[name], columns[name])
+        for name, respell in self._respellers.items():
+            raw = columns[name].listed()
+            columns[name] = raw.with_values(map(respell, raw.values))
         return Frame.of(self.names, list(columns.values()), batch.n_rows)
 
+    def _numbers(self, column: Column, raw: RawColumn) -> RawColumn:
+        name, notation = column.name, column.notation
+        way = self._settled.get(name) or (None if notation.time else self._options.decimal)
+        if notation.time:  # where a bare number is a word
+            raw = raw.listed()
+            raw = raw.with_values(None if value is None else str(value) for value in raw.values)
+        elif not notation.unit and (bulk := conventions.read_in_bulk(raw, way or MARKS)):
+            raw, self._settled[name] = bulk
+        if not isinstance(raw.values, list) and not notation.unit:
+            return raw
+        raw = raw.listed()
+        readings = self._readings(name, raw)
+        known = notation.dates if notation.time else notation.decimal
+        if not way and readings.doubtful and not readings.against:
+            # These rows cannot tell, so the whole table is asked, or batches could disagree.
+            way = min(self._shown[name]) if len(self._shown[name]) == 1 else None
+        hints = Hints(way, way, self.table.delimiter, lambda: set().union(*self._shown.values()))
+        try:
+            way = conventions.settle(name, readings, hints, known)
+        except CellError as error:
+            if notation.time and not readings.against:  # no option settles new rows' dates
+                doubt = f"{quote(error.value)} could be day first or month first."
+                raise CellError(
+                    error.value, doubt, " Write the year first, as in training."
+                ) from None
+            raise
+        if way:
+            self._settled[name] = way
+        if notation.unit:
+            self._check_bare_numbers(column, raw, readings.numbers[way or "."])
+        elif (text := readings.doubtful) and not notation.time and way not in text:
+            read = f"read {quote(text)} as {readings.numbers[way][text]}. If that is wrong, use "
+            if not (self._options.decimal or readings.against):
+                self._note(name, read, Cure("decimal"), ".")
+        return conventions.with_numbers(raw, readings, way, notation)
 
-def _respell(column: Column, matcher: Matcher, value: Value, options: ReadOptions) -> Value:
-    if not isinstance(value, str):
-        return value
-    if known := matcher.find(value):
-        # With --case keep, "aa" is not taken for "Aa".
-        return value if options.case == "keep" and tidy_text(known) != value else known
-    number = numbers.parse(value, ".")  # 1.0 finds "1", but 007 stays a code
-    return value if number is None or column.code_of(number) == len(column.values) else number
+    def _readings(self, name: str, raw: RawColumn) -> Readings:
+        texts = filled_texts(raw.values) if isinstance(raw.values, list) else []
+        return conventions.read_as(self._columns[name].notation, texts)
+
+    @cached_property
+    def _shown(self) -> dict[str, set[str]]:
+        """For each column of numbers, the ways of reading it that some batch leaves no doubt of."""
+        shown: dict[str, set[str]] = {name: set() for name in self._of_numbers}
+        for batch in self.table.batches():
+            for name, raw in zip(self.names, batch.columns):
+                if name in shown and not shown[name]:
+                    shown[name] = self._readings(name, raw).shown
+        return shown
+
+    def _check_bare_numbers(
+        self, column: Column, raw: RawColumn, numbers: dict[str, float | None]
+    ) -> None:
+        """Numbers without the unit that training had may be on another scale."""
+        name, unit = column.name, column.notation.unit
+        sizes = {v: numbers.get(v) if isinstance(v, str) else v for v in raw.values}
+        bare = {v: abs(size) for v, size in sizes.items() if size and not split_unit(str(v))[1]}
+        fractions = [value for value, size in bare.items() if size < 1]
+        if unit == "%" and len(fractions) > len(bare) / 2:
+            raise CellError(
+                value := fractions[0],
+                f"column {quote(name)} held percentages in training, and {value} could be {value}% "
+                f"or {bare[value] * 100:g}%. Write the % sign; a sheet keeps it if saved as CSV.",
+            )
+        if bare:
+            self._note(
+                name, f"took {next(iter(bare))} to be in {quote(unit)}, the unit in training."
+            )
+
+    def _note(self, name: str, *parts: str | Cure) -> None:
+        """Once for a column, in whichever batch the occasion comes."""
+        if name not in self._noted:
+            self._noted.add(name)
+            self.table.notes.append(Message(f"Column {quote(name)}: ", *parts))

@@ -1,6 +1,11 @@
 """Files as pandas frames, read just as the command line reads them."""
 
-from collections.abc import Sequence
+import csv
+import io
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, astuple, replace
+from datetime import datetime, timedelta
 from typing import TYPE_CHECKING, Any
 
 from id3.model import Fitted, model_of
@@ -10,6 +15,7 @@ from id3.reading.table import Batch
 from id3.reading.training_table import ColumnChoices, read_training_table
 from id3.support import progress
 from id3.support.values import LARGEST_EXACT
+from id3.tables.frames import READ_AS
 from id3.tables.raw import RawColumn
 
 if TYPE_CHECKING:
@@ -24,29 +30,48 @@ def read_table(
     ignore: Sequence[str] = (),
     categorical: Sequence[str] = (),
     numeric: Sequence[str] = (),
+    order: Mapping[str, Sequence[Any]] | None = None,
+    dates: str | None = None,
+    weight: str | None = None,
     **reading: Any,
-) -> tuple["pd.DataFrame", "pd.Series"]:
+) -> tuple[Any, ...]:
     """X and y from a file, as the command line reads it. Rows with no class are skipped.
 
+    If `weight` names a column, the result is X, y and the weights, in the order that `fit` takes.
+    `order` gives columns' values in order, as in {"size": ["S", "M", "L"]}.
     `reading` may hold delimiter, encoding, header, skip_lines, sheet, decimal and case.
     What the reader has to say is in X.attrs["notes"].
     """
     import pandas as pd
 
-    named = ([each] if isinstance(each, str) else each for each in (ignore, categorical, numeric))
-    table = read_training_table(
-        Source.of_path(path), ColumnChoices(target, *named), ReadOptions(**reading)
+    ignore, categorical, numeric = (
+        [each] if isinstance(each, str) else each for each in (ignore, categorical, numeric)
     )
+    orders = [f"{name}={_joined(values)}" for name, values in (order or {}).items()]
+    choices = ColumnChoices(target, ignore, categorical, numeric, orders, dates, weight)
+    table = read_training_table(Source.of_path(path), choices, ReadOptions(**reading))
     names, roles = table.frame.names_or_positions(), table.roles
-    X = pd.DataFrame(
-        {
-            name: _series(table.frame.column(index), name in roles.categorical)
-            for index, name in enumerate(names)
-            if name not in roles.ignored
-        }
-    )
-    X.attrs["notes"] = list(table.notes)
-    return X, _series(table.labels).rename(table.target)
+    columns = {n: table.frame.column(i) for i, n in enumerate(names) if n not in roles.ignored}
+    X = pd.DataFrame({n: _series(raw, n in roles.categorical) for n, raw in columns.items()})
+    X.attrs["notes"] = list(map(str, table.notes))
+    # Dates say by their type what they are, and would be lost if the column were changed.
+    notations = {n: replace(raw.notation, time="") for n, raw in columns.items() if raw.notation}
+    found = {
+        "notations": {n: asdict(each) for n, each in notations.items() if any(astuple(each))},
+        "categorical": sorted(roles.categorical),
+        "numeric": sorted(roles.numeric),
+    }
+    if any(found.values()):
+        X.attrs[READ_AS] = json.dumps(found)  # as text, which pandas copies and saves with ease
+    y = _series(table.labels, table.target in roles.categorical).rename(table.target)
+    return (X, y) if table.weight is None else (X, y, pd.Series(table.weight, name=weight))
+
+
+def _joined(values: Sequence[Any]) -> str:
+    """Values as they would be typed, with quotes round any that holds a comma."""
+    line = io.StringIO()
+    csv.writer(line, lineterminator="").writerow(values)
+    return values if isinstance(values, str) else line.getvalue()
 
 
 @progress.shown("Reading")
@@ -68,13 +93,26 @@ def read_examples(path: PathLike, model: Fitted, **reading: Any) -> "pd.DataFram
     find_columns(schema, frame, tested)
     columns = {name: _series(frame.column(i)) for i, name in enumerate(frame.names_or_positions())}
     X = pd.DataFrame(columns).reindex(columns=schema.names if schema.has_names else list(columns))
-    X.attrs["notes"] = list(table.notes)
+    X.attrs["notes"] = list(dict.fromkeys(map(str, table.notes)))
     return X
+
+
+def _moment(seconds: Any, is_clock: bool) -> Any:
+    if not isinstance(seconds, int | float):
+        return seconds
+    moment = datetime(1970, 1, 1) + timedelta(seconds=seconds)
+    return moment.time() if is_clock else moment
 
 
 def _series(column: RawColumn, as_categories: bool = False) -> "pd.Series":
     import pandas as pd
 
+    if column.notation and column.notation.time:
+        is_clock = column.notation.time == "time"
+        moments = [_moment(value, is_clock) for value in column.values]
+        return pd.Series(moments).take(column.codes).reset_index(drop=True)
+    if column.order:
+        return pd.Series(pd.Categorical(column.cells(), column.order, ordered=True))
     values = pd.Series(column.values)
     too_large_for_floats = (
         values.dtype.kind == "f"

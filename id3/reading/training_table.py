@@ -1,24 +1,32 @@
 """Reading a table to learn from: the class column, the attributes, and notes for the user."""
 
+import csv
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from id3.options import Roles
 from id3.reading import odd_rows
-from id3.reading.column_types import Speller
+from id3.reading.column_types import Speller, located
 from id3.reading.names import find_name, find_names
 from id3.reading.opening import open_table
 from id3.reading.source import ReadOptions, Source
 from id3.reading.table import TableFile
+from id3.schema import Notation
 from id3.support.arrays import Array
-from id3.support.errors import InputError, plural, quote
-from id3.support.settings import Settings, setting, text
+from id3.support.errors import Cure, InputError, plural, quote
+from id3.support.settings import Settings, one_of, setting, text
+from id3.support.spelling import Matcher, folded, tidy_text
+from id3.support.values import Value
+from id3.tables import conventions
+from id3.tables.classes import UNKNOWN_CLASS
 from id3.tables.dataset import TrainingTable
+from id3.tables.notes import CellError, SafeNote
 from id3.tables.raw import Frame, RawColumn
 
+_CLASS_NAMES = ("class", "label", "target")
 _COLUMN = text("COLUMN")
 _WHOLE = re.compile(r"0|-?[1-9][0-9]{0,14}")
 
@@ -37,48 +45,114 @@ class ColumnChoices(Settings):
     numeric: Sequence[str] = setting(
         (), _COLUMN, "Keep a column, split at thresholds; words are missing."
     )
+    order: Sequence[str] = setting(
+        (), text("COLUMN=a,b,c"), "The order of a column's values. Repeat it for more columns."
+    )
+    dates: str | None = setting(
+        None, one_of("dmy", "mdy"), "Whether 03/04/2024 has the day or the month first."
+    )
+    weight: str | None = setting(None, _COLUMN, "The column of how many rows each row stands for.")
+
+    def weight_column(self, names: Sequence[str]) -> str | None:
+        return None if self.weight is None else find_name(self.weight, names, Cure("weight"))
+
+    def orders(self, names: Sequence[str]) -> dict[str, list[str]]:
+        """The values of each column that was given an order."""
+        orders, matcher = {}, Matcher(names)
+        for typed in self.order:
+            ends = [i for i, character in enumerate(typed) if character == "="] or [len(typed)]
+            end = next((i for i in ends if matcher.find(typed[:i])), ends[0])
+            name = find_name(typed[:end], names, Cure("order"), matcher)
+            cells = next(csv.reader([typed[end + 1 :]], skipinitialspace=True), [])
+            orders[name] = values = list(map(tidy_text, cells))
+            if len(set(values) - {""}) < max(len(values), 2):
+                raise InputError(
+                    Cure("order"),
+                    " takes a column and two values or more, each once, as in size=S,M,L; not "
+                    f"{quote(typed)}.",
+                )
+        return orders
 
     def resolve(self, table: TableFile) -> tuple[str, Roles]:
-        names = table.names
+        """The class column, and the roles of the others. Notes go to the table's."""
+        names, weight = table.names, self.weight_column(table.names)
         roles = Roles(
-            frozenset(find_names(self.categorical, names, "--categorical")),
-            frozenset(find_names(self.numeric, names, "--numeric")),
-            frozenset(find_names(self.ignore, names, "--ignore")),
+            frozenset(find_names(self.categorical, names, Cure("categorical"))),
+            frozenset(find_names(self.numeric, names, Cure("numeric"))),
+            frozenset(find_names(self.ignore, names, Cure("ignore"))),
         )
-        target = names[-1] if self.target is None else find_name(self.target, names, "--target")
-        for name in roles.categorical & roles.numeric:
-            raise InputError(f"{quote(name)} cannot be both --categorical and --numeric.")
-        if target in roles.ignored | roles.numeric:
+        ordered = set(self.orders(names))
+        for name in sorted((roles.categorical | ordered) & roles.numeric):
+            other = Cure("order" if name in ordered else "categorical")
             raise InputError(
-                f"{quote(target)} is the class column, so it cannot be ignored or numeric. "
-                "Name another class column with --target."
+                f"{quote(name)} cannot take both ", other, " and ", Cure("numeric"), "."
             )
-        unasked = names[0] not in roles.categorical | roles.numeric | roles.ignored | {target}
-        if table.has_row_labels and unasked and len(names) > len(roles.ignored) + 2:
+        named = roles.categorical | roles.numeric | roles.ignored | ordered
+        if self.target is None:
+            target = _assumed_class(table, weight, named)
+        else:
+            target = find_name(self.target, names, Cure("target"))
+        if target in roles.ignored | roles.numeric | {weight}:
+            raise InputError(
+                f"{quote(target)} is the class column, so it cannot be ignored, numeric or a "
+                "weight. Name another class column with ",
+                Cure("target"),
+                ".",
+            )
+        others = set(names) - roles.ignored - {target, weight}
+        if table.has_row_labels and names[0] in others - named and len(others) > 1:
             roles = replace(roles, ignored=roles.ignored | {names[0]})
-            table.notes.append(
+            left_out = (
                 "Left out the unnamed first column, as row labels. To keep it, name it, or use "
-                f"--categorical {names[0]}."
             )
-        if roles.ignored | {target} >= set(names):
+            table.notes.append(SafeNote(left_out, Cure("categorical", names[0]), "."))
+        if not others:
             raise InputError("No column is left to learn from. Keep one besides the class.")
         return target, roles
+
+
+def _assumed_class(table: TableFile, weight: str | None, named: Collection[str]) -> str:
+    *others, last = [name for name in table.names if name != weight]
+    if table.declares_class or folded(last) in _CLASS_NAMES:
+        return last
+    for name in others:
+        if folded(name) in _CLASS_NAMES and name not in named:
+            raise InputError(
+                f"The class is usually the last column, here {quote(last)}, but {table.name} also "
+                f"has a column called {quote(name)}. Choose with ",
+                Cure("target", name),
+                " or ",
+                Cure("target", last),
+                ".",
+            )
+    took = f"Took the last column, {quote(last)}, as the class. To learn another, use "
+    table.notes.append(SafeNote(took, Cure("target"), "."))
+    return last
 
 
 def read_training_table(
     source: Source, choices: ColumnChoices, options: ReadOptions
 ) -> TrainingTable:
+    """A file's attributes, classes and weights. Rows with no class are skipped."""
     table = open_table(source, options)
     refuse_one_column(table)
     target, roles = choices.resolve(table)
-    as_text = [i for i, name in enumerate(table.names) if name in roles.categorical | {target}]
-    columns = dict(zip(table.names, table.read(as_text)))
+    orders = choices.orders(table.names)
+    as_text = roles.categorical | {target, *orders}
+    columns = dict(
+        zip(table.names, table.read([i for i, name in enumerate(table.names) if name in as_text]))
+    )
     if options.header is None and table.has_header_row:
         odd_rows.refuse_data_as_header(table, list(columns.values()), choices.target and target)
 
-    rows, skipped = labelled_rows(columns[target], target)
-    notes = table.notes + skipped
+    if target in roles.categorical:
+        columns[target] = replace(columns[target], declared_categorical=True)
+    else:
+        columns[target] = without_unknown(columns[target])
+    rows = _rows_with_a_class(columns[target], target)
+    notes = list(table.notes)
     if rows is not None:
+        notes.append(describe_skipped(len(columns[target].codes) - len(rows)))
         columns = {name: column.take(rows).compact() for name, column in columns.items()}
 
     def locate(row: int) -> str:
@@ -86,34 +160,36 @@ def read_training_table(
 
     doubt_rows = not options.header and table.has_header_row
     if doubt_rows and (odd := odd_rows.find_odd_row(table.names, list(columns.values()))):
-        raise InputError(f"{locate(odd[0])}: {odd[1]}")
-    speller = Speller(
-        table.delimiter, options, lambda _, column, value: locate(column.first_row_of(value))
-    )
+        raise InputError(f"{locate(odd[0])}: ", odd[1])
+    weight = None
+    if name := choices.weight_column(table.names):
+        weight = read_weights(name, columns.pop(name), table, options, rows)
+        if not weight.any():
+            raise InputError(
+                f"Every weight in {quote(name)} is zero, so there is nothing to learn."
+            )
+    speller = Speller(table.delimiter, options, locate, choices.dates, orders)
     columns = spell_columns(columns, target, roles, speller)
     labels = columns.pop(target)
     frame = Frame.of(list(columns), list(columns.values()), len(labels.codes))
+    is_asked = table.names[0] in find_names(choices.ignore, table.names, Cure("ignore"))
     return TrainingTable(
-        frame, labels, target, roles, notes + speller.notes, rows, speller.notations
+        frame,
+        labels,
+        target,
+        roles,
+        notes + speller.notes,
+        weight=weight,
+        from_file=True,
+        row_labels=None if is_asked else table.names[0],
     )
 
 
 def spell_columns(
     columns: dict[str, RawColumn], target: str, roles: Roles, speller: Speller
 ) -> dict[str, RawColumn]:
-    """Each column with its numbers as numbers and its spellings checked. Rows do not move."""
-    as_typed = roles.ignored | roles.categorical | {target}
-    candidates = {name: column for name, column in columns.items() if name not in as_typed}
-    numbers = speller.read_numbers(candidates, roles.numeric)
-    spelt = {}
-    for name, column in columns.items():
-        if name in numbers:
-            column = speller.blank_out_words(name, numbers[name])
-        elif name not in roles.ignored and isinstance(column.values, list):
-            if name in candidates:
-                speller.refuse_spoilt_measurements(name, column)
-            column = speller.settle_case(name, column, name == target)
-        spelt[name] = column
+    """A file's columns, or their distinct values and counts, as encode_column takes them."""
+    spelt = speller.spell(columns, target, roles)
     labels = spelt[target].values
     if all(isinstance(label, str) and _WHOLE.fullmatch(label) for label in labels):
         # They print as they were typed, but sort as numbers and match a frame's integers.
@@ -121,31 +197,59 @@ def spell_columns(
     return spelt
 
 
-def labelled_rows(labels: RawColumn, target: str) -> tuple[Array | None, list[str]]:
-    """The rows that have a class, or None if all do; and the note about the others."""
+def read_weights(
+    name: str, column: RawColumn, table: TableFile, options: ReadOptions, rows: Array | None
+) -> Array:
+    """Each row's weight. `rows` gives their places in the table, if they are not all of it."""
+    column = column.compact().listed()
+    readings = conventions.read_as(Notation(), conventions.filled_texts(column.values))
+    with located(column, lambda i: f"{table.name}, {table.locate(i if rows is None else rows[i])}"):
+        hints = conventions.Hints(options.decimal, None, table.delimiter)
+        number_of = readings.numbers[conventions.settle(name, readings, hints) or "."]
+        weights = [number_of.get(v) if isinstance(v, str) else v for v in column.values]
+        for value, weight in zip(column.values, weights):
+            if weight is None or not 0 <= weight < np.inf:
+                fault = "is missing" if value is None else f"is {quote(value)}"
+                fault += ", which is negative" if weight and weight < 0 else ""
+                cure = "Each weight must be a number, 0 or more."
+                raise CellError(value, f"the weight in column {quote(name)} {fault}. {cure}")
+    return np.array(weights, float).take(column.codes)
+
+
+def without_unknown(labels: RawColumn, classes: Collection[Value] = ()) -> RawColumn:
+    """A class of ? is missing, unless it is known to be one of the classes."""
+    if UNKNOWN_CLASS in classes or isinstance(labels.values, np.ndarray):
+        return labels
+    return labels.rewritten([None if value == UNKNOWN_CLASS else value for value in labels.values])
+
+
+def _rows_with_a_class(labels: RawColumn, target: str) -> Array | None:
+    """None if all have one."""
     unlabelled = labels.blanks()
-    if not unlabelled.any():
-        return None, []
     if unlabelled.all():
-        raise InputError(f"The class column {quote(target)} is empty. Name another with --target.")
-    return (~unlabelled).nonzero()[0], [describe_skipped(int(unlabelled.sum()))]
+        raise InputError(
+            f"The class column {quote(target)} is empty. Name another with ", Cure("target"), "."
+        )
+    return (~unlabelled).nonzero()[0] if unlabelled.any() else None
 
 
 def describe_skipped(rows: int) -> str:
-    return f"Skipped {plural(rows, 'row')} with no class."
+    return SafeNote(f"Skipped {plural(rows, 'row')} with no class.")
 
 
 def refuse_one_column(table: TableFile) -> None:
     if len(table.names) > 1:
         return
-    cure = "Name what separates the cells, as in --delimiter ';' or --delimiter space."
     first = next(table.batches(), None)
     if first is None:
         raise table.no_rows()
-    words = {len(str(cell).split()) for cell in first.columns[0].values}
-    if len(words) == 1 and min(words) > 1 and min(words) != len(table.names[0].split()):
-        cure += " Also, line 1 seems to be a title above the header: skip it with --skip-lines 1."
-    raise InputError(
-        f"{table.name} comes out as one column, {quote(table.names[0])}, but a table needs an "
-        f"attribute and a class. {cure}"
-    )
+    one = f"{table.name} comes out as one column, {quote(table.names[0])}, but a table needs an "
+    parts: list[str | Cure] = [one, "attribute and a class."]
+    if table.has_header_row:  # delimited text, as a workbook of one column is refused sooner
+        parts += [" Name what separates the cells, as in ", Cure("delimiter", ";"), " or "]
+        parts += [Cure("delimiter", "space"), "."]
+        words = {len(str(cell).split()) for cell in first.columns[0].values}
+        if len(words) == 1 and min(words) > 1 and min(words) != len(table.names[0].split()):
+            parts += [" Also, line 1 seems to be a title above the header: skip it with "]
+            parts += [Cure("skip_lines", 1), "."]
+    raise InputError(*parts)

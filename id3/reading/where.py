@@ -6,14 +6,16 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from id3.reading.names import Matcher, find_name
-from id3.reading.numbers import examine, parse
+from id3.reading.names import find_name
 from id3.schema import Column, Kind
 from id3.support.arrays import Array
 from id3.support.display import show
-from id3.support.errors import InputError, quote, suggest
+from id3.support.errors import Cure, InputError, Message, quote, suggest
+from id3.support.spelling import Matcher
+from id3.tables.conventions import read_as
 from id3.tables.dataset import Dataset
 
+_WHERE = Cure("where")
 _COMPARISONS = {
     "<=": np.less_equal,
     ">=": np.greater_equal,
@@ -35,7 +37,9 @@ def rows_where(dataset: Dataset, clauses: Sequence[str]) -> tuple[Array, list[st
         index = schema.names.index(name)
         column = schema.columns[index]
         if column.left_out:
-            raise InputError(f"--where: {quote(name)} is left out. Keep it with --categorical.")
+            raise InputError(
+                _about(column, "is left out. Keep it with "), Cure("categorical", name), "."
+            )
         if sign != "=" and sign + typed.strip() in column.values:  # a category such as <=30
             sign, typed = "=", sign + typed.strip()
         matches, value = _matches(column, dataset.cells([index])[0], sign, typed)
@@ -50,46 +54,60 @@ def rows_where(dataset: Dataset, clauses: Sequence[str]) -> tuple[Array, list[st
     for alternatives in wanted.values():
         passes &= np.logical_or.reduce(alternatives)
     if not passes.any():
-        raise InputError(f"No rows have {' and '.join(words.values())}. Loosen --where.")
+        raise InputError(f"No rows have {' and '.join(words.values())}. Loosen ", _WHERE, ".")
     return passes.nonzero()[0], list(words.values())
 
 
 def _split(clause: str, names: Sequence[str]) -> tuple[str, str, str]:
     signs = list(_SIGN.finditer(clause))
     if not signs:
-        raise InputError(f"--where takes COLUMN=VALUE, COLUMN<=X or COLUMN>X, not {quote(clause)}.")
+        raise InputError(
+            _WHERE, f" takes COLUMN=VALUE, COLUMN<=X or COLUMN>X, not {quote(clause)}."
+        )
     matcher = Matcher(names)
     sign = next((each for each in signs if matcher.find(clause[: each.start()])), signs[0])
-    name = find_name(clause[: sign.start()], names, "--where", matcher)
+    name = find_name(clause[: sign.start()], names, _WHERE, matcher)
     return name, sign[1], clause[sign.end(1) :]
 
 
+def _about(column: Column, fault: str) -> Message:
+    return Message(_WHERE, f": {quote(column.name)} {fault}")
+
+
 def _number(column: Column, typed: str) -> float:
-    marks, doubtful = examine([typed])
-    if not marks:
-        raise InputError(f"--where: {quote(column.name)} holds numbers, not {quote(typed)}.")
-    if doubtful and ("," in typed or column.notation.decimal == ","):
+    notation = column.notation
+    if (number := notation.read(typed)) is not None and notation.time:
+        return number
+    if read_as(notation, [typed]).doubtful and ("," in typed or notation.decimal == ","):
         raise InputError(
-            f"--where: {quote(typed)} could be a fraction or thousands. Leave out the thousands "
-            "separator, or add a zero to the fraction."
+            _WHERE,
+            f": {quote(typed)} could be a fraction or thousands. Leave out the thousands "
+            "separator, or add a zero to the fraction.",
         )
-    return float(parse(typed, max(marks)) or 0)
+    if number is None:
+        example = {"": "numbers", "time": "times such as 14:30"}
+        what = example.get(notation.time, "dates such as 2024-12-31")
+        raise InputError(_about(column, f"holds {what}, not {quote(typed)}."))
+    return number
 
 
 def _matches(column: Column, cells: Array, sign: str, typed: str) -> tuple[Array, str]:
     """Which cells pass, and the value as the table spells it."""
     if column.kind is Kind.NUMERIC and not typed.strip() and sign == "=":
         return np.isnan(cells), show(None)
-    if column.kind is Kind.NUMERIC or (sign != "=" and column.kind is Kind.NUMBERED):
+    if column.kind is Kind.NUMERIC or (
+        sign != "=" and column.kind is Kind.NUMBERED and not column.ordered
+    ):
         number = _number(column, typed.strip())
         if column.kind is Kind.NUMBERED:
             cells = np.array(column.values, float)[cells]
         return _COMPARISONS[sign](cells, number), typed.strip()
-    if sign != "=":
-        raise InputError(f"--where: {quote(column.name)} holds categories, so compare it with =.")
+    if sign != "=" and not column.ordered:
+        raise InputError(_about(column, "holds categories, so compare it with =."))
     known = [str(value) for value in column.values if value is not None]
     code = column.code_of(Matcher(known).find(typed) or typed.strip() or None)
     if code == len(column.values):
         hint = suggest(typed, known, "values")
-        raise InputError(f"--where: {quote(column.name)} is never {quote(typed)}. {hint}")
-    return cells == code, show(column.values[code])
+        raise InputError(_about(column, f"is never {quote(typed)}. {hint}"))
+    in_order = sign == "=" or cells < len(known)  # a blank has no place in the order
+    return _COMPARISONS[sign](cells, code) & in_order, show(column.values[code])

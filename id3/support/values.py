@@ -8,15 +8,11 @@ from numbers import Real
 
 import numpy as np
 
+from id3.support.spelling import MISSING_MARKS, number_pattern
+
 Value = str | int | float | bool | None
 
-# These mean "missing" among numbers only. Among words they are words.
-MISSING_MARKS = frozenset({"", "?", "na", "n/a", "nan", "null"})
-
-# A leading zero marks a code (007), so it does not match.
-NUMBER_PATTERN = (
-    r"[+-]?(?:(?:(?:0|[1-9][0-9]*)(?:\.[0-9]*)?|\.[0-9]+)(?:e[+-]?[0-9]+)?|inf|infinity)"
-)
+NUMBER_PATTERN = number_pattern(".")
 _NUMBER = re.compile(NUMBER_PATTERN, re.IGNORECASE | re.ASCII)
 LARGEST_EXACT = 2**53  # past this, floats skip whole numbers
 
@@ -33,6 +29,8 @@ def plain(cell: object) -> Value:
         return str(timedelta(cell.days, cell.seconds, cell.microseconds))
     if isinstance(cell, np.bool_ | np.integer):
         return cell.item()
+    if isinstance(cell, Decimal) and cell.is_finite() and cell == cell.to_integral_value():
+        return int(cell)
     if isinstance(cell, Real | Decimal):
         number = float(cell)
         if number.is_integer() and abs(number) <= LARGEST_EXACT:
@@ -45,7 +43,7 @@ def plain(cell: object) -> Value:
 
 
 def is_missing_mark(value: Value) -> bool:
-    return value is None or (isinstance(value, str) and value.lower() in MISSING_MARKS)
+    return value is None or (isinstance(value, str) and value.strip().lower() in MISSING_MARKS)
 
 
 def is_number(value: Value) -> bool:

@@ -1,5 +1,6 @@
 """Reading the Python API's arguments about columns."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -24,6 +25,12 @@ def training_table(
     if not frame.n_columns:
         raise InputError("The table has no columns to learn from.")
     roles = resolve_roles(frame.names_or_positions(), categorical, numeric)
+    if frame.roles:  # what the user told read_table holds, unless it is overruled here
+        roles = replace(
+            roles,
+            categorical=roles.categorical | (frame.roles.categorical - roles.numeric),
+            numeric=roles.numeric | (frame.roles.numeric - roles.categorical),
+        )
     weight = checked_weights(weights, frame.n_rows)
     return TrainingTable(frame, to_column(y), target_name(y), roles, weight=weight)
 
@@ -46,13 +53,20 @@ def as_parameter(cure: Cure) -> str:
         return name if cure.value is ... else f"{name}={[cure.value]!r}"
     if cure.option == "ignore":
         return "X.drop" if cure.value is ... else f"X.drop(columns={cure.value!r})"
+    if cure.option == "dates":
+        return f"pandas.to_datetime(..., dayfirst={cure.value == 'dmy'})"
+    if cure.option == "decimal":
+        return f"id3.read_table(..., {as_keyword(cure)})"
     return {"target": "y", "weight": "sample_weight"}.get(cure.option) or as_keyword(cure)
 
 
 def checked_weights(weights: Any, n_rows: int) -> Any:
     if weights is None:
         return None
-    weight = np.asarray(weights, float)
+    try:
+        weight = np.asarray(weights, float)
+    except (TypeError, ValueError):
+        raise InputError("Each weight must be a number.") from None
     weight = np.full(n_rows, weight) if not weight.ndim else weight
     if weight.shape != (n_rows,):
         raise InputError(

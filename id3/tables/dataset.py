@@ -1,23 +1,25 @@
 """A training table, encoded once and ready to be counted."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
 from id3.counting.counts import Attributes
 from id3.options import Options, Roles
-from id3.schema import Column, Kind, Notation, Schema
+from id3.schema import Column, Kind, Reason, Schema
 from id3.support import limits
 from id3.support.arrays import Array, offsets
-from id3.support.errors import InputError, quote
+from id3.support.errors import Cure, InputError, quote, quote_some
 from id3.support.histograms import tally
 from id3.support.threads import thread_map
 from id3.support.values import LARGEST_EXACT, Value
 from id3.tables.classes import encode_classes
-from id3.tables.kinds import Coded, Coding, encode_column
+from id3.tables.kinds import Coded, Coding, encode_column, left_out
 from id3.tables.raw import Frame, RawColumn
+from id3.tables.variants import variant_notes
 from id3.tree import ClassCounts
 
 
@@ -28,6 +30,7 @@ class Dataset:
     codes: Array  # [attribute, row]
     label: Array
     weight: Array | None = None
+    notes: Sequence[str] = ()  # what the user should know about how the columns were read
 
     def take(self, rows: Array) -> "Dataset":
         weight = None if self.weight is None else self.weight[rows]
@@ -75,9 +78,9 @@ class TrainingTable:
     roles: Roles
     notes: Sequence[str] = ()
     row_numbers: Array | None = None  # of the rows kept, if any were skipped
-    notations: Mapping[str, Notation] = field(default_factory=dict)
-
     weight: Array | None = None  # how many rows each row stands for
+    from_file: bool = False  # see Coding
+    row_labels: str | None = None  # a column that the reader, and not the user, chose to ignore
 
     def encode(self, options: Options) -> Dataset:
         """The table as codes, as finely as `options` asks. Weightless rows go."""
@@ -96,11 +99,13 @@ class TrainingTable:
             # Their classes stay, as an ensemble expects each of its trees to know every class.
             rows = weight.nonzero()[0]
             label, weight = label[rows], weight[rows]
-        coding = Coding(options, None if weight is None else weight / min(weight.mean(), 1))
+        scaled = None if weight is None else weight / min(weight.mean(), 1)
+        coding = Coding(options, scaled, rows, self.from_file)
         dataset = encode_attributes(
-            frame, self.target, classes, label, self.roles, coding, self.row_numbers, rows
+            frame, self.target, classes, label, self.roles, coding, self.row_labels
         )
-        dataset = replace(dataset, schema=dataset.schema.with_notations(self.notations))
+        if not self.from_file and (notes := variant_notes(self.target, self.labels)):
+            dataset = replace(dataset, notes=[*notes, *dataset.notes])
         return dataset if weight is None else dataset.weighted(weight)
 
 
@@ -111,47 +116,53 @@ def encode_attributes(
     label: Array,
     roles: Roles,
     coding: Coding,
-    row_numbers: Array | None = None,
-    only_rows: Array | None = None,
+    row_labels: str | None = None,
 ) -> Dataset:
+    """Every column of a frame as codes, beside classes that are already encoded."""
     names = frame.names_or_positions()
+    if len(names) == len(roles.ignored) + 1:
+        coding = coding._replace(is_alone=True)
 
-    def encode_one(index: int) -> Coded | None:
-        if names[index] in roles.ignored:
-            return None
-        name, raw = names[index], frame.column(index)
-        if only_rows is None:
-            return encode_column(name, raw, roles, coding, row_numbers)
-        coded = encode_column(name, raw.take(only_rows), roles, coding, only_rows)
-        # A good column can look like an identifier in a bagging sample, so all rows must agree.
-        if coded.is_identifier:
-            whole = encode_column(name, raw, roles, Coding(coding.options), None)
-            return coded._replace(is_identifier=whole.is_identifier)
-        return coded
+    def encode_one(index: int) -> Coded:
+        if (name := names[index]) in roles.ignored:
+            return left_out(name, Reason.ROW_LABELS if name == row_labels else Reason.ASKED)
+        return encode_column(name, frame.column(index), roles, coding)
 
     coded = thread_map(encode_one, range(len(names)), frame.n_rows * len(names))
     columns, attributes = lay_out(names, coded, len(classes))
     dtype = np.min_scalar_type(attributes.width.max(initial=0))
-    used = [each.codes for each, column in zip(coded, columns) if each and not column.left_out]
+    used = [each.codes for each in coded if not each.column.left_out]
     codes = np.array(used, dtype).reshape(len(used), len(label))
-    schema = Schema(columns, target, classes, frame.names is not None)
-    return Dataset(schema, attributes, codes, label)
+    schema = Schema(columns, target, classes, frame.names is not None, *as_features(roles, columns))
+    return Dataset(schema, attributes, codes, label, None, [n for c in coded for n in c.notes])
+
+
+def as_features(roles: Roles, columns: Sequence[Column]) -> tuple[Any, Any]:
+    """The estimator's categorical_features and numeric_features that stand for these roles."""
+    numeric = tuple(c.name for c in columns if c.name in roles.numeric) or None
+    if roles.ratings_are_categories and not roles.categorical:
+        return "auto", numeric
+    named = (c.name for c in columns if c.name in roles.categorical or c.kind is Kind.NUMBERED)
+    return tuple(named), numeric
 
 
 def lay_out(
     names: Sequence[str], coded: Sequence[Coded | None], n_classes: int
 ) -> tuple[tuple[Column, ...], Attributes]:
-    """Leave out ignored columns (None) and, so long as another column remains, identifiers."""
-    another_remains = any(each and not each.is_identifier for each in coded)
-    columns, used = [], {}
-    for index, (name, each) in enumerate(zip(names, coded)):
-        if each is None:
-            columns.append(Column(name, Kind.IGNORED))
-        elif each.is_identifier and another_remains:
-            columns.append(Column(name, Kind.IDENTIFIER))
-        else:
-            columns.append(each.column)
-            used[index] = each
+    """The schema's columns, and the attributes that remain. None stands for an ignored column."""
+    every = [each or left_out(name, Reason.ASKED) for name, each in zip(names, coded)]
+    columns = [each.column for each in every]
+    used = {index: each for index, each in enumerate(every) if not each.column.left_out}
+    if not used and (found := [c.name for c in columns if c.kind is Kind.IDENTIFIER]):
+        raise InputError(
+            f"There is nothing to learn from: only identifiers are left ({quote_some(found)}), "
+            "which say nothing of new rows. Add a column that describes the rows or, if this is "
+            "one, use ",
+            Cure("categorical", found[0]),
+            " or ",
+            Cure("numeric", found[0]),
+            ".",
+        )
     return tuple(columns), Attributes(
         np.array(list(used), np.intp),
         np.array([each.width for each in used.values()], np.intp),

@@ -1,17 +1,22 @@
 """pandas, Polars, Arrow, NumPy and plain lists, all seen as a Frame. Values are taken as given."""
 
+import json
 import sys
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
+from id3.options import Roles
+from id3.schema import Notation
 from id3.support.arrays import Array
 from id3.support.errors import InputError
 from id3.support.threads import thread_map
 from id3.support.values import plain
 from id3.tables.raw import FEW_ROWS, Frame, RawColumn
 
+READ_AS = "id3"  # the key in a pandas frame's attrs under which read_table leaves what it found
 _BAND_CELLS = 2**19
 
 
@@ -29,9 +34,12 @@ def to_frame(X: Any) -> Frame:
         import pyarrow as pa
 
         table = pa.table(X)
-        return Frame(
-            table.column_names, len(table), table.num_columns, lambda index: to_column(table[index])
-        )
+        types = X.dtypes if type(X).__module__.startswith("polars") else [None] * table.num_columns
+
+        def column(index: int) -> RawColumn:
+            return _from_arrow(table[index], types[index])
+
+        return Frame(table.column_names, len(table), table.num_columns, column)
     if isinstance(X, Mapping):
         return _from_mapping(X)
     if isinstance(X, list | tuple) and X and all(isinstance(row, Mapping) for row in X):
@@ -62,9 +70,8 @@ def to_column(cells: Any) -> RawColumn:
     if hasattr(cells, "__arrow_c_stream__") or hasattr(cells, "__arrow_c_array__"):
         import pyarrow as pa
 
-        from id3.tables.arrow import from_arrow
-
-        return from_arrow(pa.chunked_array([cells] if isinstance(cells, pa.Array) else cells))
+        chunks = pa.chunked_array([cells] if isinstance(cells, pa.Array) else cells)
+        return _from_arrow(chunks, getattr(cells, "dtype", None))
     if not hasattr(cells, "__array__"):
         return _from_objects(list(cells))
     array = np.asarray(cells)
@@ -91,22 +98,52 @@ def _from_mapping(X: Mapping[Any, Any]) -> Frame:
 def _from_pandas(X: Any) -> Frame:
     labels = X.columns.tolist()
     names = list(map(str, labels)) if any(isinstance(label, str) for label in labels) else None
-    # Public access builds a Series for each column, which takes longer than a small fit.
-    arrays = list(X._iter_column_arrays())
-    return Frame(names, len(X), len(arrays), lambda index: _from_pandas_array(arrays[index]))
+    found = json.loads(X.attrs.get(READ_AS, "{}")) if X.attrs else {}
+    if X.attrs:  # which pandas would copy for every column
+        X = X.copy(deep=False)
+        X.attrs = {}
+    dtypes = X.dtypes.tolist()
+    if not found and len(set(map(id, dtypes))) == 1 and isinstance(dtypes[0], np.dtype):
+        return replace(_from_array(X.to_numpy()), names=names)  # quicker than a Series for each
+    arrays = [series.array for _, series in X.items()]
+    if not found or not names:
+        return Frame(names, len(X), len(arrays), lambda index: _from_pandas_array(arrays[index]))
+
+    def column(index: int) -> RawColumn:
+        raw, notation = _from_pandas_array(arrays[index]), found["notations"].get(names[index])
+        return replace(raw, notation=Notation(**notation)) if notation else raw
+
+    # A role lapses if the column has since been turned into something else.
+    kind_of = {name: dtype.kind for name, dtype in zip(names, dtypes)}
+    roles = Roles(
+        frozenset(name for name in found["categorical"] if kind_of.get(name) == "O"),
+        frozenset(name for name in found["numeric"] if kind_of.get(name) in ("i", "u", "f")),
+    )
+    return Frame(names, len(X), len(arrays), column, roles)
 
 
 def _from_pandas_array(array: Any) -> RawColumn:
-    if isinstance(array.dtype, np.dtype):
-        return _from_vector(np.asarray(array))
     if _is_pandas(array, "Categorical"):
-        values = [None, *map(plain, array.categories.tolist())]
-        return RawColumn(values, np.add(array.codes, 1, dtype=np.int32), declared_categorical=True)
-    if hasattr(array, "_pa_array"):
-        from id3.tables.arrow import from_arrow
+        values = list(map(plain, array.categories.tolist()))
+        order = tuple(value for value in values if value is not None) if array.ordered else ()
+        return RawColumn([None, *values], np.add(array.codes, 1, dtype=np.int32), True, None, order)
+    if isinstance(array, sys.modules["pandas"].arrays.ArrowExtensionArray):
+        return _from_arrow(array.__arrow_array__())
+    is_plain = isinstance(array.dtype, np.dtype) or type(array).__name__ == "NumpyExtensionArray"
+    return _from_vector(np.asarray(array, None if is_plain else object))
 
-        return from_arrow(array.__arrow_array__())
-    return _from_vector(np.asarray(array, object))
+
+def _from_arrow(column: Any, polars_type: Any = None) -> RawColumn:
+    from id3.tables.arrow import from_arrow
+
+    raw = from_arrow(column)
+    if type(polars_type).__name__ == "Enum":
+        order = polars_type.categories.to_list()
+    elif raw.declared_categorical and column.type.ordered and column.num_chunks:
+        order = column.unify_dictionaries().chunk(0).dictionary.to_pylist()
+    else:
+        return raw
+    return replace(raw, order=tuple(value for value in map(plain, order) if value is not None))
 
 
 def _from_array(array: Array) -> Frame:

@@ -1,6 +1,8 @@
-"""Recognising a column as categories, numbers or an identifier, and giving its values codes."""
+"""Deciding what a column is, and giving its values codes. See docs/columns.md.
 
-import math
+No rule looks at the order of the rows, so a column may come as its values and their counts.
+"""
+
 from dataclasses import replace
 from itertools import compress
 from typing import Any, NamedTuple
@@ -8,24 +10,38 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from id3.options import Options, Roles
-from id3.schema import Column, Kind
+from id3.schema import Column, Kind, Notation, Reason
 from id3.support.arrays import Array, run_starts
-from id3.support.errors import InputError, quote
-from id3.support.values import Value, is_missing_mark, is_number, natural_order, plain, to_number
+from id3.support.errors import Cure, InputError, quote
+from id3.support.values import (
+    LARGEST_EXACT,
+    Value,
+    is_missing_mark,
+    is_number,
+    natural_order,
+    plain,
+    to_number,
+)
+from id3.tables import identifiers
+from id3.tables.identifiers import ROWS_TO_SHOW_NO_REPEATS, is_identifying  # noqa: F401
+from id3.tables.measurements import is_rating, read_measurements
+from id3.tables.notes import SafeNote
 from id3.tables.raw import RawColumn
+from id3.tables.variants import variant_notes
 
-RATING_SPAN = 10
-ROWS_TO_SHOW_NO_REPEATS = 6
-ROWS_TO_SHOW_FEW_REPEATS = 100
 _RARE_ROWS, _MANY_RARE_VALUES = 5, 10
 _NO_NUMBERS = np.zeros(0)
+_PLAIN = Notation()
 
 
 class Coding(NamedTuple):
-    """What decides how finely a column is coded."""
+    """What decides how a column is coded, besides its own values."""
 
     options: Options
-    weight: Array | None = None  # of each row
+    weight: Array | None = None  # of each row that is coded
+    rows: Array | None = None  # the rows to code, if not all. All say what the column is.
+    from_file: bool = False  # whose reader has settled spellings, and whose user can be asked
+    is_alone: bool = False  # it is the only attribute
 
 
 class Coded(NamedTuple):
@@ -34,7 +50,7 @@ class Coded(NamedTuple):
     width: int
     lowest: Array = _NO_NUMBERS  # see Attributes
     highest: Array = _NO_NUMBERS
-    is_identifier: bool = False
+    notes: tuple[str, ...] = ()
 
     @property
     def blank(self) -> int:
@@ -48,18 +64,59 @@ class Coded(NamedTuple):
         return self.width - 1 if is_pooled else -1
 
 
-def encode_column(
-    name: str, raw: RawColumn, roles: Roles, coding: Coding, row_numbers: Array | None
-) -> Coded:
-    """`row_numbers` gives the rows' places in their table, if some were skipped."""
-    coded = _recognised(name, raw.compact(), roles, coding, row_numbers)
+def left_out(name: str, reason: Reason) -> Coded:
+    if reason in (Reason.ASKED, Reason.ROW_LABELS):
+        return Coded(Column(name, Kind.IGNORED, reason=reason), _NO_NUMBERS, 0)
+    cures: list[str | Cure] = [Cure("categorical", name)]
+    cures += [" or ", Cure("numeric", name)] * (reason is not Reason.UNIQUE)
+    note = SafeNote(
+        f"Left out {quote(name)} as an identifier: {reason}. To keep it, use ", *cures, "."
+    )
+    return Coded(Column(name, Kind.IDENTIFIER, reason=reason), _NO_NUMBERS, 0, notes=(note,))
+
+
+def encode_column(name: str, raw: RawColumn, roles: Roles, coding: Coding) -> Coded:
+    """A training column's raw values as its Column, and a code for each row."""
+    raw = raw.compact()
+    notes: list[str] = []
+    is_insisted = name in roles.numeric
+    is_declared = not is_insisted and (name in roles.categorical or bool(raw.order))
+    if not is_declared:
+        raw, notes = read_measurements(name, raw, is_insisted)
+    holds_numbers = not is_declared and (is_insisted or _are_numbers(raw.values))
+    is_free = not (is_declared or is_insisted or _has_unit(raw))
+
+    verdict = identifiers.judge(name, raw, holds_numbers) if is_free else None
+    if isinstance(verdict, Reason):
+        if not _is_meant(coding, holds_numbers):
+            return left_out(name, verdict)
+        alone = (
+            f"{quote(name)} looks like an identifier, and was kept only as it is the only column."
+        )
+        notes.append(
+            SafeNote(alone, " If it is one, the tree recalls these rows and learns nothing.")
+        )
+    elif verdict and coding.from_file:
+        raise InputError(verdict)
+    elif verdict:  # a fit in memory may be one fold of many, so it goes on
+        notes.append(SafeNote(verdict, " It was kept as a measurement."))
+
+    if coding.rows is not None:
+        raw = raw.take(coding.rows).compact()
+    if holds_numbers and not (is_free and not verdict and _are_categories(raw, roles, coding)):
+        coded = _numeric(name, raw, coding, is_insisted)
+    else:
+        coded = _categorical(name, raw)
+        notes += variant_notes(name, raw) if is_free and not coding.from_file else ()
+    if notes:
+        coded = coded._replace(notes=(*notes, *coded.notes))
     if coded.column.kind is Kind.NUMERIC:
         return coded
     if coding.options.missing == "common" and coded.blank < 0:  # a new row may yet be blank
         column = replace(coded.column, values=(*coded.column.values, None))
         coded = coded._replace(column=column, width=coded.width + 1)
     if coding.options.searches and not coded.column.ordered:
-        coded = _pooled(coded, raw.repeats if coding.weight is None else coding.weight)
+        coded = _pooled(coded, _weight(raw, coding))
     return coded
 
 
@@ -78,24 +135,36 @@ def _pooled(coded: Coded, weight: Array | None) -> Coded:
     )
 
 
-def _recognised(
-    name: str, raw: RawColumn, roles: Roles, coding: Coding, row_numbers: Array | None
-) -> Coded:
-    numbers = numbers_of(raw.values)
-    if name in roles.numeric:
-        return _numeric(name, raw, _insist(name, raw) if numbers is None else numbers, coding)
-    if name in roles.categorical:
-        return _categorical(name, raw)
-    if numbers is None:
-        coded = _categorical(name, raw)
-        return coded._replace(is_identifier=_names_the_rows(coded, raw))
-    ratings_are_categories = roles.ratings_are_categories and not coding.options.searches
-    if raw.declared_categorical or (ratings_are_categories and is_rating(numbers)):
-        coded = _categorical(name, raw)
-    else:
-        coded = _numeric(name, raw, numbers, coding)
-    is_identifier = raw.repeats is None and counts_the_rows(numbers, raw.codes, row_numbers)
-    return coded._replace(is_identifier=is_identifier)
+def _is_meant(coding: Coding, holds_numbers: bool) -> bool:
+    """A lone identifier may be a toy X of 0, 1, 2, or the key of a list to look things up in."""
+    return coding.is_alone and not (coding.from_file if holds_numbers else coding.options.searches)
+
+
+def _are_numbers(values: list[Value] | Array) -> bool:
+    return isinstance(values, np.ndarray) or set(map(type, values)) <= {int, float, type(None)}
+
+
+def _has_unit(raw: RawColumn) -> bool:
+    return raw.notation is not None and bool(raw.notation.unit or raw.notation.time)
+
+
+def _are_categories(raw: RawColumn, roles: Roles, coding: Coding) -> bool:
+    """Whether a column's numbers are labels or ratings. A weight counts as repeats."""
+    if raw.declared_categorical:
+        return True
+    if not roles.ratings_are_categories or coding.options.searches:
+        return False
+    numbers, weight = np.asarray(raw.values, float), _weight(raw, coding)
+    if weight is None and isinstance(raw.values, list) and None not in raw.values:
+        return is_rating(numbers, len(raw.codes))
+    if not is_rating(numbers):
+        return False
+    rows = np.bincount(raw.codes, weight, len(numbers))
+    return is_rating(numbers, round(rows[~np.isnan(numbers)].sum(), 6))
+
+
+def _weight(raw: RawColumn, coding: Coding) -> Array | None:
+    return raw.repeats if coding.weight is None else coding.weight
 
 
 def numbers_of(values: list[Value] | Array) -> Array | None:
@@ -110,63 +179,17 @@ def numbers_of(values: list[Value] | Array) -> Array | None:
     return None if only_words else numbers
 
 
-def is_rating(numbers: Array) -> bool:
-    """Whole numbers of so small a span that they stand for categories."""
-    if len(numbers) > 2 * RATING_SPAN:
-        if not is_rating(numbers[: 2 * RATING_SPAN]):
-            return False
-        numbers = np.unique(numbers)
-    filled = [number for number in numbers.tolist() if not math.isnan(number)]
-    span = max(filled, default=0) - min(filled, default=0)
-    return span <= RATING_SPAN and all(number.is_integer() for number in filled)
-
-
-def counts_the_rows(numbers: Array, codes: Array, row_numbers: Array | None = None) -> bool:
-    """Whole numbers that go up by one each row."""
-    if (
-        not ROWS_TO_SHOW_NO_REPEATS <= len(codes) <= len(numbers)
-        or not numbers.item(0).is_integer()
-    ):
-        return False
-    steps = np.diff(numbers.take(codes))
-    return bool((steps == 1).all()) or (
-        row_numbers is not None and np.array_equal(steps, np.diff(row_numbers))
-    )
-
-
-def is_identifying(distinct: int, filled: float, rows: float) -> bool:
-    """Whether text with this many different values names the rows rather than describes them."""
-    mostly_different = distinct > rows / 2
-    no_repeats = distinct == filled >= ROWS_TO_SHOW_NO_REPEATS
-    return mostly_different and (no_repeats or rows >= ROWS_TO_SHOW_FEW_REPEATS)
-
-
 def bin_of(rows_before: Any, filled_rows: int, max_bins: int) -> Any:
     """Bins hold about equally many rows. Only arithmetic, so that a query engine can run it."""
     return rows_before * max_bins // filled_rows
 
 
-def _names_the_rows(coded: Coded, raw: RawColumn) -> bool:
-    values = coded.column.values
-    rows = len(raw.codes) if raw.repeats is None else raw.repeats.sum()
-    if len(values) <= rows / 2:
-        return False
-    blanks = np.bincount(coded.codes, raw.repeats)[-1] if values[-1] is None else 0
-    return is_identifying(len(values) - (values[-1] is None), rows - blanks, rows)
-
-
-def _insist(name: str, raw: RawColumn) -> Array:
-    numbers = [to_number(value) for value in raw.values]
-    if None in numbers:
-        word = quote(raw.values[numbers.index(None)])
-        raise InputError(f"Column {quote(name)} is named as numeric, but holds {word}.")
-    return np.array(numbers)
-
-
 def _categorical(name: str, raw: RawColumn) -> Coded:
     raw = raw.listed()
-    values = list(raw.values)
-    types = {type(value) for value in values if not is_missing_mark(value)}
+    values = [*raw.order, *raw.values]  # those that were declared count, though no row holds them
+    types = set(map(type, values)) - {type(None)}
+    if len(types) > 1:
+        types = {type(value) for value in values if not is_missing_mark(value)}
     ordered: list[Value]
     if types and types <= {int, float}:
         kind, values = Kind.NUMBERED, [None if is_missing_mark(v) else plain(v) for v in values]
@@ -176,6 +199,9 @@ def _categorical(name: str, raw: RawColumn) -> Coded:
     else:
         kind, values = Kind.TEXT, [None if value is None else str(value) for value in values]
         ordered = [*sorted({v for v in values if isinstance(v, str)}, key=natural_order)]
+    if raw.order:
+        ordered = [value for value in dict.fromkeys(values) if value is not None]
+        values = values[len(raw.order) :]
     if None in values:
         ordered.append(None)
     codes = raw.codes
@@ -183,20 +209,35 @@ def _categorical(name: str, raw: RawColumn) -> Coded:
         code_of = {value: code for code, value in enumerate(ordered)}
         table = np.array([code_of[value] for value in values], np.min_scalar_type(len(ordered)))
         codes = table.take(codes)
-    return Coded(Column(name, kind, tuple(ordered)), codes, len(ordered))
+    notation = raw.notation if raw.notation and kind is Kind.NUMBERED else _PLAIN
+    return Coded(Column(name, kind, tuple(ordered), notation, bool(raw.order)), codes, len(ordered))
 
 
-def _numeric(name: str, raw: RawColumn, numbers: Array, coding: Coding) -> Coded:
-    distinct, rank = np.unique(numbers + 0.0, return_inverse=True)  # adding 0.0 makes -0.0 0.0
+def _numeric(name: str, raw: RawColumn, coding: Coding, is_insisted: bool) -> Coded:
+    numbers = np.asarray(raw.values, float) + 0.0  # which makes -0.0 0.0
+    distinct, rank = np.unique(numbers, return_inverse=True)
     lowest = highest = distinct[~np.isnan(distinct)]
-    max_bins, weight = coding.options.bins, coding.weight
+    notes = _rounding_notes(name, raw, lowest, is_insisted)
+    max_bins = coding.options.bins
     if max_bins is not None and len(lowest) > max_bins:
-        rows = np.bincount(rank.take(raw.codes), raw.repeats if weight is None else weight)[
-            : len(lowest)
-        ]
+        rows = np.bincount(rank.take(raw.codes), _weight(raw, coding))[: len(lowest)]
         starts = run_starts(bin_of(rows.cumsum() - rows, rows.sum(), max_bins))
         rank = np.append(starts, len(lowest)).searchsorted(rank, side="right") - 1
         lowest, highest = lowest[starts], highest[np.append(starts[1:], len(lowest)) - 1]
     width = len(lowest) + 1
     codes = rank.astype(np.min_scalar_type(width)).take(raw.codes)
-    return Coded(Column(name, Kind.NUMERIC), codes, width, lowest, highest)
+    return Coded(
+        Column(name, Kind.NUMERIC, (), raw.notation or _PLAIN), codes, width, lowest, highest, notes
+    )
+
+
+def _rounding_notes(name: str, raw: RawColumn, floats: Array, is_insisted: bool) -> tuple[str, ...]:
+    """Thresholds are floats, which cannot part close whole numbers of 17 digits or so."""
+    is_exact = not len(floats) or max(-floats[0], floats[-1]) < LARGEST_EXACT
+    if is_exact or len(set(raw.listed().values) - {None}) == len(floats):
+        return ()
+    fault = f"Column {quote(name)} has whole numbers too long for a threshold to tell apart."
+    if is_insisted:
+        return (SafeNote(fault, " They were rounded to about 16 digits."),)
+    cures = Cure("categorical", name), " or ", Cure("ignore", name), ", or ", Cure("numeric", name)
+    raise InputError(fault, " Use ", *cures, " to round them.")

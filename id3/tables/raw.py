@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from id3.options import Roles
+from id3.schema import Notation
 from id3.support.arrays import Array, offsets
 from id3.support.values import Value, plain
 
@@ -25,6 +27,8 @@ class RawColumn:
     codes: Array
     declared_categorical: bool = False  # by the frame's own type
     repeats: Array | None = None  # the rows that each entry of `codes` stands for, if not one
+    order: tuple[Value, ...] = ()  # every value that it may hold, if their order was declared
+    notation: Notation | None = None  # how its numbers were written, if they were read from text
 
     @staticmethod
     def of(cells: Sequence[Value]) -> "RawColumn":
@@ -57,7 +61,14 @@ class RawColumn:
         return RawColumn(every.values, np.concatenate(codes))
 
     def with_values(self, values: Iterable[Value]) -> "RawColumn":
-        return RawColumn(list(values), self.codes, self.declared_categorical, self.repeats)
+        return RawColumn(
+            list(values),
+            self.codes,
+            self.declared_categorical,
+            self.repeats,
+            self.order,
+            self.notation,
+        )
 
     def rewritten(self, values: Sequence[Value]) -> "RawColumn":
         """With each value replaced, and those that have become equal made one."""
@@ -69,6 +80,10 @@ class RawColumn:
     def take(self, rows: Array) -> "RawColumn":
         repeats = None if self.repeats is None else self.repeats[rows]
         return replace(self, codes=self.codes[rows], repeats=repeats)
+
+    @property
+    def n_rows(self) -> int:
+        return len(self.codes) if self.repeats is None else int(self.repeats.sum())
 
     def frequencies(self) -> Array:
         return np.bincount(self.codes, self.repeats, len(self.values))
@@ -122,6 +137,7 @@ class Frame:
     n_rows: int
     n_columns: int
     column: Callable[[int], RawColumn]
+    roles: Roles | None = None  # those chosen when it was read from a file
 
     @staticmethod
     def of(names: list[str] | None, columns: Sequence[RawColumn], n_rows: int) -> "Frame":

@@ -1,0 +1,101 @@
+"""How text and numbers are spelt in a cell. Exported Python holds a copy of this file."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+
+# These mean "missing" among numbers and dates only. Among words they are words.
+MISSING_MARKS = frozenset({"", "?", "na", "n/a", "#n/a", "nan", "null", "-", "--", "–", "—", "."})
+
+_INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b")) | dict.fromkeys(map(ord, "\xa0\u202f"), " ")
+_TO_ASCII = str.maketrans("０１２３４５６７８９．，＋－−’", "0123456789.,+--'")
+_TO_PYTHON = {".": str.maketrans("", "", ", '"), ",": str.maketrans(",", ".", ". '")}
+
+
+def number_pattern(mark: str, grouped: str = "") -> str:
+    """The grammar of a number. A leading zero marks a code (007), so it does not match."""
+    whole = f"(?:0|[1-9][0-9]*{grouped})"
+    return rf"[+-]?(?:(?:{whole}(?:[{mark}][0-9]*)?|[{mark}][0-9]+)(?:e[+-]?[0-9]+)?|inf|infinity)"
+
+
+_NUMBERS = {
+    mark: re.compile(number_pattern(mark, f"|[1-9][0-9]{{0,2}}{groups}"), re.IGNORECASE | re.ASCII)
+    for mark, groups in ((".", r"(?:,\d\d)*(?:[, ']\d{3})+"), (",", r"(?:[. ']\d{3})+"))
+}
+_CURRENCY = (
+    r"[A-Z]{0,3}[$¢-¥₠-₿￥]|Rs\.?|Rp|kr\.?|AED|ARS|AUD|BRL|CAD|CHF|CNY|CZK|DKK|EGP|EUR|GBP|HKD|HUF"
+    r"|IDR|ILS|INR|JPY|KES|KRW|MXN|MYR|NGN|NOK|NZD|PHP|PKR|PLN|RMB|RUB|SAR|SEK|SGD|THB|TRY|USD|ZAR"
+)
+_WITH_UNIT = re.compile(
+    rf"([-+]?)({_CURRENCY})? ?([-+]?[.,]?\d(?:[\d.,' ]*\d)?(?:[eE][-+]?\d+)?)"
+    r" ?([^-+\d\s.,:()][^\d\s]*(?: [^\d\s]+)?(?:(?<=m)[23])?)?"
+)
+_OWED = re.compile(r"\((.+)\)|(.+\d|\d)-")
+
+
+def tidy_text(text: str) -> str:
+    """Without padding, and with one spelling of accents, spaces and line breaks."""
+    if not text.isascii():
+        text = unicodedata.normalize("NFC", text).translate(_INVISIBLE)
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    return text.strip()
+
+
+def folded(text: str) -> str:
+    """What is left of text without its padding, its letter case and a final full stop."""
+    if not text.isascii():
+        text = unicodedata.normalize("NFKC", tidy_text(text))
+    text = text.strip().casefold()
+    return text.removesuffix(".") or text
+
+
+class Matcher:
+    """Finds text exactly or, where only one match is possible, tidied or folded."""
+
+    def __init__(self, known: Iterable[str]) -> None:
+        self._exact = set(known)
+        self._tidied: dict[str, str | None] = {}
+        self._folded: dict[str, str | None] = {}
+        for text in self._exact:
+            tidied = tidy_text(text)
+            for loose, key in ((self._tidied, tidied), (self._folded, folded(tidied))):
+                loose[key] = None if key in loose else text
+
+    def find(self, typed: str) -> str | None:
+        if typed in self._exact:
+            return typed
+        tidied = tidy_text(typed)
+        return self._tidied.get(tidied) or self._folded.get(folded(tidied))
+
+
+def parse_number(text: str, mark: str = ".") -> int | float | None:
+    """The number that text spells, given the decimal mark. Whole numbers are exact."""
+    text = text if text.isascii() else text.translate(_TO_ASCII)
+    if not _NUMBERS[mark].fullmatch(text):
+        return None
+    text = text.translate(_TO_PYTHON[mark])
+    return int(text) if len(text) < 100 and text.lstrip("+-").isdigit() else float(text)
+
+
+def split_unit(text: str) -> tuple[str, str]:
+    """'12 kg' as ('12', 'kg'), and an accountant's '($5)' as ('-5', '$'). Words come back whole."""
+    text = tidy_text(text) if text.isascii() else tidy_text(text).translate(_TO_ASCII)
+    owed = _OWED.fullmatch(text)
+    match = _WITH_UNIT.fullmatch(f"-{owed[1] or owed[2]}" if owed else text)
+    return (match[1] + match[3], (match[2] or "") + (match[4] or "")) if match else (text, "")
+
+
+def unit_key(unit: str) -> str:
+    """The same for 'kg', 'Kg' and 'kgs.', but not for 'm' and 'ms'."""
+    return re.sub(r"(?<=\w\w)s\b", "", folded(unit))
+
+
+def read_number(text: str, mark: str, unit: str = "") -> int | float | None:
+    """A cell of a column that is known to hold numbers, with or without the column's unit."""
+    if (number := parse_number(text, mark)) is not None:
+        return number
+    digits, written = split_unit(text)
+    if written != unit and written and unit_key(written) != unit_key(unit):
+        return None
+    return parse_number(re.sub(r"^([-+]?)0+(?=\d)", r"\1", digits), mark)
