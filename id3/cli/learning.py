@@ -1,5 +1,6 @@
 """The commands that read a training table: gain, fit, steps and compare."""
 
+from id3.support.tuning import tuning
 import time
 from collections.abc import Iterable
 from dataclasses import replace
@@ -40,7 +41,6 @@ from id3.training.fitting import train
 from id3.training.validation import FOLDS
 
 _LEAVES_ON_SCREEN, _DEPTH_ON_SCREEN = 40, 12
-_SECONDS_TO_CROSS_VALIDATE = 1.5
 
 
 def read(path: str, choices: ColumnChoices, reading: ReadOptions) -> TrainingTable:
@@ -159,7 +159,7 @@ def fit(
         held_out = read_held_out(validation, dataset.schema, reading)
         start = time.perf_counter()
         model = train(dataset, options, held_out)
-        if (time.perf_counter() - start) * (FOLDS - 1) < _SECONDS_TO_CROSS_VALIDATE:
+        if (time.perf_counter() - start) * (FOLDS - 1) < tuning.seconds_to_cross_validate:
             expected = expect(training, dataset, options, held_out)
     note(*summary.column_notes(model.schema, left_out=form == "json"))
     progress.report("Writing")

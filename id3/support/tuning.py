@@ -1,4 +1,4 @@
-"""The sizes at which one way of doing a job gives way to another. None changes a result.
+"""The sizes at which one way of doing a job gives way to another. None changes a tree.
 
 Tests shrink them, so that small tables reach the code that is meant for large ones.
 """
@@ -24,6 +24,8 @@ class Tuning:
     rows_per_joint_slot: float = 4
     keys_worth_scipy: int = 30_000
     most_dense_classes: int = 4
+
+    seconds_to_cross_validate: float = 2.0  # that `id3 fit` spends unasked
 
     cells_in_a_file_batch: int = 400_000
     small_file_bytes: int = 200_000  # the csv module is done before Arrow has been imported

@@ -1,0 +1,195 @@
+"""The best small tree: accurate=True and max_leaf_nodes."""
+
+import math
+import random
+from functools import cache
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import id3
+from id3.export.json import to_json
+from tests import reference
+from tests.helpers import DATASETS, TENNIS, random_table
+
+
+def bits_to_send(labels, n_classes):
+    """One row at a time, each at the odds that the rows before it give."""
+    seen, bits = {}, 0.0
+    for position, label in enumerate(labels):
+        bits -= math.log2((seen.get(label, 0) + 1 / n_classes) / (position + 1))
+        seen[label] = seen.get(label, 0) + 1
+    return bits
+
+
+def leaf_cost(labels, n_classes):
+    return len(labels) - max(map(labels.count, labels)) + bits_to_send(labels, n_classes)
+
+
+def least_cost(X, y, most_leaves):
+    """Over every tree on two-valued columns. The search sees them all if there are three."""
+    naming, n_classes = math.log2(len(X[0])) + 1, len(set(y))
+
+    def splits(rows):
+        for column in range(len(X[0])):
+            sides = [tuple(i for i in rows if X[i][column] == value) for value in "ab"]
+            if all(sides):
+                yield sides
+
+    def as_leaf(rows):
+        return bits_to_send([y[i] for i in rows], n_classes)
+
+    @cache
+    def bits(rows):
+        return min([as_leaf(rows), *(naming / 2 + bits(a) + bits(b) for a, b in splits(rows))])
+
+    @cache
+    def cost(rows, leaves):
+        paying = [(a, b) for a, b in splits(rows) if naming / 2 + bits(a) + bits(b) < as_leaf(rows)]
+        trees = (naming + cost(a, k) + cost(b, leaves - k) for a, b in paying for k in range(1, leaves))
+        return min([leaf_cost([y[i] for i in rows], n_classes), *trees])
+
+    return cost(tuple(range(len(y))), most_leaves)
+
+
+@pytest.mark.parametrize("most", [2, 3, 5, None])
+@pytest.mark.parametrize("seed", range(8))
+def test_it_finds_the_tree_of_least_cost(seed, most, any_counting):
+    chance = random.Random(seed)
+    X = [tuple(chance.choices("ab", k=3)) for _ in range(300)]
+    odds = {row: [chance.random() ** 3 for _ in range(2 + seed % 2)] for row in sorted(set(X))}
+    y = [chance.choices(range(len(odds[row])), odds[row])[0] for row in X]
+    model = id3.ID3Classifier(accurate=True, max_leaf_nodes=most).fit(X, y)
+    by_leaf = pd.Series(y).groupby(model.apply(X)).agg(list)
+    cost = sum(leaf_cost(labels, len(set(y))) for labels in by_leaf)
+    cost += (len(by_leaf) - 1) * (math.log2(3) + 1)
+    assert len(by_leaf) <= (most or 8)
+    assert cost == pytest.approx(least_cost(X, y, most or 8))
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_counts_limits_and_smoothing(seed):
+    X, y = random_table(seed, rows=300)
+    options = [{}, {"missing": "common"}, {"class_weight": "balanced"}][seed % 3]
+    model = id3.ID3Classifier(max_leaf_nodes=6, min_samples_leaf=15, max_depth=3, **options)
+    tree, ends = model.fit(X, y).tree_, model.apply(X)
+    assert model.decision_path(X).sum(axis=0).tolist() == [tree.counts.rows.tolist()]
+    assert (model.get_n_leaves() <= 6, model.get_depth() <= 3) == (True, True)
+    assert tree.counts.rows.min() >= 15
+    assert {len(tree.children(node)) for node in range(tree.node_count)} <= {0, 2}
+
+    counts = tree.counts.dense(np.arange(tree.node_count), len(model.classes_))
+    for end, found in zip(ends[:20], model.predict_proba(X[:20])):
+        expected = counts[0] / 300
+        for node in tree.path(end)[1:]:
+            expected = (counts[node] + 4 * expected) / (counts[node].sum() + 4)
+        expected = expected / (counts[0] if "class_weight" in options else 1)
+        assert found == pytest.approx(expected / expected.sum())
+    assert (model.predict(X) == model.classes_[model.predict_proba(X).argmax(axis=1)]).all()
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_batches_and_twins_change_nothing(seed, any_counting, monkeypatch):
+    X, y = random_table(seed, rows=200)
+    found = to_json(id3.ID3Classifier(accurate=True).fit(X, y).model_)
+    monkeypatch.undo()
+    assert found == to_json(id3.ID3Classifier(accurate=True).fit(X, y).model_)
+
+
+@pytest.mark.parametrize("rows", [200, 2000])
+@pytest.mark.parametrize("kind", ["few values", "many values", "measurements"])
+def test_a_coin_flip_gives_one_leaf(kind, rows):
+    leaves = []
+    for seed in range(10):
+        chance = np.random.default_rng(seed)
+        codes = chance.integers(0, 3 if kind == "few values" else rows // 8, (rows, 6))
+        X = chance.random((rows, 6)) if kind == "measurements" else np.char.add("v", codes.astype(str))
+        model = id3.ID3Classifier(accurate=True).fit(X, chance.integers(0, 2, rows))
+        leaves.append(model.get_n_leaves())
+    assert leaves.count(1) >= 9
+
+
+def test_looking_ahead_finds_the_rule_that_gain_alone_misses():
+    X, y = id3.read_table(DATASETS / "monks-1.csv")
+    part = X.sample(frac=0.7, random_state=0)
+    model = id3.ID3Classifier(accurate=True).fit(part, y[part.index])
+    assert (model.score(X, y), model.get_n_leaves() <= 12) == (1, True)
+
+
+def test_a_textbook_table_is_not_one_leaf():
+    X, y = id3.read_table(TENNIS)
+    model = id3.ID3Classifier(max_leaf_nodes=8).fit(X, y)
+    assert (model.get_n_leaves(), model.score(X, y)) == (5, 1)
+
+
+def test_a_rare_class_keeps_the_test_that_raises_its_rate():
+    X, y = [["east"]] * 50 + [["north"]] * 100, [1] * 16 + [0] * 134
+    model = id3.ID3Classifier(accurate=True).fit(X, y)
+    assert model.predict(X).tolist() == [0] * 150
+    east, north = model.predict_proba([["east"], ["north"]])[:, 1]
+    assert (east > 0.3, 0 < north < 0.01) == (True, True)
+
+
+def test_small_whole_numbers_are_ordered():
+    X, y = [[n] for n in range(6)] * 20, [n > 2 for n in range(6)] * 20
+    model = id3.ID3Classifier(accurate=True).fit(X, y)
+    assert (model.predict([[8]]).tolist(), model.count_unseen([[8]])) == ([True], {})
+
+
+def test_rare_values_are_not_memorised_and_the_unseen_go_with_them():
+    chance = np.random.default_rng(0)
+    cabin = [f"C{i // 2}" if i < 200 else None for i in range(900)]
+    y = chance.random(900) < np.where(np.arange(900) < 200, 0.7, 0.3)
+    model = id3.ID3Classifier(accurate=True).fit({"cabin": cabin}, y)
+    assert "cabin is filled → True" in id3.export_text(model)
+    assert model.get_n_leaves() == 2
+    assert model.predict({"cabin": ["Z9", None]}).tolist() == [True, False]
+
+
+@pytest.mark.parametrize("side", [False, True])
+def test_a_blank_goes_to_the_better_side_of_a_cut(side):
+    X, y = [[i + 0.5] for i in range(100)] + [[None]] * 30, [False] * 50 + [True] * 50 + [side] * 30
+    model = id3.ID3Classifier(accurate=True).fit(X, y)
+    assert (model.get_n_leaves(), model.score(X, y)) == (2, 1)
+    assert "or missing" in id3.export_text(model)
+
+
+def test_one_leaf_is_explained(cli):
+    chance = np.random.default_rng(0)
+    pd.DataFrame(chance.choice([*"ab"], (400, 3)), columns=[*"pqy"]).to_csv("t.csv", index=False)
+    said = cli("fit", "t.csv", "--accurate").out
+    assert "one leaf, as no test within the limits does better than chance" in said
+    assert cli("fit", "t.csv", "--accurate", "--root", "q", "--format", "json").json()["root"] == "q"
+
+
+def test_the_working_gives_the_costs_and_the_rows_of_each_box(cli):
+    table, options = DATASETS / "churn.csv", ["--max-leaves", 6]
+    working = cli("steps", table, *options).out
+    assert "cost of best tree" in working
+    assert "the best tree of at most 6 leaves under it has the least cost" in working
+    boxes = [line.rpartition("  (")[2][:-1] for line in cli("fit", table, *options).out.split("\n\n")[0].split("\n")]
+    assert [line.split(": ")[1] for line in working.split("\n") if " rows" in line[:12] and ": " in line] == boxes
+
+
+def test_where_picks_a_node_of_the_searched_tree(cli):
+    whole = cli("steps", TENNIS, "--accurate").out
+    part = cli("steps", TENNIS, "--accurate", "--where", "Outlook=Sunny").out
+    assert part.split("\n\n")[0] in whole
+    assert "No node" in cli("steps", TENNIS, "--accurate", "--where", "Wind=Weak", status=2).err
+
+
+@pytest.mark.parametrize("other", [["--prune"], ["--split", "auto"], ["--criterion", "gini"], ["--validation", TENNIS]])
+def test_options_that_cannot_be_combined_are_named(other, cli):
+    message = cli("fit", TENNIS, "--max-leaves", 4, *other, status=2).err
+    assert f"{other[0]} cannot be combined with --max-leaves" in message
+
+
+def test_the_root_is_proposed_by_gain():
+    X, y = random_table(3, rows=200)
+    rows = [(x, label, 1) for x, label in zip(X, y)]
+    model = id3.ID3Classifier(max_leaf_nodes=2).fit(X, y).model_
+    sides = {side: [] for side in model.tree.children(0)}
+    for row, end in zip(rows, id3.ID3Classifier.from_model(model).apply(X)):
+        sides[end].append(row)
+    assert model.gain[0] == pytest.approx(reference.gain(rows, sides))
