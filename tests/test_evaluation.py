@@ -27,7 +27,11 @@ def test_folds_part_the_rows_evenly_and_in_any_order(seed):
         folds = deal(table.encode(Options()))
         assert sum(folds) == pytest.approx(weight[order])
         rows = [(y[i], repr(X[i])) for i in order]
-        return pd.DataFrame(np.transpose(folds), pd.MultiIndex.from_tuples(rows)).groupby(level=[0, 1]).sum()
+        return (
+            pd.DataFrame(np.transpose(folds), pd.MultiIndex.from_tuples(rows))
+            .groupby(level=[0, 1])
+            .sum()
+        )
 
     folds = held_out(np.arange(90))
     pd.testing.assert_frame_equal(folds, held_out(chance.permutation(90)))
@@ -42,13 +46,15 @@ def test_pure_noise_scores_half_and_is_seldom_clear(columns):
         chance = np.random.default_rng(seed)
         X, y = chance.choice([*"abc"], (1000, columns)), chance.integers(0, 2, 1000)
         comparison = id3.compare(X, y)
-        accuracies.append([model.accuracy for model in comparison.models if model.leaves > 1][0])
+        accuracies += [model.accuracy for model in comparison.models if model.leaves > 1]
         clear += "clearly" in str(comparison)
     assert np.mean(accuracies) == pytest.approx(0.5, abs=0.012)
     assert clear <= 3
 
 
-@pytest.mark.parametrize(("options", "line"), [([], 0), (["--accurate"], 1), (["--max-leaves", 3], 2)])
+@pytest.mark.parametrize(
+    ("options", "line"), [([], 0), (["--accurate"], 1), (["--max-leaves", 3], 2)]
+)
 def test_fit_and_compare_share_one_cross_validation(options, line, cli, monkeypatch):
     monkeypatch.setattr("id3.support.tuning.tuning.seconds_to_cross_validate", 600)
     fit = cli("fit", CHURN, *options, "--format", "json").json()
@@ -59,7 +65,9 @@ def test_fit_and_compare_share_one_cross_validation(options, line, cli, monkeypa
 
 def test_fit_says_when_it_is_worse_than_guessing(cli, monkeypatch):
     chance = np.random.default_rng(0)
-    table = pd.DataFrame({"x": chance.random(500), "y": np.where(chance.random(500) < 0.2, "a", "b")})
+    table = pd.DataFrame(
+        {"x": chance.random(500), "y": np.where(chance.random(500) < 0.2, "a", "b")}
+    )
     table.to_csv("t.csv", index=False)
     assert "it has learned the noise. Use --accurate." in cli("fit", "t.csv").out
     monkeypatch.setattr("id3.support.tuning.tuning.seconds_to_cross_validate", 0)
@@ -74,7 +82,9 @@ def test_the_figures_are_scikit_learns(seed):
     found = id3.evaluate(model.fit(X, y), rows, y, weight)
     guess, shares, given = model.predict(rows), model.predict_proba(rows), {"sample_weight": weight}
     assert found.accuracy == pytest.approx(metrics.accuracy_score(y, guess, **given))
-    assert found.balanced_accuracy == pytest.approx(metrics.balanced_accuracy_score(y, guess, **given))
+    assert found.balanced_accuracy == pytest.approx(
+        metrics.balanced_accuracy_score(y, guess, **given)
+    )
     assert found.log_loss == pytest.approx(metrics.log_loss(y, shares, **given))
     scores = shares[:, 1] if shares.shape[1] == 2 else shares
     auc = metrics.roc_auc_score(y, scores, multi_class="ovr", average="weighted", **given)
@@ -130,7 +140,10 @@ def test_segments_are_what_training_held_whatever_the_class_weights(cli):
     assert id3.load("model.json").class_weight == {"yes": 5}
     listed = cli("segments", "model.json", "--format", "json").json()["segments"]
     assert [" and ".join(each["conditions"]) for each in listed] == found["conditions"].tolist()
-    assert json.dumps(listed[0]["rows"]) == cli("segments", "model.json", "--format", "csv").rows()[0]["rows"]
+    assert (
+        json.dumps(listed[0]["rows"])
+        == cli("segments", "model.json", "--format", "csv").rows()[0]["rows"]
+    )
 
 
 def test_segments_of_many_classes_need_one_named(cli, write):
@@ -141,7 +154,9 @@ def test_segments_of_many_classes_need_one_named(cli, write):
 
 
 def test_compare_has_a_scikit_learn_tree_of_our_size(cli):
-    models = cli("compare", CHURN, "--max-leaves", 4, "--max-depth", 2, "--format", "json").json()["models"]
+    models = cli("compare", CHURN, "--max-leaves", 4, "--max-depth", 2, "--format", "json").json()[
+        "models"
+    ]
     ours, unpruned, alike = models[2:5]
     assert (alike["leaves"], alike["depth"]) == (ours["leaves"], 2)
     assert (unpruned["remark"], unpruned["leaves"] > 40) == ("unpruned", True)

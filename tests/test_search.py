@@ -40,17 +40,25 @@ def least_cost(X, y, most_leaves):
     def as_leaf(rows):
         return bits_to_send([y[i] for i in rows], n_classes)
 
-    @cache
-    def bits(rows):
-        return min([as_leaf(rows), *(naming / 2 + bits(a) + bits(b) for a, b in splits(rows))])
+    def as_subtree(sides, depth, price):
+        return price + sum(bits(side, depth - 1, price) for side in sides)
 
     @cache
-    def cost(rows, leaves):
-        paying = [(a, b) for a, b in splits(rows) if naming / 2 + bits(a) + bits(b) < as_leaf(rows)]
-        trees = (naming + cost(a, k) + cost(b, leaves - k) for a, b in paying for k in range(1, leaves))
+    def bits(rows, depth, price):
+        return min([as_leaf(rows), *(as_subtree(s, depth, price) for s in splits(rows) if depth)])
+
+    @cache
+    def cost(rows, depth, leaves):
+        trees = (
+            naming + cost(a, depth - 1, k) + cost(b, depth - 1, leaves - k)
+            for a, b in splits(rows)
+            for k in range(1, leaves)
+            if as_subtree((a, b), depth, naming / 2) < as_leaf(rows)
+        )
         return min([leaf_cost([y[i] for i in rows], n_classes), *trees])
 
-    return cost(tuple(range(len(y))), most_leaves)
+    rows, depth = tuple(range(len(y))), most_leaves - 1
+    return cost(rows, depth, most_leaves if bits(rows, depth, naming) < as_leaf(rows) else 1)
 
 
 @pytest.mark.parametrize("most", [2, 3, 5, None])
@@ -104,7 +112,11 @@ def test_a_coin_flip_gives_one_leaf(kind, rows):
     for seed in range(10):
         chance = np.random.default_rng(seed)
         codes = chance.integers(0, 3 if kind == "few values" else rows // 8, (rows, 6))
-        X = chance.random((rows, 6)) if kind == "measurements" else np.char.add("v", codes.astype(str))
+        X = (
+            chance.random((rows, 6))
+            if kind == "measurements"
+            else np.char.add("v", codes.astype(str))
+        )
         model = id3.ID3Classifier(accurate=True).fit(X, chance.integers(0, 2, rows))
         leaves.append(model.get_n_leaves())
     assert leaves.count(1) >= 9
@@ -160,16 +172,23 @@ def test_one_leaf_is_explained(cli):
     pd.DataFrame(chance.choice([*"ab"], (400, 3)), columns=[*"pqy"]).to_csv("t.csv", index=False)
     said = cli("fit", "t.csv", "--accurate").out
     assert "one leaf, as no test within the limits does better than chance" in said
-    assert cli("fit", "t.csv", "--accurate", "--root", "q", "--format", "json").json()["root"] == "q"
+    assert (
+        cli("fit", "t.csv", "--accurate", "--root", "q", "--format", "json").json()["root"] == "q"
+    )
 
 
 def test_the_working_gives_the_costs_and_the_rows_of_each_box(cli):
-    table, options = DATASETS / "churn.csv", ["--max-leaves", 6]
+    table, options = DATASETS / "churn.csv", ["--max-leaves", 4]
     working = cli("steps", table, *options).out
     assert "cost of best tree" in working
-    assert "the best tree of at most 6 leaves under it has the least cost" in working
-    boxes = [line.rpartition("  (")[2][:-1] for line in cli("fit", table, *options).out.split("\n\n")[0].split("\n")]
-    assert [line.split(": ")[1] for line in working.split("\n") if " rows" in line[:12] and ": " in line] == boxes
+    assert "the best tree of at most 4 leaves under it has the least cost" in working
+    boxes = [
+        line.rpartition("  (")[2][:-1]
+        for line in cli("fit", table, *options).out.split("\n\n")[0].split("\n")
+    ]
+    assert [
+        line.split(": ")[1] for line in working.split("\n") if " rows" in line[:12] and ": " in line
+    ] == boxes
 
 
 def test_where_picks_a_node_of_the_searched_tree(cli):
@@ -179,7 +198,9 @@ def test_where_picks_a_node_of_the_searched_tree(cli):
     assert "No node" in cli("steps", TENNIS, "--accurate", "--where", "Wind=Weak", status=2).err
 
 
-@pytest.mark.parametrize("other", [["--prune"], ["--split", "auto"], ["--criterion", "gini"], ["--validation", TENNIS]])
+@pytest.mark.parametrize(
+    "other", [["--prune"], ["--split", "auto"], ["--criterion", "gini"], ["--validation", TENNIS]]
+)
 def test_options_that_cannot_be_combined_are_named(other, cli):
     message = cli("fit", TENNIS, "--max-leaves", 4, *other, status=2).err
     assert f"{other[0]} cannot be combined with --max-leaves" in message

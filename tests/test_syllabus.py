@@ -11,14 +11,30 @@ from tests.helpers import DATASETS, TENNIS, new_rows, random_table
 @pytest.mark.parametrize(
     ("options", "form", "lines"),
     [
-        (["--criterion", "gini"], "text", ["Gini = 1 - (9/14)² - (5/14)² = 0.459", "0.459 - 0.343 = 0.116"]),
+        (
+            ["--criterion", "gini"],
+            "text",
+            ["Gini = 1 - (9/14)² - (5/14)² = 0.459", "0.459 - 0.343 = 0.116"],
+        ),
         (["--criterion", "gini"], "markdown", [r"\left(\frac{9}{14}\right)^2"]),
         (["--criterion", "error"], "text", ["error = 1 - (9/14) = 0.357"]),
-        (["--root", "wind"], "text", ["Wind is the root that was asked for", "that of Outlook, 0.247"]),
-        (["--significance", 0.1], "text", ["= 2.800, with 1 degree of freedom, so p = 0.094", "p = 0.170"]),
+        (
+            ["--root", "wind"],
+            "text",
+            ["Wind is the root that was asked for", "that of Outlook, 0.247"],
+        ),
+        (
+            ["--significance", 0.1],
+            "text",
+            ["= 2.800, with 1 degree of freedom, so p = 0.094", "p = 0.170"],
+        ),
         (["--significance", 0.1], "latex", [r"\dfrac{\left(4 - 2.500\right)^2}{2.500}"]),
         (["--significance", 0.05], "text", ["No allowed split has p at most 0.05."]),
-        (["--class-weight", "No=2"], "text", ["9 Yes, 5 No, which weigh 9 Yes, 10 No", "(10/19) log2"]),
+        (
+            ["--class-weight", "No=2"],
+            "text",
+            ["9 Yes, 5 No, which weigh 9 Yes, 10 No", "(10/19) log2"],
+        ),
     ],
 )
 def test_each_shows_its_arithmetic(options, form, lines, cli):
@@ -88,8 +104,12 @@ def test_counts_as_weights_give_the_working_of_the_rows():
     X, y = id3.read_table(DATASETS / "tic-tac-toe.csv")
     rows = X.iloc[:, :3].assign(y=y)
     counted = rows.value_counts().reset_index()
-    as_counts = id3.steps(counted.iloc[:, :3], counted["y"], sample_weight=counted["count"], depth=0)
-    assert as_counts.split("H =", 1)[1] == id3.steps(rows.iloc[:, :3], y, depth=0).split("H =", 1)[1]
+    as_counts = id3.steps(
+        counted.iloc[:, :3], counted["y"], sample_weight=counted["count"], depth=0
+    )
+    assert (
+        as_counts.split("H =", 1)[1] == id3.steps(rows.iloc[:, :3], y, depth=0).split("H =", 1)[1]
+    )
 
 
 @pytest.mark.parametrize("seed", range(10))
@@ -114,7 +134,9 @@ def test_reduced_error_pruning_against_its_definition(seed):
 
 def test_validation_shows_each_nodes_errors(cli):
     table = pd.read_csv(TENNIS)
-    table.assign(Play=table["Play"].where(table["Outlook"] != "Rain", "Yes")).to_csv("v.csv", index=False)
+    table.assign(Play=table["Play"].where(table["Outlook"] != "Rain", "Yes")).to_csv(
+        "v.csv", index=False
+    )
     working = cli("steps", TENNIS, "--validation", "v.csv").out
     assert "give 2 errors with this split and 0 without, so pruning cuts the 2 leaves" in working
     assert cli("fit", TENNIS, "--validation", "v.csv", "--format", "json").json()["leaves"] == 4

@@ -1,6 +1,5 @@
 """The commands that read a training table: gain, fit, steps and compare."""
 
-from id3.support.tuning import tuning
 import time
 from collections.abc import Iterable
 from dataclasses import replace
@@ -35,6 +34,7 @@ from id3.schema import Schema
 from id3.support import progress
 from id3.support.errors import InputError, needing_extra
 from id3.support.safe_write import check_outputs, refuse_document_ending
+from id3.support.tuning import tuning
 from id3.tables.dataset import Dataset, TrainingTable
 from id3.tables.raw import LabelledRows
 from id3.training.fitting import train

@@ -75,29 +75,36 @@ class _Costs:
         self.levels = [slice(first, stop) for first, stop in pairwise(bounds)][::-1]
 
         attributes, counts = plan.attributes, growth.counts.weighted(plan.class_weight)
-        naming = bits_to_name(growth.n_cuts, attributes.is_ordered[growth.attribute], plan)
-        naming += plan.wariness * (math.log2(max(len(attributes), 1)) + 1)
+        self.naming = bits_to_name(growth.n_cuts, attributes.is_ordered[growth.attribute], plan)
+        self.naming += plan.wariness * (math.log2(max(len(attributes), 1)) + 1)
         leaf_bits = _bits_to_send(growth.counts)
         errors = (counts.rows - counts.largest) * (growth.counts.rows[0] / counts.rows[0])
         self.as_leaf = errors + leaf_bits
-        self.of_test = naming
-        if plan.root is not None and len(growth.node):
+        if plan.root is not None:
             leaf_bits[0] = self.as_leaf[0] = np.inf
 
-        # A test must pay in bits, or a search would find some subtree that happens to fit noise.
-        bits, self.pays = leaf_bits.copy(), np.zeros(len(growth.node), bool)
+        # A search finds subtrees that happen to fit noise. So a test must save half the bits that
+        # name the tests from it down, and the tree as a whole must be able to save them all.
+        self.pays = self._saves_bits(leaf_bits, self.naming / 2)
+        self.pays &= self._saves_bits(leaf_bits, self.naming)[growth.node == 0].any()
+
         self.cost, self.leaves = self.as_leaf.copy(), np.ones(n_nodes, np.intp)
         for level in self.levels:
             node, children = growth.node[level], self.children[:, level]
-            under = naming[level] / 2 + bits[children].sum(axis=0)
-            self.pays[level] = under < leaf_bits[node] - TIE
-            np.minimum.at(bits, node, under)
-            cost = self.of_test[level] + self.cost[children].sum(axis=0)
+            cost = self.naming[level] + self.cost[children].sum(axis=0)
             cost[~self.pays[level]] = np.inf
             best = first_largest(-cost, run_starts(node), TIE)
             best = best[cost[best] < self.as_leaf[node[best]] - TIE]
             self.cost[node[best]] = cost[best]
             self.leaves[node[best]] = self.leaves[children[:, best]].sum(axis=0)
+
+    def _saves_bits(self, leaf_bits: Array, price: Array) -> Array:
+        """Whether the best subtree under each test takes fewer bits than a leaf, at this price."""
+        least, under = leaf_bits.copy(), price.copy()
+        for level in self.levels:
+            under[level] += least[self.children[:, level]].sum(axis=0)
+            np.minimum.at(least, self.growth.node[level], under[level])
+        return under < leaf_bits[self.growth.node] - TIE
 
     def cap(self, most: int) -> None:
         """Find `by_size`: [k, node] is the least cost with at most k + 1 leaves. A knapsack."""
@@ -113,7 +120,7 @@ class _Costs:
             cost = np.full((most, len(test)), np.inf)
             for k in range(min(most - 1, self.leaves[self.children[0, test]].max(initial=0))):
                 np.minimum(cost[k + 1 :], left[k] + right[: most - k - 1], out=cost[k + 1 :])
-            cost += self.of_test[test]
+            cost += self.naming[test]
             np.minimum.at(self.by_size.T, self.line[growth.node[test]], cost.T)
 
     def _curves(self, nodes: Array) -> Array:
@@ -137,7 +144,7 @@ class _Costs:
                 k = int((costs <= costs.min() + TIE).argmax())
                 cost, shares = costs[k], [k + 1, budget - 1 - k]
                 leaves = 2 + np.argmax(left <= left[k]) + np.argmax(right <= right[-1 - k])
-            cost += self.of_test[test]
+            cost += self.naming[test]
             offers.append(Offer(self.growth.attribute.item(test), cost, leaves, self.pays[test]))
             if self.pays[test] and cost < least - TIE:
                 best, least, best_shares = test, cost, shares
