@@ -75,6 +75,7 @@ TUNINGS = {
         "rows_per_joint_slot": 0.5,
         "cells_in_a_grid": 200,
         "keys_worth_scipy": 10,
+        "slots_worth_a_memo": 0,
     },
 }
 

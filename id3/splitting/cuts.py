@@ -9,38 +9,36 @@ import numpy as np
 
 from id3.counting import sparse
 from id3.counting.counts import Cells
-from id3.gain import TIE, entropy, remainder, without_rounding
+from id3.gain import TIE, entropy, error_rate, remainder, without_rounding
 from id3.splitting.plan import Plan
 from id3.support.arrays import Array, first_largest, run_lengths, run_starts
 from id3.support.tuning import tuning
 
 
 class Cuts(NamedTuple):
-    """A cut is tried after each value. The one after the last value leaves one side empty."""
+    """A cut may follow each value. The one after the last value leaves one side empty."""
 
     # For each cut:
     cell: Array  # the last one before it
     remainder: Array  # inf if a side is too small
     # For each pair:
-    first: Array
-    last: Array
+    n_cuts: Array  # between its values
+    divides: Array
     best: Array  # the earliest of equals
     gain: Array
     split_info: Array
     is_hindered: Array  # a limit bars a better cut
 
-    @property
-    def divides(self) -> Array:
-        return self.best < self.last
-
 
 def best_cuts(cells: Cells, plan: Plan) -> Cuts:
     starts = run_starts(cells.pair)
     lengths = run_lengths(starts, len(cells.pair))
-    value_starts = cells.value_starts()
-    cell = np.append(value_starts[1:], len(cells.pair))
+    cell = np.append(cells.value_starts()[1:], len(cells.pair))
     cell -= 1
-    first = value_starts.searchsorted(starts)
+    n_values = run_lengths(cell.searchsorted(starts), len(cell))
+    if not (plan.limits or plan.keeps_working or plan.impurity is error_rate):
+        cell = _at_boundaries(cells, cell, starts)
+    first = cell.searchsorted(starts)
     n_cuts = run_lengths(first, len(cell))
     last = first + n_cuts - 1
 
@@ -81,4 +79,17 @@ def best_cuts(cells: Cells, plan: Plan) -> Cuts:
     to_best = np.add.reduceat(np.append(weight, 0), np.stack([starts, cell[best] + 1], 1).ravel())
     sizes = to_best.reshape(-1, 2).T
     sizes[1] *= best < last  # reduceat has no empty sums
-    return Cuts(cell, left_over, first, last, best, gain, entropy(sizes), best != unhindered)
+    return Cuts(
+        cell, left_over, n_values - 1, best < last, best, gain, entropy(sizes), best != unhindered
+    )
+
+
+def _at_boundaries(cells: Cells, cell: Array, starts: Array) -> Array:
+    """The best cut never parts two values that are all of one class (Fayyad and Irani 1992)."""
+    is_lone = np.diff(cell, prepend=-1) == 1
+    label = cells.label.take(cell)
+    is_boundary = np.ones(len(cell), bool)
+    is_boundary[:-1] = ~(is_lone[:-1] & is_lone[1:] & (label[:-1] == label[1:]))
+    first = cell.searchsorted(starts)
+    is_boundary[first] = is_boundary[first - 1] = True  # the earliest of equals, and the last
+    return cell.compress(is_boundary)

@@ -113,7 +113,8 @@ def _groupings(
         lined_up = ranges(values.start[value[order]], values.length[value[order]])
         cuts = best_cuts(cells.take(lined_up), plan)
         in_second = np.empty(len(value), bool)
-        in_second[order] = np.arange(len(value)) > cuts.best.repeat(values.number[pair])
+        first_cell = offsets(values.length[value[order]])[:-1]
+        in_second[order] = first_cell > cuts.cell[cuts.best].repeat(values.number[pair])
         yield _Groupings(
             pair, np.where(cuts.divides, cuts.gain, -np.inf), cuts.split_info, in_second
         )

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from id3.counting import sparse
+from id3.counting import memo, sparse
 from id3.counting.counts import Cells, Grid
-from id3.gain import entropy, information_gain, split_information, without_rounding
+from id3.gain import entropy, split_information, without_rounding
 from id3.splitting.plan import Plan
 from id3.splitting.scores import Scores
 from id3.support.arrays import Array, run_lengths, run_starts
@@ -14,10 +14,7 @@ from id3.tree import ClassCounts
 def score_grid(grid: Grid, plan: Plan) -> Scores:
     """The gain of each attribute at each node, straight from the textbook's formula."""
     branches = grid.weighted(plan.class_weight)
-    gain = information_gain(branches, plan.impurity)
-
-    sizes = branches.sum(axis=1)
-    divides = sizes.max(axis=0) < sizes.sum(axis=0)
+    gain, divides = memo.gains(branches, plan.impurity)
     wants_ratio = plan.options.criterion == "gain_ratio" or plan.keeps_working
     too_small = breaks_a_limit(grid, plan) if plan.limits else None
     split_info = split_information(branches) if wants_ratio else None

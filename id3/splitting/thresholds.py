@@ -71,7 +71,7 @@ def _cut(cells: Cells, n_pairs: int, plan: Plan) -> _Best:
     best = _Best(*(np.full(n_pairs, each) for each in kinds))
     if len(cells.pair):
         cuts = best_cuts(cells, plan)
-        cell, divides, n_cuts = cuts.cell[cuts.best], cuts.divides, cuts.last - cuts.first
+        cell, divides, n_cuts = cuts.cell[cuts.best], cuts.divides, cuts.n_cuts
         above = np.where(divides, cells.value.take(cell + 1, mode="clip"), np.intp(-1))
         found = cuts.gain, divides, cuts.split_info, ~divides & (n_cuts > 0), n_cuts
         for whole, part in zip(best, (*found, cells.value[cell], above)):

@@ -9,7 +9,7 @@ from id3.support.arrays import Array, run_lengths, run_starts
 from id3.support.tuning import tuning
 
 _FRACTIONS_THAT_SUM_SAFELY = 2_000
-_KEYS_AT_ONCE = 2**18
+_KEYS_AT_ONCE = 2**19
 
 
 def histograms(keys: Array, weights: Array | None, span: int) -> Array:
@@ -39,7 +39,7 @@ def tally(keys: Array, weights: Array | None, span: int) -> tuple[Array, Array]:
     else:
         distinct, position = np.unique(keys, return_inverse=True)
         sums = histograms(position[None], weights, len(distinct))[0]
-    return distinct, sums if weights is None else sums.astype(weights.dtype, copy=False)
+    return distinct, sums.astype(np.int64 if weights is None else weights.dtype, copy=False)
 
 
 def _add_up(keys: Array, weights: Array | None, span: int) -> Array:
@@ -53,7 +53,7 @@ def _add_up(keys: Array, weights: Array | None, span: int) -> Array:
 
     # Making a sparse matrix dense sums its repeated entries twice as fast as bincount, and frees
     # the GIL. scikit-learn has loaded SciPy already; a command would lose more by importing it.
-    sums = np.empty((n_lines, span), np.int64 if weights is None else weights.dtype)
+    sums = np.empty((n_lines, span), np.int32 if weights is None else weights.dtype)
     step = max(_KEYS_AT_ONCE // length, 1)
     for first in range(0, n_lines, step):
         some = keys[first : first + step].astype(np.int32)
@@ -66,4 +66,4 @@ def _add_up(keys: Array, weights: Array | None, span: int) -> Array:
 
 @lru_cache(maxsize=8)
 def _ones(bits: int) -> Array:
-    return np.ones(2**bits, np.int64)
+    return np.ones(2**bits, np.int32)

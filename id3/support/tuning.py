@@ -23,6 +23,7 @@ class Tuning:
     rows_worth_bundling: int = 5_000
     rows_per_joint_slot: float = 4
     keys_worth_scipy: int = 30_000
+    slots_worth_a_memo: int = 8_000
     most_dense_classes: int = 4
 
     seconds_to_cross_validate: float = 2.0  # that `id3 fit` spends unasked
