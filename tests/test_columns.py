@@ -115,6 +115,14 @@ KINDS = [
     ("a", [*TENS, "$135"], "numeric"),
     ("a", ["($5.50)", "-$2", *(f"${i}" for i in TENS)], "numeric"),
     ("a", [*(f"{i} kg" for i in TENS), "131 kgs", "140Kg"], "numeric"),
+    ("a", [f"{i} kilometres per hour" for i in TENS], "numeric"),
+    ("a", [f"{i} l/100km" for i in TENS], "numeric"),
+    ("a", [f"R {i}.50" for i in TENS], "numeric"),
+    ("a", [f"{i},-" for i in TENS], "numeric"),
+    ("a", [*(f"{i} mins" for i in TENS), "200 minutes"], "numeric"),
+    ("a", [f"{i} {['High', 'Mill', 'Low'][i % 3]} St" for i in TENS], "identifier"),
+    ("NO2", CHANCE.sample(range(100), 12), "numeric"),
+    ("num", CHANCE.sample(range(100), 12), "numeric"),
     ("a", [f"{i}%" for i in TENS], "numeric"),
     ("a", [f"{i} m2" for i in TENS], "numeric"),
     *(
@@ -192,7 +200,8 @@ def measurements(odd):
         ("a,y\nx,1\nz,1\nz,1.0\n", "line 4: '1.0' and '1'", ["--case fold"]),
         ("a,y\nx,no\nz,no\nz,no.\n", "line 4: 'no.' and 'no'", ["--case fold"]),
         (measurements("unknown"), "line 22", ["--numeric size"]),
-        (measurements("12k"), "'12k' is not a plain number", ["--numeric size"]),
+        (measurements("12k"), "'12k' in column 'size' has a unit", ["--numeric size"]),
+        (as_csv([*TENS, "about 5", "over 200"]), "'about 5'", ["--numeric a"]),
         (measurements("05"), "line 22", ["--numeric size"]),
         (measurements("12,5"), "'12,5' in column 'size' is no number", []),
         (as_csv([64, 65, "hot", 70, 72, 75] * 2), "line 4", ["--numeric a", "--categorical a"]),
@@ -232,6 +241,7 @@ def test_what_the_cures_give(write):
     assert first_column(write(measurements("x")), categorical="size")[19:21] == ["38.5", "x"]
     assert first_column(write("a;y\n1.200;p\n950;q\n"), decimal=",") == [1200, 950]
     assert first_column(write("a,y\n1/2/2024,p\n"), dates="dmy") == [pd.Timestamp(2024, 2, 1)]
+    assert first_column(write("a,y\nUGX 10,p\nUGX 25,q\n"), numeric="a") == [10, 25]
     with pytest.raises(id3.InputError, match="holds no number"):
         id3.read_table(write("a,y\nlight,p\nheavy,q\n"), numeric="a")
 

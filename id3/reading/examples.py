@@ -13,7 +13,7 @@ from id3.reading.opening import open_table
 from id3.reading.source import ReadOptions, Source
 from id3.reading.table import Batch, TableFile
 from id3.schema import Column, Kind, Schema
-from id3.support.errors import Cure, InputError, Message, quote
+from id3.support.errors import InputError, quote
 from id3.support.spelling import Matcher, parse_number, split_unit, tidy_text
 from id3.support.values import Value
 from id3.tables import conventions
@@ -170,11 +170,12 @@ class Examples:
             raw = raw.listed()
             raw = raw.with_values(None if value is None else str(value) for value in raw.values)
         elif not notation.unit and (bulk := conventions.read_in_bulk(raw, way or MARKS)):
-            raw, self._settled[name] = bulk
+            raw, self._settled[name] = bulk[0], way or bulk[1]
         if not isinstance(raw.values, list) and not notation.unit:
             return raw
         raw = raw.listed()
         readings = self._readings(name, raw)
+        is_settled = bool(way)
         known = notation.dates if notation.time else notation.decimal
         if not way and readings.doubtful and not readings.against:
             # These rows cannot tell, so the whole table is asked, or batches could disagree.
@@ -193,10 +194,8 @@ class Examples:
             self._settled[name] = way
         if notation.unit:
             self._check_bare_numbers(column, raw, readings.numbers[way or "."])
-        elif (text := readings.doubtful) and not notation.time and way not in text:
-            read = f"read {quote(text)} as {readings.numbers[way][text]}. If that is wrong, use "
-            if not (self._options.decimal or readings.against):
-                self._note(name, read, Cure("decimal"), ".")
+        if not is_settled:
+            self.table.notes += conventions.thousands_notes(name, readings, way, None)
         return conventions.with_numbers(raw, readings, way, notation)
 
     def _readings(self, name: str, raw: RawColumn) -> Readings:
@@ -219,7 +218,9 @@ class Examples:
         """Numbers without the unit that training had may be on another scale."""
         name, unit = column.name, column.notation.unit
         sizes = {v: numbers.get(v) if isinstance(v, str) else v for v in raw.values}
-        bare = {v: abs(size) for v, size in sizes.items() if size and not split_unit(str(v))[1]}
+        bare = {
+            v: abs(size) for v, size in sizes.items() if size and not split_unit(str(v), True)[1]
+        }
         fractions = [value for value, size in bare.items() if size < 1]
         if unit == "%" and len(fractions) > len(bare) / 2:
             raise CellError(
@@ -227,13 +228,7 @@ class Examples:
                 f"column {quote(name)} held percentages in training, and {value} could be {value}% "
                 f"or {bare[value] * 100:g}%. Write the % sign; a sheet keeps it if saved as CSV.",
             )
-        if bare:
-            self._note(
-                name, f"took {next(iter(bare))} to be in {quote(unit)}, the unit in training."
-            )
-
-    def _note(self, name: str, *parts: str | Cure) -> None:
-        """Once for a column, in whichever batch the occasion comes."""
-        if name not in self._noted:
+        if bare and name not in self._noted:  # once, in whichever batch the occasion comes
             self._noted.add(name)
-            self.table.notes.append(Message(f"Column {quote(name)}: ", *parts))
+            took = f"took {next(iter(bare))} to be in {quote(unit)}, the unit in training."
+            self.table.notes.append(f"Column {quote(name)}: {took}")

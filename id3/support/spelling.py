@@ -25,11 +25,14 @@ _NUMBERS = {
 _CURRENCY = (
     r"[A-Z]{0,3}[$¢-¥₠-₿￥]|Rs\.?|Rp|kr\.?|AED|ARS|AUD|BRL|CAD|CHF|CNY|CZK|DKK|EGP|EUR|GBP|HKD|HUF"
     r"|IDR|ILS|INR|JPY|KES|KRW|MXN|MYR|NGN|NOK|NZD|PHP|PKR|PLN|RMB|RUB|SAR|SEK|SGD|THB|TRY|USD|ZAR"
+    r"|eur|gbp|usd"
 )
 _WITH_UNIT = re.compile(
-    rf"([-+]?)({_CURRENCY})? ?([-+]?[.,]?\d(?:[\d.,' ]*\d)?(?:[eE][-+]?\d+)?)"
-    r" ?([^-+\d\s.,:()][^\d\s]*(?: [^\d\s]+)?(?:(?<=m)[23])?)?"
+    rf"(?P<sign>[-+]?)(?:(?P<currency>{_CURRENCY}) ?|(?P<word>[^\W\d_]+\.?) )?"
+    r"(?P<digits>[-+]?[.,]?\d(?:[\d.,' ]*\d)?(?:[eE][-+]?\d+)?)(?:[.,]-)? ?"
+    r"(?P<unit>[^-+\d\s.,:()](?:[^\d\s]|(?<=/)\d+|(?<=m)[23]| (?=\D)){0,40})?"
 )
+_SHORT_UNITS = {"second": "sec", "minute": "min", "hour": "hr", "year": "yr", "inche": "inch"}
 _OWED = re.compile(r"\((.+)\)|(.+\d|\d)-")
 
 
@@ -78,24 +81,31 @@ def parse_number(text: str, mark: str = ".") -> int | float | None:
     return int(text) if len(text) < 100 and text.lstrip("+-").isdigit() else float(text)
 
 
-def split_unit(text: str) -> tuple[str, str]:
-    """'12 kg' as ('12', 'kg'), and an accountant's '($5)' as ('-5', '$'). Words come back whole."""
+def split_unit(text: str, is_number: bool = False) -> tuple[str, str]:
+    """'12 kg' as ('12', 'kg'), and an accountant's '($5)' as ('-5', '$'). Words come back whole.
+
+    'Room 12' is a word, unlike 'pH 7.25', unless the cell is known to be a number.
+    """
     text = tidy_text(text) if text.isascii() else tidy_text(text).translate(_TO_ASCII)
     owed = _OWED.fullmatch(text)
     match = _WITH_UNIT.fullmatch(f"-{owed[1] or owed[2]}" if owed else text)
-    return (match[1] + match[3], (match[2] or "") + (match[4] or "")) if match else (text, "")
+    if not match or (match["word"] and not (is_number or re.search(r"[.,]\d\d", match["digits"]))):
+        return text, ""
+    part = match.groupdict("")
+    return part["sign"] + part["digits"], part["currency"] + part["word"] + part["unit"]
 
 
 def unit_key(unit: str) -> str:
     """The same for 'kg', 'Kg' and 'kgs.', but not for 'm' and 'ms'."""
-    return re.sub(r"(?<=\w\w)s\b", "", folded(unit))
+    singular = re.sub(r"(?<=\w\w)s\b", "", folded(unit))
+    return _SHORT_UNITS.get(singular, singular)
 
 
 def read_number(text: str, mark: str, unit: str = "") -> int | float | None:
     """A cell of a column that is known to hold numbers, with or without the column's unit."""
     if (number := parse_number(text, mark)) is not None:
         return number
-    digits, written = split_unit(text)
+    digits, written = split_unit(text, is_number=True)
     if written != unit and written and unit_key(written) != unit_key(unit):
         return None
     return parse_number(re.sub(r"^([-+]?)0+(?=\d)", r"\1", digits), mark)

@@ -19,6 +19,7 @@ _CLOCK = re.compile(
     r" ?(?:Z|UTC|GMT)?([-+]\d\d(?::?\d\d)?)?$",
     re.IGNORECASE,
 )
+_WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
 _DATES = [
     re.compile(pattern, re.IGNORECASE)
     for pattern in (
@@ -29,8 +30,8 @@ _DATES = [
         # With dots, the day comes first wherever dates are so written. 1.2.24 may be a version.
         r"(?=\d\d\.\d\d|.*\d{4})(?P<d>\d\d?)\.(?P<m>\d\d?)\.(?P<y>\d\d|\d{4})",
         r"(?=.*/|\d\d-\d\d|.*\d{4})(?P<a>\d\d?)[-/](?P<b>\d\d?)[-/](?P<y>\d\d|\d{4})",
-        r"(?:[a-z]+, )?(?P<d>\d\d?)(?:st|nd|rd|th|\.)?[- /]?(?P<m>[a-z]+)[-., /]*(?P<y>\d\d|\d{4})",
-        r"(?:[a-z]+, )?(?P<m>[a-z]+)\.?[- ](?:(?P<d>\d\d?)(?:st|nd|rd|th)?,?[- ])?(?P<y>\d{4})",
+        _WEEKDAY + r"(?P<d>\d\d?)(?:st|nd|rd|th|\.)?[- /]?(?P<m>[a-z]+)[-., /]*(?P<y>\d\d|\d{4})",
+        _WEEKDAY + r"(?P<m>[a-z]+)\.?[- ](?:(?P<d>\d\d?)(?:st|nd|rd|th)?,?[- ])?(?P<y>\d{4})",
     )
 ]
 

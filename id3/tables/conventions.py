@@ -10,14 +10,15 @@ import numpy as np
 
 from id3.schema import Notation
 from id3.support.arrays import Array
-from id3.support.errors import Cure, quote
-from id3.support.spelling import read_number
+from id3.support.errors import Cure, Message, quote
+from id3.support.spelling import MISSING_MARKS, read_number
 from id3.support.times import read_time
 from id3.support.tuning import tuning
-from id3.support.values import Value, is_missing_mark, plain
+from id3.support.values import LARGEST_EXACT, Value, is_missing_mark, plain
 from id3.tables.notes import CellError
 from id3.tables.raw import RawColumn
 
+_USUAL_MISSING_MARKS = {"NaN", *MISSING_MARKS, *map(str.upper, MISSING_MARKS)}
 MARKS, ORDERS = (".", ","), ("dmy", "mdy")
 _DEPENDS_ON = {MARKS: re.compile("[.,．，]"), ORDERS: re.compile(r"^\s*\d\d?[-/]\d", re.MULTILINE)}
 
@@ -136,6 +137,15 @@ def _likely_mark(readings: Readings, evidence: set[str], delimiter: str | None, 
     return "" if max(sizes.values()) > largest else "."
 
 
+def thousands_notes(name: str, readings: Readings, mark: str, named: str | None) -> list[str]:
+    """A note, if a doubtful cell was read as thousands with nothing in its column to say so."""
+    text = readings.doubtful
+    if not text or named or readings.against or readings.ways != MARKS or mark in text:
+        return []
+    read = f"Column {quote(name)}: read {quote(text)} as {readings.numbers[mark][text]}."
+    return [Message(read, " If that is wrong, use ", Cure("decimal"), ".")]
+
+
 def with_numbers(raw: RawColumn, readings: Readings, way: str, notation: Notation) -> RawColumn:
     """The column with a number for each text that spells one. Words stay as they are."""
     numbers = readings.numbers[way or readings.ways[0]]
@@ -160,15 +170,23 @@ def parse_in_bulk(values: Sequence[Value], mark: str) -> Array | None:
     text = "\n".join([str(value) if value else "nan" for value in values]) + "\n"
     plain_lines = rf"(?:(?:{plain_pattern(mark)}|nan)\n)*+"
     not_thousands = rf"[{mark}](?![0-9]{{3}}\n)|^-?0[{mark}]"
-    if not re.fullmatch(plain_lines, text) or not re.search(not_thousands, text, re.MULTILINE):
+    if not re.fullmatch(plain_lines, text):
+        return None
+    if mark in text and not re.search(not_thousands, text, re.MULTILINE):
         return None
     numbers = np.array(text.replace(",", ".").split(), float)
     return numbers if len(numbers) == len(values) else None
 
 
 def read_in_bulk(raw: RawColumn, marks: Iterable[str]) -> tuple[RawColumn, str] | None:
-    """A long column of plain fractions as numbers, and its decimal mark."""
-    for mark in marks if isinstance(raw.values, list) else ():
-        if (floats := parse_in_bulk(list(raw.values), mark)) is not None:
-            return replace(raw, values=floats, notation=Notation(decimal=mark.strip("."))), mark
+    """A long column of plain numbers as numbers, and its decimal mark if it shows one."""
+    if isinstance(raw.values, np.ndarray) or len(raw.values) < tuning.values_worth_bulk_parsing:
+        return None
+    values = [None if v in _USUAL_MISSING_MARKS else v for v in raw.values]
+    for mark in marks:
+        if (numbers := parse_in_bulk(values, mark)) is not None:
+            shown = mark if any(mark in str(value) for value in values) else ""
+            if not shown and (np.abs(numbers) < LARGEST_EXACT).all() and not (numbers % 1).any():
+                numbers = numbers.astype(np.int64)
+            return replace(raw, values=numbers, notation=Notation(decimal=shown.strip("."))), shown
     return None

@@ -77,7 +77,6 @@ class TrainingTable:
     target: str
     roles: Roles
     notes: Sequence[str] = ()
-    row_numbers: Array | None = None  # of the rows kept, if any were skipped
     weight: Array | None = None  # how many rows each row stands for
     from_file: bool = False  # see Coding
     row_labels: str | None = None  # a column that the reader, and not the user, chose to ignore

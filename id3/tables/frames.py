@@ -4,6 +4,7 @@ import json
 import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -18,6 +19,7 @@ from id3.tables.raw import FEW_ROWS, Frame, RawColumn
 
 READ_AS = "id3"  # the key in a pandas frame's attrs under which read_table leaves what it found
 _BAND_CELLS = 2**19
+_SHORT = 10_000
 
 
 def is_table(X: object) -> bool:
@@ -98,39 +100,55 @@ def _from_mapping(X: Mapping[Any, Any]) -> Frame:
 def _from_pandas(X: Any) -> Frame:
     labels = X.columns.tolist()
     names = list(map(str, labels)) if any(isinstance(label, str) for label in labels) else None
-    found = json.loads(X.attrs.get(READ_AS, "{}")) if X.attrs else {}
+    found = json.loads(X.attrs[READ_AS]) if READ_AS in X.attrs and names else None
     if X.attrs:  # which pandas would copy for every column
         X = X.copy(deep=False)
         X.attrs = {}
-    dtypes = X.dtypes.tolist()
-    if not found and len(set(map(id, dtypes))) == 1 and isinstance(dtypes[0], np.dtype):
-        return replace(_from_array(X.to_numpy()), names=names)  # quicker than a Series for each
-    arrays = [series.array for _, series in X.items()]
-    if not found or not names:
-        return Frame(names, len(X), len(arrays), lambda index: _from_pandas_array(arrays[index]))
+    # A Series for each column is much of a small fit, so it is spared where the types agree.
+    series = (each for _, each in X.items())
+    first = list(islice(series, 1))
+    may_agree = not found and first and isinstance(first[0].dtype, np.dtype)
+    if may_agree and len(set(map(id, X.dtypes.tolist()))) == 1:
+        return replace(_from_array(X.to_numpy()), names=names)
+    arrays = [each.array for each in (*first, *series)]
 
     def column(index: int) -> RawColumn:
-        raw, notation = _from_pandas_array(arrays[index]), found["notations"].get(names[index])
+        raw = _from_pandas_array(arrays[index])
+        notation = found and found["notations"].get(labels[index])
         return replace(raw, notation=Notation(**notation)) if notation else raw
 
+    if not found:
+        return Frame(names, len(X), len(labels), column)
     # A role lapses if the column has since been turned into something else.
-    kind_of = {name: dtype.kind for name, dtype in zip(names, dtypes)}
+    kind_of = {label: array.dtype.kind for label, array in zip(labels, arrays)}
     roles = Roles(
         frozenset(name for name in found["categorical"] if kind_of.get(name) == "O"),
         frozenset(name for name in found["numeric"] if kind_of.get(name) in ("i", "u", "f")),
     )
-    return Frame(names, len(X), len(arrays), column, roles)
+    return Frame(names, len(X), len(labels), column, roles)
 
 
 def _from_pandas_array(array: Any) -> RawColumn:
-    if _is_pandas(array, "Categorical"):
+    arrays = sys.modules["pandas"].arrays
+    if isinstance(array, arrays.Categorical):
         values = list(map(plain, array.categories.tolist()))
         order = tuple(value for value in values if value is not None) if array.ordered else ()
         return RawColumn([None, *values], np.add(array.codes, 1, dtype=np.int32), True, None, order)
-    if isinstance(array, sys.modules["pandas"].arrays.ArrowExtensionArray):
+    if isinstance(array, arrays.ArrowStringArray) and 0 < len(array) < _SHORT:
+        return _from_short_text(array.__arrow_array__())
+    if isinstance(array, arrays.ArrowExtensionArray):
         return _from_arrow(array.__arrow_array__())
-    is_plain = isinstance(array.dtype, np.dtype) or type(array).__name__ == "NumpyExtensionArray"
+    is_plain = isinstance(array.dtype, np.dtype) or isinstance(array, arrays.NumpyExtensionArray)
     return _from_vector(np.asarray(array, None if is_plain else object))
+
+
+def _from_short_text(column: Any) -> RawColumn:
+    """As from_arrow, in half the time, which is much of a small frame's fit."""
+    whole = column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
+    encoded = whole.dictionary_encode("encode")
+    values = [text or None for text in encoded.dictionary.to_pylist()]
+    codes = np.frombuffer(encoded.indices.buffers()[1], np.int32, len(encoded))
+    return RawColumn(values, codes.astype(np.min_scalar_type(len(values))))
 
 
 def _from_arrow(column: Any, polars_type: Any = None) -> RawColumn:

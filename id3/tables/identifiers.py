@@ -14,13 +14,13 @@ _ROWS_TO_SHOW_FEW_REPEATS = 100
 
 # Both are matched against a name's words, in lower case and parted by spaces.
 _NAMES_A_ROW = re.compile(
-    r"id .*|(.* )?(id|\w{4,}(?<![abcou])id|uu?id|guid|key|no|nr|num|number|nummer|n[uú]mero|serial"
-    r"|code|ref|#|№|номер|\w*[编序]号|name|nome?|nombre|имя|姓名)"
-    r"|index|idx|unnamed|rid|sno|row|record|instance|example|sample|case|obs|observation"
-    r"|customer|client|user|patient|student|employee|account|invoice|order|ticket"
+    r"id .*|.+ (num|number)|(.* )?(id|\w{4,}(?<![abcou])id|uu?id|guid|key|no|nr|nummer|serial"
+    r"|n[uú]mero|code|ref|#|№|номер|\w*[编序]号|name|nome?|nombre|имя|姓名)"
+    r"|index|idx|unnamed \d+|rid|sno|row|record|instance|example|sample|case|obs|observation"
+    r"|customer|client|user|patient|student|employee|member|account|invoice|order|ticket"
 )
 _NAMES_A_MEASURE = re.compile(
-    r"\b(age|year|month|hour|minute|second|days|weeks|time|duration|temp|temperature|height|weight"
+    r"\b(age|date|year|month|hour|minute|second|days|weeks|time|duration|temp|temperature|height|weight"
     r"|length|width|depth|size|distance|speed|price|cost|amount|income|salary|score|mark|point"
     r"|count|total|quantity|percent|rate|dose|experience|number of|alter|edad|idade|âge|年龄)s?\b"
 )
@@ -32,7 +32,7 @@ def judge(name: str, raw: RawColumn, holds_numbers: bool) -> Reason | Message | 
     if len(raw.values) <= rows / 2 or rows < 4:
         return None
     if holds_numbers and (np.asarray(raw.values[:20], float) % 1 > 0).any():
-        return None  # a glance spares most measurements the sorting below
+        return None  # a glance is enough for most measurements
     blanks = raw.blanks()
     filled = rows - int(blanks.sum() if raw.repeats is None else raw.repeats[blanks].sum())
     if holds_numbers:
@@ -51,18 +51,21 @@ def is_identifying(distinct: int, filled: float, rows: float) -> bool:
 
 
 def _judge_numbers(name: str, raw: RawColumn, filled: int, rows: int) -> Reason | Message | None:
-    numbers = np.sort(np.asarray(raw.values, float))
-    numbers = numbers[~np.isnan(numbers)]
-    if not len(numbers) or numbers[0] < 0 or numbers[-1] == np.inf or (numbers % 1).any():
+    numbers, words = np.asarray(raw.values, float), _words(name)
+    least, greatest = float(np.fmin.reduce(numbers)), float(np.fmax.reduce(numbers))
+    is_named, span = _NAMES_A_ROW.fullmatch(words), greatest - least + 1
+    if not 0 <= least <= greatest < np.inf or not (is_named or 0.9 <= span / filled <= 10):
+        return None
+    numbers = np.sort(numbers[~np.isnan(numbers)])
+    if (numbers % 1).any():
         return None
     steps = np.diff(numbers)
     distinct = int(np.count_nonzero(steps)) + 1
-    if numbers[-1] >= LARGEST_EXACT:
+    if greatest >= LARGEST_EXACT:
         distinct = len(set(raw.listed().values) - {None})
     if distinct <= max(rows / 2, 3):
         return None
-    words = _words(name)
-    if _NAMES_A_ROW.fullmatch(words) and distinct >= filled * 0.8:
+    if is_named and distinct >= filled * 0.8:
         return Reason.NAME
     is_scale = steps[0] > 1 and not np.ptp(steps)  # 10, 20, 30
     if distinct < max(filled * 0.92, ROWS_TO_SHOW_NO_REPEATS) or is_scale:
@@ -70,8 +73,7 @@ def _judge_numbers(name: str, raw: RawColumn, filled: int, rows: int) -> Reason 
     if _NAMES_A_MEASURE.search(words):
         return None
 
-    least, greatest = int(numbers[0]), int(numbers[-1])
-    spread = (greatest - least + 1) / distinct  # 1 if no number is skipped
+    spread = span / distinct  # 1 if no number is skipped
     if distinct >= _ROWS_TO_SHOW_FEW_REPEATS:
         # So many measurements, so close together, would have repeated.
         is_sample = spread <= 10 and least <= greatest / 10 and distinct == filled
@@ -92,4 +94,4 @@ def _judge_numbers(name: str, raw: RawColumn, filled: int, rows: int) -> Reason 
 
 def _words(name: str) -> str:
     """PassengerId as "passenger id"."""
-    return " ".join(re.findall(r"[^\W\d_]+|[#№]", re.sub("(?<=[a-z])(?=[A-Z])", " ", name))).lower()
+    return " ".join(re.findall(r"[^\W_]+|[#№]", re.sub("(?<=[a-z])(?=[A-Z])", " ", name))).lower()

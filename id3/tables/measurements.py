@@ -9,10 +9,10 @@ import numpy as np
 
 from id3.schema import Notation
 from id3.support.arrays import Array
-from id3.support.errors import Cure, InputError, Message, plural, quote
+from id3.support.errors import Cure, InputError, plural, quote
 from id3.support.spelling import parse_number, read_number, split_unit, unit_key
 from id3.support.times import DAY, is_time_of_day, parse_time
-from id3.support.values import Value, is_missing_mark
+from id3.support.values import Value, is_number
 from id3.tables import conventions
 from id3.tables.conventions import MARKS, ORDERS, Hints, Readings, filled_texts
 from id3.tables.notes import CellError
@@ -22,6 +22,7 @@ RATING_SPAN = 10
 _FEW_VALUES = 4
 _GLANCE = 1000
 _DIGIT = re.compile(r"\d")
+_COULD_BE_A_TIME = re.compile(r"(?=(?:\D*\d){3})[\w\s:/.,+-]+")
 _NO_HINTS = Hints()
 
 
@@ -50,7 +51,8 @@ def read_measurements(
     if not is_insisted and not _DIGIT.search("".join(map(str, glance))):
         return raw, []
     if bulk := conventions.read_in_bulk(raw, hints.decimal or MARKS):
-        return bulk[0], []
+        blanks = np.isnan(np.asarray(bulk[0].values)).nonzero()[0].tolist()
+        return bulk[0], _lost(name, raw, [i for i in blanks if _is_dash(raw.values[i])], "number")
     ways = _likely_ways(glance)
     if ways == ORDERS:
         return _read_times(name, raw, is_insisted, hints)
@@ -72,11 +74,16 @@ def _likely_ways(values: list[Value]) -> tuple[str, str] | None:
     texts = filled_texts(values)
     filled = len(texts) + len(_true_numbers(values))
     words = [text for text in texts if parse_number(text) is None]
-    times = sum(any(_parse_time(text, order) is not None for order in ORDERS) for text in words)
+    maybe = filter(_COULD_BE_A_TIME.fullmatch, words)
+    times = sum(any(_parse_time(text, order) is not None for order in ORDERS) for text in maybe)
     if times > filled / 2:
         return ORDERS
-    others = sum(split_unit(text)[0].strip("+-.,' 0123456789eE") != "" for text in words)
+    others = sum(not _is_figure(split_unit(text)) for text in words)
     return MARKS if filled and others <= filled / 2 else None
+
+
+def _is_figure(digits_and_unit: tuple[str, str]) -> bool:
+    return not digits_and_unit[0].strip("+-.,' 0123456789eE")
 
 
 def _parse_time(text: str, order: str) -> float | None:
@@ -116,96 +123,114 @@ def _read_times(
 def _read_numbers(
     name: str, raw: RawColumn, is_insisted: bool, hints: Hints
 ) -> tuple[RawColumn, list[str]]:
-    texts, true_numbers = filled_texts(raw.values), _true_numbers(raw.values)
-    parts = {text: split_unit(text) for text in texts}
+    texts = filled_texts(raw.values)
+    parts = {t: (t, "") if is_number(t) else split_unit(t) for t in texts}
+    if is_insisted and not _true_numbers(raw.values) and not any(map(_is_figure, parts.values())):
+        parts = {text: split_unit(text, is_number=True) for text in texts}  # Room 12, Room 14
     read = read_number if is_insisted else parse_number
     readings = conventions.read_both_ways(texts, MARKS, lambda t, mark: read(parts[t][0], mark))
     words = readings.words
-    figures = sorted(parts.keys() - set(words), key=lambda text: (len(text), text))
-    if not figures and not true_numbers:
-        if is_insisted and words:
-            raise CellError(
-                words[0],
-                f"column {quote(name)} is named as numeric, but holds no number, only text such "
-                f"as {quote(words[0])}. Write plain numbers, or do without ",
-                Cure("numeric"),
-                ".",
-            )
-        return (raw.rewritten([None] * len(raw.values)) if is_insisted else raw), []
-
-    spellings = Counter(parts[text][1] for text in figures if parts[text][1])
-    unit = max(sorted(spellings), key=spellings.__getitem__, default="")
-    other_units = {each for each in spellings if unit_key(each) != unit_key(unit)}
-    strangers = [text for text in figures if parts[text][1] in other_units]
-    is_plain = not words and all(parts[text][0] == text.strip() for text in figures)
-    if not is_insisted and not (is_plain and len(readings.against) < 2):
-        # 5k among 900 and 950 is on another scale, but $5 among them is not.
-        has_bare = any(true_numbers) or any(not parts[t][1] and t.strip("0.,") for t in figures)
-        suffixed = [
-            t for t in figures if has_bare and parts[t][1][-1:].isalpha() and t[-1].isalpha()
-        ]
-        suffixed += [t for t in figures if has_bare and parts[t][1] == "%"]
-        odd_units = sum(count for _, count in spellings.most_common()[3:])
-        is_spoilt = bool(words or strangers or suffixed or len(readings.against) == 2)
-        if _are_labels(raw, readings, true_numbers, len(words) + odd_units, is_spoilt):
-            return raw, []
-        if (words or suffixed) and not strangers:
-            raise _spoilt(name, (words or suffixed)[0], "measurements", "is not a plain number")
-    if strangers:
-        usual = next(text for text in figures if parts[text][1] == unit)
-        raise CellError(
-            strangers[0],
-            f"{quote(strangers[0])} and {quote(usual)} in column {quote(name)} have different "
-            "units. Convert them to one or, if they are labels, use ",
-            Cure("categorical", name),
+    for word in words:
+        del parts[word]
+    units = Counter(unit for _, unit in parts.values() if unit)
+    unit = max(sorted(units), key=units.__getitem__, default="")
+    has_bare = any(_true_numbers(raw.values)) or any(
+        digits.strip("0.,") and not written for digits, written in parts.values()
+    )
+    fault = _clash_of_units(name, parts, unit, has_bare and not is_insisted) if unit else None
+    if words and not is_insisted:
+        fault = _spoilt(name, words[0], "measurements", "is not a plain number")
+    elif words and not parts and not _true_numbers(raw.values):
+        fault = CellError(
+            words[0],
+            f"column {quote(name)} is named as numeric, but holds no number, only text such as "
+            f"{quote(words[0])}. Write plain numbers, or do without ",
+            Cure("numeric"),
             ".",
         )
 
+    is_spoilt = bool(fault) or len(readings.against) == 2
+    is_plain = not is_spoilt and all(digits == t.strip() for t, (digits, _) in parts.items())
+    if not (is_insisted or is_plain) and _are_labels(raw, readings, units, is_spoilt):
+        return raw, []
+    if fault:
+        raise fault
     mark = conventions.settle(name, readings, hints)
     # A plain point needs no record, unless it was in doubt.
-    is_notable = mark == "," or readings.doubtful or any("," in parts[t][0] for t in figures)
+    is_notable = mark == "," or readings.doubtful or any("," in d for d, _ in parts.values())
     raw, notes = _read(name, raw, readings, mark, Notation(unit, mark if is_notable else ""))
-    if (text := readings.doubtful) and not (hints.decimal or readings.against or mark in text):
-        said = f"Column {quote(name)}: read {quote(text)} as {readings.numbers[mark][text]}."
-        notes.append(Message(said, " If that is wrong, use ", Cure("decimal"), "."))
-    return raw, notes
+    return raw, notes + conventions.thousands_notes(name, readings, mark, hints.decimal)
 
 
-def _are_labels(
-    raw: RawColumn, readings: Readings, true_numbers: list[float], odd: int, is_spoilt: bool
-) -> bool:
+def _clash_of_units(
+    name: str, parts: dict[str, tuple[str, str]], unit: str, has_bare: bool
+) -> InputError | None:
+    """`parts` has each text's digits and unit, and `unit` is the commonest."""
+    example = {written: text for text, (_, written) in reversed(parts.items()) if written}
+    for other in sorted(example):
+        if unit_key(other) != unit_key(unit):
+            return CellError(
+                example[other],
+                f"{quote(example[other])} and {quote(example[unit])} in column {quote(name)} have "
+                "different units. Convert them to one or, if they are labels, use ",
+                Cure("categorical", name),
+                ".",
+            )
+    # 5k among 900 and 950 is on another scale, but $5 among them is not.
+    if has_bare and any(character.isalpha() or character == "%" for character in unit):
+        return CellError(
+            example[unit],
+            f"{quote(example[unit])} in column {quote(name)} has a unit, but other cells have "
+            f"none. Correct it; or use ",
+            Cure("numeric", name),
+            f" if all are in {quote(unit)}, or ",
+            Cure("categorical", name),
+            " to keep every spelling.",
+        )
+    return None
+
+
+def _are_labels(raw: RawColumn, readings: Readings, units: Counter[str], is_spoilt: bool) -> bool:
     """Whether text that is not all plain numbers is categories: 2, 3, 5more; 1st, 2nd; 01234."""
     one, other = readings.numbers.values()
     found = [other[text] if number is None else number for text, number in one.items()]
-    numbers = np.array([n for n in found if n is not None] + true_numbers, float)
-    distinct, has_fractions = len(np.unique(numbers)), (numbers[np.isfinite(numbers)] % 1).any()
-    if is_rating(numbers, raw.n_rows) or not _are_few(odd, len(numbers)):
+    numbers = np.array([n for n in found if n is not None] + _true_numbers(raw.values), float)
+    # A measurement may come in two or three units, but seats and streets come in more.
+    rare = units.most_common()[1 if any(" " in unit for unit in units) else 3 :]
+    odd = len(readings.words) + sum(count for _, count in rare)
+    if is_rating(numbers, raw.n_rows) or not _are_few(
+        odd, len(numbers) - odd + len(readings.words)
+    ):
         return True
+    has_fractions = (numbers[np.isfinite(numbers)] % 1).any()
     if not has_fractions and any(text.strip().isdigit() for text in readings.words):
         return True  # codes, some with a leading zero
-    return is_spoilt and distinct <= min(_FEW_VALUES, max(raw.n_rows / 2, 2))
+    few = 2 if has_fractions else min(_FEW_VALUES, max(raw.n_rows / 2, 2))
+    return is_spoilt and len(np.unique(numbers)) <= few
 
 
 def _read(
     name: str, raw: RawColumn, readings: Readings, way: str, notation: Notation
 ) -> tuple[RawColumn, list[str]]:
-    """Words are missing. So are dashes, which get a note too, as an account may mean zero."""
     words = set(readings.words)
-    is_lost = [v in words or (is_missing_mark(v) and _is_dash(v)) for v in raw.values]
-    notes = []
-    if any(is_lost):
-        cells, word = raw.frequencies()[is_lost].sum(), raw.values[is_lost.index(True)]
-        notes.append(
-            f"Column {quote(name)}: read {plural(cells, 'cell')} with no "
-            f"{'time' if notation.time == 'time' else 'date' if notation.time else 'number'}, "
-            f"such as {quote(word)}, as missing."
-        )
-        raw = raw.with_values(None if lost else v for v, lost in zip(raw.values, is_lost))
+    lost = [i for i, value in enumerate(raw.values) if value in words or _is_dash(value)]
+    what = {"": "number", "time": "time"}.get(notation.time, "date")
+    notes = _lost(name, raw, lost, what)
+    if words:
+        raw = raw.with_values(None if value in words else value for value in raw.values)
     return conventions.with_numbers(raw, readings, way, notation), notes
 
 
+def _lost(name: str, raw: RawColumn, codes: list[int], what: str) -> list[str]:
+    """Words that were read as missing get a note. So do dashes, as an account may mean zero."""
+    if not codes:
+        return []
+    cells, word = plural(raw.frequencies()[codes].sum(), "cell"), quote(raw.values[codes[0]])
+    return [f"Column {quote(name)}: read {cells} with no {what}, such as {word}, as missing."]
+
+
 def _is_dash(value: Value) -> bool:
-    return isinstance(value, str) and value.strip()[:1] in ("-", "–", "—")
+    return isinstance(value, str) and value.strip() in ("-", "--", "–", "—")
 
 
 def _spoilt(name: str, word: str, what: str, fault: str) -> InputError:
@@ -213,7 +238,7 @@ def _spoilt(name: str, word: str, what: str, fault: str) -> InputError:
         word,
         f"column {quote(name)} holds {what}, but {quote(word)} {fault}. Correct it; or use ",
         Cure("numeric", name),
-        " to drop a shared unit and read words as missing, or ",
+        " to read such cells as missing, or ",
         Cure("categorical", name),
         " to keep every spelling.",
     )
