@@ -202,6 +202,7 @@ def measurements(odd):
         (measurements("unknown"), "line 22", ["--numeric size"]),
         (measurements("12k"), "'12k' in column 'size' has a unit", ["--numeric size"]),
         (as_csv([*TENS, "about 5", "over 200"]), "'about 5'", ["--numeric a"]),
+        (measurements("about 7.25"), "is not a plain number", ["--numeric size"]),
         (measurements("05"), "line 22", ["--numeric size"]),
         (measurements("12,5"), "'12,5' in column 'size' is no number", []),
         (as_csv([64, 65, "hot", 70, 72, 75] * 2), "line 4", ["--numeric a", "--categorical a"]),
@@ -237,6 +238,7 @@ def test_what_the_cures_give(write):
     assert first_column(write("a,y\nYes,p\nYes,q\nyes,q\n"), case="fold") == ["Yes"] * 3
     assert first_column(write("a,y\nAa,p\naa,q\n"), case="keep") == ["Aa", "aa"]
     assert first_column(write(measurements("unknown")), numeric="size")[19:21] == [38.5, None]
+    assert first_column(write(measurements("about 7.25")), numeric="size")[20] is None
     assert first_column(write(measurements("05")), numeric="size")[19:21] == [38.5, 5]
     assert first_column(write(measurements("x")), categorical="size")[19:21] == ["38.5", "x"]
     assert first_column(write("a;y\n1.200;p\n950;q\n"), decimal=",") == [1200, 950]

@@ -127,6 +127,8 @@ def _read_numbers(
     parts = {t: (t, "") if is_number(t) else split_unit(t) for t in texts}
     if is_insisted and not _true_numbers(raw.values) and not any(map(_is_figure, parts.values())):
         parts = {text: split_unit(text, is_number=True) for text in texts}  # Room 12, Room 14
+    elif len(worded := [text for text in texts if text[0].isalpha()]) < len(texts) / 2:
+        parts |= {text: (text, "") for text in worded if text[0].islower()}  # about 7.25
     read = read_number if is_insisted else parse_number
     readings = conventions.read_both_ways(texts, MARKS, lambda t, mark: read(parts[t][0], mark))
     words = readings.words
