@@ -1,15 +1,17 @@
 """What a branch asks of a row, as data, and in words."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from typing import NamedTuple
+
+import numpy as np
 
 from id3.model import Model
 from id3.schema import Column, Kind
 from id3.support.display import MISSING as MISSING_LABEL
 from id3.support.display import show, show_threshold
 from id3.support.values import Value
-from id3.tree import ABOVE, AT_MOST, MISSING
+from id3.tree import ABOVE, AT_MOST, LEAF, MISSING
 
 
 class Threshold(NamedTuple):
@@ -45,7 +47,8 @@ class NoneOf(NamedTuple):
     values: tuple[Value, ...]
 
     def label(self, most: int | None = None) -> str:
-        return "all others"
+        holds_blanks = None in self.column.values[-1:] and None not in self.values
+        return "all others" + f" or {MISSING_LABEL}" * holds_blanks
 
     def describe(self, most: int | None = None) -> str:
         name = show(self.column.name)
@@ -102,6 +105,17 @@ def condition_into(model: Model, child: int) -> Condition:
     return branch_condition(column, tree.codes_into(child), threshold)
 
 
+def branch_keys(model: Model) -> list[Hashable]:
+    """For each node, a key that it shares only with nodes whose condition_into is the same."""
+    tree, nodes = model.tree, np.arange(model.tree.node_count)
+    code = np.zeros_like(nodes)
+    code[tree.branch_child] = tree.branch_code
+    is_lone = np.bincount(tree.branch_child, minlength=len(nodes)) == 1
+    is_category = is_lone & np.isnan(tree.threshold[tree.parent])
+    by_value = tree.feature[tree.parent].astype(np.intp) * (code.max() + 1) + code
+    return np.where(is_category, by_value, ~nodes).tolist()
+
+
 def conditions_to(model: Model, node: int) -> list[Condition]:
     return merged(condition_into(model, child) for child in model.tree.path(node)[1:])
 
@@ -134,18 +148,26 @@ def paths_from_the_bottom(
     model: Model, spell: Callable[[Condition], str]
 ) -> Iterator[tuple[int, list[str]]]:
     """Every node, after all those below it, with the merged conditions that lead to it, spelt."""
-    waiting: list[tuple[int, dict[str, Condition], dict[str, str], bool]] = [(0, {}, {}, False)]
+    tree, keys = model.tree, branch_keys(model)
+    feature = tree.feature.tolist()
+    # A large tree asks the same few things again and again, so each is worked out once.
+    conditions: list[Condition | None] = [None]
+    known: dict[tuple[int, Hashable], tuple[int, str]] = {}
+    waiting: list[tuple[int, dict[int, int], dict[int, str], bool]] = [(0, {}, {}, False)]
     while waiting:
-        node, conditions, spelt, opened = waiting.pop()
-        children = () if opened else model.tree.children(node)
-        if not children:
+        node, met, spelt, opened = waiting.pop()
+        if opened or (column := feature[node]) == LEAF:
             yield node, list(spelt.values())
             continue
-        waiting.append((node, conditions, spelt, True))
-        name = model.column_at(node).name
-        for child in reversed(children):
-            both = narrowed(conditions.get(name), condition_into(model, child))
-            waiting.append((child, conditions | {name: both}, spelt | {name: spell(both)}, False))
+        waiting.append((node, met, spelt, True))
+        earlier = met.get(column, 0)
+        for child in reversed(tree.children(node)):
+            if (key := (earlier, keys[child])) not in known:
+                both = narrowed(conditions[earlier], condition_into(model, child))
+                known[key] = len(conditions), spell(both)
+                conditions.append(both)
+            position, words = known[key]
+            waiting.append((child, met | {column: position}, spelt | {column: words}, False))
 
 
 def _listed(values: Sequence[Value], most: int | None) -> str:

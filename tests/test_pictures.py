@@ -1,12 +1,18 @@
+import os
 import re
+import shutil
 import struct
+import sys
+from pathlib import Path
+from xml.etree import ElementTree
 
 import pytest
 
 import id3
 from id3.export.colours import class_colour
+from id3.export.text import text_for_a_screen
 from id3.support.display import show
-from tests.helpers import AWKWARD, DATASETS, svg_texts
+from tests.helpers import AWKWARD, DATASETS, TENNIS, chain, run_process, svg_texts
 
 
 def texts(model, *example, **options):
@@ -29,13 +35,8 @@ def test_an_examples_path_is_highlighted(tennis):
     source = id3.export_graphviz(
         tennis, {"Outlook": "Rain", "Humidity": "High", "Wind": "Weak"}
     ).source
-    assert re.findall(r'color="#111111".* id="(.*?)"', source) == [
-        "node-0",
-        "node-2",
-        "edge-2",
-        "node-5",
-        "edge-5",
-    ]
+    lit = re.findall(r'"#111111".* id="(.*?)"', source)
+    assert lit == ["node-0", "node-2", "edge-2", "node-5", "edge-5"]
 
 
 def test_a_path_is_never_folded():
@@ -46,7 +47,7 @@ def test_a_path_is_never_folded():
         assert f'id="node-{model.apply(X.iloc[[row]])[0]}"' in source
 
 
-def test_sibling_leaves_of_one_class_share_an_edge():
+def test_sibling_leaves_that_are_alike_share_an_edge():
     model = id3.ID3Classifier().fit({"v": [*"abcd"]}, [*"ppqp"])
     assert id3.export_graphviz(model).source.count("->") == 2
     assert {*"abcd", "3 p"} <= set(texts(model))
@@ -81,3 +82,98 @@ def test_a_notebook_shows_the_picture(tennis, tmp_path, monkeypatch):
     assert id3.export_graphviz(tennis).render(tmp_path / "t", format="png") == str(
         tmp_path / "t.png"
     )
+
+
+def rates_model(rates, classes=("no", "yes"), **options):
+    """200 rows for each value, of which these many have the second class."""
+    X = {"v": [value for value in rates for _ in range(200)]}
+    y = [classes[row < hits] for hits in rates.values() for row in range(200)]
+    return id3.ID3Classifier(**options).fit(X, y)
+
+
+def test_leaves_of_one_class_keep_their_own_rates():
+    model = rates_model({"a": 5, "b": 80, "c": 5, "d": 1})
+    assert id3.export_graphviz(model).source.count("->") == 3
+    drawn = texts(model, plain=True)
+    assert {"a, c", "2.5% yes", "50% of rows", "40% yes", "0.5% yes", "25% of rows"} <= set(drawn)
+    assert "entropy" not in "".join(drawn)
+
+
+def test_weights_change_a_leafs_class_but_not_its_rate():
+    model = rates_model({"a": 5, "b": 80}, class_weight={"yes": 5})
+    drawn = texts(model, plain=True)
+    assert drawn[drawn.index("40% yes") - 1] == "yes"
+
+
+def test_classes_that_are_numbers(cli):
+    id3.save(rates_model({"a": 5, "b": 180}, (0, 1)), "m.json")
+    assert {"215 of class 0 · 185 of class 1", "class 1"} <= set(texts(id3.load("m.json")))
+    assert "(215 of class 0, 185 of class 1)" in cli("export", "m.json").out
+    cli("draw", "m.json", "-o", "t.svg", "--plain", "--class-names", "0=died, sadly,1=lived")
+    drawn = svg_texts(Path("t.svg").read_bytes())
+    assert {"died, sadly", "lived", "90% lived"} <= set(drawn)
+    assert texts(id3.load("m.json"), plain=True, class_names=["died, sadly", "lived"]) == drawn
+    for names, said in ("2=x", "none of the classes"), ("0=x,1=x", "its own"), ("a,b", "like 0="):
+        error = cli("draw", "m.json", "-o", "t.svg", "--class-names", names, status=2).err
+        assert said in error
+        assert "--class-names" in error
+
+
+@pytest.mark.parametrize("length", [10, 30, 1000])
+def test_long_names_never_read_the_same(length):
+    names = [f"{'word ' * length}{middle}{' end' * (length // 5)}" for middle in "AB"]
+    model = id3.ID3Classifier().fit({"v": names}, names)
+    svg = ElementTree.fromstring(id3.export_graphviz(model).pipe("svg"))
+    leaves = [[*svg.find(f".//*[@id='node-{n}']").iterfind("{*}text")] for n in (1, 2)]
+    for size in "13.00", "14.00", "10.00":  # the branch, the class and the counts
+        left, right = ([t.text for t in leaf if t.get("font-size") == size] for leaf in leaves)
+        assert left != right
+    assert max(map(len, svg_texts(ElementTree.tostring(svg)))) <= 40
+
+
+def test_a_long_group_says_that_it_holds_the_blanks():
+    values = [*(f"v{i:02}" for i in range(30)), None]
+    for n_first, words in (2, "all 28 others"), (15, "and 10 more"):
+        y = [i < n_first for i in range(31)]
+        model = id3.ID3Classifier(split="binary").fit({"v": values * 3}, y * 3)
+        assert {words, "(missing)"} <= set(texts(model))
+
+
+def test_a_small_tree_is_whole_however_deep():
+    model = id3.ID3Classifier().fit(*chain(31))
+    assert id3.export_graphviz(model).source.count("->") == 62
+    text, is_folded = text_for_a_screen(model.fitted_model())
+    assert (text.count("→"), is_folded) == (32, False)
+    assert "Dashed boxes hide 29 of the 32 leaves" in texts(model, max_depth=3)
+
+
+@pytest.mark.parametrize(("criterion", "words"), [("gini", "Gini 0.459"), ("error", "error 0.357")])
+def test_the_impurity_in_use_is_named(criterion, words):
+    model = id3.ID3Classifier(criterion=criterion).fit(*id3.read_table(TENNIS))
+    assert any(text.startswith(words) for text in texts(model))
+
+
+def test_a_mac_gets_one_font_name(tennis, monkeypatch):
+    monkeypatch.setattr(sys, "platform", "darwin")
+    for font, name in (None, "Verdana"), ("Arial", "Arial"):
+        source = id3.export_graphviz(tennis, font=font).source
+        assert set(re.findall(r"fontname=([^ \]]+)", source)) == {name}
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems come with fonts")
+def test_a_missing_font_is_named(tmp_path, write):
+    (tmp_path / "fonts").mkdir()
+    shutil.copy(next(Path("/usr/share/fonts").rglob("DejaVuSans.ttf")), tmp_path / "fonts")
+    folders = f"<dir>{tmp_path}/fonts</dir><cachedir>{tmp_path}/cache</cachedir>"
+    only_dejavu = {"FONTCONFIG_FILE": str(write(f"<fontconfig>{folders}</fontconfig>", "f.conf"))}
+    for word, ending, status in (
+        ("茶", "png", 2),
+        ("茶", "pdf", 2),
+        ("茶", "svg", 0),
+        ("é̂я", "png", 0),
+    ):
+        id3.save(id3.ID3Classifier().fit({"v": [word, "b"]}, [*"pq"]), tmp_path / "m.json")
+        image = tmp_path / f"t.{ending}"
+        done = run_process("draw", tmp_path / "m.json", "-o", image, env=os.environ | only_dejavu)
+        assert (done.returncode, image.exists()) == (status, not status)
+        assert (b"fonts-noto-cjk" in done.stderr) == bool(status)

@@ -1,5 +1,7 @@
 """The commands that hand a saved tree over: draw and export."""
 
+import re
+
 import click
 
 import id3
@@ -28,10 +30,25 @@ _max_leaves = click.option(
 )
 
 
+def _class_names(text: str) -> dict[str, str]:
+    # A class may hold an equals sign, as <=50K does, and a name may hold a comma.
+    pairs = [pair.rpartition("=") for pair in re.split(",(?=[^,]*=)", text)]
+    if not all(label.strip() for label, _, _ in pairs):
+        raise click.BadParameter(f"it must be like 0=died,1=survived, not {text!r}.")
+    return {label.strip(): name.strip() for label, _, name in pairs}
+
+
 @command(short_help="Draw a saved tree.")
 @click.argument("model_path", metavar="MODEL")
 @click.argument("example", nargs=-1, metavar="[COL=VALUE]...")
 @click.option("-o", "--output", required=True, metavar="FILE", help=".svg, .png, .pdf or .dot")
+@click.option("--plain", is_flag=True, help="For a slide: shares and rates, and no entropy.")
+@click.option(
+    "--class-names",
+    type=_class_names,
+    metavar="CLASS=NAME,...",
+    help="What to call the classes, as in 0=died,1=survived.",
+)
 @_max_depth
 @_max_leaves
 @font_option
@@ -42,6 +59,7 @@ def draw(model_path: str, example: tuple[str, ...], output: str, **options: obje
     \b
     Examples:
       id3 draw tree.json -o tree.svg
+      id3 draw tree.json -o slide.png --plain --class-names 0=died,1=survived
       id3 draw tree.json -o path.png Outlook=Sunny Humidity=High
     """
     check_outputs([output], [model_path])
@@ -76,7 +94,7 @@ def export(model_path: str, form: str | None, output: str | None, **options: obj
     form = format_of(output, form, {".sql": "sql", ".py": "python", ".mmd": "mermaid"})
     given = {name: value for name, value in options.items() if value is not None}
     for name in given:
-        formats = ("sql",) if name == "dialect" else ("text", "mermaid")
+        formats = ("sql",) if name in ("dialect", "proba") else ("text", "mermaid")
         if form not in formats:
             raise InputError(f"--{name.replace('_', '-')} needs --format {' or '.join(formats)}.")
     model = load_model(model_path)

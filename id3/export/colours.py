@@ -1,4 +1,6 @@
-"""Class colours that colour-blind readers can tell apart."""
+"""Class colours that colour-blind readers can tell apart, and the greys round them."""
+
+INK, MUTED, LINE, WHITE = "#1B1F24", "#505A66", "#98A2AE", "#FFFFFF"
 
 # Okabe and Ito's palette, most distinct first, with dark grey for their black.
 _OKABE_ITO = (
@@ -19,7 +21,7 @@ def class_colour(rank: int) -> str:
     if not round_:
         return _OKABE_ITO[position]
     strength = 0.2 + 0.45 * ((round_ + 1) // 2 * 0.618034 % 1)  # the golden ratio never repeats
-    return blend(_OKABE_ITO[position], "#000000" if round_ % 2 else "#FFFFFF", strength)
+    return blend(_OKABE_ITO[position], "#000000" if round_ % 2 else WHITE, strength)
 
 
 def blend(colour: str, towards: str, strength: float) -> str:

@@ -2,18 +2,20 @@
 
 import heapq
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Hashable, Iterator
 from dataclasses import dataclass, field
 
 from id3.model import Model
-from id3.support.errors import InputError, plural
+from id3.support.errors import Cure, InputError, plural
 from id3.support.values import Value
 from id3.tree import LEAF
+
+SMALL_TREE = 32  # leaves. Unless a user sets a limit, such a tree is shown whole, however deep.
 
 
 @dataclass
 class Box:
-    """A test, a leaf, sibling leaves of one class, or a fold."""
+    """A test, a leaf, sibling leaves that are alike, or a fold."""
 
     nodes: list[int]
     children: list["Box"] = field(default_factory=list, repr=False)
@@ -55,7 +57,9 @@ def outline(
 ) -> Box:
     """Open the tests that most rows reach, within the limits, and always those on `path`."""
     if (max_depth or 0) < 0 or (max_leaves is not None and max_leaves < 2):
-        raise InputError("max_depth must be 0 or more, and max_leaves 2 or more.")
+        raise InputError(
+            Cure("max_depth"), " must be 0 or more, and ", Cure("max_leaves"), " 2 or more."
+        )
     tree, top = model.tree, Box([root])
     tips = 1
     closed = [(False, 0.0, root, 0, top)] if tree.feature[root] != LEAF else []
@@ -83,12 +87,11 @@ def _branches(
     model: Model, node: int, merge_leaves: bool, most: int | None, path: Collection[int]
 ) -> list[Box]:
     tree = model.tree
-    by_outcome: dict[int, list[int]] = {}
-    for child in tree.children(node):
-        mergeable = merge_leaves and tree.feature[child] == LEAF
-        by_outcome.setdefault(
-            -1 - tree.counts.majority.item(child) if mergeable else child, []
-        ).append(child)
+    by_outcome: dict[Hashable, list[int]] = {}
+    children = tree.children(node)
+    for child in children:
+        mergeable = merge_leaves and len(children) > 2 and tree.feature[child] == LEAF
+        by_outcome.setdefault(_outcome(model, child) if mergeable else child, []).append(child)
     boxes = [Box(sorted(nodes, key=lambda each: each not in path)) for nodes in by_outcome.values()]
     if most is None or len(boxes) <= most:
         return boxes
@@ -97,3 +100,10 @@ def _branches(
     rest = sorted(each for box in boxes[shown:] for each in box.nodes)
     hides = f"{plural(tree.leaves_below[rest].sum(), 'leaf', 'leaves')} folded"
     return [*sorted(boxes[:shown], key=lambda box: box.node), Box(rest, hides=hides)]
+
+
+def _outcome(model: Model, leaf: int) -> Hashable:
+    """Leaves are alike if they give one class, and hold each class at one rate, to two digits."""
+    counts = model.tree.counts
+    rates = ((label, f"{n / counts.rows.item(leaf):.2g}") for label, n in counts.of(leaf).items())
+    return model.label.item(leaf), *rates

@@ -3,34 +3,54 @@
 import re
 
 from id3.conditions import condition_into
-from id3.export.folding import outline
-from id3.model import Fitted, model_of
+from id3.export.folding import Box, outline
+from id3.model import Fitted, Model, model_of
 from id3.support import progress
-from id3.support.display import show, show_counts
+from id3.support.counts_in_words import abridged, show_counts
+from id3.support.display import show
+from id3.support.values import Value
 
-MAX_LEAVES = 150  # Mermaid draws at most 500 edges and 50,000 characters unless reconfigured
+MAX_LEAVES = 150
+_MOST_EDGES, _MOST_CHARACTERS = 500, 50_000  # what Mermaid draws unless it is reconfigured
 
 
 @progress.shown("Writing Mermaid")
 def export_mermaid(
     model: Fitted, max_depth: int | None = None, max_leaves: int | None = MAX_LEAVES
 ) -> str:
+    """The tree as a flowchart, folded until Mermaid will draw it unless `max_leaves` is None."""
     model = model_of(model)
+    while True:
+        top = outline(model, max_depth, max_leaves)
+        chart = _flowchart(model, top)
+        characters = len(chart.encode("utf-16-le")) // 2  # as JavaScript counts them
+        fits = characters <= _MOST_CHARACTERS and chart.count("-->") <= _MOST_EDGES
+        if fits or max_leaves is None:
+            return chart
+        tips = sum(not box.children for box, _, _ in top.walk())
+        max_depth, max_leaves = max_depth if tips > 2 else 0, max(tips * 4 // 5, 2)
+
+
+def _flowchart(model: Model, top: Box) -> str:
     lines = ["flowchart TD"]
-    for box, parent, _ in outline(model, max_depth, max_leaves).walk():
+    for box, parent, _ in top.walk():
         counts = _escape(show_counts(box.counts(model)))
         if box.hides:
             shape = f'[["{box.hides}<br/>{counts}"]]'
         elif box.children:
-            shape = f'["{_escape(show(model.column_at(box.node).name))}<br/>{counts}"]'
+            shape = f'["{_name(model.column_at(box.node).name)}<br/>{counts}"]'
         else:
-            shape = f'(["{_escape(show(model.class_at(box.node)))}<br/>{counts}"])'
+            shape = f'(["{_name(model.class_at(box.node))}<br/>{counts}"])'
         lines.append(f"    n{box.node}{shape}")
         if parent:
             label = condition_into(model, box.node).label(8)
             label = f"{len(box.nodes)} more values" if box.is_overflow else _escape(label)
             lines.append(f'    n{parent.node} -->|"{label}"| n{box.node}')
     return "\n".join(lines) + "\n"
+
+
+def _name(name: Value) -> str:
+    return _escape(abridged(show(name)))
 
 
 def _escape(text: str) -> str:

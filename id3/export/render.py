@@ -1,13 +1,27 @@
 """DOT to SVG, PNG or PDF, by the Graphviz that comes inside pygraphviz."""
 
 import os
+import re
 import sys
 import threading
+import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
 
-from id3.support.errors import InputError
+from id3.reading.source import PathLike
+from id3.support.errors import Cure, InputError, quote, quote_some
 
+FORMATS = ("svg", "png", "pdf", "dot")
+DEBIAN_PACKAGES = "libx11-6 libxext6 libxrender1 libglib2.0-0 libexpat1 fonts-dejavu-core"
+_FONTS_BY_LETTER = {  # a pattern for the letter's name in Unicode, and the font's Debian package
+    "CJK|IDEOGRAPHIC|HIRAGANA|KATAKANA|HANGUL|BOPOMOFO|FULLWIDTH|HALFWIDTH": "fonts-noto-cjk",
+    "LATIN|GREEK|CYRILLIC": "fonts-dejavu-core",
+    ".*(LETTER|CHARACTER|SYLLAB|VOWEL|DIGIT)": "fonts-noto-core",
+    "": "fonts-symbola",
+}
+_NO_LETTERS = ("\u0378", "\U00050000")  # unassigned, so no font has them
 _LARGEST_BITMAP = 32_767  # pixels a side; Graphviz shrinks anything larger
 _MOST_PIXELS = 60_000_000
 _SHARP_DPI, _LEGIBLE_DPI = 144, 72
@@ -18,23 +32,62 @@ class TooLargeForBitmap(InputError):
     pass
 
 
-def render(dot: str, image_format: str) -> bytes:
+def image_format(path: PathLike) -> str:
+    ending = Path(path).suffix.lower()[1:].replace("gv", "dot")
+    if ending not in FORMATS:
+        raise InputError(f"Cannot draw {quote(path)}. End the name with .svg, .png, .pdf or .dot.")
+    return ending
+
+
+def font_list(font: str | None) -> str:
+    """Graphviz's fontname: the font asked for, and what to fall back on."""
+    if font and not re.fullmatch(r"[\w ,.+-]+", font):
+        raise InputError(
+            f"{quote(font)} is not a font's name. Give one as in ", Cure("font", "Noto Sans"), "."
+        )
+    if sys.platform == "darwin":  # Quartz would take a list for one name
+        return (font or "Verdana").split(",")[0]
+    return f"{font or 'DejaVu Sans,Verdana'},sans-serif"
+
+
+def render(dot: str, image_format: str, layout: str = "dot") -> bytes:
+    """The image. With the layout "nop2", everything stays where the DOT puts it."""
     try:
-        import pygraphviz
+        from pygraphviz import AGraph
     except ImportError as error:
         raise InputError(
             f"Drawing needs system libraries that this machine lacks ({error}). On Debian or "
-            "Ubuntu: apt-get install libx11-6 libxext6 libxrender1 libglib2.0-0 fonts-dejavu-core. "
-            "A .dot file needs none of them."
+            f"Ubuntu: apt-get install {DEBIAN_PACKAGES}. A .dot file needs none of them."
         ) from None
     with _graphviz_lock, _silenced_stderr():
-        graph = pygraphviz.AGraph(string=dot)
+        graph = AGraph(string=dot)
+        if image_format in ("png", "pdf") and sys.platform == "linux":
+            _check_letters(AGraph(), {"a", *re.findall(r"[^\x00-\x7f]", dot)})
         if image_format == "png":
-            layout = pygraphviz.AGraph(string=graph.draw(format="dot", prog="dot").decode())
-            _, _, width, height = map(float, layout.graph_attr["bb"].split(","))
-            graph = pygraphviz.AGraph(string=dot)
+            placed = AGraph(string=graph.draw(format="dot", prog=layout).decode())
+            _, _, width, height = map(float, placed.graph_attr["bb"].split(","))
+            graph = AGraph(string=dot)
             graph.graph_attr["dpi"] = _dpi(width / 72 + 1, height / 72 + 1)
-        return graph.draw(format=image_format, prog="dot")
+        return graph.draw(format=image_format, prog=layout)
+
+
+def _check_letters(probe: Any, letters: set[str]) -> None:
+    """A letter that no font has is drawn as a box, which has a size of its own: measure them."""
+    probed = [*_NO_LETTERS, *sorted(letters.difference(_NO_LETTERS))]
+    for number, letter in enumerate(probed):
+        probe.add_node(number, label=letter, shape="plain", fontsize=400, fontname=font_list(None))
+    lines = probe.draw(format="plain", prog="dot").decode().split("\n")
+    sizes = [line.split()[4:6] for line in lines if line.startswith("node ")]
+    lacking = [letter for letter, size in zip(probed, sizes) if size in sizes[:2]][2:]
+    if lacking:
+        packages = {
+            next(font for start, font in _FONTS_BY_LETTER.items() if re.match(start, name))
+            for name in (unicodedata.name(letter, "") for letter in lacking)
+        }
+        raise InputError(
+            f"No installed font has {quote_some(lacking)}. On Debian or Ubuntu: apt-get install "
+            f"{' '.join(sorted(packages))}. Or draw an .svg, which uses its viewer's fonts."
+        )
 
 
 def _dpi(inches_wide: float, inches_high: float) -> int:

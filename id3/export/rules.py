@@ -1,5 +1,7 @@
 """The tree as IF-THEN rules."""
 
+import numpy as np
+
 from id3.conditions import paths_from_the_bottom
 from id3.model import Fitted, Model, model_of
 from id3.support import progress
@@ -22,15 +24,21 @@ def export_rules(model: Fitted) -> str:
 
 
 def list_rules(model: Model) -> tuple[list[str], list[str]]:
+    """The leaves' rules, and those for rows that stop early, in the order to try them."""
     tree, counts, target = model.tree, model.tree.counts, show(model.schema.target)
+    # Weights and smoothing choose a node's class, but these figures are of its true rows.
+    agreeing = np.bincount(counts.node, counts.count * (counts.label == model.label[counts.node]))
+    figures = list(zip(model.label.tolist(), counts.rows.tolist(), agreeing.tolist()))
+    outcomes = {
+        (label, rows, right): f"{target} = {show(model.schema.classes[label])}  "
+        f"[support {show_count(rows)}, confidence {right / rows:.1%}]"
+        for label, rows, right in set(figures)
+    }
+    is_leaf = (tree.feature == LEAF).tolist()
     rules, fallbacks = [], []
     for node, conditions in paths_from_the_bottom(model, lambda condition: condition.describe()):
-        rows = counts.rows.item(node)
-        outcome = (
-            f"{target} = {show(model.class_at(node))}  [support {show_count(rows)}, "
-            f"confidence {counts.largest.item(node) / rows:.1%}]"
-        )
-        if tree.feature[node] == LEAF:
+        outcome = outcomes[figures[node]]
+        if is_leaf[node]:
             rules.append(f"IF {' AND '.join(conditions) or 'anything'} THEN {outcome}")
         elif node == 0:
             fallbacks.append(f"OTHERWISE {outcome}")
