@@ -1,25 +1,12 @@
 import re
-import sqlite3
-from contextlib import closing
 
-import duckdb
+import numpy as np
 import pandas as pd
 import pytest
-import sqlglot
 
 import id3
-from id3.export.sql import DIALECTS
-from tests.helpers import awkward_case, chain, edge_case, large_cases, sql_columns
-
-
-def run_sql(connection, dialect, model, rows):
-    connection.execute(f"CREATE TABLE t (position INTEGER, {sql_columns(rows)})")
-    marks = ", ".join("?" * (len(rows[0]) + 1))
-    connection.executemany(
-        f"INSERT INTO t VALUES ({marks})", [(i, *r.values()) for i, r in enumerate(rows)]
-    )
-    query = f"SELECT {id3.export_sql(model, dialect)} FROM t ORDER BY position"
-    return [label for (label,) in connection.execute(query).fetchall()]
+from tests.helpers import awkward_case, edge_case, large_cases, random_table
+from tests.sql_cases import LEARNERS
 
 
 def run_python(model, rows):
@@ -32,8 +19,6 @@ def run_python(model, rows):
 def assert_all_agree(model, rows):
     expected = model.predict(rows).tolist()
     assert run_python(model, rows) == expected
-    assert run_sql(sqlite3.connect(":memory:"), "sqlite", model, rows) == expected
-    assert run_sql(duckdb.connect(), "duckdb", model, rows) == expected
     assert [each.prediction for each in model.explain(rows)] == expected
 
 
@@ -45,21 +30,6 @@ def test_exports_match_predict_on_awkward_text(seed):
 def test_exports_match_predict_on_large_trees():
     for model, rows in large_cases():
         assert_all_agree(model, rows)
-
-
-def test_sql_of_1100_levels_runs():
-    X, y = chain(1100)
-    assert (
-        run_sql(sqlite3.connect(":memory:"), "sqlite", id3.ID3Classifier().fit(X, y), X[-3:])
-        == y[-3:]
-    )
-
-
-def test_single_precision_columns_in_duckdb():
-    model = id3.ID3Classifier().fit(pd.DataFrame({"x": [1.1, 1.3]}, dtype="float32"), [0, 1])
-    new = pd.DataFrame({"x": [1.2]}, dtype="float32")
-    answers = duckdb.from_df(new).select(id3.export_sql(model, "duckdb")).fetchall()
-    assert [label for (label,) in answers] == model.predict(new).tolist()
 
 
 def test_edge_values():
@@ -78,20 +48,6 @@ def test_python_takes_rows_from_pandas_and_from_csv(seed):
     assert (
         run_python(model, as_text) == run_python(model, from_pandas) == model.predict(rows).tolist()
     )
-
-
-@pytest.mark.parametrize("dialect", DIALECTS)
-def test_every_dialect_parses_with_its_text_intact(dialect):
-    for seed in range(6):
-        model, _ = awkward_case(seed)
-        parsed = sqlglot.parse_one(f"SELECT {id3.export_sql(model, dialect)}", read=dialect)
-        tested = {model.feature_names_in_[i] for i in model.tree_.tested_columns}
-        assert {column.name for column in parsed.find_all(sqlglot.exp.Column)} <= tested
-        assert len(list(parsed.find_all(sqlglot.exp.Case))) == 1
-
-
-def test_sql_server_gets_unicode_strings(tennis):
-    assert "[Outlook] = N'Rain'" in id3.export_sql(tennis, "SQL Server")
 
 
 def test_rules_merge_conditions_on_one_column():
@@ -116,9 +72,36 @@ def test_mermaid_labels_hold_no_syntax(seed):
         assert re.fullmatch(f"    ({node}|{edge})", line)
 
 
-@pytest.mark.parametrize("cells", [[True, False], ["TRUE", "FALSE"]])
-def test_a_sheets_booleans_match_however_sqlite_stores_them(cells):
-    model = id3.ID3Classifier().fit({"on": ["TRUE", "FALSE", None, None]}, [*"pqrr"])
-    rows = [{"on": cell} for cell in [*cells, None]]
-    with closing(sqlite3.connect(":memory:")) as connection:
-        assert run_sql(connection, "sqlite", model, rows) == [*"pqr"] == [*model.predict(rows)]
+def test_mermaid_is_folded_until_it_can_be_drawn():
+    chance = np.random.default_rng(0)
+    classes = [f"a (rather) long name, for class no. {i}: {'😀' * 9}" for i in range(7)]
+    model = id3.ID3Classifier().fit(
+        chance.choice([*"abcd"], (4000, 6)), chance.choice(classes, 4000)
+    )
+    assert len(id3.export_mermaid(model, max_leaves=None)) > 50_000
+    assert 35_000 < len(id3.export_mermaid(model).encode("utf-16-le")) // 2 <= 50_000
+
+
+@pytest.mark.parametrize("options", LEARNERS)
+def test_text_rules_and_mermaid_give_the_models_classes(options):
+    for seed in range(6):
+        X, y = random_table(seed, rows=150)
+        model = id3.ID3Classifier(**options).fit(X, y)
+        ends, predicted = model.apply(X), model.predict(X)
+        leaves = [
+            (
+                str(predicted[ends == leaf][0]),
+                (ends == leaf).sum(),
+                (predicted == y)[ends == leaf].mean(),
+            )
+            for leaf in np.unique(ends)
+        ]
+        rules = re.findall(
+            r"^IF .* = (k.) .*support (\d+), confidence (.*)]", id3.export_rules(model), re.M
+        )
+        assert sorted(rules) == sorted((c, str(rows), f"{right:.1%}") for c, rows, right in leaves)
+        text = id3.export_text(model)
+        assert text == id3.export_text(model, max_depth=999)  # which words each node by itself
+        assert re.findall("→ (k.)", text) == [label for label, _, _ in rules]
+        drawn = re.findall(r'\(\["(k.)<', id3.export_mermaid(model, max_leaves=None))
+        assert drawn == [label for label, _, _ in rules]

@@ -77,6 +77,7 @@ def draw(model_path: str, example: tuple[str, ...], output: str, **options: obje
     metavar="NAME",
     help="sqlite (the default), duckdb, postgres, mysql, tsql, bigquery, snowflake or spark.",
 )
+@click.option("--proba", metavar="CLASS", help="In SQL, give this class's probability.")
 @click.option("-o", "--output", metavar="FILE", help="Write to a file.")
 @_max_depth
 @_max_leaves
@@ -87,6 +88,7 @@ def export(model_path: str, form: str | None, output: str | None, **options: obj
     Examples:
       id3 export tree.json --format rules
       id3 export tree.json --format sql --dialect postgres
+      id3 export tree.json --format sql --proba Yes
       id3 export tree.json --format python -o tennis.py
     """
     check_outputs([output], [model_path])
