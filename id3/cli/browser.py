@@ -4,40 +4,53 @@ import sys
 
 import click
 
-from id3.cli.learning import read
-from id3.cli.options import command, digits_option, training_options
+from id3.cli.learning import read, read_held_out
+from id3.cli.options import (
+    command,
+    digits_option,
+    positive_option,
+    training_options,
+    validation_option,
+)
 from id3.cli.terminal import note
 from id3.options import Options
 from id3.reading.source import ReadOptions
 from id3.reading.training_table import ColumnChoices
-from id3.support.safe_write import check_outputs, refuse_document_ending, write_bytes
+from id3.support.safe_write import check_outputs, refuse_document_ending
 
 
 @command(short_help="Write one offline page about a table and its tree.")
 @click.argument("table")
 @click.option("-o", "--output", required=True, metavar="FILE.html", help="The page to write.")
+@positive_option
 @digits_option
+@validation_option
 @training_options
 def report(
     table: str,
     output: str,
+    positive: str | None,
     digits: int,
+    validation: str | None,
     choices: ColumnChoices,
     options: Options,
     reading: ReadOptions,
 ) -> None:
-    """Write a page with TABLE's gains, tree, working, rules and accuracy. It holds no rows.
+    """Write a page with the findings, tree, segments and working of TABLE. It holds no rows.
 
     \b
     Examples:
       id3 report weather.csv -o weather.html
-      id3 report loans.csv -o loans.html --accurate
+      id3 report loans.csv -o loans.html --max-leaves 8 --positive defaulted
     """
-    from id3.web.pages import report_page
+    from id3.web.pages import write_report
 
-    check_outputs([output], [table])
+    check_outputs([output], [table, validation or table])
     refuse_document_ending(output, "A report is .html, which a browser can print.")
-    write_bytes(output, report_page(read(table, choices, reading), options, digits).encode())
+    training, held_out = read(table, choices, reading), None
+    if validation:
+        held_out = read_held_out(validation, training.encode(options).schema, reading)
+    note(*write_report(output, training, options, digits, held_out, positive))
 
 
 @command(short_help="Open the paste-a-table calculator.")

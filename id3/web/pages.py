@@ -4,34 +4,64 @@ import base64
 import hashlib
 from functools import cache
 from importlib.resources import files
-from typing import Any
+from typing import Any, NamedTuple
 
 import jinja2
 
 from id3.options import Options
+from id3.reports.document import to_html
+from id3.reports.summary import describe_column, describe_size
+from id3.support.display import fixed, show, show_count, show_counts, visible
+from id3.support.errors import Message, plural
+from id3.support.safe_write import PathLike, write_bytes
 from id3.tables.dataset import TrainingTable
-from id3.web.view import make_view
+from id3.tables.raw import LabelledRows
+from id3.web.controls import Display, control_for, in_words, label_of
+from id3.web.view import View
 
-_templates = jinja2.Environment(
-    loader=jinja2.PackageLoader("id3.web"),
-    autoescape=True,
-    undefined=jinja2.StrictUndefined,
-    trim_blocks=True,
-    lstrip_blocks=True,
-)
+
+class Page(NamedTuple):
+    html: str
+    notes: list[str]  # for whoever sends it, such as that it is cut; they may be Messages
+
+    def encode(self) -> bytes:
+        return self.html.encode(errors="backslashreplace")
+
+
+def report_page(
+    table: TrainingTable,
+    options: Options,
+    digits: int = 3,
+    validation: LabelledRows | None = None,
+    positive: Any = None,
+) -> Page:
+    """One offline page about a table and its tree, which holds none of the rows."""
+    display = Display(digits, None if positive is None else str(positive))
+    view = View(table, options, display, validation)
+    return Page(fill("report.html", view=view, has_controls=False), list(view.notes_for_sender()))
+
+
+def write_report(
+    path: PathLike,
+    table: TrainingTable,
+    options: Options,
+    digits: int = 3,
+    validation: LabelledRows | None = None,
+    positive: Any = None,
+) -> list[str]:
+    """Write the report, and return the notes for its sender."""
+    page = report_page(table, options, digits, validation, positive)
+    write_bytes(path, page.encode())
+    return page.notes
+
+
+def fill(template: str, **values: Any) -> str:
+    return _templates.get_template(template).render(**values)
 
 
 @cache
 def static(name: str) -> str:
     return files("id3.web").joinpath("static", name).read_text(encoding="utf-8")
-
-
-def fill(template: str, **values: Any) -> str:
-    return _templates.get_template(template).render(static=static, policy=_policy, **values)
-
-
-def report_page(table: TrainingTable, options: Options, digits: int) -> str:
-    return fill("report.html", view=make_view(table, options, digits))
 
 
 def _policy(scripts: list[str]) -> str:
@@ -42,3 +72,25 @@ def _policy(scripts: list[str]) -> str:
         f"default-src 'none'; script-src {allowed}; style-src 'unsafe-inline'; img-src data:; "
         "connect-src 'self'; base-uri 'none'; form-action 'self'"
     )
+
+
+_templates = jinja2.Environment(
+    loader=jinja2.PackageLoader("id3.web"),
+    autoescape=True,
+    undefined=jinja2.StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+_templates.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+_templates.globals |= {"static": static, "policy": _policy, "control_for": control_for}
+_templates.filters |= {
+    each.__name__: each
+    for each in (
+        *(fixed, plural, show, show_count, show_counts, visible),
+        *(describe_column, describe_size, in_words, label_of, to_html),
+    )
+} | {
+    "percent": lambda share, digits=1: f"{share:.{digits}%}",
+    "parts": lambda text: Message(text).parts,
+}
+_templates.tests["valued"] = lambda cure: cure.value is not ...

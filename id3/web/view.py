@@ -1,152 +1,181 @@
-"""Everything that a page shows about a table and its tree. Pages do no arithmetic of their own."""
+"""Everything that a page shows about a table and its tree. The figures all come from reports/."""
 
-import re
-from collections import deque
-from dataclasses import dataclass, replace
-from typing import Any
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Any, NamedTuple
 
-import numpy as np
-
-from id3.conditions import condition_into
-from id3.export.folding import Box, outline
-from id3.export.graphviz import MAX_DEPTH, picture_of
 from id3.export.rules import list_rules
-from id3.model import Model
+from id3.gain import entropy
 from id3.options import Options
-from id3.reports import summary
-from id3.reports.document import to_html
-from id3.reports.evaluation import Evaluation
-from id3.reports.expectation import expect
+from id3.reports import expectation
+from id3.reports.candidates import Candidate
+from id3.reports.document import Block, Heading, to_html, with_cures_spelt
+from id3.reports.segments import Segment, find_segments
 from id3.reports.steps import Writer
-from id3.reports.working import Working, work_out_gains, work_out_tree
+from id3.reports.working import MOST_NODES, work_out_gains, work_out_tree
+from id3.schema import Column
 from id3.support import progress
-from id3.support.display import fixed, show, show_counts
+from id3.support.display import show
+from id3.support.errors import Cure, Message, plural
 from id3.tables.dataset import TrainingTable
+from id3.tables.notes import SafeNote
+from id3.tables.raw import LabelledRows
+from id3.web.controls import CONTROLS, Display, in_words
+from id3.web.outline import Drawing, draw_top, tree_as_data
 
-MOST_NODES = 1500
-_LEAVES_IN_A_PICTURE = 10
-_CANDIDATES_ON_A_PAGE = 2500
-_MOST_BARS = 50
+NODES_WORKED, RULES_LISTED, NODES_HELD = 1500, 10_000, 100_000  # the most on a page
+_CANDIDATES_WORKED = 2500
+_ROWS_IN_AN_EXERCISE = 200
+_GROUPS_IN_THE_FINDINGS = 4
+_VALUES_IN_A_CONDITION = 12
 
 
-@dataclass(frozen=True)
+class Worked(NamedTuple):
+    """One node's working, as HTML."""
+
+    node: int
+    title: str
+    verdict: str
+    candidates: list[str]
+
+
 class View:
-    model: Model
-    facts: str
-    entropy: str
-    bars: list[dict[str, Any]]
-    bars_hidden: int
-    accuracy: dict[str, Any] | None
-    pictures: dict[int, str]  # SVG, by the node at the top
-    workings: dict[int, str]  # HTML, by node
-    nodes: dict[int, dict[str, Any]]  # for the page's script
-    depth_shown: int | None
-    rules: list[str]
-    fallbacks: list[str]
-    columns: list[tuple[str, str]]
-    left_out: list[tuple[str, str]]
-    notes: list[str]
+    """A tree learned from a table, and each part of its page."""
 
+    def __init__(
+        self,
+        table: TrainingTable,
+        options: Options,
+        display: Display,
+        validation: LabelledRows | None = None,
+    ) -> None:
+        self.table, self.dataset = table, table.encode(options)
+        self.options, self.digits, self.validation = options, display.digits, validation
+        self._working = work_out_tree(
+            self.dataset,
+            options,
+            validation,
+            most_nodes=NODES_WORKED,
+            most_details=_CANDIDATES_WORKED,
+        )
+        self.model = model = self._working.model
+        rarest = model.schema.classes[model.class_rank.index(len(model.class_rank) - 1)]
+        self._positive = display.positive
+        positive = rarest if display.positive is None else display.positive
+        self.segments = find_segments(model, positive, _VALUES_IN_A_CONDITION)
+        self.positive = model.positive_label(positive)
+        self.majority = model.schema.classes[model.class_rank.index(0)]
+        self.matter = expectation.columns_that_matter(model)
+        self.expected = expectation.expect(table, self.dataset, options, validation)
+        progress.report("Writing the page")
 
-def make_view(table: TrainingTable, options: Options, digits: int) -> View:
-    dataset = table.encode(options)
-    working = work_out_tree(
-        dataset, options, most_nodes=MOST_NODES, most_details=_CANDIDATES_ON_A_PAGE
-    )
-    model = working.model
-    root = work_out_gains(
-        dataset, options if options.searches else replace(options, split=model.split)
-    ).nodes[0]
-    longest = max((each.gain for each in root.candidates), default=0) or 1
-    bars = [
-        {
-            "name": show(each.column.name) + (f" ≤ {each.threshold}" if each.threshold else ""),
-            "gain": fixed(each.gain, digits),
-            "width": round(100 * each.gain / longest, 1),
-            "tested": bool(model.tree.children(0)) and each.column is model.column_at(0),
-        }
-        for each in sorted(root.ranked(), key=lambda each: -round(each.gain, 9))
-    ]
-    progress.report("Drawing")
-    pictures, nodes = _pictures(working, digits)
-    writer = Writer(working, digits)
-    rules, fallbacks = list_rules(model) if model.tree.n_leaves <= MOST_NODES else ([], [])
-    described = [
-        (show(c.name), summary.describe_column(c), c.left_out) for c in model.schema.columns
-    ]
-    return View(
-        model,
-        f"{show_counts(model.counts_at(0))} · {summary.describe_size(model)}",
-        fixed(root.impurity, digits),
-        bars[:_MOST_BARS],
-        len(bars[_MOST_BARS:]),
-        _accuracy(expect(table, dataset, options)),
-        pictures,
-        {work.node: to_html(list(writer.node(work, list_rows=False))) for work in working.nodes},
-        nodes,
-        working.depth_shown,
-        rules,
-        fallbacks,
-        [(name, how) for name, how, left_out in described if not left_out],
-        [(name, how.removeprefix("left out: ")) for name, how, left_out in described if left_out],
-        # The reader's other notes may quote cells.
-        [note for note in table.notes if note.endswith("with no class.")],
-    )
+    @property
+    def is_exercise(self) -> bool:
+        """Whether the reader is likelier a student, who came for the arithmetic."""
+        is_small = len(self.dataset.label) <= _ROWS_IN_AN_EXERCISE
+        return is_small and not self.options.searches and self.model.tree.node_count <= MOST_NODES
 
+    @property
+    def warning(self) -> str | None:
+        """Why the tree is of little use, if it is."""
+        expected = self.expected
+        if not self.matter:
+            return expectation.why_one_leaf(self.model)
+        if expected and expected.accuracy < expected.majority_accuracy:
+            return expectation.why_worse_than_guessing(self.model, expected)
+        return None
 
-def _accuracy(expected: Evaluation | None) -> dict[str, Any] | None:
-    return (
-        None
-        if expected is None
-        else {
-            "folds": len(expected.trials),
-            "tree": expected.accuracy,
-            "spread": np.std([trial.accuracy for trial in expected.trials]),
-            "majority": expected.majority_accuracy,
-        }
-    )
+    @property
+    def top_groups(self) -> list[Segment]:
+        """The segments with the highest rates, largest first."""
+        above = (each for each in self.segments.segments if each.lift > 1)
+        highest = sorted(above, key=lambda each: -each.rate)[:_GROUPS_IN_THE_FINDINGS]
+        return sorted(highest, key=lambda each: -each.rows)
 
+    @cached_property
+    def gains(self) -> list[Candidate]:
+        """Each attribute's contest for the root, by gain."""
+        root = self._working.nodes[0]
+        if not root.candidates:  # it stopped before any contest
+            root = work_out_gains(self.dataset, self.options).nodes[0]
+        return sorted(root.ranked(), key=lambda each: -round(each.gain, 9))
 
-def _pictures(working: Working, digits: int) -> tuple[dict[int, str], dict[int, dict[str, Any]]]:
-    """A picture of the top of the tree, and one for each part that a picture folds."""
-    model, tree = working.model, working.model.tree
-    nodes = {work.node: _node(model, work.node, len(working.nodes)) for work in working.nodes}
-    pictures, tops = {}, deque([0])
-    while tops:
-        top = tops.popleft()
-        depth = MAX_DEPTH
-        if working.depth_shown is not None:
-            depth = min(depth, working.depth_shown - len(tree.path(top)) + 1)
-        box: Box = outline(model, depth, _LEAVES_IN_A_PICTURE, merge_leaves=True, root=top)
-        pictures[top] = _inline(picture_of(model, box, digits=digits).pipe("svg", encoding="utf-8"))
-        for each, _, _ in box.walk():
-            for node in filter(nodes.__contains__, each.nodes):
-                nodes[node] |= {"picture": top, "box": each.node}
-                if each.hides and node != top and nodes[node].get("branches"):
-                    tops.append(node)
-    return pictures, nodes
+    @property
+    def in_bits(self) -> bool:
+        return self._working.plan.impurity is entropy
 
+    @cached_property
+    def drawing(self) -> Drawing:
+        return draw_top(self.model, self.digits)
 
-def _node(model: Model, node: int, n_shown: int) -> dict[str, Any]:
-    facts: dict[str, Any] = {
-        "parent": model.tree.parent.item(node),
-        "class": show(model.class_at(node)),
-        "counts": show_counts(model.counts_at(node)),
-    }
-    if children := model.tree.children(node):
-        facts["column"] = show(model.column_at(node).name)
-        facts["branches"] = [
-            (c, condition_into(model, c).label(12)) for c in children if c < n_shown
-        ]
-    return facts
+    @property
+    def data(self) -> dict[str, Any]:
+        return tree_as_data(self.model, self._levels_held[-1].stop)
 
+    @property
+    def _levels_held(self) -> list[slice]:
+        return [level for level in self.model.tree.levels if level.stop <= NODES_HELD]
 
-def _inline(svg: str) -> str:
-    """Several pictures share a page, so ids become data. Tooltips would only give node numbers."""
-    svg = re.sub(r"<!--.*?-->|<title>.*?</title>", "", svg[svg.index("<svg") :], flags=re.DOTALL)
-    svg = re.sub(r'<g id="(node|edge)(?:-|&#45;)(\d+)"', r'<g data-\1="\2"', svg)
-    return re.sub(
-        r'(<g) id="graph0"|(<text) xml:space="preserve"| font-family="[^"]*"(?=[^<>]*>)|\n',
-        r"\1\2",
-        svg,
-    )
+    @property
+    def opens_whole(self) -> bool:
+        """Whether the outline is short enough to open, and to print, all at once."""
+        return self._working.depth_shown is None
+
+    @cached_property
+    def rules(self) -> tuple[list[str], list[str]]:
+        return list_rules(self.model) if self.model.tree.n_leaves <= RULES_LISTED else ([], [])
+
+    def workings(self, list_rows: bool) -> Iterator[Worked]:
+        writer = Writer(self._working, self.digits)
+        for work in self._working.nodes:
+            parts: list[list[Block]] = []
+            for block in with_cures_spelt(writer.node(work, list_rows=list_rows), in_words):
+                if isinstance(block, Heading):
+                    parts.append([])
+                parts[-1].append(block)
+            (title, *verdict), *candidates = parts
+            yield Worked(work.node, to_html([title]), to_html(verdict), [*map(to_html, candidates)])
+
+    @property
+    def settings(self) -> list[str]:
+        """How the tree was grown, where that is not the textbook's way."""
+        chosen = (
+            (CONTROLS[option], getattr(self.options, option)) for option in Options.declared()
+        )
+        return [each.describe(value) for each, value in chosen if value != each.declared.default]
+
+    @property
+    def untested(self) -> list[Column]:
+        columns = self.model.schema.columns
+        return [each for each in columns if not each.left_out and each.name not in self.matter]
+
+    @property
+    def notes_for_reader(self) -> list[str]:
+        """Other notes may quote cells, or tell the sender what to change."""
+        notes = *self.table.notes, *self.dataset.notes
+        return [note for note in notes if isinstance(note, SafeNote) and not note.cures]
+
+    @property
+    def cut(self) -> str | None:
+        """What the page leaves out of a tree that is too large for it."""
+        tree, worked = self.model.tree, self._working.depth_shown
+        if worked is None:
+            return None
+        losses = [f"the working stops at depth {worked}"]
+        if tree.n_leaves > RULES_LISTED:
+            losses.append("the rules are not listed")
+        if tree.node_count > NODES_HELD:
+            held = len(self._levels_held) - 1
+            losses.append(f"the outline and classifying by hand stop at depth {held}")
+        size = f"{plural(tree.node_count, 'node')} and goes to depth {tree.max_depth}"
+        return f"The tree has {size}, so the page is cut: {'; '.join(losses)}."
+
+    def notes_for_sender(self) -> Iterator[str]:
+        yield from self.dataset.notes
+        if self.warning and not self.is_exercise:
+            yield self.warning
+        if self.cut:
+            yield Message(self.cut, " For a tree that fits, use ", Cure("max_leaf_nodes", 16), ".")
+        if self._positive is None and len(self.model.schema.classes) > 2 and not self.is_exercise:
+            rarest = f"The groups are ranked by their rate of {show(self.segments.positive)}"
+            yield Message(rarest, ", the rarest class. Name another with ", Cure("positive"), ".")

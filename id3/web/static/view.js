@@ -1,149 +1,156 @@
-// Brings a view to life: pan and zoom, a node's working, and classifying by hand.
-// Every figure and every piece of text was prepared by the Python package.
+// Brings a view to life: the outline, a node's working, and classifying by hand.
+// Every figure and every branch was prepared by the Python package.
 "use strict";
 
-function startView() {
-  const byId = (id) => document.getElementById(id);
-  const nodes = JSON.parse(byId("nodes").textContent);
-  const canvas = byId("canvas");
-  const copyOf = (id) => byId(id).content.cloneNode(true);
-  let top, svg, whole, box; // the picture shown, its full extent, and the part in view
-  let chosen = 0;
-  let path = [];
+const byId = (id) => document.getElementById(id);
 
-  function look(next) {
-    box = next;
-    svg.setAttribute("viewBox", `${box.x} ${box.y} ${box.width} ${box.height}`);
-    canvas.classList.toggle("zoomed", box.width < whole.width);
-  }
-
-  function pan(right, down) {
-    const scale = svg.getScreenCTM().a;
-    look({ ...box, x: box.x - right / scale, y: box.y - down / scale });
-  }
-
-  function zoom(factor, about = { x: box.x + box.width / 2, y: box.y + box.height / 2 }) {
-    const width = box.width / factor;
-    if (width < 100 || width > whole.width * 3) return;
-    const x = about.x - (about.x - box.x) / factor;
-    const y = about.y - (about.y - box.y) / factor;
-    look({ x, y, width, height: box.height / factor });
-  }
-
-  function showPicture(node) {
-    if (node === top) return;
-    top = node;
-    canvas.replaceChildren(copyOf(`picture-${node}`));
-    svg = canvas.querySelector("svg");
-    const { x, y, width, height } = svg.viewBox.baseVal;
-    const spare = Math.max(0, 0.8 * canvas.clientWidth - width); // a small tree is not blown up
-    look((whole = { x: x - spare / 2, y, width: width + spare, height }));
-    byId("up").hidden = node === 0;
-    for (const shape of svg.querySelectorAll("[data-node]")) {
-      shape.setAttribute("tabindex", "0");
-      shape.setAttribute("role", "button");
-    }
-  }
-
-  function paint() {
-    const boxOf = (node) => (nodes[node].picture === top ? nodes[node].box : node);
-    const lit = new Set(path.map(boxOf));
-    for (const shape of svg.querySelectorAll("[data-node], [data-edge]")) {
-      const node = Number(shape.dataset.node ?? shape.dataset.edge);
-      shape.classList.toggle("lit", lit.has(node));
-      shape.classList.toggle("chosen", node === boxOf(chosen));
-    }
-  }
-
-  function choose(node) {
-    chosen = node;
-    showPicture(nodes[node].picture);
-    // Sibling leaves of one class share a box, so the box opens the working of them all.
-    const { picture, box: shared, parent } = nodes[node];
-    const siblings = parent < 0 ? [node] : nodes[parent].branches.map(([child]) => child);
-    const together = siblings.filter((n) => nodes[n].picture === picture && nodes[n].box === shared);
-    byId("working").replaceChildren(...together.map((each) => copyOf(`working-${each}`)));
-    byId("working").scrollTop = 0;
-    paint();
-  }
-
-  function activate(event) {
-    const shape = event.target.closest("[data-node]");
-    if (!shape) return;
-    choose(Number(shape.dataset.node));
-    if (!shape.isConnected) canvas.focus(); // a fold opened into a new picture
-    else if (byId("working").getBoundingClientRect().top > innerHeight - 120) {
-      scrollBy({ top: byId("working").getBoundingClientRect().top - innerHeight + 260, behavior: "smooth" });
-    }
-  }
-
-  function answer(node, remark) {
-    const verdict = document.createElement("b");
-    verdict.textContent = nodes[node].class;
-    byId("answer").replaceChildren(verdict, `${remark}Training rows here: ${nodes[node].counts}.`);
-  }
-
-  function ask(node, above) {
-    const { column, branches } = nodes[node];
-    if (!column) return answer(node, "");
-    if (!branches.length) return answer(node, "The page stops here; this is the majority so far. ");
-    byId("answer").replaceChildren(above.length ? "" : "Choose a value at each test.");
-    const label = document.createElement("label");
-    const select = document.createElement("select");
-    select.append(new Option("choose…", ""));
-    for (const [child, text] of branches) select.append(new Option(text, child));
-    select.append(new Option("(something else)", "other"));
-    select.onchange = () => {
-      while (label.nextSibling) label.nextSibling.remove();
-      path = [...above, node];
-      byId("answer").replaceChildren();
-      if (select.value === "other") answer(node, "With no branch to take, it gets the majority. ");
-      else if (select.value) {
-        const child = Number(select.value);
-        ask(child, path);
-        path = [...path, child];
-      }
-      choose(path.at(-1));
-    };
-    label.append(column, select);
-    byId("questions").append(label);
-  }
-
-  let dragged = 0;
-  canvas.onpointerdown = () => (dragged = 0);
-  canvas.onpointermove = (event) => {
-    if (event.buttons !== 1) return;
-    dragged += Math.abs(event.movementX) + Math.abs(event.movementY);
-    if (dragged > 4) pan(event.movementX, event.movementY);
-  };
-  canvas.onclick = (event) => dragged <= 4 && activate(event);
-  canvas.addEventListener("wheel", (event) => {
-    if (!event.ctrlKey && !event.metaKey) return; // plain scrolling belongs to the page
-    event.preventDefault();
-    const pointer = new DOMPoint(event.clientX, event.clientY);
-    zoom(event.deltaY < 0 ? 1.15 : 0.87, pointer.matrixTransform(svg.getScreenCTM().inverse()));
-  }, { passive: false });
-  canvas.onkeydown = (event) => {
-    const action = {
-      ArrowLeft: () => pan(50, 0), ArrowRight: () => pan(-50, 0),
-      ArrowUp: () => pan(0, 50), ArrowDown: () => pan(0, -50),
-      "+": () => zoom(1.3), "=": () => zoom(1.3), "-": () => zoom(0.77), 0: () => look(whole),
-      Enter: () => activate(event), " ": () => activate(event),
-    }[event.key];
-    if (!action || event.ctrlKey || event.metaKey) return;
-    event.preventDefault();
-    action();
-  };
-  for (const button of document.querySelectorAll("[data-zoom]")) {
-    button.onclick = () => zoom(Number(button.dataset.zoom));
-  }
-  byId("fit").onclick = () => look(whole);
-  byId("up").onclick = () => {
-    choose(nodes[top].parent);
-    canvas.focus();
-  };
-  ask(0, []);
-  choose(0);
+function make(tag, properties, ...children) {
+  const element = Object.assign(document.createElement(tag), properties);
+  element.append(...children);
+  return element;
 }
 
-startView();
+function startView() {
+  const { classes, columns, nodes: lists } = JSON.parse(byId("nodes").textContent);
+  const nodes = lists.map(([parent, condition, codes, label, probability, counts, column, sides], id) => (
+    { id, parent, condition, codes, label, probability, counts, test: columns[column], sides, children: [] }
+  ));
+  for (const node of nodes.slice(1)) nodes[node.parent].children.push(node);
+  const answers = new Map(); // the example being classified: the answer chosen for each question
+
+  function pathTo(node) {
+    const path = [node];
+    while (path[0].id) path.unshift(nodes[path[0].parent]);
+    return path;
+  }
+  const placeOf = (node) => pathTo(node).slice(node.id ? 1 : 0).map((each) => each.condition).join(" › ");
+  const nodesOf = (element) => element.dataset.nodes.split(" ").map((id) => nodes[id]).filter(Boolean);
+
+  function verdict(node) {
+    const [name, colour] = classes[node.label];
+    return make("b", { className: "class", style: `--colour: ${colour}` }, name);
+  }
+
+  // The outline. A line is made when its parent first opens, so that a large tree costs nothing.
+
+  function line(node) {
+    const name = node.children.length
+      ? make("button", { className: "branch", ariaExpanded: "false", onclick: () => open(node, !node.isOpen) }, node.condition)
+      : make("span", { className: "leaf" }, node.condition, ...(node.test ? [" …"] : [" → ", verdict(node)]));
+    const working = make("button", { className: "link" }, "working");
+    working.dataset.nodes = node.id;
+    node.line = make("div", { className: "line" }, name, make("small", {}, node.counts), working);
+    return make("li", {}, node.line);
+  }
+
+  function open(node, isOpen = true) {
+    if (!node.children.length) return;
+    if (!node.list) {
+      node.line.after((node.list = make("ul", {})));
+      for (const child of node.children) node.list.append(line(child));
+    }
+    node.list.hidden = !isOpen;
+    node.line.firstChild.ariaExpanded = node.isOpen = isOpen;
+  }
+
+  function reveal(hidden) {
+    for (const node of pathTo(hidden[0]).slice(0, hidden[1] ? -1 : undefined)) open(node);
+    for (const node of nodes) node.line?.classList.toggle("marked", hidden.includes(node));
+    const branches = hidden[1] ? `${hidden.length} branches under ` : "";
+    byId("place").textContent = `Marked: ${branches}${placeOf(hidden[1] ? nodes[hidden[0].parent] : hidden[0])}`;
+    hidden[0].line.querySelector("button").focus({ preventScroll: true });
+    byId("outline").scrollIntoView();
+    hidden[0].line.scrollIntoView({ block: "nearest" });
+  }
+
+  function showWorking(chosen) {
+    const parts = chosen.flatMap((node) => {
+      const worked = byId(`working-${node.id}`)?.querySelectorAll("h3, .parts");
+      return worked ? [...worked].map((part) => part.cloneNode(true)) : [
+        make("h3", {}, placeOf(node)),
+        make("p", {}, `${node.counts}. `, ...(node.test ? [`It tests ${node.test.name}.`] : ["Leaf: ", verdict(node)])),
+        make("p", { className: "quiet" }, "The page is cut above this node, and does not hold its arithmetic."),
+      ];
+    });
+    byId("node").lastElementChild.replaceChildren(...parts);
+    byId("node").showModal();
+    byId("node").scrollTop = 0;
+  }
+
+  // Classifying. A category is asked for once, and a number at each of its thresholds.
+
+  function question(node, key, offered) {
+    const select = make("select", {}, new Option("choose…"));
+    for (const [, words] of offered) select.add(new Option(words));
+    select.selectedIndex = offered.indexOf(answers.get(key)) + 1;
+    select.onchange = () => {
+      answers.set(key, offered[select.selectedIndex - 1]);
+      classify();
+    };
+    return make("label", {}, node.test.name, select);
+  }
+
+  const questions = new Map();
+  function classify() {
+    const asked = new Set();
+    let node = nodes[0];
+    let remark = "";
+    while (node.children.length) {
+      const key = node.sides ?? node.test;
+      if (!questions.has(key)) questions.set(key, question(node, key, node.sides ?? node.test.answers));
+      asked.add(questions.get(key));
+      if (!answers.get(key)) break;
+      const child = node.children.find((each) => each.codes.includes(answers.get(key)[0]));
+      if (!child) {
+        remark = `No training row here had this ${node.test.name}, so the example stops early. `;
+        break;
+      }
+      node = child;
+    }
+    // Questions that stay are left in place, or the one in use would lose the focus.
+    [...asked].forEach((label, i) => byId("questions").children[i] === label || byId("questions").insertBefore(label, byId("questions").children[i] ?? null));
+    while (byId("questions").children[asked.size]) byId("questions").lastChild.remove();
+
+    const facts = `${remark}Its probability is ${node.probability}. Training rows here: ${node.counts}.`;
+    const waiting = node.children.length ? "Answer each question in turn." : "The page is cut here, so it cannot give the class.";
+    byId("answer").replaceChildren(...(remark || !node.test ? [verdict(node), facts] : [waiting]));
+    const path = node.id ? pathTo(node) : [];
+    for (const box of byId("picture").querySelectorAll("[data-nodes]")) {
+      const isLit = nodesOf(box).some((each) => path.includes(each));
+      box.classList.toggle("lit", isLit);
+      byId("picture").querySelector(`[data-edge="${parseInt(box.dataset.nodes)}"]`)?.classList.toggle("lit", isLit);
+    }
+  }
+
+  const main = document.querySelector("main");
+  main.onclick = ({ target }) => {
+    const chosen = target.closest("[data-nodes]");
+    if (target === byId("node")) target.close(); // its backdrop
+    else if (chosen && nodesOf(chosen).length) ("fold" in chosen.dataset ? reveal : showWorking)(nodesOf(chosen));
+  };
+  byId("picture").onkeydown = (event) => {
+    if (!["Enter", " "].includes(event.key)) return;
+    event.preventDefault();
+    main.onclick(event);
+  };
+  byId("picture").addEventListener("focusin", ({ target }) => {
+    if (target.matches(":focus-visible")) target.scrollIntoView({ block: "nearest", inline: "nearest" });
+  });
+  byId("open-all")?.addEventListener("click", () => nodes.forEach((node) => open(node)));
+
+  byId("branches").append(line(nodes[0]));
+  for (const node of nodes.length <= 40 ? nodes : [nodes[0]]) open(node);
+  classify();
+  const root = byId("picture").querySelector("[data-nodes]").getBoundingClientRect();
+  byId("picture").scrollLeft = (root.left + root.right - document.documentElement.clientWidth) / 2;
+}
+
+// Paper cannot be clicked, so everything opens for it.
+addEventListener("beforeprint", () => {
+  const closed = [...document.querySelectorAll("main details:not([open])")];
+  for (const each of closed) each.open = true;
+  byId("open-all")?.click();
+  addEventListener("afterprint", () => closed.forEach((each) => (each.open = false)), { once: true });
+});
+
+if (byId("nodes")) startView();

@@ -1,0 +1,131 @@
+"""Options as the page spells them: a control for each declared setting, and cures that name one."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import NamedTuple, TypeVar
+
+from id3.options import Options
+from id3.reading.source import ReadOptions
+from id3.reading.training_table import ColumnChoices
+from id3.support.display import DIGITS
+from id3.support.errors import Cure, InputError, quote
+from id3.support.settings import YES_OR_NO, Setting, Settings, setting, text, whole
+
+Group = TypeVar("Group", bound=Settings)
+
+_LABELS = {
+    "target": "Class column",
+    "accurate": "Method",
+    "positive": "Class of interest",
+    "digits": "Decimals",
+    "ignore": "Leave out",
+    "weight": "Weight column",
+    "validation": "Validation table",
+}
+
+
+@dataclass(frozen=True)
+class Display(Settings):
+    """What a page shows of a tree, whichever way it was grown."""
+
+    digits: int = setting(3, whole(DIGITS[0], DIGITS[-1]), "Decimals shown.")
+    positive: str | None = setting(None, text("CLASS"), "The class whose rate ranks the groups.")
+
+
+class Control(NamedTuple):
+    """A field of the form. Whatever its kind, it holds text, and is empty for the default."""
+
+    option: str
+    declared: Setting
+    table: str = ""  # for a reading option, the table that it is about
+
+    @property
+    def name(self) -> str:
+        return f"{self.table}-{self.option}" if self.table else self.option
+
+    @property
+    def label(self) -> str:
+        words = (self.declared.flags or [self.option])[0].replace("_", " ").replace("-", " ")
+        return _LABELS.get(self.option, words.capitalize())
+
+    @property
+    def is_list(self) -> bool:
+        """Whether it takes several values, one on each line."""
+        return isinstance(self.declared.default, tuple)
+
+    @property
+    def offers(self) -> str | None:
+        """What of the table it chooses among, if anything."""
+        kinds = {"COLUMN": "columns", "CLASS": "classes"}
+        return None if self.is_list else kinds.get(self.declared.values.metavar)
+
+    @property
+    def suits_one_table(self) -> bool:
+        """Whether its value would mean nothing, or mislead, for the next table."""
+        others = "root", "class_weight", "positive"
+        return bool(self.table) or self.option in (*ColumnChoices.declared(), *others)
+
+    @property
+    def choices(self) -> dict[str, str]:
+        """The words for each text that it may hold. There are none if the text is typed."""
+        default, values = self.declared.default, self.declared.values
+        if self.option == "accurate":
+            return {"": "textbook", "yes": "accurate"}
+        if self.offers:
+            return {"": "automatic" if self.option in ("target", "positive") else "none"}
+        texts = ("yes", "no") if values is YES_OR_NO else values.choices
+        usual = "automatic" if default is None else self.text_of(default)
+        words = {"": usual} | {each: each for each in texts if each != usual}
+        return {each: word.replace("_", " ") for each, word in words.items()} if texts else {}
+
+    def text_of(self, value: object) -> str:
+        if isinstance(value, Mapping):
+            return ", ".join(f"{label}={weight:g}" for label, weight in value.items())
+        return ("no", "yes")[bool(value)] if self.declared.values is YES_OR_NO else str(value)
+
+    def describe(self, value: object) -> str:
+        typed = self.text_of(value)
+        return f"{self.label}: {self.choices.get(typed, typed)}"
+
+    def parse(self, typed: str) -> object:
+        values = self.declared.values
+        try:
+            if values is YES_OR_NO:
+                return bool(("no", "yes").index(typed))
+            if self.is_list:
+                return tuple(values.parse(line) for line in typed.splitlines() if line.strip())
+            return values.parse(typed.replace("−", "-") if not self.offers else typed)
+        except ValueError:
+            raise InputError(
+                Cure(self.option), f" must be {values.expected}, not {quote(typed)}."
+            ) from None
+
+
+def controls_of(group: type[Settings], table: str = "") -> dict[str, Control]:
+    return {option: Control(option, each, table) for option, each in group.declared().items()}
+
+
+CONTROLS = controls_of(ColumnChoices) | controls_of(Options) | controls_of(Display)
+
+
+def read_form(group: type[Group], form: Mapping[str, str], table: str = "") -> Group:
+    """The settings that a form's controls hold."""
+    filled = (each for each in controls_of(group, table).values() if form.get(each.name))
+    return group(**{each.option: each.parse(form[each.name]) for each in filled})
+
+
+def control_for(cure: Cure, table: str) -> Control | None:
+    """The control that a message about one of the tables means."""
+    return (CONTROLS | controls_of(ReadOptions, table)).get(cure.option)
+
+
+def label_of(cure: Cure) -> str:
+    control = control_for(cure, "table")
+    if control is None:
+        return _LABELS.get(cure.option, cure.option)
+    return control.label if cure.value is ... else control.describe(cure.value)
+
+
+def in_words(cure: Cure) -> str:
+    """For a page that has no controls."""
+    return f"the setting “{label_of(cure)}”"
