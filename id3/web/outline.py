@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from id3.conditions import Threshold, condition_into
 from id3.export.colours import class_colour
-from id3.export.folding import outline
+from id3.export.folding import SMALL_TREE, outline
 from id3.export.graphviz import MAX_DEPTH, picture_of
 from id3.model import Model
 from id3.schema import Column, Kind
@@ -26,15 +26,16 @@ class Drawing(NamedTuple):
     is_folded: bool
 
 
-def draw_top(model: Model, digits: int) -> Drawing:
+def draw_top(model: Model, digits: int, plain: bool) -> Drawing:
     """As much of the tree as fits across a page at a readable size."""
+    depth = None if model.tree.n_leaves <= SMALL_TREE else MAX_DEPTH
     width, drawn = math.inf, math.inf
     for most in _BOXES_ACROSS:
         if width > _WIDEST_PICTURE and most < drawn:
-            top = outline(model, MAX_DEPTH, most, merge_leaves=True)
+            top = outline(model, depth, most, merge_leaves=True)
             boxes = {box.node: box for box, _, _ in top.walk()}
             drawn = sum(not box.children for box in boxes.values())
-            svg = picture_of(model, top, digits=digits).pipe("svg", encoding="utf-8")
+            svg = picture_of(model, top, digits=digits, plain=plain).pipe("svg", encoding="utf-8")
             width = float(re.findall(r'<svg width="([\d.]+)', svg)[0])
 
     def as_button(match: re.Match[str]) -> str:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import Any, NamedTuple
 
+from id3.conditions import conditions_to
 from id3.export.rules import list_rules
 from id3.gain import entropy
 from id3.options import Options
@@ -22,11 +23,13 @@ from id3.tables.notes import SafeNote
 from id3.tables.raw import LabelledRows
 from id3.web.controls import CONTROLS, Display, in_words
 from id3.web.outline import Drawing, draw_top, tree_as_data
+from id3.web.wording import plainly
 
-NODES_WORKED, RULES_LISTED, NODES_HELD = 1500, 10_000, 100_000  # the most on a page
+NODES_WORKED, RULES_LISTED, NODES_HELD = 1500, 2000, 100_000  # the most on a page
 _CANDIDATES_WORKED = 2500
 _ROWS_IN_AN_EXERCISE = 200
-_GROUPS_IN_THE_FINDINGS = 4
+_GROUPS_IN_THE_FINDINGS = 3
+_SEGMENTS_OF_A_CUT_LIST = 100
 _VALUES_IN_A_CONDITION = 12
 
 
@@ -92,6 +95,16 @@ class View:
         highest = sorted(above, key=lambda each: -each.rate)[:_GROUPS_IN_THE_FINDINGS]
         return sorted(highest, key=lambda each: -each.rows)
 
+    def describe(self, group: Segment) -> list[tuple[str, str]]:
+        """Each column that picks out the group, and what must be true of it."""
+        conditions = conditions_to(self.model, group.node)
+        return [(show(each.column.name), plainly(each)) for each in conditions]
+
+    @property
+    def listed_segments(self) -> list[Segment]:
+        every = self.segments.segments
+        return every if len(every) <= RULES_LISTED else every[:_SEGMENTS_OF_A_CUT_LIST]
+
     @cached_property
     def gains(self) -> list[Candidate]:
         """Each attribute's contest for the root, by gain."""
@@ -106,7 +119,7 @@ class View:
 
     @cached_property
     def drawing(self) -> Drawing:
-        return draw_top(self.model, self.digits)
+        return draw_top(self.model, self.digits, plain=not self.is_exercise)
 
     @property
     def data(self) -> dict[str, Any]:
@@ -118,8 +131,8 @@ class View:
 
     @property
     def opens_whole(self) -> bool:
-        """Whether the outline is short enough to open, and to print, all at once."""
-        return self._working.depth_shown is None
+        """Whether the outline is short enough to open all at once."""
+        return self.model.tree.n_leaves <= RULES_LISTED
 
     @cached_property
     def rules(self) -> tuple[list[str], list[str]]:
@@ -163,7 +176,7 @@ class View:
             return None
         losses = [f"the working stops at depth {worked}"]
         if tree.n_leaves > RULES_LISTED:
-            losses.append("the rules are not listed")
+            losses.append(f"it lists {_SEGMENTS_OF_A_CUT_LIST} of the segments, and no rules")
         if tree.node_count > NODES_HELD:
             held = len(self._levels_held) - 1
             losses.append(f"the outline and classifying by hand stop at depth {held}")

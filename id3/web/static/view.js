@@ -139,17 +139,16 @@ function startView() {
   byId("open-all")?.addEventListener("click", () => nodes.forEach((node) => open(node)));
 
   byId("branches").append(line(nodes[0]));
-  for (const node of nodes.length <= 40 ? nodes : [nodes[0]]) open(node);
+  for (const node of nodes.length <= 60 ? nodes : [nodes[0]]) open(node);
   classify();
   const root = byId("picture").querySelector("[data-nodes]").getBoundingClientRect();
   byId("picture").scrollLeft = (root.left + root.right - document.documentElement.clientWidth) / 2;
 }
 
-// Paper cannot be clicked, so everything opens for it.
+// Paper cannot be clicked, so every section opens for it.
 addEventListener("beforeprint", () => {
   const closed = [...document.querySelectorAll("main details:not([open])")];
   for (const each of closed) each.open = true;
-  byId("open-all")?.click();
   addEventListener("afterprint", () => closed.forEach((each) => (each.open = false)), { once: true });
 });
 

@@ -1,0 +1,145 @@
+"""Stock Chromium and Firefox, headless, behind the few things that the tests do to a page."""
+
+import base64
+import shutil
+import subprocess
+import time
+
+from selenium import webdriver
+from selenium.common.exceptions import StaleElementReferenceException
+from selenium.webdriver.common.by import By
+from selenium.webdriver.common.keys import Keys
+from selenium.webdriver.common.print_page_options import PrintOptions
+from selenium.webdriver.support.ui import Select, WebDriverWait
+
+_FIREFOX_STAYS_AT_HOME = {
+    "app.normandy.enabled": False,
+    "browser.region.network.url": "",
+    "browser.safebrowsing.malware.enabled": False,
+    "browser.safebrowsing.phishing.enabled": False,
+    "datareporting.policy.dataSubmissionEnabled": False,
+    "extensions.update.enabled": False,
+    "media.gmp-manager.updateEnabled": False,
+    "network.captive-portal-service.enabled": False,
+    "network.connectivity-service.enabled": False,
+    "network.dns.disabled": True,
+    "network.proxy.type": 0,
+    "services.settings.server": "data:,#remote-settings-dummy/v1",
+}
+
+
+def _program(*names):
+    """Always named to Selenium, which would otherwise go and download one."""
+    found = next(filter(None, map(shutil.which, names)), None)
+    assert found, f"The browser tests need {names[0]} on the PATH."
+    return found
+
+
+def chromium(downloads):
+    options = webdriver.ChromeOptions()
+    options.binary_location, options.enable_bidi = _program("chromium"), True
+    for flag in (
+        "headless",
+        "no-sandbox",  # it will not start as root otherwise
+        "disable-background-networking",
+        "disable-component-update",
+        "no-proxy-server",
+        "host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+    ):
+        options.add_argument(f"--{flag}")
+    saving = {
+        "safebrowsing.enabled": False,
+        "download.default_directory": str(downloads),
+        "profile.default_content_setting_values.automatic_downloads": 1,
+    }
+    options.add_experimental_option("prefs", saving)
+    return webdriver.Chrome(options, webdriver.ChromeService(_program("chromedriver")))
+
+
+def firefox(downloads):
+    options = webdriver.FirefoxOptions()
+    options.binary_location, options.enable_bidi = _program("firefox-esr", "firefox"), True
+    options.add_argument("-headless")
+    saving = {
+        "browser.download.folderList": 2,
+        "browser.download.dir": str(downloads),
+        "browser.download.alwaysOpenPanel": False,
+        "browser.download.viewableInternally.enabledTypes": "",
+    }
+    for name, value in (_FIREFOX_STAYS_AT_HOME | saving).items():
+        options.set_preference(name, value)
+    return webdriver.Firefox(options, webdriver.FirefoxService(_program("geckodriver")))
+
+
+class Page:
+    def __init__(self, driver, downloads):
+        self.driver, self.downloads, self.errors = driver, downloads, []
+        self.run = driver.execute_script
+        driver.script.add_javascript_error_handler(lambda error: self.errors.append(error.text))
+
+    def resize(self, width, height=900):
+        self.driver.browsing_context.set_viewport(
+            context=self.driver.current_window_handle, viewport={"width": width, "height": height}
+        )
+
+    def all(self, selector):
+        return self.driver.find_elements(By.CSS_SELECTOR, selector)
+
+    def one(self, selector, holding=""):
+        found = (e for e in self.all(selector) if holding in e.get_property("textContent"))
+        element = next(found)
+        self.run("arguments[0].scrollIntoView({block: 'center', inline: 'center'})", element)
+        return element
+
+    def text(self, selector):
+        """What can be seen, with its spaces made single."""
+        return " ".join(" ".join(each.text for each in self.all(selector)).split())
+
+    def choose(self, selector, words):
+        Select(self.one(selector)).select_by_visible_text(words)
+
+    def press(self, *keys):
+        webdriver.ActionChains(self.driver).send_keys(*keys).perform()
+
+    def shortcut(self, key):
+        actions = webdriver.ActionChains(self.driver)
+        actions.key_down(Keys.CONTROL).send_keys(key).key_up(Keys.CONTROL).perform()
+
+    def paste(self, selector, text, over_all=True):
+        """By way of the clipboard, as a user does."""
+        self.run(
+            "const spare = document.body.appendChild(document.createElement('textarea'));"
+            "Object.assign(spare, {id: 'spare', value: arguments[0]}).focus(); spare.select()",
+            text,
+        )
+        self.shortcut("c")
+        self.run("document.getElementById('spare').remove()")
+        self.one(selector).click()
+        if over_all:
+            self.shortcut("a")
+        self.shortcut("v")
+
+    def until(self, is_so):
+        wait = WebDriverWait(self.driver, 30, 0.05, [StaleElementReferenceException])
+        return wait.until(lambda _: is_so())
+
+    def settle(self):
+        self.until(lambda: not self.all("[aria-busy=true]"))
+
+    def download(self, name):
+        self.settle()
+        file = self.downloads / name
+        file.unlink(missing_ok=True)
+        self.one(f"[data-download='{name}']").click()
+        # Chromium drops a download that follows ten others within a second.
+        time.sleep(0.15)
+        self.until(lambda: file.exists() and file.stat().st_size)
+        return file.read_bytes()
+
+    def printed(self):
+        """The text of the page on A4, with no spaces, as lines break anywhere."""
+        paper = PrintOptions()
+        paper.set_page_size(PrintOptions.A4)
+        pdf = base64.b64decode(self.driver.print_page(paper))
+        done = subprocess.run(["pdftotext", "-raw", "-", "-"], input=pdf, capture_output=True)
+        return "".join(done.stdout.decode().split())
