@@ -9,11 +9,12 @@ from typing import Any
 import flask
 from werkzeug.exceptions import RequestEntityTooLarge
 
+from id3.export.dialects import DIALECTS
 from id3.export.graphviz import export_graphviz
 from id3.export.json import to_json
 from id3.export.python import export_python
 from id3.export.rules import export_rules
-from id3.export.sql import DIALECTS, export_sql
+from id3.export.sql import export_sql
 from id3.model import Model
 from id3.options import Options
 from id3.reading.examples import read_labelled_examples
@@ -44,7 +45,7 @@ _EXPORTS: dict[str, Callable[[Model], Any]] = {
     "tree.json": to_json,
     "rules.txt": export_rules,
     "tree.py": export_python,
-    "tree.sql": lambda model: export_sql(model, flask.request.form.get("dialect", DIALECTS[0])),
+    "tree.sql": lambda model: export_sql(model, flask.request.form["dialect"]),
     "predictions.csv": lambda model: _new_rows(model).as_csv(),
 }
 
