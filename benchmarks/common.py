@@ -55,6 +55,12 @@ def measure(work, budget=2.0):
     return result, statistics.median(times), grown
 
 
+def in_turns(*works, turns=7):
+    """Median seconds over several turns each, as a shared machine's speed drifts."""
+    times = [[measure(work, 1)[1] for work in works] for _ in range(turns)]
+    return np.median(times, axis=0)
+
+
 def run_process(*command):
     """Run a Python command to its end, and give its output and peak megabytes."""
     # A child inherits its parent's peak, so a small process in between does the measuring.

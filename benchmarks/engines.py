@@ -1,6 +1,6 @@
-"""Fit generated Parquet through DuckDB under a memory limit, and through Spark beside MLlib.
+"""Fit generated Parquet through DuckDB beside memory, and through Spark beside MLlib.
 
-Usage: python benchmarks/engines.py duckdb|spark [--rows N]
+Usage: python benchmarks/engines.py duckdb|large|spark [--rows N]
 """
 
 import argparse
@@ -9,27 +9,14 @@ import tempfile
 import time
 from pathlib import Path
 
+import duckdb
 import pyarrow as pa
 import pyarrow.parquet as pq
-from common import coded_table, duration, print_row, run_process
+from common import coded_table, duration, in_turns, print_row, run_process
 
 import id3
 
 DEPTH = 6
-# The command itself, with each query over the rows counted.
-COUNTING = """
-import sys
-from id3.cli import run
-from id3.engines.duckdb import DuckDB
-scans = []
-for name in "fetch", "compute", "estimate_distinct", "goes_up_by_one":
-    def counted(*arguments, query=getattr(DuckDB, name)):
-        scans.append(query)
-        return query(*arguments)
-    setattr(DuckDB, name, counted)
-assert run(sys.argv[1:]) == 0
-print(len(scans))
-"""
 
 
 def write_parts(folder, rows, seed):
@@ -43,14 +30,33 @@ def write_parts(folder, rows, seed):
 
 
 def through_duckdb(folder, rows):
-    table, model = write_parts(folder / "train", rows, 0) / "*.parquet", folder / "model.json"
-    options = ["--engine", "duckdb", "--memory-limit", "1GB", "--max-depth", DEPTH, "-o", model]
-    start = time.perf_counter()
-    output, memory = run_process("-c", COUNTING, "fit", table, *options)
-    seconds = time.perf_counter() - start
-    print_row("rows", "time", "peak MB", "scans", "leaves", header=True)
-    leaves = id3.load(model).get_n_leaves()
-    print_row(f"{rows:,}", duration(seconds), f"{memory:.0f}", output.split()[-1], f"{leaves:,}")
+    """Beside the same fit on an Arrow table that is already in memory."""
+    pattern = write_parts(folder / "train", rows, 0) / "*.parquet"
+    table = pq.read_table(pattern.parent)
+    X, y = table.drop_columns("label"), table["label"]
+    fits = {
+        "in memory": lambda: id3.ID3Classifier(max_depth=DEPTH).fit(X, y),
+        "DuckDB": lambda: id3.fit_lazy(duckdb.read_parquet(str(pattern)), max_depth=DEPTH),
+    }
+    seconds = in_turns(*fits.values(), turns=5)
+    print_row(f"{rows:,} rows", "time", "against memory", "leaves", header=True)
+    for (name, fit), each in zip(fits.items(), seconds):
+        print_row(name, duration(each), f"{each / seconds[0]:.1f}×", f"{fit().get_n_leaves():,}")
+
+
+def in_little_memory(folder, rows):
+    pattern, model = write_parts(folder / "train", rows, 0) / "*.parquet", folder / "model.json"
+    in_python = f"""
+import duckdb, id3
+id3.save(id3.fit_lazy(duckdb.read_parquet({str(pattern)!r}), max_depth={DEPTH}), {str(model)!r})
+"""
+    command = ["-m", "id3", "fit", pattern, "--engine", "duckdb", "--max-depth", DEPTH, "-o", model]
+    print_row(f"{rows:,} rows", "time", "peak MB", "leaves", header=True)
+    for name, arguments in {"the command": command, "fit_lazy": ["-c", in_python]}.items():
+        start = time.perf_counter()
+        _, memory = run_process(*arguments)
+        seconds, leaves = time.perf_counter() - start, id3.load(model).get_n_leaves()
+        print_row(name, duration(seconds), f"{memory:.0f}", f"{leaves:,}")
 
 
 def through_spark(folder, rows):
@@ -103,14 +109,13 @@ def through_spark(folder, rows):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("engine", choices=["duckdb", "spark"])
-    parser.add_argument("--rows", type=int, help="by default 50 million, or 5 million on Spark")
+    parser.add_argument("engine", choices=["duckdb", "large", "spark"])
+    parser.add_argument("--rows", type=int, help="by default 5 million, or 50 million for large")
     arguments = parser.parse_args()
+    run = {"duckdb": through_duckdb, "large": in_little_memory, "spark": through_spark}
+    usual = 50_000_000 if arguments.engine == "large" else 5_000_000
     with tempfile.TemporaryDirectory() as folder:
-        if arguments.engine == "duckdb":
-            through_duckdb(Path(folder), arguments.rows or 50_000_000)
-        else:
-            through_spark(Path(folder), arguments.rows or 5_000_000)
+        run[arguments.engine](Path(folder), arguments.rows or usual)
 
 
 if __name__ == "__main__":

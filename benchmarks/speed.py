@@ -18,6 +18,7 @@ from common import (
     coded_table,
     continuous_table,
     duration,
+    in_turns,
     measure,
     print_row,
     read_csv,
@@ -31,7 +32,7 @@ from sklearn.tree import DecisionTreeClassifier
 from id3 import ID3Classifier
 
 TENNIS = Path(__file__).parents[1] / "datasets" / "play-tennis.csv"
-TURNS, LONGEST_TO_REPEAT = 7, 6  # seconds
+LONGEST_TO_REPEAT = 6  # seconds
 SCRIPT = """
 import pickle, sys, pandas
 from sklearn.preprocessing import OrdinalEncoder
@@ -156,12 +157,6 @@ def workloads(data, scratch):
         ("command: play-tennis", 3, lambda: whole_process(TENNIS, scratch)),
         ("command: 1,000,000 x 20 CSV", 8, large_file),
     ]
-
-
-def in_turns(*works):
-    """Median seconds over several turns each, as a shared machine's speed drifts."""
-    turns = [[measure(work, 1)[1] for work in works] for _ in range(TURNS)]
-    return np.median(turns, axis=0)
 
 
 def leaves(result):

@@ -1,7 +1,7 @@
 """The Python forms of the commands: thin wrappers that take users' tables."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import fields, replace
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -9,7 +9,7 @@ import numpy as np
 from id3 import gain
 from id3.export.json import load_model, save_model
 from id3.model import Fitted, model_of
-from id3.options import Options, Roles
+from id3.options import Options
 from id3.reading.source import PathLike
 from id3.reports import evaluation
 from id3.reports.document import RENDERERS, to_markdown
@@ -18,15 +18,16 @@ from id3.reports.steps import write_up
 from id3.reports.summary import gains_as_data
 from id3.reports.working import work_out_gains, work_out_tree
 from id3.support import progress
-from id3.support.errors import InputError, cures_spelt, needing_extra, quote, suggest
+from id3.support.errors import InputError, cures_spelt, quote, suggest
 from id3.tables.arguments import (
     as_parameter,
     checked_weights,
     labelled_rows,
     resolve_roles,
     training_table,
+    warn,
 )
-from id3.tables.dataset import TrainingTable
+from id3.tables.dataset import Dataset, TrainingTable, check_names
 from id3.tables.frames import to_column
 
 if TYPE_CHECKING:
@@ -89,8 +90,8 @@ def gain_table(X: Any, y: Any, *, where: Where = (), **options: Any) -> "pd.Data
     """Every attribute's gain, best first. `options` are ID3Classifier's."""
     import pandas as pd
 
-    table, growth = _training_table(X, y, options)
-    data = gains_as_data(work_out_gains(table.encode(growth), growth, _clauses(where)))
+    dataset, growth = _dataset(X, y, options)
+    data = gains_as_data(work_out_gains(dataset, growth, _clauses(where)))
     gains = pd.DataFrame(data.pop("attributes"))
     gains.attrs = data
     return gains
@@ -128,10 +129,8 @@ def steps(
     """
     if format not in RENDERERS:
         raise InputError(f"format must be text, markdown or latex, not {format!r}.")
-    table, growth = _training_table(X, y, options)
-    working = work_out_tree(
-        table.encode(growth), growth, labelled_rows(validation), _clauses(where), depth
-    )
+    dataset, growth = _dataset(X, y, options)
+    working = work_out_tree(dataset, growth, labelled_rows(validation), _clauses(where), depth)
     blocks = write_up(working, digits)
     written = Steps(RENDERERS[format](blocks))
     written.markdown = to_markdown(blocks)
@@ -155,7 +154,9 @@ def compare(
 
     table, growth = _training_table(X, y, options)
     held_out = labelled_rows(test), labelled_rows(validation)
-    return replace(compare_models(table, growth, folds, *held_out), shows_agreement=agreement)
+    comparison = compare_models(table, growth, folds, *held_out)
+    warn(*comparison.notes)
+    return replace(comparison, shows_agreement=agreement)
 
 
 @progress.shown("Evaluating")
@@ -204,44 +205,67 @@ def load(path: PathLike) -> "ID3Classifier":
 
 @progress.shown("Learning")
 @cures_spelt(as_parameter)
-def fit_lazy(frame: Any, target: str | None = None, **options: Any) -> "ID3Classifier":
-    """Fit a DuckDB relation or a Spark DataFrame where it lies; only counts come back.
+def fit_lazy(
+    frame: Any,
+    target: str | None = None,
+    *,
+    weight: str | None = None,
+    validation: tuple[Any, Any] | None = None,
+    **options: Any,
+) -> "ID3Classifier":
+    """Fit a DuckDB relation or a Spark DataFrame, without holding its rows in memory.
 
-    The class is the last column unless `target` names another. `options` are ID3Classifier's.
+    The class is the last column unless `target` names another, and `weight` may name a column of
+    weights. `options` are ID3Classifier's.
     """
+    from id3.engines.fitting import Job, fit_in_engine
+    from id3.engines.frames import parts_of
     from id3.estimator import ID3Classifier
 
-    with needing_extra("spark" if "pyspark" in type(frame).__module__ else "duckdb"):
-        from id3.engines.fitting import adapter_for, fit_in_engine
-
-    for name in ("class_weight", "sample_weight"):
-        if options.pop(name, None) is not None:
-            raise InputError(f"{name} cannot be used on a query engine, which counts whole rows.")
-    with adapter_for(frame) as engine:
-        target = engine.names[-1] if target is None else target
-        if target not in engine.names:
-            raise InputError(f"There is no column {target!r}. {suggest(target, engine.names)}")
-        roles, growth = _settings([name for name in engine.names if name != target], options)
-        model, _ = fit_in_engine(engine, target, roles, growth)
+    if not hasattr(frame, "mapInArrow") and not hasattr(frame, "to_arrow_reader"):
+        raise InputError(
+            f"fit_lazy takes a DuckDB relation or a Spark DataFrame, not {type(frame).__name__}. "
+            "For a table in memory, use ID3Classifier().fit."
+        )
+    if "sample_weight" in options:
+        raise InputError("On an engine the weights are a column: name it with weight.")
+    check_names(frame.columns)
+    names = [name for name in frame.columns if name != weight]
+    target = names[-1] if target is None else target
+    for name in {target, weight or target} - set(frame.columns):
+        raise InputError(f"There is no column {quote(name)}. {suggest(name, frame.columns)}")
+    names.remove(target)
+    if not names:
+        raise InputError("The table has no columns to learn from.")
+    features, growth = _settings(options)
+    held_out = labelled_rows(validation)
+    job = Job(names, target, resolve_roles(names, *features), growth, None, lambda _: held_out)
+    with parts_of(frame, target, weight) as parts:
+        model, notes = fit_in_engine(parts, job)
+    warn(*notes)
     return ID3Classifier.from_model(model).set_params(**options)
 
 
-def _settings(names: list[str], options: dict[str, Any]) -> tuple[Roles, Options]:
-    if not names:
-        raise InputError("The table has no columns to learn from.")
-    growth = dict(options)
-    chosen = growth.pop("categorical_features", "auto"), growth.pop("numeric_features", None)
-    known = [field.name for field in fields(Options)]
+def _settings(options: dict[str, Any]) -> tuple[tuple[Any, Any], Options]:
+    """The estimator's parameters: the two that choose columns, and the rest."""
+    growth, known = dict(options), list(Options.declared())
+    features = growth.pop("categorical_features", "auto"), growth.pop("numeric_features", None)
     for name in growth.keys() - known:
         raise InputError(f"There is no option {name!r} here. {suggest(name, known, 'options')}")
-    return resolve_roles(names, *chosen), Options(**growth)
+    return features, Options(**growth)
 
 
 def _training_table(X: Any, y: Any, options: dict[str, Any]) -> tuple[TrainingTable, Options]:
-    growth = dict(options)
-    features = growth.pop("categorical_features", "auto"), growth.pop("numeric_features", None)
-    table = training_table(X, y, growth.pop("sample_weight", None), *features)
-    return table, _settings(["x"], growth)[1]
+    weights = options.pop("sample_weight", None)
+    features, growth = _settings(options)
+    return training_table(X, y, weights, *features), growth
+
+
+def _dataset(X: Any, y: Any, options: dict[str, Any]) -> tuple[Dataset, Options]:
+    table, growth = _training_table(X, y, options)
+    dataset = table.encode(growth)
+    warn(*dataset.notes)
+    return dataset, growth
 
 
 def _clauses(where: Where) -> Sequence[str]:

@@ -1,11 +1,7 @@
 """The scikit-learn estimator."""
 
-import inspect
-import warnings
 from collections.abc import Sequence
 from dataclasses import asdict, replace
-from itertools import takewhile
-from traceback import walk_stack
 from typing import Any, Self
 
 import numpy as np
@@ -22,13 +18,14 @@ from id3.model import Model
 from id3.options import Options
 from id3.support import progress
 from id3.support.arrays import Array
-from id3.support.errors import InputError, cures_spelt, quote, spelt
+from id3.support.errors import InputError, cures_spelt, quote
 from id3.support.values import Value, plain
 from id3.tables.arguments import (
     as_parameter,
     labelled_rows,
     target_name,
     training_table,
+    warn,
 )
 from id3.tables.frames import is_table, to_frame
 from id3.tables.raw import Frame, RawColumn
@@ -128,8 +125,7 @@ class ID3Classifier(ClassifierMixin, BaseEstimator):
                 as_given[name] = choice if isinstance(choice, str) else tuple(map(plain, choice))
         if as_given:
             dataset = replace(dataset, schema=replace(dataset.schema, **as_given))
-        for note in dataset.notes:
-            _warn(spelt(note, as_parameter))
+        warn(*dataset.notes)
         return self._adopt(train(dataset, options, labelled_rows(validation)), classes)
 
     def predict(self, X: Any) -> Array:
@@ -215,7 +211,7 @@ class ID3Classifier(ClassifierMixin, BaseEstimator):
         most = len(predictions.node) * (0.9 if model.options.searches else 0.5)
         for index, rows in sorted(predictions.unseen.items()):
             if rows > most:
-                _warn(
+                warn(
                     f"Column {quote(model.schema.columns[index].name)} holds a value unseen in "
                     f"training in {rows:,} of {len(predictions.node):,} rows. Is it spelt as it "
                     "was then? id3.read_examples matches a file's spellings to the model's."
@@ -274,18 +270,6 @@ ID3Classifier.__doc__ = (ID3Classifier.__doc__ or "").replace(
         for name, each in Options.declared().items()
     ),
 )
-
-
-def _warn(message: str) -> None:
-    """The warning points at the caller's own line, however many of ours lie between."""
-    frames = takewhile(
-        lambda frame: _is_ours(frame[0].f_globals), walk_stack(inspect.currentframe())
-    )
-    warnings.warn(message, UserWarning, stacklevel=len(list(frames)) + 1)
-
-
-def _is_ours(names: dict[str, Any]) -> bool:
-    return names.get("__name__", "").partition(".")[0] in ("id3", "contextlib")
 
 
 def _checked_frame(X: Any) -> Frame:

@@ -150,6 +150,12 @@ def weigh_classes(asked: Any, classes: Sequence[Value], class_rows: Array) -> Ar
     return weight
 
 
+def has_weight(asked: Any, classes: Sequence[Value]) -> Array:
+    """Which classes count at all. The rows of the others are dropped, as weightless rows are."""
+    ones = np.ones(len(classes))
+    return ones > 0 if asked is None else weigh_classes(asked, classes, ones) > 0
+
+
 class HoldsModel(Protocol):
     """The estimator, as seen by modules that must not import scikit-learn."""
 

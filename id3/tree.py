@@ -79,9 +79,7 @@ class ClassCounts:
     def weighted(self, class_weight: Array | None) -> "ClassCounts":
         if class_weight is None:
             return self
-        # A node whose rows all weigh nothing still needs a class and probabilities.
-        count = self.count * np.maximum(class_weight, 1e-100)[self.label]
-        return replace(self, count=count).rounded()
+        return replace(self, count=self.count * class_weight[self.label]).rounded()
 
     def take(self, nodes: Array) -> "ClassCounts":
         present = self.present[nodes]

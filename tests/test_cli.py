@@ -220,7 +220,7 @@ def test_a_full_disk_leaves_the_old_file(cli, write, monkeypatch, tmp_path):
 @posix_only
 def test_a_full_standard_output():
     with Path("/dev/full").open("w") as full:
-        command = [sys.executable, "-m", "id3", "fit", TENNIS]
+        command = [sys.executable, "-m", "id3", "fit", TENNIS, "-t", "Play"]
         result = subprocess.run(
             command, stdout=full, stderr=subprocess.PIPE, text=True, check=False
         )

@@ -1,5 +1,5 @@
-import sys
 import tempfile
+from pathlib import Path
 
 import duckdb
 import numpy as np
@@ -8,44 +8,58 @@ import pyarrow as pa
 import pytest
 
 import id3
-from id3.engines.duckdb import DuckDB
 from id3.export.json import to_json
 from id3.support import limits
+from id3.support.tuning import tuning
 from tests.helpers import AWKWARD, DATASETS, ROOT, TENNIS, chain, random_table
 
 SETTINGS = [
     {},
     {"split": "binary", "criterion": "gain_ratio", "prune": True},
     {"max_depth": 3, "min_samples_leaf": 2, "max_bins": 5},
+    {"accurate": True},
+    {"max_leaf_nodes": 5, "class_weight": "balanced"},
+    {"missing": "common", "criterion": "gini", "significance": 0.5},
+    {"class_weight": {"k0": 0}},
 ]
+pytestmark = pytest.mark.filterwarnings("ignore:Left out")
 
 
 def arrow_table(X, y):
     return pa.Table.from_pylist([row | {"class": label} for row, label in zip(X, y)])
 
 
-def assert_same_model(lazy, table, **options):
-    in_memory = id3.ID3Classifier(**options).fit(table.drop_columns("class"), table["class"])
-    assert to_json(id3.fit_lazy(lazy, target="class", **options).model_) == to_json(
-        in_memory.model_
-    )
+def assert_same_model(lazy, table, weight=None, **options):
+    X = table.drop_columns(["class", weight] if weight else "class")
+    in_memory = id3.ID3Classifier(**options).fit(X, table["class"], weight and table[weight])
+    on_engine = id3.fit_lazy(lazy, target="class", weight=weight, **options)
+    assert to_json(on_engine.model_) == to_json(in_memory.model_)
+
+
+@pytest.fixture
+def small_blocks(monkeypatch):
+    for name in "cells_in_a_block", "counts_in_a_pass", "cells_in_a_file_batch":
+        monkeypatch.setattr(tuning, name, 400)
 
 
 @pytest.fixture(autouse=True)
 def scratch(tmp_path_factory, monkeypatch):
     folder = tmp_path_factory.mktemp("scratch")
     monkeypatch.setattr(tempfile, "tempdir", str(folder))
+    monkeypatch.setattr(tuning, "seconds_to_cross_validate", 0)  # which an engine does not
     yield
     assert list(folder.iterdir()) == []
 
 
-@pytest.mark.parametrize("seed", range(15))
-def test_the_same_model_as_in_memory(seed, monkeypatch):
+@pytest.mark.parametrize("seed", range(42))
+def test_the_same_model_as_in_memory(seed, request):
     if seed % 2:
-        monkeypatch.setattr("id3.counting.engine._COUNTS_IN_A_BATCH", 200)
-        monkeypatch.setattr("id3.counting.engine._WORD_BITS", 9)
+        request.getfixturevalue("small_blocks")
     table = arrow_table(*random_table(seed, words=AWKWARD))
-    assert_same_model(duckdb.from_arrow(table), table, **SETTINGS[seed % 3])
+    weights = [None, np.arange(len(table)) % 4, np.arange(len(table)) % 5 / 8][seed % 3]
+    table = table if weights is None else table.append_column("w", [weights])
+    options = SETTINGS[seed % len(SETTINGS)]
+    assert_same_model(duckdb.from_arrow(table), table, None if weights is None else "w", **options)
 
 
 @pytest.mark.parametrize(
@@ -57,11 +71,19 @@ def test_the_same_model_as_in_memory(seed, monkeypatch):
         "9223372036854775809::UBIGINT + (i % 3)::UBIGINT",
         "['10', '200', '3000'][i % 3 + 1]::ENUM('10', '200', '3000')",
         "(i % 3 / 2)::DECIMAL(4, 1)",
+        "timestamptz '2020-01-01 00:30:00+02' + to_hours(i % 3)",
+        "to_days(i % 3) + to_months(1)",
+        "['-infinity', '2020-01-01', 'infinity'][i % 3 + 1]::DATE",
+        "['-infinity', '2020-01-01 10:00', 'infinity'][i % 3 + 1]::TIMESTAMP",
+        "['NA', '1.5', '30.5'][i % 3 + 1]",
     ],
 )
 def test_other_types(cell):
-    relation = duckdb.sql(f"SELECT {cell} AS v, i % 3 AS class FROM range(30) t(i)")
-    assert_same_model(relation, relation.to_arrow_table())
+    relation = duckdb.sql(f"SELECT {cell} AS v, i % 3 AS class FROM range(300) t(i)")
+    assert_same_model(relation, table := relation.to_arrow_table())
+    model = id3.fit_lazy(relation)
+    assert model.score(table.select(["v"]), table["class"]) == 1
+    assert "infinity" in cell or model.score(relation.df()[["v"]], table["class"]) == 1
 
 
 def wide_table():
@@ -76,41 +98,67 @@ def wide_table():
     return pa.table(columns | {"class": (x > 1) ^ (x[::-1] > 3) ^ (chance.random(900) < 0.1)})
 
 
-@pytest.mark.parametrize("limit", [50, 100_000])
-def test_bins_and_identifiers_mean_the_same(limit, monkeypatch):
+@pytest.mark.parametrize(
+    "options",
+    [{"max_bins": 20, "max_depth": 4}, {"accurate": True}, {"max_bins": 9, "weight": "w"}],
+)
+@pytest.mark.parametrize("limit", [250, 100_000])
+def test_bins_and_identifiers_mean_the_same(limit, options, monkeypatch, small_blocks):
     monkeypatch.setattr(limits, "ENGINE_DISTINCT_VALUES", limit)
-    assert_same_model(duckdb.from_arrow(wide_table()), wide_table(), max_bins=20, max_depth=4)
+    table = wide_table()
+    table = table.append_column("w", [np.arange(900) % 3]) if "weight" in options else table
+    assert_same_model(duckdb.from_arrow(table), table, **options)
+
+
+@pytest.mark.parametrize(
+    ("cell", "last", "ending"),
+    [
+        (lambda i: f"{i * 37 % 900},{i:05}", "498,75163", "parquet"),
+        (lambda i: f"{i * 37 % 900 + 1}.{i % 1000:03}", "950,5", "csv"),
+        (lambda i: f"{10000 + i * 37 % 300}", "02134", "csv"),
+        (lambda i: f"{i * 37 % 9000 / 4} kg", "-", "csv"),
+    ],
+)
+def test_what_comes_late_in_a_file_is_read_as_in_memory(
+    cell, last, ending, cli, monkeypatch, small_blocks
+):
+    monkeypatch.setattr(limits, "ENGINE_DISTINCT_VALUES", 400)
+    rows = range(2000)
+    table = pd.DataFrame({"v": [*map(cell, rows[1:]), last], "noise": [i % 7 for i in rows]})
+    table["class"] = [f"k{i * 37 % 900 // 300}" for i in rows]
+    table.to_parquet("t.parquet") if ending == "parquet" else table.to_csv(
+        "t.csv", sep=";", index=False
+    )
+    for engine in "memory", "duckdb":
+        cli("fit", f"t.{ending}", "--engine", engine, "--max-bins", 16, "-o", f"{engine}.json")
+    assert Path("memory.json").read_text() == Path("duckdb.json").read_text()
+    assert id3.load("duckdb.json").left_out_ == []
 
 
 def test_too_many_values_need_max_bins(monkeypatch):
-    monkeypatch.setattr(limits, "ENGINE_DISTINCT_VALUES", 50)
-    with pytest.raises(id3.InputError, match=r"'shuffled' has 900 different values.*max_bins"):
+    monkeypatch.setattr(limits, "ENGINE_DISTINCT_VALUES", 250)
+    with pytest.raises(id3.InputError, match=r"'x' has about .* different values.*max_bins"):
         id3.fit_lazy(duckdb.from_arrow(wide_table()))
 
 
-def test_two_queries_a_level_that_do_not_grow(monkeypatch):
-    plans = []
-    for method in DuckDB.fetch, DuckDB.compute:
-
-        def spy(self, frame, original=method):
-            plans.append(frame.to_native().sql_query().count("SELECT"))
-            return original(self, frame)
-
-        monkeypatch.setattr(DuckDB, method.__name__, spy)
-    assert id3.fit_lazy(duckdb.from_arrow(arrow_table(*chain(20)))).get_depth() == 20
-    assert len(plans) == 3 + 20 + 19  # to survey and encode, to count, and to store
-    assert max(plans[3:]) == max(plans[3:5])
+def test_the_source_is_read_once():
+    table = arrow_table(*chain(20))
+    assert id3.fit_lazy(duckdb.from_arrow(table.to_reader())).get_depth() == 20
 
 
 @pytest.mark.parametrize(
     ("query", "options", "message"),
     [
         ("FROM t", {"split": "auto"}, "split='auto'"),
-        ("FROM t", {"class_weight": "balanced"}, "class_weight"),
+        ("FROM t", {"weight": "Wind"}, "weight must be a number"),
         ("FROM t", {"target": "Paly"}, "Did you mean 'Play'"),
         ("FROM t WHERE false", {}, "no rows"),
-        ("SELECT Wind, nullif(Play, 'No') AS y FROM t", {}, "5 rows with no class"),
-        ("SELECT Wind::INTEGER AS w, Play FROM t", {}, "DuckDB could not run a query: Conversion"),
+        ("SELECT Wind, nullif(Play, 'No') AS y FROM t", {}, "rows with no class"),
+        (
+            "SELECT Wind::INTEGER AS w, Play FROM t",
+            {},
+            "DuckDB could not run the query: .*Conversion",
+        ),
     ],
 )
 def test_refusals_leave_nothing_behind(query, options, message):
@@ -137,13 +185,11 @@ def test_refusals_leave_nothing_behind(query, options, message):
     ],
 )
 def test_the_command_reads_cells_by_the_same_rules(table, cli):
-    assert cli("fit", table, "--engine", "duckdb", "--memory-limit", "500MB", "--prune") == cli(
-        "fit", table, "--prune"
-    )
+    streamed = cli("fit", table, "--engine", "duckdb", "--memory-limit", "50MB", "--prune")
+    assert streamed == cli("fit", table, "--prune")
 
 
-def test_globs_of_parquet_and_of_decimal_commas(cli, monkeypatch):
-    monkeypatch.setattr("id3.engines.files._MANY_VALUES", 50)
+def test_globs_of_parquet_and_of_decimal_commas(cli):
     table = pd.read_csv(DATASETS / "churn.csv")
     for part, rows in enumerate([table[:250], table[250:].iloc[:, ::-1]]):
         rows.to_parquet(f"part{part}.parquet")
@@ -172,7 +218,9 @@ def test_the_command_gives_the_same_messages(text, cli, write):
     )
 
 
-def test_a_missing_extra_is_named(cli, monkeypatch):
-    monkeypatch.setitem(sys.modules, "duckdb", None)
-    monkeypatch.delitem(sys.modules, "id3.engines.files", raising=False)
-    assert "id3-tree[duckdb]" in cli("fit", TENNIS, "--engine", "duckdb", status=2).err
+def test_weights_and_validation_on_the_command_line(cli):
+    table = pd.read_csv(DATASETS / "churn.csv").assign(n=np.arange(600) % 3)
+    table[:400].to_csv("t.csv", index=False)
+    table[400:].to_csv("v.csv", index=False)
+    options = ["--weight", "n", "--class-weight", "yes=2", "--validation", "v.csv"]
+    assert cli("fit", "t.csv", "--engine", "duckdb", *options) == cli("fit", "t.csv", *options)

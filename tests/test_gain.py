@@ -21,7 +21,13 @@ def test_play_tennis(cli):
 
 def test_german_semicolons_on_standard_input():
     result = run_process(
-        "gain", "-", "--digits", 5, input=(DATASETS / "play-tennis-de.csv").read_bytes()
+        "gain",
+        "-",
+        "--digits",
+        5,
+        "-t",
+        "Spielen",
+        input=(DATASETS / "play-tennis-de.csv").read_bytes(),
     )
     assert b"0.24675" in result.stdout
     assert result.stderr == b""

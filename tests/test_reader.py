@@ -100,7 +100,11 @@ def test_sheets(cli, tmp_path):
     for row in ["day", "ok", "y"], [datetime.date(2024, 1, 2), True, 0.1 + 0.2 - 0.3 + 1]:
         (book["Data"] if "Data" in book else book.create_sheet("Data")).append(row)
     book.save(tmp_path / "book.xlsx")
-    assert rows_of(*id3.read_table("book.xlsx", sheet="Data"))[1] == ["2024-01-02", "TRUE", 1]
+    assert rows_of(*id3.read_table("book.xlsx", sheet="Data"))[1] == [
+        pd.Timestamp("2024-01-02"),
+        "TRUE",
+        1,
+    ]
     assert "--sheet" in cli("fit", "book.xlsx", status=2).err
     assert "Did you mean 'Data'" in cli("fit", "book.xlsx", "--sheet", "Dta", status=2).err
     book["Data"]["XFD1000000"] = "stray"

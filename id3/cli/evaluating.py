@@ -4,16 +4,19 @@ import csv
 import io
 
 import click
+import numpy as np
 
 from id3.cli.options import command, font_option, format_option, positive_option, reading_options
 from id3.cli.terminal import emit, emit_json, note
 from id3.export.json import load_model
 from id3.export.predictions import as_spreadsheet_text
-from id3.reading.examples import read_labelled_examples
+from id3.reading.labelled import labelled_batches
 from id3.reading.source import ReadOptions, Source
-from id3.support.display import visible
+from id3.support.display import show, visible
+from id3.support.errors import plural
 from id3.support.safe_write import check_outputs
-from id3.tables.raw import LabelledRows
+
+_MOST_CURVES = 6  # the rarest classes', if none is named
 
 
 @command(short_help="Measure a saved tree on rows whose classes are known.")
@@ -46,9 +49,28 @@ def evaluate(
 
     check_outputs([image], [model_path, table])
     model = load_model(model_path)
-    frame, labels, notes = read_labelled_examples(Source.of_path(table), model.schema, reading)
-    result = evaluation.evaluate(model, [LabelledRows(frame, labels)])
+    classes = model.schema.classes
+    labels = np.argsort(model.class_rank)[::-1][:_MOST_CURVES].tolist()
+    if positive is not None or len(classes) <= 2:
+        labels = [model.positive_label(positive)]
+    notes: list[str] = []
+    wanted = model.tree.tested_columns
+    result = evaluation.evaluate(
+        model,
+        labelled_batches(
+            Source.of_path(table), model.schema, reading, notes, weight=weight, wanted=wanted
+        ),
+    )
     note(*notes)
+    if image:
+        from id3.export.charts import draw_evaluation
+
+        curves = {show(classes[i]): result.gains_curve(i) for i in labels if result.classes[i].rows}
+        names = [show(each.name) for each in result.classes]
+        title = (
+            f"{model.schema.target}: {result.accuracy:.1%} right on {plural(result.rows, 'row')}"
+        )
+        draw_evaluation(image, names, result.pairs, curves, title, font)
     if form == "json":
         emit_json(result.to_dict())
     else:

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import partial
 from glob import glob
 
 import click
@@ -22,7 +23,7 @@ from id3.cli.terminal import emit, emit_json, note
 from id3.export.json import save_model
 from id3.export.text import export_text
 from id3.options import Options
-from id3.reading.examples import read_labelled_examples
+from id3.reading.labelled import labelled_batches
 from id3.reading.source import ReadOptions, Source
 from id3.reading.training_table import ColumnChoices, read_training_table
 from id3.reports import summary
@@ -32,7 +33,7 @@ from id3.reports.steps import write_up
 from id3.reports.working import work_out_gains, work_out_tree
 from id3.schema import Schema
 from id3.support import progress
-from id3.support.errors import InputError, needing_extra
+from id3.support.errors import InputError
 from id3.support.safe_write import check_outputs, refuse_document_ending
 from id3.support.tuning import tuning
 from id3.tables.dataset import Dataset, TrainingTable
@@ -51,12 +52,17 @@ def read(path: str, choices: ColumnChoices, reading: ReadOptions) -> TrainingTab
     return table
 
 
-def read_held_out(path: str | None, schema: Schema, reading: ReadOptions) -> LabelledRows | None:
+def read_held_out(
+    path: str | None, schema: Schema, reading: ReadOptions, weight: str | None = None
+) -> LabelledRows | None:
     if path is None:
         return None
-    frame, labels, notes = read_labelled_examples(Source.of_path(path), schema, reading)
+    notes: list[str] = []
+    (rows,) = labelled_batches(
+        Source.of_path(path), schema, reading, notes, weight=weight, as_one=True
+    )
     note(*notes)
-    return LabelledRows(frame, labels)
+    return rows
 
 
 def _written(blocks: Iterable[Block], form: str = "text") -> str:
@@ -65,7 +71,7 @@ def _written(blocks: Iterable[Block], form: str = "text") -> str:
 
 def _dataset(path: str, choices: ColumnChoices, reading: ReadOptions, options: Options) -> Dataset:
     dataset = read(path, choices, reading).encode(options)
-    note(*summary.column_notes(dataset.schema))
+    note(*dataset.notes, *summary.column_notes(dataset.schema, options))
     return dataset
 
 
@@ -114,7 +120,7 @@ def gain(
     default="memory",
     help="duckdb takes tables larger than memory, and patterns such as 'parts/*.parquet'.",
 )
-@click.option("--memory-limit", metavar="SIZE", help="For DuckDB, such as 1GB.")
+@click.option("--memory-limit", metavar="SIZE", help="Work in smaller blocks, such as 200MB.")
 @validation_option
 @training_options
 def fit(
@@ -146,22 +152,22 @@ def fit(
         image_format(image)
     expected = None
     if engine == "duckdb":
-        with needing_extra("duckdb"):
-            from id3.engines.files import fit_files
+        from id3.engines.files import fit_files
 
-        model, notes = fit_files(table, choices, reading, options, memory_limit)
-        note(*notes)
+        held_out_for = partial(read_held_out, validation, reading=reading, weight=choices.weight)
+        model, notes = fit_files(table, choices, reading, options, memory_limit, held_out_for)
     elif memory_limit:
         raise InputError("--memory-limit needs --engine duckdb.")
     else:
         training = read(table, choices, reading)
         dataset = training.encode(options)
-        held_out = read_held_out(validation, dataset.schema, reading)
+        notes = list(dataset.notes)
+        held_out = read_held_out(validation, dataset.schema, reading, choices.weight)
         start = time.perf_counter()
         model = train(dataset, options, held_out)
         if (time.perf_counter() - start) * (FOLDS - 1) < tuning.seconds_to_cross_validate:
             expected = expect(training, dataset, options, held_out)
-    note(*summary.column_notes(model.schema, left_out=form == "json"))
+    note(*notes, *summary.column_notes(model.schema, options))
     progress.report("Writing")
     if image:  # first, as it is the likelier to fail, and then nothing has been replaced
         draw(model, image, font=font)
@@ -208,7 +214,7 @@ def steps(
     check_outputs([output], [table, validation or table])
     refuse_document_ending(output, "Write .txt, .md or .tex, or print the page of id3 report.")
     dataset = _dataset(table, choices, reading, options)
-    held_out = read_held_out(validation, dataset.schema, reading)
+    held_out = read_held_out(validation, dataset.schema, reading, choices.weight)
     working = work_out_tree(dataset, options, held_out, where, depth)
     form = format_of(output, form, {".md": "markdown", ".tex": "latex"})
     emit(_written(write_up(working, digits), form), output)
@@ -251,9 +257,9 @@ def compare(
     from id3.reports.comparison import compare_models
 
     schema = training.encode(Options()).schema
-    held_out = (read_held_out(path, schema, reading) for path in (test, validation))
+    held_out = (read_held_out(path, schema, reading, choices.weight) for path in (test, validation))
     comparison = compare_models(training, options, folds, *held_out)
-    note(*summary.column_notes(comparison.schema))
+    note(*comparison.notes)
     if form == "json":
         emit_json(comparison.to_dict())
     else:

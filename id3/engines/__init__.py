@@ -1,1 +1,1 @@
-"""Fitting inside a query engine: DuckDB or Spark."""
+"""Tables larger than memory. An engine reads and schedules; the in-memory code does the rest."""

@@ -1,140 +1,182 @@
 """Fitting a table that stays in its engine: survey the columns, encode them there, and grow."""
 
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import partial
 
-import narwhals as nw
 import numpy as np
 
-from id3.builder import grow
-from id3.counting.engine import EngineRows, Packing
-from id3.engines import survey
-from id3.engines.adapter import Adapter
-from id3.model import Model
+from id3.counting.nodes import Nodes
+from id3.engines import coding
+from id3.engines.coding import Coder
+from id3.engines.parts import Chunk, Parts
+from id3.engines.rows import Block, EngineRows
+from id3.engines.survey import Tally, combined, survey
+from id3.model import Model, has_weight
 from id3.options import Options, Roles
-from id3.schema import Kind, Schema
+from id3.schema import Kind, Reason, Schema
+from id3.splitting.plan import plan_for
 from id3.support import limits, progress
-from id3.support.errors import InputError, plural, quote
+from id3.support.arrays import Array
+from id3.support.errors import Cure, InputError, quote
+from id3.support.tuning import tuning
 from id3.tables.classes import encode_classes
-from id3.tables.dataset import check_names, lay_out
-from id3.tables.kinds import ROWS_TO_SHOW_NO_REPEATS, Coded, Coding, encode_column, numbers_of
-from id3.tables.raw import RawColumn
-from id3.training.pruning import judge, prune
+from id3.tables.dataset import as_features, lay_out
+from id3.tables.kinds import Coded, Coding, encode_column, left_out
+from id3.tables.raw import LabelledRows, RawColumn
+from id3.training.fitting import fit_nodes
 from id3.tree import ClassCounts
 
-# Gives the columns' distinct values as a file's reader would spell them.
+# Gives the columns' different values as a file's reader would spell them.
 Respell = Callable[[dict[str, RawColumn]], dict[str, RawColumn]]
 
 
-def refuse_unsupported(options: Options) -> None:
-    if options.split == "auto":
-        raise InputError(
-            "split='auto' (--split auto, which is part of --accurate) cannot run on a query "
-            "engine, as it needs the rows to cross-validate. Choose multiway or binary."
-        )
+@dataclass(frozen=True)
+class Job:
+    names: list[str]  # of the attributes, in order
+    target: str
+    roles: Roles
+    options: Options
+    respell: Respell | None = None
+    validation: Callable[[Schema], LabelledRows | None] = lambda schema: None
+    share_of_memory: float = 1.0  # by which the sizes of blocks and passes are multiplied
+
+    def __post_init__(self) -> None:
+        if self.options.split == "auto":
+            raise InputError(
+                Cure("split", "auto"),
+                " cannot run on an engine, as it needs the rows to cross-validate. Choose "
+                "multiway or binary, or use ",
+                Cure("accurate", True),
+                ".",
+            )
 
 
-def adapter_for(frame: Any) -> Adapter:
-    library = type(frame).__module__.lstrip("_").split(".")[0]
-    if library == "duckdb" and hasattr(frame, "columns"):
-        from id3.engines.duckdb import DuckDB
-
-        return DuckDB(frame)
-    if library == "pyspark" and hasattr(frame, "toDF"):
-        from id3.engines.spark import Spark
-
-        return Spark(frame)
-    raise InputError(
-        f"fit_lazy takes a DuckDB relation or a Spark DataFrame, not {type(frame).__name__}. "
-        "For a table in memory, use ID3Classifier().fit."
-    )
-
-
-def fit_in_engine(
-    engine: Adapter, target: str, roles: Roles, options: Options, respell: Respell | None = None
-) -> tuple[Model, int]:
-    """The model, and how many rows had no class. Those are skipped only for a file's reader."""
-    refuse_unsupported(options)
-    check_names(engine.names)
-    column_of = {name: f"c{i}" for i, name in enumerate(engine.names) if name not in roles.ignored}
-    label = nw.col(column_of[target])
+def fit_in_engine(chunks: Parts, job: Job) -> tuple[Model, list[str]]:
+    """The model that the same rows would give in memory, and notes on how they were read."""
     progress.report("Surveying the columns")
-    everything = survey.comparable(engine.frame.select(column_of.values()))
-    sizes = engine.fetch(everything.select(all=nw.len(), labelled=label.count())).to_pylist()[0]
-    n_rows, skipped = sizes["labelled"], sizes["all"] - sizes["labelled"]
-    if not n_rows:
-        raise InputError(f"The table has no rows with a class in {quote(target)} to learn from.")
-    if skipped and respell is None:
+    tallies = combined(chunks.collect(survey))
+    of_classes = tallies.get(job.target)
+    if of_classes is None or not of_classes.weight.any():
         raise InputError(
-            f"{quote(target)} has {plural(skipped, 'row')} with no class. Filter them out."
+            f"The table has no rows with a class in {quote(job.target)} to learn from."
         )
-    frame = everything.filter(~label.is_null())
-
-    # Estimates can be a third out, so only a clear excess keeps a column from being fetched.
-    estimates = dict(zip(column_of, engine.estimate_distinct(frame)))
-    narrow = [name for name in column_of if estimates[name] <= 2 * limits.ENGINE_DISTINCT_VALUES]
-    if target not in narrow:
-        raise InputError(
-            f"The class column {quote(target)} is an identifier or a measurement, with about "
-            f"{estimates[target]:,} different values. Name the class column with --target."
+    if of_classes.thinning:
+        raise _too_many_values(
+            job.target, of_classes, "Name the class column with ", Cure("target")
         )
-    tallies = survey.tally_columns(engine, frame, [column_of[name] for name in narrow], n_rows)
-    raws = {name: tallies[column_of[name]].raw for name in narrow}
-    raws = respell(raws) if respell else raws
-    classes, labels = encode_classes(target, raws[target])
+    scale, total = 1.0, of_classes.weight.sum()
+    if total < of_classes.raw.n_rows:  # as in memory, weights that average under 1 are scaled up
+        scale = max(sum(chunks.collect(_rows_with_weight)) / total, 1)
+    tallies = {name: each.with_oddities() for name, each in tallies.items()}
+    raws = {name: replace(each.raw, sampled=0.5**each.thinning) for name, each in tallies.items()}
+    raws = job.respell(raws) if job.respell else raws
+    classes, labels = encode_classes(job.target, raws[job.target])
 
-    names = [name for name in engine.names if name != target]
-    coded: dict[str, Coded] = {}
-    codes: dict[str, nw.Expr | None] = {}
-    for name in (name for name in names if name in column_of):
-        if name in raws:
-            coded[name] = _encode_narrow(engine, column_of[name], name, raws[name], roles, options)
+    def encode(name: str, raw: RawColumn, weight: Array, roles: Roles, options: Options) -> Coded:
+        held = None if weight.all() else weight.nonzero()[0]
+        is_alone = len(job.names) == len(job.roles.ignored) + 1
+        how = Coding(options, weight[weight > 0] * scale, held, bool(job.respell), is_alone)
+        coded = encode_column(name, raw, roles, how)
+        if held is None or coded.column.left_out:
+            return coded
+        return coded._replace(codes=coded.codes.take((weight > 0).cumsum() - 1, mode="clip"))
+
+    coded, coders, marks = {}, {job.target: coding.by_value(of_classes, labels)}, {}
+    for name in job.names:
+        if name in job.roles.ignored:
+            coded[name] = left_out(name, Reason.ASKED)
+            continue
+        tally, options = tallies[name], job.options
+        options = (
+            Options(missing=options.missing) if tally.thinning else options
+        )  # with no bins yet
+        coded[name] = encode(name, raws[name], tally.weight, job.roles, options)
+        if coded[name].column.left_out:
+            continue
+        if not tally.thinning:
+            coders[name] = coding.by_value(tally, coded[name].codes)
+        elif coded[name].column.kind is not Kind.NUMERIC:
+            raise _too_many_values(name, tally, "Leave it out with ", Cure("ignore", name))
+        elif job.options.bins is None:
+            raise _too_many_values(name, tally, "Put them into bins with ", Cure("max_bins", 255))
         else:
-            progress.report(f"Examining {name}")
-            coded[name], codes[name] = survey.examine_wide(
-                engine, frame, column_of[name], name, n_rows, roles, options.max_bins
+            marks[name] = coded[name].lowest
+    if marks and job.options.bins:
+        progress.report("Finding the bins")
+        chunks = chunks.map(partial(coding.with_numbers, [coded[name].column for name in marks]))
+        for name, tally in coding.summaries(chunks, marks, job.options.bins).items():
+            binned = encode(
+                name, tally.raw, tally.weight, Roles(numeric=frozenset([name])), job.options
             )
-    columns, attributes = lay_out(names, [coded.get(name) for name in names], len(classes))
+            coded[name] = binned._replace(column=coded[name].column, notes=coded[name].notes)
+            coders[name] = coding.by_bin(binned.lowest)
 
-    progress.report("Encoding the rows")
-    expressions = []
-    for name in (names[index] for index in attributes.column):
-        if name in raws:
-            if coded[name].width > limits.ENGINE_DISTINCT_VALUES + 1:
-                raise survey.too_many_values(
-                    name, len(raws[name].values), coded[name].column.kind is Kind.NUMERIC
-                )
-            keys = tallies[column_of[name]].keys
-            frame, codes[name] = survey.look_up(
-                engine, frame, column_of[name], keys, coded[name].codes
-            )
-        if (code := codes[name]) is None:
-            raise InputError(f"Only identifiers, such as {quote(name)}, are left to learn from.")
-        expressions.append(code)
-    frame, label = survey.look_up(
-        engine, frame, column_of[target], tallies[column_of[target]].keys, labels
+    columns, attributes = lay_out(job.names, list(coded.values()), len(classes))
+    schema = Schema(columns, job.target, classes, True, *as_features(job.roles, columns))
+    order = [job.target, *(job.names[index] for index in attributes.column)]
+    dtype = np.min_scalar_type(attributes.width.max(initial=len(classes)))
+    counts = has_weight(job.options.class_weight, classes)
+    rows_in_a_block = int(tuning.cells_in_a_block * job.share_of_memory / len(order))
+    blocks = chunks.map(
+        partial(_blocks, {n: coders[n] for n in order}, dtype, scale, counts, rows_in_a_block)
     )
-    packing = Packing.of(attributes)
-    encoded = frame.with_columns(node=nw.lit(0), label=label, **packing.pack(expressions))
-    level = engine.store(encoded.select("node", "label", *packing.words))
-    rows = EngineRows(engine, attributes, packing, level)
+    rows = EngineRows(blocks, attributes, int(tuning.counts_in_a_pass * job.share_of_memory))
 
-    at_root = np.zeros(len(labels), np.intp)
-    root = ClassCounts.tallied(at_root, labels, raws[target].repeats, len(classes))
-    tree = grow(rows, root, options)
-    if options.prune:
-        tree = prune(tree, judge(tree, options.confidence))
-    return Model(Schema(columns, target, classes), tree, options, options.split), skipped
+    weight = of_classes.weight * scale * counts[labels]
+    root = ClassCounts.tallied(
+        0 * labels.astype(np.intp), labels, _whole_if_possible(weight), len(classes)
+    )
+    plan = plan_for(job.options, schema, attributes, root)
+    model = fit_nodes(Nodes.of(rows, root), schema, plan, job.validation(schema)).model
+    return model, [note for each in coded.values() for note in each.notes]
 
 
-def _encode_narrow(
-    engine: Adapter, column: str, name: str, raw: RawColumn, roles: Roles, options: Options
-) -> Coded:
-    coded = encode_column(name, raw, roles, Coding(options), None)
-    if name in roles.categorical | roles.numeric or (raw.frequencies() > 1).any():
-        return coded
-    # Counts hold no row order, so the engine is asked about numbers that never repeat.
-    numbers = numbers_of(raw.values)
-    if numbers is None or len(numbers) < ROWS_TO_SHOW_NO_REPEATS or (numbers % 1 != 0).any():
-        return coded
-    return coded._replace(is_identifier=engine.goes_up_by_one(column))
+def _rows_with_weight(chunks: Iterator[Chunk]) -> int:
+    return sum(np.count_nonzero(chunk.weight) for chunk in chunks if chunk.weight is not None)
+
+
+def _blocks(
+    coders: dict[str, Coder],
+    dtype: np.dtype[np.generic],
+    scale: float,
+    counts: Array,
+    n_rows: int,
+    chunks: Iterator[Chunk],
+) -> Iterator[Block]:
+    """Blocks of about `n_rows`. The first coder is for the class, which `counts` or not."""
+    lines: list[Array] = []
+    weights: list[Array] = []
+
+    def block() -> Block:
+        codes = np.concatenate(lines, axis=1)
+        weight = _whole_if_possible(np.concatenate(weights) * scale) if weights else None
+        lines.clear()
+        weights.clear()
+        return codes[1:], codes[0], weight
+
+    for chunk in chunks:
+        codes = np.array([code(chunk.columns[name]) for name, code in coders.items()], dtype)
+        if chunk.weight is not None or not counts.all():
+            is_kept = counts[codes[0]] & (chunk.weight is None or chunk.weight > 0)
+            codes = codes.compress(is_kept, axis=1)
+            weights.extend([] if chunk.weight is None else [chunk.weight[is_kept]])
+        lines.append(codes)
+        if sum(each.shape[1] for each in lines) >= n_rows:
+            yield block()
+    if lines:
+        yield block()
+
+
+def _whole_if_possible(weight: Array) -> Array:
+    return weight if (weight % 1).any() else weight.astype(np.int64)
+
+
+def _too_many_values(name: str, tally: Tally, *cure: str | Cure) -> InputError:
+    distinct = len(tally.raw.values) << tally.thinning
+    return InputError(
+        f"Column {quote(name)} has about {float(f'{distinct:.2g}'):,.0f} different values, and an "
+        f"engine keeps at most {limits.ENGINE_DISTINCT_VALUES:,} apart. ",
+        *cure,
+        ".",
+    )

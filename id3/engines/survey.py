@@ -1,168 +1,130 @@
-"""Learning what the columns of an engine's table are, and how to turn their cells into codes.
+"""Each column's different values with their rows, which are all that the rules for columns need."""
 
-Each column's distinct values come back with their counts, and go through the very code that
-recognises a column in memory. Only columns with too many values for that are examined in place.
-"""
+import zlib
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from typing import NamedTuple
 
-from dataclasses import dataclass
-from typing import Any
-
-import narwhals as nw
 import numpy as np
 
-from id3.engines.adapter import Adapter, Lazy
-from id3.options import Roles
-from id3.schema import Column, Kind
+from id3.engines.parts import Chunk
 from id3.support import limits
 from id3.support.arrays import Array
-from id3.support.errors import InputError, quote
-from id3.support.values import MISSING_MARKS, NUMBER_PATTERN, plain
-from id3.tables.kinds import Coded, bin_of, is_identifying
+from id3.support.histograms import histograms
+from id3.support.values import Value
 from id3.tables.raw import RawColumn
 
-_LONGEST_CASE = 16
+_ONE_DIGIT = str.maketrans("12345678", "9" * 8)
+_MOST_SHAPES = 500
 
 
-@dataclass(frozen=True)
-class Tally:
-    """A column's distinct values: as the engine has them, and as a RawColumn with their counts."""
+class Tally(NamedTuple):
+    """Past the limit it is a sample: the values whose hash begins with `thinning` zero bits."""
 
-    keys: list[Any]
-    raw: RawColumn
+    raw: RawColumn  # with a row for each value, and its `repeats`
+    weight: Array  # of each value
+    thinning: int = 0
+    oddities: tuple[str, ...] = ()  # a text of each shape, as one 007 changes how all are read
 
+    @staticmethod
+    def of(column: RawColumn, weight: Array | None) -> "Tally":
+        rows, weights = (
+            histograms(column.codes[None], w, len(column.values))[0] for w in (None, weight)
+        )
+        each = np.arange(len(rows))
+        return merged([Tally(replace(column, codes=each, repeats=rows.astype(np.int64)), weights)])
 
-def comparable(frame: Lazy) -> Lazy:
-    """Every column in a type that can be grouped, with null for each kind of blank."""
-    columns = []
-    for name, dtype in frame.collect_schema().items():
-        column = nw.col(name)
-        if dtype in (nw.UInt64, nw.Int128, nw.Boolean, nw.Binary) or dtype.is_temporal():
-            pass  # these are spelt in Python, just as they are in memory
-        elif dtype.is_integer():
-            column = column.cast(nw.Int64)
-        elif dtype.is_numeric():
-            column = column.cast(nw.Float64)
-            column = nw.when(~column.is_nan()).then(column + 0.0)  # adding 0.0 makes -0.0 0.0
-        else:
-            column = column.cast(nw.String)
-            column = nw.when(column != "").then(column)
-        columns.append(column.alias(name))
-    return frame.select(columns)
-
-
-def tally_columns(
-    engine: Adapter, frame: Lazy, columns: list[str], n_rows: int
-) -> dict[str, Tally]:
-    """One scan for each type of column."""
-    types, given = frame.collect_schema(), engine.frame.collect_schema()
-    found: dict[str, dict[Any, int]] = {column: {} for column in columns}
-    for dtype in {types[column] for column in columns}:
-        cells = frame.select(c for c in columns if types[c] == dtype).unpivot().drop_nulls()
-        counts = engine.fetch(cells.group_by("variable", "value").agg(nw.len())).to_pydict()
-        for column, key, rows in zip(counts["variable"], counts["value"], counts["len"]):
-            found[column][key] = rows
-    tallies = {}
-    for column, rows_by_key in found.items():
-        if blanks := n_rows - sum(rows_by_key.values()):
-            rows_by_key[None] = blanks
-        values = [plain(key) for key in rows_by_key]
-        repeats = np.array(list(rows_by_key.values()))
-        raw = RawColumn(values, np.arange(len(values)), given[column] == nw.Enum, repeats)
-        tallies[column] = Tally(list(rows_by_key), raw)
-    return tallies
+    def with_oddities(self) -> "Tally":
+        """The sample, and a row for each oddity that it lacks."""
+        if not (odd := sorted(set(self.oddities) - set(self.raw.values))):
+            return self
+        once = np.ones(len(odd), np.int64)
+        raw = replace(
+            self.raw,
+            values=[*self.raw.values, *odd],
+            repeats=np.append(self.raw.frequencies(), once),
+        )
+        return self._replace(
+            raw=replace(raw, codes=np.arange(len(raw.values))), weight=np.append(self.weight, once)
+        )
 
 
-def look_up(
-    engine: Adapter, frame: Lazy, column: str, keys: list[Any], codes: Array
-) -> tuple[Lazy, nw.Expr]:
-    """The code of each cell of a tallied column, and the frame with whatever that needs."""
-    code_of = dict(zip(keys, codes.tolist()))
-    blank = code_of.pop(None, 0)
-    if all(type(key) is int and abs(key) < 2**31 for key in code_of):
-        shifts = {key - code for key, code in code_of.items()}
-        if len(shifts) == 1:  # consecutive whole numbers need only a subtraction
-            return frame, (nw.col(column) - shifts.pop()).fill_null(blank)
-    if len(code_of) <= _LONGEST_CASE and all(isinstance(k, str | int | float) for k in code_of):
-        code = nw.lit(blank)
-        for key, each in code_of.items():
-            literal = nw.lit(key, frame.collect_schema()[column])
-            code = nw.when(nw.col(column) == literal).then(nw.lit(each)).otherwise(code)
-        return frame, code
-    table = engine.lookup_table({column: list(code_of), f"{column}_code": list(code_of.values())})
-    return frame.join(table, on=column, how="left"), nw.col(f"{column}_code").fill_null(blank)
-
-
-def examine_wide(
-    engine: Adapter,
-    frame: Lazy,
-    column: str,
-    name: str,
-    n_rows: int,
-    roles: Roles,
-    max_bins: int | None,
-) -> tuple[Coded, nw.Expr | None]:
-    """A column with too many values to fetch: an identifier, or numbers to put into bins."""
-    cell = nw.col(column)
-    named = name in roles.numeric or name in roles.categorical
-    by_value = frame.select(column).drop_nulls().group_by(column).agg(nw.len())
-    number, is_text = cell.cast(nw.Float64), frame.collect_schema()[column] == nw.String
-    is_word = ~cell.is_null() if not frame.collect_schema()[column].is_numeric() else cell.is_null()
-    if is_text:
-        is_number = cell.str.contains(f"(?i)^(?:{NUMBER_PATTERN})$")
-        number = nw.when(is_number).then(cell).cast(nw.Float64)
-        is_word = ~is_number & ~cell.str.to_lowercase().is_in(list(MISSING_MARKS))
-    figures = by_value.select(
-        distinct=nw.len(), filled=nw.col("len").sum(), words=is_word.cast(nw.Int64).sum()
+def survey(chunks: Iterator[Chunk]) -> dict[str, Tally]:
+    return combined(
+        {name: Tally.of(column, chunk.weight) for name, column in chunk.columns.items()}
+        for chunk in chunks
     )
-    distinct, filled, words = map(int, engine.fetch(figures).to_pylist()[0].values())
-    if words:
-        is_identifier = is_identifying(distinct, filled, n_rows)
+
+
+def combined(surveys: Iterable[dict[str, Tally]], thin: bool = True) -> dict[str, Tally]:
+    whole: dict[str, Tally] = {}
+    for some in surveys:
+        whole |= {
+            n: merged([whole[n], each], thin) if n in whole else each for n, each in some.items()
+        }
+    return whole
+
+
+def merged(tallies: list[Tally], thin: bool = True) -> Tally:
+    """One tally, with each value once. It does not depend on how the rows were parted."""
+    first, thinning = tallies[0].raw, max(each.thinning for each in tallies)
+    values: list[Value] | Array
+    if all(isinstance(each.raw.values, np.ndarray) for each in tallies):
+        values, codes = np.unique(
+            np.concatenate([t.raw.values for t in tallies]), return_inverse=True
+        )
     else:
-        is_identifier = distinct == n_rows and engine.goes_up_by_one(column)
-    if is_identifier and not named:
-        return Coded(Column(name, Kind.IDENTIFIER), np.zeros(0), 0, is_identifier=True), None
-    if words or name in roles.categorical or max_bins is None:
-        raise too_many_values(name, distinct, not words and name not in roles.categorical)
-
-    by_number = (
-        by_value.select("len", number=number)
-        .drop_nulls()
-        .group_by("number")
-        .agg(nw.col("len").sum())
+        lists = (
+            each.raw.values if isinstance(each.raw.values, list) else each.raw.cells()
+            for each in tallies
+        )
+        joined = RawColumn.of([value for each in lists for value in each])
+        values, codes = joined.values, joined.codes
+    rows, weight = (
+        np.bincount(codes, np.concatenate(parts))
+        for parts in zip(*((each.raw.repeats, each.weight) for each in tallies))
     )
-    rows = nw.col("len").cast(nw.Int64)
-    before = (rows.cum_sum().over(order_by="number") - rows).cast(nw.Int64)
-    total = int(engine.fetch(by_number.select(rows.sum()))[0][0].as_py()) if is_text else filled
-    bins = engine.fetch(
-        by_number.select("number", before=before)
-        .select("number", bin=bin_of(nw.col("before"), total, max_bins))
-        .group_by("bin")
-        .agg(lowest=nw.col("number").min(), highest=nw.col("number").max())
-    ).sort_by("bin")
-    lowest, highest = bins["lowest"].to_numpy(), bins["highest"].to_numpy()
-    code = (
-        nw.when(number.is_null())
-        .then(len(lowest))
-        .otherwise(_bin_holding(number, highest.tolist(), 0))
+    kept, oddities = rows > 0, tuple(text for each in tallies for text in each.oddities)
+    if thin and (thinning or np.count_nonzero(kept) > limits.ENGINE_DISTINCT_VALUES):
+        hashes = _hashes(values)
+        while (
+            np.count_nonzero(kept := kept & (hashes >> (32 - thinning) == 0))
+            > limits.ENGINE_DISTINCT_VALUES
+        ):
+            thinning += 1
+        oddities = (
+            _one_of_each_shape([*oddities, *values]) if isinstance(values, list) else oddities
+        )
+    index = kept.nonzero()[0]
+    values = (
+        values[index] if isinstance(values, np.ndarray) else [values[i] for i in index.tolist()]
     )
-    return Coded(Column(name, Kind.NUMERIC), np.zeros(0), len(lowest) + 1, lowest, highest), code
-
-
-def _bin_holding(number: nw.Expr, highest: list[float], first: int) -> nw.Expr:
-    """A binary search, written out as an expression."""
-    if len(highest) == 1:
-        return nw.lit(first)
-    half = len(highest) // 2
-    return (
-        nw.when(number <= nw.lit(highest[half - 1], nw.Float64))
-        .then(_bin_holding(number, highest[:half], first))
-        .otherwise(_bin_holding(number, highest[half:], first + half))
+    raw = replace(
+        first, values=values, codes=np.arange(len(index)), repeats=rows[index].astype(np.int64)
     )
+    return Tally(raw, weight[index], thinning, oddities)
 
 
-def too_many_values(name: str, distinct: int, is_numeric: bool) -> InputError:
-    cure = "Set max_bins (--max-bins), such as 255." if is_numeric else "Leave it out (--ignore)."
-    return InputError(
-        f"Column {quote(name)} has {distinct:,} different values, and an engine counts at most "
-        f"{limits.ENGINE_DISTINCT_VALUES:,} exactly. {cure}"
+def _hashes(values: list[Value] | Array) -> Array:
+    """32 bits for each value, the same in every process, and whether or not it is in an array."""
+    if isinstance(values, list):
+        numbers = (
+            zlib.crc32(v.encode(errors="replace")) if isinstance(v, str) else v for v in values
+        )
+        values = np.array(list(numbers), float)
+    bits = (values + 0.0).astype(float).view(np.uint64)
+    for _ in range(2):
+        bits = (bits ^ bits >> 31) * 0x9E3779B97F4A7C15
+    return bits >> 32
+
+
+def _one_of_each_shape(values: Iterable[Value]) -> tuple[str, ...]:
+    """Shapes ignore which digits a text has, but for a leading zero."""
+    texts = sorted((value for value in values if isinstance(value, str)), reverse=True)
+    by_shape = {
+        t[:1].translate(_ONE_DIGIT) + t[1:].translate(_ONE_DIGIT).replace("0", "9"): t
+        for t in texts
+    }
+    return tuple(
+        by_shape[shape] for shape in sorted(by_shape, key=lambda s: (len(s), s))[:_MOST_SHAPES]
     )

@@ -79,7 +79,10 @@ def from_json(data: bytes, path: str) -> Model:
         smoothing = 0.0 if version == 1 else document["smoothing"]
         _require(type(smoothing) in (int, float) and 0 <= smoothing < math.inf, "the smoothing")
         model = Model(schema, tree, _read_options(options), document["split"], smoothing)
-        _require(model.class_weight is None or model.class_weight.any(), "the class weights")
+        _require(
+            model.class_weight is None or model.class_weight[tree.counts.label].all(),
+            "the class weights",
+        )
         return model
     except (KeyError, TypeError, ValueError, OverflowError) as error:
         fault = f"{error} is missing" if isinstance(error, KeyError) else str(error).rstrip(".")

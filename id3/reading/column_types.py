@@ -4,7 +4,7 @@ its other columns, the user's answers, and the line where a doubt arose."""
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 
@@ -35,7 +35,7 @@ def located(column: RawColumn, locate: Callable[[int], str]) -> Iterator[None]:
 class Speller:
     delimiter: str | None
     options: ReadOptions
-    locate: Callable[[int], str]  # the file and line of a row
+    locate: Callable[[str, RawColumn, int], str]  # the file and line of a column's row
     dates: str | None = None
     orders: Mapping[str, Sequence[str]] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
@@ -57,7 +57,7 @@ class Speller:
         hints = Hints(self.options.decimal, self.dates, self.delimiter, evidence)
         spelt = {}
         for name, column in columns.items():
-            with located(column, self.locate):
+            with located(column, partial(self.locate, name, column)):
                 if name not in as_typed:
                     column, notes = read_measurements(name, column, name in roles.numeric, hints)
                     self.notes += notes

@@ -89,17 +89,6 @@ def _one_row(cells: dict[str, Value]) -> TableFile:
     return TableFile("the example", list(cells), lambda: iter([batch]), lambda row: "as typed")
 
 
-def read_labelled_examples(
-    source: Source, schema: Schema, options: ReadOptions
-) -> tuple[Frame, RawColumn, list[str]]:
-    """Test rows, their classes spelt as in training, and notes for the user."""
-    from id3.reading.labelled import labelled_batches
-
-    notes: list[str] = []
-    ((frame, labels, _),) = labelled_batches(source, schema, options, notes, as_one=True)
-    return frame, labels, notes
-
-
 class Respeller:
     """Gives a file's cell the spelling of the category that it means, if there is one."""
 

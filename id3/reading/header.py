@@ -9,9 +9,10 @@ from itertools import chain, islice
 
 from id3.reading.declared import Declaration, orange_declarations
 from id3.reading.source import ReadOptions
-from id3.reading.table import Batch, TableFile, address, tidy_text
+from id3.reading.table import Batch, TableFile, address
 from id3.support import limits, progress
 from id3.support.errors import Cure, InputError, Message, plural, quote, quote_some
+from id3.support.spelling import tidy_text
 from id3.support.tuning import tuning
 from id3.support.values import Value, is_number
 

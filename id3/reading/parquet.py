@@ -10,8 +10,9 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from id3.reading.source import Source
-from id3.reading.table import Batch, TableFile, tidy, tidy_text
+from id3.reading.table import Batch, TableFile, tidy
 from id3.support.errors import InputError
+from id3.support.spelling import tidy_text
 from id3.support.tuning import tuning
 from id3.tables.arrow import from_field
 from id3.tables.dataset import check_names

@@ -1,6 +1,5 @@
 """An open table file, whatever its format: names, and batches of tidied cells."""
 
-import unicodedata
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
@@ -9,12 +8,11 @@ import numpy as np
 
 from id3.support import limits
 from id3.support.errors import InputError, quote
+from id3.support.spelling import tidy_text
 from id3.support.tuning import tuning
 from id3.support.values import Value
 from id3.tables.dataset import check_names
 from id3.tables.raw import RawColumn
-
-_INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b")) | dict.fromkeys(map(ord, "\xa0\u202f"), " ")
 
 
 class Batch(NamedTuple):
@@ -59,7 +57,11 @@ class TableFile:
         if columns is None:
             parts = zip(*(batch.columns for batch in self.batches()))
             columns = [
-                replace(RawColumn.join(part), declared_categorical=part[0].declared_categorical)
+                replace(
+                    RawColumn.join(part),
+                    declared_categorical=part[0].declared_categorical,
+                    order=part[0].order,
+                )
                 for part in parts
             ]
         if not columns or not len(columns[0].codes):
@@ -96,15 +98,6 @@ def address(row: int, column: int) -> str:
     return f"{letters}{row + 1}"
 
 
-def tidy_text(text: str) -> str:
-    """Without padding, and with one spelling of accents, spaces and line breaks."""
-    if not text.isascii():
-        text = unicodedata.normalize("NFC", text).translate(_INVISIBLE)
-    if "\r" in text:
-        text = text.replace("\r\n", "\n").replace("\r", "\n")
-    return text.strip()
-
-
 def tidy(column: RawColumn, name: str) -> RawColumn:
     if isinstance(column.values, np.ndarray):
         return column
@@ -118,4 +111,5 @@ def tidy(column: RawColumn, name: str) -> RawColumn:
                 )
             value = tidy_text(value) or None
         values.append(value)
-    return RawColumn(column.values, column.codes, repeats=column.repeats).rewritten(values)
+    order = tuple(tidy_text(value) if isinstance(value, str) else value for value in column.order)
+    return replace(column, declared_categorical=False, order=order).rewritten(values)

@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -130,6 +130,52 @@ def _assumed_class(table: TableFile, weight: str | None, named: Collection[str])
     return last
 
 
+@dataclass
+class Labelled:
+    """Sifts a file's rows, all at once or a batch at a time, for those that have a class."""
+
+    choices: ColumnChoices
+    options: ReadOptions
+    target: str
+    roles: Roles
+    skipped: int = 0
+
+    @property
+    def notes(self) -> list[str]:
+        return [describe_skipped(self.skipped)] if self.skipped else []
+
+    def rows_of(
+        self, table: TableFile, cells: list[RawColumn], rows_before: int = 0, is_end: bool = True
+    ) -> tuple[dict[str, RawColumn], Array | None, Callable[[int], int]]:
+        """Their columns, their weights, and each one's place in the table."""
+        columns, target = dict(zip(table.names, cells)), self.target
+        if self.options.header is None and table.has_header_row and not rows_before:
+            odd_rows.refuse_data_as_header(table, cells, self.choices.target and target)
+        if target in self.roles.categorical:
+            columns[target] = replace(columns[target], declared_categorical=True)
+        else:
+            columns[target] = without_unknown(columns[target])
+        rows = (~columns[target].blanks()).nonzero()[0]
+        if unlabelled := len(columns[target].codes) - len(rows):
+            self.skipped += unlabelled
+            columns = {name: column.take(rows).compact() for name, column in columns.items()}
+        rows += rows_before
+
+        doubt_rows = len(rows) and not self.options.header and table.has_header_row
+        kept = list(columns.values())
+        if doubt_rows and (
+            odd := odd_rows.find_odd_row(table.names, kept, not rows_before, is_end)
+        ):
+            raise InputError(f"{table.name}, {table.locate(rows[odd[0]])}: ", odd[1])
+        name = self.choices.weight_column(table.names)
+        weight = (
+            None
+            if name is None
+            else read_weights(name, columns.pop(name), table, self.options, rows)
+        )
+        return columns, weight, rows.item
+
+
 def read_training_table(
     source: Source, choices: ColumnChoices, options: ReadOptions
 ) -> TrainingTable:
@@ -139,35 +185,21 @@ def read_training_table(
     target, roles = choices.resolve(table)
     orders = choices.orders(table.names)
     as_text = roles.categorical | {target, *orders}
-    columns = dict(
-        zip(table.names, table.read([i for i, name in enumerate(table.names) if name in as_text]))
+    labelled = Labelled(choices, options, target, roles)
+    columns, weight, place = labelled.rows_of(
+        table, table.read([i for i, name in enumerate(table.names) if name in as_text])
     )
-    if options.header is None and table.has_header_row:
-        odd_rows.refuse_data_as_header(table, list(columns.values()), choices.target and target)
+    if not len(columns[target].codes):
+        raise InputError(
+            f"The class column {quote(target)} is empty. Name another with ", Cure("target"), "."
+        )
+    if weight is not None and not weight.any():
+        name = quote(choices.weight_column(table.names))
+        raise InputError(f"Every weight in {name} is zero, so there is nothing to learn.")
 
-    if target in roles.categorical:
-        columns[target] = replace(columns[target], declared_categorical=True)
-    else:
-        columns[target] = without_unknown(columns[target])
-    rows = _rows_with_a_class(columns[target], target)
-    notes = list(table.notes)
-    if rows is not None:
-        notes.append(describe_skipped(len(columns[target].codes) - len(rows)))
-        columns = {name: column.take(rows).compact() for name, column in columns.items()}
+    def locate(name: str, column: RawColumn, row: int) -> str:
+        return f"{table.name}, {table.locate(place(row))}"
 
-    def locate(row: int) -> str:
-        return f"{table.name}, {table.locate(row if rows is None else rows[row])}"
-
-    doubt_rows = not options.header and table.has_header_row
-    if doubt_rows and (odd := odd_rows.find_odd_row(table.names, list(columns.values()))):
-        raise InputError(f"{locate(odd[0])}: ", odd[1])
-    weight = None
-    if name := choices.weight_column(table.names):
-        weight = read_weights(name, columns.pop(name), table, options, rows)
-        if not weight.any():
-            raise InputError(
-                f"Every weight in {quote(name)} is zero, so there is nothing to learn."
-            )
     speller = Speller(table.delimiter, options, locate, choices.dates, orders)
     columns = spell_columns(columns, target, roles, speller)
     labels = columns.pop(target)
@@ -178,7 +210,7 @@ def read_training_table(
         labels,
         target,
         roles,
-        notes + speller.notes,
+        table.notes + labelled.notes + speller.notes,
         weight=weight,
         from_file=True,
         row_labels=None if is_asked else table.names[0],
@@ -221,16 +253,6 @@ def without_unknown(labels: RawColumn, classes: Collection[Value] = ()) -> RawCo
     if UNKNOWN_CLASS in classes or isinstance(labels.values, np.ndarray):
         return labels
     return labels.rewritten([None if value == UNKNOWN_CLASS else value for value in labels.values])
-
-
-def _rows_with_a_class(labels: RawColumn, target: str) -> Array | None:
-    """None if all have one."""
-    unlabelled = labels.blanks()
-    if unlabelled.all():
-        raise InputError(
-            f"The class column {quote(target)} is empty. Name another with ", Cure("target"), "."
-        )
-    return (~unlabelled).nonzero()[0] if unlabelled.any() else None
 
 
 def describe_skipped(rows: int) -> str:

@@ -68,6 +68,7 @@ class Comparison(Printable):
     agreement: list[list[float]]
     unseen: dict[str, int]  # rows of a test table with a value that training lacks, by column
     ours: tuple[str, Evaluation]  # the most accurate ID3
+    notes: Sequence[str]  # on how the columns were read
     shows_agreement: bool = False
 
     def to_dict(self) -> dict[str, Any]:
@@ -200,6 +201,7 @@ def compare_models(
         [[float(np.average(a == b, weights=weight)) for b in guesses] for a in guesses],
         {} if test is None else _unseen(plain.schema, test.frame),
         (models[best_id3].name, evaluations[best_id3]),
+        plain.notes,
     )
 
 

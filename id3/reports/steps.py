@@ -9,7 +9,8 @@ from id3.reports.document import Block, Formula, Fraction, Heading, Line, Table,
 from id3.reports.formulas import Terms, chi_square_terms, entropy_terms, impurity_formula
 from id3.reports.working import MOST_CANDIDATES, NodeWork, Stop, Working
 from id3.splitting.chooser import Obstacle
-from id3.support.display import fixed, shorten, show, show_count, show_counts
+from id3.support.counts_in_words import show_counts
+from id3.support.display import fixed, shorten, show, show_count
 from id3.support.errors import Cure, Message, plural
 from id3.support.values import Value
 from id3.training.search import Decision

@@ -5,12 +5,14 @@ from typing import Any
 
 from id3.gain import entropy
 from id3.model import Model
+from id3.options import Options
 from id3.reports.document import Block, Line, Table
 from id3.reports.evaluation import Evaluation
 from id3.reports.expectation import columns_that_matter, findings
 from id3.reports.working import Working
 from id3.schema import Column, Kind, Schema
-from id3.support.display import fixed, shorten, show, show_counts
+from id3.support.counts_in_words import show_counts
+from id3.support.display import fixed, shorten, show
 from id3.support.errors import Cure, Message, plural
 from id3.tree import LEAF
 
@@ -117,30 +119,25 @@ def describe_size(model: Model) -> str:
 
 
 def describe_column(column: Column) -> str:
-    if column.kind is Kind.IDENTIFIER:
-        return Message(
-            "left out: an identifier, which names the rows (",
-            Cure("categorical"),
-            " or ",
-            Cure("numeric"),
-            " keeps it)",
-        )
-    if column.kind is Kind.IGNORED:
-        return "left out: ignored"
+    if column.left_out:
+        return "left out: " + ("an identifier" if column.kind is Kind.IDENTIFIER else "ignored")
     if column.kind is Kind.NUMERIC:
         unit = f", in {column.notation.unit}" if column.notation.unit else ""
-        return f"numeric{unit}, split at thresholds"
-    values = ", ".join(shorten(show(value), 20) for value in column.values[:5])
+        kinds = {"date": "dates", "datetime": "dates and times", "time": "times of day"}
+        return f"{kinds.get(column.notation.time, 'numeric')}{unit}, split at thresholds"
+    if column.values in ((), (None,)):
+        return "categories, each too rare to tell apart"
+    values = (" < " if column.ordered else ", ").join(
+        shorten(show(v), 20) for v in column.values[:5]
+    )
     more = ", …" if column.values[5:] else ""
     return f"{plural(len(column.values), 'category', 'categories')}: {values}{more}"
 
 
-def column_notes(schema: Schema, left_out: bool = True) -> Iterator[str]:
-    """What a user would not expect of the way that the columns were read."""
-    for column in schema.columns:
-        if left_out and column.kind is Kind.IDENTIFIER:
-            yield Message(f"{column.name} is ", describe_column(column), ".")
-        elif len(column.values) > _MANY_CATEGORIES:
+def column_notes(schema: Schema, options: Options) -> Iterator[str]:
+    """A warning for each column whose gain is high only for its many values."""
+    for column in () if options.searches else schema.columns:
+        if len(column.values) > _MANY_CATEGORIES:
             yield Message(
                 f"{column.name} has {len(column.values):,} categories, which makes its gain high "
                 "by chance. ",

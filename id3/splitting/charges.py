@@ -10,7 +10,7 @@ from id3.support.arrays import Array
 
 # Grouping this many values is free, or XOR of small columns, which gains nothing, would be lost.
 _FREE_VALUES = 4
-_DEPTH_OF_FAITH, _BITS_OF_HOPE = 4, 2
+_DEPTH_OF_FAITH, _BITS_OF_HOPE = 6, 2
 
 
 def charges(candidates: Candidates, nodes: Nodes, plan: Plan) -> Array | float:

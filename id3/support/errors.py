@@ -63,18 +63,6 @@ def cures_spelt(spelling: Spelling) -> Iterator[None]:
         raise
 
 
-@contextmanager
-def needing_extra(extra: str) -> Iterator[None]:
-    """Round imports that only an optional extra provides."""
-    try:
-        yield
-    except ModuleNotFoundError as error:
-        raise InputError(
-            f"This needs {error.name}, which comes with id3-tree[{extra}]. In id3's folder, run: "
-            f'pip install ".[{extra}]"'
-        ) from None
-
-
 def quote(value: object) -> str:
     """A user's text inside a message: quoted, and short however long it was."""
     text = str(value)

@@ -13,7 +13,8 @@ from id3.support.tuning import tuning
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-_MOST_THREADS = 8  # more would only queue for the GIL between calls
+_CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+N_THREADS = min(_CORES or 1, 8)  # more would only queue for the GIL between calls
 _PREFIX = "id3-worker"
 
 
@@ -57,5 +58,4 @@ def _worth_threads(cells: int) -> bool:
 
 
 def _pool() -> ThreadPoolExecutor:
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return ThreadPoolExecutor(min(cores or 1, _MOST_THREADS), _PREFIX)
+    return ThreadPoolExecutor(N_THREADS, _PREFIX)

@@ -26,6 +26,9 @@ class Tuning:
     slots_worth_a_memo: int = 8_000
     most_dense_classes: int = 4
 
+    cells_in_a_block: int = 10_000_000  # of an engine's
+    counts_in_a_pass: int = 4_000_000
+
     seconds_to_cross_validate: float = 2.0  # that `id3 fit` spends unasked
 
     cells_in_a_file_batch: int = 400_000

@@ -1,12 +1,17 @@
 """Reading the Python API's arguments about columns."""
 
+import inspect
+import warnings
 from dataclasses import replace
+from itertools import takewhile
+from traceback import walk_stack
+from types import FrameType
 from typing import Any
 
 import numpy as np
 
 from id3.options import Roles
-from id3.support.errors import Cure, InputError, as_keyword, quote, suggest
+from id3.support.errors import Cure, InputError, as_keyword, quote, spelt, suggest
 from id3.tables.dataset import TrainingTable
 from id3.tables.frames import to_column, to_frame
 from id3.tables.raw import LabelledRows
@@ -60,7 +65,18 @@ def as_parameter(cure: Cure) -> str:
     return {"target": "y", "weight": "sample_weight"}.get(cure.option) or as_keyword(cure)
 
 
-def checked_weights(weights: Any, n_rows: int) -> Any:
+def warn(*notes: str) -> None:
+    """Each warning points at the caller's own line, however many of ours lie between."""
+    for note in notes:
+        ours = takewhile(_is_ours, (frame for frame, _ in walk_stack(inspect.currentframe())))
+        warnings.warn(spelt(note, as_parameter), UserWarning, stacklevel=len(list(ours)) + 1)
+
+
+def _is_ours(frame: FrameType) -> bool:
+    return frame.f_globals.get("__name__", "").partition(".")[0] in ("id3", "contextlib")
+
+
+def checked_weights(weights: Any, n_rows: int, may_all_be_zero: bool = False) -> Any:
     if weights is None:
         return None
     try:
@@ -72,7 +88,7 @@ def checked_weights(weights: Any, n_rows: int) -> Any:
         raise InputError(
             f"Expected {n_rows:,} weights, one for each row, not shape {weight.shape}."
         )
-    if not (np.isfinite(weight) & (weight >= 0)).all() or not weight.any():
+    if not (np.isfinite(weight) & (weight >= 0)).all() or not (may_all_be_zero or weight.any()):
         raise InputError(
             "Each weight must be finite and not negative, and they cannot all be zero."
         )

@@ -5,6 +5,8 @@ which would double the time that a command takes to start.
 """
 
 import json
+from dataclasses import replace
+from datetime import timedelta
 from typing import Any
 
 import numpy as np
@@ -15,8 +17,39 @@ from id3.support.arrays import Array
 from id3.support.values import plain
 from id3.tables.raw import FEW_ROWS, RawColumn
 
+_FIRST_DAY, _LAST_DAY = -719_161, 2_932_895  # since 1970, with a day to spare for time zones
+
 
 def from_arrow(column: pa.ChunkedArray) -> RawColumn:
+    """A column's values as they are given, with their order if its type declares one."""
+    raw = _cells(_within_python(column))
+    if raw.declared_categorical and column.type.ordered and column.num_chunks:
+        order = map(plain, column.unify_dictionaries().chunk(0).dictionary.to_pylist())
+        return replace(raw, order=tuple(value for value in order if value is not None))
+    return raw
+
+
+def _within_python(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Databases write "never" as an infinite date. It becomes Python's first day, or its last."""
+    if not (pa.types.is_date32(column.type) or pa.types.is_timestamp(column.type)):
+        return column
+    is_date = pa.types.is_date32(column.type)
+    ticks = column.cast(pa.int32() if is_date else pa.int64())
+    in_a_day = 1 if is_date else 86_400 * 1000 ** ["s", "ms", "us", "ns"].index(column.type.unit)
+    least, greatest = (day * in_a_day for day in (_FIRST_DAY, _LAST_DAY))
+    low, high = (each or 0 for each in pc.min_max(ticks).as_py().values())
+    if least <= low and high <= greatest:
+        return column
+    ticks = pc.max_element_wise(ticks, pa.scalar(least, ticks.type), skip_nulls=False)
+    return pc.min_element_wise(ticks, pa.scalar(greatest, ticks.type), skip_nulls=False).cast(
+        column.type
+    )
+
+
+def _cells(column: pa.ChunkedArray) -> RawColumn:
+    if pa.types.is_interval(column.type):
+        spans = RawColumn.of(column.to_pylist())
+        return spans.rewritten([span and plain(_duration(*span)) for span in spans.values])  # type: ignore[misc]
     if getattr(column.type, "extension_name", "") == "pandas.period":
         return _periods(column, column.type.freq)
     declared = pa.types.is_dictionary(column.type)
@@ -55,6 +88,11 @@ def as_exact_text(field: pa.Field, array: pa.Array) -> RawColumn:
     if pa.types.is_float32(array.type):
         array = array.cast(pa.string())
     return from_field(field, array)
+
+
+def _duration(months: int, days: int, nanoseconds: int) -> timedelta:
+    """A month is 30 days, as it is when DuckDB hands an interval to pandas."""
+    return timedelta(30 * months + days, microseconds=nanoseconds // 1000)
 
 
 def _periods(ordinals: pa.Array | pa.ChunkedArray, frequency: str) -> RawColumn:

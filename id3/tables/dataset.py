@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from id3.counting.counts import Attributes
+from id3.model import has_weight
 from id3.options import Options, Roles
 from id3.schema import Column, Kind, Reason, Schema
 from id3.support import limits
@@ -105,7 +106,15 @@ class TrainingTable:
         )
         if not self.from_file and (notes := variant_notes(self.target, self.labels)):
             dataset = replace(dataset, notes=[*notes, *dataset.notes])
-        return dataset if weight is None else dataset.weighted(weight)
+        dataset = dataset if weight is None else dataset.weighted(weight)
+        if (
+            options.class_weight is None
+            or (counts := has_weight(options.class_weight, classes)).all()
+        ):
+            return dataset
+        if not counts[label].any():
+            raise InputError(Cure("class_weight"), " gives every row a weight of zero.")
+        return dataset.take(counts[label].nonzero()[0])
 
 
 def encode_attributes(

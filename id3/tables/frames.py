@@ -154,14 +154,9 @@ def _from_short_text(column: Any) -> RawColumn:
 def _from_arrow(column: Any, polars_type: Any = None) -> RawColumn:
     from id3.tables.arrow import from_arrow
 
-    raw = from_arrow(column)
     if type(polars_type).__name__ == "Enum":
-        order = polars_type.categories.to_list()
-    elif raw.declared_categorical and column.type.ordered and column.num_chunks:
-        order = column.unify_dictionaries().chunk(0).dictionary.to_pylist()
-    else:
-        return raw
-    return replace(raw, order=tuple(value for value in map(plain, order) if value is not None))
+        return replace(from_arrow(column), order=tuple(polars_type.categories.to_list()))
+    return from_arrow(column)
 
 
 def _from_array(array: Array) -> Frame:

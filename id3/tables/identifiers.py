@@ -73,7 +73,7 @@ def _judge_numbers(name: str, raw: RawColumn, filled: int, rows: int) -> Reason 
     if _NAMES_A_MEASURE.search(words):
         return None
 
-    spread = span / distinct  # 1 if no number is skipped
+    spread = span / distinct * raw.sampled  # 1 if no number is skipped
     if distinct >= _ROWS_TO_SHOW_FEW_REPEATS:
         # So many measurements, so close together, would have repeated.
         is_sample = spread <= 10 and least <= greatest / 10 and distinct == filled

@@ -17,13 +17,10 @@ from id3.support.values import (
     LARGEST_EXACT,
     Value,
     is_missing_mark,
-    is_number,
     natural_order,
     plain,
-    to_number,
 )
 from id3.tables import identifiers
-from id3.tables.identifiers import ROWS_TO_SHOW_NO_REPEATS, is_identifying  # noqa: F401
 from id3.tables.measurements import is_rating, read_measurements
 from id3.tables.notes import SafeNote
 from id3.tables.raw import RawColumn
@@ -167,20 +164,8 @@ def _weight(raw: RawColumn, coding: Coding) -> Array | None:
     return raw.repeats if coding.weight is None else coding.weight
 
 
-def numbers_of(values: list[Value] | Array) -> Array | None:
-    """The values as floats, if every filled one is a number."""
-    if isinstance(values, np.ndarray):
-        return values.astype(float, copy=False)
-    if not all(is_number(value) or is_missing_mark(value) for value in values):
-        return None
-    numbers = np.array([to_number(value) for value in values], float)
-    # A column of nothing but "NA" and "inf" is words.
-    only_words = not np.isfinite(numbers).any() and any(isinstance(v, str) for v in values)
-    return None if only_words else numbers
-
-
 def bin_of(rows_before: Any, filled_rows: int, max_bins: int) -> Any:
-    """Bins hold about equally many rows. Only arithmetic, so that a query engine can run it."""
+    """Bins hold about equally many rows."""
     return rows_before * max_bins // filled_rows
 
 

@@ -29,6 +29,7 @@ class RawColumn:
     repeats: Array | None = None  # the rows that each entry of `codes` stands for, if not one
     order: tuple[Value, ...] = ()  # every value that it may hold, if their order was declared
     notation: Notation | None = None  # how its numbers were written, if they were read from text
+    sampled: float = 1.0  # the share of its different values that is here
 
     @staticmethod
     def of(cells: Sequence[Value]) -> "RawColumn":
@@ -68,6 +69,7 @@ class RawColumn:
             self.repeats,
             self.order,
             self.notation,
+            self.sampled,
         )
 
     def rewritten(self, values: Sequence[Value]) -> "RawColumn":

@@ -1,14 +1,20 @@
-import time
+import os
+import subprocess
+import sys
 
 import duckdb
+import numpy as np
+import psutil
 import pyarrow as pa
 import pytest
 
 import id3
-from id3.support import limits
-from tests.helpers import AWKWARD, awkward_case, edge_case, random_table
+from id3.engines.rows import EngineRows
+from tests.helpers import AWKWARD, ROOT, awkward_case, edge_case, random_table
 from tests.system import spark_cluster
-from tests.test_engines import SETTINGS, arrow_table, assert_same_model, wide_table
+from tests.test_engines import SETTINGS, arrow_table, assert_same_model
+
+pytestmark = pytest.mark.filterwarnings("ignore:Left out")
 
 
 @pytest.fixture(scope="module")
@@ -20,33 +26,94 @@ def spark():
 
 
 def assert_nothing_is_left(spark):
-    time.sleep(0.5)  # checkpoints are freed in the background
     assert spark.sparkContext._jsc.getPersistentRDDs().size() == 0
     assert spark.catalog.listTables() == []
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(5))
 def test_the_same_model_from_memory_duckdb_and_spark(seed, spark):
     X, y = random_table(seed, rows=300, words=AWKWARD)
     table = arrow_table(
         [row | {"x.y `z`": None if i % 9 == 0 else i * 37 % 101 / 8} for i, row in enumerate(X)], y
     )
+    weight = "w" if seed > 2 else None
+    table = table.append_column("w", [np.arange(300) % 3]) if weight else table
     options = {"max_depth": 4} | SETTINGS[seed]
-    assert_same_model(spark.createDataFrame(table).repartition(4), table, **options)
-    assert_same_model(duckdb.from_arrow(table), table, **options)
+    assert_same_model(spark.createDataFrame(table).repartition(4), table, weight, **options)
+    assert_same_model(duckdb.from_arrow(table), table, weight, **options)
     assert_nothing_is_left(spark)
 
 
-def test_bins_and_identifiers(spark, monkeypatch):
-    monkeypatch.setattr(limits, "ENGINE_DISTINCT_VALUES", 50)
-    assert_same_model(spark.createDataFrame(wide_table()), wide_table(), max_bins=20, max_depth=3)
+def test_bins_and_identifiers(spark):
+    """Over the real limit on different values, as the executors cannot be told of another."""
+    chance, rows = np.random.default_rng(0), 240_000
+    amount = chance.uniform(0, 1000, rows)
+    columns = {
+        "row": chance.permutation(rows),
+        "amount": [f"{a:.5f}".replace(".", ",") for a in amount],
+    }
+    table = pa.table(columns | {"class": (amount > 500) ^ (chance.random(rows) < 0.1)})
+    assert_same_model(spark.createDataFrame(table).repartition(3), table, max_bins=64, max_depth=2)
 
 
-@pytest.mark.parametrize("numbers", [[1, 2, 3, 4, 5, 6], [1, 2, 3, 50, 51, 52], [4, 5, 6, 1, 2, 3]])
-def test_row_numbers_must_run_on_across_partitions(numbers, spark):
-    table = pa.table({"n": numbers, "other": [*"ababab"], "class": [*"pppqqq"]})
-    rows = spark.sparkContext.parallelize([tuple(row.values()) for row in table.to_pylist()], 2)
-    assert_same_model(spark.createDataFrame(rows, table.column_names), table)
+@pytest.mark.parametrize("zone", ["UTC", "Asia/Tokyo"])
+@pytest.mark.parametrize(
+    "cell",
+    [
+        "timestamp_seconds(1700000000 + id % 3 * 3600)",
+        "make_dt_interval(id % 3)",
+        "element_at(array('NA', '1.5', '30.5'), int(id % 3 + 1))",
+    ],
+)
+def test_a_model_knows_its_own_rows(cell, zone, spark):
+    spark.conf.set("spark.sql.session.timeZone", zone)
+    frame = spark.range(300).selectExpr(f"{cell} AS v", "id % 3 AS y")
+    model, rows = id3.fit_lazy(frame), frame.toPandas()
+    assert model.score(rows[["v"]], rows["y"]) == 1
+    if "interval" not in cell:
+        assert frame.filter(f"y = {id3.export_sql(model, 'spark')}").count() == 300
+    spark.conf.unset("spark.sql.session.timeZone")
+
+
+def test_losing_an_executor_costs_only_time(spark, monkeypatch):
+    table = arrow_table(*random_table(1, rows=2000))
+    divide, killed = EngineRows.divide, []
+
+    def after_a_loss(rows, tests):
+        if len(rows.route) == 1 and not killed:
+            driver = psutil.Process(spark.sparkContext._gateway.proc.pid)
+            children = driver.children(recursive=True)
+            killed.append(
+                next(p for p in children if "CoarseGrainedExecutorBackend" in str(p.cmdline()))
+            )
+            killed[0].kill()
+        return divide(rows, tests)
+
+    monkeypatch.setattr(EngineRows, "divide", after_a_loss)
+    assert_same_model(spark.createDataFrame(table).repartition(4), table, max_depth=4)
+    assert not killed[0].is_running()
+
+
+def test_executors_without_the_package_are_named(spark, monkeypatch):
+    monkeypatch.setattr("id3.engines.frames.__version__", "0.0")
+    with pytest.raises(id3.InputError, match="executors need id3-tree"):
+        id3.fit_lazy(spark.range(10).selectExpr("id % 3 AS a", "id % 2 AS y"))
+    assert_nothing_is_left(spark)
+
+
+def test_spark_connect():
+    """In a process of its own, since one process cannot have both kinds of session."""
+    script = """
+from pyspark.sql import SparkSession
+from tests.test_engines import arrow_table, assert_same_model, random_table
+spark = SparkSession.builder.remote("local[2]").getOrCreate()
+assert "connect" in type(spark).__module__
+table = arrow_table(*random_table(1, rows=300))
+assert_same_model(spark.createDataFrame(table), table, max_depth=3)
+spark.stop()
+"""
+    local = {"PYSPARK_PYTHON": sys.executable, "SPARK_LOCAL_IP": "127.0.0.1"}
+    subprocess.run([sys.executable, "-c", script], check=True, cwd=ROOT, env=os.environ | local)
 
 
 def test_predicting_by_the_exported_sql(spark):
@@ -60,6 +127,6 @@ def test_a_failed_query_is_clear_and_leaves_nothing(spark):
     frame = spark.range(100).selectExpr(
         "if(id = 50, raise_error('a bad row'), id % 3) AS a", "id % 2 AS y"
     )
-    with pytest.raises(id3.InputError, match=r"Spark could not run a query.*a bad row"):
+    with pytest.raises(id3.InputError, match=r"Spark could not run the query.*a bad row"):
         id3.fit_lazy(frame)
     assert_nothing_is_left(spark)
