@@ -2,6 +2,7 @@
 
 import datetime as dt
 import random
+import re
 
 import pytest
 
@@ -114,11 +115,12 @@ class AgreesWithPredict:
         X, y = id3.read_table(write(f"x;y\n{lines}"))
         model = id3.ID3Classifier().fit(X, y)
         self.assert_agrees(model, [{"x": float(number)} for number in X["x"]])
-        for cell, label in zip(cells, y):
-            try:
+        for cell, label, number in zip(cells, y, X["x"]):
+            if number < 1000 and (self.reads_words or re.fullmatch("[0-9]+[.][0-9]+", cell)):
                 assert self.answers(model, [{"x": cell}]) == [label]
-            except self.error:
-                assert not self.reads_words or "," in cell or cell.endswith("00")
+            else:
+                with pytest.raises(self.error):
+                    self.answers(model, [{"x": cell}])
 
     def test_a_column_that_the_table_lacks_is_an_error(self, tennis):
         with pytest.raises(self.error):

@@ -50,7 +50,7 @@ class Painter:
     def legend(self, top: Box, path: Sequence[int]) -> str:
         classes = list(top.counts(self.model))
         keys = [
-            f'<TD WIDTH="8"></TD><TD>{swatch(self._colours[label], 11, 11)}</TD>'
+            f'<TD WIDTH="8"></TD><TD>{swatch(self._colours[label], 11, 11)}</TD><TD></TD>'
             f'<TD ALIGN="LEFT" BALIGN="LEFT">{written(wrapped(self.names[label], 40), 14)}</TD>'
             for label in classes[:_CLASSES_IN_LEGEND]
         ]

@@ -133,7 +133,9 @@ class _Chart:
             keys.append(("", [f"{n_curves - len(colours):,} smaller classes are not drawn"]))
         room = 11 * _LETTER * max(len(line) for _, lines in keys for line in lines) + 8
         cell = f'<TD WIDTH="{room:.0f}" ALIGN="LEFT" BALIGN="LEFT">'
-        legend = grid(f"<TD>{mark}</TD>{cell}{written(lines, 11)}</TD>" for mark, lines in keys)
+        legend = grid(
+            f"<TD>{mark}</TD><TD></TD>{cell}{written(lines, 11)}</TD>" for mark, lines in keys
+        )
         self._put(legend, _SIDE + room / 2 + 24, _SIDE / 2)
         self._write("Gains curve", _SIDE / 2, _SIDE + 34, 14, INK, bold=True)
         self._write("share of the class that is caught", _SIDE / 2, _SIDE + 15)
