@@ -36,7 +36,7 @@ def continuous_table(rows, columns=20, seed=0):
 
 
 def read_csv(path):
-    table = pd.read_csv(path, keep_default_na=False, na_values=[""])
+    table = pd.read_csv(path, keep_default_na=False, na_values=["", " "])
     return table.iloc[:, :-1], table.iloc[:, -1]
 
 

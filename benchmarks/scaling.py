@@ -1,6 +1,6 @@
 """How fitting grows with each dimension, and how long every other feature takes. All generated.
 
-Usage: python benchmarks/scaling.py [--only growth|features]
+Usage: python benchmarks/scaling.py [--only growth|costs|features]
 """
 
 import argparse
@@ -9,12 +9,13 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 from common import coded_table, continuous_table, duration, measure, print_row, run_process, worded
+from sklearn.tree import DecisionTreeClassifier
 
 import id3
 
 TENNIS = Path(__file__).parents[1] / "datasets" / "play-tennis.csv"
-ACCURATE = {"criterion": "gain_ratio", "split": "auto", "prune": True}
 
 
 def with_values(values, numeric):
@@ -29,6 +30,12 @@ def with_classes(classes, table):
     return X, order.argsort() * classes // len(X)
 
 
+def with_postcodes(rows):
+    X, y = coded_table(rows, 10)
+    postcode = [f"P{i}" for i in np.random.default_rng(1).integers(0, rows // 3, rows)]
+    return pd.DataFrame({"postcode": postcode} | {f"c{i}": c for i, c in enumerate(X.T)}), y
+
+
 def chain(depth):
     return np.eye(depth + 1, depth, dtype=np.uint8), [1] * depth + [0]
 
@@ -37,6 +44,7 @@ def growth():
     print_row("ten times the", "from", "to", "time", "peak MB", "time ratio", header=True)
     for name, small, table, options in [
         ("rows", 100_000, coded_table, {}),
+        ("rows, to depth 6", 2_000_000, coded_table, {"max_depth": 6}),
         ("rows, continuous", 20_000, continuous_table, {}),
         ("columns", 500, partial(coded_table, 5000), {}),
         ("categories in a column", 5000, partial(with_values, numeric=False), {}),
@@ -61,6 +69,37 @@ def growth():
         )
 
 
+def costs():
+    """Heavy work, each beside one fit of scikit-learn's plain tree on the same table."""
+    theirs = DecisionTreeClassifier(criterion="entropy", random_state=0).fit
+    accurate = id3.ID3Classifier(accurate=True).fit
+    print_row(
+        "work", "table", "id3", "one fit of scikit-learn", "time ratio", "peak MB", header=True
+    )
+    for name, work, table, rows in [
+        ("accurate fit", accurate, coded_table, 400_000),
+        ("accurate fit", accurate, continuous_table, 400_000),
+        ("compare", id3.compare, coded_table, 400_000),
+        ("compare", id3.compare, with_postcodes, 2_500),
+        ("compare", id3.compare, with_postcodes, 10_000),
+        ("textbook fit", id3.ID3Classifier().fit, continuous_table, 300_000),
+    ]:
+        X, y = table(rows)
+        as_numbers = (
+            np.c_[X["postcode"].factorize()[0], X.iloc[:, 1:]] if table is with_postcodes else X
+        )
+        _, our_time, our_memory = measure(partial(work, X, y), 1)
+        _, their_time, their_memory = measure(partial(theirs, as_numbers, y), 1)
+        print_row(
+            name,
+            f"{rows:,} rows, {table.__name__.removesuffix('_table').replace('_', ' ')}",
+            duration(our_time),
+            duration(their_time),
+            f"{our_time / their_time:.2f}",
+            f"{our_memory:.0f} / {their_memory:.0f}",
+        )
+
+
 def features(table, folder):
     """Each feature's Python call and command."""
     X, y = id3.read_table(table)
@@ -69,13 +108,19 @@ def features(table, folder):
     print(f"\n{table.name}: {len(y):,} rows, {model.tree_.node_count:,} nodes\n")
     jobs = {
         "fit, accurate": (
-            lambda: id3.ID3Classifier(**ACCURATE).fit(X, y),
+            lambda: id3.ID3Classifier(accurate=True).fit(X, y),
             ["fit", table, "--accurate"],
+        ),
+        "fit, 8 leaves": (
+            lambda: id3.ID3Classifier(max_leaf_nodes=8).fit(X, y),
+            ["fit", table, "--max-leaves", 8],
         ),
         "gain": (lambda: id3.gain_table(X, y), ["gain", table]),
         "steps": (lambda: id3.steps(X, y), ["steps", table]),
         "predict": (lambda: model.predict(X), ["predict", saved, table, "-o", out]),
         "explain": (lambda: model.explain(X), ["predict", saved, table, "--explain", "-o", out]),
+        "evaluate": (lambda: id3.evaluate(model, X, y), ["evaluate", saved, table]),
+        "segments": (lambda: id3.segments(model), ["segments", saved]),
         "save": (lambda: id3.save(model, out), ["fit", table, "-o", out]),
         "load": (lambda: id3.load(saved), ["export", saved, "--max-depth", "0"]),
         "draw": (lambda: id3.draw(model, f"{out}.png"), ["draw", saved, "-o", f"{out}.png"]),
@@ -93,12 +138,14 @@ def features(table, folder):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", choices=["growth", "features"])
+    parser.add_argument("--only", choices=["growth", "costs", "features"])
     parser.add_argument("--rows", type=int, default=70_000, help="of the larger table")
     arguments = parser.parse_args()
-    if arguments.only != "features":
+    if arguments.only in (None, "growth"):
         growth()
-    if arguments.only != "growth":
+    if arguments.only in (None, "costs"):
+        costs()
+    if arguments.only in (None, "features"):
         with tempfile.TemporaryDirectory() as folder:
             X, y = worded(*coded_table(arguments.rows))
             X.assign(label=y).to_csv(Path(folder, "large.csv"), index=False)

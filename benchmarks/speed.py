@@ -140,12 +140,12 @@ def workloads(data, scratch):
 
     return [
         ("codes: nursery", 2, lambda: from_codes(*codes("nursery"))),
-        ("codes: connect-4", 2, lambda: from_codes(*codes("connect-4"))),
-        ("codes: 1,000,000 x 20", 10, lambda: from_codes(*million())),
+        ("codes: connect-4", 5, lambda: from_codes(*codes("connect-4"))),
+        ("codes: 1,000,000 x 20", 15, lambda: from_codes(*million())),
         ("pandas strings: mushroom", 5, lambda: from_strings(*real("mushroom"))),
-        ("pandas strings: nursery", 5, lambda: from_strings(*real("nursery"))),
-        ("pandas strings: connect-4", 5, lambda: from_strings(*real("connect-4"))),
-        ("pandas strings: 1,000,000 x 20", 20, lambda: from_strings(*words())),
+        ("pandas strings: nursery", 10, lambda: from_strings(*real("nursery"))),
+        ("pandas strings: connect-4", 12, lambda: from_strings(*real("connect-4"))),
+        ("pandas strings: 1,000,000 x 20", 50, lambda: from_strings(*words())),
         ("Polars strings: nursery", 5, lambda: from_strings(*polars(*real("nursery")))),
         ("Polars strings: 1,000,000 x 20", 20, lambda: from_strings(*polars(*words()))),
         ("small frame: play-tennis", 2, lambda: from_strings(*read_csv(TENNIS))),

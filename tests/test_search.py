@@ -58,7 +58,7 @@ def least_cost(X, y, most_leaves):
         return min([leaf_cost([y[i] for i in rows], n_classes), *trees])
 
     rows, depth = tuple(range(len(y))), most_leaves - 1
-    return cost(rows, depth, most_leaves if bits(rows, depth, naming) < as_leaf(rows) else 1)
+    return cost(rows, depth, most_leaves if bits(rows, depth, naming) + 2 < as_leaf(rows) else 1)
 
 
 @pytest.mark.parametrize("most", [2, 3, 5, None])

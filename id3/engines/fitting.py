@@ -133,7 +133,7 @@ def fit_in_engine(chunks: Parts, job: Job) -> tuple[Model, list[str]]:
 
 
 def _rows_with_weight(chunks: Iterator[Chunk]) -> int:
-    return sum(np.count_nonzero(chunk.weight) for chunk in chunks if chunk.weight is not None)
+    return sum(int(np.count_nonzero(chunk.weight)) for chunk in chunks if chunk.weight is not None)
 
 
 def _blocks(

@@ -5,8 +5,6 @@ import math
 from dataclasses import asdict
 from types import ModuleType
 
-import numpy as np
-
 from id3.model import Fitted, Model, model_of
 from id3.schema import Column, Kind
 from id3.support import progress, spelling, times
@@ -156,8 +154,8 @@ def _column(column: Column) -> dict[str, object]:
 
 def _node(model: Model, node: int) -> tuple[object, ...]:
     tree = model.tree
-    shares = model.probabilities(np.array([node]))[0]
-    leaf = model.class_at(node), {i: shares.item(i) for i in shares.nonzero()[0].tolist()}
+    odds, total = model.odds.of(node), model.odds.rows.item(node)
+    leaf = model.class_at(node), {label: each / total for label, each in odds.items()}
     if tree.feature[node] == LEAF:
         return leaf
     column = model.column_at(node)

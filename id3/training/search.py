@@ -20,6 +20,7 @@ from id3.training.growth import Growth
 from id3.tree import ClassCounts
 
 SMOOTHING = 4.0  # how many rows a parent's probabilities count for at its child
+_BITS_OF_DOUBT = 2  # that a whole tree must save, besides those that name it
 
 
 class Offer(NamedTuple):
@@ -85,8 +86,9 @@ class _Costs:
 
         # A search finds subtrees that happen to fit noise. So a test must save half the bits that
         # name the tests from it down, and the tree as a whole must be able to save them all.
+        margin = _BITS_OF_DOUBT * plan.wariness * (growth.node == 0)
         self.pays = self._saves_bits(leaf_bits, self.naming / 2)
-        self.pays &= self._saves_bits(leaf_bits, self.naming)[growth.node == 0].any()
+        self.pays &= self._saves_bits(leaf_bits, self.naming + margin)[growth.node == 0].any()
 
         self.cost, self.leaves = self.as_leaf.copy(), np.ones(n_nodes, np.intp)
         for level in self.levels:

@@ -91,16 +91,39 @@ def test_saved_files_that_need_a_word(name, message, cli):
     assert message in cli("fit", DATA / "saved" / name, status=2).err
 
 
-def test_accuracy():
-    command = [
-        sys.executable,
-        ROOT / "benchmarks" / "accuracy.py",
-        DATA / "uci",
-        "--skip",
-        "connect-4",
-    ]
+def test_exercises(cli):
+    answers = json.loads((DATA / "exercises" / "answers.json").read_text(encoding="utf-8"))
+    assert answers
+    for answer in answers:
+        table = DATA / "exercises" / answer["file"]
+        result = cli("gain", table, *answer["options"], "--format", "json").json()
+        gains = {each["name"]: each["gain"] for each in result["attributes"]}
+        assert gains == pytest.approx(answer["gains"], abs=1e-6)
+
+
+def small_trees(*files):
+    """By size: accuracy, AUC, log-loss and leaves."""
+    command = [sys.executable, ROOT / "benchmarks" / "small_trees.py", *files, "--only-id3"]
     table = subprocess.run(command, check=True, capture_output=True, text=True).stdout
-    accuracy, leaves = re.search(r"13 categorical\*\* \| (\S+) \((\S+)\)", table).groups()
-    assert float(accuracy) >= 93.0
-    assert float(leaves) <= 45
-    assert float(re.search(r"6 mixed\*\* \| (\S+)", table)[1]) > 85.2
+    lines = (line.split(" | ") for line in table.splitlines()[2:])
+    return {cells[1]: list(map(float, cells[2:6])) for cells in lines}
+
+
+def test_small_trees_keep_their_lead():
+    found = small_trees(*(path for path in DATA.glob("uci/*.csv") if path.stem != "connect-4"))
+    for size, accuracy, auc in ("8", 84.3, 89.6), ("16", 88.4, 92.5), ("accurate", 90.6, 93.8):
+        assert (found[size][0] >= accuracy, found[size][1] >= auc) == (True, True), found
+    assert found["accurate"][3] <= 30
+
+
+def test_telco_is_ranked_well_by_a_small_tree():
+    _, auc, log_loss, leaves = small_trees(DATA / "business" / "telco.csv")["accurate"]
+    of_the_base_rate = 0.5786
+    assert (auc >= 82.5, log_loss < of_the_base_rate, leaves <= 45) == (True, True, True)
+
+
+def test_titanic_has_no_lists_of_cabins_or_siblings(cli):
+    table = DATA / "business" / "titanic.csv"
+    tree = cli("fit", table, "--target", "Survived", "--accurate").out.split("\n\n")[0]
+    assert "Sex = female" in tree
+    assert not re.search("(Cabin|Parch|SibSp|Pclass) (not )?in", tree)
