@@ -115,7 +115,7 @@ def test_it_names_no_flag(table, options, report, write):
 
 def test_its_sender_is_told_of_a_cut_or_a_guess(report, monkeypatch):
     assert "cut" not in report(CHURN)[1]
-    monkeypatch.setattr(view, "NODES_WORKED", 20)
+    monkeypatch.setattr(view, "NODES_WORKED", 60)
     monkeypatch.setattr(view, "RULES_LISTED", 10)
     page, notes = report(CHURN)
     assert all("the working stops at depth 2" in each for each in (page, notes))

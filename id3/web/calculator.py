@@ -45,7 +45,7 @@ _EXPORTS: dict[str, Callable[[Model], Any]] = {
     "tree.json": to_json,
     "rules.txt": export_rules,
     "tree.py": export_python,
-    "tree.sql": lambda model: export_sql(model, flask.request.form["dialect"]),
+    "tree.sql": lambda model: export_sql(model, flask.request.form.get("dialect", "sqlite")),
     "predictions.csv": lambda model: _new_rows(model).as_csv(),
 }
 

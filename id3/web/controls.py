@@ -18,10 +18,12 @@ _LABELS = {
     "accurate": "Method",
     "positive": "Class of interest",
     "digits": "Decimals",
+    "decimal": "Decimal mark",
     "ignore": "Leave out",
     "weight": "Weight column",
     "validation": "Validation table",
 }
+_WORDS = {".": "point", ",": "comma", "dmy": "day first", "mdy": "month first"}
 
 
 @dataclass(frozen=True)
@@ -75,7 +77,7 @@ class Control(NamedTuple):
             return {"": "automatic" if self.option in ("target", "positive") else "none"}
         texts = ("yes", "no") if values is YES_OR_NO else values.choices
         usual = "automatic" if default is None else self.text_of(default)
-        words = {"": usual} | {each: each for each in texts if each != usual}
+        words = {"": usual} | {each: _WORDS.get(each, each) for each in texts if each != usual}
         return {each: word.replace("_", " ") for each, word in words.items()} if texts else {}
 
     def text_of(self, value: object) -> str:

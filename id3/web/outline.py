@@ -14,29 +14,31 @@ from id3.support import display
 from id3.support.display import show, show_counts
 from id3.tree import ABOVE, AT_MOST, LEAF, MISSING
 
-_WIDEST_PICTURE = 1150  # points; at a pixel each, the smallest text can be read
-_BOXES_ACROSS = (16, 12, 10, 8, 7, 6, 5, 4)
+_PAGE_WIDTH, _SMALLEST_TEXT = 1190, 10.1  # pixels
+_FEWEST_ACROSS = 4
 _VALUES_IN_A_LINE = 60
 _EXACT = 17  # significant digits
 
 
 class Drawing(NamedTuple):
     svg: str
-    width: float
+    width: int  # the least at which it can be read
     is_folded: bool
 
 
 def draw_top(model: Model, digits: int, plain: bool) -> Drawing:
     """As much of the tree as fits across a page at a readable size."""
     depth = None if model.tree.n_leaves <= SMALL_TREE else MAX_DEPTH
-    width, drawn = math.inf, math.inf
-    for most in _BOXES_ACROSS:
-        if width > _WIDEST_PICTURE and most < drawn:
-            top = outline(model, depth, most, merge_leaves=True)
-            boxes = {box.node: box for box, _, _ in top.walk()}
-            drawn = sum(not box.children for box in boxes.values())
-            svg = picture_of(model, top, digits=digits, plain=plain).pipe("svg", encoding="utf-8")
-            width = float(re.findall(r'<svg width="([\d.]+)', svg)[0])
+    most = SMALL_TREE
+    while True:
+        top = outline(model, depth, most, merge_leaves=True)
+        boxes = {box.node: box for box, _, _ in top.walk()}
+        svg = picture_of(model, top, digits=digits, plain=plain).pipe("svg", encoding="utf-8")
+        width = _legible_width(svg)
+        across = sum(not box.children for box in boxes.values())
+        most = min(across - 1, math.ceil(across * _PAGE_WIDTH / width) + 1)
+        if width <= _PAGE_WIDTH or most < _FEWEST_ACROSS:
+            break
 
     def as_button(match: re.Match[str]) -> str:
         box = boxes[int(match[1])]
@@ -48,6 +50,11 @@ def draw_top(model: Model, digits: int, plain: bool) -> Drawing:
     svg = re.sub(r'<g id="node(?:-|&#45;)(\d+)"', as_button, svg)
     svg = re.sub(r'<g id="edge(?:-|&#45;)(\d+)"', r'<g data-edge="\1"', svg)
     return Drawing(svg, width, any(box.hides for box in boxes.values()))
+
+
+def _legible_width(svg: str) -> int:
+    smallest = min(map(float, re.findall(r'<text [^>]*font-size="([\d.]+)', svg)))
+    return math.ceil(float(re.findall(r'<svg width="([\d.]+)', svg)[0]) * _SMALLEST_TEXT / smallest)
 
 
 def tree_as_data(model: Model, n_nodes: int) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """Everything that a page shows about a table and its tree. The figures all come from reports/."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -13,12 +14,12 @@ from id3.reports.candidates import Candidate
 from id3.reports.document import Block, Heading, to_html, with_cures_spelt
 from id3.reports.segments import Segment, find_segments
 from id3.reports.steps import Writer
-from id3.reports.working import MOST_NODES, work_out_gains, work_out_tree
+from id3.reports.working import MOST_NODES, Working, work_out_gains, work_out_tree
 from id3.schema import Column
 from id3.support import progress
 from id3.support.display import show
 from id3.support.errors import Cure, Message, plural
-from id3.tables.dataset import TrainingTable
+from id3.tables.dataset import Dataset, TrainingTable
 from id3.tables.notes import SafeNote
 from id3.tables.raw import LabelledRows
 from id3.web.controls import CONTROLS, Display, in_words
@@ -54,13 +55,7 @@ class View:
     ) -> None:
         self.table, self.dataset = table, table.encode(options)
         self.options, self.digits, self.validation = options, display.digits, validation
-        self._working = work_out_tree(
-            self.dataset,
-            options,
-            validation,
-            most_nodes=NODES_WORKED,
-            most_details=_CANDIDATES_WORKED,
-        )
+        self._working = _working_for_a_page(self.dataset, options, validation)
         self.model = model = self._working.model
         rarest = model.schema.classes[model.class_rank.index(len(model.class_rank) - 1)]
         self._positive = display.positive
@@ -192,3 +187,18 @@ class View:
         if self._positive is None and len(self.model.schema.classes) > 2 and not self.is_exercise:
             rarest = f"The groups are ranked by their rate of {show(self.segments.positive)}"
             yield Message(rarest, ", the rarest class. Name another with ", Cure("positive"), ".")
+
+
+def _working_for_a_page(
+    dataset: Dataset, options: Options, validation: LabelledRows | None
+) -> Working:
+    working = work_out_tree(
+        dataset, options, validation, most_nodes=NODES_WORKED, most_details=_CANDIDATES_WORKED
+    )
+    if working.depth_shown is None:
+        return working
+    # Since it cannot be whole, it may as well be light enough to send by mail.
+    levels = working.model.tree.levels
+    depth = max(sum(level.stop <= NODES_WORKED // 3 for level in levels) - 1, 0)
+    nodes = [work for work in working.nodes if work.node < levels[depth].stop]
+    return replace(working, nodes=nodes, depth_shown=depth)

@@ -3,7 +3,7 @@
 import base64
 import shutil
 import subprocess
-import time
+import unicodedata
 
 from selenium import webdriver
 from selenium.common.exceptions import StaleElementReferenceException
@@ -47,13 +47,10 @@ def chromium(downloads):
         "host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
     ):
         options.add_argument(f"--{flag}")
-    saving = {
-        "safebrowsing.enabled": False,
-        "download.default_directory": str(downloads),
-        "profile.default_content_setting_values.automatic_downloads": 1,
-    }
-    options.add_experimental_option("prefs", saving)
-    return webdriver.Chrome(options, webdriver.ChromeService(_program("chromedriver")))
+    driver = webdriver.Chrome(options, webdriver.ChromeService(_program("chromedriver")))
+    saving = {"behavior": "allow", "downloadPath": str(downloads)}
+    driver.execute_cdp_cmd("Browser.setDownloadBehavior", saving)
+    return driver
 
 
 def firefox(downloads):
@@ -131,8 +128,6 @@ class Page:
         file = self.downloads / name
         file.unlink(missing_ok=True)
         self.one(f"[data-download='{name}']").click()
-        # Chromium drops a download that follows ten others within a second.
-        time.sleep(0.15)
         self.until(lambda: file.exists() and file.stat().st_size)
         return file.read_bytes()
 
@@ -142,4 +137,4 @@ class Page:
         paper.set_page_size(PrintOptions.A4)
         pdf = base64.b64decode(self.driver.print_page(paper))
         done = subprocess.run(["pdftotext", "-raw", "-", "-"], input=pdf, capture_output=True)
-        return "".join(done.stdout.decode().split())
+        return "".join(unicodedata.normalize("NFKC", done.stdout.decode()).split())  # no ligatures

@@ -108,7 +108,7 @@ return arguments[0].map((row) => {
     const chosen = options.find((each) => fits(each.text, row[label.firstChild.data]))
       ?? options.find((each) => ["(any other value)", "(filled)"].includes(each.text));
     select.selectedIndex = chosen.index;
-    select.dispatchEvent(new Event("change"));
+    select.dispatchEvent(new Event("change", {bubbles: true}));
   }
   const answer = document.getElementById("answer");
   return [answer.querySelector("b")?.textContent, answer.textContent.match(/is (\\d+%)/)?.[1]];
@@ -135,7 +135,7 @@ def test_classifying_by_hand_equals_predict(options, page, report, cli, write):
 
 
 def test_a_page_whose_working_is_cut_still_classifies(page, report, cli, monkeypatch):
-    monkeypatch.setattr(view, "NODES_WORKED", 5)
+    monkeypatch.setattr(view, "NODES_WORKED", 15)
     report(TIC_TAC_TOE)
     rows = cli("predict", "tree.json", TIC_TAC_TOE).rows()[::9]
     assert [label for label, _ in page.run(ANSWER_BY_HAND, rows)] == [r["prediction"] for r in rows]
@@ -167,7 +167,7 @@ def test_a_fold_opens_all_that_it_hides_and_says_where(page, report, write):
     lines = (f"m{i:02},{b},{'yn'[(i + b) % 2]}\n" for i in range(20) for b in (0, 1, 1))
     report(write("month,b,y\n" + "".join(lines)), "--root", "month")
     (hidden,) = re.findall(r"(\d+) more values", page.text("#picture"))
-    page.one("[data-fold]", "…").click()
+    page.one("[data-fold] text", "more values").click()
     marked = page.all(".marked")
     assert len(marked) == int(hidden) > 1
     assert all(each.is_displayed() and each.text.startswith("month = m") for each in marked)
@@ -226,7 +226,7 @@ def test_the_german_table(calculator, write):
     page.paste("#table", (DATASETS / "play-tennis-de.csv").read_text(encoding="utf-8"))
     page.settle()
     assert page.text("#gains tr").startswith("Aussicht 0.247")
-    page.one("#picture [data-nodes]", "Luftfeuchtigkeit").click()
+    page.one("#picture text", "Luftfeuchtigkeit").click()
     assert page.text("dialog h3") == "Aussicht = sonnig"
     assert page.one("dialog mfrac").size["height"] > 15
     page.one("dialog button").click()
@@ -283,12 +283,12 @@ def test_a_file_is_used_until_it_is_cleared_and_its_loss_is_told(calculator):
 
 def test_old_results_are_marked_and_cannot_be_downloaded(calculator):
     page = calculator
-    page.run("const send = fetch; gate = Promise.withResolvers();"
-             "fetch = (...request) => gate.promise.then(() => send(...request))")  # fmt: skip
+    page.run("""const send = window.fetch, gate = (window.gate = Promise.withResolvers());
+      window.fetch = (...asked) => gate.promise.then(() => send.apply(window, asked));""")
     page.one("#table").send_keys("Sunny,Hot,High,Weak,No")
     assert page.all("#results[aria-busy=true]")
     assert not page.all("[data-download]:enabled")
-    page.run("gate.resolve()")
+    page.run("window.gate.resolve()")
     assert entropy_shown(page) == "0.971"
 
     page.one("#table").send_keys("\nSunny")
@@ -356,8 +356,7 @@ def test_a_number_of_leaves_means_accurate_and_new_rows_follow_the_tree(calculat
     cli("fit", CHURN, "--max-leaves", "4", "-o", "tree.json")
     expected = cli("predict", "tree.json", rows, "--proba", "--explain")
     assert page.download("predictions.csv").decode() == expected.out
-    shown = page.run("return [...document.querySelectorAll('#predictions td:first-child')]"
-                     ".map((cell) => cell.textContent)")  # fmt: skip
+    shown = [cell.get_property("textContent") for cell in page.all("#predictions td:first-child")]
     assert shown == expected.predictions()[:100]
     page.choose("[name=accurate]", "textbook")
     assert page.one("[name=max_leaf_nodes]").get_property("value") == ""

@@ -66,9 +66,11 @@ function paint() {
     text.placeholder = file.value ? `Using ${file.files[0].name}` : "Paste a table here";
   }
   // Whatever is set out of sight is listed, and can be taken off.
-  const tucked = all("#input details [name]").filter((field) => field.value);
+  const tucked = all("#input details [name], #new-rows details [name]").filter((field) => field.value);
   byId("in-use").replaceChildren(...tucked.map((field) => {
-    const words = field.dataset.label ? `${field.dataset.label}: ${field.value.trim().replaceAll("\n", ", ")}` : "Validation table";
+    const owner = field.closest("[data-owner]")?.dataset.owner;
+    const setting = field.dataset.label && `${field.dataset.label}: ${linesOf(field).join(", ")}`;
+    const words = [owner, setting].filter(Boolean).join(" › ");
     return make("button", { type: "button", className: "cure", title: "Remove", onclick: () => apply(field.name, "") }, `${words} ✕`);
   }));
 }
@@ -110,7 +112,7 @@ function apply(name, value) {
 function edited(field, delay) {
   if (field === fields.max_leaf_nodes && field.value) fields.accurate.value = "yes";
   if (field === fields.accurate && !field.value) fields.max_leaf_nodes.value = "";
-  if (field === fields.target || "column" in field.dataset) fields.positive.value = "";
+  if (field === fields.target) fields.positive.value = "";
   changed(field.closest("#new-rows") ? [predictions] : panels, delay);
 }
 
@@ -147,8 +149,9 @@ for (const box of all("[data-table]")) {
 form.oninput = form.onchange = ({ type, target }) => {
   const isTyped = ["text", "textarea"].includes(target.type);
   if (isTyped !== (type === "input")) return; // each edit is taken once
+  const classColumn = fields.target.value;
   if ("column" in target.dataset) assign(target.dataset.column, target.value);
-  edited(target, isTyped ? 400 : 0);
+  edited(fields.target.value === classColumn ? target : fields.target, isTyped ? 400 : 0);
 };
 form.onsubmit = (event) => {
   event.preventDefault();

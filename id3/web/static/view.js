@@ -10,13 +10,17 @@ function make(tag, properties, ...children) {
   return element;
 }
 
+function centre(box) {
+  const { left, right } = box.getBoundingClientRect();
+  byId("picture").scrollLeft += (left + right - document.documentElement.clientWidth) / 2;
+}
+
 function startView() {
   const { classes, columns, nodes: lists } = JSON.parse(byId("nodes").textContent);
   const nodes = lists.map(([parent, condition, codes, label, probability, counts, column, sides], id) => (
     { id, parent, condition, codes, label, probability, counts, test: columns[column], sides, children: [] }
   ));
   for (const node of nodes.slice(1)) nodes[node.parent].children.push(node);
-  const answers = new Map(); // the example being classified: the answer chosen for each question
 
   function pathTo(node) {
     const path = [node];
@@ -79,42 +83,36 @@ function startView() {
 
   // Classifying. A category is asked for once, and a number at each of its thresholds.
 
-  function question(node, key, offered) {
-    const select = make("select", {}, new Option("choose…"));
-    for (const [, words] of offered) select.add(new Option(words));
-    select.selectedIndex = offered.indexOf(answers.get(key)) + 1;
-    select.onchange = () => {
-      answers.set(key, offered[select.selectedIndex - 1]);
-      classify();
-    };
-    return make("label", {}, node.test.name, select);
+  const questions = new Map();
+
+  // The code of the reader's answer at a test, if they have given one.
+  function ask({ test, sides }) {
+    const offered = sides ?? test.answers;
+    if (!questions.has(offered)) {
+      const select = make("select", {}, new Option("choose…", ""));
+      for (const [code, words] of offered) select.add(new Option(words, code));
+      questions.set(offered, make("label", {}, test.name, select));
+    }
+    const label = questions.get(offered);
+    if (!label.isConnected) byId("questions").append(label);
+    return label.lastChild.value;
   }
 
-  const questions = new Map();
   function classify() {
-    const asked = new Set();
     let node = nodes[0];
     let remark = "";
-    while (node.children.length) {
-      const key = node.sides ?? node.test;
-      if (!questions.has(key)) questions.set(key, question(node, key, node.sides ?? node.test.answers));
-      asked.add(questions.get(key));
-      if (!answers.get(key)) break;
-      const child = node.children.find((each) => each.codes.includes(answers.get(key)[0]));
-      if (!child) {
-        remark = `No training row here had this ${node.test.name}, so the example stops early. `;
-        break;
-      }
-      node = child;
+    for (let code; !remark && node.children.length && (code = ask(node)); ) {
+      const child = node.children.find((each) => each.codes.includes(Number(code)));
+      if (child) node = child;
+      else remark = `No training row here had this ${node.test.name}, so the example stops early. `;
     }
-    // Questions that stay are left in place, or the one in use would lose the focus.
-    [...asked].forEach((label, i) => byId("questions").children[i] === label || byId("questions").insertBefore(label, byId("questions").children[i] ?? null));
-    while (byId("questions").children[asked.size]) byId("questions").lastChild.remove();
-
     const facts = `${remark}Its probability is ${node.probability}. Training rows here: ${node.counts}.`;
     const waiting = node.children.length ? "Answer each question in turn." : "The page is cut here, so it cannot give the class.";
     byId("answer").replaceChildren(...(remark || !node.test ? [verdict(node), facts] : [waiting]));
-    const path = node.id ? pathTo(node) : [];
+    light(node.id ? pathTo(node) : []);
+  }
+
+  function light(path) {
     for (const box of byId("picture").querySelectorAll("[data-nodes]")) {
       const isLit = nodesOf(box).some((each) => path.includes(each));
       box.classList.toggle("lit", isLit);
@@ -134,15 +132,18 @@ function startView() {
     main.onclick(event);
   };
   byId("picture").addEventListener("focusin", ({ target }) => {
-    if (target.matches(":focus-visible")) target.scrollIntoView({ block: "nearest", inline: "nearest" });
+    if (target.matches(":focus-visible")) centre(target);
   });
+  byId("questions").onchange = ({ target }) => {
+    while (target.parentNode.nextSibling) target.parentNode.nextSibling.remove();
+    classify();
+  };
   byId("open-all")?.addEventListener("click", () => nodes.forEach((node) => open(node)));
 
   byId("branches").append(line(nodes[0]));
   for (const node of nodes.length <= 60 ? nodes : [nodes[0]]) open(node);
   classify();
-  const root = byId("picture").querySelector("[data-nodes]").getBoundingClientRect();
-  byId("picture").scrollLeft = (root.left + root.right - document.documentElement.clientWidth) / 2;
+  centre(byId("picture").querySelector("[data-nodes]"));
 }
 
 // Paper cannot be clicked, so every section opens for it.
