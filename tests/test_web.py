@@ -69,6 +69,7 @@ def test_choices(ask):
         ),
         ({"class_weight": "No=5"}, "9 Yes, 5 No, which weigh 9 Yes, 25 No"),
         ({"table": COUNTED, "weight": "n"}, "32 no, 30 yes"),
+        ({"table": COUNTED, "weight": "n", "validation": COUNTED}, "and 30 without"),
         ({"table": COUNTED, "weight": "n", "missing": "common"}, "given to 7 blank rows"),
         ({"table": (DATASETS / "churn.csv").read_text(), "max_leaf_nodes": "3"}, "the least cost"),
         ({"prune": "yes", "ignore": "Wind\nTemperature"}, "Pruning expects"),

@@ -49,7 +49,8 @@ def report(
     refuse_document_ending(output, "A report is .html, which a browser can print.")
     training, held_out = read(table, choices, reading), None
     if validation:
-        held_out = read_held_out(validation, training.encode(options).schema, reading)
+        schema = training.encode(options).schema
+        held_out = read_held_out(validation, schema, reading, choices.weight)
     note(*write_report(output, training, options, digits, held_out, positive))
 
 

@@ -17,7 +17,7 @@ from id3.export.rules import export_rules
 from id3.export.sql import export_sql
 from id3.model import Model
 from id3.options import Options
-from id3.reading.examples import read_labelled_examples
+from id3.reading.labelled import labelled_batches
 from id3.reading.opening import open_table
 from id3.reading.source import ReadOptions, Source
 from id3.reading.training_table import ColumnChoices, read_training_table
@@ -70,7 +70,7 @@ def results() -> flask.Response:
     table, options, validation = _training()
     view = View(table, options, _asked(Display), validation)
     schema = view.model.schema
-    notes = [*table.notes, *view.dataset.notes, *column_notes(schema, left_out=False)]
+    notes = [*table.notes, *view.dataset.notes, *column_notes(schema, options)]
     html = {
         "results": fill("view.html", view=view, has_controls=True),
         "results-messages": fill("messages.html", error=None, notes=notes, table="table"),
@@ -127,14 +127,17 @@ def _asked(group: type[Any]) -> Any:
 def _training() -> tuple[TrainingTable, Options, LabelledRows | None]:
     with _reading("table") as (source, reading):
         flask.g.names = open_table(source, reading).names
-        table = read_training_table(source, _asked(ColumnChoices), reading)
+        choices = _asked(ColumnChoices)
+        table = read_training_table(source, choices, reading)
     options = _asked(Options)
     if not _is_given("validation"):
         return table, options, None
-    schema = table.encode(options).schema
+    schema, notes = table.encode(options).schema, list(table.notes)
     with _reading("validation") as (source, reading):
-        frame, labels, notes = read_labelled_examples(source, schema, reading)
-    return replace(table, notes=[*table.notes, *notes]), options, LabelledRows(frame, labels)
+        (rows,) = labelled_batches(
+            source, schema, reading, notes, weight=choices.weight, as_one=True
+        )
+    return replace(table, notes=notes), options, rows
 
 
 def _model() -> Model:

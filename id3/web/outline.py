@@ -11,7 +11,8 @@ from id3.export.graphviz import MAX_DEPTH, picture_of
 from id3.model import Model
 from id3.schema import Column, Kind
 from id3.support import display
-from id3.support.display import show, show_counts
+from id3.support.counts_in_words import show_counts
+from id3.support.display import show
 from id3.tree import ABOVE, AT_MOST, LEAF, MISSING
 
 _PAGE_WIDTH, _SMALLEST_TEXT = 1190, 10.1  # pixels

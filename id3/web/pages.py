@@ -11,7 +11,8 @@ import jinja2
 from id3.options import Options
 from id3.reports.document import to_html
 from id3.reports.summary import describe_column, describe_size
-from id3.support.display import fixed, show, show_count, show_counts, visible
+from id3.support.counts_in_words import show_counts
+from id3.support.display import fixed, show, show_count, visible
 from id3.support.errors import Message, plural
 from id3.support.safe_write import PathLike, write_bytes
 from id3.tables.dataset import TrainingTable

@@ -14,6 +14,7 @@ from id3.reports.candidates import Candidate
 from id3.reports.document import Block, Heading, to_html, with_cures_spelt
 from id3.reports.segments import Segment, find_segments
 from id3.reports.steps import Writer
+from id3.reports.summary import column_notes
 from id3.reports.working import MOST_NODES, Working, work_out_gains, work_out_tree
 from id3.schema import Column
 from id3.support import progress
@@ -180,6 +181,7 @@ class View:
 
     def notes_for_sender(self) -> Iterator[str]:
         yield from self.dataset.notes
+        yield from column_notes(self.model.schema, self.options)
         if self.warning and not self.is_exercise:
             yield self.warning
         if self.cut:
