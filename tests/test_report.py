@@ -114,12 +114,13 @@ def test_it_names_no_flag(table, options, report, write):
 
 
 def test_its_sender_is_told_of_a_cut_or_a_guess(report, monkeypatch):
-    assert "cut" not in report(CHURN)[1]
+    assert "tree" not in report(CHURN, "--accurate")[1]
+    assert "leaves, so the picture shows only its top" in report(CHURN)[1]
     monkeypatch.setattr(view, "NODES_WORKED", 60)
     monkeypatch.setattr(view, "RULES_LISTED", 10)
     page, notes = report(CHURN)
     assert all("the working stops at depth 2" in each for each in (page, notes))
-    assert "no rules. For a tree that fits, use --max-leaves 16" in notes
+    assert "no rules. For one that is easy to read, use --max-leaves 8" in notes
     assert "the rarest class. Name another with --positive" in report(LENSES, "--accurate")[1]
 
 

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from id3.conditions import conditions_to
+from id3.export.folding import SMALL_TREE
 from id3.export.rules import list_rules
 from id3.gain import entropy
 from id3.options import Options
@@ -184,8 +185,11 @@ class View:
         yield from column_notes(self.model.schema, self.options)
         if self.warning and not self.is_exercise:
             yield self.warning
-        if self.cut:
-            yield Message(self.cut, " For a tree that fits, use ", Cure("max_leaf_nodes", 16), ".")
+        if (leaves := self.model.tree.n_leaves) > SMALL_TREE:
+            size = self.cut or f"The tree has {leaves:,} leaves, so the picture shows only its top."
+            yield Message(
+                size, " For one that is easy to read, use ", Cure("max_leaf_nodes", 8), "."
+            )
         if self._positive is None and len(self.model.schema.classes) > 2 and not self.is_exercise:
             rarest = f"The groups are ranked by their rate of {show(self.segments.positive)}"
             yield Message(rarest, ", the rarest class. Name another with ", Cure("positive"), ".")
