@@ -110,15 +110,6 @@ def large_cases():
     return [(bushy, X[:200] + new_rows(X, 0, 200)), (deep, deep_X + new_rows(deep_X, 0))]
 
 
-def sql_columns(rows, text="TEXT"):
-    types = {str: text, int: "INTEGER", float: "DOUBLE PRECISION", bool: "BOOLEAN"}
-    columns = []
-    for name in rows[0]:
-        kind = next((type(row[name]) for row in rows if row[name] is not None), int)
-        columns.append('"' + name.replace('"', '""') + f'" {types[kind]}')
-    return ", ".join(columns)
-
-
 def svg_texts(svg):
     return [element.text for element in ElementTree.fromstring(svg).findall(".//{*}text")]
 

@@ -1,7 +1,10 @@
 import copy
+import cProfile
 import math
 import pickle
+import pstats
 import random
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -306,3 +309,15 @@ def test_a_huge_batch_is_not_scanned_once_for_each_of_its_children(monkeypatch):
     y = [f"c{i % 50}{i // 50 % 2}" for i in range(400)]
     assert_same_tree(id3.ID3Classifier().fit(X, y), reference.fit(X, y))
     assert 2 < max(sizes) < 11
+
+
+def test_a_fit_recurs_and_runs_the_textbooks_formulas():
+    X, y = id3.read_table(DATASETS / "play-tennis.csv")
+    with cProfile.Profile() as profile:
+        id3.ID3Classifier().fit(X, y)
+    called = {(Path(file).name, name) for file, _, name in pstats.Stats(profile).stats}
+    assert {
+        ("builder.py", "id3"),
+        ("gain.py", "entropy"),
+        ("gain.py", "information_gain"),
+    } <= called

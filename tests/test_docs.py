@@ -7,6 +7,7 @@ import shutil
 
 import pytest
 
+from id3 import ID3Classifier
 from id3.cli import id3 as group
 from id3.support import limits
 from tests.helpers import DATASETS, ROOT
@@ -36,11 +37,23 @@ def test_links_lead_somewhere():
 
 
 def test_every_option_and_limit_is_documented():
-    for command in group.commands.values():
-        for option in command.params:
-            assert option.param_type_name == "argument" or any(
-                f in TEXT["commands.md"] for f in option.opts
-            )
+    """Each option stands in its command's row of the first table, or in a table of shared ones."""
+    rows = re.findall(r"^\| `(.*)", TEXT["commands.md"], re.MULTILINE)
+    shared = set(
+        re.findall(r"--[\w-]+", " ".join(row.split(" | ")[0] for row in rows if row[0] == "-"))
+    )
+    every = set()
+    for name, command in group.commands.items():
+        (row,) = (row for row in rows if re.match(rf"{name}\b", row))
+        own = set(re.findall(r"(?<=`)--?[\w-]+|(?<= )-o\b", row))
+        options = [each for each in command.params if each.param_type_name == "option"]
+        flags = {flag for each in options for flag in each.opts + each.secondary_opts}
+        assert [each.name for each in options if (own | shared).isdisjoint(each.opts)] == []
+        assert own <= flags, name
+        every |= flags
+    assert shared <= every
+    for parameter in ID3Classifier().get_params():
+        assert f"`{parameter}`" in TEXT["python.md"]
     for limit in limits.COLUMNS, limits.CLASSES, limits.CELL_CHARACTERS, limits.LINE_CHARACTERS:
         assert f"| {limit:,}" in TEXT["rules.md"]
 
@@ -54,3 +67,9 @@ def test_imports_run_the_way_the_architecture_says():
         modules = " ".join(re.findall(r"from id3 import (.*)", source))
         for imported in re.findall(r"from id3\.(\w+)", source) + re.findall(r"\b[a-z]\w*", modules):
             assert home.startswith("__") or layer[imported] <= layer[home], (path, imported)
+
+
+def test_the_layout_keeps_its_shape():
+    assert len(list(ROOT.glob("id3/[a-z]*.py"))) <= 11
+    outside = (path for path in ROOT.glob("id3/**/*.py") if path.parent.name != "cli")
+    assert [p.name for p in outside if re.search(r"[ \"'(]--[a-z]", p.read_text("utf-8"))] == []

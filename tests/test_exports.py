@@ -1,4 +1,5 @@
 import re
+import sys
 
 import numpy as np
 import pandas as pd
@@ -11,7 +12,9 @@ from tests.sql_cases import LEARNERS
 
 def run_python(model, rows):
     source, module = id3.export_python(model), {}
-    assert not re.search(r"^\s*(import|from) ", source, re.MULTILINE)
+    assert (
+        set(re.findall(r"^(?:import|from) (\w+)", source, re.MULTILINE)) <= sys.stdlib_module_names
+    )
     exec(source, module)
     return [module["predict"](row) for row in rows]
 

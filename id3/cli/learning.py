@@ -21,7 +21,7 @@ from id3.cli.options import (
 )
 from id3.cli.terminal import emit, emit_json, note
 from id3.export.json import save_model
-from id3.export.text import export_text
+from id3.export.text import text_for_a_screen
 from id3.options import Options
 from id3.reading.labelled import labelled_batches
 from id3.reading.source import ReadOptions, Source
@@ -40,8 +40,6 @@ from id3.tables.dataset import Dataset, TrainingTable
 from id3.tables.raw import LabelledRows
 from id3.training.fitting import train
 from id3.training.validation import FOLDS
-
-_LEAVES_ON_SCREEN, _DEPTH_ON_SCREEN = 40, 12
 
 
 def read(path: str, choices: ColumnChoices, reading: ReadOptions) -> TrainingTable:
@@ -176,9 +174,10 @@ def fit(
     if form == "json":
         emit_json(summary.fit_as_data(model, expected))
         return
-    emit(export_text(model, _DEPTH_ON_SCREEN, _LEAVES_ON_SCREEN))
+    text, is_folded = text_for_a_screen(model)
+    emit(text)
     emit("\n" + _written(summary.describe_fit(model, expected)))
-    if model.tree.n_leaves > _LEAVES_ON_SCREEN or model.tree.max_depth > _DEPTH_ON_SCREEN:
+    if is_folded:
         emit("For the whole tree, save it with -o MODEL and run id3 export MODEL.")
 
 

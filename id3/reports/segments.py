@@ -45,19 +45,19 @@ class Segments(Printable):
     def blocks(self) -> Iterator[Block]:
         name = show(self.positive)
         yield Line([f"{self.target} is {name} in {self.base_rate:.1%} of the training rows."])
-        lines = (
-            [
-                show_count(s.rows),
-                f"{s.rate:.1%}",
-                f"{s.lift:.2f}",
-                f"{s.rows_so_far:.0%}",
-                f"{s.caught:.0%}",
-                s.who,
-            ]
-            for s in self.segments
-        )
-        header = ["rows", "rate", "lift", "rows so far", "caught so far", "segment"]
-        yield Table([header, *lines], text_columns=(5,))
+        every = self.segments
+        columns = {
+            "rows": [show_count(each.rows) for each in every],
+            "rate": [f"{each.rate:.1%}" for each in every],
+            "probability": [f"{each.probability:.1%}" for each in every],
+            "lift": [f"{each.lift:.2f}" for each in every],
+            "rows so far": [f"{each.rows_so_far:.0%}" for each in every],
+            "caught so far": [f"{each.caught:.0%}" for each in every],
+            "segment": [each.who for each in every],
+        }
+        if columns["probability"] == columns["rate"]:
+            del columns["probability"]
+        yield Table([list(columns), *zip(*columns.values())], text_columns=(len(columns) - 1,))
 
 
 def find_segments(model: Model, positive: Any = None, most_values: int | None = None) -> Segments:
