@@ -66,7 +66,7 @@ def gain_ratio(branches: Array) -> Array:
 
 def without_rounding(gain: Array) -> Array:
     """An attribute that says nothing of the class can come out at ±1e-16. It gains nothing."""
-    return np.where(gain < 1e-12, 0.0, gain)
+    return np.abs(gain) * (gain >= 1e-12)
 
 
 # What each criterion measures a node by.

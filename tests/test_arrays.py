@@ -7,25 +7,28 @@ import numpy as np
 import pytest
 import scipy.sparse  # noqa: F401  (once loaded, it takes over large counts)
 
-from id3.support.histograms import histograms
+from id3.support.histograms import crosstabs, histogram
 from id3.support.threads import CallQueue
 
 
 @pytest.mark.parametrize("dtype", [np.uint8, np.uint16, np.int64])
-@pytest.mark.parametrize("n_keys", [0, 100, 60_000, 600_001])
+@pytest.mark.parametrize("n_keys", [0, 100, 40_000, 600_001])
 def test_histogram_is_bincount(n_keys, dtype):
     chance = np.random.default_rng(n_keys)
     keys = chance.integers(0, 256, (3, n_keys)).astype(dtype)
+    bins = chance.integers(0, 5, n_keys)
     for weights in None, chance.integers(1, 9, n_keys), chance.integers(1, 9, n_keys) / 4:
+        expected = [np.bincount(line * np.intp(5) + bins, weights, 1500) for line in keys[::-1]]
         assert np.array_equal(
-            histograms(keys, weights, 300), [np.bincount(k, weights, 300) for k in keys]
+            crosstabs(keys, [2, 1, 0], 300, bins, 5, weights).reshape(3, -1), expected
         )
+        assert np.array_equal(histogram(keys[0], weights, 300), np.bincount(keys[0], weights, 300))
 
 
 @pytest.mark.parametrize("weights", [[2.3], [1, 1e-9], [0.1, 0.7, 1e5]])
 def test_long_sums_of_fractions_do_not_drift(weights):
     weights = np.tile(weights, 200_000)
-    total = histograms(np.zeros((1, len(weights)), np.uint8), weights, 1)[0]
+    total = histogram(np.zeros(len(weights), np.uint8), weights, 1)
     assert total == pytest.approx([math.fsum(weights)], rel=1e-15)
 
 

@@ -1,5 +1,6 @@
 """The attributes that may be tested, and the two forms that their counts take."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -7,6 +8,9 @@ import numpy as np
 
 from id3.support.arrays import Array
 from id3.support.histograms import tally
+
+# Gives the least and the greatest number that has each of a numeric attribute's codes.
+Scale = Callable[[], tuple[Array, Array]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,9 +26,7 @@ class Attributes:
     is_ordered: Array  # numbers, and categories whose order has a meaning
     blank: Array  # the code for missing, or -1
     others: Array  # the code that rare values share, or -1
-    first_number: Array  # where a numeric attribute's codes begin in the next two
-    lowest: Array  # the least value that has each code, or NaN for missing
-    highest: Array
+    scale: Sequence[Scale]
     n_classes: int
 
     def __len__(self) -> int:

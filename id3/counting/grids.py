@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from id3.counting.counts import Attributes, Grid
-from id3.support.arrays import Array, greedy_runs, thin_product, two_digits
-from id3.support.histograms import histograms
+from id3.support.arrays import Array, greedy_runs, thin_product
+from id3.support.histograms import crosstabs
 from id3.support.tuning import tuning
 
 WIDEST = 255  # of an attribute or a bundle, so that its code is a byte
@@ -32,42 +32,39 @@ class Counter(NamedTuple):
         widest = 0
         if len(self.node) >= tuning.rows_worth_bundling:
             widest = min(int(len(self.node) / n_bins / tuning.rows_per_joint_slot), WIDEST)
-        bin_of_row = two_digits(self.label, self.node, n_nodes, max(widest, widths[-1]) * n_bins)
+        bins = self.label.astype(np.int32)
+        bins *= n_nodes
+        bins += self.node
 
         def grid(run: slice) -> Grid:
-            if widest >= prod(widths[run][:2]) and widths[run][1:]:
-                counts = self._count_in_bundles(some[run], widths[run], widest, bin_of_row, n_bins)
+            lines, alike = some[run].tolist(), widths[run]
+            if alike[1:] and widest >= alike[0] * alike[1]:
+                counts = self._count_in_bundles(lines, alike, widest, bins, n_bins)
             else:
-                counts = self._count(self.codes[some[run]], widths[run][-1], bin_of_row, n_bins)
-            by_attribute = counts.reshape(*counts.shape[:2], -1, n_nodes)
+                counts = crosstabs(self.codes, lines, alike[-1], bins, n_bins, self.weight)
+            by_attribute = counts.reshape(len(lines), alike[-1], -1, n_nodes)
             return Grid(some[run], by_attribute.transpose(1, 2, 0, 3))
 
         return [partial(grid, run) for run in _alike(widths, n_bins, len(self.node))]
 
-    def _count(self, codes: Array, width: int, bin_of_row: Array, n_bins: int) -> Array:
-        """[line of codes, value, class and node]."""
-        keys = np.multiply(codes, n_bins, dtype=bin_of_row.dtype, casting="unsafe")
-        keys += bin_of_row
-        return histograms(keys, self.weight, width * n_bins).reshape(len(codes), width, n_bins)
-
     def _count_in_bundles(
-        self, some: Array, widths: list[int], widest: int, bin_of_row: Array, n_bins: int
+        self, lines: list[int], widths: list[int], widest: int, bins: Array, n_bins: int
     ) -> Array:
         runs = list(greedy_runs(list(map(log2, widths)), log2(widest)))
-        joint = np.empty((len(runs), len(bin_of_row)), np.uint8)
+        joint = np.empty((len(runs), len(bins)), np.uint8)
         for line, run in zip(joint, runs):
-            first, *others = some[run].tolist()
-            line[:] = self.codes[first]
-            for attribute, width in zip(others, widths[run][1:]):
+            line[:] = self.codes[lines[run.start]]
+            for attribute, width in zip(lines[run][1:], widths[run][1:]):
                 line *= width
                 line += self.codes[attribute]
         bundles = [tuple(widths[run]) for run in runs]
-        together = self._count(joint, max(map(prod, bundles)), bin_of_row, n_bins)
+        width = max(map(prod, bundles))
+        together = crosstabs(joint, range(len(runs)), width, bins, n_bins, self.weight)
         apart = [
             thin_product(_margins(bundle, widths[-1]), counts[: prod(bundle)].astype(float))
             for bundle, counts in zip(bundles, together)
         ]
-        return np.concatenate(apart).astype(together.dtype).reshape(len(some), -1, n_bins)
+        return np.concatenate(apart).astype(together.dtype)
 
 
 def _alike(widths: Sequence[int], n_bins: int, n_rows: int) -> Iterator[slice]:

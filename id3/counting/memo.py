@@ -35,7 +35,7 @@ def gains(branches: Array, impurity: Impurity) -> tuple[Array, Array]:
     )
     divides = key.max(axis=0) < node_key
     if len(large):
-        gain[:, large], divides[:, large] = _worked_out(branches[..., large], impurity)
+        gain[:, large], divides[:, large] = _worked_out(branches.take(large, axis=-1), impurity)
     return gain, divides
 
 

@@ -101,7 +101,7 @@ def fit_in_engine(chunks: Parts, job: Job) -> tuple[Model, list[str]]:
         elif job.options.bins is None:
             raise _too_many_values(name, tally, "Put them into bins with ", Cure("max_bins", 255))
         else:
-            marks[name] = coded[name].lowest
+            marks[name] = coded[name].scale()[0]
     if marks and job.options.bins:
         progress.report("Finding the bins")
         chunks = chunks.map(partial(coding.with_numbers, [coded[name].column for name in marks]))
@@ -110,7 +110,7 @@ def fit_in_engine(chunks: Parts, job: Job) -> tuple[Model, list[str]]:
                 name, tally.raw, tally.weight, Roles(numeric=frozenset([name])), job.options
             )
             coded[name] = binned._replace(column=coded[name].column, notes=coded[name].notes)
-            coders[name] = coding.by_bin(binned.lowest)
+            coders[name] = coding.by_bin(binned.scale()[0])
 
     columns, attributes = lay_out(job.names, list(coded.values()), len(classes))
     schema = Schema(columns, job.target, classes, True, *as_features(job.roles, columns))

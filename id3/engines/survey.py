@@ -10,7 +10,7 @@ import numpy as np
 from id3.engines.parts import Chunk
 from id3.support import limits
 from id3.support.arrays import Array
-from id3.support.histograms import histograms
+from id3.support.histograms import histogram
 from id3.support.values import Value
 from id3.tables.raw import RawColumn
 
@@ -28,9 +28,7 @@ class Tally(NamedTuple):
 
     @staticmethod
     def of(column: RawColumn, weight: Array | None) -> "Tally":
-        rows, weights = (
-            histograms(column.codes[None], w, len(column.values))[0] for w in (None, weight)
-        )
+        rows, weights = (histogram(column.codes, w, len(column.values)) for w in (None, weight))
         each = np.arange(len(rows))
         return merged([Tally(replace(column, codes=each, repeats=rows.astype(np.int64)), weights)])
 

@@ -151,7 +151,7 @@ class Record:
     def _value(self, attribute: int, code: int) -> Value:
         attributes, column = self._plan.attributes, self._column(attribute)
         if attributes.is_numeric[attribute]:
-            number = attributes.lowest.item(attributes.first_number[attribute] + code)
+            number = attributes.scale[attribute]()[0].item(code)
             return str(Threshold(number, 0, column.notation.time))
         return [*column.values, "a rare value"][code]
 

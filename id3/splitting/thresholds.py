@@ -99,8 +99,10 @@ def between(
     attributes: Attributes, attribute: Array, low: Array, high: Array
 ) -> tuple[Array, Array]:
     """The thresholds between pairs of codes, and the significant digits each needs in print."""
-    first = attributes.first_number[attribute]
-    below, above = attributes.highest[first + low], attributes.lowest[first + np.maximum(high, 0)]
+    below, above = np.empty((2, len(attribute)))
+    for each in np.unique(attribute).tolist():
+        (lowest, highest), here = attributes.scale[each](), attribute == each
+        below[here], above[here] = highest[low[here]], lowest[high[here]]
     with np.errstate(all="ignore"):  # infinities and zeros take the other side of a where()
         middle = below / 2 + above / 2
         # Halfway from 4.7 to 4.9 is 4.800000000000001 in floats, but 4.8 must fall as printed.

@@ -1,7 +1,7 @@
 """A training table, encoded once and ready to be counted."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -12,7 +12,7 @@ from id3.model import has_weight
 from id3.options import Options, Roles
 from id3.schema import Column, Kind, Reason, Schema
 from id3.support import limits
-from id3.support.arrays import Array, offsets
+from id3.support.arrays import Array
 from id3.support.errors import Cure, InputError, quote, quote_some
 from id3.support.histograms import tally
 from id3.support.threads import thread_map
@@ -64,7 +64,7 @@ class Dataset:
         numeric = self.attributes.is_numeric[chosen]
         cells = self.codes[chosen].astype(float if numeric.any() else np.int32)
         for line in numeric.nonzero()[0]:
-            numbers = self.attributes.lowest[self.attributes.first_number[chosen[line]] :]
+            numbers = np.append(self.attributes.scale[chosen[line]]()[0], np.nan)
             cells[line] = numbers.take(self.codes[chosen[line]])
         return cells
 
@@ -178,16 +178,9 @@ def lay_out(
         np.array([e.column.kind is Kind.NUMERIC or e.column.ordered for e in used.values()], bool),
         np.array([each.blank for each in used.values()], np.intp),
         np.array([each.others for each in used.values()], np.intp),
-        offsets(np.array([len(each.lowest) + 1 for each in used.values()], np.intp))[:-1],
-        _end_to_end(each.lowest for each in used.values()),
-        _end_to_end(each.highest for each in used.values()),
+        [each.scale for each in used.values()],
         n_classes,
     )
-
-
-def _end_to_end(numbers: Iterable[Array]) -> Array:
-    """Each attribute's numbers, followed by the NaN of its missing code."""
-    return np.concatenate([[], *(part for each in numbers for part in (each, [np.nan]))])
 
 
 def check_names(names: Sequence[str]) -> None:

@@ -161,7 +161,7 @@ def _from_arrow(column: Any, polars_type: Any = None) -> RawColumn:
 
 def _from_array(array: Array) -> Frame:
     n_rows, n_columns = array.shape
-    if array.dtype.kind not in "iuf" or array.flags.f_contiguous:
+    if array.dtype.kind not in "iu" or array.flags.f_contiguous:
         return Frame(None, n_rows, n_columns, lambda index: _from_vector(array[:, index]))
     columns = _transposed(array)
     return Frame(None, n_rows, n_columns, lambda index: _from_vector(columns[index]))
@@ -177,7 +177,7 @@ def _transposed(array: Array) -> Array:
         columns[:, start : start + step] = band.astype(columns.dtype, copy=False).T
         return columns.dtype == array.dtype or 0 <= np.bitwise_or.reduce(band, axis=None) < 256
 
-    columns = np.empty(array.shape[::-1], array.dtype if array.dtype.kind == "f" else np.uint8)
+    columns = np.empty(array.shape[::-1], np.uint8)
     if not all(thread_map(copy_band, starts, array.size // 8)):
         columns = np.empty(array.shape[::-1], array.dtype)
         thread_map(copy_band, starts, array.size // 8)

@@ -4,11 +4,13 @@ No rule looks at the order of the rows, so a column may come as its values and t
 """
 
 from dataclasses import replace
+from functools import partial
 from itertools import compress
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from id3.counting.counts import Scale
 from id3.options import Options, Roles
 from id3.schema import Column, Kind, Notation, Reason
 from id3.support.arrays import Array, run_starts
@@ -41,12 +43,22 @@ class Coding(NamedTuple):
     is_alone: bool = False  # it is the only attribute
 
 
+def _scale_of(values: list[Value] | Array) -> tuple[Array, Array]:
+    """Sorting a column again when it is needed takes far less memory than keeping every one."""
+    distinct = np.unique(np.asarray(values, float)) + 0.0  # which makes -0.0 0.0
+    filled = distinct[~np.isnan(distinct)]
+    return filled, filled
+
+
+def _scale_of_bins(lowest: Array, highest: Array) -> tuple[Array, Array]:
+    return lowest, highest
+
+
 class Coded(NamedTuple):
     column: Column
     codes: Array  # for each row
     width: int
-    lowest: Array = _NO_NUMBERS  # see Attributes
-    highest: Array = _NO_NUMBERS
+    scale: Scale = partial(_scale_of, _NO_NUMBERS)
     notes: tuple[str, ...] = ()
 
     @property
@@ -199,21 +211,19 @@ def _categorical(name: str, raw: RawColumn) -> Coded:
 
 
 def _numeric(name: str, raw: RawColumn, coding: Coding, is_insisted: bool) -> Coded:
-    numbers = np.asarray(raw.values, float) + 0.0  # which makes -0.0 0.0
-    distinct, rank = np.unique(numbers, return_inverse=True)
-    lowest = highest = distinct[~np.isnan(distinct)]
+    distinct, rank = np.unique(np.ascontiguousarray(raw.values, float), return_inverse=True)
+    lowest, scale = distinct[~np.isnan(distinct)], partial(_scale_of, raw.values)
     notes = _rounding_notes(name, raw, lowest, is_insisted)
     max_bins = coding.options.bins
     if max_bins is not None and len(lowest) > max_bins:
         rows = np.bincount(rank.take(raw.codes), _weight(raw, coding))[: len(lowest)]
         starts = run_starts(bin_of(rows.cumsum() - rows, rows.sum(), max_bins))
         rank = np.append(starts, len(lowest)).searchsorted(rank, side="right") - 1
-        lowest, highest = lowest[starts], highest[np.append(starts[1:], len(lowest)) - 1]
+        lowest, highest = lowest[starts], lowest[np.append(starts[1:], len(lowest)) - 1]
+        scale = partial(_scale_of_bins, lowest + 0.0, highest + 0.0)
     width = len(lowest) + 1
     codes = rank.astype(np.min_scalar_type(width)).take(raw.codes)
-    return Coded(
-        Column(name, Kind.NUMERIC, (), raw.notation or _PLAIN), codes, width, lowest, highest, notes
-    )
+    return Coded(Column(name, Kind.NUMERIC, (), raw.notation or _PLAIN), codes, width, scale, notes)
 
 
 def _rounding_notes(name: str, raw: RawColumn, floats: Array, is_insisted: bool) -> tuple[str, ...]:
