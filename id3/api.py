@@ -181,12 +181,21 @@ def segments(model: Fitted, positive: Any = None) -> "pd.DataFrame":
 
 @progress.shown("Writing the report")
 @cures_spelt(as_parameter)
-def report(X: Any, y: Any, path: PathLike, *, digits: int = 3, **options: Any) -> None:
-    """Write one offline HTML page about the table and its tree."""
-    from id3.support.safe_write import write_bytes
-    from id3.web.pages import report_page
+def report(
+    X: Any,
+    y: Any,
+    path: PathLike,
+    *,
+    digits: int = 3,
+    positive: Any = None,
+    validation: tuple[Any, Any] | None = None,
+    **options: Any,
+) -> None:
+    """Write one offline HTML page about the table and its tree. `options` are ID3Classifier's."""
+    from id3.web.pages import write_report
 
-    write_bytes(path, report_page(*_training_table(X, y, options), digits).encode())
+    table, growth = _training_table(X, y, options)
+    warn(*write_report(path, table, growth, digits, labelled_rows(validation), positive))
 
 
 @progress.shown("Saving")

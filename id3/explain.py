@@ -11,8 +11,7 @@ from id3.conditions import Condition, condition_into, merged, narrowed
 from id3.model import Model
 from id3.predictor import Predictions, find_columns
 from id3.support.arrays import Array, offsets
-from id3.support.counts_in_words import show_counts
-from id3.support.display import show
+from id3.support.display import show, show_counts
 from id3.support.values import Value
 from id3.tables.raw import Frame
 from id3.tree import LEAF

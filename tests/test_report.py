@@ -135,6 +135,13 @@ def test_python_writes_the_same_page(report, tmp_path):
     assert words_of((tmp_path / "python.html").read_text("utf-8")) == words_of(report(TENNIS)[0])
 
 
+def test_python_names_the_class_of_interest_and_the_picture_follows(tmp_path):
+    X, y = id3.read_table(CHURN, ignore="customer")
+    id3.report(X, y, tmp_path / "page.html", positive="no", max_leaf_nodes=4)
+    picture = re.search(r"<svg width.*?</svg>", (tmp_path / "page.html").read_text("utf-8"), re.S)
+    assert set(re.findall(r"% (yes|no)", picture[0])) == {"no"}
+
+
 TEXT, FEE = Column("a", Kind.TEXT), Column("fee", Kind.NUMERIC)
 DAY = Column("day", Kind.NUMERIC, notation=Notation(time="date"))
 

@@ -199,7 +199,14 @@ def test_where_picks_a_node_of_the_searched_tree(cli):
 
 
 @pytest.mark.parametrize(
-    "other", [["--prune"], ["--split", "auto"], ["--criterion", "gini"], ["--validation", TENNIS]]
+    "other",
+    [
+        ["--prune"],
+        ["--split", "auto"],
+        ["--split", "multiway"],
+        ["--criterion", "gini"],
+        ["--validation", TENNIS],
+    ],
 )
 def test_options_that_cannot_be_combined_are_named(other, cli):
     message = cli("fit", TENNIS, "--max-leaves", 4, *other, status=2).err

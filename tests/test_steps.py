@@ -103,3 +103,11 @@ def test_markdown_keeps_text_out_of_the_maths():
     assert r"&lt;b&gt;\*x\*&lt;/b&gt;" in steps
     assert r"a\|b" in steps
     assert "$a$" not in steps
+
+
+def test_long_names_that_differ_at_the_end_stay_apart():
+    stem = "How satisfied are you with the way that your manager handles "
+    X = {stem + "praise": list("aabb"), stem + "blame": list("abab")}
+    table = id3.steps(X, list("ppqq")).split("Entropy")[0]
+    assert "handles praise" in table
+    assert "handles blame" in table

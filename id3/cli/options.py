@@ -94,7 +94,10 @@ def settings_of(group: type[Settings]) -> Callable[[Callback], Callback]:
         def gathered(**given: Any) -> None:
             values = {name: given.pop(name) for name in group.declared()}
             asked = {name: value for name, value in values.items() if value is not None}
-            callback(**given, **{parameter: group(**asked)})
+            settings = group(**asked)
+            if isinstance(settings, Options):  # only here is a typed default known to be meant
+                settings.refuse_with_search(split=asked.get("split") == "multiway")
+            callback(**given, **{parameter: settings})
 
         decorated: Callback = gathered
         for name, declared in reversed(group.declared().items()):

@@ -13,7 +13,7 @@ import numpy as np
 
 from id3.cli.options import command, positive_option, reading_options
 from id3.cli.terminal import note
-from id3.export.answers import Answers
+from id3.export.answers import Answers, note_on_stopping
 from id3.export.json import load_model
 from id3.export.predictions import Classified, Passed, write_csv, write_parquet
 from id3.model import Model
@@ -23,8 +23,7 @@ from id3.reading.names import find_names
 from id3.reading.source import ReadOptions, Source
 from id3.reading.table import Batch, NoRows, TableFile
 from id3.support import progress
-from id3.support.display import show_by_column
-from id3.support.errors import InputError, plural, quote
+from id3.support.errors import InputError, quote
 from id3.support.safe_write import check_outputs, refuse_document_ending, replacing
 from id3.tables.raw import Frame, RawColumn
 
@@ -95,7 +94,11 @@ def predict(
     passed = Passed(
         table, find_names(keep, table.names_as_read or table.names, "--keep"), as_parquet
     )
-    names = passed.names + [_unused(name, passed.names) for name in answers.names]
+    added = answers.names_beside(passed.names)
+    for name, fresh in zip(answers.names, added):
+        if fresh != name:
+            note(f"The table has its own {quote(name)}, so the new column is {quote(fresh)}.")
+    names = passed.names + added
     stopped: Counter[str] = Counter()
 
     def classified() -> Iterator[Classified]:
@@ -121,10 +124,7 @@ def predict(
         file.flush()
     note(*dict.fromkeys(table.notes))
     if stopped:
-        note(
-            f"{plural(stopped.total(), 'row')} stopped early on an unseen value and took the "
-            f"class of the node there. {show_by_column(dict(stopped.most_common()))}"
-        )
+        note(note_on_stopping(stopped))
 
 
 def _parts(table: TableFile, model: Model, reading: ReadOptions) -> Iterator[tuple[Batch, Frame]]:
@@ -136,15 +136,6 @@ def _parts(table: TableFile, model: Model, reading: ReadOptions) -> Iterator[tup
         padded = replace(table, batches=lambda: iter([blank]))
         _, frame = next(_parts(padded, model, reading))
         yield blank, frame.take(np.arange(0))
-
-
-def _unused(name: str, taken: list[str]) -> str:
-    fresh = next(
-        n for n in (name, *(f"{name}_{i}" for i in range(2, len(taken) + 3))) if n not in taken
-    )
-    if fresh != name:
-        note(f"The table has its own {quote(name)}, so the new column is {quote(fresh)}.")
-    return fresh
 
 
 COMMANDS = [predict]

@@ -1,6 +1,9 @@
 """The columns that `id3 predict` adds to a table: the class, the probabilities and the reason."""
 
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import replace
+from itertools import count
 from operator import add
 
 import numpy as np
@@ -9,7 +12,8 @@ from id3.explain import Reasons
 from id3.model import Model
 from id3.predictor import Predictions
 from id3.support.arrays import Array
-from id3.support.display import show
+from id3.support.display import show, show_by_column
+from id3.support.errors import plural
 from id3.tables.raw import Frame, RawColumn
 
 
@@ -38,6 +42,15 @@ class Answers:
                 for label in range(len(classes))
             ]
 
+    def names_beside(self, taken: Sequence[str]) -> list[str]:
+        """The names, numbered where the table has a column of its own by that name."""
+
+        def unused(name: str) -> str:
+            numbered = (f"{name}_{i}" if i > 1 else name for i in count(1))
+            return next(each for each in numbered if each not in taken)
+
+        return list(map(unused, self.names))
+
     def to(self, predictions: Predictions, frame: Frame) -> list[RawColumn | Array]:
         labels = self._label.take(predictions.node)
         columns: list[RawColumn | Array] = [RawColumn(self._classes, labels)]
@@ -48,6 +61,13 @@ class Answers:
             verdicts = map(self._verdicts.__getitem__, labels.tolist())
             columns.append(RawColumn(list(map(add, reasons, verdicts)), np.arange(len(labels))))
         return columns
+
+
+def note_on_stopping(rows_by_column: Counter[str]) -> str:
+    return (
+        f"{plural(rows_by_column.total(), 'row')} stopped early on an unseen value and took the "
+        f"class of the node there. {show_by_column(dict(rows_by_column.most_common()))}"
+    )
 
 
 def _labels_at_threshold(model: Model, positive: int, threshold: float) -> Array:

@@ -9,8 +9,7 @@ from id3.export.colours import LINE, MUTED, WHITE, blend, class_colour
 from id3.export.folding import Box
 from id3.export.labels import framed, grid, packed, swatch, wrapped, written
 from id3.model import Model
-from id3.support.counts_in_words import show_counts
-from id3.support.display import MISSING, fixed, show
+from id3.support.display import MISSING, fixed, show, show_counts
 from id3.support.errors import plural
 from id3.support.values import Value
 from id3.tree import LEAF
@@ -28,6 +27,7 @@ class Painter:
     path: Collection[int]
     digits: int
     plain: bool
+    positive: int | None = None  # the class whose rate a plain box gives
 
     def __post_init__(self) -> None:
         self._colours = dict(zip(self.names, map(class_colour, self.model.class_rank)))
@@ -117,9 +117,11 @@ class Painter:
         return written(packed(show_counts(named, 4, "\n").split("\n"), " · ", 32), 10.5, MUTED)
 
     def _rates(self, box: Box, counts: Mapping[Value, float]) -> tuple[str, str]:
-        """Of two classes, every box gives the same one's rate, so that boxes can be compared."""
+        """If it can, every box gives the same class's rate, so that boxes can be compared."""
         classes = self.model.schema.classes
-        if len(classes) <= 2:
+        if self.positive is not None:
+            label = classes[self.positive]
+        elif len(classes) <= 2:
             label = classes[self.model.positive_label()]
         elif box.hides or box.children:
             label = max(counts, key=counts.__getitem__)

@@ -107,6 +107,7 @@ def picture_of(
     *,
     plain: bool = False,
     class_names: ClassNames = None,
+    positive: int | None = None,
 ) -> Picture:
     """The boxes under `top`. In an SVG, box N has the id node-N, and its edge edge-N."""
     text = {"fontname": font_list(font), "fontcolor": INK}
@@ -116,7 +117,8 @@ def picture_of(
         node_attr=text | {"shape": "plain"},
         edge_attr={"arrowhead": "none", "tailport": "s", "headport": "n"},
     )
-    painter = Painter(model, _names_of_classes(model, class_names), set(path), digits, plain)
+    names = _names_of_classes(model, class_names)
+    painter = Painter(model, names, set(path), digits, plain, positive)
     for box, parent, _ in top.walk():
         picture.node(str(box.node), painter.node(box, parent), id=f"node-{box.node}")
         if parent:

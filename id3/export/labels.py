@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from textwrap import wrap
 
 from id3.export.colours import INK
-from id3.support.counts_in_words import abridged
+from id3.support.display import abridged
 
 
 def grid(rows: Iterable[str], look: str = 'BORDER="0" CELLPADDING="1"') -> str:

@@ -6,8 +6,7 @@ from id3.conditions import condition_into
 from id3.export.folding import Box, outline
 from id3.model import Fitted, Model, model_of
 from id3.support import progress
-from id3.support.counts_in_words import abridged, show_counts
-from id3.support.display import show
+from id3.support.display import abridged, show, show_counts
 from id3.support.values import Value
 
 MAX_LEAVES = 150

@@ -9,8 +9,7 @@ from id3.conditions import branch_keys, condition_into
 from id3.export.folding import SMALL_TREE, Box, outline
 from id3.model import Fitted, Model, model_of
 from id3.support import progress
-from id3.support.counts_in_words import show_counts
-from id3.support.display import show
+from id3.support.display import show, show_counts
 from id3.tree import LEAF, Tree
 
 _LEAVES_ON_SCREEN, _DEPTH_ON_SCREEN = 40, 12

@@ -163,9 +163,8 @@ class Labelled:
 
         doubt_rows = len(rows) and not self.options.header and table.has_header_row
         kept = list(columns.values())
-        if doubt_rows and (
-            odd := odd_rows.find_odd_row(table.names, kept, not rows_before, is_end)
-        ):
+        doubt_first = not rows_before and self.options.header is None
+        if doubt_rows and (odd := odd_rows.find_odd_row(table.names, kept, doubt_first, is_end)):
             raise InputError(f"{table.name}, {table.locate(rows[odd[0]])}: ", odd[1])
         name = self.choices.weight_column(table.names)
         weight = (

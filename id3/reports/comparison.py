@@ -187,7 +187,7 @@ def compare_models(
         replace(
             _contender(name, evaluation),
             remark=remark,
-            within_noise=_p_value(guess == truth, is_best_right, weight, len(ours) > 1) > level,
+            within_noise=_p_value(guess == truth, is_best_right, weight) > level,
         )
         for (name, remark), evaluation, guess in zip(trials, evaluations, guesses)
     ]
@@ -224,18 +224,13 @@ def _contender(name: str, evaluation: Evaluation) -> Contender:
     return Contender(name, *figures, leaves, depth, seconds, evaluation.pairs)
 
 
-def _p_value(is_right: Array, is_best_right: Array, weight: Array, in_folds: bool) -> float:
+def _p_value(is_right: Array, is_best_right: Array, weight: Array) -> float:
     """McNemar's exact test, on the rows that only one of the two gets right."""
-    # Across folds, two like rows are each classified by the other, so they are one witness.
-    witnesses = weight / (_ROWS_TO_A_WITNESS if in_folds else 1)
     wins, losses = (
-        round(witnesses[a & ~b].sum())
+        round(weight[a & ~b].sum())
         for a, b in ((is_right, is_best_right), (is_best_right, is_right))
     )
     return float(binomtest(wins, wins + losses).pvalue) if wins + losses else 1.0
-
-
-_ROWS_TO_A_WITNESS = 1
 
 
 def _unseen(schema: Schema, examples: Frame) -> dict[str, int]:

@@ -13,7 +13,7 @@ from id3.predictor import predict
 from id3.reports.document import Block, Heading, Line, Printable, Table
 from id3.support import progress
 from id3.support.arrays import Array, share
-from id3.support.display import shorten, show, show_by_column, show_count
+from id3.support.display import abridged, show, show_by_column, show_count
 from id3.support.errors import InputError, plural, quote_some
 from id3.support.histograms import tally
 from id3.support.values import Value
@@ -187,7 +187,7 @@ def measure(
 
 
 def _name(figures: ClassFigures) -> str:
-    return shorten(show(figures.name), 40)
+    return abridged(show(figures.name))
 
 
 def _wilson_interval(rate: float, rows: float) -> tuple[float, float]:

@@ -9,8 +9,7 @@ from id3.reports.document import Block, Formula, Fraction, Heading, Line, Table,
 from id3.reports.formulas import Terms, chi_square_terms, entropy_terms, impurity_formula
 from id3.reports.working import MOST_CANDIDATES, NodeWork, Stop, Working
 from id3.splitting.chooser import Obstacle
-from id3.support.counts_in_words import show_counts
-from id3.support.display import fixed, shorten, show, show_count
+from id3.support.display import abridged, fixed, shorten, show, show_count, show_counts
 from id3.support.errors import Cure, Message, plural
 from id3.support.values import Value
 from id3.training.search import Decision
@@ -136,7 +135,7 @@ class Writer:
         shown = shown[:MOST_CANDIDATES]
         offers = {offer.attribute: offer for offer in work.decision.offers} if work.decision else {}
         columns = {
-            "attribute": [shorten(show(each.column.name), 50) for each in shown],
+            "attribute": [abridged(show(each.column.name)) for each in shown],
             "gain": [self._figure(each.gain) for each in shown],
         }
         if any(each.charge for each in shown):
@@ -286,5 +285,5 @@ def _item(*terms: Term) -> Line:
 
 
 def _some(values: Iterable[Value], between: str = ", ") -> str:
-    shown = [shorten(show(value), 60) for value in values]
+    shown = [abridged(show(value)) for value in values]
     return between.join(shown[:10]) + (f" and {len(shown) - 10:,} more" if shown[10:] else "")

@@ -11,8 +11,7 @@ from id3.reports.evaluation import Evaluation
 from id3.reports.expectation import columns_that_matter, findings
 from id3.reports.working import Working
 from id3.schema import Column, Kind, Schema
-from id3.support.counts_in_words import show_counts
-from id3.support.display import fixed, shorten, show
+from id3.support.display import abridged, fixed, shorten, show, show_counts
 from id3.support.errors import Cure, Message, plural
 from id3.tree import LEAF
 
@@ -106,7 +105,7 @@ def describe_fit(model: Model, expected: Evaluation | None) -> Iterator[Block]:
             )
     else:
         yield Table(
-            [["column", "read as"], *([shorten(c.name, 60), describe_column(c)] for c in columns)],
+            [["column", "read as"], *([abridged(c.name), describe_column(c)] for c in columns)],
             (0, 1),
         )
     yield from (Line([sentence]) for sentence in findings(model, expected))

@@ -1,6 +1,7 @@
 """Values, counts and figures as people read them, the same in every output."""
 
 import re
+import zlib
 from collections.abc import Mapping
 from datetime import datetime, timedelta
 
@@ -9,6 +10,7 @@ from id3.support.values import Value
 
 MISSING = "(missing)"
 DIGITS = range(16)
+_LONGEST_NAME = 160
 # Control codes, marks that reverse the text round them, and what XML or UTF-8 cannot hold.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 
@@ -39,18 +41,29 @@ def show_by_column(rows: Mapping[str, int]) -> str:
 
 
 def show_counts(counts: Mapping[Value, float], most: int = 8, between: str = ", ") -> str:
-    """ "9 Yes, 5 No". Past `most` classes, the smallest are summed."""
+    """As "9 Yes, 5 No", or "549 of class 0". Past `most` classes, the smallest are summed."""
     largest = set(sorted(counts, key=counts.__getitem__, reverse=True)[:most])
-    # Without the sign, 3 rows of class 1 would read as "3 1".
-    times = "× " if any(str(label).lstrip("+-")[:1].isdigit() for label in counts) else ""
+    of = "" if all(map(_is_word, counts)) else "of class "
     parts = [
-        f"{show_count(count)} {times}{shorten(show(label), 60)}"
+        f"{show_count(count)} {of}{abridged(show(label))}"
         for label, count in counts.items()
         if label in largest
     ]
     if rest := [count for label, count in counts.items() if label not in largest]:
         parts.append(f"{show_count(sum(rest))} other")
     return between.join(parts)
+
+
+def _is_word(label: Value) -> bool:
+    """Whether a class can follow a number. 0 and <=50K would read as part of a sum."""
+    return str(label)[:1].isalpha()
+
+
+def abridged(name: str) -> str:
+    """A name in full. One as long as a paragraph is cut, and a checksum keeps it distinct."""
+    if len(name) <= _LONGEST_NAME:
+        return name
+    return f"{name[:100]}…{name[-40:]} #{zlib.crc32(name.encode(errors='replace')):08x}"
 
 
 def fixed(number: float, digits: int = 3) -> str:

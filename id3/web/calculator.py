@@ -29,7 +29,7 @@ from id3.tables.raw import LabelledRows
 from id3.training.fitting import train
 from id3.web.controls import CONTROLS, Display, controls_of, read_form
 from id3.web.new_rows import NewRows
-from id3.web.pages import fill, report_page, static
+from id3.web.pages import fill, report_of, static
 from id3.web.view import View
 
 calculator = flask.Blueprint("calculator", __name__)
@@ -95,8 +95,8 @@ def predictions() -> flask.Response:
 @calculator.post("/download/<name>")
 def download(name: str) -> flask.Response:
     if name == "report.html":
-        (table, options, validation), display = _training(), _asked(Display)
-        data = report_page(table, options, display.digits, validation, display.positive).encode()
+        table, options, validation = _training()
+        data = report_of(View(table, options, _asked(Display), validation))
     else:
         data = (_EXPORTS.get(name) or flask.abort(404))(_model())
     data = data.encode(errors="backslashreplace") if isinstance(data, str) else data

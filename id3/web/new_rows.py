@@ -4,18 +4,15 @@ import io
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import count
 
 import numpy as np
 
-from id3.export.answers import Answers
+from id3.export.answers import Answers, note_on_stopping
 from id3.export.predictions import Classified, Passed, write_csv
 from id3.model import Model
 from id3.predictor import predict
 from id3.reading.examples import Examples, open_examples
 from id3.reading.source import ReadOptions, Source
-from id3.support.display import show_by_column
-from id3.support.errors import plural
 from id3.tables.raw import RawColumn
 
 _ROWS_SHOWN = 100
@@ -31,7 +28,7 @@ class NewRows:
         proba = len(schema.classes) <= _CLASSES_WITH_PROBABILITIES
         self._answers = Answers(model, proba, True, None, None)
         self.kept_names = self._passed.names
-        self.added_names = [_unused(name, self.kept_names) for name in self._answers.names]
+        self.added_names = self._answers.names_beside(self.kept_names)
 
         labels: Counter[int] = Counter()
         stopped: Counter[str] = Counter()
@@ -41,10 +38,7 @@ class NewRows:
         self.n_rows, self.counts = labels.total(), model.named_counts(dict(labels))
         self.notes = list(dict.fromkeys(table.notes))
         if stopped:
-            self.notes.append(
-                f"{plural(stopped.total(), 'row')} stopped early on an unseen value and took the "
-                f"class of the node there. {show_by_column(stopped)}"
-            )
+            self.notes.append(note_on_stopping(stopped))
 
     def first_rows(self) -> list[tuple[object, ...]]:
         """The answers and then the cells, as a wide table would push the answers out of sight."""
@@ -66,8 +60,3 @@ class NewRows:
             some = replace(predictions, node=predictions.node[rows])
             added = self._answers.to(some, frame.take(rows))
             yield Classified(self._passed.cells(batch, rows), added)
-
-
-def _unused(name: str, taken: list[str]) -> str:
-    names = (f"{name}_{i}" if i > 1 else name for i in count(1))
-    return next(each for each in names if each not in taken)

@@ -11,8 +11,7 @@ from id3.export.graphviz import MAX_DEPTH, picture_of
 from id3.model import Model
 from id3.schema import Column, Kind
 from id3.support import display
-from id3.support.counts_in_words import show_counts
-from id3.support.display import show
+from id3.support.display import show, show_counts
 from id3.tree import ABOVE, AT_MOST, LEAF, MISSING
 
 _PAGE_WIDTH, _SMALLEST_TEXT = 1190, 10.1  # pixels
@@ -27,14 +26,15 @@ class Drawing(NamedTuple):
     is_folded: bool
 
 
-def draw_top(model: Model, digits: int, plain: bool) -> Drawing:
+def draw_top(model: Model, digits: int, plain: bool, positive: int | None) -> Drawing:
     """As much of the tree as fits across a page at a readable size."""
     depth = None if model.tree.n_leaves <= SMALL_TREE else MAX_DEPTH
     most = SMALL_TREE
     while True:
         top = outline(model, depth, most, merge_leaves=True)
         boxes = {box.node: box for box, _, _ in top.walk()}
-        svg = picture_of(model, top, digits=digits, plain=plain).pipe("svg", encoding="utf-8")
+        picture = picture_of(model, top, digits=digits, plain=plain, positive=positive)
+        svg = picture.pipe("svg", encoding="utf-8")
         width = _legible_width(svg)
         across = sum(not box.children for box in boxes.values())
         most = min(across - 1, math.ceil(across * _PAGE_WIDTH / width) + 1)

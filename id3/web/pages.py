@@ -4,42 +4,20 @@ import base64
 import hashlib
 from functools import cache
 from importlib.resources import files
-from typing import Any, NamedTuple
+from typing import Any
 
 import jinja2
 
 from id3.options import Options
 from id3.reports.document import to_html
 from id3.reports.summary import describe_column, describe_size
-from id3.support.counts_in_words import show_counts
-from id3.support.display import fixed, show, show_count, visible
+from id3.support.display import fixed, show, show_count, show_counts, visible
 from id3.support.errors import Message, plural
 from id3.support.safe_write import PathLike, write_bytes
 from id3.tables.dataset import TrainingTable
 from id3.tables.raw import LabelledRows
 from id3.web.controls import Display, control_for, in_words, label_of
 from id3.web.view import View
-
-
-class Page(NamedTuple):
-    html: str
-    notes: list[str]  # for whoever sends it, such as that it is cut; they may be Messages
-
-    def encode(self) -> bytes:
-        return self.html.encode(errors="backslashreplace")
-
-
-def report_page(
-    table: TrainingTable,
-    options: Options,
-    digits: int = 3,
-    validation: LabelledRows | None = None,
-    positive: Any = None,
-) -> Page:
-    """One offline page about a table and its tree, which holds none of the rows."""
-    display = Display(digits, None if positive is None else str(positive))
-    view = View(table, options, display, validation)
-    return Page(fill("report.html", view=view, has_controls=False), list(view.notes_for_sender()))
 
 
 def write_report(
@@ -50,10 +28,15 @@ def write_report(
     validation: LabelledRows | None = None,
     positive: Any = None,
 ) -> list[str]:
-    """Write the report, and return the notes for its sender."""
-    page = report_page(table, options, digits, validation, positive)
-    write_bytes(path, page.encode())
-    return page.notes
+    """Write one offline page, which holds none of the rows. Returns notes for its sender."""
+    display = Display(digits, None if positive is None else str(positive))
+    view = View(table, options, display, validation)
+    write_bytes(path, report_of(view))
+    return list(view.notes_for_sender())
+
+
+def report_of(view: View) -> bytes:
+    return fill("report.html", view=view, has_controls=False).encode(errors="backslashreplace")
 
 
 def fill(template: str, **values: Any) -> str:

@@ -116,7 +116,8 @@ class View:
 
     @cached_property
     def drawing(self) -> Drawing:
-        return draw_top(self.model, self.digits, plain=not self.is_exercise)
+        asked = None if self._positive is None else self.positive
+        return draw_top(self.model, self.digits, not self.is_exercise, asked)
 
     @property
     def data(self) -> dict[str, Any]:
