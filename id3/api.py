@@ -160,12 +160,23 @@ def compare(
 
 
 @progress.shown("Evaluating")
-def evaluate(model: Fitted, X: Any, y: Any, sample_weight: Any = None) -> evaluation.Evaluation:
-    """How good a fitted tree is on rows whose classes are known."""
+def evaluate(
+    model: Fitted,
+    X: Any,
+    y: Any,
+    sample_weight: Any = None,
+    *,
+    positive: Any = None,
+    threshold: float | None = None,
+) -> evaluation.Evaluation:
+    """How good a fitted tree is on rows whose classes are known.
+
+    With a `threshold`, a row is taken to be `positive` wherever its probability reaches that.
+    """
     rows = labelled_rows((X, y))
     assert rows is not None
     weight = checked_weights(sample_weight, rows.frame.n_rows)
-    return evaluation.evaluate(model_of(model), [rows._replace(weight=weight)])
+    return evaluation.evaluate(model_of(model), [rows._replace(weight=weight)], positive, threshold)
 
 
 @progress.shown("Listing the segments")

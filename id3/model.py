@@ -1,7 +1,7 @@
 """A tree together with all that is needed to use it: what gets saved, drawn and exported."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Protocol
 
@@ -65,6 +65,17 @@ class Model:
     def probability_of(self, label: int) -> Array:
         """One class's probability at every node."""
         return self.odds.of_class(label) / self.odds.rows
+
+    def labels_at_threshold(self, positive: int, threshold: float) -> Array:
+        """Each node's class: `positive` if it is that likely, or the likeliest of the others."""
+        if not 0 <= threshold <= 1:
+            raise InputError(
+                Cure("threshold"), f" is a probability from 0 to 1, such as 0.3, not {threshold:g}."
+            )
+        others = replace(self.odds, count=np.where(self.odds.label == positive, 0, self.odds.count))
+        # Weights leave rounding in the last digits, which must not put 0.3 below 0.3.
+        reaches = self.probability_of(positive) >= threshold * (1 - 1e-9)
+        return np.where(reaches, positive, others.majority)
 
     def positive_label(self, named: Any = None) -> int:
         """The class that a rate or a score is about: the one named, or the rarer of two."""
@@ -169,5 +180,8 @@ def model_of(fitted: Fitted) -> Model:
     if isinstance(fitted, Model):
         return fitted
     if not hasattr(fitted, "fitted_model"):
-        raise TypeError(f"Expected a fitted ID3Classifier, not {type(fitted).__name__}.")
+        raise TypeError(
+            f"Expected a fitted ID3Classifier, not {type(fitted).__name__}. In a Pipeline it is "
+            "[-1], and in a search .best_estimator_."
+        )
     return fitted.fitted_model()

@@ -114,6 +114,8 @@ KINDS = [
     ("a", [f"${i * 70:,}.25" for i in TENS], "numeric"),
     ("a", [*TENS, "$135"], "numeric"),
     ("a", ["($5.50)", "-$2", *(f"${i}" for i in TENS)], "numeric"),
+    ("a", ["$(5.50)", " $ -   ", *(f" $   {i}.00 " for i in TENS)], "numeric"),
+    ("a", [str(datetime.timedelta(hours=7 * i)) for i in range(12)], "numeric"),
     ("a", [*(f"{i} kg" for i in TENS), "131 kgs", "140Kg"], "numeric"),
     ("a", [f"{i} kilometres per hour" for i in TENS], "numeric"),
     ("a", [f"{i} l/100km" for i in TENS], "numeric"),
@@ -499,3 +501,21 @@ def test_exported_python_gives_the_models_probabilities(options):
     assert list(map(module["predict"], rows)) == model.predict(rows).tolist()
     expected = [dict(zip("pqr", each)) for each in model.predict_proba(rows).tolist()]
     assert list(map(module["predict_proba"], rows)) == expected
+
+
+@pytest.mark.parametrize("n_rows", [12, 3000])
+@pytest.mark.parametrize("library", [pd.DataFrame, pl.DataFrame, pa.table])
+def test_durations_are_days(library, n_rows):
+    waits = [datetime.timedelta(hours=6 * i - 12) for i in range(n_rows)]
+    y = [wait > datetime.timedelta(days=1) for wait in waits]
+    model = ID3Classifier().fit(library({"wait": waits}), y)
+    assert "wait <= 1.125" in id3.export_text(model)
+    new = [datetime.timedelta(hours=hours) for hours in (-99, 5, 26, 28, 10**6)]
+    assert model.predict(library({"wait": new})).tolist() == [False, False, False, True, True]
+    assert [exported(model)["predict"]({"wait": wait}) for wait in new] == [0, 0, 0, 1, 1]
+
+
+def test_the_accounting_format_has_debts_and_zeros(tmp_path):
+    cells = [" $(1,201.34)", " $ -   ", " $     7.50 ", "$20.25", "($3.10)"]
+    (tmp_path / "t.csv").write_text(as_csv(cells))
+    assert first_column(tmp_path / "t.csv") == [-1201.34, 0, 7.5, 20.25, -3.1]

@@ -1,10 +1,12 @@
+import random
 import re
 
 import pytest
 
 import id3
 from id3.options import Options, Roles
-from id3.reports.working import work_out_tree
+from id3.reports.working import work_out_gains, work_out_tree
+from id3.tables.arguments import training_table
 from id3.tables.dataset import TrainingTable
 from id3.tables.frames import to_column, to_frame
 from tests import reference
@@ -111,3 +113,14 @@ def test_long_names_that_differ_at_the_end_stay_apart():
     table = id3.steps(X, list("ppqq")).split("Entropy")[0]
     assert "handles praise" in table
     assert "handles blame" in table
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_where_sends_blanks_as_the_tree_does(seed):
+    chance = random.Random(seed)
+    X = {name: chance.choices(["a", "b", "c", None], k=60) for name in "pqr"}
+    y = chance.choices("xy", k=60)
+    dataset = training_table(X, y).encode(options := Options(missing="common"))
+    for node in work_out_tree(dataset, options).nodes[1:]:
+        where = [re.sub(r" (?:= |in \{)(\w).*", r"=\1", clause) for clause in node.path]
+        assert work_out_gains(dataset, options, where).nodes[0].counts == node.counts

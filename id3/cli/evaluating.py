@@ -6,7 +6,14 @@ import io
 import click
 import numpy as np
 
-from id3.cli.options import command, font_option, format_option, positive_option, reading_options
+from id3.cli.options import (
+    command,
+    font_option,
+    format_option,
+    positive_option,
+    reading_options,
+    threshold_option,
+)
 from id3.cli.terminal import emit, emit_json, note
 from id3.export.json import load_model
 from id3.export.predictions import as_spreadsheet_text
@@ -23,6 +30,7 @@ _MOST_CURVES = 6  # the rarest classes', if none is named
 @click.argument("model_path", metavar="MODEL")
 @click.argument("table")
 @positive_option
+@threshold_option
 @click.option("--weight", metavar="COLUMN", help="Each row stands for that many.")
 @click.option("--image", metavar="FILE", help="Draw the confusion matrix and the gains curve.")
 @font_option
@@ -32,6 +40,7 @@ def evaluate(
     model_path: str,
     table: str,
     positive: str | None,
+    threshold: float | None,
     weight: str | None,
     image: str | None,
     font: str | None,
@@ -60,6 +69,8 @@ def evaluate(
         labelled_batches(
             Source.of_path(table), model.schema, reading, notes, weight=weight, wanted=wanted
         ),
+        positive,
+        threshold,
     )
     note(*notes)
     if image:

@@ -138,6 +138,12 @@ font_option = click.option("--font", metavar="NAME", help="An installed font for
 positive_option = click.option(
     "--positive", metavar="CLASS", help="The class of interest.  [default: the rarer of two]"
 )
+threshold_option = click.option(
+    "--threshold",
+    type=float,
+    metavar="P",
+    help="Predict the positive class wherever its probability reaches P.",
+)
 validation_option = click.option(
     "--validation",
     cls=_Option,

@@ -11,7 +11,7 @@ from pathlib import Path
 import click
 import numpy as np
 
-from id3.cli.options import command, positive_option, reading_options
+from id3.cli.options import command, positive_option, reading_options, threshold_option
 from id3.cli.terminal import note
 from id3.export.answers import Answers, note_on_stopping
 from id3.export.json import load_model
@@ -44,12 +44,7 @@ _ONLY_READ = (".gz", ".zip", ".json", ".jsonl", ".arff", ".ods", ".tab")
     help="Pass only this column through. Repeat it for more.",
 )
 @positive_option
-@click.option(
-    "--threshold",
-    type=float,
-    metavar="P",
-    help="Predict the positive class wherever its probability reaches P.",
-)
+@threshold_option
 @click.option("--verbatim", is_flag=True, help="Do not guard cells that look like formulas.")
 @reading_options
 def predict(
@@ -77,10 +72,6 @@ def predict(
     refuse_document_ending(output, "Predictions are written as .csv or .parquet.", *_ONLY_READ)
     if threshold is None and positive is not None:
         raise InputError("--positive needs a --threshold, such as 0.3.")
-    if threshold is not None and not 0 <= threshold <= 1:
-        raise InputError(
-            f"--threshold is a probability from 0 to 1, such as 0.3, not {threshold:g}."
-        )
     model = load_model(model_path)
     answers = Answers(model, proba, with_reasons, positive, threshold)
     is_typed = not set("=<>").isdisjoint(examples[0]) and not os.path.exists(examples[0])  # noqa: PTH110

@@ -21,7 +21,7 @@ from id3.support.arrays import Array
 from id3.support.errors import Cure, InputError, quote
 from id3.support.tuning import tuning
 from id3.tables.classes import encode_classes
-from id3.tables.dataset import as_features, lay_out
+from id3.tables.dataset import as_features, lay_out, weight_of_a_row
 from id3.tables.kinds import Coded, Coding, encode_column, left_out
 from id3.tables.raw import LabelledRows, RawColumn
 from id3.training.fitting import fit_nodes
@@ -65,9 +65,10 @@ def fit_in_engine(chunks: Parts, job: Job) -> tuple[Model, list[str]]:
         raise _too_many_values(
             job.target, of_classes, "Name the class column with ", Cure("target")
         )
-    scale, total = 1.0, of_classes.weight.sum()
-    if total < of_classes.raw.n_rows:  # as in memory, weights that average under 1 are scaled up
-        scale = max(sum(chunks.collect(_rows_with_weight)) / total, 1)
+    scale = 1.0
+    if (of_classes.weight != of_classes.raw.frequencies()).any():
+        n_rows, n_fractions = np.sum(list(chunks.collect(_count_weights)), axis=0)
+        scale /= weight_of_a_row(of_classes.weight.sum() / n_rows, n_fractions > 0, job.options)
     tallies = {name: each.with_oddities() for name, each in tallies.items()}
     raws = {name: replace(each.raw, sampled=0.5**each.thinning) for name, each in tallies.items()}
     raws = job.respell(raws) if job.respell else raws
@@ -132,8 +133,10 @@ def fit_in_engine(chunks: Parts, job: Job) -> tuple[Model, list[str]]:
     return model, [note for each in coded.values() for note in each.notes]
 
 
-def _rows_with_weight(chunks: Iterator[Chunk]) -> int:
-    return sum(int(np.count_nonzero(chunk.weight)) for chunk in chunks if chunk.weight is not None)
+def _count_weights(chunks: Iterator[Chunk]) -> Array:
+    """How many rows have some weight, and how many have one that is not whole."""
+    weights = (chunk.weight for chunk in chunks if chunk.weight is not None)
+    return sum((np.count_nonzero([each, each % 1], axis=1) for each in weights), np.zeros(2, int))
 
 
 def _blocks(

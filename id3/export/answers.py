@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import replace
 from itertools import count
 from operator import add
 
@@ -35,7 +34,7 @@ class Answers:
         self._label, self._verdicts = model.label, [""] * len(classes)
         if threshold is not None:
             chosen = model.positive_label(positive)
-            self._label = _labels_at_threshold(model, chosen, threshold)
+            self._label = model.labels_at_threshold(chosen, threshold)
             self._verdicts = [
                 f"; p({show(classes[chosen])}) {'reaches' if label == chosen else 'is below'} "
                 f"the threshold of {threshold}"
@@ -68,12 +67,3 @@ def note_on_stopping(rows_by_column: Counter[str]) -> str:
         f"{plural(rows_by_column.total(), 'row')} stopped early on an unseen value and took the "
         f"class of the node there. {show_by_column(dict(rows_by_column.most_common()))}"
     )
-
-
-def _labels_at_threshold(model: Model, positive: int, threshold: float) -> Array:
-    """Each node's class: the positive one, or else the likeliest of the others."""
-    odds = model.odds
-    others = replace(odds, count=np.where(odds.label == positive, 0, odds.count))
-    # Weights leave rounding in the last digits, which must not put 0.3 below 0.3.
-    reaches = model.probability_of(positive) >= threshold * (1 - 1e-9)
-    return np.where(reaches, positive, others.majority)

@@ -9,6 +9,7 @@ from id3.export.colours import LINE, MUTED, WHITE, blend, class_colour
 from id3.export.folding import Box
 from id3.export.labels import framed, grid, packed, swatch, wrapped, written
 from id3.model import Model
+from id3.schema import Column
 from id3.support.display import MISSING, fixed, show, show_counts
 from id3.support.errors import plural
 from id3.support.values import Value
@@ -72,6 +73,8 @@ class Painter:
             captions.append(f"Dashed boxes hide {tree.leaves_below[folded].sum():,} of the {total}")
         if model.class_weight is not None:
             captions.append("Class weights chose each leaf's class. The rows shown are unweighted")
+        elif any(_is_outvoted(model, box) for box, _, _ in top.walk()):
+            captions.append("A leaf of few rows leans toward the class of the box above it")
         if path:
             end = path[-1]
             caption = f"The example's path gives {self._class(model.class_at(end))}"
@@ -89,7 +92,7 @@ class Painter:
             purity = counts.get(label, 0) / sum(counts.values())
             fill = blend(border, WHITE, 0.97 - 0.22 * purity**2)
         else:
-            title = "…" if box.is_overflow else show(model.column_at(box.node).name)
+            title = "…" if box.is_overflow else _with_unit(model.column_at(box.node))
         heading = [written(wrapped(title), 14, bold=True), *self._note(box)]
         if not self.plain:
             cells = [*heading, self._bar(counts), self._tally(counts)]
@@ -174,6 +177,18 @@ class Painter:
     def _share_of_rows(self, box: Box) -> float:
         rows = self.model.tree.counts.rows
         return rows[box.nodes].sum() / rows[0]
+
+
+def _with_unit(column: Column) -> str:
+    unit = column.notation.unit
+    return show(f"{column.name} ({unit})" if unit not in column.name else column.name)
+
+
+def _is_outvoted(model: Model, box: Box) -> bool:
+    """Whether smoothing gave a leaf a class that is not its commonest."""
+    counts = box.counts(model)
+    is_leaf = not (box.children or box.hides)
+    return is_leaf and counts.get(model.class_at(box.node), 0) < max(counts.values())
 
 
 def _percent(share: float) -> str:

@@ -36,6 +36,8 @@ def packed(parts: Iterable[str], between: str, width: int) -> list[str]:
             lines[-1] += between + part
             room -= len(between + part)
         else:
+            if lines and between == ", ":  # or two values would read as one
+                lines[-1] += ","
             lines += wrapped(part, width + 6)
             room = 0 if between in part else width - len(part)
     return lines

@@ -26,7 +26,7 @@ _COMPARISONS = {
 _SIGN = re.compile(f"(?=({'|'.join(_COMPARISONS)}))")  # overlapping, as a name may end in one
 
 
-def rows_where(dataset: Dataset, clauses: Sequence[str]) -> tuple[Array, list[str]]:
+def rows_where(dataset: Dataset, clauses: Sequence[str], missing: str) -> tuple[Array, list[str]]:
     """The rows that pass, and the clauses in words. Values of one column are alternatives."""
     schema = dataset.schema
     passes = np.ones(len(dataset.label), bool)
@@ -42,7 +42,11 @@ def rows_where(dataset: Dataset, clauses: Sequence[str]) -> tuple[Array, list[st
             )
         if sign != "=" and sign + typed.strip() in column.values:  # a category such as <=30
             sign, typed = "=", sign + typed.strip()
-        matches, value = _matches(column, dataset.cells([index])[0], sign, typed)
+        cells = dataset.cells([index])[0]
+        if missing == "common":
+            earlier = [np.logical_or.reduce(each) for i, each in wanted.items() if i != index]
+            cells = _with_commonest(dataset, column, cells, np.all([passes, *earlier], axis=0))
+        matches, value = _matches(column, cells, sign, typed)
         if sign == "=":
             wanted[index].append(matches)
             words[index] = (
@@ -56,6 +60,16 @@ def rows_where(dataset: Dataset, clauses: Sequence[str]) -> tuple[Array, list[st
     if not passes.any():
         raise InputError(f"No rows have {' and '.join(words.values())}. Loosen ", _WHERE, ".")
     return passes.nonzero()[0], list(words.values())
+
+
+def _with_commonest(dataset: Dataset, column: Column, cells: Array, is_here: Array) -> Array:
+    """The cells, with each blank given the commonest value among the rows that are here."""
+    is_blank = np.isnan(cells) if column.kind is Kind.NUMERIC else cells == column.code_of(None)
+    if not (known := is_here & ~is_blank).any():
+        return cells
+    values, position = np.unique(cells[known], return_inverse=True)
+    rows = np.bincount(position, None if dataset.weight is None else dataset.weight[known])
+    return np.where(is_blank, values[rows.argmax()], cells)
 
 
 def _split(clause: str, names: Sequence[str]) -> tuple[str, str, str]:

@@ -181,13 +181,14 @@ def compare_models(
     truth, weight = (np.concatenate(each) for each in zip(*((t.truth, t.weight) for t in ours)))
     accuracies = [each.accuracy for each in evaluations]
     is_best_right = guesses[int(np.argmax(accuracies))] == truth
+    witnesses = weight / ours[0].weight_of_a_witness
     # The best of several looks better than it is, so the level is shared among all the pairs.
     level = _LEVEL / math.comb(len(trials), 2)
     models = [
         replace(
             _contender(name, evaluation),
             remark=remark,
-            within_noise=_p_value(guess == truth, is_best_right, weight) > level,
+            within_noise=_p_value(guess == truth, is_best_right, witnesses) > level,
         )
         for (name, remark), evaluation, guess in zip(trials, evaluations, guesses)
     ]

@@ -120,8 +120,17 @@ class Evaluation(Printable):
             yield Table([["true", "predicted", "rows"], *lines], text_columns=(0, 1))
 
 
-def evaluate(model: Model, batches: Iterable[LabelledRows]) -> Evaluation:
+def evaluate(
+    model: Model,
+    batches: Iterable[LabelledRows],
+    positive: Any = None,
+    threshold: float | None = None,
+) -> Evaluation:
     """Classify the rows a batch at a time, keeping only counts by node and class."""
+    classifier = as_classifier(model)
+    if threshold is not None:
+        labels = model.labels_at_threshold(model.positive_label(positive), threshold)
+        classifier = classifier._replace(label=labels)
     classes, n_nodes = list(model.schema.classes), model.tree.node_count
     keys, weight = np.zeros((2, 0), np.int64)
     for rows in batches:
@@ -134,7 +143,7 @@ def evaluate(model: Model, batches: Iterable[LabelledRows]) -> Evaluation:
         raise InputError("There are no rows with a class to judge the tree by.")
     truth, node = np.divmod(keys[weight > 0].astype(np.intp), n_nodes)
     refuse_strangers(truth, classes, model.schema.classes)
-    trial = Trial(as_classifier(model), node, truth, weight[weight > 0])
+    trial = Trial(classifier, node, truth, weight[weight > 0])
     return measure([trial], classes, model)
 
 
@@ -173,7 +182,7 @@ def measure(
     return Evaluation(
         total,
         accuracy,
-        _wilson_interval(accuracy, total),
+        _wilson_interval(accuracy, total / trials[0].weight_of_a_witness),
         float(weight[truth == majority].sum() / total),
         float(by_class[1][rows > 0].mean()),
         float(np.mean(aucs)) if aucs else None,
@@ -213,7 +222,7 @@ def _by_score(trials: Sequence[Trial], label: int) -> tuple[Array, Array]:
 def _auc(trial: Trial) -> float | None:
     """The chance that a row of a class outranks a row of another, with half a point for a tie."""
     trial, areas, rows = trial.tallied(), [], []
-    for label in np.unique(trial.truth).tolist():
+    for label in np.bincount(trial.truth).nonzero()[0].tolist():
         hits, misses = _by_score([trial], label)
         if misses.any():
             areas.append(hits @ (misses.cumsum() - misses / 2) / hits.sum() / misses.sum())
@@ -223,7 +232,7 @@ def _auc(trial: Trial) -> float | None:
 
 def _summed_log_loss(trial: Trial) -> float:
     trial, least, loss = trial.tallied(), np.finfo(float).eps, 0.0  # scikit-learn's floor
-    for label in np.unique(trial.truth).tolist():
+    for label in np.bincount(trial.truth).nonzero()[0].tolist():
         rows = trial.truth == label
         probability = trial.classifier.probability_of(label)[trial.node[rows]]
         loss -= trial.weight[rows] @ np.log(probability.clip(least, 1 - least))

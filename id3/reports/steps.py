@@ -104,7 +104,8 @@ class Writer:
             )
             freedom = plural(chi.freedom.item(), "degree")
             p = self._figure(candidate.p_value)
-            yield Line([statistic, f", with {freedom} of freedom, so p = {p}"], True)
+            p = f"= {p}" if float(p) else f"< {self._figure(10**-self.digits)}"
+            yield Line([statistic, f", with {freedom} of freedom, so p {p}"], True)
 
     def _gain(
         self, work: NodeWork, candidate: Candidate, branches: list[dict[Value, float]], more: bool
@@ -149,9 +150,12 @@ class Writer:
             columns["cost of best tree"] = [f"{o.cost:,.1f}" if o else "" for o in tried]
             columns["its leaves"] = [f"{o.leaves:,}" if o else "" for o in tried]
 
+        is_forced = any(each.obstacle is Obstacle.NOT_THE_ROOT for each in work.candidates)
+        won = "asked for" if is_forced else "best"
+
         def remark(each: Candidate) -> str:
             if each is work.winner or each.obstacle:
-                return each.obstacle.value if each.obstacle else "best"
+                return each.obstacle.value if each.obstacle else won
             if offer := offers.get(each.attribute):
                 return "" if offer.pays else "could be chance"
             return "tied, but further right" * (each.is_tied and not offers)

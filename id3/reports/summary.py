@@ -15,6 +15,7 @@ from id3.support.display import abridged, fixed, shorten, show, show_counts
 from id3.support.errors import Cure, Message, plural
 from id3.tree import LEAF
 
+_NAMES_OF_COUNTS = ("count", "counts", "freq", "instances")
 _MANY_CATEGORIES = 50
 _MOST_COLUMNS_LISTED = 30
 
@@ -134,9 +135,16 @@ def describe_column(column: Column) -> str:
 
 
 def column_notes(schema: Schema, options: Options) -> Iterator[str]:
-    """A warning for each column whose gain is high only for its many values."""
-    for column in () if options.searches else schema.columns:
-        if len(column.values) > _MANY_CATEGORIES:
+    """A warning for each column whose gain may be high for a wrong reason."""
+    for column in schema.columns:
+        if column.name.lower() in _NAMES_OF_COUNTS and column.kind in (Kind.NUMERIC, Kind.NUMBERED):
+            yield Message(
+                f"Took {column.name} as an attribute. If it says how many rows each line stands "
+                "for, use ",
+                Cure("weight", column.name),
+                ".",
+            )
+        if len(column.values) > _MANY_CATEGORIES and not options.searches:
             yield Message(
                 f"{column.name} has {len(column.values):,} categories, which makes its gain high "
                 "by chance. ",

@@ -165,7 +165,7 @@ def _part_of_the_whole(
     depth: int,
 ) -> Working:
     """These options weigh the whole tree, so `where` must pick one of its nodes."""
-    rows, path = rows_where(dataset, where)
+    rows, path = rows_where(dataset, where, options.missing)
     tree, part = train(dataset, options, validation).tree, dataset.take(rows)
     ends, size = tree.descend(part.cells(tree.tested_columns)), part.class_counts().rows.item()
     common = set.intersection(*(set(tree.path(end)) for end in np.unique(ends).tolist()))
@@ -187,7 +187,7 @@ def _start(
     root, plan = prepare(dataset, options, validation)
     if not where:
         return root, plan, np.arange(len(dataset.label)), []
-    rows, path = rows_where(dataset, where)
+    rows, path = rows_where(dataset, where, options.missing)
     part, depth = dataset.take(rows), len(path)
     node = _nodes(part, np.zeros(len(rows), np.intp), part.class_counts(), depth)
     deepest = None if plan.max_depth is None else max(plan.max_depth, depth)

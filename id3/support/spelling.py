@@ -28,12 +28,14 @@ _CURRENCY = (
     r"|eur|gbp|usd"
 )
 _WITH_UNIT = re.compile(
-    rf"(?P<sign>[-+]?)(?:(?P<currency>{_CURRENCY}) ?|(?P<word>[^\W\d_]+\.?) )?"
+    rf"(?P<sign>[-+]?)(?:(?P<currency>{_CURRENCY}) *|(?P<word>[^\W\d_]+\.?) )?"
     r"(?P<digits>[-+]?[.,]?\d(?:[\d.,' ]*\d)?(?:[eE][-+]?\d+)?)(?:[.,]-)? ?"
     r"(?P<unit>[^-+\d\s.,:()](?:[^\d\s]|(?<=/)\d+|(?<=m)[23]| (?=\D)){0,40})?"
 )
 _SHORT_UNITS = {"second": "sec", "minute": "min", "hour": "hr", "year": "yr", "inche": "inch"}
-_OWED = re.compile(r"\((.+)\)|(.+\d|\d)-")
+_OWED = re.compile(rf"((?:{_CURRENCY}) *)?\((.+)\)|(.+\d|\d)-")
+_NOTHING_OWED = re.compile(rf"({_CURRENCY}) *-|- *({_CURRENCY})")
+DURATION = re.compile(r"(?:(-?\d+) days?,? \+?)?(\d+):(\d\d):(\d\d(?:\.\d+)?)")
 
 
 def tidy_text(text: str) -> str:
@@ -84,11 +86,17 @@ def parse_number(text: str, mark: str = ".") -> int | float | None:
 def split_unit(text: str, is_number: bool = False) -> tuple[str, str]:
     """'12 kg' as ('12', 'kg'), and an accountant's '($5)' as ('-5', '$'). Words come back whole.
 
-    'Room 12' is a word, unlike 'pH 7.25', unless the cell is known to be a number.
+    A duration, as in '1 day, 12:00:00', is in days. 'Room 12' is a word, unlike 'pH 7.25',
+    unless the cell is known to be a number.
     """
     text = tidy_text(text) if text.isascii() else tidy_text(text).translate(_TO_ASCII)
+    if span := DURATION.fullmatch(text):
+        days, hours, minutes, seconds = map(float, span.groups("0"))
+        return f"{days + (hours * 3600 + minutes * 60 + seconds) / 86_400:.12f}", "days"
+    if nothing := _NOTHING_OWED.fullmatch(text):
+        return "0", "".join(nothing.groups(""))
     owed = _OWED.fullmatch(text)
-    match = _WITH_UNIT.fullmatch(f"-{owed[1] or owed[2]}" if owed else text)
+    match = _WITH_UNIT.fullmatch("-" + "".join(owed.groups("")) if owed else text)
     if not match or (match["word"] and not (is_number or re.search(r"[.,]\d\d", match["digits"]))):
         return text, ""
     part = match.groupdict("")

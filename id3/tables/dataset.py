@@ -1,5 +1,6 @@
 """A training table, encoded once and ready to be counted."""
 
+import math
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -19,9 +20,16 @@ from id3.support.threads import thread_map
 from id3.support.values import LARGEST_EXACT, Value
 from id3.tables.classes import encode_classes
 from id3.tables.kinds import Coded, Coding, encode_column, left_out
+from id3.tables.notes import SafeNote
 from id3.tables.raw import Frame, RawColumn
 from id3.tables.variants import variant_notes
 from id3.tree import ClassCounts
+
+_MOST_REPEATS = 3  # of the average row, before it is doubtful that weights are repeats
+_WEIGHTS_ARE_REPEATS = SafeNote(
+    "Took each weight for that many like rows. If they are a survey's weights or amounts, divide "
+    "them by their mean, or the search will take chance for evidence."
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,12 +55,23 @@ class Dataset:
             raise InputError("Every weight is zero, so there is nothing to learn from.")
         if not weight.max() < LARGEST_EXACT / len(weight):
             raise InputError("The weights are too large to add up exactly. Scale them down.")
-        # Boosting's weights sum to 1. Limits and pruning count rows, so such weights are scaled.
-        weight = weight / min(weight.mean(), 1)
         if (weight == 1).all():
             return replace(dataset, weight=None)
         is_whole = (weight % 1 == 0).all()
         return replace(dataset, weight=weight.astype(np.int64) if is_whole else weight)
+
+    @property
+    def is_counted(self) -> bool:
+        """Whether the weights are plainly counts, rather than perhaps a survey's or amounts.
+
+        Such a table has lines for most combinations of its categories, and no line twice.
+        """
+        attributes, n_lines = self.attributes, len(self.label)
+        if self.weight is None or self.weight.dtype.kind != "i" or attributes.is_numeric.any():
+            return False
+        if 2 * n_lines < math.prod(attributes.width.tolist()):
+            return False
+        return np.unique(np.vstack([self.label, self.codes]), axis=1).shape[1] == n_lines
 
     def class_counts(self) -> ClassCounts:
         label, count = tally(self.label, self.weight, self.attributes.n_classes)
@@ -99,14 +118,18 @@ class TrainingTable:
             # Their classes stay, as an ensemble expects each of its trees to know every class.
             rows = weight.nonzero()[0]
             label, weight = label[rows], weight[rows]
-        scaled = None if weight is None else weight / min(weight.mean(), 1)
-        coding = Coding(options, scaled, rows, self.from_file)
+        if weight is not None and len(weight):
+            weight = weight / weight_of_a_row(weight.mean(), bool((weight % 1).any()), options)
+        coding = Coding(options, weight, rows, self.from_file)
         dataset = encode_attributes(
             frame, self.target, classes, label, self.roles, coding, self.row_labels
         )
         if not self.from_file and (notes := variant_notes(self.target, self.labels)):
             dataset = replace(dataset, notes=[*notes, *dataset.notes])
-        dataset = dataset if weight is None else dataset.weighted(weight)
+        if weight is not None:
+            dataset = dataset.weighted(weight)
+            if options.searches and weight.mean() > _MOST_REPEATS and not dataset.is_counted:
+                dataset = replace(dataset, notes=[*dataset.notes, _WEIGHTS_ARE_REPEATS])
         if (
             options.class_weight is None
             or (counts := has_weight(options.class_weight, classes)).all()
@@ -115,6 +138,14 @@ class TrainingTable:
         if not counts[label].any():
             raise InputError(Cure("class_weight"), " gives every row a weight of zero.")
         return dataset.take(counts[label].nonzero()[0])
+
+
+def weight_of_a_row(mean: float, has_fractions: bool, options: Options) -> float:
+    """What the weights are divided by, so that they count rows as limits and pruning expect.
+
+    Boosting's weights sum to 1. A survey's are large, and a search would take them for evidence.
+    """
+    return mean if mean < 1 or (has_fractions and options.searches) else 1
 
 
 def encode_attributes(

@@ -58,7 +58,8 @@ def to_frame(X: Any) -> Frame:
     array = np.array(X, object) if isinstance(X, list | tuple) else np.asarray(X)
     if array.ndim != 2:
         raise InputError(
-            "X must be a table, with the same number of values in each row. "
+            f"X must be a table in memory, with the same number of values in each row; this "
+            f"{type(X).__name__} is not. "
             "Reshape your data: a single example is a list that holds one row."
         )
     return _from_array(array)

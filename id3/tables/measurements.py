@@ -10,7 +10,7 @@ import numpy as np
 from id3.schema import Notation
 from id3.support.arrays import Array
 from id3.support.errors import Cure, InputError, plural, quote
-from id3.support.spelling import parse_number, read_number, split_unit, unit_key
+from id3.support.spelling import DURATION, parse_number, read_number, split_unit, unit_key
 from id3.support.times import DAY, is_time_of_day, parse_time
 from id3.support.values import Value, is_number
 from id3.tables import conventions
@@ -76,7 +76,7 @@ def _likely_ways(values: list[Value]) -> tuple[str, str] | None:
     words = [text for text in texts if parse_number(text) is None]
     maybe = filter(_COULD_BE_A_TIME.fullmatch, words)
     times = sum(any(_parse_time(text, order) is not None for order in ORDERS) for text in maybe)
-    if times > filled / 2:
+    if times > filled / 2 and not any("day" in t and DURATION.fullmatch(t) for t in words):
         return ORDERS
     others = sum(not _is_figure(split_unit(text)) for text in words)
     return MARKS if filled and others <= filled / 2 else None

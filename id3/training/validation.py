@@ -47,6 +47,7 @@ class Trial(NamedTuple):
     truth: Array
     weight: Array
     fit_seconds: float = 0.0
+    weight_of_a_witness: float = 1.0  # a heavy row is no more evidence than a light one
 
     @property
     def predicted(self) -> Array:
@@ -87,13 +88,14 @@ def as_classifier(model: Model) -> Classifier:
 def cross_validate(dataset: Dataset, learn: Learner, folds: Sequence[Array]) -> list[Trial]:
     """For each fold, learn from the other rows, and classify the fold's."""
     weight, trials = 1 if dataset.weight is None else dataset.weight, []
+    witness = 1.0 if dataset.is_counted else float(np.average(weight, weights=weight * 1.0))
     for number, held in enumerate(folds, 1):
         with progress.stage(f"Fold {number} of {len(folds)}"):
             classifier, seconds = timed(learn, dataset.weighted(weight - held))
         rows = held.nonzero()[0]
         test = dataset.take(rows)
         ends = classifier.descend(partial(_cells_of, test))
-        trials.append(Trial(classifier, ends, test.label, held[rows], seconds))
+        trials.append(Trial(classifier, ends, test.label, held[rows], seconds, witness))
     return trials
 
 
@@ -109,12 +111,13 @@ def _cells_of(dataset: Dataset, columns: Sequence[int]) -> tuple[Array, None]:
 def deal(dataset: Dataset, n_folds: int | None = None) -> list[Array]:
     """For each fold, how much of each row's weight it holds out.
 
-    Each fold draws its share of each class at random, as from a pack of cards in which a whole
-    weight is that many cards. The pack is sorted first, so the order of the rows does not matter.
+    Each fold draws its share of each class at random, as from a pack of cards. A row is one card,
+    or it would meet itself in training; but a line of counts is a card for each row that it counts.
+    The pack is sorted first, so the order of the rows does not matter.
     Unless `n_folds` is given, a large table gets only the first of five.
     """
     weight = np.ones(len(dataset.label), np.int64) if dataset.weight is None else dataset.weight
-    is_whole = weight.dtype.kind == "i" and weight.sum() < _MOST_CARDS
+    is_whole = dataset.weight is None or (dataset.is_counted and weight.sum() < _MOST_CARDS)
     fingerprint = _fingerprints(dataset)
     order = np.lexsort(
         (fingerprint, dataset.label) if is_whole else (weight, fingerprint, dataset.label)
@@ -166,7 +169,11 @@ def class_codes(labels: RawColumn, known: Sequence[Value]) -> tuple[Array, list[
 def refuse_strangers(truth: Array, classes: Sequence[Value], known: Sequence[Value]) -> None:
     """One new class can happen. Nothing but new classes is another spelling, or another column."""
     if truth.min() >= len(known):
+        new, old = (
+            f"the {'text' if isinstance(label, str) else 'value'} {quote(label)}"
+            for label in (classes[truth[0]], known[0])
+        )
         raise InputError(
-            f"The held-out rows' classes, such as {quote(classes[truth[0]])}, are none of those in "
-            f"training, such as {quote(known[0])}. Spell them alike."
+            f"The held-out rows' classes, such as {new}, are none of those in training, such as "
+            f"{old}. Spell them alike, and give them the same type."
         )
