@@ -10,7 +10,7 @@ from id3 import gain
 from id3.export.json import load_model, save_model
 from id3.model import Fitted, model_of
 from id3.options import Options
-from id3.reading.source import PathLike
+from id3.reading.where import Selection, select
 from id3.reports import evaluation
 from id3.reports.document import RENDERERS, to_markdown
 from id3.reports.segments import find_segments
@@ -19,6 +19,7 @@ from id3.reports.summary import gains_as_data
 from id3.reports.working import work_out_gains, work_out_tree
 from id3.support import progress
 from id3.support.errors import InputError, cures_spelt, quote, suggest
+from id3.support.safe_write import PathLike
 from id3.tables.arguments import (
     as_parameter,
     checked_weights,
@@ -90,8 +91,7 @@ def gain_table(X: Any, y: Any, *, where: Where = (), **options: Any) -> "pd.Data
     """Every attribute's gain, best first. `options` are ID3Classifier's."""
     import pandas as pd
 
-    dataset, growth = _dataset(X, y, options)
-    data = gains_as_data(work_out_gains(dataset, growth, _clauses(where)))
+    data = gains_as_data(work_out_gains(*_rows(X, y, where, options)))
     gains = pd.DataFrame(data.pop("attributes"))
     gains.attrs = data
     return gains
@@ -129,8 +129,8 @@ def steps(
     """
     if format not in RENDERERS:
         raise InputError(f"format must be text, markdown or latex, not {format!r}.")
-    dataset, growth = _dataset(X, y, options)
-    working = work_out_tree(dataset, growth, labelled_rows(validation), _clauses(where), depth)
+    dataset, growth, selection = _rows(X, y, where, options)
+    working = work_out_tree(dataset, growth, labelled_rows(validation), selection, depth)
     blocks = write_up(working, digits)
     written = Steps(RENDERERS[format](blocks))
     written.markdown = to_markdown(blocks)
@@ -281,11 +281,13 @@ def _training_table(X: Any, y: Any, options: dict[str, Any]) -> tuple[TrainingTa
     return training_table(X, y, weights, *features), growth
 
 
-def _dataset(X: Any, y: Any, options: dict[str, Any]) -> tuple[Dataset, Options]:
+def _rows(
+    X: Any, y: Any, where: Where, options: dict[str, Any]
+) -> tuple[Dataset, Options, Selection | None]:
     table, growth = _training_table(X, y, options)
     dataset = table.encode(growth)
     warn(*dataset.notes)
-    return dataset, growth
+    return dataset, growth, select(table, _clauses(where), growth.missing)
 
 
 def _clauses(where: Where) -> Sequence[str]:

@@ -10,6 +10,8 @@ the nodes, so Python's stack never deepens however deep the tree is.
 
 from collections.abc import Generator
 
+import numpy as np
+
 from id3.counting.nodes import Nodes, Split
 from id3.splitting.chooser import choose
 from id3.splitting.plan import Plan
@@ -19,7 +21,10 @@ Call = Generator["Call", None, Split | None]
 
 
 def id3(nodes: Nodes, plan: Plan) -> Call:
-    """Grow a subtree under each of `nodes`, and return how they were split."""
+    """Grow a subtree under each of `nodes`, and return how they were split.
+
+    The driver joins what all the calls return into one tree.
+    """
     # Stop: a leaf needs no test. It predicts the commonest class of its rows.
     nodes = nodes.without(is_leaf(nodes, plan))
     if not nodes:
@@ -42,7 +47,7 @@ def is_leaf(nodes: Nodes, plan: Plan) -> Array:
     """Which nodes are leaves whatever the attributes say: the pure, and those at a limit."""
     is_pure = nodes.counts.present == 1
     if nodes.depth == plan.max_depth:
-        return is_pure | True
+        return np.ones_like(is_pure)
     if plan.least_to_split:
         return is_pure | (nodes.counts.rows < plan.least_to_split)
     return is_pure

@@ -143,12 +143,9 @@ class ID3Classifier(ClassifierMixin, BaseEstimator):
 
     def decision_path(self, X: Any) -> csr_matrix:
         """A sparse [row, node] matrix, with 1 where the row passes through the node."""
-        node = self.apply(X)
-        row, shape, passes = np.arange(len(node)), (len(node), self.tree_.node_count), []
-        while len(row):
-            passes.append((row, node))
-            row, node = row[node > 0], self.tree_.parent[node[node > 0]]
-        row, node = np.hstack(passes)
+        ends = self.apply(X)
+        row, node = np.hstack(list(self.tree_.passes(ends)))
+        shape = len(ends), self.tree_.node_count
         return csr_matrix((np.ones(len(row), np.intp), (row, node)), shape)
 
     def apply(self, X: Any) -> Array:

@@ -44,7 +44,7 @@ def error_rate(counts: Array) -> Array:
 
 def remainder(branches: Array, impurity: Impurity = entropy) -> Array:
     """Σ |Sv| / |S| H(Sv): what is left after a test, with each branch weighted by its size."""
-    by_class = branches.swapaxes(0, 1)
+    by_class = branches.swapaxes(0, 1)  # [branch, class] as [class, branch], since classes go first
     sizes = by_class.sum(axis=0)
     return share((sizes * impurity(by_class)).sum(axis=0), sizes.sum(axis=0))
 

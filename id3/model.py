@@ -30,7 +30,7 @@ class Model:
     @cached_property
     def class_rows(self) -> Array:
         """The training rows of each class."""
-        return self.tree.counts.dense(np.zeros(1, np.intp), len(self.schema.classes))[0]
+        return self.tree.counts.at_root(len(self.schema.classes))
 
     @cached_property
     def class_weight(self) -> Array | None:
@@ -86,12 +86,20 @@ class Model:
             raise InputError(
                 f"There are {len(classes):,} classes. Name one with ", Cure("positive"), "."
             )
-        return self.class_rank.index(len(classes) - 1)
+        return self.rarest
 
     @cached_property
     def class_rank(self) -> list[int]:
         """Each class's place when the commonest in training comes first: the order for display."""
         return (-self.class_rows).argsort(kind="stable").argsort().tolist()
+
+    @property
+    def commonest(self) -> int:
+        return self.class_rank.index(0)
+
+    @property
+    def rarest(self) -> int:
+        return self.class_rank.index(len(self.class_rank) - 1)
 
     def named_counts(self, counts: dict[int, float]) -> dict[Value, float]:
         ranked = sorted(counts, key=self.class_rank.__getitem__)

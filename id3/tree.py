@@ -65,6 +65,10 @@ class ClassCounts:
         run = slice(self.bounds[node], self.bounds[node + 1])
         return dict(zip(self.label[run].tolist(), self.count[run].tolist()))
 
+    def at_root(self, n_classes: int) -> Array:
+        """The first node's count of every class."""
+        return self.dense(np.zeros(1, np.intp), n_classes)[0]
+
     def dense(self, nodes: Array, n_classes: int) -> Array:
         """A row of counts for each of `nodes`."""
         chosen = self.take(nodes)

@@ -519,3 +519,15 @@ def test_the_accounting_format_has_debts_and_zeros(tmp_path):
     cells = [" $(1,201.34)", " $ -   ", " $     7.50 ", "$20.25", "($3.10)"]
     (tmp_path / "t.csv").write_text(as_csv(cells))
     assert first_column(tmp_path / "t.csv") == [-1201.34, 0, 7.5, 20.25, -3.1]
+
+
+def test_thousands_beside_ungrouped_numbers_are_not_fractions(tmp_path, either_parser):
+    cells = [*map(str, range(1000, 1010)), *(f"12.3{i}5" for i in range(10))]
+    (path := tmp_path / "t.csv").write_text(as_csv(cells, delimiter=";"))
+    assert first_column(path, decimal=",")[-1] == 12395
+    with pytest.raises(id3.InputError, match="decimal"):
+        first_column(path)
+
+
+def test_true_is_not_one_point_nought():
+    assert id3.information_gain([True, True, 1.0, 1.0], [*"ppqq"]) == 1

@@ -202,3 +202,17 @@ def test_a_threshold_is_judged_as_it_predicts(cli):
     assert (
         judged["accuracy"] < cli("evaluate", "m.json", CHURN, "--format", "json").json()["accuracy"]
     )
+
+
+def test_a_class_of_no_weight_is_still_judged(cli):
+    weights = "--class-weight", "yes=0"
+    fit = cli("fit", CHURN, "--accurate", *weights, "--format", "json").json()
+    models = cli("compare", CHURN, *weights, "--format", "json").json()["models"]
+    assert models[2]["accuracy"] == 0.68
+    assert fit["expected_accuracy"] in (0.68, None)
+
+
+def test_small_weights_do_not_widen_the_interval(tennis):
+    X, y = id3.read_table(TENNIS)
+    light = id3.evaluate(tennis, X, y, [0.01] * 14)
+    assert light.interval == pytest.approx(id3.evaluate(tennis, X, y).interval)

@@ -5,6 +5,7 @@ import pytest
 
 import id3
 from id3.options import Options, Roles
+from id3.reading.where import select
 from id3.reports.working import work_out_gains, work_out_tree
 from id3.tables.arguments import training_table
 from id3.tables.dataset import TrainingTable
@@ -120,7 +121,33 @@ def test_where_sends_blanks_as_the_tree_does(seed):
     chance = random.Random(seed)
     X = {name: chance.choices(["a", "b", "c", None], k=60) for name in "pqr"}
     y = chance.choices("xy", k=60)
-    dataset = training_table(X, y).encode(options := Options(missing="common"))
+    table = training_table(X, y)
+    dataset = table.encode(options := Options(missing="common"))
     for node in work_out_tree(dataset, options).nodes[1:]:
         where = [re.sub(r" (?:= |in \{)(\w).*", r"=\1", clause) for clause in node.path]
-        assert work_out_gains(dataset, options, where).nodes[0].counts == node.counts
+        assert (
+            work_out_gains(dataset, options, select(table, where, "common")).nodes[0].counts
+            == node.counts
+        )
+
+
+def test_where_keeps_the_whole_tables_balance():
+    X, y = id3.read_table(TENNIS)
+    where = {"Outlook": "Sunny"}
+    weights = {"Yes": 14 / 18, "No": 14 / 10}
+    balanced = id3.steps(X, y, where=where, class_weight="balanced")
+    assert balanced == id3.steps(X, y, where=where, class_weight=weights)
+    assert "gain = 0.842 - 0.000 = 0.842" in balanced
+
+
+def test_where_takes_each_rows_own_number_and_not_its_bins():
+    X, y = {"x": [i + 0.5 for i in range(100)]}, [*"pq"] * 50
+    assert id3.gain_table(X, y, where=["x<=30"], max_bins=4).attrs["rows"] == 30
+
+
+def test_rows_keep_their_numbers_when_one_weighs_nothing():
+    assert "3, 7, 12, 13" in id3.steps(*id3.read_table(TENNIS), sample_weight=[0] + [1] * 13)
+
+
+def test_a_column_of_counts_gets_a_hint(cli, write):
+    assert "--weight count" in cli("gain", write("a,count,y\nu,30,p\nv,2,p\nu,14,q\nv,30,q\n")).err

@@ -10,7 +10,7 @@ from id3.options import Options
 from id3.reading.source import ReadOptions
 from id3.reading.training_table import ColumnChoices
 from id3.support import limits
-from id3.web.server import create_app, listen
+from id3.web.server import _Request, create_app, listen
 from tests.helpers import DATASETS, TENNIS
 from tests.test_report import words_of
 
@@ -174,3 +174,9 @@ def test_it_listens_on_loopback_and_names_a_busy_port():
     with pytest.raises(id3.InputError, match="Cannot listen"):
         listen(server.port)
     server.server_close()
+
+
+def test_a_large_upload_stays_in_memory():
+    upload = {"file": (io.BytesIO(b"x" * 2_000_000), "t.csv")}
+    request = _Request.from_values(method="POST", data=upload)
+    assert isinstance(request.files["file"].stream, io.BytesIO)

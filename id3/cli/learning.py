@@ -26,6 +26,7 @@ from id3.options import Options
 from id3.reading.labelled import labelled_batches
 from id3.reading.source import ReadOptions, Source
 from id3.reading.training_table import ColumnChoices, read_training_table
+from id3.reading.where import select
 from id3.reports import summary
 from id3.reports.document import RENDERERS, Block, with_cures_spelt
 from id3.reports.expectation import expect
@@ -67,8 +68,8 @@ def _written(blocks: Iterable[Block], form: str = "text") -> str:
     return RENDERERS[form](with_cures_spelt(blocks, as_flag))
 
 
-def _dataset(path: str, choices: ColumnChoices, reading: ReadOptions, options: Options) -> Dataset:
-    dataset = read(path, choices, reading).encode(options)
+def _dataset(table: TrainingTable, options: Options) -> Dataset:
+    dataset = table.encode(options)
     note(*dataset.notes, *summary.column_notes(dataset.schema, options))
     return dataset
 
@@ -98,7 +99,9 @@ def gain(
       id3 gain weather.csv --where Outlook=Sunny --steps
       cat weather.csv | id3 gain - --digits 5
     """
-    working = work_out_gains(_dataset(table, choices, reading, options), options, where, show_steps)
+    training = read(table, choices, reading)
+    dataset = _dataset(training, options)
+    working = work_out_gains(dataset, options, select(training, where, options.missing), show_steps)
     if form == "json":
         emit_json(summary.gains_as_data(working))
     else:
@@ -145,7 +148,8 @@ def fit(
     check_outputs([output, image], [table, validation or table, *glob(table, recursive=True)])  # noqa: PTH207
     refuse_document_ending(output, "A model is .json; for a picture, use --image.")
     if image:
-        from id3.export.graphviz import draw, image_format
+        from id3.export.graphviz import draw
+        from id3.export.render import image_format
 
         image_format(image)
     expected = None
@@ -177,6 +181,8 @@ def fit(
     text, is_folded = text_for_a_screen(model)
     emit(text)
     emit("\n" + _written(summary.describe_fit(model, expected)))
+    if expected is None:
+        emit("For the accuracy to expect on new rows, run id3 compare.")
     if is_folded:
         emit("For the whole tree, save it with -o MODEL and run id3 export MODEL.")
 
@@ -212,9 +218,12 @@ def steps(
     """
     check_outputs([output], [table, validation or table])
     refuse_document_ending(output, "Write .txt, .md or .tex, or print the page of id3 report.")
-    dataset = _dataset(table, choices, reading, options)
+    training = read(table, choices, reading)
+    dataset = _dataset(training, options)
     held_out = read_held_out(validation, dataset.schema, reading, choices.weight)
-    working = work_out_tree(dataset, options, held_out, where, depth)
+    working = work_out_tree(
+        dataset, options, held_out, select(training, where, options.missing), depth
+    )
     form = format_of(output, form, {".md": "markdown", ".tex": "latex"})
     emit(_written(write_up(working, digits), form), output)
 

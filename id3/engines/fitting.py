@@ -113,7 +113,7 @@ def fit_in_engine(chunks: Parts, job: Job) -> tuple[Model, list[str]]:
             coded[name] = binned._replace(column=coded[name].column, notes=coded[name].notes)
             coders[name] = coding.by_bin(binned.scale()[0])
 
-    columns, attributes = lay_out(job.names, list(coded.values()), len(classes))
+    columns, attributes = lay_out(list(coded.values()), len(classes))
     schema = Schema(columns, job.target, classes, True, *as_features(job.roles, columns))
     order = [job.target, *(job.names[index] for index in attributes.column)]
     dtype = np.min_scalar_type(attributes.width.max(initial=len(classes)))

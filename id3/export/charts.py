@@ -11,11 +11,10 @@ import numpy as np
 from id3.export.colours import INK, LINE, MUTED, WHITE, blend, class_colour
 from id3.export.labels import grid, swatch, wrapped, written
 from id3.export.render import font_list, image_format, render
-from id3.reading.source import PathLike
 from id3.support import progress
 from id3.support.arrays import Array
 from id3.support.display import show, show_count
-from id3.support.safe_write import write_bytes
+from id3.support.safe_write import PathLike, write_bytes
 
 _MOST_CLASSES, _MOST_CURVES = 10, 8
 _SIDE, _GAP = 340, 100  # of each square panel, and between the two, in points

@@ -12,11 +12,10 @@ from id3.export.folding import SMALL_TREE, Box, outline
 from id3.export.render import TooLargeForBitmap, font_list, image_format, render
 from id3.model import Fitted, Model, find_class, model_of
 from id3.predictor import predict
-from id3.reading.source import PathLike
 from id3.support import progress
 from id3.support.display import show
 from id3.support.errors import Cure, InputError, quote_some
-from id3.support.safe_write import write_bytes
+from id3.support.safe_write import PathLike, write_bytes
 from id3.support.values import Value
 from id3.tables.frames import to_frame
 

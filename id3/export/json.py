@@ -10,12 +10,12 @@ import numpy as np
 
 from id3.model import Model
 from id3.options import Options
-from id3.reading.source import PathLike, existing_file
+from id3.reading.source import existing_file
 from id3.schema import Column, Kind, Notation, Reason, Schema
 from id3.support import limits, progress
 from id3.support.arrays import Array
 from id3.support.errors import Cure, InputError, quote
-from id3.support.safe_write import write_bytes
+from id3.support.safe_write import PathLike, write_bytes
 from id3.support.values import LARGEST_EXACT, Value, plain
 from id3.tree import AT_MOST, LEAF, MISSING, ClassCounts, Tree
 
@@ -51,7 +51,7 @@ def load_model(path: PathLike) -> Model:
 
 
 def from_json(data: bytes, path: str) -> Model:
-    cure = "Make a model with: id3 fit TABLE -o MODEL"
+    cure = "Fit a tree and save it, to make one."
     try:
         document = json.loads(data)
     except (ValueError, RecursionError):
@@ -140,6 +140,7 @@ def _written_options(options: Options) -> dict[str, Any]:
         name: value
         for name, declared in Options.declared().items()
         if (value := getattr(options, name)) != declared.default
+        or (isinstance(value, float) and isinstance(declared.default, int))  # a share, not rows
     }
     if isinstance(weights := options.class_weight, Mapping):  # JSON's keys can only be text
         asked["class_weight"] = [[plain(label), weight] for label, weight in weights.items()]

@@ -10,8 +10,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from id3.reading.source import PathLike
 from id3.support.errors import Cure, InputError, quote, quote_some
+from id3.support.safe_write import PathLike
 
 FORMATS = ("svg", "png", "pdf", "dot")
 DEBIAN_PACKAGES = "libx11-6 libxext6 libxrender1 libglib2.0-0 libexpat1 fonts-dejavu-core"

@@ -14,7 +14,6 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from id3.reading.header import EMPTY_ROWS_NOTE, Layout
-from id3.reading.numbers import plain_pattern
 from id3.reading.source import Source
 from id3.reading.table import Batch, tidy
 from id3.support import progress
@@ -22,10 +21,12 @@ from id3.support.arrays import Array
 from id3.support.threads import thread_map
 from id3.support.tuning import tuning
 from id3.tables.arrow import from_arrow, to_numpy
+from id3.tables.conventions import plain_pattern
 from id3.tables.raw import RawColumn
 
 _PLAIN_NUMBER = f"^{plain_pattern('.')}$"
-_COULD_BE_THOUSANDS = r"^-?[1-9][0-9]{0,2}(\.[0-9]{3})?$|^0$"
+_WHOLE = "^[^.]*$"
+_WHOLE_OR_THOUSANDS = _WHOLE + r"|^-?[1-9][0-9]{0,2}\.[0-9]{3}$"
 
 
 class _Irregular(Exception):
@@ -38,6 +39,7 @@ class RegularText:
     codec: str
     delimiter: str
     layout: Layout
+    decimal: str | None  # the mark, if the user named it
 
     def read(self, as_text: Collection[int]) -> list[RawColumn] | None:
         progress.report(f"Reading {self.source.name}")
@@ -93,7 +95,7 @@ class RegularText:
             if (
                 index is not None
                 and index not in as_text
-                and (numbers := _numbers(parsed[position]))
+                and (numbers := _numbers(parsed[position], self.decimal))
             ):
                 return numbers, numbers
             column = from_arrow(parsed[position])
@@ -118,13 +120,15 @@ def _is_irregular(cell: object) -> bool:
     return "\n" in cell or "\r" in cell or "\0" in cell or (cell[0] == " " and '"' in cell)
 
 
-def _numbers(column: pa.ChunkedArray) -> RawColumn | None:
+def _numbers(column: pa.ChunkedArray, decimal: str | None) -> RawColumn | None:
     """A column of many plain numbers, parsed without making a Python string of each."""
     if not column.num_chunks or len(column.chunk(0).dictionary) < tuning.values_worth_arrow_parsing:
         return None
     texts = pa.chunked_array([chunk.dictionary for chunk in column.chunks])
-    if not _all_match(texts, _PLAIN_NUMBER) or _all_match(texts, _COULD_BE_THOUSANDS):
+    if not _all_match(texts, _PLAIN_NUMBER):
         return None
+    if (decimal == "," or _all_match(texts, _WHOLE_OR_THOUSANDS)) and not _all_match(texts, _WHOLE):
+        return None  # its points may not be decimal marks
     parts = []
     for chunk in column.chunks:
         filled = pc.replace_substring_regex(chunk.dictionary, "^$", "nan").cast(pa.float64())

@@ -11,12 +11,12 @@ from typing import cast
 
 from id3.reading.declared import as_declared
 from id3.reading.header import COMMENT, Record, find_layout
-from id3.reading.names import Matcher
 from id3.reading.source import ReadOptions
 from id3.reading.table import TableFile
 from id3.reading.text import Text
 from id3.support import limits
 from id3.support.errors import Cure, InputError, quote
+from id3.support.spelling import Matcher
 from id3.support.tuning import tuning
 from id3.support.values import Value
 
@@ -53,7 +53,7 @@ def open_delimited(text: Text, options: ReadOptions, known_names: Collection[str
     if is_large and delimiter.isascii() and delimiter != " " and not one_column:
         from id3.reading.arrow_csv import RegularText
 
-        regular = RegularText(text.source, text.codec, delimiter, layout)
+        regular = RegularText(text.source, text.codec, delimiter, layout, options.decimal)
         return replace(table, batches=regular.batches, read_quickly=regular.read)
     return table
 

@@ -5,12 +5,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from id3.reading import numbers
 from id3.reading.header import data_as_header
 from id3.reading.table import TableFile
 from id3.support.errors import Cure, Message, quote, quote_some
+from id3.support.spelling import parse_number
 from id3.support.values import is_number
-from id3.tables.kinds import is_rating
+from id3.tables.conventions import MARKS, filled_texts
+from id3.tables.measurements import is_rating
 from id3.tables.raw import RawColumn
 
 _TOTAL = re.compile(
@@ -66,7 +67,7 @@ def find_odd_row(
         cell = column.cell(last)
         if isinstance(cell, str) and _TOTAL.fullmatch(cell) and _is_alone(column, last):
             others = [each.cell(last) for each in columns if each is not column]
-            only_figures = numbers.examine(numbers.filled_texts(others)).marks
+            only_figures = _marks(filled_texts(others))
             if only_figures or (column is columns[0] and cell.lower() not in ("average", "mean")):
                 return last, Message(f"this row ({quote(cell)}) looks like totals. ", _OVERRULE)
     return None
@@ -75,9 +76,7 @@ def find_odd_row(
 def _could_be_a_value(name: str, column: RawColumn) -> bool:
     if isinstance(column.values, np.ndarray):
         return is_number(name)
-    return name in column.values or bool(
-        numbers.examine([name, *numbers.filled_texts(column.values[:100])]).marks
-    )
+    return name in column.values or bool(_marks([name, *filled_texts(column.values[:100])]))
 
 
 def _repeated_header(names: Sequence[str], columns: Sequence[RawColumn]) -> int | None:
@@ -93,8 +92,8 @@ def _is_units(columns: Sequence[RawColumn]) -> bool:
     filled = [column for column in columns if column.cell(0) is not None]
     if not all(isinstance(c.cell(0), str) and _is_alone(c, 0) for c in filled):
         return False
-    words = [column for column in filled if numbers.filled_texts([column.cell(0)])]
-    if any(numbers.examine([str(column.cell(0))]).marks for column in words):
+    words = [column for column in filled if filled_texts([column.cell(0)])]
+    if any(_marks([str(column.cell(0))]) for column in words):
         return False
     if all(_BRACKETED.fullmatch(str(column.cell(0))) for column in filled):
         return True
@@ -115,14 +114,19 @@ def _all_others_repeat(column: RawColumn) -> bool:
 def _is_word_above_measurements(column: RawColumn) -> bool:
     rest = [
         text
-        for text in numbers.filled_texts(numbers.spelt_out(column.values[:100]))
+        for text in filled_texts([str(value) for value in column.values[:100] if value is not None])
         if text != column.cell(0)
     ]
-    marks = numbers.examine(rest).marks
+    marks = _marks(rest)
     return bool(rest and marks) and not is_rating(
-        np.array(numbers.to_numbers(rest, max(marks)), float)
+        np.array([parse_number(text, max(marks)) for text in rest], float)
     )
 
 
 def _is_alone(column: RawColumn, row: int) -> bool:
     return np.count_nonzero(column.codes == column.codes[row]) == 1
+
+
+def _marks(texts: Sequence[str]) -> set[str]:
+    """The decimal marks under which every text is a number."""
+    return {mark for mark in MARKS if all(parse_number(text, mark) is not None for text in texts)}

@@ -15,10 +15,6 @@ _ARFF = re.compile(r"(?:\s*+%[^\r\n]*+)*+\s*@relation\b", re.IGNORECASE)
 _JSON = re.compile(r'(?:\s*+(?:```|//|#)[^\r\n]*+)*+\s*(?:\[\s*(?:[\[{]|\]\s*$)|\{\s*["}])')
 
 
-def is_parquet(source: Source) -> bool:
-    return source.signature() == _PARQUET
-
-
 def open_table(
     source: Source, options: ReadOptions, known_names: Collection[str] = ()
 ) -> TableFile:

@@ -10,10 +10,11 @@ from typing import TYPE_CHECKING, Any
 
 from id3.model import Fitted, model_of
 from id3.reading.examples import Examples, open_examples
-from id3.reading.source import PathLike, ReadOptions, Source
+from id3.reading.source import ReadOptions, Source
 from id3.reading.table import Batch
 from id3.reading.training_table import ColumnChoices, read_training_table
 from id3.support import progress
+from id3.support.safe_write import PathLike
 from id3.support.values import LARGEST_EXACT
 from id3.tables.frames import READ_AS
 from id3.tables.raw import RawColumn

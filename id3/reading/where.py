@@ -3,9 +3,11 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
+from id3.options import Options
 from id3.reading.names import find_name
 from id3.schema import Column, Kind
 from id3.support.arrays import Array
@@ -13,7 +15,7 @@ from id3.support.display import show
 from id3.support.errors import Cure, InputError, Message, quote, suggest
 from id3.support.spelling import Matcher
 from id3.tables.conventions import read_as
-from id3.tables.dataset import Dataset
+from id3.tables.dataset import Dataset, TrainingTable
 
 _WHERE = Cure("where")
 _COMPARISONS = {
@@ -26,8 +28,16 @@ _COMPARISONS = {
 _SIGN = re.compile(f"(?=({'|'.join(_COMPARISONS)}))")  # overlapping, as a name may end in one
 
 
-def rows_where(dataset: Dataset, clauses: Sequence[str], missing: str) -> tuple[Array, list[str]]:
-    """The rows that pass, and the clauses in words. Values of one column are alternatives."""
+class Selection(NamedTuple):
+    table_rows: Array
+    path: list[str]  # the clauses in words
+
+
+def select(table: TrainingTable, clauses: Sequence[str], missing: str) -> Selection | None:
+    """The rows that pass the clauses, if there are any. Values of one column are alternatives."""
+    if not clauses:
+        return None
+    dataset = table.encode(Options())  # with no bins, so that each row has its own value
     schema = dataset.schema
     passes = np.ones(len(dataset.label), bool)
     wanted: dict[int, list[Array]] = defaultdict(list)
@@ -59,7 +69,7 @@ def rows_where(dataset: Dataset, clauses: Sequence[str], missing: str) -> tuple[
         passes &= np.logical_or.reduce(alternatives)
     if not passes.any():
         raise InputError(f"No rows have {' and '.join(words.values())}. Loosen ", _WHERE, ".")
-    return passes.nonzero()[0], list(words.values())
+    return Selection(dataset.table_rows[passes], list(words.values()))
 
 
 def _with_commonest(dataset: Dataset, column: Column, cells: Array, is_here: Array) -> Array:

@@ -15,7 +15,7 @@ from id3.predictor import read_cells
 from id3.reports import peers
 from id3.reports.document import Block, Heading, Line, Printable, Table
 from id3.reports.evaluation import Evaluation, measure
-from id3.schema import Kind, Schema
+from id3.schema import Schema
 from id3.support import progress
 from id3.support.arrays import Array
 from id3.support.display import show_by_column
@@ -235,11 +235,6 @@ def _p_value(is_right: Array, is_best_right: Array, weight: Array) -> float:
 
 
 def _unseen(schema: Schema, examples: Frame) -> dict[str, int]:
-    cells, is_word = read_cells(schema, examples, schema.used)
-    rows = {}
-    for line, column in enumerate(schema.columns[index] for index in schema.used):
-        if column.kind is not Kind.NUMERIC:
-            rows[column.name] = int(np.sum(cells[line] == len(column.values)))
-        elif is_word is not None:
-            rows[column.name] = int(is_word[line].sum())
-    return {name: count for name, count in rows.items() if count}
+    rows: dict[int, int] = {}
+    read_cells(schema, examples, schema.used, rows)
+    return {schema.columns[index].name: rows[index] for index in sorted(rows) if rows[index]}

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass, field
-from statistics import NormalDist
 from typing import Any
 
 import numpy as np
@@ -18,6 +17,7 @@ from id3.support.errors import InputError, plural, quote_some
 from id3.support.histograms import tally
 from id3.support.values import Value
 from id3.tables.raw import LabelledRows
+from id3.training.pruning import wilson_limit
 from id3.training.validation import Trial, as_classifier, class_codes, refuse_strangers
 
 _LARGEST_MATRIX = 12
@@ -133,7 +133,11 @@ def evaluate(
         classifier = classifier._replace(label=labels)
     classes, n_nodes = list(model.schema.classes), model.tree.node_count
     keys, weight = np.zeros((2, 0), np.int64)
+    squares, has_fractions = 0.0, False
     for rows in batches:
+        if rows.weight is not None:
+            squares += np.square(rows.weight, dtype=float).sum()
+            has_fractions |= bool((rows.weight % 1).any())
         truth, classes = class_codes(rows.labels, classes)
         keys = np.append(keys, truth * n_nodes + predict(model, rows.frame).node)
         weight = np.append(weight, np.ones(len(truth), int) if rows.weight is None else rows.weight)
@@ -143,7 +147,8 @@ def evaluate(
         raise InputError("There are no rows with a class to judge the tree by.")
     truth, node = np.divmod(keys[weight > 0].astype(np.intp), n_nodes)
     refuse_strangers(truth, classes, model.schema.classes)
-    trial = Trial(classifier, node, truth, weight[weight > 0])
+    witness = squares / weight.sum() if has_fractions else 1  # whole weights are counts
+    trial = Trial(classifier, node, truth, weight[weight > 0], weight_of_a_witness=witness)
     return measure([trial], classes, model)
 
 
@@ -200,14 +205,9 @@ def _name(figures: ClassFigures) -> str:
 
 
 def _wilson_interval(rate: float, rows: float) -> tuple[float, float]:
-    z = NormalDist().inv_cdf(0.975)
-    middle, spread = (
-        rate + z**2 / (2 * rows),
-        z * (rate * (1 - rate) / rows + z**2 / (4 * rows**2)) ** 0.5,
-    )
-    return max((middle - spread) / (1 + z**2 / rows), 0), min(
-        (middle + spread) / (1 + z**2 / rows), 1
-    )
+    limits = (wilson_limit(np.array(rate), np.array(rows), each) for each in (0.025, 0.975))
+    low, high = np.clip(list(limits), 0, 1).tolist()
+    return low, high
 
 
 def _by_score(trials: Sequence[Trial], label: int) -> tuple[Array, Array]:

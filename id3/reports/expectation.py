@@ -43,9 +43,8 @@ def findings(model: Model, expected: Evaluation | None) -> Iterator[str]:
     else:
         yield why_one_leaf(model)
     if expected is None:
-        yield "For the accuracy to expect on new rows, run id3 compare."
         return
-    majority = show(model.schema.classes[model.class_rank.index(0)])
+    majority = show(model.schema.classes[model.commonest])
     yield (
         f"Expect about {expected.accuracy:.1%} right on new rows, by cross-validation. "
         f"Always guessing {majority} gets {expected.majority_accuracy:.1%}."
@@ -78,6 +77,4 @@ def why_one_leaf(model: Model) -> str:
             Cure("root"),
             ".",
         )
-    if options != Options():
-        return "The tree is one leaf, as no test passes the limits or pruning. Loosen them."
-    return "The tree is one leaf, as no column that is left divides the rows."
+    return "The tree is one leaf: no test divides the rows within the limits, or pruning cut it."

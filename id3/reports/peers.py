@@ -57,7 +57,7 @@ def scikit_learn_like(options: Options, leaves: Iterator[int]) -> Learner:
         if most == 1:
             return learner(Options(max_depth=0, class_weight=options.class_weight))(dataset)
         if options.class_weight is not None:
-            class_rows = counts.dense(np.zeros(1, np.intp), dataset.attributes.n_classes)[0]
+            class_rows = counts.at_root(dataset.attributes.n_classes)
             weight = weigh_classes(options.class_weight, dataset.schema.classes, class_rows)
             weights = {label: weight[label] for label in counts.label.tolist()}
         return scikit_learn(**parameters, max_leaf_nodes=most, class_weight=weights)(dataset)

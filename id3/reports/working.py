@@ -1,6 +1,5 @@
 """The working of a gain table or a whole tree, node by node, as records with no formatting."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from enum import Enum
 
@@ -12,7 +11,7 @@ from id3.counting.memory import MemoryRows
 from id3.counting.nodes import Nodes
 from id3.model import Model
 from id3.options import Options
-from id3.reading.where import rows_where
+from id3.reading.where import Selection
 from id3.reports.candidates import Candidate, Detail, Record
 from id3.splitting.plan import Plan
 from id3.support.arrays import Array
@@ -101,13 +100,14 @@ class Working:
 
 
 def work_out_gains(
-    dataset: Dataset, options: Options, where: Sequence[str] = (), detailed: bool = False
+    dataset: Dataset, options: Options, where: Selection | None = None, detailed: bool = False
 ) -> Working:
     """One node's contest, held even if the node is pure."""
-    root, plan, rows, path = _start(dataset, options, None, where)
+    root, plan, dataset, path = _start(dataset, options, None, where)
     stump = fit_nodes(root, dataset.schema, replace(plan, max_depth=root.depth, root=None), None)
     work = _begin(stump.model, 0, path)
-    work.row_numbers = (rows + 1).tolist() if len(rows) <= MOST_ROWS_LISTED else []
+    if len(dataset.label) <= MOST_ROWS_LISTED:
+        work.row_numbers = (dataset.table_rows + 1).tolist()
     work.read(_record(root, plan, dataset), 0, MOST_CANDIDATES if detailed else 0)
     work.stop = Stop.PURE if len(work.counts) == 1 else None if work.winner else Stop.NO_TEST
     return Working(stump.model, plan, [work])
@@ -117,7 +117,7 @@ def work_out_tree(
     dataset: Dataset,
     options: Options,
     validation: LabelledRows | None = None,
-    where: Sequence[str] = (),
+    where: Selection | None = None,
     depth: int | None = None,
     most_nodes: int = MOST_NODES,
     most_details: int | None = None,
@@ -128,7 +128,7 @@ def work_out_tree(
     """
     if where and (options.searches or validation is not None):
         return _part_of_the_whole(dataset, options, validation, where, depth or 0)
-    root, plan, rows, path = _start(dataset, options, validation, where)
+    root, plan, dataset, path = _start(dataset, options, validation, where)
     fitted = fit_nodes(root, dataset.schema, plan, validation)
     tree = fitted.model.tree
     if depth is None:
@@ -141,7 +141,7 @@ def work_out_tree(
     # the rows are sent down the finished tree, and the contests to be shown are held again.
     n_tests = max(sum(bool(tree.children(work.node)) for work in works), 1)
     details_each = int(np.clip((most_details or np.inf) / n_tests, 3, MOST_CANDIDATES))
-    dataset = dataset.take(rows) if where else dataset
+    rows = dataset.table_rows
     reached = tree.descend(dataset.cells(tree.tested_columns))
     for depth, level in reversed(list(enumerate(tree.levels))):
         here = (reached >= level.start).nonzero()[0]
@@ -161,17 +161,16 @@ def _part_of_the_whole(
     dataset: Dataset,
     options: Options,
     validation: LabelledRows | None,
-    where: Sequence[str],
+    where: Selection,
     depth: int,
 ) -> Working:
     """These options weigh the whole tree, so `where` must pick one of its nodes."""
-    rows, path = rows_where(dataset, where, options.missing)
-    tree, part = train(dataset, options, validation).tree, dataset.take(rows)
+    tree, part = train(dataset, options, validation).tree, _part(dataset, options, where)
     ends, size = tree.descend(part.cells(tree.tested_columns)), part.class_counts().rows.item()
     common = set.intersection(*(set(tree.path(end)) for end in np.unique(ends).tolist()))
     if not np.isclose(tree.counts.rows[top := max(common)], size):
         raise InputError(
-            f"No node of the tree holds just the rows with {' and '.join(path)}. Leave out ",
+            f"No node of the tree holds just the rows with {' and '.join(where.path)}. Leave out ",
             Cure("where"),
             " to see its nodes.",
         )
@@ -181,17 +180,25 @@ def _part_of_the_whole(
 
 
 def _start(
-    dataset: Dataset, options: Options, validation: LabelledRows | None, where: Sequence[str]
-) -> tuple[Nodes, Plan, Array, list[str]]:
+    dataset: Dataset, options: Options, validation: LabelledRows | None, where: Selection | None
+) -> tuple[Nodes, Plan, Dataset, list[str]]:
     """The node that `where` picks, under the whole table's plan; its rows, and its path."""
     root, plan = prepare(dataset, options, validation)
     if not where:
-        return root, plan, np.arange(len(dataset.label)), []
-    rows, path = rows_where(dataset, where, options.missing)
-    part, depth = dataset.take(rows), len(path)
-    node = _nodes(part, np.zeros(len(rows), np.intp), part.class_counts(), depth)
+        return root, plan, dataset.to_learn_from(options), []
+    if isinstance(options.class_weight, str) and plan.class_weight is not None:
+        # It is the whole table that is balanced, and not this part of it.
+        weights = dict(zip(dataset.schema.classes, plan.class_weight.tolist()))
+        plan = replace(plan, options=replace(options, class_weight=weights))
+    part, depth = _part(dataset, options, where), len(where.path)
+    node = _nodes(part, np.zeros(len(part.label), np.intp), part.class_counts(), depth)
     deepest = None if plan.max_depth is None else max(plan.max_depth, depth)
-    return node, replace(plan, root=None, max_depth=deepest), rows, path
+    return node, replace(plan, root=None, max_depth=deepest), part, where.path
+
+
+def _part(dataset: Dataset, options: Options, where: Selection) -> Dataset:
+    rows = np.isin(dataset.table_rows, where.table_rows).nonzero()[0]
+    return dataset.take(rows).to_learn_from(options)
 
 
 def _nodes(dataset: Dataset, node: Array, counts: ClassCounts, depth: int) -> Nodes:

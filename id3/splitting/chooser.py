@@ -1,4 +1,8 @@
-"""Choosing each node's test. The fit, the gain table and the worked steps all come here."""
+"""Choosing each node's test. The fit, the gain table and the worked steps all come here.
+
+A node gets one test, unless `options.searches`: then its few best are all grown, and
+training/search.py keeps the one that leads to the best tree.
+"""
 
 from enum import Enum
 from functools import reduce
@@ -48,11 +52,13 @@ def hold_contest(nodes: Nodes, plan: Plan) -> Contest:
     """Score every attribute at every node. With default options the score is simply the gain."""
     options = plan.options
 
-    # Count each attribute's values against the classes, and work out the gain from the counts.
+    # Count each attribute's values against the classes, and give the counts to
+    # gain.information_gain. splitting/multiway.py does that for the textbook's kind of test.
     candidates = score_attributes(nodes, plan)
     score = candidates.gain
 
-    # The best of many thresholds or groupings gains something by chance. Some options allow for it.
+    # The best of many thresholds or groupings gains something by chance. Pruning and the search
+    # take that much off, as a charge.
     charge = charges(candidates, nodes, plan)
     if options.prune or options.searches:
         score = score - charge

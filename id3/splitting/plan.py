@@ -5,8 +5,6 @@ from dataclasses import dataclass
 from numbers import Integral
 from typing import NamedTuple
 
-import numpy as np
-
 from id3.counting.counts import Attributes
 from id3.gain import IMPURITIES, TIE, Impurity
 from id3.model import weigh_classes
@@ -64,7 +62,7 @@ def plan_for(options: Options, schema: Schema, attributes: Attributes, root: Cla
     rows = weight = root.rows.item(0)
     class_weight = None
     if options.class_weight is not None:
-        class_rows = root.dense(np.zeros(1, np.intp), attributes.n_classes)[0]
+        class_rows = root.at_root(attributes.n_classes)
         class_weight = weigh_classes(options.class_weight, schema.classes, class_rows)
         class_weight /= min(class_weight @ class_rows / rows, 1)  # as the rows' own weights are
         weight = class_weight @ class_rows

@@ -40,11 +40,25 @@ class Dataset:
     label: Array
     weight: Array | None = None
     notes: Sequence[str] = ()  # what the user should know about how the columns were read
+    kept: Array | None = None  # the table's rows that these are, unless they are all of them
+
+    @property
+    def table_rows(self) -> Array:
+        return np.arange(len(self.label)) if self.kept is None else self.kept
 
     def take(self, rows: Array) -> "Dataset":
         weight = None if self.weight is None else self.weight[rows]
-        codes = self.codes.take(rows, axis=1)
-        return replace(self, codes=codes, label=self.label[rows], weight=weight)
+        codes, kept = self.codes.take(rows, axis=1), rows if self.kept is None else self.kept[rows]
+        return replace(self, codes=codes, label=self.label[rows], weight=weight, kept=kept)
+
+    def to_learn_from(self, options: Options) -> "Dataset":
+        """Without the rows of any class that was given no weight."""
+        if options.class_weight is None:
+            return self
+        counts = has_weight(options.class_weight, self.schema.classes)[self.label]
+        if not counts.any():
+            raise InputError(Cure("class_weight"), " gives every row a weight of zero.")
+        return self if counts.all() else self.take(counts.nonzero()[0])
 
     def weighted(self, weight: Array) -> "Dataset":
         """A weight is a number of repeats, so a row with none is dropped."""
@@ -127,17 +141,10 @@ class TrainingTable:
         if not self.from_file and (notes := variant_notes(self.target, self.labels)):
             dataset = replace(dataset, notes=[*notes, *dataset.notes])
         if weight is not None:
-            dataset = dataset.weighted(weight)
+            dataset = replace(dataset, kept=rows).weighted(weight)
             if options.searches and weight.mean() > _MOST_REPEATS and not dataset.is_counted:
                 dataset = replace(dataset, notes=[*dataset.notes, _WEIGHTS_ARE_REPEATS])
-        if (
-            options.class_weight is None
-            or (counts := has_weight(options.class_weight, classes)).all()
-        ):
-            return dataset
-        if not counts[label].any():
-            raise InputError(Cure("class_weight"), " gives every row a weight of zero.")
-        return dataset.take(counts[label].nonzero()[0])
+        return dataset
 
 
 def weight_of_a_row(mean: float, has_fractions: bool, options: Options) -> float:
@@ -168,7 +175,7 @@ def encode_attributes(
         return encode_column(name, frame.column(index), roles, coding)
 
     coded = thread_map(encode_one, range(len(names)), frame.n_rows * len(names))
-    columns, attributes = lay_out(names, coded, len(classes))
+    columns, attributes = lay_out(coded, len(classes))
     dtype = np.min_scalar_type(attributes.width.max(initial=0))
     used = [each.codes for each in coded if not each.column.left_out]
     codes = np.array(used, dtype).reshape(len(used), len(label))
@@ -185,13 +192,10 @@ def as_features(roles: Roles, columns: Sequence[Column]) -> tuple[Any, Any]:
     return tuple(named), numeric
 
 
-def lay_out(
-    names: Sequence[str], coded: Sequence[Coded | None], n_classes: int
-) -> tuple[tuple[Column, ...], Attributes]:
-    """The schema's columns, and the attributes that remain. None stands for an ignored column."""
-    every = [each or left_out(name, Reason.ASKED) for name, each in zip(names, coded)]
-    columns = [each.column for each in every]
-    used = {index: each for index, each in enumerate(every) if not each.column.left_out}
+def lay_out(coded: Sequence[Coded], n_classes: int) -> tuple[tuple[Column, ...], Attributes]:
+    """The schema's columns, and the attributes that remain."""
+    columns = [each.column for each in coded]
+    used = {index: each for index, each in enumerate(coded) if not each.column.left_out}
     if not used and (found := [c.name for c in columns if c.kind is Kind.IDENTIFIER]):
         raise InputError(
             f"There is nothing to learn from: only identifiers are left ({quote_some(found)}), "

@@ -5,6 +5,7 @@ import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import islice
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -214,6 +215,6 @@ def _from_objects(cells: Sequence[Any]) -> RawColumn:
     values = list(map(plain, column.values))
     # To a dictionary, True is 1. In a column that mixes them, booleans go by their names.
     types = set() if {0, 1}.isdisjoint(values) else set(map(type, cells))
-    if types & {bool, np.bool_} and types & {int, np.int64}:
+    if types & {bool, np.bool_} and any(issubclass(t, Real) and t is not bool for t in types):
         return _from_objects([str(c) if isinstance(c, bool | np.bool_) else c for c in cells])
     return column.with_values(values)

@@ -47,6 +47,7 @@ def prepare(
     dataset: Dataset, options: Options, validation: LabelledRows | None = None
 ) -> tuple[Nodes, Plan]:
     """The root with its rows, and the plan for growing from it."""
+    dataset = dataset.to_learn_from(options)
     counts = dataset.class_counts()
     plan = plan_for(options, dataset.schema, dataset.attributes, counts)
     if options.split == "auto":

@@ -26,16 +26,20 @@ class Verdicts(NamedTuple):
     kept: Array  # no node above it is cut
 
 
+def wilson_limit(rate: Array, rows: Array, quantile: float) -> Array:
+    """One end of Wilson's score interval round a rate that was seen in so many rows."""
+    z = NormalDist().inv_cdf(quantile)
+    spread = z * np.sqrt(rate * (1 - rate) / rows + z**2 / (4 * rows**2))
+    return (rate + z**2 / (2 * rows) + spread) / (1 + z**2 / rows)
+
+
 def expected_errors(rows: Array, errors: Array, confidence: float) -> Array:
     """The upper end of a confidence interval round a leaf's errors. Small leaves have wide ones."""
-    z = -NormalDist().inv_cdf(confidence)
     rows, errors = np.maximum(rows, 1e-100), np.maximum(errors, 0)  # weights can underflow
 
     def upper_limit(errors: Array) -> Array:
-        """Wilson's score interval, with half an error added for continuity."""
-        rate = np.minimum((errors + 0.5) / rows, 1.0)
-        spread = z * np.sqrt(rate * (1 - rate) / rows + z**2 / (4 * rows**2))
-        return rows * (rate + z**2 / (2 * rows) + spread) / (1 + z**2 / rows)
+        """Half an error is added for continuity."""
+        return rows * wilson_limit(np.minimum((errors + 0.5) / rows, 1.0), rows, 1 - confidence)
 
     # With no errors the binomial limit is exact. Weights can give less than one error.
     faultless = rows * (1 - confidence ** (1 / rows))

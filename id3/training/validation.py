@@ -79,7 +79,7 @@ def as_classifier(model: Model) -> Classifier:
         descend,
         model.label,
         model.probability_of,
-        model.class_rank.index(0),
+        model.commonest,
         tree.n_leaves,
         tree.max_depth,
     )

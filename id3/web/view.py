@@ -59,12 +59,12 @@ class View:
         self.options, self.digits, self.validation = options, display.digits, validation
         self._working = _working_for_a_page(self.dataset, options, validation)
         self.model = model = self._working.model
-        rarest = model.schema.classes[model.class_rank.index(len(model.class_rank) - 1)]
+        rarest = model.schema.classes[model.rarest]
         self._positive = display.positive
         positive = rarest if display.positive is None else display.positive
         self.segments = find_segments(model, positive, _VALUES_IN_A_CONDITION)
         self.positive = model.positive_label(positive)
-        self.majority = model.schema.classes[model.class_rank.index(0)]
+        self.majority = model.schema.classes[model.commonest]
         self.matter = expectation.columns_that_matter(model)
         self.expected = expectation.expect(table, self.dataset, options, validation)
         progress.report("Writing the page")
