@@ -19,7 +19,7 @@ def gains(branches: Array, impurity: Impurity) -> tuple[Array, Array]:
     n_classes = branches.shape[1]
     if branches.size < tuning.slots_worth_a_memo or branches.dtype.kind == "f":
         return _worked_out(branches, impurity)
-    at_node, bits = branches[:, :, 0].sum(axis=0), _KEY_BITS // n_classes
+    at_node, bits = branches[:, :, 0].sum(axis=0, dtype=branches.dtype), _KEY_BITS // n_classes
     large = (at_node.max(axis=0) >> bits).nonzero()[0]
     if len(large) > at_node.shape[1] / 2:
         return _worked_out(branches, impurity)
@@ -31,7 +31,7 @@ def gains(branches: Array, impurity: Impurity) -> tuple[Array, Array]:
     )
     before = memo.take(node_key, mode="clip")
     gain = without_rounding(
-        (before - memo.take(key, mode="clip").sum(axis=0)) / at_node.sum(axis=0)
+        (before - memo.take(key, mode="clip").sum(axis=0)) / at_node.sum(axis=0, dtype=float)
     )
     divides = key.max(axis=0) < node_key
     if len(large):
@@ -40,6 +40,7 @@ def gains(branches: Array, impurity: Impurity) -> tuple[Array, Array]:
 
 
 def _worked_out(branches: Array, impurity: Impurity) -> tuple[Array, Array]:
+    branches = np.ascontiguousarray(branches, np.result_type(branches, np.intp))  # sums are faster
     sizes = branches.sum(axis=1)
     return information_gain(branches, impurity), sizes.max(axis=0) < sizes.sum(axis=0)
 
