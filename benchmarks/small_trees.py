@@ -87,7 +87,12 @@ def learners(only_id3):
         for n in SIZES:
             make = partial(tree, criterion=criterion, max_leaf_nodes=n)
             every[f"scikit-learn, {criterion}", n] = one_hot, make
-    search = partial(GridSearchCV, tree(criterion="entropy"), GRID, cv=5)
+    search = partial(
+        GridSearchCV,
+        tree(criterion="entropy"),
+        GRID,
+        cv=StratifiedKFold(5, shuffle=True, random_state=0),
+    )
     every["scikit-learn, entropy", "grid search"] = one_hot, search
     for n in SIZES:
         every["STreeD", n] = binary, partial(streed, n)

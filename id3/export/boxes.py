@@ -63,7 +63,10 @@ class Painter:
         captions = self._captions(top, path)
         if classes[_CLASSES_IN_LEGEND:]:
             captions.insert(0, f"and {len(classes) - _CLASSES_IN_LEGEND:,} more classes")
-        cells = [grid(rows), *(written(wrapped(text, 100), 12, MUTED) for text in captions), ""]
+        # Graphviz shares a long caption's width among the cells, so empty ones take most of it.
+        margin = "<TD></TD>" * 12 * bool(captions)
+        key = grid([f"{margin}<TD>{grid(rows)}</TD>{margin}"], 'BORDER="0" CELLPADDING="0"')
+        cells = [key, *(written(wrapped(text, 100), 12, MUTED) for text in captions), ""]
         return "<" + grid(f'<TD HEIGHT="4">{cell}</TD>' for cell in cells) + ">"
 
     def _captions(self, top: Box, path: Sequence[int]) -> list[str]:
