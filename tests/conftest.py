@@ -85,3 +85,12 @@ def any_counting(request, monkeypatch):
     """Small tables would otherwise never reach the ways of counting meant for large ones."""
     for name, size in TUNINGS[request.param].items():
         monkeypatch.setattr(tuning, name, size)
+
+
+@pytest.fixture(params=["careful", "fast"])
+def either_parser(request, monkeypatch):
+    if request.param == "fast":
+        monkeypatch.setattr(tuning, "small_file_bytes", 0)
+        monkeypatch.setattr(tuning, "values_worth_arrow_parsing", 5)
+        monkeypatch.setattr(tuning, "values_worth_bulk_parsing", 2)
+    monkeypatch.setattr(tuning, "cells_in_a_file_batch", 100)

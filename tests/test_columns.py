@@ -29,15 +29,6 @@ pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 CHANCE = random.Random(0)
 
 
-@pytest.fixture(params=["careful", "fast"])
-def either_parser(request, monkeypatch):
-    if request.param == "fast":
-        monkeypatch.setattr(tuning, "small_file_bytes", 0)
-        monkeypatch.setattr(tuning, "values_worth_arrow_parsing", 5)
-        monkeypatch.setattr(tuning, "values_worth_bulk_parsing", 2)
-    monkeypatch.setattr(tuning, "cells_in_a_file_batch", 100)
-
-
 def as_csv(cells, name="a", delimiter=","):
     """The cells beside a column that says nothing. The later half of the rows is class q."""
     file = io.StringIO()

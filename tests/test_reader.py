@@ -25,15 +25,6 @@ SCRIPTS = {
 TRICKY = ["a,b", "c;d", 'say "x"', "two\nlines", "NA", "None", "TRUE", "007", "e|f", "it's", None]
 
 
-@pytest.fixture(params=["careful", "fast"])
-def either_parser(request, monkeypatch):
-    if request.param == "fast":
-        monkeypatch.setattr(tuning, "small_file_bytes", 0)
-        monkeypatch.setattr(tuning, "values_worth_arrow_parsing", 5)
-        monkeypatch.setattr(tuning, "values_worth_bulk_parsing", 2)
-    monkeypatch.setattr(tuning, "cells_in_a_file_batch", 100)
-
-
 def rows_of(X, y):
     table = X.assign(**{y.name: y}).astype(object)
     return [list(table.columns), *table.where(table.notna(), None).to_numpy().tolist()]

@@ -18,7 +18,7 @@ from id3.tables.raw import RawColumn
 
 FOLDS = 5
 ROWS_FOR_ONE_FOLD = 100_000  # past this, one fold alone measures accuracy to 0.4 points
-_SEED = 0
+_SEED = 1
 _MOST_CARDS = 10**9  # that NumPy draws from
 
 # Some columns of the rows to classify, as Tree.descend takes them.
