@@ -522,3 +522,9 @@ def test_thousands_beside_ungrouped_numbers_are_not_fractions(tmp_path, either_p
 
 def test_true_is_not_one_point_nought():
     assert id3.information_gain([True, True, 1.0, 1.0], [*"ppqq"]) == 1
+
+
+def test_a_column_in_another_unit_is_refused_at_prediction(cli, write):
+    cli("fit", write(as_csv([i / 100 for i in TENS])), "-o", "model.json")
+    refused = cli("predict", "model.json", write(as_csv([f"{i}%" for i in TENS])), status=2)
+    assert "holds '10%', but training had plain numbers" in refused.err

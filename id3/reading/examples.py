@@ -164,6 +164,8 @@ class Examples:
             return raw
         raw = raw.listed()
         readings = self._readings(name, raw)
+        if column.kind is Kind.NUMERIC and not notation.time:
+            _refuse_another_unit(column, readings.words, len(raw.values))
         is_settled = bool(way)
         known = notation.dates if notation.time else notation.decimal
         if not way and readings.doubtful and not readings.against:
@@ -221,3 +223,16 @@ class Examples:
             self._noted.add(name)
             took = f"took {next(iter(bare))} to be in {quote(unit)}, the unit in training."
             self.table.notes.append(f"Column {quote(name)}: {took}")
+
+
+def _refuse_another_unit(column: Column, words: Sequence[str], n_values: int) -> None:
+    """A stray word is an unseen value, but a column in another unit would make every row one."""
+    with_unit = [word for word in words if split_unit(word)[1]]
+    if len(with_unit) > max(n_values / 2, 2):
+        unit = column.notation.unit
+        raise CellError(
+            with_unit[0],
+            f"column {quote(column.name)} holds {quote(with_unit[0])}, but training had "
+            f"{f'numbers in {quote(unit)}' if unit else 'plain numbers'}. Write them alike. A "
+            "workbook's numbers are read without their format, so its 45% is 0.45.",
+        )
