@@ -287,7 +287,7 @@ def _rows(
     table, growth = _training_table(X, y, options)
     dataset = table.encode(growth)
     warn(*dataset.notes)
-    return dataset, growth, select(table, _clauses(where), growth.missing)
+    return dataset, growth, select(table, _clauses(where), growth)
 
 
 def _clauses(where: Where) -> Sequence[str]:

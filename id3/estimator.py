@@ -283,7 +283,7 @@ def _checked_labels(y: Any) -> Any:
         raise InputError("ID3Classifier requires y to be passed, but the target y is None.")
     if isinstance(y, list | tuple):
         y = _exact_array(y)
-    elif not hasattr(y, "__arrow_c_stream__") and not hasattr(y, "__arrow_c_array__"):
+    elif not any(hasattr(y, sign) for sign in ("iloc", "__arrow_c_stream__", "__arrow_c_array__")):
         y = np.asarray(y)
     return y if len(getattr(y, "shape", [0])) == 1 else column_or_1d(np.asarray(y), warn=True)
 

@@ -114,6 +114,10 @@ KINDS = [
     ("a", [f"{i},-" for i in TENS], "numeric"),
     ("a", [*(f"{i} mins" for i in TENS), "200 minutes"], "numeric"),
     ("a", [f"{i} {['High', 'Mill', 'Low'][i % 3]} St" for i in TENS], "identifier"),
+    ("Customer ID", [f"CAD{1000 + i}" for i in range(12)], "identifier"),
+    ("ticket", [f"{i}A" for i in range(12)], "identifier"),
+    ("hour", [f"{i:02}" for i in range(24)] * 2, "numeric"),
+    ("a", [f"{20 + i}:15:00" for i in range(12)], "numeric"),
     ("NO2", CHANCE.sample(range(100), 12), "numeric"),
     ("num", CHANCE.sample(range(100), 12), "numeric"),
     ("a", [f"{i}%" for i in TENS], "numeric"),
@@ -123,6 +127,8 @@ KINDS = [
         for pattern in (
             *("%Y-%m-%d", "%d/%m/%Y", "%m/%d/%y", "%d.%m.%Y", "%d-%b-%y", "%B %d, %Y", "%Y/%m/%d"),
             *("%Y-%m-%dT%H:%M:%S+02:00", "%m/%d/%Y %I:%M %p", "%H:%M", "%Y-%m", "%b %Y"),
+            *("%Y/%m/%d %I:%M:%S %p GMT+5:30", "%Y%m%dT%H%M%S", "%a %b %d %H:%M:%S PDT %Y"),
+            "%Y-%m-%d %H:%M:%S +0000 UTC",
         )
     ),
 ]
@@ -528,3 +534,29 @@ def test_a_column_in_another_unit_is_refused_at_prediction(cli, write):
     cli("fit", write(as_csv([i / 100 for i in TENS])), "-o", "model.json")
     refused = cli("predict", "model.json", write(as_csv([f"{i}%" for i in TENS])), status=2)
     assert "holds '10%', but training had plain numbers" in refused.err
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (as_csv(["€850", "€1.100", "€1.250"]), "could be a fraction or thousands"),
+        (as_csv([f"{i} {['mW', 'MW'][i % 20 // 10]}" for i in TENS]), "different units"),
+        (as_csv([f"{14 + i}:30" for i in range(12)]), "'24:30' in column 'a' is no time of day"),
+        ("a,y\n" + "".join(f"u,${i % 30}.50\n" for i in range(90)), "continuous measurements"),
+        ("a,y,note\nu,p,odd\n" + "u,p,\nv,q,\n" * 4, "'note', is mostly blank"),
+        ("a,b,y\n" + "u,1,p\nv,2,q\n" * 5 + "\nEntropy,0.9,bits\n", "a note below the table"),
+    ],
+)
+def test_a_doubtful_file_is_asked_about(text, cause, cli, write):
+    assert cause in cli("fit", write(text), status=2).err
+
+
+def test_na_among_numbered_classes_is_no_class(write):
+    assert id3.read_table(write("a,y\nu,0\nv,1\nu,NA\n"))[1].tolist() == [0, 1]
+    assert id3.read_table(write("a,y\nu,EU\nv,NA\n"))[1].tolist() == ["EU", "NA"]
+
+
+def test_exported_python_reads_pandas_short_durations():
+    X = pd.DataFrame({"d": pd.to_timedelta([10, 20, 200, 300], unit="m")})
+    predict = exported(ID3Classifier().fit(X, [*"aabb"]))["predict"]
+    assert list(map(predict, X.to_dict("records"))) == [*"aabb"]

@@ -275,3 +275,17 @@ def test_a_table_without_its_header_gets_a_cure_that_works(start, write):
         id3.read_table(write("".join(lines)))
     assert stop.value.message.cures[0] == Cure("header", False)
     assert len(id3.read_table(write("".join(lines)), header=False)[1]) == len(lines)
+
+
+def test_arff_has_its_own_dates_tabs_and_comments(tmp_path):
+    head = "@relation r\n@attribute a date \"yy-MM-dd\"\n@attribute y {p,'5% q'}\n@data\n"
+    (path := tmp_path / "t.arff").write_text(head + "18-09-21\tp % early\n22-01-02,'5% q'\n")
+    X, y = id3.read_table(path)
+    assert X["a"].astype(str).tolist() == ["2018-09-21", "2022-01-02"]
+    assert y.tolist() == ["p", "5% q"]
+
+
+def test_oranges_short_header_marks_the_class(tmp_path):
+    (path := tmp_path / "t.tab").write_text("cD#y\tmS#who\tC#a\np\tAl\t1.5\nq\tBo\t2\n")
+    X, y = id3.read_table(path)
+    assert (X.to_dict("list"), y.name) == ({"a": [1.5, 2]}, "y")

@@ -113,3 +113,12 @@ def test_the_command_gives_a_probability(cli, tennis_file):
         in cli("export", tennis_file, "--format", "sql", "--proba", "yess", status=2).err
     )
     assert "needs --format sql" in cli("export", tennis_file, "--proba", "Yes", status=2).err
+
+
+def test_an_accountants_zero_is_not_taken_for_a_blank():
+    model = id3.ID3Classifier().fit({"m": ["$-", "$1.50", "$7.25", None, None]}, [*"aabcc"])
+    query = f"SELECT {id3.export_sql(model)} FROM (SELECT ? AS m)"
+    with closing(sqlite3.connect(":memory:")) as database:
+        assert database.execute(query, ["-"]).fetchone() == ("c",)
+        with pytest.raises(sqlite3.Error, match="must be a plain number"):
+            database.execute(query, ["$-"])

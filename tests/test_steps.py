@@ -126,7 +126,7 @@ def test_where_sends_blanks_as_the_tree_does(seed):
     for node in work_out_tree(dataset, options).nodes[1:]:
         where = [re.sub(r" (?:= |in \{)(\w).*", r"=\1", clause) for clause in node.path]
         assert (
-            work_out_gains(dataset, options, select(table, where, "common")).nodes[0].counts
+            work_out_gains(dataset, options, select(table, where, options)).nodes[0].counts
             == node.counts
         )
 

@@ -154,3 +154,18 @@ def test_an_order_is_cut_between_neighbours(options):
     assert (model.predict(frame(order)).tolist(), model.get_n_leaves()) == ([*"aabbb"], 2)
     ends_alike = id3.ID3Classifier(**options).fit(X, ["a", "b", "b", "a"] * 20)
     assert ends_alike.get_n_leaves() == 3
+
+
+def test_a_fold_may_lack_what_the_root_divides_by():
+    X, y = {"x": [*"u" * 20, "v"], "z": [*"pq" * 10, "p"]}, [*"aabb" * 5, "b"]
+    assert id3.compare(X, y, root="x").models[2].name == "ID3 your options"
+
+
+def test_a_limit_beyond_the_rows_leaves_no_gain():
+    X = {"x": [1.5, 2.5, 3.5, 4.5]}
+    assert id3.gain_table(X, [*"aabb"], min_samples_leaf=5)["gain"].tolist() == [0]
+
+
+def test_where_sends_blanks_to_the_commonest_bin():
+    X, y = {"x": [1.5, 2.5, 3.5, 4.5, 5.5, 9.5, 9.5, None, None] * 5}, [*"aaaaabbaa"] * 5
+    assert id3.gain_table(X, y, where="x>7.5", missing="common", max_bins=3).attrs["rows"] == 10

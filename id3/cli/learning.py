@@ -101,7 +101,7 @@ def gain(
     """
     training = read(table, choices, reading)
     dataset = _dataset(training, options)
-    working = work_out_gains(dataset, options, select(training, where, options.missing), show_steps)
+    working = work_out_gains(dataset, options, select(training, where, options), show_steps)
     if form == "json":
         emit_json(summary.gains_as_data(working))
     else:
@@ -221,9 +221,7 @@ def steps(
     training = read(table, choices, reading)
     dataset = _dataset(training, options)
     held_out = read_held_out(validation, dataset.schema, reading, choices.weight)
-    working = work_out_tree(
-        dataset, options, held_out, select(training, where, options.missing), depth
-    )
+    working = work_out_tree(dataset, options, held_out, select(training, where, options), depth)
     form = format_of(output, form, {".md": "markdown", ".tex": "latex"})
     emit(_written(write_up(working, digits), form), output)
 

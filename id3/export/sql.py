@@ -138,6 +138,8 @@ class _Number(_Cell):
         doubt = f"{self.reading.is_unread.format(self._digits)} AND {sql.has_digits.format(name)}"
         if notation.decimal == ",":  # a point may mark thousands
             doubt += f" OR {sql.is_text.format(name)} AND {self.text} LIKE '%.%'"
+        if notation.unit:  # an accountant's $- is no blank
+            doubt += f" OR TRIM({self._digits}) = '-' AND TRIM({self.text}) <> '-'"
         wanted = f"an ISO {notation.time}" if notation.time else "a plain number"
         message = sql.literal(f"id3: {self.column.name} must be {wanted}, not ")
         return sql.fail.format(name, message, doubt)

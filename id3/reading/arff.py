@@ -14,9 +14,12 @@ from id3.support.values import Value
 _WORD = r"""(?:'(?:\\.|[^'\\])*+'|"(?:\\.|[^"\\])*+"|[^\s,{}]++)"""
 _ATTRIBUTE = re.compile(
     rf"@attribute\s+(?P<name>{_WORD})\s*(?:(?P<values>\{{\s*{_WORD}(?:\s*,\s*{_WORD})*+\s*\}})"
-    r"|(?P<numeric>numeric|real|integer)\b|string\b|date\b)",
+    rf"|(?P<numeric>numeric|real|integer)\b|string\b|date\b\s*(?P<dates>{_WORD})?)",
     re.IGNORECASE,
 )
+_CELL = re.compile(rf"(?!%)({_WORD})|%.*|(?<=[^\s,])\t+(?=[^\s,%])")
+_JAVA_DATES = {"yyyy": "%Y", "yy": "%y", "MMM": "%b", "MM": "%m", "M": "%m", "dd": "%d", "d": "%d"}
+_JAVA_DATES |= {"HH": "%H", "mm": "%M", "ss": "%S", "'": "", '"': ""}
 
 
 def open_arff(text: Text) -> TableFile:
@@ -29,15 +32,17 @@ def open_arff(text: Text) -> TableFile:
         nonlocal number, line
         for number, line in enumerate(map(str.strip, text.lines()), 1):
             if attribute := _ATTRIBUTE.match(line):
-                name, values, numeric = attribute.groups()
+                name, values, numeric, dates = attribute.groups()
                 names.append(re.sub(r"\\(.)", r"\1", name[1:-1]) if name[0] in "'\"" else name)
                 kind = "categorical" if values else "numeric" if numeric else ""
-                declarations.append(Declaration(kind))
+                declarations.append(Declaration(kind, dates=_for_strptime(dates or "")))
                 yield f"@attribute a{number} {values or 'string'}"
             elif line.lower().startswith("@attribute"):
                 raise arff.BadAttributeType
+            elif line.lower().startswith("@relation"):
+                yield "@relation table"
             else:
-                yield "@relation table" if line.lower().startswith("@relation") else line
+                yield _CELL.sub(_with_commas, line).strip() if {"%", "\t"} & set(line) else line
 
     def rows() -> Iterator[tuple[int, list[Value]]]:
         try:
@@ -51,6 +56,15 @@ def open_arff(text: Text) -> TableFile:
 
     every = list(rows())
     return as_declared(table_of_rows(text.name, names, "line", every), declarations)
+
+
+def _with_commas(part: re.Match[str]) -> str:
+    """Weka also takes a tab between values, and a comment after them."""
+    return part[1] or "," * part[0].isspace()
+
+
+def _for_strptime(pattern: str) -> str:
+    return re.sub("|".join(_JAVA_DATES), lambda found: _JAVA_DATES[found[0]], pattern)
 
 
 _CAUSES = {

@@ -3,17 +3,19 @@
 import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
+from datetime import datetime
 from typing import NamedTuple
 
 from id3.reading.table import Batch, TableFile
 from id3.support.errors import quote_some
-from id3.support.values import is_number, plain
+from id3.support.values import Value, is_number, plain
 from id3.tables.raw import RawColumn
 
 
 class Declaration(NamedTuple):
     kind: str = ""  # "categorical", "numeric", or nothing
     role: str = ""  # "class", "aside" for one that is not to be learnt from, or nothing
+    dates: str = ""  # how they are written, for strptime
 
 
 _ORANGE_KINDS = (
@@ -24,6 +26,7 @@ _ORANGE_KINDS = (
 _ORANGE_ROLES = dict.fromkeys(["class", "c"], "class") | dict.fromkeys(
     ["meta", "m", "ignore", "i", "weight", "w"], "aside"
 )
+_MARKED = re.compile(r"(?!#)([cmi]?)([CDTS]?)#(.+)")
 
 
 def orange_declarations(kinds: Sequence[str], flags: Sequence[str]) -> list[Declaration] | None:
@@ -50,6 +53,19 @@ def orange_declarations(kinds: Sequence[str], flags: Sequence[str]) -> list[Decl
     ]
 
 
+def orange_names(table: TableFile) -> tuple[TableFile, list[Declaration]] | None:
+    """The table without the marks of Orange's short header, such as cD#play, and what they say."""
+    marks = [_MARKED.fullmatch(name) for name in table.names]
+    if sum(mark is not None for mark in marks) < 2:
+        return None
+    parts = [mark.groups() if mark else ("", "", name) for mark, name in zip(marks, table.names)]
+    declarations = [
+        Declaration(_ORANGE_KINDS[kind.lower()], _ORANGE_ROLES.get(role, "aside" * (kind == "S")))
+        for role, kind, _ in parts
+    ]
+    return replace(table, names=[name for *_, name in parts]), declarations
+
+
 def as_declared(
     table: TableFile,
     declarations: Sequence[Declaration],
@@ -66,15 +82,18 @@ def as_declared(
     if aside and not known_names:
         table.notes.append(f"Left out {quote_some(aside)}, which the file marks as no attribute.")
 
-    def typed(column: RawColumn, kind: str) -> RawColumn:
+    def typed(column: RawColumn, declared: Declaration) -> RawColumn:
+        kind = declared.kind
         values = [None if value in missing_marks else value for value in column.values]
         if kind == "numeric":
             values = [_number(v) if isinstance(v, str) and is_number(v) else v for v in values]
+        if declared.dates:
+            values = [value and _moment(str(value), declared.dates) for value in values]
         return replace(column.rewritten(values), declared_categorical=kind == "categorical")
 
     def batches() -> Iterator[Batch]:
         for batch in table.batches():
-            columns = [typed(batch.columns[index], declarations[index].kind) for index in order]
+            columns = [typed(batch.columns[index], declarations[index]) for index in order]
             yield batch._replace(columns=columns)
 
     return replace(
@@ -85,6 +104,13 @@ def as_declared(
         has_header_row=False,
         declares_class=declarations[order[-1]].role == "class",
     )
+
+
+def _moment(text: str, pattern: str) -> Value:
+    try:
+        return plain(datetime.strptime(text, pattern))
+    except (ValueError, re.error):
+        return text
 
 
 def _number(text: str) -> int | float | str | None:

@@ -9,7 +9,7 @@ from functools import partial
 from itertools import chain, dropwhile, islice
 from typing import cast
 
-from id3.reading.declared import as_declared
+from id3.reading.declared import as_declared, orange_names
 from id3.reading.header import COMMENT, Record, find_layout
 from id3.reading.source import ReadOptions
 from id3.reading.table import TableFile
@@ -48,6 +48,8 @@ def open_delimited(text: Text, options: ReadOptions, known_names: Collection[str
     table = replace(layout.table(), delimiter=None if one_column else delimiter)
     if layout.declarations:
         return as_declared(table, layout.declarations, known_names, missing_marks=("?", "~"))
+    if marked := orange_names(table):
+        return as_declared(*marked, known_names, missing_marks=("?", "~"))
     with text.source.open() as stream:
         is_large = len(stream.read(tuning.small_file_bytes + 1)) > tuning.small_file_bytes
     if is_large and delimiter.isascii() and delimiter != " " and not one_column:

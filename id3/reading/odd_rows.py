@@ -70,6 +70,10 @@ def find_odd_row(
             only_figures = _marks(filled_texts(others))
             if only_figures or (column is columns[0] and cell.lower() not in ("average", "mean")):
                 return last, Message(f"this row ({quote(cell)}) looks like totals. ", _OVERRULE)
+    if is_end and is_start and _is_remark(columns, last):
+        cells = [cell for column in columns if (cell := column.cell(last)) is not None]
+        fault = f"this row ({quote_some(cells, 4)}) looks like a note below the table. "
+        return last, Message(fault, _OVERRULE)
     return None
 
 
@@ -105,6 +109,14 @@ def _is_units(columns: Sequence[RawColumn]) -> bool:
     if len(filled) == len(columns) == 2 and all(map(_all_others_repeat, columns)):
         return True
     return any(map(_is_word_above_measurements, words))
+
+
+def _is_remark(columns: Sequence[RawColumn], row: int) -> bool:
+    """Every cell is new to its column, even in two columns where all the other values repeat."""
+    filled = [column for column in columns if column.cell(row) is not None]
+    if row < 8 or len(filled) < 3 or not all(_is_alone(column, row) for column in filled):
+        return False
+    return sum(map(_all_others_repeat, filled)) >= 2
 
 
 def _all_others_repeat(column: RawColumn) -> bool:

@@ -19,7 +19,7 @@ from id3.support.arrays import Array
 from id3.support.errors import Cure, InputError, plural, quote
 from id3.support.settings import Settings, one_of, setting, text
 from id3.support.spelling import Matcher, folded, tidy_text
-from id3.support.values import Value
+from id3.support.values import Value, is_missing_mark, is_number
 from id3.tables import conventions
 from id3.tables.classes import UNKNOWN_CLASS
 from id3.tables.dataset import TrainingTable
@@ -192,6 +192,12 @@ def read_training_table(
         raise InputError(
             f"The class column {quote(target)} is empty. Name another with ", Cure("target"), "."
         )
+    if choices.target is None and labelled.skipped > 4 * len(columns[target].codes):
+        raise InputError(
+            f"The last column, {quote(target)}, is mostly blank. Name the class column with ",
+            Cure("target"),
+            ".",
+        )
     if weight is not None and not weight.any():
         name = quote(choices.weight_column(table.names))
         raise InputError(f"Every weight in {name} is zero, so there is nothing to learn.")
@@ -248,10 +254,17 @@ def read_weights(
 
 
 def without_unknown(labels: RawColumn, classes: Collection[Value] = ()) -> RawColumn:
-    """A class of ? is missing, unless it is known to be one of the classes."""
-    if UNKNOWN_CLASS in classes or isinstance(labels.values, np.ndarray):
+    """A class of ? is missing, and so is NA among numbers, unless it is a known class."""
+    if isinstance(labels.values, np.ndarray):
         return labels
-    return labels.rewritten([None if value == UNKNOWN_CLASS else value for value in labels.values])
+    others = [each for each in (*labels.values, *classes) if not is_missing_mark(each)]
+    are_numbers = bool(others) and all(map(is_number, others))
+
+    def is_unknown(label: Value) -> bool:
+        is_mark = is_missing_mark(label) if are_numbers else label == UNKNOWN_CLASS
+        return is_mark and label not in classes
+
+    return labels.rewritten([None if is_unknown(value) else value for value in labels.values])
 
 
 def describe_skipped(rows: int) -> str:

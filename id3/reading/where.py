@@ -33,7 +33,7 @@ class Selection(NamedTuple):
     path: list[str]  # the clauses in words
 
 
-def select(table: TrainingTable, clauses: Sequence[str], missing: str) -> Selection | None:
+def select(table: TrainingTable, clauses: Sequence[str], options: Options) -> Selection | None:
     """The rows that pass the clauses, if there are any. Values of one column are alternatives."""
     if not clauses:
         return None
@@ -53,9 +53,12 @@ def select(table: TrainingTable, clauses: Sequence[str], missing: str) -> Select
         if sign != "=" and sign + typed.strip() in column.values:  # a category such as <=30
             sign, typed = "=", sign + typed.strip()
         cells = dataset.cells([index])[0]
-        if missing == "common":
+        if options.missing == "common":
+            is_binned = options.bins and column.kind is Kind.NUMERIC
+            counted = table.encode(options).cells([index])[0] if is_binned else cells
             earlier = [np.logical_or.reduce(each) for i, each in wanted.items() if i != index]
-            cells = _with_commonest(dataset, column, cells, np.all([passes, *earlier], axis=0))
+            is_here = np.all([passes, *earlier], axis=0)
+            cells = _with_commonest(dataset, column, cells, counted, is_here)
         matches, value = _matches(column, cells, sign, typed)
         if sign == "=":
             wanted[index].append(matches)
@@ -72,12 +75,14 @@ def select(table: TrainingTable, clauses: Sequence[str], missing: str) -> Select
     return Selection(dataset.table_rows[passes], list(words.values()))
 
 
-def _with_commonest(dataset: Dataset, column: Column, cells: Array, is_here: Array) -> Array:
-    """The cells, with each blank given the commonest value among the rows that are here."""
+def _with_commonest(
+    dataset: Dataset, column: Column, cells: Array, counted: Array, is_here: Array
+) -> Array:
+    """The cells, with each blank given the commonest of `counted` among the rows that are here."""
     is_blank = np.isnan(cells) if column.kind is Kind.NUMERIC else cells == column.code_of(None)
     if not (known := is_here & ~is_blank).any():
         return cells
-    values, position = np.unique(cells[known], return_inverse=True)
+    values, position = np.unique(counted[known], return_inverse=True)
     rows = np.bincount(position, None if dataset.weight is None else dataset.weight[known])
     return np.where(is_blank, values[rows.argmax()], cells)
 

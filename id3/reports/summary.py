@@ -126,7 +126,7 @@ def describe_column(column: Column) -> str:
         kinds = {"date": "dates", "datetime": "dates and times", "time": "times of day"}
         return f"{kinds.get(column.notation.time, 'numeric')}{unit}, split at thresholds"
     if column.values in ((), (None,)):
-        return "categories, each too rare to tell apart"
+        return "blank, or categories too rare to tell apart"
     values = (" < " if column.ordered else ", ").join(
         shorten(show(v), 20) for v in column.values[:5]
     )

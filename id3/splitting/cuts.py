@@ -73,6 +73,7 @@ def best_cuts(cells: Cells, plan: Plan) -> Cuts:
         held, whole = in_shares(cells.weighted(limit.class_weight).weight)
         sizes = sides(held) if whole is None else sides(held) * whole.repeat(n_cuts)
         left_over[limit.is_broken_by(sizes).any(axis=0)] = np.inf
+        left_over[last] = uncut  # to make no cut is always allowed
         best = first_largest(-left_over, first, TIE)
 
     gain = without_rounding(uncut - left_over[best])

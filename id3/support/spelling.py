@@ -104,7 +104,9 @@ def split_unit(text: str, is_number: bool = False) -> tuple[str, str]:
 
 
 def unit_key(unit: str) -> str:
-    """The same for 'kg', 'Kg' and 'kgs.', but not for 'm' and 'ms'."""
+    """The same for 'kg', 'Kg' and 'kgs.', but not for 'm' and 'ms', or 'mW' and 'MW'."""
+    if re.fullmatch(r"[mM](?:Wh?|V|Hz|Pa|J)|[MGT][bB](?:ps|/s)?", unit):
+        return f"={unit}"
     singular = re.sub(r"(?<=\w\w)s\b", "", folded(unit))
     return _SHORT_UNITS.get(singular, singular)
 

@@ -13,10 +13,11 @@ _MONTHS = {
     for number, name in enumerate(_MONTH_NAMES.split(), 1)
     for length in (3, 4, None)
 }
-_ISO = re.compile(r"\d{4}-\d\d-\d\d(?:[ T]\d\d:\d\d\S*)?")
+_ISO = re.compile(r"\d{4}-\d\d-\d\d(?:[ T]\d\d:\d\d\S*)?|\d{8}T\d{6}Z?")
+_YEAR_LAST = re.compile(r"^(\w+ \w+) +(\d\d?) (\d\d:.*) (\d{4})$")  # as Unix prints it
 _CLOCK = re.compile(
     r"(?:^|,? |T)(\d\d?):(\d\d)(?::(\d\d(?:\.\d+)?))? ?([ap]m)?"
-    r" ?(?:Z|UTC|GMT)?([-+]\d\d(?::?\d\d)?)?$",
+    r" ?(?:Z|UTC|(?-i:[A-Z]{2,3}T)|gmt)?(?:([-+])(\d\d?)(?::?(\d\d))?)?(?: UTC)?$",
     re.IGNORECASE,
 )
 _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
@@ -52,11 +53,13 @@ def parse_time(text: str, order: str) -> float | None:
 
 
 def _moment(text: str, order: str) -> datetime:
+    text = _YEAR_LAST.sub(r"\1 \2 \4 \3", text)
     clock = _CLOCK.search(text)
     if not clock:
         return datetime.fromisoformat(_day(text, order))
     day = _day(text[: clock.start()], order) if clock.start() else "1970-01-01"
-    hour, minute, second, half, zone = clock.groups("")
+    hour, minute, second, half, sign, ahead, and_minutes = clock.groups("")
+    zone = sign and f"{sign}{int(ahead):02}:{and_minutes or '00'}"
     hours = int(hour) % 12 + 12 * (half.lower() == "pm") if half else int(hour)
     return datetime.fromisoformat(f"{day} {hours:02}:{minute}:{second or '00'}{zone}")
 
@@ -74,6 +77,6 @@ def _day(text: str, order: str) -> str:
 
 def read_time(text: str, order: str, time: str) -> float | None:
     """A cell of a column of "date", "datetime" or "time". A column of dates ignores the hour."""
-    text = text.strip()
+    text = text.strip().removeprefix("0 days ")  # as pandas writes a short duration
     seconds = parse_time(text, order) if is_time_of_day(text) == (time == "time") else None
     return seconds // DAY * DAY if seconds is not None and time == "date" else seconds

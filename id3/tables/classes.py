@@ -7,7 +7,7 @@ import numpy as np
 from id3.support import limits
 from id3.support.arrays import Array
 from id3.support.errors import Cure, InputError, Message, quote
-from id3.support.spelling import parse_number
+from id3.support.spelling import parse_number, split_unit
 from id3.support.values import Value, is_missing_mark
 from id3.tables.raw import RawColumn
 
@@ -57,8 +57,9 @@ def _refuse_non_classes(name: str, classes: list[Value], raw: RawColumn) -> None
 
 
 def _figure(label: str) -> float | None:
-    number = math.nan if is_missing_mark(label) else parse_number(label)
-    return parse_number(label, ",") if number is None else number
+    digits = split_unit(label)[0]
+    number = math.nan if is_missing_mark(label) else parse_number(digits)
+    return parse_number(digits, ",") if number is None else number
 
 
 def _are_measurements(classes: list[Value], raw: RawColumn) -> bool:

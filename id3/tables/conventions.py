@@ -125,15 +125,15 @@ def _likely_mark(readings: Readings, evidence: set[str], delimiter: str | None, 
     has_point = "." in (readings.doubtful or "")
     if len(evidence) == 1:
         return "" if has_point and usual == "." and evidence == {","} else min(evidence)
-    if has_point and usual == ".":
-        return known or "."
     if known:
         return known if has_point or usual in ("", known) else ""
-    if not has_point or usual:
-        return "" if has_point else usual
-    # Beside 950, 1.200 may well be twelve hundred.
+    if not has_point:
+        return usual
+    if usual == ",":
+        return ""
+    # Beside 950, 1.200 may well be twelve hundred. A comma file needs a stronger sign than 12.
     sizes = {text: abs(number or 0) for text, number in readings.numbers["."].items()}
-    largest = max(9, *(size for text, size in sizes.items() if "." in text))
+    largest = max(99 if usual else 9, *(size for text, size in sizes.items() if "." in text))
     return "" if max(sizes.values()) > largest else "."
 
 

@@ -74,8 +74,11 @@ def to_column(cells: Any) -> RawColumn:
     if hasattr(cells, "__arrow_c_stream__") or hasattr(cells, "__arrow_c_array__"):
         import pyarrow as pa
 
+        dtype = getattr(cells, "dtype", None)
+        if type(dtype).__name__ in ("Enum", "Categorical"):  # which Polars may fail to stream
+            cells = cells.to_arrow()
         chunks = pa.chunked_array([cells] if isinstance(cells, pa.Array) else cells)
-        return _from_arrow(chunks, getattr(cells, "dtype", None))
+        return _from_arrow(chunks, dtype)
     if not hasattr(cells, "__array__"):
         return _from_objects(list(cells))
     array = np.asarray(cells)

@@ -20,8 +20,9 @@ _NAMES_A_ROW = re.compile(
     r"|customer|client|user|patient|student|employee|member|account|invoice|order|ticket"
 )
 _NAMES_A_MEASURE = re.compile(
-    r"\b(age|date|year|month|hour|minute|second|days|weeks|time|duration|temp|temperature|height|weight"
-    r"|length|width|depth|size|distance|speed|price|cost|amount|income|salary|score|mark|point"
+    r"\b(age|date|year|month|hour|minute|second|days|weeks|time|timestamp|duration|temp"
+    r"|temperature|height|weight|length|width|depth|size|distance|speed|price|cost|amount|income"
+    r"|salary|score|mark|point"
     r"|count|total|quantity|percent|rate|dose|experience|number of|alter|edad|idade|âge|年龄)s?\b"
 )
 
@@ -31,7 +32,7 @@ def judge(name: str, raw: RawColumn, holds_numbers: bool) -> Reason | Message | 
     rows = raw.n_rows
     if len(raw.values) <= rows / 2 or rows < 4:
         return None
-    if holds_numbers and (np.asarray(raw.values[:20], float) % 1 > 0).any():
+    if holds_numbers and np.any(np.abs(np.modf(np.asarray(raw.values[:20], float))[0]) > 0):
         return None  # a glance is enough for most measurements
     blanks = raw.blanks()
     filled = rows - int(blanks.sum() if raw.repeats is None else raw.repeats[blanks].sum())
@@ -42,6 +43,10 @@ def judge(name: str, raw: RawColumn, holds_numbers: bool) -> Reason | Message | 
         return Reason.UNIQUE
     is_named = distinct > max(rows / 2, filled * 0.7, 3) and _NAMES_A_ROW.fullmatch(_words(name))
     return Reason.NAME if is_named else None
+
+
+def names_a_measure(name: str) -> bool:
+    return bool(_NAMES_A_MEASURE.search(_words(name)))
 
 
 def is_identifying(distinct: int, filled: float, rows: float) -> bool:
@@ -70,7 +75,7 @@ def _judge_numbers(name: str, raw: RawColumn, filled: int, rows: int) -> Reason 
     is_scale = steps[0] > 1 and not np.ptp(steps)  # 10, 20, 30
     if distinct < max(filled * 0.92, ROWS_TO_SHOW_NO_REPEATS) or is_scale:
         return None
-    if _NAMES_A_MEASURE.search(words):
+    if names_a_measure(name):
         return None
 
     spread = span / distinct * raw.sampled  # 1 if no number is skipped

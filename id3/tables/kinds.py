@@ -78,9 +78,10 @@ def left_out(name: str, reason: Reason) -> Coded:
         return Coded(Column(name, Kind.IGNORED, reason=reason), _NO_NUMBERS, 0)
     cures: list[str | Cure] = [Cure("categorical", name)]
     cures += [" or ", Cure("numeric", name)] * (reason is not Reason.UNIQUE)
-    note = SafeNote(
-        f"Left out {quote(name)} as an identifier: {reason}. To keep it, use ", *cures, "."
-    )
+    advice = ["To keep it, use ", *cures, "."]
+    if reason is Reason.UNIQUE and identifiers.names_a_measure(name):
+        advice = ["To learn from it, write it as plain numbers, or as dates such as 2024-12-31."]
+    note = SafeNote(f"Left out {quote(name)} as an identifier: {reason}. ", *advice)
     return Coded(Column(name, Kind.IDENTIFIER, reason=reason), _NO_NUMBERS, 0, notes=(note,))
 
 
@@ -96,6 +97,9 @@ def encode_column(name: str, raw: RawColumn, roles: Roles, coding: Coding) -> Co
     is_free = not (is_declared or is_insisted or _has_unit(raw))
 
     verdict = identifiers.judge(name, raw, holds_numbers) if is_free else None
+    has_letters = not is_insisted and raw.notation and raw.notation.unit.isalpha()
+    if has_letters and identifiers.judge(name, raw, holds_numbers) is Reason.NAME:
+        verdict = Reason.NAME  # as with a ticket 12A, whose letter is no unit
     if isinstance(verdict, Reason):
         if not _is_meant(coding, holds_numbers):
             return left_out(name, verdict)

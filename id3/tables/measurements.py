@@ -15,6 +15,7 @@ from id3.support.times import DAY, is_time_of_day, parse_time
 from id3.support.values import Value, is_number
 from id3.tables import conventions
 from id3.tables.conventions import MARKS, ORDERS, Hints, Readings, filled_texts
+from id3.tables.identifiers import names_a_measure
 from id3.tables.notes import CellError
 from id3.tables.raw import RawColumn
 
@@ -23,6 +24,7 @@ _FEW_VALUES = 4
 _GLANCE = 1000
 _DIGIT = re.compile(r"\d")
 _COULD_BE_A_TIME = re.compile(r"(?=(?:\D*\d){3})[\w\s:/.,+-]+")
+_PADDED = re.compile("[0-9]{1,4}")
 _NO_HINTS = Hints()
 
 
@@ -53,6 +55,9 @@ def read_measurements(
     if bulk := conventions.read_in_bulk(raw, hints.decimal or MARKS):
         blanks = np.isnan(np.asarray(bulk[0].values)).nonzero()[0].tolist()
         return bulk[0], _lost(name, raw, [i for i in blanks if _is_dash(raw.values[i])], "number")
+    is_padded = names_a_measure(name) and any(re.match(r"0\d", str(value)) for value in glance)
+    if is_padded and all(map(_PADDED.fullmatch, filled_texts(raw.values))):
+        return _read_numbers(name, raw, True, hints)  # an hour of 07 is no code
     ways = _likely_ways(glance)
     if ways == ORDERS:
         return _read_times(name, raw, is_insisted, hints)
@@ -76,7 +81,8 @@ def _likely_ways(values: list[Value]) -> tuple[str, str] | None:
     words = [text for text in texts if parse_number(text) is None]
     maybe = filter(_COULD_BE_A_TIME.fullmatch, words)
     times = sum(any(_parse_time(text, order) is not None for order in ORDERS) for text in maybe)
-    if times > filled / 2 and not any("day" in t and DURATION.fullmatch(t) for t in words):
+    spans = filter(DURATION.fullmatch, words)
+    if times > filled / 2 and all(_parse_time(span, ORDERS[0]) is not None for span in spans):
         return ORDERS
     others = sum(not _is_figure(split_unit(text)) for text in words)
     return MARKS if filled and others <= filled / 2 else None
@@ -110,6 +116,9 @@ def _read_times(
     if (words := readings.words) and not is_insisted:
         if not _are_few(len(words), len(texts) - len(words)) or len(texts) <= _FEW_VALUES:
             return raw, []
+        if re.fullmatch(r"\d+:[0-5]\d", words[0]):
+            fault = f"{quote(words[0])} in column {quote(name)} is no time of day."
+            raise CellError(words[0], fault, " Write durations as 0:24:12, or as plain numbers.")
         raise _spoilt(name, words[0], "times" if is_clock else "dates", "is not one")
     order = conventions.settle(name, readings, hints)
     seconds = readings.numbers[order or ORDERS[0]].values()
@@ -124,6 +133,8 @@ def _read_numbers(
     name: str, raw: RawColumn, is_insisted: bool, hints: Hints
 ) -> tuple[RawColumn, list[str]]:
     texts = filled_texts(raw.values)
+    # A sheet's 950 casts the same doubt on the text 1.200 as a file's does.
+    texts += [f"{n:.0f}" for n in sorted(_true_numbers(raw.values))[-1:] if 100 <= n < 1000]
     parts = {t: (t, "") if is_number(t) else split_unit(t) for t in texts}
     if is_insisted and not _true_numbers(raw.values) and not any(map(_is_figure, parts.values())):
         parts = {text: split_unit(text, is_number=True) for text in texts}  # Room 12, Room 14

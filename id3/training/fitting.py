@@ -19,8 +19,12 @@ from id3.tables.raw import LabelledRows
 from id3.training.growth import grow
 from id3.training.pruning import Verdicts, judge_on_rows, judge_pessimistically, prune
 from id3.training.search import SMOOTHING, Decision, search
-from id3.training.validation import Learner, as_classifier, cross_validate, deal
+from id3.training.validation import Classifier, Learner, as_classifier, cross_validate, deal
 from id3.tree import Tree
+
+
+class _RootUntestable(InputError):
+    pass
 
 
 class Fit(NamedTuple):
@@ -71,7 +75,7 @@ def fit_nodes(root: Nodes, schema: Schema, plan: Plan, validation: LabelledRows 
     growth = grow(root, plan)
     if plan.root is not None and not len(growth.node):
         name = quote(schema.names[plan.attributes.column[plan.root]])
-        raise InputError(
+        raise _RootUntestable(
             Cure("root"),
             f": {name} cannot be tested first. The rows are of one class, or it does "
             "not divide them within the limits that you set.",
@@ -93,7 +97,14 @@ def fit_nodes(root: Nodes, schema: Schema, plan: Plan, validation: LabelledRows 
 
 def learner(options: Options, validation: LabelledRows | None = None) -> Learner:
     """ID3 with these options, as cross-validation takes it."""
-    return lambda dataset: as_classifier(train(dataset, options, validation))
+
+    def learn(dataset: Dataset) -> Classifier:
+        try:
+            return as_classifier(train(dataset, options, validation))
+        except _RootUntestable:  # a fold may lack the rare value that the root divides by
+            return as_classifier(train(dataset, replace(options, root=None), validation))
+
+    return learn
 
 
 def _groups_do_better(dataset: Dataset, options: Options, validation: LabelledRows | None) -> bool:
@@ -101,7 +112,7 @@ def _groups_do_better(dataset: Dataset, options: Options, validation: LabelledRo
     attributes = dataset.attributes
     if not (attributes.width[~attributes.is_numeric] > 2).any() or len(dataset.label) < 2:
         return False
-    folds, trials = deal(dataset), []
+    folds, trials = deal(dataset, as_repeats=True), []
     for split in "multiway", "binary":
         with progress.stage(f"Trying {split} splits"):
             learn = learner(replace(options, split=split), validation)

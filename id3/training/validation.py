@@ -108,16 +108,17 @@ def _cells_of(dataset: Dataset, columns: Sequence[int]) -> tuple[Array, None]:
     return dataset.cells(columns), None
 
 
-def deal(dataset: Dataset, n_folds: int | None = None) -> list[Array]:
+def deal(dataset: Dataset, n_folds: int | None = None, as_repeats: bool = False) -> list[Array]:
     """For each fold, how much of each row's weight it holds out.
 
     Each fold draws its share of each class at random, as from a pack of cards. A row is one card,
-    or it would meet itself in training; but a line of counts is a card for each row that it counts.
-    The pack is sorted first, so the order of the rows does not matter.
+    or it would meet itself in training; but a whole weight is that many cards in a table of
+    counts, or if `as_repeats`. The pack is sorted first, so the order of the rows does not matter.
     Unless `n_folds` is given, a large table gets only the first of five.
     """
     weight = np.ones(len(dataset.label), np.int64) if dataset.weight is None else dataset.weight
-    is_whole = dataset.weight is None or (dataset.is_counted and weight.sum() < _MOST_CARDS)
+    is_whole = weight.dtype.kind == "i" and weight.sum() < _MOST_CARDS
+    is_whole &= dataset.weight is None or as_repeats or dataset.is_counted
     fingerprint = _fingerprints(dataset)
     order = np.lexsort(
         (fingerprint, dataset.label) if is_whole else (weight, fingerprint, dataset.label)
