@@ -231,7 +231,7 @@ def main():
                 f"{best} {duration(their_time)}",
                 f"**{results[-1][2]:.1f}×**",
                 f"{target}×",
-                f"{ours[1]:.0f} / {theirs[1]:.0f}",
+                f"{ours[1]:z.0f} / {theirs[1]:z.0f}",
                 f"{ours[2]:,} / {theirs[2]:,}" if ours[2] else "",
                 ", ".join(f"{who} {duration(runs[who][0])}" for who in others),
             )

@@ -14,7 +14,7 @@ from id3.support.histograms import crosstabs
 from id3.support.tuning import tuning
 
 WIDEST = 255  # of an attribute or a bundle, so that its code is a byte
-_SLOTS_WORTH_A_GRID = 6_000  # a narrow attribute is padded to its grid's width, up to this waste
+_SLOTS_WORTH_A_GRID = 50_000  # a narrow attribute is padded to its grid's width, up to this waste
 
 
 class Counter(NamedTuple):

@@ -18,7 +18,7 @@ class Tuning:
     cells_in_a_batch: int = 5_000_000
     cells_in_a_sort: int = 100_000
     cells_in_a_grid: int = 8_000_000
-    slots_in_a_grid: int = 150_000
+    slots_in_a_grid: int = 300_000
     slots_per_sorted_cell: int = 8  # which take about the same time
     rows_worth_bundling: int = 5_000
     rows_per_joint_slot: float = 4
