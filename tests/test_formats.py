@@ -181,7 +181,7 @@ def test_json_records_that_differ():
         ('[{"a": 1},\n{"a": }]', "line 2, column 7 is not valid JSON"),
         ('{"a": {"0": 1}, "y": {"0": 2}}', 'orient="records"'),
         ("[[1, 2], [3, 4]]", "not records"),
-        ("[" * 5000, "nested too deeply"),
+        ("[" * 150_000, "nested too deeply"),
         ("@relation r\n@attribute a {p,q}\n@data\np\nz\n", "line 5: 'z'.*does not list"),
         ("@relation r\n@attribute a {p,q}\n@data\np,q\n", "line 4.*one value for each"),
         ("@relation r\n@attribute a {" + "p," * 99 + "very high}\n@data\n", "line 2.*Quote"),
