@@ -195,6 +195,10 @@ class Tree:
             nodes.append(int(self.parent[nodes[-1]]))
         return nodes[::-1]
 
+    def depth_within(self, most_nodes: int) -> int:
+        """The deepest level down to which the tree has no more nodes than this."""
+        return max(sum(level.stop <= most_nodes for level in self.levels) - 1, 0)
+
     def passes(self, ends: Array) -> Iterator[tuple[Array, Array]]:
         """For rows that end at these nodes: the rows and their nodes, from there up to the root."""
         row, node = np.arange(len(ends)), ends

@@ -17,7 +17,7 @@ from id3.options import Options, Roles
 from id3.schema import Kind, Reason, Schema
 from id3.splitting.plan import plan_for
 from id3.support import limits, progress
-from id3.support.arrays import Array
+from id3.support.arrays import Array, whole_if_possible
 from id3.support.errors import Cure, InputError, quote
 from id3.support.tuning import tuning
 from id3.tables.classes import encode_classes
@@ -126,7 +126,7 @@ def fit_in_engine(chunks: Parts, job: Job) -> tuple[Model, list[str]]:
 
     weight = of_classes.weight * scale * counts[labels]
     root = ClassCounts.tallied(
-        0 * labels.astype(np.intp), labels, _whole_if_possible(weight), len(classes)
+        0 * labels.astype(np.intp), labels, whole_if_possible(weight), len(classes)
     )
     plan = plan_for(job.options, schema, attributes, root)
     model = fit_nodes(Nodes.of(rows, root), schema, plan, job.validation(schema)).model
@@ -153,7 +153,7 @@ def _blocks(
 
     def block() -> Block:
         codes = np.concatenate(lines, axis=1)
-        weight = _whole_if_possible(np.concatenate(weights) * scale) if weights else None
+        weight = whole_if_possible(np.concatenate(weights) * scale) if weights else None
         lines.clear()
         weights.clear()
         return codes[1:], codes[0], weight
@@ -169,10 +169,6 @@ def _blocks(
             yield block()
     if lines:
         yield block()
-
-
-def _whole_if_possible(weight: Array) -> Array:
-    return weight if (weight % 1).any() else weight.astype(np.int64)
 
 
 def _too_many_values(name: str, tally: Tally, *cure: str | Cure) -> InputError:

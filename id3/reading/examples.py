@@ -8,7 +8,7 @@ from functools import cached_property
 from id3.model import Model
 from id3.predictor import predict
 from id3.reading.column_types import located
-from id3.reading.names import find_name
+from id3.reading.names import end_of_name, find_name
 from id3.reading.opening import open_table
 from id3.reading.source import ReadOptions, Source
 from id3.reading.table import Batch, TableFile
@@ -54,9 +54,7 @@ def typed_example(assignments: Sequence[str], schema: Schema) -> TableFile:
     for text in map(signed.get, assignments, assignments):
         if "=" not in text:
             raise InputError(f"Expected COLUMN=VALUE, not {quote(text)}.")
-        # A name may hold "=" itself, so take the first one that ends a known name.
-        ends = [i for i, character in enumerate(text) if character == "="]
-        end = next((i for i in ends if matcher.find(text[:i])), ends[0])
+        end = end_of_name(text, matcher)
         name = find_name(text[:end], known, text, matcher)
         for later in re.findall(r"[,;]([^,;=]+)=", text[end:]):
             if matcher.find(later):

@@ -22,3 +22,9 @@ def find_name(
     if name is None:
         raise InputError(option, f": there is no column {quote(typed)}. {suggest(typed, names)}")
     return name
+
+
+def end_of_name(typed: str, matcher: Matcher, signs: str = "=") -> int:
+    """Where the name stops in NAME=VALUE. It may hold a sign itself, so a known name wins."""
+    ends = [i for i, character in enumerate(typed) if character in signs] or [len(typed)]
+    return next((i for i in ends if matcher.find(typed[:i])), ends[0])

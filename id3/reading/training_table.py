@@ -10,7 +10,7 @@ import numpy as np
 from id3.options import Roles
 from id3.reading import odd_rows
 from id3.reading.column_types import Speller, located
-from id3.reading.names import find_name, find_names
+from id3.reading.names import end_of_name, find_name, find_names
 from id3.reading.opening import open_table
 from id3.reading.source import ReadOptions, Source
 from id3.reading.table import TableFile
@@ -60,8 +60,7 @@ class ColumnChoices(Settings):
         """The values of each column that was given an order."""
         orders, matcher = {}, Matcher(names)
         for typed in self.order:
-            ends = [i for i, character in enumerate(typed) if character == "="] or [len(typed)]
-            end = next((i for i in ends if matcher.find(typed[:i])), ends[0])
+            end = end_of_name(typed, matcher)
             name = find_name(typed[:end], names, Cure("order"), matcher)
             cells = next(csv.reader([typed[end + 1 :]], skipinitialspace=True), [])
             orders[name] = values = list(map(tidy_text, cells))

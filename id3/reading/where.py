@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from id3.options import Options
-from id3.reading.names import find_name
+from id3.reading.names import end_of_name, find_name
 from id3.schema import Column, Kind
 from id3.support.arrays import Array
 from id3.support.display import show
@@ -25,7 +25,7 @@ _COMPARISONS = {
     ">": np.greater,
     "=": np.equal,
 }
-_SIGN = re.compile(f"(?=({'|'.join(_COMPARISONS)}))")  # overlapping, as a name may end in one
+_SIGN = re.compile("|".join(_COMPARISONS))
 
 
 class Selection(NamedTuple):
@@ -38,6 +38,7 @@ def select(table: TrainingTable, clauses: Sequence[str], options: Options) -> Se
     if not clauses:
         return None
     dataset = table.encode(Options())  # with no bins, so that each row has its own value
+    as_fitted = table.encode(options) if options.bins and options.missing == "common" else dataset
     schema = dataset.schema
     passes = np.ones(len(dataset.label), bool)
     wanted: dict[int, list[Array]] = defaultdict(list)
@@ -54,8 +55,7 @@ def select(table: TrainingTable, clauses: Sequence[str], options: Options) -> Se
             sign, typed = "=", sign + typed.strip()
         cells = dataset.cells([index])[0]
         if options.missing == "common":
-            is_binned = options.bins and column.kind is Kind.NUMERIC
-            counted = table.encode(options).cells([index])[0] if is_binned else cells
+            counted = as_fitted.cells([index])[0] if column.kind is Kind.NUMERIC else cells
             earlier = [np.logical_or.reduce(each) for i, each in wanted.items() if i != index]
             is_here = np.all([passes, *earlier], axis=0)
             cells = _with_commonest(dataset, column, cells, counted, is_here)
@@ -88,15 +88,14 @@ def _with_commonest(
 
 
 def _split(clause: str, names: Sequence[str]) -> tuple[str, str, str]:
-    signs = list(_SIGN.finditer(clause))
-    if not signs:
+    matcher = Matcher(names)
+    sign = _SIGN.match(clause, end_of_name(clause, matcher, "<=>"))
+    if not sign:
         raise InputError(
             _WHERE, f" takes COLUMN=VALUE, COLUMN<=X or COLUMN>X, not {quote(clause)}."
         )
-    matcher = Matcher(names)
-    sign = next((each for each in signs if matcher.find(clause[: each.start()])), signs[0])
     name = find_name(clause[: sign.start()], names, _WHERE, matcher)
-    return name, sign[1], clause[sign.end(1) :]
+    return name, sign[0], clause[sign.end() :]
 
 
 def _about(column: Column, fault: str) -> Message:

@@ -132,7 +132,7 @@ def work_out_tree(
     fitted = fit_nodes(root, dataset.schema, plan, validation)
     tree = fitted.model.tree
     if depth is None:
-        depth = 0 if where else max(sum(level.stop <= most_nodes for level in tree.levels) - 1, 0)
+        depth = 0 if where else tree.depth_within(most_nodes)
     levels = tree.levels[: depth + 1]
     works = [_begin(fitted.model, node, path) for node in range(levels[-1].stop)]
     _add_verdicts(works, fitted)

@@ -27,6 +27,11 @@ def share(part: Array, whole: Array) -> Array:
     return part / np.maximum(whole, 1 if whole.dtype.kind == "i" else 1e-300)
 
 
+def whole_if_possible(weights: Array) -> Array:
+    """Whole weights as integers, which add up exactly."""
+    return weights if (weights % 1).any() else weights.astype(np.int64)
+
+
 def times_log2(x: Array) -> Array:
     """x log2 x, and 0 for 0. Small whole numbers are looked up, which is several times faster."""
     if x.dtype.kind == "i" and (largest := int(x.max(initial=0))) < 2**20:

@@ -13,7 +13,7 @@ from id3.model import has_weight
 from id3.options import Options, Roles
 from id3.schema import Column, Kind, Reason, Schema
 from id3.support import limits
-from id3.support.arrays import Array
+from id3.support.arrays import Array, whole_if_possible
 from id3.support.errors import Cure, InputError, quote, quote_some
 from id3.support.histograms import tally
 from id3.support.threads import thread_map
@@ -71,8 +71,7 @@ class Dataset:
             raise InputError("The weights are too large to add up exactly. Scale them down.")
         if (weight == 1).all():
             return replace(dataset, weight=None)
-        is_whole = (weight % 1 == 0).all()
-        return replace(dataset, weight=weight.astype(np.int64) if is_whole else weight)
+        return replace(dataset, weight=whole_if_possible(weight))
 
     @property
     def is_counted(self) -> bool:

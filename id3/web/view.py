@@ -121,11 +121,8 @@ class View:
 
     @property
     def data(self) -> dict[str, Any]:
-        return tree_as_data(self.model, self._levels_held[-1].stop)
-
-    @property
-    def _levels_held(self) -> list[slice]:
-        return [level for level in self.model.tree.levels if level.stop <= NODES_HELD]
+        tree = self.model.tree
+        return tree_as_data(self.model, tree.levels[tree.depth_within(NODES_HELD)].stop)
 
     @property
     def opens_whole(self) -> bool:
@@ -176,7 +173,7 @@ class View:
         if tree.n_leaves > RULES_LISTED:
             losses.append(f"it lists {_SEGMENTS_OF_A_CUT_LIST} of the segments, and no rules")
         if tree.node_count > NODES_HELD:
-            held = len(self._levels_held) - 1
+            held = tree.depth_within(NODES_HELD)
             losses.append(f"the outline and classifying by hand stop at depth {held}")
         size = f"{plural(tree.node_count, 'node')} and goes to depth {tree.max_depth}"
         return f"The tree has {size}, so the page is cut: {'; '.join(losses)}."
@@ -205,7 +202,7 @@ def _working_for_a_page(
     if working.depth_shown is None:
         return working
     # Since it cannot be whole, it may as well be light enough to send by mail.
-    levels = working.model.tree.levels
-    depth = max(sum(level.stop <= NODES_WORKED // 3 for level in levels) - 1, 0)
-    nodes = [work for work in working.nodes if work.node < levels[depth].stop]
+    tree = working.model.tree
+    depth = tree.depth_within(NODES_WORKED // 3)
+    nodes = [work for work in working.nodes if work.node < tree.levels[depth].stop]
     return replace(working, nodes=nodes, depth_shown=depth)
