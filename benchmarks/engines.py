@@ -1,4 +1,7 @@
-"""Fit generated Parquet through DuckDB beside memory, and through Spark beside MLlib.
+"""Fit generated Parquet from DuckDB beside memory, streamed by the command, and on Spark.
+
+DuckDB only reads the files: id3 counts the rows, in blocks on disk. The command uses no DuckDB.
+On Spark, id3's own Python counts on the executors, and MLlib's tree is the peer.
 
 Usage: python benchmarks/engines.py duckdb|large|spark [--rows N]
 """
@@ -36,7 +39,9 @@ def through_duckdb(folder, rows):
     X, y = table.drop_columns("label"), table["label"]
     fits = {
         "in memory": lambda: id3.ID3Classifier(max_depth=DEPTH).fit(X, y),
-        "DuckDB": lambda: id3.fit_lazy(duckdb.read_parquet(str(pattern)), max_depth=DEPTH),
+        "read by DuckDB, counted by id3": lambda: id3.fit_lazy(
+            duckdb.read_parquet(str(pattern)), max_depth=DEPTH
+        ),
     }
     seconds = in_turns(*fits.values(), turns=5)
     print_row(f"{rows:,} rows", "time", "against memory", "leaves", header=True)
@@ -50,9 +55,10 @@ def in_little_memory(folder, rows):
 import duckdb, id3
 id3.save(id3.fit_lazy(duckdb.read_parquet({str(pattern)!r}), max_depth={DEPTH}), {str(model)!r})
 """
-    command = ["-m", "id3", "fit", pattern, "--engine", "duckdb", "--max-depth", DEPTH, "-o", model]
+    command = ["-m", "id3", "fit", pattern, "--max-depth", DEPTH, "-o", model]
     print_row(f"{rows:,} rows", "time", "peak MB", "leaves", header=True)
-    for name, arguments in {"the command": command, "fit_lazy": ["-c", in_python]}.items():
+    routes = {"streamed by the command": command, "read by DuckDB": ["-c", in_python]}
+    for name, arguments in routes.items():
         start = time.perf_counter()
         _, memory = run_process(*arguments)
         seconds, leaves = time.perf_counter() - start, id3.load(model).get_n_leaves()
@@ -95,14 +101,12 @@ def through_spark(folder, rows):
         model = fit(train)
         seconds = time.perf_counter() - start
         if name == "MLlib":
-            leaves, rows_seen = (model.stages[-1].numNodes + 1) // 2, model.transform(test)
-            right = rows_seen.filter("prediction = label").count() / test.count()
+            leaves = (model.stages[-1].numNodes + 1) // 2
+            right = model.transform(test).filter("prediction = label").count() / test.count()
         else:
             held_out = test.toArrow()
-            leaves, right = (
-                model.get_n_leaves(),
-                model.score(held_out.drop_columns("label"), held_out["label"]),
-            )
+            leaves = model.get_n_leaves()
+            right = model.score(held_out.drop_columns("label"), held_out["label"])
         print_row(name, duration(seconds), f"{leaves:,}", f"{right:.1%}")
     spark.stop()
 

@@ -5,11 +5,11 @@ Usage: python benchmarks/scaling.py [--only growth|costs|features]
 
 import argparse
 import tempfile
+import warnings
 from functools import partial
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 from common import coded_table, continuous_table, duration, measure, print_row, run_process, worded
 from sklearn.tree import DecisionTreeClassifier
 
@@ -28,12 +28,6 @@ def with_classes(classes, table):
     X, _ = table(50_000)
     order = (X[:, 0] + X[:, 1] + X[:, 5] + np.random.default_rng(1).random(len(X))).argsort()
     return X, order.argsort() * classes // len(X)
-
-
-def with_postcodes(rows):
-    X, y = coded_table(rows, 10)
-    postcode = [f"P{i}" for i in np.random.default_rng(1).integers(0, rows // 3, rows)]
-    return pd.DataFrame({"postcode": postcode} | {f"c{i}": c for i, c in enumerate(X.T)}), y
 
 
 def chain(depth):
@@ -82,18 +76,13 @@ def costs():
         ("accurate fit", accurate, coded_table, 400_000),
         ("accurate fit", accurate, continuous_table, 400_000),
         ("compare", id3.compare, coded_table, 400_000),
-        ("compare", id3.compare, with_postcodes, 2_500),
-        ("compare", id3.compare, with_postcodes, 10_000),
     ]:
         X, y = table(rows)
-        as_numbers = (
-            np.c_[X["postcode"].factorize()[0], X.iloc[:, 1:]] if table is with_postcodes else X
-        )
         _, our_time, our_memory = measure(partial(work, X, y), 1)
-        _, their_time, their_memory = measure(partial(theirs, as_numbers, y), 1)
+        _, their_time, their_memory = measure(partial(theirs, X, y), 1)
         print_row(
             name,
-            f"{rows:,} rows, {table.__name__.removesuffix('_table').replace('_', ' ')}",
+            f"{rows:,} rows, {table.__name__.removesuffix('_table')}",
             duration(our_time),
             duration(their_time),
             f"{our_time / their_time:.2f}",
@@ -106,6 +95,8 @@ def features(table, folder):
     X, y = id3.read_table(table)
     model, saved, out = id3.ID3Classifier().fit(X, y), folder / "model.json", folder / "out"
     id3.save(model, saved)
+    top = folder / "outline.txt"
+    top.write_text(id3.export_text(id3.ID3Classifier(max_depth=3).fit(X, y)), encoding="utf-8")
     print(f"\n{table.name}: {len(y):,} rows, {model.tree_.node_count:,} nodes\n")
     jobs = {
         "fit, accurate": (
@@ -116,12 +107,21 @@ def features(table, folder):
             lambda: id3.ID3Classifier(max_leaf_nodes=8).fit(X, y),
             ["fit", table, "--max-leaves", 8],
         ),
+        "fit, from an outline": (
+            lambda: id3.ID3Classifier(outline=top.read_text(encoding="utf-8")).fit(X, y),
+            ["fit", table, "--outline", top],
+        ),
+        "sizes": (lambda: id3.sizes(X, y), ["sizes", table]),
         "gain": (lambda: id3.gain_table(X, y), ["gain", table]),
         "steps": (lambda: id3.steps(X, y), ["steps", table]),
         "predict": (lambda: model.predict(X), ["predict", saved, table, "-o", out]),
         "explain": (lambda: model.explain(X), ["predict", saved, table, "--explain", "-o", out]),
         "evaluate": (lambda: id3.evaluate(model, X, y), ["evaluate", saved, table]),
         "segments": (lambda: id3.segments(model), ["segments", saved]),
+        "segments, on a table": (
+            lambda: id3.segments(model, X=X, y=y),
+            ["segments", saved, table],
+        ),
         "save": (lambda: id3.save(model, out), ["fit", table, "-o", out]),
         "load": (lambda: id3.load(saved), ["export", saved, "--max-depth", "0"]),
         "draw": (lambda: id3.draw(model, f"{out}.png"), ["draw", saved, "-o", f"{out}.png"]),
@@ -142,6 +142,7 @@ def main():
     parser.add_argument("--only", choices=["growth", "costs", "features"])
     parser.add_argument("--rows", type=int, default=70_000, help="of the larger table")
     arguments = parser.parse_args()
+    warnings.simplefilter("ignore")  # that the textbook's tree has learned noise
     if arguments.only in (None, "growth"):
         growth()
     if arguments.only in (None, "costs"):

@@ -8,6 +8,7 @@ import time
 import warnings
 from collections import defaultdict
 from functools import partial
+from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
@@ -95,7 +96,8 @@ def learners(only_id3):
     )
     every["scikit-learn, entropy", "grid search"] = one_hot, search
     for n in SIZES:
-        every["STreeD", n] = binary, partial(streed, n)
+        if find_spec("pystreed"):  # it pins scikit-learn, so it is installed by hand
+            every["STreeD", n] = binary, partial(streed, n)
         every["LicketySPLIT", n] = binary, partial(LicketySplit, n)
     return every
 

@@ -55,8 +55,11 @@ def pipeline():
 
 
 def from_codes(X, y):
-    """The boosters and scikit-learn's categorical tree get the easier task of two classes."""
-    two = (y == np.bincount(y).argmax()).astype(int)
+    """The boosters and scikit-learn's categorical tree get the easier task of two classes.
+
+    That is the second commonest against the rest, as one test finds nursery's commonest.
+    """
+    two = (y == np.bincount(y).argsort()[-2]).astype(int)
     every = list(range(X.shape[1]))
     xgb = {"objective": "binary:logistic", "max_depth": 0, "min_child_weight": 0, "lambda": 0}
     lgb = {

@@ -56,19 +56,19 @@ def monks(concept: Callable[[dict[str, str]], bool]) -> Iterator[Row]:
         yield [*values, "yes" if concept(dict(zip(ROBOTS, values))) else "no"]
 
 
-def churn() -> Iterator[Row]:
+def churn(seed: int = 3, first: int = 0, rise: float = 0) -> Iterator[Row]:
     """Made-up subscribers. Only random() is used, whose sequence Python never changes."""
-    uniform = random.Random(3).random
+    uniform = random.Random(seed).random
 
     def pick(*values: str) -> str:
         return values[int(uniform() * len(values))]
 
     yield ["customer", "contract", "plan", "region", "support_calls", "monthly_fee", "left"]
-    for number in range(600):
+    for number in range(first, first + 600):
         contract = pick("monthly", "monthly", "one year", "two years")
         plan, calls = pick("basic", "plus", "family"), pick("none", "none", "few", "many")
         region = pick("north", "south", "east", "west", "north", "south", "east", "west", "")
-        fee = {"basic": 15, "plus": 30, "family": 45}[plan] + 25 * uniform()
+        fee = {"basic": 15, "plus": 30, "family": 45}[plan] + 25 * uniform() + rise
         risk = 0.05
         if contract == "monthly":
             risk = 0.88 if calls == "many" or fee > 48 else 0.12
@@ -80,7 +80,7 @@ def churn() -> Iterator[Row]:
 
 
 def main(folder: Path) -> None:
-    tables = {"tic-tac-toe": tic_tac_toe(), "churn": churn()}
+    tables = {"tic-tac-toe": tic_tac_toe(), "churn": churn(), "churn-later": churn(4, 600, rise=10)}
     tables |= {name: monks(concept) for name, concept in MONKS.items()}
     for name, rows in tables.items():
         with (folder / f"{name}.csv").open("w", newline="", encoding="utf-8") as file:

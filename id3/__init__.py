@@ -2,7 +2,7 @@
 
 import lazy_loader
 
-__version__ = "2.0.0"
+__version__ = "3.0.0"
 
 # The public names are listed in __init__.pyi. Each is imported at first use, so that the command
 # line never waits for scikit-learn.

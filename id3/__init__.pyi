@@ -10,6 +10,7 @@ from .api import load as load
 from .api import report as report
 from .api import save as save
 from .api import segments as segments
+from .api import sizes as sizes
 from .api import split_information as split_information
 from .api import steps as steps
 from .estimator import ID3Classifier as ID3Classifier
@@ -17,8 +18,8 @@ from .export.graphviz import draw as draw
 from .export.graphviz import export_graphviz as export_graphviz
 from .export.mermaid import export_mermaid as export_mermaid
 from .export.python import export_python as export_python
-from .export.rules import export_rules as export_rules
 from .export.sql import export_sql as export_sql
+from .export.text import export_rules as export_rules
 from .export.text import export_text as export_text
 from .reading.to_pandas import read_examples as read_examples
 from .reading.to_pandas import read_table as read_table

@@ -7,15 +7,16 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from id3 import gain
-from id3.export.json import load_model, save_model
 from id3.model import Fitted, model_of
+from id3.model_file import load_model, save_model
 from id3.options import Options
-from id3.reading.where import Selection, select
 from id3.reports import evaluation
 from id3.reports.document import RENDERERS, to_markdown
-from id3.reports.segments import find_segments
+from id3.reports.segments import check_segments, find_segments
 from id3.reports.steps import write_up
+from id3.reports.study import Study
 from id3.reports.summary import gains_as_data
+from id3.reports.where import Selection, select
 from id3.reports.working import work_out_gains, work_out_tree
 from id3.support import progress
 from id3.support.errors import InputError, cures_spelt, quote, suggest
@@ -28,14 +29,15 @@ from id3.tables.arguments import (
     training_table,
     warn,
 )
-from id3.tables.dataset import Dataset, TrainingTable, check_names
-from id3.tables.frames import to_column
+from id3.tables.dataset import check_names
+from id3.tables.frames import to_column, to_frame
 
 if TYPE_CHECKING:
     import pandas as pd
 
     from id3.estimator import ID3Classifier
     from id3.reports.comparison import Comparison
+    from id3.reports.sizes import Sizes
 
 Where = Mapping[str, Any] | Sequence[str]
 
@@ -91,7 +93,8 @@ def gain_table(X: Any, y: Any, *, where: Where = (), **options: Any) -> "pd.Data
     """Every attribute's gain, best first. `options` are ID3Classifier's."""
     import pandas as pd
 
-    data = gains_as_data(work_out_gains(*_rows(X, y, where, options)))
+    study = _study(X, y, options)
+    data = gains_as_data(work_out_gains(study.dataset, study.options, _select(study, where)))
     gains = pd.DataFrame(data.pop("attributes"))
     gains.attrs = data
     return gains
@@ -129,8 +132,10 @@ def steps(
     """
     if format not in RENDERERS:
         raise InputError(f"format must be text, markdown or latex, not {format!r}.")
-    dataset, growth, selection = _rows(X, y, where, options)
-    working = work_out_tree(dataset, growth, labelled_rows(validation), selection, depth)
+    study = _study(X, y, options, validation)
+    chosen = _select(study, where)
+    working = work_out_tree(study.dataset, study.options, study.validation, chosen, depth)
+    warn(*working.fit.notes)
     blocks = write_up(working, digits)
     written = Steps(RENDERERS[format](blocks))
     written.markdown = to_markdown(blocks)
@@ -147,16 +152,34 @@ def compare(
     test: tuple[Any, Any] | None = None,
     validation: tuple[Any, Any] | None = None,
     agreement: bool = False,
+    positive: Any = None,
+    groups: Any = None,
     **options: Any,
 ) -> "Comparison":
-    """ID3 beside scikit-learn and the majority class, cross-validated or on test=(X, y)."""
+    """ID3 beside scikit-learn and the majority class, cross-validated or on test=(X, y).
+
+    Rows that share a value of `groups` stay in one fold.
+    """
     from id3.reports.comparison import compare_models
 
-    table, growth = _training_table(X, y, options)
-    held_out = labelled_rows(test), labelled_rows(validation)
-    comparison = compare_models(table, growth, folds, *held_out)
+    study = _study(X, y, options, validation, groups)
+    comparison = compare_models(study, folds, labelled_rows(test), positive)
     warn(*comparison.notes)
     return replace(comparison, shows_agreement=agreement)
+
+
+@progress.shown("Trying each size")
+@cures_spelt(as_parameter)
+def sizes(X: Any, y: Any, *, groups: Any = None, **options: Any) -> "Sizes":
+    """The cross-validated accuracy and AUC of the best tree of each number of leaves.
+
+    It goes up to `max_leaf_nodes`, or 32. Rows that share a value of `groups` stay in one fold.
+    """
+    from id3.reports.sizes import measure_sizes
+
+    found = measure_sizes(_study(X, y, options | {"accurate": True}, groups=groups))
+    warn(*found.notes)
+    return found
 
 
 @progress.shown("Evaluating")
@@ -180,13 +203,29 @@ def evaluate(
 
 
 @progress.shown("Listing the segments")
-def segments(model: Fitted, positive: Any = None) -> "pd.DataFrame":
-    """The leaves, the likeliest to be `positive` first. By default that is the rarer class."""
+def segments(
+    model: Fitted, positive: Any = None, *, X: Any = None, y: Any = None
+) -> "pd.DataFrame":
+    """The leaves, the likeliest to be `positive` first. By default that is the rarer class.
+
+    Given new rows X, and perhaps their classes y, it adds how each segment fares on them. The
+    frame's `attrs` then hold the drift and the verdict.
+    """
     import pandas as pd
 
-    found = find_segments(model_of(model), positive)
+    fitted = model_of(model)
+    found = find_segments(fitted, positive)
     frame = pd.DataFrame(found.segments).assign(conditions=[each.who for each in found.segments])
-    frame.attrs = {"positive": found.positive}
+    overall: dict[Any, Any] = {"positive": found.positive}
+    if X is not None:
+        rows = labelled_rows((X, [None] * to_frame(X).n_rows if y is None else y))
+        assert rows is not None
+        checked = check_segments(fitted, found, [rows])
+        frame = frame.join(pd.DataFrame(checked.outcomes))
+        overall |= checked.overall()
+    elif y is not None:
+        raise InputError("y needs its rows: give X too.")
+    frame.attrs = overall
     return frame
 
 
@@ -199,14 +238,20 @@ def report(
     *,
     digits: int = 3,
     positive: Any = None,
+    plain: bool | None = None,
+    class_names: Mapping[Any, str] | None = None,
     validation: tuple[Any, Any] | None = None,
+    groups: Any = None,
     **options: Any,
 ) -> None:
     """Write one offline HTML page about the table and its tree. `options` are ID3Classifier's."""
-    from id3.web.pages import write_report
+    from id3.web.pages import save_report
 
-    table, growth = _training_table(X, y, options)
-    warn(*write_report(path, table, growth, digits, labelled_rows(validation), positive))
+    study = _study(X, y, options, validation, groups)
+    notes = save_report(
+        path, study, positive=positive, digits=digits, plain=plain, class_names=class_names
+    )
+    warn(*notes)
 
 
 @progress.shown("Saving")
@@ -275,25 +320,25 @@ def _settings(options: dict[str, Any]) -> tuple[tuple[Any, Any], Options]:
     return features, Options(**growth)
 
 
-def _training_table(X: Any, y: Any, options: dict[str, Any]) -> tuple[TrainingTable, Options]:
+def _study(
+    X: Any,
+    y: Any,
+    options: dict[str, Any],
+    validation: tuple[Any, Any] | None = None,
+    groups: Any = None,
+) -> Study:
     weights = options.pop("sample_weight", None)
     features, growth = _settings(options)
-    return training_table(X, y, weights, *features), growth
+    table = training_table(X, y, weights, *features, groups=groups)
+    study = Study.of(table, growth, labelled_rows(validation))
+    warn(*study.notes)
+    return study
 
 
-def _rows(
-    X: Any, y: Any, where: Where, options: dict[str, Any]
-) -> tuple[Dataset, Options, Selection | None]:
-    table, growth = _training_table(X, y, options)
-    dataset = table.encode(growth)
-    warn(*dataset.notes)
-    return dataset, growth, select(table, _clauses(where), growth)
-
-
-def _clauses(where: Where) -> Sequence[str]:
+def _select(study: Study, where: Where) -> Selection | None:
     if isinstance(where, Mapping):
-        return [f"{name}={'' if value is None else value}" for name, value in where.items()]
-    return [where] if isinstance(where, str) else where
+        where = [f"{name}={'' if value is None else value}" for name, value in where.items()]
+    return select(study.table, [where] if isinstance(where, str) else where, study.options)
 
 
 def _codes(cells: Any) -> Any:

@@ -46,7 +46,7 @@ def id3(nodes: Nodes, plan: Plan) -> Call:
 def is_leaf(nodes: Nodes, plan: Plan) -> Array:
     """Which nodes are leaves whatever the attributes say: the pure, and those at a limit."""
     is_pure = nodes.counts.present == 1
-    if nodes.depth == plan.max_depth:
+    if nodes.depth >= plan.max_depth:
         return np.ones_like(is_pure)
     if plan.least_to_split:
         return is_pure | (nodes.counts.rows < plan.least_to_split)

@@ -1,13 +1,16 @@
 """What a branch asks of a row, as data, and in words."""
 
 import math
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from id3.model import Model
+from id3.outline.parsing import written_name, written_value
 from id3.schema import Column, Kind
+from id3.support.arrays import Array, offsets
 from id3.support.display import MISSING as MISSING_LABEL
 from id3.support.display import show, show_threshold
 from id3.support.values import Value
@@ -34,10 +37,11 @@ class OneOf(NamedTuple):
         return show(self.values[0]) if len(self.values) == 1 else _listed(self.values, most)
 
     def describe(self, most: int | None = None) -> str:
-        name = show(self.column.name)
-        if len(self.values) > 1:
+        name = written_name(self.column.name)
+        if len(self.values) != 1:
             return f"{name} in {{{self.label(most)}}}"
-        return f"{name} is missing" if self.values == (None,) else f"{name} = {self.label()}"
+        (value,) = self.values
+        return f"{name} is missing" if value is None else f"{name} = {written_value(str(value))}"
 
 
 class NoneOf(NamedTuple):
@@ -48,13 +52,14 @@ class NoneOf(NamedTuple):
 
     def label(self, most: int | None = None) -> str:
         holds_blanks = None in self.column.values[-1:] and None not in self.values
-        return "all others" + f" or {MISSING_LABEL}" * holds_blanks
+        return f"all others or {MISSING_LABEL}" if holds_blanks else "all others"
 
     def describe(self, most: int | None = None) -> str:
-        name = show(self.column.name)
-        if len(self.values) > 1:
+        name = written_name(self.column.name)
+        if len(self.values) != 1:
             return f"{name} not in {{{_listed(self.values, most)}}}"
-        return f"{name} is filled" if self.values == (None,) else f"{name} != {show(*self.values)}"
+        (value,) = self.values
+        return f"{name} is filled" if value is None else f"{name} != {written_value(str(value))}"
 
 
 class Interval(NamedTuple):
@@ -67,10 +72,11 @@ class Interval(NamedTuple):
 
     def label(self, most: int | None = None) -> str:
         bounds = [f"{sign} {t}" for sign, t in ((">", self.above), ("<=", self.at_most)) if t]
-        return (" and ".join(bounds) or "(any number)") + f" or {MISSING_LABEL}" * self.or_missing
+        within = " and ".join(bounds) or "(any number)"
+        return f"{within} or {MISSING_LABEL}" if self.or_missing else within
 
     def describe(self, most: int | None = None) -> str:
-        name = show(self.column.name)
+        name = written_name(self.column.name)
         if self.or_missing:
             return f"({self._replace(or_missing=False).describe()} or missing)"
         if self.above and self.at_most:
@@ -102,77 +108,139 @@ def condition_into(model: Model, child: int) -> Condition:
     threshold = Threshold(
         tree.threshold.item(parent), tree.threshold_digits.item(parent), column.notation.time
     )
-    return branch_condition(column, tree.codes_into(child), threshold)
+    codes = tree.codes_into(child)
+    if model.options.missing == "common" and len(codes) > 1 and not _blanks_reach(model, parent):
+        blank = _code_of_a_blank(column)
+        if column.kind is Kind.NUMERIC or codes[-1] < len(column.values):  # not "all others"
+            codes = [code for code in codes if code != blank]
+    return branch_condition(column, codes, threshold)
+
+
+def _blanks_reach(model: Model, node: int) -> bool:
+    """Whether the tests above a node let through a blank in the column that it tests."""
+    tree = model.tree
+    blank = _code_of_a_blank(model.column_at(node))
+    return all(
+        blank in tree.codes_into(child)
+        for parent, child in pairwise(tree.path(node))
+        if tree.feature[parent] == tree.feature[node]
+    )
+
+
+def _code_of_a_blank(column: Column) -> int:
+    return MISSING if column.kind is Kind.NUMERIC else column.code_of(None)
 
 
 def branch_keys(model: Model) -> list[Hashable]:
     """For each node, a key that it shares only with nodes whose condition_into is the same."""
-    tree, nodes = model.tree, np.arange(model.tree.node_count)
-    code = np.zeros_like(nodes)
-    code[tree.branch_child] = tree.branch_code
-    is_lone = np.bincount(tree.branch_child, minlength=len(nodes)) == 1
-    is_category = is_lone & np.isnan(tree.threshold[tree.parent])
-    by_value = tree.feature[tree.parent].astype(np.intp) * (code.max() + 1) + code
-    return np.where(is_category, by_value, ~nodes).tolist()
+    tree = model.tree
+    if model.options.missing == "common":  # a condition then depends on the tests above it
+        return list(range(tree.node_count))
+    by_child = tree.branch_child.argsort(kind="stable")
+    child = tree.branch_child[by_child]
+    test = tree.parent[child]
+    fields = tree.feature[test], tree.threshold[test], tree.threshold_digits[test]
+    return keys_by_node(child, *fields, tree.branch_code[by_child])
 
 
-def conditions_to(model: Model, node: int) -> list[Condition]:
-    return merged(condition_into(model, child) for child in model.tree.path(node)[1:])
-
-
-def merged(path: Iterable[Condition]) -> list[Condition]:
-    """One condition for each column, from those met on the way down."""
-    by_column: dict[str, Condition] = {}
-    for condition in path:
-        by_column[condition.column.name] = narrowed(by_column.get(condition.column.name), condition)
-    return list(by_column.values())
+def keys_by_node(node: Array, *fields: Array) -> list[Hashable]:
+    """For each node, the bytes of its entries. `node` says whose each entry is, and rises."""
+    entries = np.column_stack(fields).astype(float)
+    bounds = offsets(np.bincount(node, minlength=1)) * entries.itemsize * len(fields)
+    data = entries.tobytes()
+    return [data[start:stop] for start, stop in pairwise(bounds.tolist())]
 
 
 def narrowed(earlier: Condition | None, later: Condition) -> Condition:
     """The one condition that holds where two on the same column both do."""
     column = later.column
-    if isinstance(earlier, Interval) and isinstance(later, Interval):
-        # A later threshold lies among the rows that passed the earlier, so it is the tighter.
-        above, at_most = later.above or earlier.above, later.at_most or earlier.at_most
-        return Interval(column, above, at_most, earlier.or_missing and later.or_missing)
-    if earlier is None or isinstance(earlier, Interval) or isinstance(later, Interval):
+    if earlier is None:
         return later
+    if isinstance(earlier, Interval) and isinstance(later, Interval):
+        above = max(filter(None, [earlier.above, later.above]), default=None)
+        at_most = min(filter(None, [earlier.at_most, later.at_most]), default=None)
+        return Interval(column, above, at_most, earlier.or_missing and later.or_missing)
+    if isinstance(earlier, Interval) or isinstance(later, Interval):
+        return OneOf(column, (None,))  # all else that a branch can ask of a number
     if isinstance(earlier, NoneOf) and isinstance(later, NoneOf):
         return NoneOf(column, tuple(dict.fromkeys(earlier.values + later.values)))
     listed, other = (later, earlier) if isinstance(later, OneOf) else (earlier, later)
-    named, must_be_named = set(other.values), isinstance(other, OneOf)
+    named = set(other.values)
+    must_be_named = isinstance(other, OneOf)
     return OneOf(column, tuple(v for v in listed.values if (v in named) == must_be_named))
+
+
+class Paths:
+    """The conditions that lead to any node, merged into one for each column, and their words.
+
+    A large tree asks the same few things again and again, so each is worked out once. Conditions
+    are known by number, and a way is the number of each column's condition.
+    """
+
+    def __init__(self, model: Model, spell: Callable[[Condition], str]) -> None:
+        self._model, self._spell = model, spell
+        self._parent: list[int] = model.tree.parent.tolist()
+        self._feature: list[int] = model.tree.feature.tolist()
+        self._keys = branch_keys(model)
+        self._conditions: list[Condition] = []
+        self._words: list[str] = []
+        self._numbers: dict[tuple[int | None, Hashable], int] = {}
+        self._ways: dict[int, dict[int, int]] = {0: {}}
+
+    def conditions(self, node: int) -> tuple[Condition, ...]:
+        return tuple(map(self._conditions.__getitem__, self._way_to(node).values()))
+
+    def words(self, node: int) -> list[str]:
+        return list(map(self._words.__getitem__, self._way_to(node).values()))
+
+    def _way_to(self, node: int) -> dict[int, int]:
+        unknown = []
+        while (way := self._ways.get(node)) is None:
+            unknown.append(node)
+            node = self._parent[node]
+        for child in reversed(unknown):
+            column = self._feature[self._parent[child]]
+            step = way.get(column), self._keys[child]
+            if (number := self._numbers.get(step)) is None:
+                number = self._numbers[step] = self._add(way.get(column), child)
+            way = {**way, column: number}
+            if self._feature[child] != LEAF:
+                self._ways[child] = way
+        return way
+
+    def _add(self, earlier: int | None, child: int) -> int:
+        before = None if earlier is None else self._conditions[earlier]
+        condition = narrowed(before, condition_into(self._model, child))
+        self._conditions.append(condition)
+        self._words.append(self._spell(condition))
+        return len(self._words) - 1
+
+
+def conditions_to(model: Model, node: int) -> list[Condition]:
+    """What Paths gives, for a few nodes."""
+    by_column: dict[str, Condition] = {}
+    for child in model.tree.path(node)[1:]:
+        condition = condition_into(model, child)
+        by_column[condition.column.name] = narrowed(by_column.get(condition.column.name), condition)
+    return list(by_column.values())
 
 
 def paths_from_the_bottom(
     model: Model, spell: Callable[[Condition], str]
 ) -> Iterator[tuple[int, list[str]]]:
-    """Every node, after all those below it, with the merged conditions that lead to it, spelt."""
-    tree, keys = model.tree, branch_keys(model)
-    feature = tree.feature.tolist()
-    # A large tree asks the same few things again and again, so each is worked out once.
-    conditions: list[Condition | None] = [None]
-    known: dict[tuple[int, Hashable], tuple[int, str]] = {}
-    waiting: list[tuple[int, dict[int, int], dict[int, str], bool]] = [(0, {}, {}, False)]
-    while waiting:
-        node, met, spelt, opened = waiting.pop()
-        if opened or (column := feature[node]) == LEAF:
-            yield node, list(spelt.values())
-            continue
-        waiting.append((node, met, spelt, True))
-        earlier = met.get(column, 0)
-        for child in reversed(tree.children(node)):
-            if (key := (earlier, keys[child])) not in known:
-                both = narrowed(conditions[earlier], condition_into(model, child))
-                known[key] = len(conditions), spell(both)
-                conditions.append(both)
-            position, words = known[key]
-            waiting.append((child, met | {column: position}, spelt | {column: words}, False))
+    """Every node, after all those below it, with the words for the conditions that lead to it."""
+    tree = model.tree
+    last_leaf = tree.leaves_before + tree.leaves_below
+    nodes = np.lexsort((-np.arange(tree.node_count), last_leaf)).tolist()
+    return zip(nodes, map(Paths(model, spell).words, nodes))
 
 
 def _listed(values: Sequence[Value], most: int | None) -> str:
     """A long list is cut short, but never so as to hide that it holds the blanks."""
     filled = [value for value in values if value is not None]
-    shown = [f'"{text}"' if "," in text else text for text in map(show, filled[:most])]
-    hidden = [f"… {len(filled) - len(shown):,} more"] * (len(filled) > len(shown))
-    return ", ".join(shown + hidden + [MISSING_LABEL] * (len(filled) < len(values)))
+    shown = [written_value(str(value), in_list=True) for value in filled[:most]]
+    if len(shown) < len(filled):
+        shown.append(f"… {len(filled) - len(shown):,} more")
+    if len(filled) < len(values):
+        shown.append(MISSING_LABEL)
+    return ", ".join(shown)

@@ -1,8 +1,8 @@
 """The scikit-learn estimator."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, replace
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 from scipy.sparse import csr_matrix
@@ -12,10 +12,11 @@ from sklearn.utils import Tags, check_array, column_or_1d
 from sklearn.utils.validation import validate_data
 
 from id3 import predictor
+from id3.columns.raw import Frame, RawColumn
 from id3.explain import Explainer, Explanation
-from id3.export.json import from_json, to_json
 from id3.model import Model
-from id3.options import Options
+from id3.model_file import from_json, to_json
+from id3.options import Blanks, Criterion, Options, SplitKind
 from id3.support import progress
 from id3.support.arrays import Array
 from id3.support.errors import InputError, cures_spelt, quote
@@ -28,9 +29,10 @@ from id3.tables.arguments import (
     warn,
 )
 from id3.tables.frames import is_table, to_frame
-from id3.tables.raw import Frame, RawColumn
-from id3.training.fitting import train
+from id3.training.fitting import fit
 
+# Names, positions or booleans. A Sequence would let any misspelt word through.
+_Chosen = list[Any] | tuple[Any, ...] | Array
 _FEATURES = "categorical_features", "numeric_features"
 
 
@@ -47,7 +49,7 @@ class ID3Classifier(ClassifierMixin, BaseEstimator):
         "auto" takes text, and small whole numbers that repeat, as categories. Given a list, every
         other column of numbers is numeric.
     numeric_features : list or None
-        Columns to split at thresholds even if they look like ratings or row numbers.
+        _Chosen to split at thresholds even if they look like ratings or row numbers.
 
     Attributes
     ----------
@@ -63,8 +65,8 @@ class ID3Classifier(ClassifierMixin, BaseEstimator):
 
     def __init__(
         self,
-        criterion: str = "gain",
-        split: str = "multiway",
+        criterion: Criterion = "gain",
+        split: SplitKind = "multiway",
         prune: bool = False,
         *,
         accurate: bool = False,
@@ -77,11 +79,13 @@ class ID3Classifier(ClassifierMixin, BaseEstimator):
         min_gain: float = 0.0,
         max_bins: int | None = None,
         root: str | int | None = None,
+        outline: str | None = None,
         significance: float | None = None,
-        missing: str = "branch",
-        categorical_features: Any = "auto",
-        numeric_features: Any = None,
-        class_weight: Any = None,
+        missing: Blanks = "branch",
+        categorical_features: Literal["auto", "all"] | _Chosen | None = "auto",
+        numeric_features: _Chosen | None = None,
+        class_weight: Literal["balanced"] | Mapping[Any, float] | None = None,
+        random_state: int | None = None,
     ) -> None:
         self.criterion = criterion
         self.split = split
@@ -96,11 +100,13 @@ class ID3Classifier(ClassifierMixin, BaseEstimator):
         self.min_gain = min_gain
         self.max_bins = max_bins
         self.root = root
+        self.outline = outline
         self.significance = significance
         self.missing = missing
         self.categorical_features = categorical_features
         self.numeric_features = numeric_features
         self.class_weight = class_weight
+        self.random_state = random_state
 
     @progress.shown("Learning")
     @cures_spelt(as_parameter)
@@ -113,7 +119,8 @@ class ID3Classifier(ClassifierMixin, BaseEstimator):
         """
         options = Options(**{name: getattr(self, name) for name in Options.declared()})
         features = self.categorical_features, self.numeric_features
-        frame, labels = _checked_frame(X), _checked_labels(y)
+        frame = _checked_frame(X)
+        labels = _checked_labels(y)
         table = training_table(frame, labels, sample_weight, *features)
         dataset = replace(table, target=target_name(y)).encode(options)
         classes = _as_given(labels, table.labels, dataset.schema.classes)
@@ -126,7 +133,9 @@ class ID3Classifier(ClassifierMixin, BaseEstimator):
         if as_given:
             dataset = replace(dataset, schema=replace(dataset.schema, **as_given))
         warn(*dataset.notes)
-        return self._adopt(train(dataset, options, labelled_rows(validation)), classes)
+        fitted = fit(dataset, options, labelled_rows(validation))
+        warn(*fitted.notes)
+        return self._adopt(fitted.model, classes)
 
     def predict(self, X: Any) -> Array:
         """The class of each row."""
@@ -153,6 +162,7 @@ class ID3Classifier(ClassifierMixin, BaseEstimator):
         return self._predict(X).node
 
     @progress.shown("Explaining")
+    @cures_spelt(as_parameter)
     def explain(self, X: Any) -> list[Explanation]:
         """For each row: its conditions, the class counts where it ended, and any unseen value."""
         frame = self._frame_to_classify(X)
@@ -192,7 +202,8 @@ class ID3Classifier(ClassifierMixin, BaseEstimator):
     def _adopt(self, model: Model, classes: Array) -> Self:
         schema = model.schema
         self.model_, self.tree_, self.split_ = model, model.tree, model.split
-        self.classes_, self.n_features_in_ = classes, len(schema.columns)
+        self.classes_ = classes
+        self.n_features_in_ = len(schema.columns)
         self.left_out_ = [column.name for column in schema.left_out]
         if schema.has_names:
             self.feature_names_in_ = np.array(schema.names, object)
@@ -201,6 +212,7 @@ class ID3Classifier(ClassifierMixin, BaseEstimator):
         return self
 
     @progress.shown("Classifying")
+    @cures_spelt(as_parameter)
     def _predict(self, X: Any) -> predictor.Predictions:
         model = self.fitted_model()
         predictions = predictor.predict(model, self._frame_to_classify(X))
@@ -211,12 +223,13 @@ class ID3Classifier(ClassifierMixin, BaseEstimator):
                 warn(
                     f"Column {quote(model.schema.columns[index].name)} holds a value unseen in "
                     f"training in {rows:,} of {len(predictions.node):,} rows. Is it spelt as it "
-                    "was then? id3.read_examples matches a file's spellings to the model's."
+                    "was then?"
                 )
         return predictions
 
     def _frame_to_classify(self, X: Any) -> Frame:
-        schema, frame = self.fitted_model().schema, _checked_frame(X)
+        schema = self.fitted_model().schema
+        frame = _checked_frame(X)
         # scikit-learn's rule is that a frame has the training columns, in order. Dicts are free.
         if frame.names != schema.names and frame.names and schema.has_names and is_table(X):
             present = set(frame.names)
@@ -304,12 +317,9 @@ def _as_given(y: Any, labels: RawColumn, classes: tuple[Value, ...]) -> Array:
         if len(row_of) == len(classes):
             break
     rows = np.array([row_of[label] for label in classes])
-    # Only those rows are converted: pandas, Polars, then Arrow or NumPy.
-    chosen = (
-        y.array.take(rows)
-        if hasattr(y, "iloc")
-        else y.gather(rows)
-        if hasattr(y, "gather")
-        else y.take(rows)
-    )
-    return np.array(chosen)
+    # Only those rows are converted.
+    if hasattr(y, "iloc"):  # pandas
+        return np.array(y.array.take(rows))
+    if hasattr(y, "gather"):  # Polars
+        return np.array(y.gather(rows))
+    return np.array(y.take(rows))

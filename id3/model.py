@@ -3,18 +3,22 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import compress
 from typing import Any, Protocol
 
 import numpy as np
 
 from id3.counting import sparse
+from id3.counting.smoothing import by_luck, smoothed, vote
 from id3.gain import IMPURITIES, without_rounding
 from id3.options import Options
-from id3.schema import Column, Schema
-from id3.support.arrays import Array
-from id3.support.errors import Cure, InputError, quote, suggest
+from id3.schema import Column, Kind, Schema
+from id3.support.arrays import Array, offsets
+from id3.support.errors import Cure, InputError, advice, quote, suggest
 from id3.support.values import Value
 from id3.tree import LEAF, ClassCounts, Tree
+
+_PROBABILITIES_KEPT = 100_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,7 +29,9 @@ class Model:
     tree: Tree
     options: Options
     split: str  # "multiway" or "binary": what options.split came to
-    smoothing: float = 0.0  # how many rows its parent's probabilities count for at a node
+    saved_smoothing: Array | float | None = None  # a loaded model's, whatever today's rule says
+    trust: float = 1.0  # how much of an expected rate's distance from the root's holds up
+    chosen_label: Array | None = None  # each node's class, if a threshold chose it; never saved
 
     @cached_property
     def class_rows(self) -> Array:
@@ -41,41 +47,107 @@ class Model:
     def weighted_counts(self) -> ClassCounts:
         return self.tree.counts.weighted(self.class_weight)
 
+    def expected(self, label: int) -> Array:
+        """At every node, the rate of one class to expect of new rows, whatever its weight."""
+        rates = self._smoothed(self.tree.counts.of_class(label), self._due_smoothing)
+        return self.trust * rates + (1 - self.trust) * rates[0]
+
+    def _smoothed(self, counts: Array, smoothing: Array) -> Array:
+        return smoothed(self.tree, np.arange(len(counts)), counts[:, None], smoothing)[:, 0]
+
+    @cached_property
+    def _due_smoothing(self) -> Array:
+        tree, schema = self.tree, self.schema
+        named = tree.branch_child[~self.leads_to_others]
+        n_values = np.bincount(tree.parent[named], minlength=tree.node_count)
+        due = by_luck(tree, len(schema.used), n_values, schema.weight_of_a_row)
+        if not self.options.searches:
+            return due
+        _, held = vote(tree, self.weighted_counts, due, prevent_upsets=True)
+        return held
+
+    @cached_property
+    def smoothing(self) -> Array | None:
+        """How many rows a parent's probabilities count for at each node. The textbook has none."""
+        if self.saved_smoothing is None:
+            return self._due_smoothing if self.options.searches else None
+        if not np.any(self.saved_smoothing):
+            return None
+        return np.full(self.tree.node_count, self.saved_smoothing, float)
+
     @cached_property
     def odds(self) -> ClassCounts:
         """At each node, numbers that are in proportion to the classes' probabilities."""
-        if not self.smoothing:
+        if self.smoothing is None:
             return self.weighted_counts
-        tree = self.tree
-        shares = tree.counts.dense(np.arange(tree.node_count), len(self.class_rows)).astype(float)
-        for depth, level in enumerate(tree.levels):
-            shares[level] += self.smoothing * shares[tree.parent[level]] if depth else 0
-            shares[level] /= shares[level].sum(axis=1, keepdims=True)
-        return ClassCounts.of_dense(shares).weighted(self.class_weight).rounded()
+        return ClassCounts.of_dense(self._all_probabilities)
 
-    @property
+    @cached_property
     def label(self) -> Array:
-        """Each node's likeliest class, as a position in schema.classes."""
-        return self.odds.majority
+        """Each node's class, as a position in schema.classes: by default its likeliest."""
+        if self.chosen_label is not None:
+            return self.chosen_label
+        return self._likeliest(self.weighted_counts)
+
+    def _likeliest(self, votes: ClassCounts) -> Array:
+        if self.smoothing is None:
+            return votes.majority
+        label, _ = vote(self.tree, votes, self.smoothing)
+        return label
+
+    @cached_property
+    def _total_votes(self) -> Array:
+        rows = self.weighted_counts.rows
+        return rows if self.smoothing is None else self._smoothed(rows, self.smoothing)
 
     def probabilities(self, nodes: Array) -> Array:
         """[node, class], for some nodes."""
-        return self.odds.dense(nodes, len(self.schema.classes)) / self.odds.rows[nodes, None]
+        if self.tree.node_count * len(self.schema.classes) <= _PROBABILITIES_KEPT:
+            return self._all_probabilities.take(nodes, axis=0)
+        return self._work_out_probabilities(nodes)
+
+    @cached_property
+    def _all_probabilities(self) -> Array:
+        return self._work_out_probabilities(np.arange(self.tree.node_count))
+
+    def _work_out_probabilities(self, nodes: Array) -> Array:
+        tree = self.tree
+        n_classes = len(self.schema.classes)
+        if self.smoothing is None:
+            return self.weighted_counts.dense(nodes, n_classes) / self._total_votes[nodes, None]
+        is_passed = np.zeros(tree.node_count, bool)
+        is_passed[nodes] = is_passed[0] = True
+        for level in tree.levels[:0:-1]:
+            is_passed[tree.parent[level][is_passed[level]]] = True
+        passed = is_passed.nonzero()[0]
+        rates = smoothed(
+            tree, passed, self.weighted_counts.dense(passed, n_classes), self.smoothing
+        )
+        rates /= self._total_votes[passed, None]
+        return rates.take(offsets(is_passed).take(nodes), axis=0)
 
     def probability_of(self, label: int) -> Array:
         """One class's probability at every node."""
-        return self.odds.of_class(label) / self.odds.rows
+        votes = self.weighted_counts.of_class(label)
+        if self.smoothing is not None:
+            votes = self._smoothed(votes, self.smoothing)
+        return votes / self._total_votes
 
     def labels_at_threshold(self, positive: int, threshold: float) -> Array:
         """Each node's class: `positive` if it is that likely, or the likeliest of the others."""
         if not 0 <= threshold <= 1:
-            raise InputError(
-                Cure("threshold"), f" is a probability from 0 to 1, such as 0.3, not {threshold:g}."
-            )
-        others = replace(self.odds, count=np.where(self.odds.label == positive, 0, self.odds.count))
+            message = "{threshold} is a probability from 0 to 1, such as 0.3, not {}."
+            raise InputError(advice(message, f"{threshold:g}"))
+        votes = self.weighted_counts
+        others = replace(votes, count=np.where(votes.label == positive, 0, votes.count))
         # Weights leave rounding in the last digits, which must not put 0.3 below 0.3.
         reaches = self.probability_of(positive) >= threshold * (1 - 1e-9)
-        return np.where(reaches, positive, others.majority)
+        return np.where(reaches, positive, self._likeliest(others))
+
+    def at_threshold(self, threshold: float, positive: Any = None) -> "Model":
+        """The same tree, whose class is `positive` wherever that is this likely."""
+        labels = self.labels_at_threshold(self.positive_label(positive), threshold)
+        return replace(self, chosen_label=labels)
 
     def positive_label(self, named: Any = None) -> int:
         """The class that a rate or a score is about: the one named, or the rarer of two."""
@@ -83,9 +155,8 @@ class Model:
         if named is not None:
             return find_class(named, classes, Cure("positive"))
         if len(classes) > 2:
-            raise InputError(
-                f"There are {len(classes):,} classes. Name one with ", Cure("positive"), "."
-            )
+            message = "There are {} classes. Name one with {positive}."
+            raise InputError(advice(message, f"{len(classes):,}"))
         return self.rarest
 
     @cached_property
@@ -108,6 +179,14 @@ class Model:
     def counts_at(self, node: int) -> dict[Value, float]:
         return self.named_counts(self.tree.counts.of(node))
 
+    @cached_property
+    def leads_to_others(self) -> Array:
+        """For each way down, whether its child takes all the values that its test does not name."""
+        tree, columns = self.tree, self.schema.columns
+        other = np.array([-1 if c.kind is Kind.NUMERIC else len(c.values) for c in columns])
+        is_other = tree.branch_code == other[tree.feature[tree.parent[tree.branch_child]]]
+        return np.isin(tree.branch_child, tree.branch_child[is_other])
+
     def differs_from_parent(self, node: int) -> bool:
         return self.label.item(node) != self.label.item(self.tree.parent.item(node))
 
@@ -125,7 +204,8 @@ class Model:
 
     @cached_property
     def impurity(self) -> Array:
-        counts, measure = self.weighted_counts, IMPURITIES[self.options.criterion]
+        counts = self.weighted_counts
+        measure = IMPURITIES[self.options.criterion]
         return without_rounding(sparse.impurities(counts.count, counts.bounds[:-1], measure))
 
     @cached_property
@@ -141,6 +221,54 @@ class Model:
         gained = self.gain * self.weighted_counts.rows
         by_column = np.bincount(self.tree.feature + 1, gained, len(self.schema.columns) + 1)[1:]
         return by_column / (by_column.sum() or 1)
+
+
+def without_unused_values(model: Model) -> Model:
+    """The same predictions from a model that names only the values which its tests need.
+
+    A value is needless if every test sends it where it sends one that it has never seen.
+    """
+    tree, schema = model.tree, model.schema
+    # A place is among all the columns' codes end to end, each column's last for any other value.
+    first = offsets(np.array([len(column.values) + 1 for column in schema.columns]))
+    other = first[1:] - 1
+    ways = np.isnan(tree.threshold[tree.parent[tree.branch_child]]).nonzero()[0]
+    start = first[tree.feature[tree.parent[tree.branch_child[ways]]]]
+    place = start + tree.branch_code[ways]
+
+    with_others = model.leads_to_others[ways]
+    times_with_others = np.bincount(place[with_others], minlength=first[-1])
+    is_needed = times_with_others < times_with_others[other].repeat(np.diff(first))
+    is_needed[place[~with_others]] = True
+    is_needed[other] = True
+    columns = []
+    for column, codes in zip(schema.columns, map(slice, first, other)):
+        is_needed[codes] = _with_lookalikes(column, is_needed[codes])
+        columns.append(_listing(column, is_needed[codes]))
+
+    new_place = offsets(is_needed)
+    code = tree.branch_code.copy()
+    code[ways] = new_place[place] - new_place[start]
+    gone = ways[~is_needed[place]]
+    child = np.delete(tree.branch_child, gone)
+    code = np.delete(code, gone)
+    tree = replace(tree, branch_child=child, branch_code=code)
+    return replace(model, schema=replace(schema, columns=tuple(columns)), tree=tree)
+
+
+def _with_lookalikes(column: Column, is_needed: Array) -> Array:
+    """The blank stays, and so does any text that would otherwise be read as one that is needed."""
+    is_kept = is_needed | np.array([value is None for value in column.values], bool)
+    if column.kind is Kind.TEXT and is_needed.any():
+        shorter = _listing(column, is_kept)
+        for code in np.flatnonzero(~is_kept):
+            is_kept[code] = shorter.code_of(column.values[code]) < len(shorter.values)
+    return is_kept
+
+
+def _listing(column: Column, is_kept: Array) -> Column:
+    values = tuple(compress(column.values, is_kept))
+    return replace(column, values=values, pooled=column.pooled + len(column.values) - len(values))
 
 
 def find_class(named: Any, classes: Sequence[Value], option: Cure) -> int:

@@ -2,14 +2,16 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from numbers import Integral, Real
-from typing import Any
+from typing import Any, Literal, get_args
 
-from id3.support.errors import Cure, InputError
-from id3.support.settings import YES_OR_NO, Settings, Values, number, one_of, setting, whole
+from id3.support.errors import Cure, InputError, advice
+from id3.support.settings import YES_OR_NO, Settings, Values, number, one_of, setting, text, whole
 
-_BINS_IN_A_SEARCH = 128
+Criterion = Literal["gain", "gain_ratio", "gini", "error", "entropy"]
+SplitKind = Literal["multiway", "binary", "auto"]
+Blanks = Literal["branch", "common"]
 
 
 def _rows_or_share(least: int) -> Values:
@@ -50,13 +52,13 @@ class Options(Settings):
 
     criterion: str = setting(
         "gain",
-        one_of("gain", "gain_ratio", "gini", "error", "entropy"),
+        one_of(*get_args(Criterion)),
         "What a test must have most of: information gain (also called entropy), gain ratio, or "
         "the fall in the Gini index or in the error rate.",
     )
     split: str = setting(
         "multiway",
-        one_of("multiway", "binary", "auto"),
+        one_of(*get_args(SplitKind)),
         "A branch for each value, two groups of values, or whichever cross-validates better.",
     )
     prune: bool = setting(False, YES_OR_NO, "Cut back what will not pay on new rows, as C4.5 does.")
@@ -86,6 +88,9 @@ class Options(Settings):
         None, whole(2), "Try thresholds only between this many bins of about equal rows."
     )
     root: str | int | None = setting(None, _COLUMN, "Make the first test on this column.")
+    outline: str | None = setting(
+        None, text("FILE"), "The top of the tree, as it is printed. The rest is learned."
+    )
     significance: float | None = setting(
         None,
         number("between 0 and 1", lambda p: 0 < p < 1, "P"),
@@ -93,13 +98,18 @@ class Options(Settings):
     )
     missing: str = setting(
         "branch",
-        one_of("branch", "common"),
+        one_of(*get_args(Blanks)),
         "A blank is a value of its own, or goes with the commonest value at its node.",
     )
     class_weight: Any = setting(None, _CLASS_WEIGHTS, "What missing a row of each class costs.")
+    random_state: int | None = setting(
+        None, whole(0), "Deal other folds for cross-validation.", "seed"
+    )
 
     def __post_init__(self) -> None:
         super().__post_init__()
+        if self.outline and self.root is not None:
+            raise InputError(advice("{root} is an outline of one line. Give it or {outline}."))
         self.refuse_with_search(
             prune=self.prune,
             split=self.split == "auto",
@@ -112,8 +122,9 @@ class Options(Settings):
         return bool(self.accurate) or self.max_leaf_nodes is not None
 
     @property
-    def bins(self) -> int | None:
-        return self.max_bins or (_BINS_IN_A_SEARCH if self.searches else None)
+    def unaided(self) -> "Options":
+        """These options, with nothing written by hand."""
+        return replace(self, root=None, outline=None)
 
     def refuse_with_search(self, **is_asked: bool) -> None:
         for name in filter(is_asked.get, is_asked) if self.searches else ():

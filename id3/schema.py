@@ -2,11 +2,9 @@
 
 from dataclasses import dataclass, field
 from enum import StrEnum
-from functools import cached_property, partial
+from functools import cached_property
 
-from id3.support.spelling import read_number
-from id3.support.times import read_time
-from id3.support.values import Value, is_missing_mark, is_number
+from id3.support.values import CellReader, Notation, Value
 
 
 class Kind(StrEnum):
@@ -23,33 +21,10 @@ class Reason(StrEnum):
 
     ASKED = "it was ignored"
     ROW_LABELS = "it is an unnamed first column, which labels the rows"
+    GROUP = "it says which rows belong together"
     NAME = "its name and its values say that it identifies the rows"
     SERIAL = "its values are serial numbers"
     UNIQUE = "its values hardly repeat"
-
-
-@dataclass(frozen=True)
-class Notation:
-    """How a training file wrote a column's numbers, so that new rows are read alike."""
-
-    unit: str = ""
-    decimal: str = ""  # the mark, if there were decimal commas or thousands separators
-    # "date" or "datetime" if the numbers are seconds since 1970 began in UTC, and "time" if they
-    # are seconds since midnight.
-    time: str = ""
-    dates: str = ""  # "dmy" or "mdy", if the day and the month could have been mistaken
-
-    def read(self, text: str) -> float | None:
-        """The number in a new cell. None for a word, another unit, or a cell that is in doubt."""
-        if self.time:
-            known, ways, read = self.dates, ("dmy", "mdy"), partial(read_time, time=self.time)
-        else:
-            known, ways = self.decimal or "." * ("," not in text), (".", ",")
-            read = partial(read_number, unit=self.unit)
-        if known and (number := read(text, known)) is not None:
-            return number
-        numbers = {read(text, way) for way in ways} - {None}
-        return numbers.pop() if len(numbers) == 1 else None
 
 
 @dataclass(frozen=True)
@@ -65,44 +40,22 @@ class Column:
     notation: Notation = field(default_factory=Notation)
     ordered: bool = False  # the order of `values` has a meaning, so a two-way test is a cut in it
     reason: Reason | None = None  # why it is left out; older models do not say
+    keeps_case: bool = False  # training had values that differ only in case
+    was_folded: bool = False  # training had such values, and made them one
+    pooled: int = 0  # how many of training's values are too rare to be listed
+    has_blanks: bool = True  # if not, a None in `values` is there for new rows alone
 
     @property
     def left_out(self) -> bool:
         return self.kind in (Kind.IDENTIFIER, Kind.IGNORED)
 
+    @cached_property
+    def reader(self) -> CellReader:
+        return CellReader(self.name, self.kind, self.values, self.notation, self.keeps_case)
+
     def code_of(self, value: Value) -> int:
         """The code of a category; for one never seen in training, one past the last."""
-        unseen = len(self.values)
-        if self.kind is Kind.TEXT:
-            if value is None or isinstance(value, str):
-                return self._codes.get(value, unseen)
-            return self.codes_of_non_text.get((isinstance(value, bool), value), unseen)
-        if isinstance(value, str):
-            value = self._parse(value)
-        return self._codes.get(value, unseen)
-
-    def _parse(self, text: str) -> Value:
-        if self.kind is Kind.BOOLEAN and text.lower() in ("true", "false"):
-            return text.lower() == "true"
-        if is_missing_mark(text):
-            return None
-        number = self.notation.read(text)
-        return text if number is None else number
-
-    @cached_property
-    def _codes(self) -> dict[Value, int]:
-        return {value: code for code, value in enumerate(self.values)}
-
-    @cached_property
-    def codes_of_non_text(self) -> dict[tuple[bool, Value], int]:
-        """Lets the 1 and True of a frame find the "1" and "TRUE" of a file."""
-        codes: dict[tuple[bool, Value], int] = {}
-        for code, text in enumerate(map(str, self.values)):
-            if text.lower() in ("true", "false"):
-                codes.setdefault((True, text.lower() == "true"), code)
-            elif is_number(text):
-                codes.setdefault((False, self._parse(text)), code)
-        return codes
+        return self.reader.codes.get(self.reader.read(value), len(self.values))
 
 
 @dataclass(frozen=True)
@@ -114,6 +67,7 @@ class Schema:
     # What the estimator must be told, to read the columns alike when it is fitted again.
     categorical_features: str | tuple[Value, ...] = "auto"
     numeric_features: tuple[Value, ...] | None = None
+    weight_of_a_row: float = 1.0  # in the tree's counts, what is as much evidence as one row
 
     @property
     def names(self) -> list[str]:

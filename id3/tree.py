@@ -16,6 +16,7 @@ from id3.support.arrays import (
     concatenate_each,
     first_largest,
     offsets,
+    packed,
     ranges,
     run_lengths,
     run_starts,
@@ -118,7 +119,7 @@ class ClassCounts:
     @staticmethod
     def tallied(node: Array, label: Array, weight: Array | None, n_classes: int) -> "ClassCounts":
         """The counts of the nodes that these rows are at, in order."""
-        keys = node * n_classes + label
+        keys = packed(node, label, n_classes)
         keys, count = tally(keys, weight, (int(node.max(initial=0)) + 1) * n_classes)
         node, label = np.divmod(keys, n_classes)
         return ClassCounts(run_lengths(run_starts(node), len(node)), label, count)
@@ -177,6 +178,23 @@ class Tree:
         return leaves
 
     @cached_property
+    def leaves_before(self) -> Array:
+        """For each node, how many leaves are printed above it."""
+        before = np.zeros(self.node_count, np.intp)
+        for level in self.levels[1:]:
+            parent = self.parent[level]
+            leaves = self.leaves_below[level]
+            in_level = leaves.cumsum() - leaves
+            eldest = parent.searchsorted(parent)
+            before[level] = before[parent] + in_level - in_level[eldest]
+        return before
+
+    @cached_property
+    def segment(self) -> Array:
+        """Each leaf's place in the printed tree, from 1. A test has 0."""
+        return np.where(self.feature == LEAF, self.leaves_before + 1, 0)
+
+    @cached_property
     def tested_columns(self) -> list[int]:
         return np.bincount(self.feature + 1)[1:].nonzero()[0].tolist()
 
@@ -204,7 +222,8 @@ class Tree:
         row, node = np.arange(len(ends)), ends
         while len(row):
             yield row, node
-            row, node = row[node > 0], self.parent[node[node > 0]]
+            row = row[node > 0]
+            node = self.parent[node[node > 0]]
 
     def descend(self, cells: Array, unreadable: Array | None = None) -> Array:
         """The node where each row ends: a leaf, or a test with no branch for its value.
@@ -229,7 +248,8 @@ class Tree:
             moving = (child >= 0).nonzero()[0]
             if len(moving) < len(rows):
                 ends[rows] = node
-                rows, child = rows.take(moving), child.take(moving)
+                rows = rows.take(moving)
+                child = child.take(moving)
             node = child
         return ends
 
@@ -250,7 +270,7 @@ class Tree:
         source = self.parent[self.branch_child]
         last_code = np.zeros(self.node_count, np.intp)
         np.maximum.at(last_code, source, self.branch_code + 1)
-        slot = offsets(last_code + 1)
+        slot = np.append(0, (last_code + 1).cumsum(dtype=np.int64))
         child_at = Lookup(slot[source] + self.branch_code, self.branch_child, slot[-1])
         # A leaf reads some cell like any node, and a threshold makes a small code of any number.
         thresholds = np.where(self.feature == LEAF, 0.0, self.threshold)

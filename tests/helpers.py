@@ -8,6 +8,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import numpy as np
+import pytest
 
 import id3
 
@@ -35,6 +36,11 @@ AWKWARD = [
     "</script>",
     "NA",
 ]
+
+
+def seeds(quick, every):
+    """The first few always run, and the rest with `-m slow`."""
+    return [*range(quick), *(pytest.param(n, marks=pytest.mark.slow) for n in range(quick, every))]
 
 
 def random_table(seed, rows=None, words=None, classes=None):

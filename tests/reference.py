@@ -4,8 +4,6 @@ import math
 from collections import Counter
 from itertools import combinations, pairwise
 
-from scipy.stats import chi2_contingency
-
 TIE = 1e-9
 
 
@@ -48,7 +46,17 @@ def gain(rows, branches, **options):
 def p_value(rows, branches):
     classes = list(class_counts(rows))
     observed = [[class_counts(part)[label] for label in classes] for part in branches.values()]
-    return chi2_contingency(observed, correction=False).pvalue
+    total, statistic = sum(map(sum, observed)), 0
+    for line in observed:
+        for count, of_class in zip(line, map(sum, zip(*observed))):
+            expected = sum(line) * of_class / total
+            statistic += (count - expected) ** 2 / expected
+    freedom = (len(observed) - 1) * (len(classes) - 1)
+    if not freedom or not statistic:
+        return 1
+    a, h = freedom / 2, statistic / 2  # the lower incomplete gamma function, by its series
+    logs = ((a + n) * math.log(h) - h - math.lgamma(a + n + 1) for n in range(int(2 * h) + 60))
+    return 1 - sum(map(math.exp, logs))
 
 
 def partition(rows, key):

@@ -7,6 +7,7 @@ import re
 import pytest
 
 import id3
+from id3.export.dialects import find_dialect
 from tests.helpers import ROOT, awkward_case, edge_case, large_cases, new_rows, random_table
 
 LEARNERS = [
@@ -17,7 +18,12 @@ LEARNERS = [
     {"missing": "common"},
     {"missing": "common", "split": "binary", "criterion": "gini"},
 ]
+SPANS = [dt.timedelta(hours=hours) for hours in (0.25, 1.5, 15, 23.75, 24, 30, 100.001)]
 MOMENTS = [dt.datetime(2024, 3, 29) + dt.timedelta(hours=7 * i) for i in range(24)]
+
+
+def seeds(quick, every):
+    return [*range(quick), *(pytest.param(i, marks=pytest.mark.slow) for i in range(quick, every))]
 
 
 def rare_values_case(values):
@@ -55,22 +61,43 @@ class AgreesWithPredict:
         """The expressions' values for each row, in a table whose types follow the cells'."""
         raise NotImplementedError
 
+    def keywords(self):
+        """Every word that the database knows."""
+        raise NotImplementedError
+
     def answers(self, model, rows, **options):
         return [
             row[0] for row in self.select([id3.export_sql(model, self.dialect, **options)], rows)
         ]
 
-    def assert_agrees(self, model, rows):
-        queries = [id3.export_sql(model, self.dialect, c) for c in (None, model.classes_[-1])]
-        classes, scores = zip(*self.select(queries, rows))
+    def assert_agrees(self, model, rows, plain=False):
+        """On the class, a probability, the segment, and the class at a threshold."""
+        positive, whole = model.classes_[-1], model.fitted_model()
+        asked = [
+            {},
+            {"proba": positive},
+            {"segment": True},
+            {"threshold": 0.3, "positive": positive},
+        ]
+        queries = [id3.export_sql(model, self.dialect, plain=plain, **each) for each in asked]
+        classes, scores, segments, flagged = zip(*self.select(queries, rows))
         assert list(classes) == model.predict(rows).tolist()
-        assert list(scores) == pytest.approx(model.predict_proba(rows)[:, -1], rel=1e-15, abs=0)
-        assert set(map(type, scores)) == {float}
+        probabilities = model.predict_proba(rows)[:, -1]
+        assert list(map(float, scores)) == pytest.approx(probabilities, rel=1e-15, abs=0)
+        assert plain or set(map(type, scores)) == {float}
+        assert list(segments) == [n or None for n in whole.tree.segment[model.apply(rows)]]
+        assert [each == positive for each in flagged] == (probabilities > 0.3 - 1e-9).tolist()
 
-    @pytest.mark.parametrize("seed", range(16))
+    def assert_both_agree(self, model, rows):
+        """Plain SQL too, as the rows are typed."""
+        self.assert_agrees(model, rows)
+        self.assert_agrees(model, rows, plain=True)
+
+    @pytest.mark.parametrize("seed", seeds(1, 16))
     def test_awkward_text(self, seed):
-        self.assert_agrees(*awkward_case(seed))
+        self.assert_both_agree(*awkward_case(seed))
 
+    @pytest.mark.slow
     def test_large_trees(self):
         for model, rows in large_cases():
             assert self.answers(model, rows) == model.predict(rows).tolist()
@@ -80,20 +107,20 @@ class AgreesWithPredict:
         self.assert_agrees(model, rows)
         self.assert_agrees(model.fit(rows, ["only"] * len(rows)), rows)
 
-    @pytest.mark.parametrize("options", LEARNERS)
-    def test_each_learner_on_typed_columns_and_on_text(self, options):
-        for seed in range(4):
-            X, y = random_table(seed, rows=150)
-            model, rows = id3.ID3Classifier(**options).fit(X, y), X + new_rows(X, seed)
-            self.assert_agrees(model, rows)
-            self.assert_agrees(model, as_text([r for r in rows if "inf" not in str(r)]))
+    @pytest.mark.parametrize("case", seeds(3, 4 * len(LEARNERS)))
+    def test_each_learner_on_typed_columns_and_on_text(self, case):
+        seed, options = case // len(LEARNERS), LEARNERS[(case + 1) % len(LEARNERS)]
+        X, y = random_table(seed, rows=150)
+        model, rows = id3.ID3Classifier(**options).fit(X, y), X + new_rows(X, seed)
+        self.assert_both_agree(model, rows)
+        self.assert_agrees(model, as_text([r for r in rows if "inf" not in str(r)]))
 
     @pytest.mark.parametrize("values", [[f"v{i}" for i in range(60)], list(range(60))])
     def test_all_others_and_blanks_that_join_a_side(self, values):
         model, rows = rare_values_case(values)
         assert "or missing" in id3.export_rules(model)
         assert " != " in id3.export_rules(model)
-        self.assert_agrees(model, rows)
+        self.assert_both_agree(model, rows)
 
     @pytest.mark.parametrize("cells", [[-7.5, 0, 1.5, 5, 9, 30.5, 100, None], [0, 1, 2, None] * 3])
     def test_numbers_and_marks_in_a_text_column(self, cells):
@@ -133,14 +160,90 @@ class AgreesWithPredict:
 
     def test_values_that_a_collation_might_confuse(self):
         cells = ["a", "á", "😀", "😁", "b"]
-        self.assert_agrees(zigzag(cells * 2), [{"x": cell} for cell in cells])
+        self.assert_both_agree(zigzag(cells * 2), [{"x": cell} for cell in cells])
+
+    @pytest.mark.filterwarnings("ignore:.*differ only in")
+    @pytest.mark.parametrize("cells", [["aa", "Aa", "AA"], ["a", "a ", "b"], ["😀", "😁", "+"]])
+    def test_values_that_differ_only_in_case_or_padding(self, cells):
+        self.assert_both_agree(zigzag(cells * 2), [{"x": cell} for cell in cells])
+
+    def test_case_and_padding_are_forgiven_as_predict_forgives_them(self):
+        model = zigzag(["North", "south", "Été", None] * 3)
+        cells = ["North", "NORTH", "north ", " South", "été", "ÉTÉ", "ete", "west", " ", None]
+        self.assert_agrees(model, [{"x": cell} for cell in cells])
+
+    @pytest.mark.filterwarnings("ignore::UserWarning")
+    def test_spellings_that_training_folded(self):
+        cells = ["No", "no", "Yes", "yes.", "Maybe", "No", "Yes", "Maybe"]
+        model = id3.ID3Classifier().fit({"x": cells}, [cell[0].upper() for cell in cells])
+        self.assert_both_agree(model, [{"x": cell} for cell in cells])
+
+    @pytest.mark.parametrize("stored", [int, str])
+    @pytest.mark.parametrize("learned", [int, str])
+    def test_long_codes(self, learned, stored):
+        codes = [5, *range(12345678901234567, 12345678901234571)]
+        model = id3.ID3Classifier(categorical_features=["x"])
+        model.fit({"x": list(map(learned, codes * 3))}, [*"abcde"] * 3)
+        rows = [{"x": stored(code)} for code in codes]
+        assert self.answers(model, rows) == [*"abcde"]
+        if stored is learned:
+            assert self.answers(model, rows, plain=True) == [*"abcde"]
+        if learned is int:
+            with pytest.raises(self.error):
+                self.answers(model, [{"x": float(codes[1])}])
+
+    def test_durations(self):
+        model = zigzag([*SPANS, None])
+        assert model.fitted_model().schema.columns[0].notation.time == "duration"
+        self.assert_both_agree(model, [{"x": span} for span in [*SPANS, None]])
+        self.assert_agrees(model, [{"x": text} for text in ("1:30:00", "30:00:00", "15:00")])
+        with pytest.raises(self.error):
+            self.answers(model, [{"x": 5400}])
+
+    @pytest.mark.filterwarnings("ignore:.*as minutes and seconds")
+    def test_minutes_and_seconds_are_not_taken_for_hours_and_minutes(self):
+        model = zigzag(["5:30", "12:45", "48:10", "1:05:10", "2:10:00"])
+        self.assert_agrees(model, [{"x": "0:05:30"}, {"x": "1:05:10"}])
+        with pytest.raises(self.error):
+            self.answers(model, [{"x": "5:30"}])
+
+    @pytest.mark.parametrize("cell", ["2024-03-30 10:00:00 PST", "2024-03-30 10:00:00+00:00"])
+    def test_times_of_another_zone_than_trainings_are_refused(self, cell):
+        model = zigzag([f"{moment} EST" for moment in MOMENTS])
+        self.assert_both_agree(model, [{"x": moment} for moment in MOMENTS])
+        with pytest.raises(self.error):
+            self.answers(model, [{"x": cell}])
+
+    @pytest.mark.parametrize("options", [{}, {"max_leaf_nodes": 4}])
+    def test_a_saved_model_whose_thresholds_are_met_exactly(self, options, tmp_path):
+        X = [
+            {"n": i % 40, "at": MOMENTS[i % 24], "day": MOMENTS[i % 23].date()} for i in range(600)
+        ]
+        y = [(r["n"] > 15) + (r["at"] > MOMENTS[9]) + (r["day"].month > 3) > 1 for r in X]
+        id3.save(id3.ID3Classifier(**options).fit(X, list(map(str, y))), tmp_path / "m.json")
+        hours = [MOMENTS[9] + dt.timedelta(hours=hour) for hour in range(8)]
+        rows = X[:100] + [row | {"at": hour} for row in X[:40:5] for hour in hours]
+        self.assert_both_agree(id3.load(tmp_path / "m.json"), rows)
+
+    def test_a_share_is_not_taken_for_a_percentage(self):
+        model = zigzag(["5%", "20%", "45.5%", "90%"])
+        self.assert_agrees(model, [{"x": 90.0}, {"x": 0.0}, {"x": 20.0}])
+        with pytest.raises(self.error):
+            self.answers(model, [{"x": 0.9}])
+
+    def test_no_keyword_is_left_unquoted(self):
+        words = {word.lower() for word in self.keywords()} - {"position"}
+        names = [find_dialect(self.dialect).column(word, plain=True) for word in sorted(words)]
+        bare = [name for name in names if name in words]
+        tests = [f"CASE WHEN {name} = 7 AND {name} IN (7, 8) THEN 1 END" for name in bare]
+        assert set(self.select(tests, [dict.fromkeys(bare, 7)])[0]) == {1}
 
     @pytest.mark.parametrize("part", [dt.datetime.date, dt.datetime.time, lambda moment: moment])
     def test_dates_and_times(self, part):
         cells = [*sorted(set(map(part, MOMENTS))), None]
         model, rows = zigzag(cells), [{"x": cell} for cell in cells]
         assert model.fitted_model().schema.columns[0].notation.time
-        self.assert_agrees(model, rows)
+        self.assert_both_agree(model, rows)
         if self.reads_dates_from_text:
             self.assert_agrees(model, as_text(rows, "NA"))
 
@@ -151,7 +254,7 @@ class AgreesWithPredict:
     def test_zoned_timestamps(self):
         zone = dt.timezone(dt.timedelta(hours=-11))
         cells = [moment.replace(tzinfo=zone) for moment in MOMENTS]
-        self.assert_agrees(zigzag(cells), [{"x": cell} for cell in cells])
+        self.assert_both_agree(zigzag(cells), [{"x": cell} for cell in cells])
 
     @pytest.mark.parametrize("cell", ["30/03/2024", "30/03/24", "30 Mar 2024"])
     def test_dates_that_are_not_iso_are_refused(self, cell):
@@ -167,8 +270,9 @@ class AgreesWithPredict:
 
 def create_table(rows, types, mark='"'):
     """A temporary table t, with each row's position and a column for each of its cells."""
-    types = {str: "TEXT", int: "INTEGER", float: "DOUBLE PRECISION", bool: "BOOLEAN"} | types
+    types = {str: "TEXT", int: "BIGINT", float: "DOUBLE PRECISION", bool: "BOOLEAN"} | types
     types = {dt.date: "DATE", dt.time: "TIME", dt.datetime: "TIMESTAMP"} | types
+    types = {dt.timedelta: "INTERVAL"} | types
     columns = ["position INTEGER"]
     for name in rows[0]:
         cell = next((row[name] for row in rows if row[name] is not None), 0)

@@ -10,7 +10,7 @@ from tests.helpers import DATASETS
 def test_generated_tables_come_from_the_script(tmp_path):
     subprocess.run([sys.executable, DATASETS / "generate.py", tmp_path], check=True)
     made = {path.name: path.read_text() for path in tmp_path.iterdir()}
-    assert len(made) == 5
+    assert len(made) == 6
     assert made == {name: (DATASETS / name).read_text() for name in made}
 
 
@@ -28,6 +28,7 @@ def test_generated_tables_come_from_the_script(tmp_path):
         ("monks-3", 432, 228, "jacket_color"),
     ],
 )
+@pytest.mark.filterwarnings("ignore:Left out")
 def test_published_figures(name, rows, commonest, root):
     X, y = id3.read_table(DATASETS / f"{name}.csv")
     assert (len(y), y.value_counts().max(), id3.gain_table(X, y).name[0]) == (rows, commonest, root)

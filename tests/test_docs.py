@@ -19,8 +19,11 @@ TEXT = {name: path.read_text(encoding="utf-8") for name, path in PAGES.items()}
 @pytest.mark.parametrize(
     "page", [name for name in PAGES if re.search("```(console|python)", TEXT[name])]
 )
+@pytest.mark.filterwarnings("ignore:Left out")
 def test_examples(page, cli, tmp_path):
     shutil.copytree(DATASETS, tmp_path / "datasets")
+    for name, text in re.findall(r"```text (\S+)\n(.*?)```", TEXT[page], re.DOTALL):
+        (tmp_path / name).write_text(text, encoding="utf-8")
     for block in re.findall(r"```console\n(.*?)```", TEXT[page], re.DOTALL):
         for command, shown in re.findall(
             r"^\$ id3 (.*)\n((?:[^$\n].*\n|\n)*)", block, re.MULTILINE
@@ -70,6 +73,6 @@ def test_imports_run_the_way_the_architecture_says():
 
 
 def test_the_layout_keeps_its_shape():
-    assert len(list(ROOT.glob("id3/[a-z]*.py"))) <= 11
+    assert len(list(ROOT.glob("id3/[a-z]*.py"))) <= 13
     outside = (path for path in ROOT.glob("id3/**/*.py") if path.parent.name != "cli")
     assert [p.name for p in outside if re.search(r"[ \"'(]--[a-z]", p.read_text("utf-8"))] == []

@@ -152,16 +152,16 @@ def test_naming_categorical_features(choice):
     ]
 
 
-def test_values_in_memory_are_taken_as_given(tennis):
+def test_new_values_are_matched_as_the_command_matches_them(tennis):
     rows = [
         {"Outlook": value, "Humidity": "High", "Wind": "Weak"}
-        for value in ("Sunny", "sunny", " Sunny")
+        for value in ("sunny", "Sunnny", " Sunny")
     ]
-    assert tennis.predict(rows).tolist() == ["No", "Yes", "Yes"]
-    assert tennis.count_unseen(rows) == {"Outlook": 2}
+    assert tennis.predict(rows).tolist() == ["No", "Yes", "No"]
+    assert tennis.count_unseen(rows) == {"Outlook": 1}
     reason = tennis.explain(rows)[1]
     assert (reason.unseen, reason.counts, reason.conditions) == (
-        ("Outlook", "sunny"),
+        ("Outlook", "Sunnny"),
         {"Yes": 9, "No": 5},
         (),
     )

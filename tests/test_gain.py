@@ -1,9 +1,11 @@
 import math
 import random
 
+import numpy as np
 import pytest
 
 import id3
+from id3.splitting.significance import upper_tail
 from tests.helpers import DATASETS, TENNIS, random_table, run_process
 
 
@@ -80,11 +82,18 @@ def test_every_kind_of_blank_is_one_value():
     assert id3.entropy([None, float("nan"), float("nan"), ""]) == 0
 
 
-def test_where_does_not_guess_at_thousands(cli, write):
+def test_where_reads_numbers_as_the_table_writes_them(cli, write):
     write('n,y\n900,low\n"1,000",low\n"2,500",high\n"3,000",high\n')
-    assert "fraction or thousands" in cli("gain", "table.csv", "--where", "n>2,500", status=2).err
-    for typed, rows in ("2500", 1), ("2,500.0", 1), ("950,5", 3), ("2.500", 4):
+    for typed, rows in ("2500", 1), ("2,500", 1), ("2,500.0", 1), ("950,5", 3), ("2.500", 4):
         assert (
             cli("gain", "table.csv", "--where", f"n>{typed}", "--format", "json").json()["rows"]
             == rows
         )
+
+
+def test_the_tail_of_chi_square_is_scipys():
+    from scipy.special import chdtrc
+
+    freedom = np.repeat([1, 2, 3, 4, 9, 50, 1001, 100_000], 9)
+    statistic = freedom * np.tile([0, 1e-9, 0.3, 0.9, 0.99, 1, 1.02, 2, 40], 8)
+    assert upper_tail(statistic, freedom) == pytest.approx(chdtrc(freedom, statistic), 1e-8, 1e-300)

@@ -3,6 +3,7 @@ import io
 import json
 import pickle
 import random
+import re
 import warnings
 from pathlib import Path
 
@@ -10,8 +11,9 @@ import numpy as np
 import pytest
 
 import id3
+from id3.model_file import to_json
 from id3.support import limits
-from tests.helpers import awkward_case
+from tests.helpers import awkward_case, new_rows, random_table
 
 RELEASED = Path(__file__).parent / "models"
 
@@ -41,6 +43,8 @@ def test_released_models_predict_as_they_did(path, cli):
     assert now[1] == pytest.approx(shares, abs=1e-3)
 
     models = [id3.load(saved)]
+    id3.save(models[0], "again.json")
+    models.append(id3.load("again.json"))
     if (pickled := path.with_suffix(".pickle")).exists():
         with warnings.catch_warnings(action="ignore"):  # of scikit-learn's version
             models.append(pickle.loads(pickled.read_bytes()))
@@ -72,7 +76,7 @@ def test_a_model_from_the_command_is_fitted_again_alike(cli, write):
     columns = model.model_.schema.columns
     model.fit({"zip": [10, 500], "stars": [1, 2], "n": [1, 2]}, [*"pq"])
     assert [c.kind for c in model.model_.schema.columns] == ["numbered", "numbered", "numeric"]
-    assert [c.name for c in columns if c.values] == model.categorical_features
+    assert [c.name for c in columns if c.kind != "numeric"] == model.categorical_features
 
 
 @pytest.mark.parametrize("seed", range(10))
@@ -87,6 +91,72 @@ def test_a_loaded_model_is_the_saved_one(seed, tmp_path):
     assert loaded.predict_proba(rows).tolist() == model.predict_proba(rows).tolist()
     assert id3.export_graphviz(loaded).source == id3.export_graphviz(model).source
     assert loaded.get_params() == model.get_params()
+
+
+def people():
+    """Generated: a few addresses are common, and most belong to one row."""
+    chance = random.Random(0)
+    emails = [f"person{i}@x.org" for i in [*range(20, 80), *[1, 2, 3, 4] * 60]]
+    X = [{"email": email, "plan": chance.choice("ab")} for email in emails]
+    by_email = ["pos" if email[6:8] in ("1@", "2@") else "neg" for email in emails]
+    return X, ["pos" if row["plan"] == "a" else "neg" for row in X], by_email
+
+
+@pytest.mark.parametrize("tests_the_column", [False, True])
+def test_a_saved_model_names_no_value_that_its_tests_can_do_without(tests_the_column, tmp_path):
+    X, by_plan, by_email = people()
+    y, options = by_plan, {"min_samples_leaf": 20}
+    if tests_the_column:
+        y, options = by_email, {"accurate": True}
+    model = id3.ID3Classifier(categorical_features="all", **options).fit(X, y)
+    id3.save(model, tmp_path / "model.json")
+    for data in (tmp_path / "model.json").read_bytes(), pickle.dumps(model):
+        named = set(re.findall(rb"person(\d+)@", data))
+        assert named == ({b"1", b"2"} if tests_the_column else set())
+    loaded = id3.load(tmp_path / "model.json")
+    with warnings.catch_warnings(action="error"):  # no value is called unseen for being unlisted
+        assert loaded.predict(X).tolist() == y
+        assert loaded.predict(X[-1:]).tolist() == y[-1:]
+    assert id3.export_text(loaded.fit(X, y)) == id3.export_text(model)
+
+
+@pytest.mark.filterwarnings("ignore:.* differ only in spelling")
+def test_a_value_that_looks_like_a_tested_one_is_not_taken_for_it(tmp_path):
+    X = [{"a": "p", "b": b} for b in ("st", "1", "rd")] + [
+        {"a": "q", "b": b} for b in ("st.", "1.0")
+    ]
+    model = id3.ID3Classifier(root="a").fit(X * 3, [*"yyn", *"mm"] * 3)
+    id3.save(model, tmp_path / "model.json")
+    rows = [row | {"a": "p"} for row in X]
+    assert id3.load(tmp_path / "model.json").apply(rows).tolist() == model.apply(rows).tolist()
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+@pytest.mark.parametrize("seed", range(16))
+def test_leaving_out_values_changes_no_answer_and_no_export(seed):
+    X, y = random_table(seed, rows=200, words=[f"w{i}" for i in range(50)])
+    for i, row in enumerate(X):
+        row["rare"] = f"r{i % 40 if i % 3 == 0 else ord(y[i][-1]) % 3}"
+    options = [{"accurate": True}, {"max_depth": 2}, {"split": "binary", "max_depth": 4}][seed % 3]
+    missing = ["branch", "common"][seed % 2]
+    model = id3.ID3Classifier(missing=missing, **options).fit(X, y)
+    loaded, rows = pickle.loads(pickle.dumps(model)), X + new_rows(X, seed)
+    assert loaded.apply(rows).tolist() == model.apply(rows).tolist()
+    assert list(map(repr, loaded.explain(rows))) == list(map(repr, model.explain(rows)))
+    assert id3.segments(loaded, y[0]).equals(id3.segments(model, y[0]))
+    for export in id3.export_text, id3.export_rules, id3.export_sql, id3.export_python:
+        assert export(loaded) == export(model)
+    assert to_json(loaded.model_) == to_json(model.model_)
+
+
+@pytest.mark.parametrize("time", ["date", "datetime", "time", "duration"])
+@pytest.mark.parametrize("threshold", [1e308, -1e308, "-inf", 1e14])
+def test_a_time_that_no_calendar_has_is_refused(time, threshold, cli, write):
+    document = json.loads((RELEASED / "parcels.textbook-2.json").read_text(encoding="utf-8"))
+    document["columns"][0]["time"] = time
+    document["tree"]["threshold"][0] = threshold
+    error = cli("segments", write(json.dumps(document), "model.json"), status=2).err
+    assert "the threshold of a date or time" in error
 
 
 def test_every_truncation_is_refused(tennis_file):
@@ -126,10 +196,12 @@ def test_a_damaged_tree_is_refused(key, position, value, tennis_file):
         id3.load(tennis_file)
 
 
-def test_any_change_gives_an_error_or_a_working_model(tmp_path):
+@pytest.mark.filterwarnings("ignore:Column .* holds a value unseen")
+@pytest.mark.parametrize("name", ["format-1.json", "parcels.accurate-3.json"])
+def test_any_change_gives_an_error_or_a_working_model(name, tmp_path):
     chance, refused = random.Random(0), 0
     for _ in range(400):
-        holder = document = json.loads((RELEASED / "format-1.json").read_text(encoding="utf-8"))
+        holder = document = json.loads((RELEASED / name).read_text(encoding="utf-8"))
         while True:
             key = chance.choice(list(holder) if isinstance(holder, dict) else range(len(holder)))
             if (
@@ -152,7 +224,7 @@ def test_any_change_gives_an_error_or_a_working_model(tmp_path):
 
 
 def test_other_files_are_refused(write):
-    newer = json.dumps({"format": "id3-tree", "version": 3})
+    newer = json.dumps({"format": "id3-tree", "version": 4})
     for content, message in (
         (newer, "newer"),
         ("[" * 10**6, "not a model"),

@@ -13,7 +13,7 @@ import pytest
 
 import id3
 from id3.support.tuning import tuning
-from tests.helpers import TENNIS, new_rows, random_table
+from tests.helpers import TENNIS, new_rows, random_table, seeds
 
 DAY = {"Outlook": "Sunny", "Humidity": "High", "Wind": "Weak"}
 
@@ -110,7 +110,26 @@ def test_no_rows_give_a_header(name, cli, write, tennis_file):
     assert cli("predict", tennis_file, name, "--proba", "--explain").out == ",".join(names) + "\n"
     cli("predict", tennis_file, name, "--proba", "--explain", "-o", "out.parquet")
     assert list(pd.read_parquet("out.parquet")) == names
-    assert "lack 'Outlook'" in cli("predict", tennis_file, write("a,b\n"), status=2).err
+    assert "lack 'Outlook'" in cli("predict", tennis_file, write("a,Wind\n"), status=2).err
+
+
+def test_a_second_table_without_names_or_weights_is_told_so(cli, write, tennis_file):
+    rows = write("Sunny,Hot,High,Weak,No\nRain,Hot,High,Weak,Yes\n", "new.csv")
+    assert "--no-header" in cli("predict", tennis_file, rows, status=2).err
+    assert cli("predict", tennis_file, rows, "--no-header").predictions() == ["No", "Yes"]
+    said = cli("evaluate", tennis_file, TENNIS, "--weight", "n", status=2).err
+    assert "play-tennis.csv has no column 'n', which holds the weights" in said
+
+
+@pytest.mark.parametrize(
+    ("training", "options"),
+    [("a,n,y\n", ["--weight", "n"]), ("", ["--weight", "column2", "--no-header"])],
+)
+def test_a_second_table_without_names_may_carry_weights(training, options, cli, write):
+    cli("fit", write(training + "u,3,p\nv,2,q\n"), *options, "-o", "model.json")
+    new = write("u,9,p\nv,1,p\n"), "--no-header", "--format", "json"
+    assert cli("evaluate", "model.json", *new, "--weight", "column2").json()["accuracy"] == 0.9
+    assert "add a row of names" in cli("evaluate", "model.json", *new, status=2).err
 
 
 def test_keep(cli, tennis_file):
@@ -125,7 +144,7 @@ def test_keep(cli, tennis_file):
 
 
 @pytest.mark.parametrize("threshold", [0, 0.2, 0.25, 0.5, 1])
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", seeds(1, 6))
 def test_a_threshold_against_the_probabilities(seed, threshold, cli):
     X, y = random_table(seed, rows=150)
     model = id3.ID3Classifier(max_depth=2).fit(X, y)
@@ -165,7 +184,7 @@ def test_probabilities_are_short_in_csv_and_exact_in_parquet(cli, write):
 
 
 @pytest.mark.parametrize("split", ["multiway", "binary"])
-@pytest.mark.parametrize("seed", range(15))
+@pytest.mark.parametrize("seed", seeds(2, 15))
 def test_the_commands_reasons_are_the_estimators(seed, split, cli, monkeypatch):
     monkeypatch.setattr(tuning, "cells_in_a_file_batch", 100)
     X, y = random_table(seed)
@@ -177,6 +196,7 @@ def test_the_commands_reasons_are_the_estimators(seed, split, cli, monkeypatch):
     assert [row["reason"] for row in rows] == [each.reason for each in expected]
 
 
+@pytest.mark.slow
 def test_many_classes_need_little_memory(cli, write):
     classes = [f"k{i}" for i in range(300)]
     cli("fit", write("a,y\n" + "".join(f"{k}x,{k}\n" * 3 for k in classes)), "-o", "model.json")

@@ -8,7 +8,7 @@ from typing import NoReturn
 import click
 
 from id3 import __version__
-from id3.cli import browser, evaluating, exporting, learning, predicting
+from id3.cli import exporting, learning, predicting
 from id3.cli.terminal import carrying_on, discard, note, prepare_streams
 from id3.support import progress
 from id3.support.errors import InputError, Message
@@ -20,9 +20,7 @@ MISTAKE = 2
     commands=[
         *learning.COMMANDS,
         *predicting.COMMANDS,
-        *evaluating.COMMANDS,
         *exporting.COMMANDS,
-        *browser.COMMANDS,
     ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
@@ -40,7 +38,10 @@ def id3() -> None:
 
 def main() -> NoReturn:
     # Being stopped should tidy away draft files just as Ctrl-C does.
-    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    for name in "SIGTERM", "SIGHUP":
+        stop = getattr(signal, name, None)  # Windows has no SIGHUP, and nohup ignores it
+        if stop and signal.getsignal(stop) != signal.SIG_IGN:
+            signal.signal(stop, lambda number, _: sys.exit(128 + number))
     if sys.getfilesystemencoding() == "ascii" and sys.orig_argv[1:3] != ["-X", "utf8"]:
         # Python could not decode names such as kühl, in arguments or paths. In UTF-8 mode it can.
         os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
@@ -73,6 +74,6 @@ def run(arguments: list[str]) -> int:
             discard(sys.stdout)
         return MISTAKE
     except MemoryError:
-        note("Error: out of memory. For a table this large, use id3 fit --engine duckdb.")
+        note("Error: out of memory. For a table this large, use id3 fit --memory-limit 1GB.")
         return MISTAKE
     return 0

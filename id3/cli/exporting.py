@@ -1,24 +1,38 @@
-"""The commands that hand a saved tree over: draw and export."""
+"""The commands that hand a tree over: as a picture, in another language, or on a page."""
 
-import re
+import sys
+from typing import Any
 
 import click
 
 import id3
+from id3.cli.learning import read_study
 from id3.cli.options import (
     command,
     digits_option,
     font_option,
     format_of,
     format_option,
+    picture_options,
+    positive_option,
+    threshold_option,
+    training_options,
+    validation_option,
 )
-from id3.cli.terminal import emit
-from id3.export.json import load_model
+from id3.cli.terminal import emit, note
+from id3.model import Model
+from id3.model_file import load_model
+from id3.options import Options
 from id3.reading.examples import frame_of_typed, typed_example
 from id3.reading.source import ReadOptions
-from id3.support.errors import InputError
+from id3.reading.training_table import ColumnChoices
+from id3.support.errors import Cure, InputError, quote
 from id3.support.safe_write import check_outputs, refuse_document_ending
 
+_FORMATS_OF = {
+    **dict.fromkeys(["dialect", "plain", "segment", "proba"], ("sql",)),
+    **dict.fromkeys(["max_depth", "max_leaves"], ("text", "mermaid")),
+}
 _max_depth = click.option(
     "--max-depth", type=click.IntRange(0), metavar="N", help="Fold what is deeper."
 )
@@ -30,25 +44,11 @@ _max_leaves = click.option(
 )
 
 
-def _class_names(text: str) -> dict[str, str]:
-    # A class may hold an equals sign, as <=50K does, and a name may hold a comma.
-    pairs = [pair.rpartition("=") for pair in re.split(",(?=[^,]*=)", text)]
-    if not all(label.strip() for label, _, _ in pairs):
-        raise click.BadParameter(f"it must be like 0=died,1=survived, not {text!r}.")
-    return {label.strip(): name.strip() for label, _, name in pairs}
-
-
 @command(short_help="Draw a saved tree.")
 @click.argument("model_path", metavar="MODEL")
 @click.argument("example", nargs=-1, metavar="[COL=VALUE]...")
 @click.option("-o", "--output", required=True, metavar="FILE", help=".svg, .png, .pdf or .dot")
-@click.option("--plain", is_flag=True, help="For a slide: shares and rates, and no entropy.")
-@click.option(
-    "--class-names",
-    type=_class_names,
-    metavar="CLASS=NAME,...",
-    help="What to call the classes, as in 0=died,1=survived.",
-)
+@picture_options
 @_max_depth
 @_max_leaves
 @font_option
@@ -77,30 +77,117 @@ def draw(model_path: str, example: tuple[str, ...], output: str, **options: obje
     metavar="NAME",
     help="sqlite (the default), duckdb, postgres, mysql, tsql, bigquery, snowflake or spark.",
 )
+@click.option("--plain", is_flag=True, default=None, help="SQL for typed columns, with no casts.")
+@click.option("--segment", is_flag=True, default=None, help="In SQL, give the segment's number.")
 @click.option("--proba", metavar="CLASS", help="In SQL, give this class's probability.")
+@threshold_option
+@positive_option
 @click.option("-o", "--output", metavar="FILE", help="Write to a file.")
 @_max_depth
 @_max_leaves
-def export(model_path: str, form: str | None, output: str | None, **options: object) -> None:
+def export(model_path: str, form: str | None, output: str | None, **options: Any) -> None:
     """Write MODEL's tree in another language. SQL is one expression for a SELECT list.
 
     \b
     Examples:
       id3 export tree.json --format rules
-      id3 export tree.json --format sql --dialect postgres
-      id3 export tree.json --format sql --proba Yes
-      id3 export tree.json --format python -o tennis.py
+      id3 export tree.json --format sql --dialect postgres --plain --segment
+      id3 export tree.json --format python --threshold 0.3 -o churn.py
     """
     check_outputs([output], [model_path])
     refuse_document_ending(output, "An export is text; for a picture, use id3 draw.")
     form = format_of(output, form, {".sql": "sql", ".py": "python", ".mmd": "mermaid"})
     given = {name: value for name, value in options.items() if value is not None}
     for name in given:
-        formats = ("sql",) if name in ("dialect", "proba") else ("text", "mermaid")
-        if form not in formats:
-            raise InputError(f"--{name.replace('_', '-')} needs --format {' or '.join(formats)}.")
+        if form not in (formats := _FORMATS_OF.get(name, [form])):
+            raise InputError(Cure(name), f" needs --format {' or '.join(formats)}.")
+    if "positive" in given and "threshold" not in given:
+        raise InputError("--positive needs --threshold. For a class's probability, use --proba.")
     model = load_model(model_path)
-    emit(getattr(id3, f"export_{form}")(model, **given), output)
+    if form != "sql" and "threshold" in given:
+        model = model.at_threshold(given.pop("threshold"), given.pop("positive", None))
+    text = getattr(id3, f"export_{form}")(model, **given)
+    emit(text, output)
+    if form == "sql" and "\n" not in text:
+        note(_on_a_constant(model, text, given.get("positive")))
 
 
-COMMANDS = [draw, export]
+def _on_a_constant(model: Model, constant: str, positive: str | None) -> str:
+    said = f"The whole expression is one constant, {constant}"
+    if model.tree.n_leaves == 1:
+        return f"{said}, as the tree has one leaf."
+    label = model.rarest if positive is None else model.positive_label(positive)
+    scores = model.probability_of(label)
+    return (
+        f"{said}. The probability of {quote(model.schema.classes[label])} runs from "
+        f"{scores.min():.3g} to {scores.max():.3g}: give a --threshold in between, or use "
+        "--proba or --segment."
+    )
+
+
+@command(short_help="Write one offline page about a table and its tree.")
+@click.argument("table")
+@click.option("-o", "--output", required=True, metavar="FILE.html", help="The page to write.")
+@picture_options
+@digits_option
+@validation_option
+@training_options
+def report(
+    table: str,
+    output: str,
+    plain: bool | None,
+    class_names: dict[str, str] | None,
+    positive: str | None,
+    digits: int,
+    validation: str | None,
+    choices: ColumnChoices,
+    options: Options,
+    reading: ReadOptions,
+) -> None:
+    """Write a page with the findings, tree, segments and working of TABLE. It holds no rows.
+
+    \b
+    Examples:
+      id3 report weather.csv -o weather.html
+      id3 report loans.csv -o loans.html --max-leaves 8 --positive defaulted
+    """
+    from id3.web.pages import save_report
+
+    check_outputs([output], [table, validation or table])
+    refuse_document_ending(output, "A report is .html, which a browser can print.")
+    study = read_study(table, choices, options, reading, validation)
+    note(
+        *save_report(
+            output, study, positive=positive, digits=digits, plain=plain, class_names=class_names
+        )
+    )
+
+
+@command(short_help="Open the paste-a-table calculator.")
+@click.option(
+    "--port",
+    type=click.IntRange(0, 65535),
+    metavar="N",
+    help="[default: 8313, or any if that is taken]",
+)
+@click.option("--no-browser", is_flag=True, help="Only print the address.")
+def serve(port: int | None, no_browser: bool) -> None:
+    """Serve the calculator on 127.0.0.1. What you paste stays on this machine, and is not stored.
+
+    \b
+    Examples:
+      id3 serve
+      id3 serve --port 8080 --no-browser
+    """
+    from id3.web.server import listen
+
+    server = listen(port)
+    address = f"http://127.0.0.1:{server.port}/"
+    click.echo(f"The calculator is at {address}")
+    note("Press Ctrl-C to stop.")
+    if not no_browser and sys.stdout.isatty():
+        click.launch(address)
+    server.serve_forever()
+
+
+COMMANDS = [draw, export, report, serve]

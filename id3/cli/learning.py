@@ -1,6 +1,5 @@
-"""The commands that read a training table: gain, fit, steps and compare."""
+"""The commands that read a training table: gain, fit, steps, compare and sizes."""
 
-import time
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial
@@ -15,63 +14,65 @@ from id3.cli.options import (
     font_option,
     format_of,
     format_option,
+    picture_options,
+    positive_option,
     training_options,
     validation_option,
     where_option,
 )
 from id3.cli.terminal import emit, emit_json, note
-from id3.export.json import save_model
+from id3.columns.raw import LabelledRows
 from id3.export.text import text_for_a_screen
+from id3.model_file import save_model
 from id3.options import Options
-from id3.reading.labelled import labelled_batches
 from id3.reading.source import ReadOptions, Source
 from id3.reading.training_table import ColumnChoices, read_training_table
-from id3.reading.where import select
 from id3.reports import summary
 from id3.reports.document import RENDERERS, Block, with_cures_spelt
-from id3.reports.expectation import expect
+from id3.reports.expectation import expect, unmeasured
+from id3.reports.segments import calibrated
 from id3.reports.steps import write_up
+from id3.reports.study import Study, read_held_out
+from id3.reports.where import select
 from id3.reports.working import work_out_gains, work_out_tree
 from id3.schema import Schema
 from id3.support import progress
 from id3.support.errors import InputError
 from id3.support.safe_write import check_outputs, refuse_document_ending
-from id3.support.tuning import tuning
-from id3.tables.dataset import Dataset, TrainingTable
-from id3.tables.raw import LabelledRows
-from id3.training.fitting import train
-from id3.training.validation import FOLDS
+from id3.training.validation import ROWS_FOR_ONE_FOLD
 
 
-def read(path: str, choices: ColumnChoices, reading: ReadOptions) -> TrainingTable:
+def read_study(
+    path: str,
+    choices: ColumnChoices,
+    options: Options,
+    reading: ReadOptions,
+    validation: str | None = None,
+) -> Study:
+    """Read a table to learn from, and any to prune by, and print the notes on them."""
     progress.report(f"Reading {path}")
     table = read_training_table(Source.of_path(path), choices, reading)
-    note(*table.notes)
+    note(*table.notes)  # at once, as they may explain a mistake that is yet to be found
+    study = Study.of(replace(table, notes=()), options)
+    if validation is not None:
+        study = study.pruned_on(Source.of_path(validation), reading, choices.weight)
+    note(*study.notes, *summary.column_notes(study.dataset.schema, options))
     progress.report("Learning")
-    return table
+    return replace(study, table=table, notes=[*table.notes, *study.notes])
 
 
-def read_held_out(
-    path: str | None, schema: Schema, reading: ReadOptions, weight: str | None = None
+def _held_out(
+    path: str | None, schema: Schema, choices: ColumnChoices, reading: ReadOptions
 ) -> LabelledRows | None:
     if path is None:
         return None
-    notes: list[str] = []
-    (rows,) = labelled_batches(
-        Source.of_path(path), schema, reading, notes, weight=weight, as_one=True
-    )
+    rows, notes = read_held_out(Source.of_path(path), schema, reading, choices.weight)
     note(*notes)
     return rows
 
 
 def _written(blocks: Iterable[Block], form: str = "text") -> str:
     return RENDERERS[form](with_cures_spelt(blocks, as_flag))
-
-
-def _dataset(table: TrainingTable, options: Options) -> Dataset:
-    dataset = table.encode(options)
-    note(*dataset.notes, *summary.column_notes(dataset.schema, options))
-    return dataset
 
 
 @command(short_help="Show the entropy, and every attribute's gain.")
@@ -99,9 +100,10 @@ def gain(
       id3 gain weather.csv --where Outlook=Sunny --steps
       cat weather.csv | id3 gain - --digits 5
     """
-    training = read(table, choices, reading)
-    dataset = _dataset(training, options)
-    working = work_out_gains(dataset, options, select(training, where, options), show_steps)
+    study = read_study(table, choices, options, reading)
+    working = work_out_gains(
+        study.dataset, options, select(study.table, where, options), show_steps
+    )
     if form == "json":
         emit_json(summary.gains_as_data(working))
     else:
@@ -113,38 +115,41 @@ def gain(
 @click.argument("table")
 @click.option("-o", "--output", metavar="MODEL", help="Save the model, as JSON.")
 @click.option("--image", metavar="FILE", help="Draw the tree: .svg, .png, .pdf or .dot.")
+@picture_options
 @font_option
 @format_option("text", "json")
 @click.option(
-    "--engine",
-    type=click.Choice(["memory", "duckdb"]),
-    default="memory",
-    help="duckdb takes tables larger than memory, and patterns such as 'parts/*.parquet'.",
+    "--memory-limit",
+    metavar="SIZE",
+    help="Stream the table from disk, in about this much memory, such as 1GB.",
 )
-@click.option("--memory-limit", metavar="SIZE", help="Work in smaller blocks, such as 200MB.")
 @validation_option
 @training_options
 def fit(
     table: str,
     output: str | None,
     image: str | None,
+    plain: bool | None,
+    class_names: dict[str, str] | None,
+    positive: str | None,
     font: str | None,
     form: str | None,
-    engine: str,
     memory_limit: str | None,
     validation: str | None,
     choices: ColumnChoices,
     options: Options,
     reading: ReadOptions,
 ) -> None:
-    """Learn a tree from TABLE: delimited text, xlsx or Parquet, or - for standard input.
+    """Learn a tree from TABLE: a file, a pattern of files, or - for standard input.
 
     \b
     Examples:
       id3 fit weather.csv -o tree.json --image tree.png
       id3 fit loans.xlsx --target repaid --ignore name --accurate
-      id3 fit 'logs/*.parquet' --engine duckdb --memory-limit 1GB --max-depth 6
+      id3 fit 'logs/*.parquet' --memory-limit 1GB --max-depth 6
     """
+    from id3.engines.files import fit_files, is_streamed
+
     check_outputs([output, image], [table, validation or table, *glob(table, recursive=True)])  # noqa: PTH207
     refuse_document_ending(output, "A model is .json; for a picture, use --image.")
     if image:
@@ -152,37 +157,39 @@ def fit(
         from id3.export.render import image_format
 
         image_format(image)
-    expected = None
-    if engine == "duckdb":
-        from id3.engines.files import fit_files
+    elif plain is not None or class_names:
+        raise InputError("--plain and --class-names are for a picture. Name one with --image.")
 
-        held_out_for = partial(read_held_out, validation, reading=reading, weight=choices.weight)
-        model, notes = fit_files(table, choices, reading, options, memory_limit, held_out_for)
-    elif memory_limit:
-        raise InputError("--memory-limit needs --engine duckdb.")
+    study = None
+    if is_streamed(table, memory_limit):
+        held_out = partial(_held_out, validation, choices=choices, reading=reading)
+        model, notes = fit_files(table, choices, reading, options, memory_limit, held_out)
+        note(*notes, *summary.column_notes(model.schema, options))
     else:
-        training = read(table, choices, reading)
-        dataset = training.encode(options)
-        notes = list(dataset.notes)
-        held_out = read_held_out(validation, dataset.schema, reading, choices.weight)
-        start = time.perf_counter()
-        model = train(dataset, options, held_out)
-        if (time.perf_counter() - start) * (FOLDS - 1) < tuning.seconds_to_cross_validate:
-            expected = expect(training, dataset, options, held_out)
-    note(*notes, *summary.column_notes(model.schema, options))
+        study = read_study(table, choices, options, reading, validation)
+        model = study.train()
+        note(*study.notes_on_outline())
+    label = None if positive is None else model.positive_label(positive)
+    is_measured = study is not None and len(study.dataset.label) <= ROWS_FOR_ONE_FOLD
+    expected = expect(study, model, label) if study and is_measured else unmeasured(model)
+    note(*expected.notes)
+    model = calibrated(model, expected)
+
     progress.report("Writing")
     if image:  # first, as it is the likelier to fail, and then nothing has been replaced
-        draw(model, image, font=font)
+        draw(model, image, font=font, plain=plain, class_names=class_names, positive=positive)
     if output:
         save_model(model, output)
     if form == "json":
+        note(*expected.warnings)
         emit_json(summary.fit_as_data(model, expected))
         return
     text, is_folded = text_for_a_screen(model)
     emit(text)
     emit("\n" + _written(summary.describe_fit(model, expected)))
-    if expected is None:
-        emit("For the accuracy to expect on new rows, run id3 compare.")
+    if not is_measured:
+        judge = "id3 compare" if study else "id3 evaluate on rows that it has not seen"
+        emit(f"For the accuracy to expect on new rows, run {judge}.")
     if is_folded:
         emit("For the whole tree, save it with -o MODEL and run id3 export MODEL.")
 
@@ -218,10 +225,10 @@ def steps(
     """
     check_outputs([output], [table, validation or table])
     refuse_document_ending(output, "Write .txt, .md or .tex, or print the page of id3 report.")
-    training = read(table, choices, reading)
-    dataset = _dataset(training, options)
-    held_out = read_held_out(validation, dataset.schema, reading, choices.weight)
-    working = work_out_tree(dataset, options, held_out, select(training, where, options), depth)
+    study = read_study(table, choices, options, reading, validation)
+    chosen = select(study.table, where, options)
+    working = work_out_tree(study.dataset, options, study.validation, chosen, depth)
+    note(*working.fit.notes)
     form = format_of(output, form, {".md": "markdown", ".tex": "latex"})
     emit(_written(write_up(working, digits), form), output)
 
@@ -236,6 +243,7 @@ def steps(
 )
 @click.option("--test", metavar="TABLE", help="Test on these rows instead of cross-validating.")
 @click.option("--agreement", is_flag=True, help="Add how often each two models agree.")
+@positive_option
 @validation_option
 @format_option("text", "json")
 @training_options
@@ -244,6 +252,7 @@ def compare(
     folds: int | None,
     test: str | None,
     agreement: bool,
+    positive: str | None,
     validation: str | None,
     form: str | None,
     choices: ColumnChoices,
@@ -259,12 +268,11 @@ def compare(
       id3 compare loans.csv
       id3 compare train.csv --test test.csv --max-depth 3
     """
-    training = read(table, choices, reading)
+    study = read_study(table, choices, options, reading, validation)
     from id3.reports.comparison import compare_models
 
-    schema = training.encode(Options()).schema
-    held_out = (read_held_out(path, schema, reading, choices.weight) for path in (test, validation))
-    comparison = compare_models(training, options, folds, *held_out)
+    test_rows = _held_out(test, study.plain.schema, choices, reading)
+    comparison = compare_models(study, folds, test_rows, positive)
     note(*comparison.notes)
     if form == "json":
         emit_json(comparison.to_dict())
@@ -272,4 +280,42 @@ def compare(
         emit(str(replace(comparison, shows_agreement=agreement)))
 
 
-COMMANDS = [gain, fit, steps, compare]
+@command(short_help="Find how many leaves are enough.")
+@click.argument("table")
+@click.option("--image", metavar="FILE", help="Draw the curve: .svg, .png, .pdf or .dot.")
+@font_option
+@format_option("text", "json")
+@training_options
+def sizes(
+    table: str,
+    image: str | None,
+    font: str | None,
+    form: str | None,
+    choices: ColumnChoices,
+    options: Options,
+    reading: ReadOptions,
+) -> None:
+    """Cross-validate TABLE's best tree of each size, up to 32 leaves or --max-leaves.
+
+    \b
+    Examples:
+      id3 sizes loans.csv
+      id3 sizes loans.csv --max-leaves 64 --image sizes.png
+    """
+    from id3.export.render import image_format
+    from id3.reports.sizes import measure_sizes
+
+    check_outputs([image], [table])
+    if image:
+        image_format(image)
+    found = measure_sizes(read_study(table, choices, replace(options, accurate=True), reading))
+    note(*found.notes)
+    if image:
+        found.chart(font=font).write(image)
+    if form == "json":
+        emit_json(found.to_dict())
+    else:
+        emit(_written(found.blocks()))
+
+
+COMMANDS = [gain, fit, steps, compare, sizes]

@@ -1,18 +1,23 @@
 """Options as the command line spells them. Each declared group reaches a command as one object."""
 
+import re
 import shlex
 from collections.abc import Callable
 from functools import partial, wraps
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 import click
 
 from id3.options import Options
-from id3.reading.source import ReadOptions
+from id3.outline.parsing import MOST_LINES
+from id3.reading.source import ReadOptions, Source
+from id3.reading.text import Text
 from id3.reading.training_table import ColumnChoices
 from id3.support.display import DIGITS
 from id3.support.errors import Cure
+from id3.support.safe_write import check_outputs
 from id3.support.settings import YES_OR_NO, Setting, Settings
 
 Callback = Callable[..., None]
@@ -22,7 +27,9 @@ _GROUPS: dict[type[Settings], tuple[str, str]] = {
     Options: ("options", "Other ways to grow the tree"),
     ReadOptions: ("reading", "If the file is misread"),
 }
-_FIRST, _FOR_BEGINNERS = "Options", ("target", "accurate", "max_leaf_nodes")
+_FIRST = "Options"
+_PICTURE = "The picture"
+_FOR_BEGINNERS = ("target", "accurate", "max_leaf_nodes", "outline")
 _DECLARED = {name: each for group in _GROUPS for name, each in group.declared().items()}
 
 
@@ -48,12 +55,11 @@ class Command(click.Command):
     """Its help lists the options under headings, with the few that a beginner needs first."""
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        sections: dict[str, list[tuple[str, str]]] = {_FIRST: []} | {
-            section: [] for _, section in _GROUPS.values()
-        }
+        headings = [_FIRST, _PICTURE, *(section for _, section in _GROUPS.values())]
+        sections: dict[str, list[tuple[str, str]]] = {heading: [] for heading in headings}
         for option in self.get_params(ctx):
             if isinstance(option, click.Option) and (record := option.get_help_record(ctx)):
-                sections.setdefault(getattr(option, "section", _FIRST), []).append(record)
+                sections[getattr(option, "section", _FIRST)].append(record)
         for heading, records in sections.items():
             if not records:
                 continue
@@ -65,7 +71,9 @@ command = partial(click.command, cls=Command)
 
 
 def _option(name: str, declared: Setting, section: str) -> Callable[[Callback], Callback]:
-    flags, values, default = _flags(name, declared), declared.values, declared.default
+    flags = _flags(name, declared)
+    values = declared.values
+    default = declared.default
     option = partial(click.option, name, cls=_Option, section=section)
     if values is YES_OR_NO:
         flags[0] += f"/{as_flag(Cure(name, False))}" if default is None else ""
@@ -94,6 +102,9 @@ def settings_of(group: type[Settings]) -> Callable[[Callback], Callback]:
         def gathered(**given: Any) -> None:
             values = {name: given.pop(name) for name in group.declared()}
             asked = {name: value for name, value in values.items() if value is not None}
+            if "outline" in asked:
+                check_outputs([given.get("output"), given.get("image")], [asked["outline"]])
+                asked["outline"] = _read_outline(asked["outline"])
             settings = group(**asked)
             if isinstance(settings, Options):  # only here is a typed default known to be meant
                 settings.refuse_with_search(split=asked.get("split") == "multiway")
@@ -106,6 +117,11 @@ def settings_of(group: type[Settings]) -> Callable[[Callback], Callback]:
         return decorated
 
     return decorate
+
+
+def _read_outline(path: str) -> str:
+    lines = Text.of(Source.of_path(path), None).lines()
+    return "".join(islice(lines, MOST_LINES + 1))  # enough for the parser to refuse it
 
 
 reading_options = settings_of(ReadOptions)
@@ -134,7 +150,8 @@ digits_option = click.option(
 where_option = click.option(
     "--where", multiple=True, metavar="COL=VALUE", help="Only these rows. Also COL<=X and COL>X."
 )
-font_option = click.option("--font", metavar="NAME", help="An installed font for the picture.")
+_picture_option = partial(click.option, cls=_Option, section=_PICTURE)
+font_option = _picture_option("--font", metavar="NAME", help="An installed font for the picture.")
 positive_option = click.option(
     "--positive", metavar="CLASS", help="The class of interest.  [default: the rarer of two]"
 )
@@ -151,3 +168,28 @@ validation_option = click.option(
     metavar="TABLE",
     help="Cut back every subtree that does no better than a leaf on these rows.",
 )
+
+
+def _class_names(text: str) -> dict[str, str]:
+    # A class may hold an equals sign, as <=50K does, and a name may hold a comma.
+    pairs = [pair.rpartition("=") for pair in re.split(",(?=[^,]*=)", text)]
+    if not all(label.strip() for label, _, _ in pairs):
+        raise click.BadParameter(f"it must be like 0=died,1=survived, not {text!r}.")
+    return {label.strip(): name.strip() for label, _, name in pairs}
+
+
+def picture_options(callback: Callback) -> Callback:
+    """The options of every command that draws a tree: plain, class_names and positive.
+
+    Each is None unless it was given.
+    """
+    plain = _picture_option(
+        "--plain/--no-plain", default=None, help="Draw for a slide: rates and rows, and no entropy."
+    )
+    class_names = _picture_option(
+        "--class-names",
+        type=_class_names,
+        metavar="CLASS=NAME,...",
+        help="What the picture calls the classes, as in 0=died,1=survived.",
+    )
+    return plain(class_names(positive_option(callback)))

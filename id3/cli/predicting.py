@@ -1,34 +1,41 @@
-"""The command that classifies: predict."""
+"""The commands that use a saved tree: predict, evaluate and segments."""
 
+import csv
+import io
 import os
 import sys
-from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from contextlib import nullcontext
-from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import click
 import numpy as np
 
-from id3.cli.options import command, positive_option, reading_options, threshold_option
-from id3.cli.terminal import note
-from id3.export.answers import Answers, note_on_stopping
-from id3.export.json import load_model
-from id3.export.predictions import Classified, Passed, write_csv, write_parquet
-from id3.model import Model
-from id3.predictor import predict as classify
-from id3.reading.examples import Examples, frame_of_typed, open_examples, typed_example
-from id3.reading.names import find_names
+from id3.cli.options import (
+    command,
+    font_option,
+    format_option,
+    positive_option,
+    reading_options,
+    threshold_option,
+)
+from id3.cli.terminal import emit, emit_json, note
+from id3.columns.raw import Frame
+from id3.export.predictions import Classified, Passed, as_spreadsheet_text, write_csv, write_parquet
+from id3.model_file import load_model
+from id3.reading.examples import frame_of_typed, labelled_batches, open_examples, typed_example
 from id3.reading.source import ReadOptions, Source
-from id3.reading.table import Batch, NoRows, TableFile
+from id3.reading.table import Batch, find_names
+from id3.reports.classification import Classification, Wanted, parts_of
 from id3.support import progress
-from id3.support.errors import InputError, quote
+from id3.support.display import show, visible
+from id3.support.errors import InputError, plural
 from id3.support.safe_write import check_outputs, refuse_document_ending, replacing
-from id3.tables.raw import Frame, RawColumn
 
-_CELLS_AT_ONCE = 2_000_000
 _ONLY_READ = (".gz", ".zip", ".json", ".jsonl", ".arff", ".ods", ".tab")
+_MOST_CURVES = 6  # the rarest classes', if none is named
+_weight_option = click.option("--weight", metavar="COLUMN", help="Each row stands for that many.")
 
 
 @command(short_help="Classify a table, or one typed example.")
@@ -36,6 +43,7 @@ _ONLY_READ = (".gz", ".zip", ".json", ".jsonl", ".arff", ".ods", ".tab")
 @click.argument("examples", nargs=-1, required=True, metavar="(TABLE | COL=VALUE...)")
 @click.option("-o", "--output", metavar="FILE", help="Write CSV, or Parquet if it ends .parquet.")
 @click.option("--proba", is_flag=True, help="Add each class's probability.")
+@click.option("--segment", is_flag=True, help="Add the number of each row's segment.")
 @click.option("--explain", "with_reasons", is_flag=True, help="Add each row's reason.")
 @click.option(
     "--keep",
@@ -52,6 +60,7 @@ def predict(
     examples: tuple[str, ...],
     output: str | None,
     proba: bool,
+    segment: bool,
     with_reasons: bool,
     keep: tuple[str, ...],
     positive: str | None,
@@ -73,60 +82,162 @@ def predict(
     if threshold is None and positive is not None:
         raise InputError("--positive needs a --threshold, such as 0.3.")
     model = load_model(model_path)
-    answers = Answers(model, proba, with_reasons, positive, threshold)
     is_typed = not set("=<>").isdisjoint(examples[0]) and not os.path.exists(examples[0])  # noqa: PTH110
     if len(examples) == 1 and not is_typed:
         table = open_examples(Source.of_path(examples[0]), model.schema, reading)
-        parts: Iterable[tuple[Batch, Frame]] = _parts(table, model, reading)
+        parts: Iterable[tuple[Batch, Frame]] = parts_of(table, model, reading)
     else:
         table = typed_example(examples, model.schema)
         parts = [(Batch(table.read()), frame_of_typed(table, model, reading))]
     as_parquet = ending in (".parquet", ".pq")
-    passed = Passed(
-        table, find_names(keep, table.names_as_read or table.names, "--keep"), as_parquet
-    )
-    added = answers.names_beside(passed.names)
-    for name, fresh in zip(answers.names, added):
-        if fresh != name:
-            note(f"The table has its own {quote(name)}, so the new column is {quote(fresh)}.")
-    names = passed.names + added
-    stopped: Counter[str] = Counter()
-
-    def classified() -> Iterator[Classified]:
-        done, step = 0, _CELLS_AT_ONCE // len(names) + 1
-        for batch, frame in parts:
-            predictions = classify(model, frame)
-            stopped.update(predictions.stopped_early())
-            # A few rows at a time, as the probabilities of many classes would fill the memory.
-            for rows in np.array_split(np.arange(frame.n_rows), frame.n_rows // step + 1):
-                some = replace(predictions, node=predictions.node[rows])
-                done += len(rows)
-                progress.report(f"Classified {done:,} rows")
-                if not output and sys.stdout.isatty():
-                    progress.hide()
-                yield Classified(passed.cells(batch, rows), answers.to(some, frame.take(rows)))
+    kept = find_names(keep, table.names_as_read or table.names, "--keep")
+    passed = Passed(table, kept, as_parquet)
+    wanted = Wanted(proba, segment, with_reasons, positive, threshold)
+    rows = Classification(model, table, passed, wanted)
+    batches = rows.classified(parts)
+    if not output and sys.stdout.isatty():
+        batches = map(_clear_of_progress, batches)
 
     with replacing(output) if output else nullcontext(sys.stdout.buffer) as file:
         if as_parquet:
-            write_parquet(file, names, classified(), passed.arrow_schema)
+            write_parquet(file, rows.names, batches, passed.arrow_schema)
         else:
             to_screen = not output and (not verbatim or sys.stdout.isatty())
-            write_csv(file, names, classified(), verbatim, to_screen)
+            write_csv(file, rows.names, batches, verbatim, to_screen)
         file.flush()
-    note(*dict.fromkeys(table.notes))
-    if stopped:
-        note(note_on_stopping(stopped))
+    note(*rows.notes())
 
 
-def _parts(table: TableFile, model: Model, reading: ReadOptions) -> Iterator[tuple[Batch, Frame]]:
-    """Each batch with its frame. A table of no rows has one, so that the output has a header."""
-    try:
-        yield from Examples(table, model.schema, model.tree.tested_columns, reading)
-    except NoRows:
-        blank = Batch([RawColumn.of([None])] * len(table.names))
-        padded = replace(table, batches=lambda: iter([blank]))
-        _, frame = next(_parts(padded, model, reading))
-        yield blank, frame.take(np.arange(0))
+def _clear_of_progress(batch: Classified) -> Classified:
+    progress.hide()
+    return batch
 
 
-COMMANDS = [predict]
+@command(short_help="Measure a saved tree on rows whose classes are known.")
+@click.argument("model_path", metavar="MODEL")
+@click.argument("table")
+@positive_option
+@threshold_option
+@_weight_option
+@click.option("--image", metavar="FILE", help="Draw the confusion matrix and the gains curve.")
+@font_option
+@format_option("text", "json")
+@reading_options
+def evaluate(
+    model_path: str,
+    table: str,
+    positive: str | None,
+    threshold: float | None,
+    weight: str | None,
+    image: str | None,
+    font: str | None,
+    form: str | None,
+    reading: ReadOptions,
+) -> None:
+    """Classify TABLE, and say how well MODEL did. Use rows that it has not learned from.
+
+    \b
+    Examples:
+      id3 evaluate tree.json test.csv
+      id3 evaluate tree.json test.csv --positive Yes --image judged.png
+    """
+    from id3.reports import evaluation
+
+    check_outputs([image], [model_path, table])
+    model = load_model(model_path)
+    classes = model.schema.classes
+    labels = np.argsort(model.class_rank)[::-1][:_MOST_CURVES].tolist()
+    if positive is not None or len(classes) <= 2:
+        labels = [model.positive_label(positive)]
+    notes: list[str] = []
+    wanted = model.tree.tested_columns
+    result = evaluation.evaluate(
+        model,
+        labelled_batches(
+            Source.of_path(table), model.schema, reading, notes, weight=weight, wanted=wanted
+        ),
+        positive,
+        threshold,
+    )
+    note(*notes)
+    if image:
+        from id3.export.charts import draw_evaluation
+
+        curves = {show(classes[i]): result.gains_curve(i) for i in labels if result.classes[i].rows}
+        names = [show(each.name) for each in result.classes]
+        title = (
+            f"{model.schema.target}: {result.accuracy:.1%} right on {plural(result.rows, 'row')}"
+        )
+        draw_evaluation(image, names, result.pairs, curves, title, font)
+    if form == "json":
+        emit_json(result.to_dict())
+    else:
+        emit(str(result))
+
+
+@command(short_help="List the leaves as groups of rows, or check them on new rows.")
+@click.argument("model_path", metavar="MODEL")
+@click.argument("table", required=False)
+@positive_option
+@_weight_option
+@format_option("text", "csv", "json")
+@reading_options
+def segments(
+    model_path: str,
+    table: str | None,
+    positive: str | None,
+    weight: str | None,
+    form: str | None,
+    reading: ReadOptions,
+) -> None:
+    """List MODEL's leaves as plain conditions, the likeliest to be of one class first.
+
+    Given a TABLE of new rows, say whether each segment still has its share and its rate.
+
+    \b
+    Examples:
+      id3 segments tree.json
+      id3 segments tree.json next-month.csv
+      id3 segments tree.json --positive Yes --format csv > segments.csv
+    """
+    from id3.reports.segments import CheckedSegments, Segments, check_segments, find_segments
+
+    model = load_model(model_path)
+    found = find_segments(model, positive, 10 if form in (None, "text") else None)
+    result: Segments | CheckedSegments = found
+    if table is not None:
+        notes: list[str] = []
+        source = Source.of_path(table)
+        wanted = model.tree.tested_columns
+        batches = labelled_batches(
+            source, model.schema, reading, notes, weight=weight, wanted=wanted, keep_unlabelled=True
+        )
+        result = check_segments(model, found, batches)
+        note(*notes)
+    if form == "json":
+        emit_json(result.to_dict())
+    elif form == "csv":
+        data = result.to_dict()
+        for entry, segment in zip(data["segments"], found.segments):
+            entry["conditions"] = as_spreadsheet_text(visible(segment.who))
+            del entry["node"]
+        emit(_as_csv(data["segments"]))
+        if table is not None:
+            note(data["verdict"])
+    else:
+        emit(str(result))
+
+
+def _as_csv(entries: list[dict[str, Any]]) -> str:
+    """Shares are given to six significant digits, and weights in full."""
+    writer = csv.writer(text := io.StringIO(), lineterminator="\n")
+    writer.writerow(entries[0])
+    for entry in entries:
+        writer.writerow(
+            f"{value:.6g}" if isinstance(value, float) and name != "rows" else value
+            for name, value in entry.items()
+        )
+    return text.getvalue()
+
+
+COMMANDS = [predict, evaluate, segments]

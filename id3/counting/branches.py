@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from id3.counting.counts import Attributes
-from id3.support.arrays import Array, Lookup, run_lengths, run_starts, two_digits
+from id3.support.arrays import Array, Lookup, packed, run_lengths, run_starts, two_digits
 from id3.support.histograms import tally
 from id3.tree import MISSING, ClassCounts, side_of
 
@@ -32,7 +32,10 @@ class Tests:
         width = self.attributes.width[self.attribute]
         if self.threshold is not None:
             width[self.attributes.is_numeric[self.attribute]] = MISSING + 1
-        return int(width.max(initial=1) - 1).bit_length()
+        last = width.max(initial=1) - 1
+        if self.joins is not None:  # an outline may give a way to values that training lacks
+            last = max(last, self.joins[1].max())
+        return int(last).bit_length()
 
     @property
     def n_slots(self) -> int:
@@ -41,8 +44,9 @@ class Tests:
     def slots(self, test: Array, code: Array) -> Array:
         """For rows that meet these tests with these codes: a number for the test and answer."""
         if self.threshold is not None:
-            below, blank = self.threshold[0].take(test), self.attributes.blank[self.attribute]
-            code = np.where(below >= 0, side_of(code, below, code == blank.take(test)), code)
+            is_blank = code == self.attributes.blank[self.attribute].take(test)
+            side = side_of(code, self.threshold[0].take(test), is_blank)
+            code = np.where(self.attributes.is_numeric[self.attribute].take(test), side, code)
         return two_digits(test, code, 1 << self.answer_bits, self.n_slots)
 
 
@@ -66,15 +70,18 @@ def branch_out(tests: Tests, slot: Array, label: Array, weight: Array | None) ->
     label_bits = (tests.attributes.n_classes - 1).bit_length()
     span = tests.n_slots << label_bits
     keys, count = tally(two_digits(slot, label, 1 << label_bits, span), weight, span)
-    slot, label = keys >> label_bits, keys & ((1 << label_bits) - 1)
+    slot = keys >> label_bits
+    label = keys & ((1 << label_bits) - 1)
     starts = run_starts(slot)
-    taken, present = slot.take(starts).astype(np.intp, copy=False), run_lengths(starts, len(slot))
+    taken = slot.take(starts).astype(np.int64, copy=False)
+    present = run_lengths(starts, len(slot))
     if tests.joins is None:
         counts = ClassCounts(present, label, count)
         return Children(taken >> tests.answer_bits, counts, taken, np.arange(len(taken)))
 
     test, answer, branch = tests.joins
-    joined, branch_bits = (test << tests.answer_bits) + answer, max(tests.answer_bits, 2)
+    joined = packed(test, answer, 1 << tests.answer_bits)
+    branch_bits = max(tests.answer_bits, 2)
     way_slot = np.union1d(taken, joined)
     test, way_branch = np.divmod(way_slot, 1 << tests.answer_bits)
     way_branch[way_slot.searchsorted(joined)] = branch

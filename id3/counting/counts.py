@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from id3.support.arrays import Array
+from id3.support.arrays import Array, packed
 from id3.support.histograms import tally
 
 # Gives the least and the greatest number that has each of a numeric attribute's codes.
@@ -38,6 +38,31 @@ class Attributes:
         return [some for kind in kinds if len(some := (chosen & kind).nonzero()[0])]
 
 
+class Bins(NamedTuple):
+    """Runs of 2, 4, 8 or more neighbouring codes, for each of some numeric attributes.
+
+    They are counted back from the blank's code, which has a bin to itself. So with 7 as the blank
+    and a shift of 2, the bins are 0 to 2, 3 to 6, and 7, and are known as 2, 6 and 7.
+    """
+
+    shift: Array
+    padding: Array
+    blank: Array
+
+    @staticmethod
+    def of(width: Array, most: int) -> "Bins":
+        blank = width - 1
+        _, shift = np.frexp(np.maximum(blank - 1, 0) // most)  # its length in bits
+        return Bins(shift, (-blank % (1 << shift)).astype(shift.dtype), blank)
+
+    def of_codes(self, code: Array, attribute: Array) -> Array:
+        return (code + self.padding[attribute]) >> self.shift[attribute]
+
+    def last_code(self, bins: Array, attribute: Array) -> Array:
+        last = ((bins + 1) << self.shift[attribute]) - 1 - self.padding[attribute]
+        return np.minimum(last, self.blank[attribute])
+
+
 class Grid(NamedTuple):
     """Some attributes' counts at a batch of nodes, zeros and all: for few values and classes."""
 
@@ -60,6 +85,12 @@ class Cells(NamedTuple):
     def take(self, index: Array | slice) -> "Cells":
         return Cells(self.attributes, *(field[index] for field in self[1:]))
 
+    def of_pair(self, pair: int) -> "Cells":
+        """One pair's cells alone, out of counts that list an attribute for each pair."""
+        bounds = self.pair.searchsorted(np.array([pair, pair + 1], self.pair.dtype))
+        cells = self.take(slice(*bounds))
+        return cells._replace(attributes=self.attributes[[pair]], pair=np.zeros_like(cells.pair))
+
     def weighted(self, class_weight: Array | None) -> "Cells":
         if class_weight is None:
             return self
@@ -74,8 +105,10 @@ class Cells(NamedTuple):
 
     def regrouped(self, value: Array) -> "Cells":
         """With each cell moved to another value, and those that meet there added up."""
-        shape = [int(each.max(initial=0)) + 1 for each in (self.pair, value, self.label)]
-        keys = np.ravel_multi_index((self.pair, value, self.label), shape)
-        keys, weight = tally(keys, self.weight, shape[0] * shape[1] * shape[2])
-        pair, value, label = np.unravel_index(keys, shape)
+        n_values = int(value.max(initial=0)) + 1
+        n_labels = int(self.label.max(initial=0)) + 1
+        keys = packed(packed(self.pair, value, n_values), self.label, n_labels)
+        keys, weight = tally(keys, self.weight, int(keys.max(initial=0)) + 1)
+        keys, label = np.divmod(keys, n_labels)
+        pair, value = np.divmod(keys, n_values)
         return Cells(self.attributes, pair, value, label, weight)

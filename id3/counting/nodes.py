@@ -10,6 +10,7 @@ import numpy as np
 
 from id3.counting.branches import Children, Tests
 from id3.counting.counts import Attributes, Cells, Grid
+from id3.outline.binding import Written
 from id3.support.arrays import Array
 from id3.tree import ClassCounts
 
@@ -32,11 +33,17 @@ class Rows(Protocol):
     def cells_held(self) -> int:
         """How much work on these rows falls to this process."""
 
-    def counters(self, dense: bool) -> Sequence[Callable[[], Cells | Grid]]:
+    def counters(
+        self, dense: bool, most_bins: int | None = None
+    ) -> Sequence[Callable[[], Cells | Grid]]:
         """Jobs that between them count every attribute, into grids only if `dense` allows.
 
-        No job mixes kinds of attribute: numbers, ordered categories and the rest.
+        No job mixes kinds of attribute: numbers, ordered categories and the rest. With
+        `most_bins`, each number is counted as the last in its bin.
         """
+
+    def cells_of(self, node: Array, attribute: Array) -> Cells:
+        """The counts of these pairs alone, in which each pair is known by its position."""
 
     def divide(self, tests: Tests) -> Division: ...
 
@@ -51,6 +58,7 @@ class Split(NamedTuple):
     tests: Tests
     children: Children
     twin: Array | None
+    written: Sequence[Written] = ()  # what an outline says of each child, if it made the tests
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,6 +84,9 @@ class Nodes:
     def without(self, unwanted: Array) -> "Nodes":
         wanted = ~unwanted
         return Nodes(self.counts.where(wanted), self.depth, self.place[wanted], self.rows_at)
+
+    def take(self, some: Array) -> "Nodes":
+        return Nodes(self.counts.take(some), self.depth, self.place[some], self.rows_at)
 
     def split(self, tests: Tests) -> tuple[Split | None, list["Nodes"]]:
         """Make the tests. Gives a record of that, and the children in batches."""

@@ -1,27 +1,58 @@
 """Fitting files that are larger than memory. The usual reader streams them into parts on disk."""
 
+import os
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from glob import glob
 from itertools import chain, pairwise
 from pathlib import Path
 
+from id3.columns.raw import LabelledRows
 from id3.engines.fitting import Job, fit_in_engine
 from id3.engines.parts import Chunk, on_disk
 from id3.model import Model
 from id3.options import Options
-from id3.reading.column_types import Speller
 from id3.reading.opening import open_table
-from id3.reading.source import ReadOptions, Source
-from id3.reading.table import TableFile
-from id3.reading.training_table import ColumnChoices, Labelled, refuse_one_column, spell_columns
+from id3.reading.source import GZIP, PARQUET, ZIP, ReadOptions, Source
+from id3.reading.training_table import ColumnChoices, TrainingFiles
 from id3.schema import Schema
 from id3.support import progress
-from id3.support.errors import Cure, InputError, quote
-from id3.support.values import Value
-from id3.tables.raw import LabelledRows, RawColumn
+from id3.support.errors import InputError, advice, quote
 
 _USUAL_MEMORY = 400 * 10**6  # what blocks and passes of the usual sizes take
+_MEMORY_PER_BYTE = 5  # of a file
+_MEMORY_PER_PACKED_BYTE = 25
+_MEMORY_IF_UNKNOWN = 8 * 10**9
+_CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
+
+
+def is_streamed(path: str, memory_limit: str | None) -> bool:
+    """Whether a table takes this route: it is a pattern, or memory is limited, or too small."""
+    if memory_limit is not None or _matches(path):
+        return True
+    return Path(path).is_file() and _memory_needed(path) > _memory()
+
+
+def _matches(pattern: str) -> list[str]:
+    return [] if Path(pattern).exists() else sorted(glob(pattern, recursive=True))  # noqa: PTH207
+
+
+def _memory_needed(path: str) -> int:
+    """Roughly, to fit a file in memory."""
+    is_packed = Source.of_path(path).signature().startswith((GZIP, PARQUET, ZIP))
+    return Path(path).stat().st_size * (_MEMORY_PER_PACKED_BYTE if is_packed else _MEMORY_PER_BYTE)
+
+
+def _memory() -> int:
+    """The machine's memory or, in a container, its share."""
+    if not hasattr(os, "sysconf"):
+        return _MEMORY_IF_UNKNOWN
+    sizes = [os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")]
+    for path in _CONTAINER_LIMITS:
+        with suppress(OSError, ValueError):
+            sizes.append(int(Path(path).read_text()))
+    return min(sizes)
 
 
 def fit_files(
@@ -33,64 +64,33 @@ def fit_files(
     validation: Callable[[Schema], LabelledRows | None],
 ) -> tuple[Model, list[str]]:
     """The model, and notes for the user."""
-    matches = [] if Path(pattern).exists() else sorted(glob(pattern, recursive=True))  # noqa: PTH207
-    first, *others = tables = [open_table(Source.of_path(p), reading) for p in matches or [pattern]]
-    refuse_one_column(first)
-    for table in others:
-        if set(table.names) != set(first.names):
-            raise InputError(f"{table.name} and {first.name} have different columns. Match them.")
-    target, roles = choices.resolve(first)
-    labelled = Labelled(choices, reading, target, roles)
-    speller = Speller(
-        first.delimiter,
-        reading,
-        lambda name, column, row: _find(tables, name, column.cell(row)),
-        choices.dates,
-        choices.orders(first.names),
-    )
+    tables = [open_table(Source.of_path(path), reading) for path in _matches(pattern) or [pattern]]
+    files = TrainingFiles(tables, choices, reading)
 
     def chunks() -> Iterator[Chunk]:
         for table in tables:
-            done = 0
             for batch, following in pairwise(chain(table.batches(), [None])):
                 assert batch is not None
-                columns, weight, _ = labelled.rows_of(table, batch.columns, done, following is None)
-                done += batch.n_rows
-                progress.report(f"Reading {table.name}: {done:,} rows")
-                if len(columns[target].codes):
-                    yield Chunk(
-                        {n: c for n, c in columns.items() if n not in roles.ignored}, weight
-                    )
+                columns, weight = files.labelled(table, batch, is_end=following is None)
+                progress.report(f"Reading {table.name}: {batch.start + batch.n_rows:,} rows")
+                used = {name: columns[name] for name in columns if name not in files.roles.ignored}
+                if used[files.target].n_rows:
+                    yield Chunk(used, weight)
 
-    def respell(columns: dict[str, RawColumn]) -> dict[str, RawColumn]:
-        return spell_columns(columns, target, roles, speller)
-
-    names = [
-        name for name in first.names if name not in (target, choices.weight_column(first.names))
-    ]
-    job = Job(names, target, roles, options, respell, validation, _share_of_memory(memory_limit))
+    names = [name for name in tables[0].names if name not in (files.target, files.weight)]
+    share = _share_of_memory(memory_limit)
+    job = Job(
+        names, files.target, files.roles, options, files.typed, validation, share, files.reasons
+    )
     with on_disk(chunks()) as parts:
         model, notes = fit_in_engine(parts, job)
-    of_tables = (note for table in tables for note in table.notes)
-    return model, [*dict.fromkeys([*of_tables, *labelled.notes, *speller.notes, *notes])]
+    return model, [*files.notes, *notes]
 
 
 def _share_of_memory(limit: str | None) -> float:
     if limit is None:
         return 1.0
     if not (size := re.fullmatch(r"(\d+(?:\.\d+)?) ?([KMGT])i?B?", limit.strip(), re.IGNORECASE)):
-        raise InputError(Cure("memory_limit"), f" takes a size such as 1GB, not {quote(limit)}.")
+        raise InputError(advice("{memory_limit} takes a size such as 1GB, not {}.", quote(limit)))
     n_bytes = float(size[1]) * 1000 ** " KMGT".index(size[2].upper())
     return min(max(n_bytes / _USUAL_MEMORY, 0.01), 1)
-
-
-def _find(tables: Sequence[TableFile], name: str, value: Value) -> str:
-    """Where a value first appears. Only an error needs this, so it may read the files again."""
-    for table in tables:
-        rows_before = 0
-        for batch in table.batches():
-            column = batch.columns[table.names.index(name)]
-            if value in column.values:
-                return f"{table.name}, {table.locate(rows_before + column.first_row_of(value))}"
-            rows_before += batch.n_rows
-    return tables[0].name

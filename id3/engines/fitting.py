@@ -1,34 +1,36 @@
 """Fitting a table that stays in its engine: survey the columns, encode them there, and grow."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 import numpy as np
 
+from id3.columns import encoding
+from id3.columns.encoding import Coded, Coding
+from id3.columns.raw import Columns, LabelledRows, RawColumn
 from id3.counting.nodes import Nodes
-from id3.engines import coding
-from id3.engines.coding import Coder
 from id3.engines.parts import Chunk, Parts
-from id3.engines.rows import Block, EngineRows
-from id3.engines.survey import Tally, combined, survey
+from id3.engines.rows import CodedRows, EngineRows
+from id3.engines.survey import Tally, summaries, survey, total_weights
 from id3.model import Model, has_weight
 from id3.options import Options, Roles
-from id3.schema import Kind, Reason, Schema
+from id3.predictor import read_column
+from id3.schema import Column, Kind, Reason, Schema
 from id3.splitting.plan import plan_for
 from id3.support import limits, progress
 from id3.support.arrays import Array, whole_if_possible
-from id3.support.errors import Cure, InputError, quote
+from id3.support.errors import InputError, Message, advice, quote
 from id3.support.tuning import tuning
-from id3.tables.classes import encode_classes
-from id3.tables.dataset import as_features, lay_out, weight_of_a_row
-from id3.tables.kinds import Coded, Coding, encode_column, left_out
-from id3.tables.raw import LabelledRows, RawColumn
+from id3.support.values import Value
+from id3.tables.dataset import NO_WEIGHT, lay_out
+from id3.tables.weights import NOT_COUNTS
 from id3.training.fitting import fit_nodes
 from id3.tree import ClassCounts
 
-# Gives the columns' different values as a file's reader would spell them.
-Respell = Callable[[dict[str, RawColumn]], dict[str, RawColumn]]
+_BINS_IN_A_SEARCH = 1024  # of a column that has too many values to keep apart
+
+Coder = Callable[[RawColumn], Array]  # from a chunk's column to each row's code
 
 
 @dataclass(frozen=True)
@@ -37,145 +39,213 @@ class Job:
     target: str
     roles: Roles
     options: Options
-    respell: Respell | None = None
+    typed: Callable[[Columns], Columns] | None = None  # as a file's reader would type them
     validation: Callable[[Schema], LabelledRows | None] = lambda schema: None
     share_of_memory: float = 1.0  # by which the sizes of blocks and passes are multiplied
+    reasons: Mapping[str, Reason] = field(default_factory=dict)  # for ignoring, if not as asked
 
     def __post_init__(self) -> None:
         if self.options.split == "auto":
-            raise InputError(
-                Cure("split", "auto"),
-                " cannot run on an engine, as it needs the rows to cross-validate. Choose "
-                "multiway or binary, or use ",
-                Cure("accurate", True),
-                ".",
+            fault = (
+                "{split} needs the rows in memory, to cross-validate. Choose multiway or binary, "
+                "or use {accurate}."
             )
+            raise InputError(advice(fault, split="auto", accurate=True))
+
+    @property
+    def bins(self) -> int | None:
+        return self.options.max_bins or (_BINS_IN_A_SEARCH if self.options.searches else None)
 
 
 def fit_in_engine(chunks: Parts, job: Job) -> tuple[Model, list[str]]:
     """The model that the same rows would give in memory, and notes on how they were read."""
-    progress.report("Surveying the columns")
-    tallies = combined(chunks.collect(survey))
-    of_classes = tallies.get(job.target)
-    if of_classes is None or not of_classes.weight.any():
-        raise InputError(
-            f"The table has no rows with a class in {quote(job.target)} to learn from."
-        )
-    if of_classes.thinning:
-        raise _too_many_values(
-            job.target, of_classes, "Name the class column with ", Cure("target")
-        )
-    scale = 1.0
-    if (of_classes.weight != of_classes.raw.frequencies()).any():
-        n_rows, n_fractions = np.sum(list(chunks.collect(_count_weights)), axis=0)
-        scale /= weight_of_a_row(of_classes.weight.sum() / n_rows, n_fractions > 0, job.options)
-    tallies = {name: each.with_oddities() for name, each in tallies.items()}
+    tallies = _survey(chunks, job)
+    of_classes = tallies[job.target]
+    divisor, of_a_row, on_weights = _weigh(chunks, of_classes, job.options)
     raws = {name: replace(each.raw, sampled=0.5**each.thinning) for name, each in tallies.items()}
-    raws = job.respell(raws) if job.respell else raws
-    classes, labels = encode_classes(job.target, raws[job.target])
+    if job.typed:
+        raws = job.typed(raws)
+    classes, labels = encoding.encode_classes(job.target, raws[job.target])
 
-    def encode(name: str, raw: RawColumn, weight: Array, roles: Roles, options: Options) -> Coded:
-        held = None if weight.all() else weight.nonzero()[0]
-        is_alone = len(job.names) == len(job.roles.ignored) + 1
-        how = Coding(options, weight[weight > 0] * scale, held, bool(job.respell), is_alone)
-        coded = encode_column(name, raw, roles, how)
-        if held is None or coded.column.left_out:
-            return coded
-        return coded._replace(codes=coded.codes.take((weight > 0).cumsum() - 1, mode="clip"))
-
-    coded, coders, marks = {}, {job.target: coding.by_value(of_classes, labels)}, {}
+    encoder = _Encoder(job, divisor)
+    encoder.coders[job.target] = partial(_code_by_value, of_classes.raw.values, labels)
     for name in job.names:
-        if name in job.roles.ignored:
-            coded[name] = left_out(name, Reason.ASKED)
-            continue
-        tally, options = tallies[name], job.options
-        options = (
-            Options(missing=options.missing) if tally.thinning else options
-        )  # with no bins yet
-        coded[name] = encode(name, raws[name], tally.weight, job.roles, options)
-        if coded[name].column.left_out:
-            continue
-        if not tally.thinning:
-            coders[name] = coding.by_value(tally, coded[name].codes)
-        elif coded[name].column.kind is not Kind.NUMERIC:
-            raise _too_many_values(name, tally, "Leave it out with ", Cure("ignore", name))
-        elif job.options.bins is None:
-            raise _too_many_values(name, tally, "Put them into bins with ", Cure("max_bins", 255))
-        else:
-            marks[name] = coded[name].scale()[0]
-    if marks and job.options.bins:
-        progress.report("Finding the bins")
-        chunks = chunks.map(partial(coding.with_numbers, [coded[name].column for name in marks]))
-        for name, tally in coding.summaries(chunks, marks, job.options.bins).items():
-            binned = encode(
-                name, tally.raw, tally.weight, Roles(numeric=frozenset([name])), job.options
-            )
-            coded[name] = binned._replace(column=coded[name].column, notes=coded[name].notes)
-            coders[name] = coding.by_bin(binned.scale()[0])
+        encoder.add(name, raws.get(name), tallies.get(name))
+    chunks = encoder.find_bins(chunks)
+    schema, attributes = lay_out(list(encoder.coded.values()), job.target, classes, job.roles)
+    schema = replace(schema, weight_of_a_row=of_a_row)
 
-    columns, attributes = lay_out(list(coded.values()), len(classes))
-    schema = Schema(columns, job.target, classes, True, *as_features(job.roles, columns))
+    is_weighed = has_weight(job.options.class_weight, classes)
     order = [job.target, *(job.names[index] for index in attributes.column)]
     dtype = np.min_scalar_type(attributes.width.max(initial=len(classes)))
-    counts = has_weight(job.options.class_weight, classes)
-    rows_in_a_block = int(tuning.cells_in_a_block * job.share_of_memory / len(order))
-    blocks = chunks.map(
-        partial(_blocks, {n: coders[n] for n in order}, dtype, scale, counts, rows_in_a_block)
-    )
+    blocks = encoder.blocks(chunks, order, dtype, is_weighed)
     rows = EngineRows(blocks, attributes, int(tuning.counts_in_a_pass * job.share_of_memory))
-
-    weight = of_classes.weight * scale * counts[labels]
-    root = ClassCounts.tallied(
-        0 * labels.astype(np.intp), labels, whole_if_possible(weight), len(classes)
-    )
+    weight = whole_if_possible(of_classes.weight / divisor * is_weighed[labels])
+    root = ClassCounts.tallied(np.zeros(len(labels), np.intp), labels, weight, len(classes))
     plan = plan_for(job.options, schema, attributes, root)
-    model = fit_nodes(Nodes.of(rows, root), schema, plan, job.validation(schema)).model
-    return model, [note for each in coded.values() for note in each.notes]
+    fit = fit_nodes(Nodes.of(rows, root), schema, plan, job.validation(schema))
+    notes = [note for each in encoder.coded.values() for note in each.notes]
+    return fit.model, [*notes, *on_weights, *fit.notes]
 
 
-def _count_weights(chunks: Iterator[Chunk]) -> Array:
-    """How many rows have some weight, and how many have one that is not whole."""
-    weights = (chunk.weight for chunk in chunks if chunk.weight is not None)
-    return sum((np.count_nonzero([each, each % 1], axis=1) for each in weights), np.zeros(2, int))
+def _survey(chunks: Parts, job: Job) -> dict[str, Tally]:
+    progress.report("Surveying the columns")
+    tallies = survey(chunks)
+    of_classes = tallies.get(job.target)
+    if of_classes is None:
+        raise InputError(f"The table has no rows with a class in {quote(job.target)}.")
+    if not of_classes.weight.any():
+        raise InputError(NO_WEIGHT)
+    if of_classes.thinning:
+        cure = advice("Name the class column with {target}.")
+        raise _too_many_values(job.target, of_classes, cure)
+    return tallies
+
+
+def _weigh(chunks: Parts, of_classes: Tally, options: Options) -> tuple[float, float, list[str]]:
+    """What to divide the weights by, what one row then weighs, and a note if they are no counts."""
+    if (of_classes.weight == of_classes.raw.frequencies()).all():
+        return 1.0, 1.0, []
+    weights = total_weights(chunks)
+    are_doubted = weights.total > weights.lines and not weights.are_counts()
+    return *weights.scale(options), [NOT_COUNTS] if are_doubted else []
+
+
+class _Encoder:
+    """Settles each column from its tally, and how the engine is to give its rows their codes."""
+
+    def __init__(self, job: Job, divisor: float) -> None:
+        self.job = job
+        self.divisor = divisor  # of the weights
+        self.coded: dict[str, Coded] = {}
+        self.coders: dict[str, Coder] = {}
+        self._samples: dict[str, Array] = {}  # of the columns that still need bins
+
+    def add(self, name: str, raw: RawColumn | None, tally: Tally | None) -> None:
+        job = self.job
+        if raw is None or tally is None or name in job.roles.ignored:
+            self.coded[name] = encoding.left_out(name, job.reasons.get(name, Reason.ASKED))
+            return
+        options = Options(missing=job.options.missing) if tally.thinning else job.options
+        coded = self.coded[name] = self._encode(name, raw, tally.weight, job.roles, options)
+        if coded.column.left_out:
+            return
+        if not tally.thinning:
+            self.coders[name] = partial(_code_by_value, tally.raw.values, coded.codes)
+        elif coded.column.kind is not Kind.NUMERIC:
+            raise _too_many_values(name, tally, advice("Leave it out with {ignore}.", ignore=name))
+        elif job.bins is None:
+            cure = advice("Put them into bins with {max_bins}.", max_bins=255)
+            raise _too_many_values(name, tally, cure)
+        else:
+            self._samples[name] = coded.scale()[0]
+
+    def find_bins(self, chunks: Parts) -> Parts:
+        """Gives the chunks back with the binned columns parsed, so that it is done only once."""
+        if not self._samples or not self.job.bins:
+            return chunks
+        progress.report("Finding the bins")
+        options = replace(self.job.options, max_bins=self.job.bins)
+        columns = [self.coded[name].column for name in self._samples]
+        chunks = chunks.map(partial(_with_numbers, columns))
+        cuts = {column.name: encoding.written_thresholds(column, options) for column in columns}
+        for name, tally in summaries(chunks, self._samples, self.job.bins, cuts).items():
+            sampled = self.coded[name]
+            raw = replace(tally.raw, notation=sampled.column.notation)
+            roles = Roles(numeric=frozenset([name]))
+            binned = self._encode(name, raw, tally.weight, roles, options)
+            self.coded[name] = binned._replace(column=sampled.column, notes=sampled.notes)
+            self.coders[name] = partial(_code_by_bin, binned.scale()[0])
+        return chunks
+
+    def blocks(
+        self, chunks: Parts, order: list[str], dtype: np.dtype[np.generic], is_weighed: Array
+    ) -> Parts:
+        coders = {name: self.coders[name] for name in order}
+        n_rows = int(tuning.cells_in_a_block * self.job.share_of_memory / len(order))
+        return chunks.map(partial(_blocks, coders, dtype, self.divisor, is_weighed, n_rows))
+
+    def _encode(
+        self, name: str, raw: RawColumn, weight: Array, roles: Roles, options: Options
+    ) -> Coded:
+        """A code for each of a tally's values. One of no weight gets any, as its rows will go."""
+        is_held = weight > 0
+        rows = None if is_held.all() else is_held.nonzero()[0]
+        is_alone = len(self.job.names) == len(self.job.roles.ignored) + 1
+        coding = Coding(options, weight[is_held] / self.divisor, rows, is_alone)
+        coded = encoding.encode_column(name, raw, roles, coding)
+        if rows is None or coded.column.left_out:
+            return coded
+        return coded._replace(codes=coded.codes.take(is_held.cumsum() - 1, mode="clip"))
+
+
+def _too_many_values(name: str, tally: Tally, cure: Message) -> InputError:
+    distinct = len(tally.raw.values) << tally.thinning
+    return InputError(
+        f"Column {quote(name)} has about {float(f'{distinct:.2g}'):,.0f} different values, and a "
+        f"streamed fit keeps at most {limits.ENGINE_DISTINCT_VALUES:,} apart. ",
+        cure,
+    )
+
+
+# The rest runs in the engine.
+
+
+def _with_numbers(columns: list[Column], chunks: Iterator[Chunk]) -> Iterator[Chunk]:
+    for chunk in chunks:
+        numbers = {}
+        for column in columns:
+            cells, _, codes = read_column(column, chunk.columns[column.name])
+            numbers[column.name] = RawColumn(cells + 0.0, codes)
+        yield chunk._replace(columns=chunk.columns | numbers)
+
+
+def _code_by_value(values: list[Value] | Array, codes: Array, column: RawColumn) -> Array:
+    """For a column whose every value is among `values`, and has its entry of `codes`."""
+    if isinstance(values, np.ndarray):  # which a tally sorts
+        table = codes.take(values.searchsorted(np.asarray(column.values)), mode="clip")
+    else:
+        code_of = dict(zip(values, codes.tolist()))
+        column = column.listed()
+        table = np.array([code_of.get(value, 0) for value in column.values], codes.dtype)
+    is_unchanged = np.array_equal(table, np.arange(len(table)))
+    return column.codes if is_unchanged else table.take(column.codes)
+
+
+def _code_by_bin(lowest: Array, column: RawColumn) -> Array:
+    edges = np.append(lowest[1:], np.nan)  # NaN sorts last, and so gets the last code
+    return edges.searchsorted(np.asarray(column.values), "right").take(column.codes)
 
 
 def _blocks(
     coders: dict[str, Coder],
     dtype: np.dtype[np.generic],
-    scale: float,
-    counts: Array,
+    divisor: float,
+    is_weighed: Array,
     n_rows: int,
     chunks: Iterator[Chunk],
-) -> Iterator[Block]:
-    """Blocks of about `n_rows`. The first coder is for the class, which `counts` or not."""
+) -> Iterator[CodedRows]:
+    """Blocks of about `n_rows`, without the weightless. The first coder is for the class."""
     lines: list[Array] = []
     weights: list[Array] = []
 
-    def block() -> Block:
+    def block() -> CodedRows:
         codes = np.concatenate(lines, axis=1)
-        weight = whole_if_possible(np.concatenate(weights) * scale) if weights else None
+        weight = whole_if_possible(np.concatenate(weights) / divisor) if weights else None
         lines.clear()
         weights.clear()
         return codes[1:], codes[0], weight
 
-    for chunk in chunks:
-        codes = np.array([code(chunk.columns[name]) for name, code in coders.items()], dtype)
-        if chunk.weight is not None or not counts.all():
-            is_kept = counts[codes[0]] & (chunk.weight is None or chunk.weight > 0)
+    for columns, weight in chunks:
+        codes = np.array([code(columns[name]) for name, code in coders.items()], dtype)
+        if weight is not None:
+            is_kept = is_weighed[codes[0]] & (weight > 0)
             codes = codes.compress(is_kept, axis=1)
-            weights.extend([] if chunk.weight is None else [chunk.weight[is_kept]])
+            weights.append(weight[is_kept])
+        elif not is_weighed.all():
+            codes = codes.compress(is_weighed[codes[0]], axis=1)
         lines.append(codes)
         if sum(each.shape[1] for each in lines) >= n_rows:
             yield block()
     if lines:
         yield block()
-
-
-def _too_many_values(name: str, tally: Tally, *cure: str | Cure) -> InputError:
-    distinct = len(tally.raw.values) << tally.thinning
-    return InputError(
-        f"Column {quote(name)} has about {float(f'{distinct:.2g}'):,.0f} different values, and an "
-        f"engine keeps at most {limits.ENGINE_DISTINCT_VALUES:,} apart. ",
-        *cure,
-        ".",
-    )

@@ -17,8 +17,6 @@ from id3.support.tuning import tuning
 from id3.tables.arguments import checked_weights
 from id3.tables.frames import to_column
 
-_NO_PACKAGE = f"Spark's executors need id3-tree {__version__}. Install it beside their Python."
-
 
 @contextmanager
 def parts_of(frame: Any, target: str, weight: str | None) -> Iterator[Parts]:
@@ -29,9 +27,8 @@ def parts_of(frame: Any, target: str, weight: str | None) -> Iterator[Parts]:
         with ExitStack() as cached:
             # Positions need no quoting, whatever the names hold.
             source = frame.toDF(*(f"c{i}" for i in range(len(frame.columns))))
-            yield _SparkParts(
-                source, cached, lambda batches: chunks(map(_as_on_the_wall, batches))
-            ).map(iter)
+            unread = _SparkParts(source, cached, lambda each: chunks(map(_as_on_the_wall, each)))
+            yield unread.map(iter)
     else:
         with on_disk(chunks(_from_duckdb(frame, rows // 4 + 1))) as parts:
             yield parts
@@ -112,11 +109,9 @@ class _SparkParts:
     def _mapped(self, work: Callable[[Iterator[Any]], Iterable[Any]]) -> Any:
         from pyspark import cloudpickle
 
-        job, version, complaint = (
-            cloudpickle.dumps(partial(_run, work, self.read)),
-            __version__,
-            _NO_PACKAGE,
-        )
+        job = cloudpickle.dumps(partial(_run, work, self.read))
+        version = __version__
+        complaint = f"Spark's executors need id3-tree {version}. Install it beside their Python."
 
         # This function travels whole, and names nothing of id3 until it has seen it installed.
         def run(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:

@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol, TypeVar
 
+from id3.columns.raw import RawColumn
 from id3.support.arrays import Array
 from id3.support.threads import N_THREADS, thread_map
-from id3.tables.raw import RawColumn
 
 Result = TypeVar("Result")
 

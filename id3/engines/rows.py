@@ -8,7 +8,7 @@ from importlib import import_module
 import numpy as np
 
 from id3.counting.branches import Tests, branch_out
-from id3.counting.counts import Attributes, Cells, Grid
+from id3.counting.counts import Attributes, Bins, Cells, Grid
 from id3.counting.grids import WIDEST
 from id3.counting.memory import MemoryRows
 from id3.counting.nodes import Division
@@ -17,7 +17,7 @@ from id3.support.arrays import Array, Lookup, even_runs
 from id3.support.histograms import tally
 from id3.tree import ClassCounts
 
-Block = tuple[Array, Array, Array | None]  # codes, classes and weights, as MemoryRows has them
+CodedRows = tuple[Array, Array, Array | None]  # codes, classes and weights, as MemoryRows has them
 Step = tuple[Tests, Lookup, int]  # one level: its tests, the way on, and how many nodes lie there
 Counts = tuple[Array, Array]  # of one attribute: keys for [node, value, class], and their counts
 
@@ -31,20 +31,27 @@ class EngineRows:
     n_nodes: int = 1
     cells_held: int = 0  # the engine has threads of its own
 
-    def counters(self, dense: bool) -> list[Callable[[], Cells]]:
+    def counters(self, dense: bool, most_bins: int | None = None) -> list[Callable[[], Cells]]:
         every = np.ones(len(self.attributes), bool)
-        return [partial(self._cells, some) for some in self.attributes.by_kind(every)]
+        return [partial(self._cells, some, most_bins) for some in self.attributes.by_kind(every)]
+
+    def cells_of(self, node: Array, attribute: Array) -> Cells:
+        parts = []
+        for each in np.unique(attribute).tolist():
+            cells = self._cells(np.array([each]))
+            chosen = (attribute == each).nonzero()[0]
+            position = np.full(self.n_nodes, -1)
+            position[node[chosen]] = chosen
+            cells = cells._replace(pair=position[cells.pair])
+            parts.append(cells.take(cells.pair >= 0)[1:])
+        cells = Cells(attribute, *map(np.concatenate, zip(*parts)))
+        return cells.take(cells.pair.argsort(kind="stable"))
 
     def divide(self, tests: Tests) -> Division:
         """From the counts that are already here, so that a split costs no pass."""
-        parts = []
-        for attribute in np.unique(tests.attribute).tolist():
-            cells, test_at = self._cells(np.array([attribute])), np.full(self.n_nodes, -1)
-            chosen = (tests.attribute == attribute).nonzero()[0]
-            test_at[tests.node[chosen]] = chosen
-            cells = cells.take(test_at[cells.pair] >= 0)
-            parts.append((tests.slots(test_at[cells.pair], cells.value), cells.label, cells.weight))
-        children = branch_out(tests, *map(np.concatenate, zip(*parts)))
+        cells = self.cells_of(tests.node, tests.attribute)
+        slots = tests.slots(cells.pair, cells.value)
+        children = branch_out(tests, slots, cells.label, cells.weight)
 
         def rows_at(chosen: Array) -> EngineRows:
             step = tests, children.onward(tests, chosen), len(chosen)
@@ -54,7 +61,8 @@ class EngineRows:
 
     def batches(self, children: ClassCounts) -> list[int]:
         width, n_classes = self.attributes.width, self.attributes.n_classes
-        in_grids, wide = width[width <= WIDEST].sum() * n_classes, width[width > WIDEST]
+        in_grids = width[width <= WIDEST].sum() * n_classes
+        wide = width[width > WIDEST]
         cost = in_grids + np.minimum(children.rows * len(wide), wide.sum() * n_classes)
         return even_runs(cost * (children.present > 1), self.most_counts)
 
@@ -63,23 +71,29 @@ class EngineRows:
         shares = self.blocks.collect(partial(_count, self.attributes, self.route, self.n_nodes))
         return list(map(_added, zip(*shares)))
 
-    def _cells(self, some: Array) -> Cells:
+    def _cells(self, some: Array, most_bins: int | None = None) -> Cells:
         parts = []
         for position, attribute in enumerate(some.tolist()):
             keys, weight = self._counts[attribute]
             shape = self.n_nodes, self.attributes.width[attribute], self.attributes.n_classes
             node, value, label = np.unravel_index(keys, shape)
             parts.append((node + position * self.n_nodes, value, label, weight))
-        return Cells(some, *map(np.concatenate, zip(*parts)))
+        cells = Cells(some, *map(np.concatenate, zip(*parts)))
+        if not (most_bins and self.attributes.is_numeric[some[0]]):
+            return cells
+        bins = Bins.of(self.attributes.width[some], most_bins)
+        of_cell = cells.pair // self.n_nodes
+        return cells.regrouped(bins.last_code(bins.of_codes(cells.value, of_cell), of_cell))
 
 
 def _count(
-    attributes: Attributes, route: tuple[Step, ...], n_nodes: int, blocks: Iterator[Block]
+    attributes: Attributes, route: tuple[Step, ...], n_nodes: int, blocks: Iterator[CodedRows]
 ) -> list[Counts]:
     """What each worker does with its blocks, in one pass."""
     import_module("scipy.sparse")  # whose counting is used only if it is loaded
     none = np.zeros(0, np.intp)
-    listed, grids = [(none, none)] * len(attributes), dict[int, Array]()
+    listed = [(none, none)] * len(attributes)
+    grids = dict[int, Array]()
     for codes, label, weight in blocks:
         rows = MemoryRows(attributes, codes, label, weight, np.zeros(len(label), np.int8))
         for tests, onward, n_onward in route:

@@ -2,36 +2,68 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 from itertools import chain
 
+import numpy as np
+
 from id3.conditions import OneOf, condition_into
-from id3.export.colours import LINE, MUTED, WHITE, blend, class_colour
 from id3.export.folding import Box
-from id3.export.labels import framed, grid, packed, swatch, wrapped, written
+from id3.export.labels import (
+    INK,
+    LINE,
+    MUTED,
+    WHITE,
+    apart_in_a_list,
+    blend,
+    class_colour,
+    framed,
+    grid,
+    packed,
+    swatch,
+    wrapped,
+    written,
+)
 from id3.model import Model
 from id3.schema import Column
-from id3.support.display import MISSING, fixed, show, show_counts
+from id3.support.display import MISSING, fixed, show, show_counts, show_share
 from id3.support.errors import plural
 from id3.support.values import Value
 from id3.tree import LEAF
 
-_VALUES_ON_AN_EDGE = 6
+_VALUES_ON_AN_EDGE, _SEGMENTS_IN_A_BOX = 6, 20
 _CLASSES_IN_LEGEND, _LEGEND_COLUMNS = 30, 6
 _BAR_WIDTH = 96
-_PATH, _FOLD = "#111111", "#F4F5F7"
+_RARE = 0.2  # below this share a class wins few leaves, so colour by class would say little
+_CLOSE_ENOUGH = 0.02  # for a rate in training to stand for the rate to expect
+_PATH, _FOLD, _BY_HAND = "#111111", "#F4F5F7", "#6F2DA8"
 
 
 @dataclass
 class Painter:
     model: Model
+    top: Box
     names: Mapping[Value, str]  # of the classes
-    path: Collection[int]
-    digits: int
-    plain: bool
-    positive: int | None = None  # the class whose rate a plain box gives
+    path: Sequence[int] = ()  # the nodes that an example passes
+    digits: int = 3
+    plain: bool = False
+    positive: int | None = None  # the class whose rate the boxes give
+    by_hand: Collection[int] = ()  # the nodes that are marked as a person's choice
 
     def __post_init__(self) -> None:
-        self._colours = dict(zip(self.names, map(class_colour, self.model.class_rank)))
+        model = self.model
+        self._colours = dict(zip(self.names, map(class_colour, model.class_rank)))
+        self._leaves = [box for box, _, _ in self.top.walk() if box.is_leaf]
+        self._expected_of = cache(model.expected)
+        self.is_shaded = self.positive is not None
+        if self.positive is None and len(self.names) == 2:
+            self.positive = model.rarest
+            is_rare = model.class_rows[model.rarest] < _RARE * model.class_rows.sum()
+            self.is_shaded = self.plain and is_rare
+        if self.is_shaded:
+            self._highest = max(map(self._expected, self._leaves), default=0) or 1
+        misleads = self.plain and any(map(self._is_lucky, self._leaves))
+        self._gives_expected = self.is_shaded or misleads
 
     def node(self, box: Box, parent: Box | None) -> str:
         """A box under the words of its branch. Graphviz would let an edge's own label drift."""
@@ -48,8 +80,8 @@ class Painter:
         width = (2.5 if on_path else 1) + 4 * self._share_of_rows(box)
         return {"color": _PATH if on_path else LINE, "penwidth": f"{width:.1f}"}
 
-    def legend(self, top: Box, path: Sequence[int]) -> str:
-        classes = list(top.counts(self.model))
+    def legend(self) -> str:
+        classes = list(self.top.counts(self.model))
         keys = [
             f'<TD WIDTH="8"></TD><TD>{swatch(self._colours[label], 11, 11)}</TD><TD></TD>'
             f'<TD ALIGN="LEFT" BALIGN="LEFT">{written(wrapped(self.names[label], 40), 14)}</TD>'
@@ -60,26 +92,31 @@ class Painter:
             f"<TD>{'' if start else target}</TD>" + "".join(keys[start : start + _LEGEND_COLUMNS])
             for start in range(0, len(keys), _LEGEND_COLUMNS)
         ]
-        captions = self._captions(top, path)
-        if classes[_CLASSES_IN_LEGEND:]:
-            captions.insert(0, f"and {len(classes) - _CLASSES_IN_LEGEND:,} more classes")
         # Graphviz shares a long caption's width among the cells, so empty ones take most of it.
-        margin = "<TD></TD>" * 12 * bool(captions)
+        captions = self._captions()
+        margin = "<TD></TD>" * 12 if captions else ""
         key = grid([f"{margin}<TD>{grid(rows)}</TD>{margin}"], 'BORDER="0" CELLPADDING="0"')
         cells = [key, *(written(wrapped(text, 100), 12, MUTED) for text in captions), ""]
         return "<" + grid(f'<TD HEIGHT="4">{cell}</TD>' for cell in cells) + ">"
 
-    def _captions(self, top: Box, path: Sequence[int]) -> list[str]:
-        model, tree, captions = self.model, self.model.tree, []
-        if folded := [node for box, _, _ in top.walk() if box.hides for node in box.nodes]:
-            total = plural(tree.leaves_below[top.node], "leaf", "leaves")
-            captions.append(f"Dashed boxes hide {tree.leaves_below[folded].sum():,} of the {total}")
+    def _captions(self) -> list[str]:
+        model, tree = self.model, self.model.tree
+        captions = []
+        if (unlisted := len(self.top.counts(model)) - _CLASSES_IN_LEGEND) > 0:
+            captions.append(f"and {unlisted:,} more classes")
+        if hidden := tree.n_leaves - sum(len(box.nodes) for box in self._leaves):
+            captions.append(f"Dashed boxes hide {hidden:,} of the {tree.n_leaves:,} leaves")
+        if self.is_shaded:
+            name = self._class(self._rated(self.top))
+            captions.append(f"The darker a leaf, the higher the rate of {name} to expect")
+        if self._gives_expected:
+            captions.append("Rates are of the training rows. “Expect” is for new ones")
         if model.class_weight is not None:
             captions.append("Class weights chose each leaf's class. The rows shown are unweighted")
-        elif any(_is_outvoted(model, box) for box, _, _ in top.walk()):
+        elif any(_is_outvoted(model, box) for box in self._leaves):
             captions.append("A leaf of few rows leans toward the class of the box above it")
-        if path:
-            end = path[-1]
+        if self.path:
+            end = self.path[-1]
             caption = f"The example's path gives {self._class(model.class_at(end))}"
             if tree.feature[end] != LEAF:
                 caption += f", as its {show(model.column_at(end).name)} has no branch"
@@ -87,88 +124,132 @@ class Painter:
         return captions
 
     def _box(self, box: Box) -> str:
-        model, counts = self.model, box.counts(self.model)
-        border, fill, is_leaf = LINE, _FOLD if box.hides else WHITE, not (box.hides or box.children)
-        if is_leaf:
-            label = model.class_at(box.node)
-            title, border = self._class(label), self._colours[label]
-            purity = counts.get(label, 0) / sum(counts.values())
-            fill = blend(border, WHITE, 0.97 - 0.22 * purity**2)
+        if box.is_leaf:
+            cells = self._leaf(box)
+            fill = self._shade(box)
+            border = self._colours[self.model.class_at(box.node)]
         else:
-            title = "…" if box.is_overflow else _with_unit(model.column_at(box.node))
-        heading = [written(wrapped(title), 14, bold=True), *self._note(box)]
-        if not self.plain:
-            cells = [*heading, self._bar(counts), self._tally(counts)]
-        elif is_leaf:
-            rate, share = self._rates(box, counts)
-            figures = written(wrapped(rate), 14), written([share], 12, MUTED)
-            cells = [*heading, self._bar(counts), *figures]
-        else:  # the column comes last, next to its branches, or the rate would seem to be its own
-            rates = written(packed(self._rates(box, counts), " · ", 32), 12)
-            cells = [rates, self._bar(counts), *heading]
+            cells = self._test(box)
+            fill = _FOLD if box.hides else WHITE
+            border = LINE
+        if any(node in self.by_hand for node in box.nodes):
+            cells.append(written(["by hand"], 10.5, _BY_HAND, bold=True))
         if self._is_on_path(box):
             return framed(cells, fill, _PATH, 3)
         return framed(cells, fill, border, is_dashed=bool(box.hides))
 
-    def _note(self, box: Box) -> list[str]:
-        model, note = self.model, box.hides
-        if box.children and not self.plain:
+    def _test(self, box: Box) -> list[str]:
+        model = self.model
+        title = "…" if box.is_overflow else _with_unit(model.column_at(box.node))
+        heading = [written(wrapped(title), 14, bold=True)]
+        if box.hides:
+            heading.append(written([box.hides], 10.5, MUTED))
+        elif not self.plain:
             impurity = fixed(model.impurity[box.node], self.digits)
             gain = fixed(model.gain[box.node], self.digits)
             note = f"{model.impurity_name} {impurity} · gain {gain}"
-        return [written([note], 10.5, MUTED)] if note else []
+            heading.append(written([note], 10.5, MUTED))
+        if not self.plain:
+            return [*heading, self._bar(box), written(self._tally(box), 10.5, MUTED)]
+        # The column comes last, next to its branches, or the rate would seem to be its own.
+        rates = self._rate(box), f"{show_share(self._share_of_rows(box))} of rows"
+        return [written(packed(rates, " · ", 28), 12), self._bar(box), *heading]
 
-    def _tally(self, counts: Mapping[Value, float]) -> str:
-        named: dict[Value, float] = {self.names[label]: n for label, n in counts.items()}
-        return written(packed(show_counts(named, 4, "\n").split("\n"), " · ", 32), 10.5, MUTED)
-
-    def _rates(self, box: Box, counts: Mapping[Value, float]) -> tuple[str, str]:
-        """If it can, every box gives the same class's rate, so that boxes can be compared."""
-        classes = self.model.schema.classes
-        if self.positive is not None:
-            label = classes[self.positive]
-        elif len(classes) <= 2:
-            label = classes[self.model.positive_label()]
-        elif box.hides or box.children:
-            label = max(counts, key=counts.__getitem__)
+    def _leaf(self, box: Box) -> list[str]:
+        model = self.model
+        is_shaded = self.is_shaded
+        faint = INK if is_shaded else MUTED
+        name = self._class(model.class_at(box.node))
+        cells = [written(wrapped(name), 14, bold=not is_shaded), self._bar(box)]
+        if self.plain or is_shaded:
+            cells.append(written(wrapped(self._rate(box)), 14))
+        if self._gives_expected:
+            cells.append(written([f"expect {show_share(self._expected(box))}"], 13, bold=is_shaded))
+        if self.plain:
+            rows = plural(model.tree.counts.rows[box.nodes].sum(), "row")
+            cells.append(written([f"{rows} ({show_share(self._share_of_rows(box))})"], 12, faint))
         else:
-            label = self.model.class_at(box.node)
-        rate = _percent(counts.get(label, 0) / sum(counts.values()))
-        return f"{rate} {self._class(label)}", f"{_percent(self._share_of_rows(box))} of rows"
+            cells.append(written(self._tally(box), 10.5, faint))
+        numbers = _segments(model.tree.segment[box.nodes].tolist())
+        return [*cells, written(wrapped(numbers), 10.5, faint)]
 
-    def _bar(self, counts: Mapping[Value, float]) -> str:
-        total, cells, covered, edge = sum(counts.values()), "", 0.0, 0
-        for label, count in counts.items():
-            covered += count
-            if width := round(_BAR_WIDTH * covered / total) - edge:
-                cells += f'<TD BGCOLOR="{self._colours[label]}" WIDTH="{width}" HEIGHT="6"></TD>'
-                edge += width
+    def _shade(self, leaf: Box) -> str:
+        if self.is_shaded:  # the square root keeps low rates apart
+            strength = (self._expected(leaf) / self._highest) ** 0.5
+            return blend(WHITE, self._colours[self._rated(leaf)], 0.65 * strength)
+        label = self.model.class_at(leaf.node)
+        return blend(WHITE, self._colours[label], 0.03 + 0.22 * self._share(leaf, label) ** 2)
+
+    def _rated(self, box: Box) -> Value:
+        """If it can, every box gives the same class's rate, so that boxes can be compared."""
+        if self.positive is not None:
+            return self.model.schema.classes[self.positive]
+        if box.is_leaf:
+            return self.model.class_at(box.node)
+        counts = box.counts(self.model)
+        return max(counts, key=counts.__getitem__)
+
+    def _rate(self, box: Box) -> str:
+        label = self._rated(box)
+        return f"{show_share(self._share(box, label))} {self._class(label)}"
+
+    def _share(self, box: Box, label: Value) -> float:
+        counts = box.counts(self.model)
+        return counts.get(label, 0) / sum(counts.values())
+
+    def _expected(self, box: Box) -> float:
+        model = self.model
+        rates = self._expected_of(model.schema.classes.index(self._rated(box)))
+        return float(np.average(rates[box.nodes], weights=model.tree.counts.rows[box.nodes]))
+
+    def _is_lucky(self, leaf: Box) -> bool:
+        return abs(self._share(leaf, self._rated(leaf)) - self._expected(leaf)) > _CLOSE_ENOUGH
+
+    def _tally(self, box: Box) -> list[str]:
+        counts = box.counts(self.model)
+        named: dict[Value, float] = {self.names[label]: rows for label, rows in counts.items()}
+        return packed(show_counts(named, 4, "\n").split("\n"), " · ", 32)
+
+    def _bar(self, box: Box) -> str:
+        counts = box.counts(self.model)
+        covered = np.cumsum([0, *counts.values()])
+        widths = np.diff(np.round(_BAR_WIDTH * covered / covered[-1]))
+        cells = "".join(
+            f'<TD BGCOLOR="{self._colours[label]}" WIDTH="{width:.0f}" HEIGHT="6"></TD>'
+            for label, width in zip(counts, widths)
+            if width
+        )
         size = f'FIXEDSIZE="TRUE" WIDTH="{_BAR_WIDTH}" HEIGHT="6"'
         return grid([cells], f'BORDER="0" CELLPADDING="0" {size}')
 
     def _branch(self, box: Box, parent: Box) -> list[str]:
         """The values that lead to a box. A long list is cut, but never so as to hide the blanks."""
-        values = self._values(box)
+        named, rest = self._values(box)
         if box.is_overflow:
-            return [f"{len(values):,} more values"]
-        if len(values) <= _VALUES_ON_AN_EDGE:
-            return values
-        blanks = [text for text in values if text.endswith(MISSING)]
-        siblings = (each for each in parent.children if each is not box)
-        if all(not s.is_overflow and len(self._values(s)) <= _VALUES_ON_AN_EDGE for s in siblings):
-            return [f"all {len(values) - len(blanks):,} others", *blanks]
-        shown = [text for text in values if text not in blanks][: _VALUES_ON_AN_EDGE - 1]
-        return [*shown, *blanks, f"and {len(values) - len(shown) - len(blanks):,} more"]
+            return [f"{len(named + rest):,} more values"]
+        if self._lists_all(box):
+            return named + rest
+        if all(self._lists_all(sibling) for sibling in parent.children if sibling is not box):
+            return [f"all {len(named):,} others", *rest]
+        shown = named[: _VALUES_ON_AN_EDGE - 1]
+        return [*shown, *rest, f"and {len(named) - len(shown):,} more"]
 
-    def _values(self, box: Box) -> list[str]:
-        values: list[str] = []
+    def _lists_all(self, box: Box) -> bool:
+        return not box.is_overflow and len(self._values(box)[0]) <= _VALUES_ON_AN_EDGE
+
+    def _values(self, box: Box) -> tuple[list[str], list[str]]:
+        """The values that a box's branches name, and the rest: blanks, ranges and "all others"."""
+        named: list[str] = []
+        rest: list[str] = []
         for node in box.nodes:
             condition = condition_into(self.model, node)
-            if isinstance(condition, OneOf):
-                values += map(show, condition.values)
-            else:
-                values.append(condition.label().replace("<=", "≤"))
-        return values
+            if not isinstance(condition, OneOf):
+                rest.append(condition.label().replace("<=", "≤"))
+                continue
+            named += (apart_in_a_list(show(each)) for each in condition.values if each is not None)
+            if None in condition.values:
+                rest.append(MISSING)
+        return named, rest
 
     def _class(self, label: Value) -> str:
         name = self.names[label]
@@ -187,17 +268,14 @@ def _with_unit(column: Column) -> str:
     return show(f"{column.name} ({unit})" if unit not in column.name else column.name)
 
 
-def _is_outvoted(model: Model, box: Box) -> bool:
-    """Whether smoothing gave a leaf a class that is not its commonest."""
-    counts = box.counts(model)
-    is_leaf = not (box.children or box.hides)
-    return is_leaf and counts.get(model.class_at(box.node), 0) < max(counts.values())
+def _segments(numbers: list[int]) -> str:
+    listed = ", ".join(map(str, numbers[:_SEGMENTS_IN_A_BOX]))
+    if unlisted := numbers[_SEGMENTS_IN_A_BOX:]:
+        listed += f" and {len(unlisted):,} more"
+    return f"segments {listed}" if numbers[1:] else f"segment {listed}"
 
 
-def _percent(share: float) -> str:
-    """Whole, with decimals near either end, so that only none is 0% and only all is 100%."""
-    gap = min(share, 1 - share)
-    if 1e-12 < gap < 0.0001:
-        return "<0.01%" if share < 0.5 else ">99.99%"
-    decimals = 0 if not 1e-12 < gap < 0.0995 else 1 if gap >= 0.001 else 2
-    return f"{share:.{decimals}%}"
+def _is_outvoted(model: Model, leaf: Box) -> bool:
+    """Whether a leaf's class is not its commonest, as may be in a model saved by 2.0.0."""
+    counts = leaf.counts(model)
+    return counts.get(model.class_at(leaf.node), 0) < max(counts.values())

@@ -2,12 +2,20 @@
 
 import math
 import re
-from dataclasses import dataclass
-
-from sqlglot import exp
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cache
+from types import ModuleType
 
 from id3.support.errors import InputError, quote, suggest
 from id3.support.values import Value
+
+_MORE_KEYWORDS = (  # than sqlglot lists
+    "autoincrement commit current_path current_schema delete_domain_id do_domain_ids escape "
+    "ignore_domain_ids master_demote_to_replica master_demote_to_slave nothing page_checksum "
+    "parse_vcol_expr portion raise ref_system_id stats_auto_recalc stats_persistent "
+    "stats_sample_pages transaction"
+)
 
 
 @dataclass(frozen=True)
@@ -15,7 +23,7 @@ class Reading:
     """How to compare a cell with a threshold, whichever type its column has."""
 
     cell: str = "{0}"
-    threshold: str = "{0}"
+    threshold: str = "{0}"  # a time may also be had unquoted as {iso}, and as {seconds}
     # Where a word or NaN is not read as NULL: what it compares like, and a test to keep it out.
     mistaken_for: float | None = None
     is_read: str = ""
@@ -28,57 +36,98 @@ class Dialect:
     name: str
     number: Reading
     moment: Reading  # a date or a timestamp. With a zone, it is compared in UTC.
-    clock: Reading = Reading("CAST({0} AS TIME)", "CAST({0} AS TIME)")
+    clock: Reading = Reading("CAST({0} AS TIME)", "CAST({0} AS TIME)")  # a time or a duration
+    # By Notation.time, wherever plain SQL cannot simply compare a column with a string.
+    typed: Mapping[str, Reading] = field(default_factory=dict)
     text: str = "CAST({0} AS TEXT)"
-    exact: str = "{0}"  # text, compared letter for letter
+    exact: str = ""  # as text that is compared letter for letter, where `text` is not
+    ended: str = ""  # text with a bar after it, where 'a' would equal 'a ' even so
     unless: str = "({0}) IS NOT TRUE"
     character: str = "CHR({0})"
     double: str = "CAST({0} AS DOUBLE)"
+    fail: str = ""  # a case that raises the message {1} where {2} holds
     # Only where text that the database cannot read would otherwise pass without an error:
     is_text: str = ""
     has_digits: str = ""
-    fail: str = ""  # a case that raises the message {1} where {2} holds
 
-    def column(self, name: str) -> str:
+    def column(self, name: str, plain: bool) -> str:
         if self.name == "spark" and "${" in name:
             raise InputError(
                 f"Spark would expand the ${{...}} in {quote(name)}. Rename the column."
             )
+        if plain and self._needs_no_quotes(name):
+            return name
         if self.name == "sqlite":  # it takes a double-quoted name that it lacks for a string
             return "`" + name.replace("`", "``") + "`"
-        return exp.column(name, quoted=True).sql(self.name)
+        return _sqlglot().column(name, quoted=True).sql(self.name)
+
+    def _needs_no_quotes(self, name: str) -> bool:
+        if self.name in ("tsql", "bigquery", "snowflake"):  # whose keywords no test can list
+            return False
+        if self.name == "postgres" and not name.islower():
+            return False
+        is_a_word = bool(re.fullmatch(r"[A-Za-z]\w*", name, re.ASCII))
+        return is_a_word and name.lower() not in _keywords()
+
+    def name_as_stored(self, name: str) -> bytes:
+        """What is left of a name for the database to tell it from another by."""
+        if self.name == "postgres":
+            return name.encode()[:63].decode(errors="ignore").encode()
+        if self.name == "snowflake":
+            return name.encode()
+        if self.name in ("sqlite", "duckdb"):
+            return name.encode().lower()  # of ASCII letters only
+        return name.lower().encode()
 
     def literal(self, value: Value) -> str:
         if isinstance(value, str):
             return self._string(value)
         if isinstance(value, bool):
             return str(int(value) if self.name in ("tsql", "sqlite") else value).upper()
+        if isinstance(value, int) and self.name == "sqlite" and abs(value) >= 2**63:
+            return f"'{value}'"  # which it holds whole only as text
         if isinstance(value, float) and math.isinf(value):
-            if self.name in ("sqlite", "mysql", "tsql"):  # which have no name for it
-                largest = "9e999" if self.name == "sqlite" else "1.7976931348623157e308"
-                return "-" * (value < 0) + largest
-            return self.double.format(f"'{value}'")
+            if self.name not in ("sqlite", "mysql", "tsql"):  # these have no name for it
+                return self.double.format(f"'{value}'")
+            largest = "9e999" if self.name == "sqlite" else "1.7976931348623157e308"
+            return largest if value > 0 else f"-{largest}"
         # An exponent makes it a double. As a decimal, a long one would be rounded twice.
         is_long = isinstance(value, float) and "e" not in repr(value) and len(repr(value)) > 15
-        return repr(value) + "e0" * is_long
+        return f"{value!r}e0" if is_long else repr(value)
 
     def _string(self, text: str) -> str:
         if "\0" in text:
             raise InputError(f"SQL cannot hold the NUL character in {quote(text)}. Remove it.")
-        # Control codes are spelt by number. Spark would expand ${...} even inside a string.
-        special = r"[\x01-\x1f\x7f]" + r"|(?<=\$)\{" * (self.name == "spark")
-        pieces = [
-            self.character.format(ord(part))
-            if i % 2
-            else "N" * (self.name == "tsql") + exp.Literal.string(part).sql(self.name)
-            for i, part in enumerate(re.split(f"({special})", text))
-            if part or not text
-        ]
+        special = r"[\x01-\x1f\x7f]"  # control codes are spelt by number
+        if self.name == "spark":
+            special += r"|(?<=\$)\{"  # it would expand ${...} even inside a string
+        prefix = "N" if self.name == "tsql" else ""
+        pieces = []
+        for position, part in enumerate(re.split(f"({special})", text)):
+            if position % 2:
+                pieces.append(self.character.format(ord(part)))
+            elif part or not text:
+                pieces.append(prefix + _sqlglot().exp.Literal.string(part).sql(self.name))
         if len(pieces) == 1:
             return pieces[0]
         if self.name in ("mysql", "tsql"):
             return f"CONCAT({', '.join(pieces)})"
         return f"({' || '.join(pieces)})"
+
+
+def _sqlglot() -> ModuleType:
+    import sqlglot  # slow to import, and the calculator starts by only listing the dialects
+
+    return sqlglot
+
+
+@cache
+def _keywords() -> set[str]:
+    """Words that some database would not take for a column's name."""
+    words = set(_MORE_KEYWORDS.split())
+    for name in "duckdb", "mysql", "redshift":
+        words |= _sqlglot().Dialect.get_or_raise(name).generator().RESERVED_KEYWORDS
+    return words
 
 
 _TRIED_NUMBER = Reading(
@@ -88,7 +137,21 @@ _TRIED_NUMBER = Reading(
     is_unread="TRY_CAST({0} AS DOUBLE) IS NULL",
 )
 _UNLESS_BY_CASE = "CASE WHEN {0} THEN 1 ELSE 0 END = 0"
-_POSTGRES_NUMBER = "NULLIF(NULLIF({0}::text, ''), 'NA')::float8"
+_POSTGRES_NUMBER = "CASE WHEN {0}::text NOT IN ('', 'NA') THEN {0}::float8 END"
+_SQLITE_DAYS = Reading("JULIANDAY({0})", "JULIANDAY({0})")
+_SQLITE_IS_CLOCK = "{0} GLOB '[0-9]*:[0-5][0-9]*' AND {0} NOT GLOB '*[^0-9:.]*'"
+_SQLITE_CLOCK = Reading(  # its own functions know no hour past 24
+    f"IIF({_SQLITE_IS_CLOCK}, CAST({{0}} AS INTEGER) * 3600 + "
+    "SUBSTR({0}, INSTR({0}, ':') + 1, 2) * 60 + SUBSTR({0}, INSTR({0}, ':') + 4), NULL)",
+    "{seconds}",
+    is_unread=f"NOT ({_SQLITE_IS_CLOCK})",
+)
+_SPARK_SPANS = ", ".join(
+    f"TRY_CAST(STRING({{0}}) AS INTERVAL {fields})"
+    for fields in ("DAY TO SECOND", "HOUR TO SECOND", "HOUR TO MINUTE")
+)
+_IN_UTC = {"datetime": Reading(threshold="'{iso}+00'")}  # a column with no zone ignores it
+_DUCKDB_SPAN = "IF({0}::TEXT ~ '.*[: ].*', TRY_CAST({0}::TEXT AS INTERVAL), NULL)"  # not a bare 90
 _DUCKDB_MOMENT = (  # a cast alone would drop a zone
     "IF({0}::TEXT ~ '.*:.*[-+].*', TRY_CAST({0} AS TIMESTAMPTZ) AT TIME ZONE 'UTC', "
     "TRY_CAST({0} AS TIMESTAMP))"
@@ -108,16 +171,14 @@ _ALL = (
             is_read="{0} = CAST({0} AS NUMERIC)",
             is_unread="{0} <> CAST({0} AS NUMERIC)",
         ),
-        Reading(
-            "JULIANDAY({0})",
-            "JULIANDAY({0})",
-            is_unread="(JULIANDAY({0}) IS NULL OR {0} NOT LIKE '____-__-__%')",
-        ),
-        Reading(
-            "JULIANDAY({0})",
-            "JULIANDAY({0})",
-            is_unread="(JULIANDAY({0}) IS NULL OR {0} NOT LIKE '__:__%')",
-        ),
+        replace(_SQLITE_DAYS, is_unread="(JULIANDAY({0}) IS NULL OR {0} NOT LIKE '____-__-__%')"),
+        _SQLITE_CLOCK,
+        typed={
+            "date": Reading("DATE({0})"),
+            "datetime": _SQLITE_DAYS,
+            "time": _SQLITE_DAYS,
+            "duration": _SQLITE_CLOCK,
+        },
         character="CHAR({0})",
         double="{0}",
         is_text="TYPEOF({0}) = 'text'",
@@ -132,7 +193,8 @@ _ALL = (
             "TIMESTAMP {0}",
             is_unread=f"({_DUCKDB_MOMENT} IS NULL OR {{0}}::TEXT NOT LIKE '____-%')",
         ),
-        _or_null("TRY_CAST({0} AS TIME)", "TIME {0}"),
+        _or_null(_DUCKDB_SPAN, "INTERVAL {0}"),
+        typed=_IN_UTC,
         is_text="TYPEOF({0}) = 'VARCHAR'",
         has_digits="REGEXP_MATCHES(CAST({0} AS TEXT), '[0-9]')",
         fail="{2} THEN ERROR({1} || {0})",
@@ -141,22 +203,29 @@ _ALL = (
         "postgres",
         Reading(_POSTGRES_NUMBER, mistaken_for=math.inf, is_read="{0}::text NOT ILIKE 'nan'"),
         Reading("EXTRACT(EPOCH FROM {0})", "EXTRACT(EPOCH FROM TIMESTAMP {0})"),
+        Reading("CAST({0} AS INTERVAL)", "INTERVAL {0}", is_unread="{0}::text !~ '[: ]'"),
+        typed=_IN_UTC,
         double="CAST({0} AS DOUBLE PRECISION)",
+        fail="CASE WHEN {2} THEN CAST({1} || {0} AS BOOLEAN) END THEN NULL",
     ),
     Dialect(
         "mysql",
         Reading(
             mistaken_for=0,
-            is_read="{0} REGEXP '[0-9]'",
+            is_read="{0} REGEXP '[0-9]|^[[:cntrl:]]$'",  # a BIT is a byte
             is_unread="{0} NOT REGEXP '^ *[-+]?[0-9]*[.]?[0-9]*(e[-+]?[0-9]+)? *$'",
         ),
         _or_null(
             "IF({0} REGEXP '^[0-9]{{4}}-..-..[ T]?[0-9:.]*$', CAST({0} AS DATETIME(6)), NULL)",
             "CAST({0} AS DATETIME(6))",
         ),
-        _or_null("IF({0} REGEXP '^[0-9]+:[0-9:.]+$', CAST({0} AS TIME(6)), NULL)", "TIME {0}"),
-        text="CAST({0} AS CHAR)",
+        _or_null(  # it would clip a time of more than 838 hours
+            "IF({0} REGEXP '^-?[0-7]?[0-9]?[0-9]:[0-9:.]+$', CAST({0} AS TIME(6)), NULL)",
+            "TIME {0}",
+        ),
+        text="IF(HEX(CONCAT({0})) IN ('00', '01'), HEX({0}), CAST({0} AS CHAR))",  # for a BIT
         exact="CONVERT({0} USING utf8mb4) COLLATE utf8mb4_bin",
+        ended="CONCAT({0}, '|')",
         character="CHAR({0} USING utf8mb4)",  # without USING it is binary
         is_text="CHARSET({0}) <> 'binary'",
         has_digits="{0} REGEXP '[0-9]|^[-+]?inf'",
@@ -169,6 +238,7 @@ _ALL = (
         Reading("CAST({0} AS DATETIMEOFFSET)", "CAST({0} AS DATETIMEOFFSET)"),
         text="CAST({0} AS NVARCHAR(MAX))",
         exact="CAST({0} AS NVARCHAR(MAX)) COLLATE Latin1_General_100_BIN2",
+        ended="{0} + '|'",
         unless=_UNLESS_BY_CASE,
         character="NCHAR({0})",
         double="CAST({0} AS FLOAT)",
@@ -199,10 +269,8 @@ _ALL = (
             "TIMESTAMP_NTZ {0}",
             is_unread="(TRY_CAST({0} AS TIMESTAMP_NTZ) IS NULL OR STRING({0}) RLIKE ':.*[-+]')",
         ),
-        _or_null(
-            "TRY_CAST('1970-01-01 ' || {0} AS TIMESTAMP_NTZ)",
-            "CAST('1970-01-01 ' || {0} AS TIMESTAMP_NTZ)",
-        ),
+        _or_null(f"COALESCE({_SPARK_SPANS})", "INTERVAL {0} HOUR TO SECOND"),
+        typed={"duration": Reading(threshold="INTERVAL {0} HOUR TO SECOND")},
         text="CAST({0} AS STRING)",
         is_text="TYPEOF({0}) = 'string'",
         has_digits="CAST({0} AS STRING) RLIKE '[0-9]'",

@@ -6,7 +6,7 @@ from collections.abc import Collection, Hashable, Iterator
 from dataclasses import dataclass, field
 
 from id3.model import Model
-from id3.support.errors import Cure, InputError, plural
+from id3.support.errors import InputError, advice, plural
 from id3.support.values import Value
 from id3.tree import LEAF
 
@@ -24,6 +24,10 @@ class Box:
     @property
     def node(self) -> int:
         return self.nodes[0]
+
+    @property
+    def is_leaf(self) -> bool:
+        return not (self.children or self.hides)
 
     @property
     def is_overflow(self) -> bool:
@@ -47,58 +51,78 @@ class Box:
             waiting.extend((child, box, depth + 1) for child in reversed(box.children))
 
 
-def outline(
+def fold_tree(
     model: Model,
     max_depth: int | None = None,
     max_leaves: int | None = None,
     merge_leaves: bool = False,
     path: Collection[int] = (),
-    root: int = 0,
 ) -> Box:
-    """Open the tests that most rows reach, within the limits, and always those on `path`."""
+    """Open the tests that most rows reach, within the limits, and always those on `path`.
+
+    A picture, which merges leaves that are alike, also reaches some leaf if the limits let it.
+    """
     if (max_depth or 0) < 0 or (max_leaves is not None and max_leaves < 2):
-        raise InputError(
-            Cure("max_depth"), " must be 0 or more, and ", Cure("max_leaves"), " 2 or more."
-        )
-    tree, top = model.tree, Box([root])
+        raise InputError(advice("{max_depth} must be 0 or more, and {max_leaves} 2 or more."))
+    tree = model.tree
+    deepest = tree.max_depth if max_depth is None else max_depth
+    most = max_leaves or tree.node_count + 1
+    top = _opened(model, deepest, most, merge_leaves, path, [])
+    if merge_leaves and not any(box.is_leaf for box, _, _ in top.walk()):
+        level = next(level for level in tree.levels if LEAF in tree.feature[level])
+        rows = tree.counts.rows[level] * (tree.feature[level] == LEAF)
+        way = tree.path(level.start + int(rows.argmax()))
+        if not path and len(way) <= min(deepest + 1, most):
+            return _opened(model, deepest, most, merge_leaves, way, way)
+    return top
+
+
+def _opened(
+    model: Model, deepest: int, most: int, merges: bool, path: Collection[int], way: list[int]
+) -> Box:
+    """The tests on the `way` to a leaf give up branches, so as to leave room for those below."""
+    tree, top = model.tree, Box([0])
     tips = 1
-    closed = [(False, 0.0, root, 0, top)] if tree.feature[root] != LEAF else []
+    closed = [(False, 0.0, 0, 0, top)] if tree.feature[0] != LEAF else []
     while closed:
         _, _, node, depth, box = heapq.heappop(closed)
-        within_depth = max_depth is None or depth < max_depth
-        room = max_leaves is None or tips < max_leaves
-        children = []
-        if node in path or (within_depth and room):
-            children = _branches(model, node, merge_leaves, max_leaves, path)
-        if node not in path and max_leaves is not None and tips + len(children) - 1 > max_leaves:
-            children = []
-        if not children:
-            box.hides = f"{plural(tree.leaves_below[node], 'leaf', 'leaves')} folded"
+        room = most - tips + 1
+        if node in way:
+            tests_below = len(way) - depth - 2
+            box.children = _branches(model, node, merges, room - tests_below, path)
+        elif node in path or (depth < deepest and room > 1):
+            children = _branches(model, node, merges, most, path)
+            if node in path or len(children) <= room:
+                box.children = children
+        if not box.children:
+            box.hides = _folded(tree.leaves_below[node])
             continue
-        box.children, tips = children, tips + len(children) - 1
-        for child in children:
+        tips += len(box.children) - 1
+        for child in box.children:
             if not child.hides and tree.feature[child.node] != LEAF:
                 rank = (child.node not in path, -tree.counts.rows.item(child.node))
                 heapq.heappush(closed, (*rank, child.node, depth + 1, child))
     return top
 
 
-def _branches(
-    model: Model, node: int, merge_leaves: bool, most: int | None, path: Collection[int]
-) -> list[Box]:
+def _folded(leaves: int) -> str:
+    return f"{plural(leaves, 'leaf', 'leaves')} folded"
+
+
+def _branches(model: Model, node: int, merges: bool, most: int, path: Collection[int]) -> list[Box]:
     tree = model.tree
     by_outcome: dict[Hashable, list[int]] = {}
     children = tree.children(node)
     for child in children:
-        mergeable = merge_leaves and len(children) > 2 and tree.feature[child] == LEAF
+        mergeable = merges and len(children) > 2 and tree.feature[child] == LEAF
         by_outcome.setdefault(_outcome(model, child) if mergeable else child, []).append(child)
     boxes = [Box(sorted(nodes, key=lambda each: each not in path)) for nodes in by_outcome.values()]
-    if most is None or len(boxes) <= most:
+    if len(boxes) <= most:
         return boxes
     boxes.sort(key=lambda box: (box.node not in path, -tree.counts.rows[box.nodes].sum()))
     shown = max(most // 2, 1)
     rest = sorted(each for box in boxes[shown:] for each in box.nodes)
-    hides = f"{plural(tree.leaves_below[rest].sum(), 'leaf', 'leaves')} folded"
+    hides = _folded(tree.leaves_below[rest].sum())
     return [*sorted(boxes[:shown], key=lambda box: box.node), Box(rest, hides=hides)]
 
 

@@ -1,11 +1,40 @@
-"""Graphviz's HTML-like labels."""
+"""What pictures are made of: colours, and Graphviz's HTML-like labels."""
 
 import html
 from collections.abc import Iterable
 from textwrap import wrap
+from unicodedata import bidirectional, east_asian_width
 
-from id3.export.colours import INK
 from id3.support.display import abridged
+
+INK, MUTED, LINE, WHITE = "#1B1F24", "#505A66", "#98A2AE", "#FFFFFF"
+_LONGEST_WORD = 28  # that is never broken
+
+# Okabe and Ito's palette for colour-blind readers, most distinct first, with grey for black.
+_OKABE_ITO = (
+    "#0072B2",
+    "#E69F00",
+    "#009E73",
+    "#CC79A7",
+    "#56B4E9",
+    "#D55E00",
+    "#F0E442",
+    "#555555",
+)
+
+
+def class_colour(rank: int) -> str:
+    """Past eight, the hues return darker or lighter: every kind of colour vision sees that."""
+    round_, position = divmod(rank, len(_OKABE_ITO))
+    if not round_:
+        return _OKABE_ITO[position]
+    strength = 0.2 + 0.45 * ((round_ + 1) // 2 * 0.618034 % 1)  # the golden ratio never repeats
+    return blend(_OKABE_ITO[position], "#000000" if round_ % 2 else WHITE, strength)
+
+
+def blend(colour: str, towards: str, strength: float) -> str:
+    channels = zip(bytes.fromhex(colour[1:]), bytes.fromhex(towards[1:]))
+    return "#" + bytes(round(a + (b - a) * strength) for a, b in channels).hex().upper()
 
 
 def grid(rows: Iterable[str], look: str = 'BORDER="0" CELLPADDING="1"') -> str:
@@ -22,9 +51,25 @@ def written(lines: Iterable[str], size: float, colour: str = INK, bold: bool = F
     return f'<FONT POINT-SIZE="{size}" COLOR="{colour}">{text}</FONT>'
 
 
-def wrapped(name: str, width: int = 28) -> list[str]:
+def wrapped(name: str, width: int = 22) -> list[str]:
     """A name as lines. Cutting it short instead could make two names read the same."""
-    return wrap(abridged(name), width, break_on_hyphens=False) or [f"'{name}'"]
+    name = abridged(name)
+    if any(east_asian_width(letter) == "W" for letter in name):
+        width = width * 2 // 3
+    else:
+        longest_word = max(map(len, name.split()), default=0)
+        width = max(width, min(longest_word, _LONGEST_WORD))
+    return wrap(name, width, break_on_hyphens=False) or [f"'{name}'"]
+
+
+def apart_in_a_list(value: str) -> str:
+    """In quotes, if it would read as two values."""
+    return f'"{value}"' if ", " in value else value
+
+
+def reads_leftwards(text: str) -> bool:
+    """Such names swap places with the figures between them, so they must not share a line."""
+    return any(bidirectional(letter) in ("R", "AL") for letter in text)
 
 
 def packed(parts: Iterable[str], between: str, width: int) -> list[str]:
@@ -32,14 +77,15 @@ def packed(parts: Iterable[str], between: str, width: int) -> list[str]:
     lines: list[str] = []
     room = 0
     for part in parts:
-        if len(between + part) <= room and between not in part:
+        stands_alone = between in part or reads_leftwards(part)
+        if len(between + part) <= room and not stands_alone:
             lines[-1] += between + part
             room -= len(between + part)
         else:
             if lines and between == ", ":  # or two values would read as one
                 lines[-1] += ","
-            lines += wrapped(part, width + 6)
-            room = 0 if between in part else width - len(part)
+            lines += wrapped(part, width)
+            room = 0 if stands_alone else width - len(part)
     return lines
 
 
@@ -47,11 +93,12 @@ def framed(
     cells: Iterable[str], fill: str, border: str, width: int = 1, is_dashed: bool = False
 ) -> str:
     """A rounded box, as one fill on another. In an SVG, its paths then lie under its text."""
-    lines = grid(f'<TD WIDTH="3"></TD><TD>{cell}</TD><TD WIDTH="3"></TD>' for cell in cells)
+    margin = '<TD WIDTH="7"></TD>'  # a viewer's font may be wider than the one that was measured
+    lines = grid(f"{margin}<TD>{cell}</TD>{margin}" for cell in cells)
     if is_dashed:
-        look = f'STYLE="DASHED" COLOR="{border}" CELLBORDER="0" CELLPADDING="1"'
+        look = f'STYLE="DASHED" COLOR="{border}" CELLBORDER="0" CELLPADDING="4"'
         return _filled(grid([f"<TD>{lines}</TD>"], look), fill, 4)
-    return _filled(_filled(lines, fill, 3), border, width)
+    return _filled(_filled(lines, fill, 4), border, width)
 
 
 def _filled(inside: str, colour: str, padding: int) -> str:

@@ -3,7 +3,8 @@
 import re
 
 from id3.conditions import condition_into
-from id3.export.folding import Box, outline
+from id3.export.folding import Box, fold_tree
+from id3.export.labels import reads_leftwards
 from id3.model import Fitted, Model, model_of
 from id3.support import progress
 from id3.support.display import abridged, show, show_counts
@@ -11,6 +12,16 @@ from id3.support.values import Value
 
 MAX_LEAVES = 150
 _MOST_EDGES, _MOST_CHARACTERS = 500, 50_000  # what Mermaid draws unless it is reconfigured
+# Mermaid reads a label as HTML and Markdown, so all this goes in as character codes.
+_SYNTAX = re.compile(
+    r"[^\w ,.=×…]|_"  # punctuation
+    r"|(?<=\d)\.(?= |$)|(?<=www)\."  # a numbered list, and a link
+    r"|^ |(?<=direction) ",  # an indent, and a statement that Mermaid finds even inside quotes
+    re.IGNORECASE,
+)
+# It finds formulas, icons, line breaks and its own placeholders even once the codes are decoded.
+_INSIDE_A_MARK = re.compile(r"(?<=\$)(?=\$)|(?<=:)(?=fa-)|(?<=\\)(?=n)|(?<=[ﬂ¶])(?=[°ß])")
+_WORD_JOINER = "\u2060"  # which cannot be seen
 
 
 @progress.shown("Writing Mermaid")
@@ -20,20 +31,22 @@ def export_mermaid(
     """The tree as a flowchart, folded until Mermaid will draw it unless `max_leaves` is None."""
     model = model_of(model)
     while True:
-        top = outline(model, max_depth, max_leaves)
+        top = fold_tree(model, max_depth, max_leaves)
         chart = _flowchart(model, top)
         characters = len(chart.encode("utf-16-le")) // 2  # as JavaScript counts them
         fits = characters <= _MOST_CHARACTERS and chart.count("-->") <= _MOST_EDGES
         if fits or max_leaves is None:
             return chart
         tips = sum(not box.children for box, _, _ in top.walk())
-        max_depth, max_leaves = max_depth if tips > 2 else 0, max(tips * 4 // 5, 2)
+        max_leaves = max(tips * 4 // 5, 2)
+        if tips <= 2:
+            max_depth = 0
 
 
 def _flowchart(model: Model, top: Box) -> str:
     lines = ["flowchart TD"]
     for box, parent, _ in top.walk():
-        counts = _escape(show_counts(box.counts(model)))
+        counts = _counts(model, box)
         if box.hides:
             shape = f'[["{box.hides}<br/>{counts}"]]'
         elif box.children:
@@ -42,8 +55,9 @@ def _flowchart(model: Model, top: Box) -> str:
             shape = f'(["{_name(model.class_at(box.node))}<br/>{counts}"])'
         lines.append(f"    n{box.node}{shape}")
         if parent:
-            label = condition_into(model, box.node).label(8)
-            label = f"{len(box.nodes)} more values" if box.is_overflow else _escape(label)
+            label = _escape(condition_into(model, box.node).label(8))
+            if box.is_overflow:
+                label = f"{len(box.nodes)} more values"
             lines.append(f'    n{parent.node} -->|"{label}"| n{box.node}')
     return "\n".join(lines) + "\n"
 
@@ -52,6 +66,11 @@ def _name(name: Value) -> str:
     return _escape(abridged(show(name)))
 
 
+def _counts(model: Model, box: Box) -> str:
+    counts = show_counts(box.counts(model), between="\n")
+    return ("<br/>" if reads_leftwards(counts) else ", ").join(map(_escape, counts.split("\n")))
+
+
 def _escape(text: str) -> str:
-    """Mermaid reads labels as HTML and Markdown, so punctuation goes in as character codes."""
-    return re.sub(r"[^\w ,.=×…]|_|(?<=\d)\.(?= )", lambda match: f"#{ord(match[0])};", text)
+    text = _INSIDE_A_MARK.sub(_WORD_JOINER, text)
+    return _SYNTAX.sub(lambda match: f"#{ord(match[0])};", text)

@@ -7,11 +7,11 @@ from typing import IO, Any, NamedTuple
 
 import numpy as np
 
+from id3.columns.raw import RawColumn
 from id3.reading.table import Batch, TableFile
 from id3.support.arrays import Array
 from id3.support.display import visible
 from id3.support.values import Value
-from id3.tables.raw import RawColumn
 
 _FORMULA = re.compile(r"\s*[=@+\-＝＠＋－].|[\t\r]", re.DOTALL)
 # Signs, then at most a number or a word: -1, +, -ve, -5 °C. Neither can call or refer to anything.
@@ -23,7 +23,7 @@ class Classified(NamedTuple):
     """Some rows of the output."""
 
     kept: list[Any]  # the input's columns, untouched: RawColumns, or Arrow arrays for Parquet
-    added: list[RawColumn | Array]  # the classes, then any probabilities and reasons
+    added: list[RawColumn | Array]  # an array holds probabilities, or segments with 0 for none
 
 
 class Passed:
@@ -93,7 +93,7 @@ def write_csv(
 
     def spell_column(column: RawColumn | Array) -> list[Any]:
         if isinstance(column, np.ndarray):
-            return _probabilities(column)
+            return _figures(column)
         column = column.listed()
         texts = ["" if value is None else str(value) for value in column.values]
         lines = "\n".join(texts) + "\n"
@@ -108,11 +108,13 @@ def write_csv(
         header = []
 
 
-def _probabilities(column: Array) -> list[str]:
-    """To six significant digits, so that a small one is never printed as 0."""
-    texts, held = np.full(len(column), "0", object), column.nonzero()[0]
+def _figures(column: Array) -> list[str]:
+    """Segments, or probabilities to six significant digits, so that a small one is never 0."""
+    zero, form = ("0", ".6g") if column.dtype.kind == "f" else ("", "d")
+    texts = np.full(len(column), zero, object)
+    held = column.nonzero()[0]
     distinct, position = np.unique(column[held], return_inverse=True)
-    texts[held] = np.array([f"{each:.6g}" for each in distinct.tolist()], object)[position]
+    texts[held] = np.array([format(each, form) for each in distinct.tolist()], object)[position]
     return texts.tolist()
 
 
@@ -125,7 +127,7 @@ def write_parquet(
 
     def to_arrow(column: Any, as_text: bool) -> Any:
         if not isinstance(column, RawColumn):
-            return pa.array(column)
+            return pa.array(column, mask=None if column.dtype.kind == "f" else column == 0)
         if as_text or not len(column.values) or any(isinstance(v, str) for v in column.values):
             texts = [None if value in (None, "") else str(value) for value in column.values]
             return pa.array(texts, pa.string()).take(column.codes)

@@ -1,15 +1,19 @@
 """The tree as a Python module with no dependencies."""
 
-import inspect
 import math
+import re
 from dataclasses import asdict
-from types import ModuleType
+from importlib import resources
 
-from id3.model import Fitted, Model, model_of
+from id3.model import Fitted, Model, model_of, without_unused_values
 from id3.schema import Column, Kind
-from id3.support import progress, spelling, times
+from id3.support import progress
+from id3.support.values import Notation
 from id3.tree import ABOVE, AT_MOST, LEAF, MISSING
 
+# The reader of a cell needs only the standard library, so these files are copied as they stand.
+_READER = ("spelling.py", "times.py", "values.py")
+_IMPORT = re.compile(r"^(?:import|from) [^(\n]*(?:\([^)]*\))?\n", re.MULTILINE)
 _SIDES = {AT_MOST: "<=", ABOVE: ">", MISSING: None}
 
 # A list and a loop, because Python cannot nest a hundred ifs. Users' text goes in by repr() only.
@@ -23,7 +27,7 @@ CLASSES = {classes}
 NODES = [
 {nodes}
 ]
-COLUMNS = {{
+COLUMNS = {{  # kind, values, notation, and whether case counts
 {columns}
 }}
 
@@ -43,7 +47,7 @@ def end_of(row):
     node = NODES[0]
     while len(node) > 2:
         name, threshold, branches = node[2:]
-        value = read(name, row[name] if name in row else row[find_name(name, row)])
+        value = READERS[name].read(plain(row[name if name in row else find_name(name, row)]))
         if threshold is not None and value not in (None, ...):
             value = "<=" if float(value) <= threshold else ">"
         if value not in branches:
@@ -56,100 +60,37 @@ def find_name(name, row):
     return Matcher(key for key in row if isinstance(key, str)).find(name) or name
 
 
-def read(name, cell):
-    """A cell in the form that the branches use, read as `id3 predict` reads a file's."""
-    column = COLUMNS[name]
-    if type(cell).__name__ == "datetime64":
-        cell = cell.astype("M8[us]")
-    if type(cell).__module__ == "numpy":
-        cell = cell.item()
-    if not isinstance(cell, str):
-        if cell is None or str(cell) in ("nan", "NaN", "<NA>", "NaT"):
-            cell = ""
-        elif not hasattr(cell, "__float__") or column.get("time"):
-            cell = str(cell).removesuffix(" 00:00:00")
-        elif not isinstance(cell, int):
-            cell = int(cell) if abs(cell) < 1e30 and cell % 1 == 0 else float(cell)
-    if column["kind"] == "text":
-        value = read_text(name, cell)
-    elif not isinstance(cell, str):
-        value = cell
-    elif column["kind"] == "boolean" and tidy_text(cell).lower() in ("true", "false"):
-        value = tidy_text(cell).lower() == "true"
-    else:
-        value = read_figure(name, tidy_text(cell))
-    return value if column["kind"] == "numeric" or value in KNOWN[name] else ...
-
-
-def read_text(name, cell):
-    if isinstance(cell, str):
-        if cell in KNOWN[name]:
-            return cell
-        if not tidy_text(cell):
-            return None
-        if known := MATCHERS[name].find(tidy_text(cell)):
-            return known
-        cell = parse_number(tidy_text(cell))
-    return COLUMNS[name].get("spellings", {{}}).get((isinstance(cell, bool), cell), ...)
-
-
-def read_figure(name, text):
-    """A number, a date or a time. With no other rows to go by, a cell in doubt is an error."""
-    column = COLUMNS[name]
-    if text.lower() in MISSING_MARKS:
-        return None
-    if column.get("time"):
-        way = column.get("dates")
-        numbers = {{each: read_time(text, each, column["time"]) for each in ("dmy", "mdy")}}
-    else:
-        way = column.get("decimal") or (None if "," in text else ".")
-        numbers = {{each: read_number(text, each, column.get("unit", "")) for each in ".,"}}
-    found = set(numbers.values()) - {{None}}
-    if not found:
-        return ...
-    number = numbers[way] if way else found.pop() if len(found) == 1 else None
-    is_share = column.get("unit") == "%" and "%" not in text and 0 < abs(number or 0) < 1
-    if number is None or is_share:
-        raise ValueError(f"{{text!r}} in column {{name!r}} is not written as it was in training.")
-    return number
-
-
 # What follows is id3's own code for reading a cell.
-{helpers}
+{reader}
 
-KNOWN = {{name: set(column.get("values", ())) for name, column in COLUMNS.items()}}
-MATCHERS = {{name: Matcher(v for v in KNOWN[name] if isinstance(v, str)) for name in KNOWN}}
+READERS = {{
+    name: CellReader(name, kind, values, Notation(**notation), keeps_case)
+    for name, (kind, values, notation, keeps_case) in COLUMNS.items()
+}}
 '''
 
 
 @progress.shown("Writing Python")
 def export_python(model: Fitted) -> str:
     """The source of a module whose `predict(row)` and `predict_proba(row)` are the model's."""
-    model = model_of(model)
+    model = without_unused_values(model_of(model))
     columns = [model.schema.columns[index] for index in model.tree.tested_columns]
-    modules = [spelling, times] if any(column.notation.time for column in columns) else [spelling]
-    imports, helpers = zip(*map(_source, modules))
+    files = (resources.files("id3.support") / name for name in _READER)
+    reader = "\n\n".join(file.read_text("utf-8") for file in files)
+    imports = {line for line in _IMPORT.findall(reader) if not line.startswith("from id3.")}
     nodes = (f"    {_literal(_node(model, i))},  # {i}" for i in range(model.tree.node_count))
     return _MODULE.format(
-        imports="\n".join(dict.fromkeys("\n".join(imports).splitlines())),
+        imports="".join(sorted(imports)).strip(),
         classes=_literal(model.schema.classes),
         nodes="\n".join(nodes),
         columns="\n".join(f"    {c.name!r}: {_literal(_column(c))}," for c in columns),
-        helpers="\n".join(helpers),
+        reader=_IMPORT.sub("", reader),
     )
 
 
-def _source(module: ModuleType) -> tuple[str, str]:
-    """A module's imports, and the rest of its code. Both stand on the standard library alone."""
-    _, imports, code = inspect.getsource(module).split("\n\n", 2)
-    return imports, "\n" + code
-
-
-def _column(column: Column) -> dict[str, object]:
-    entry = {"kind": column.kind.value, "values": column.values} | asdict(column.notation)
-    if column.kind is Kind.TEXT:  # the numbers and booleans that stand for its values
-        entry["spellings"] = {key: column.values[c] for key, c in column.codes_of_non_text.items()}
-    return {key: value for key, value in entry.items() if value}
+def _column(column: Column) -> tuple[object, ...]:
+    notation = dict(sorted(asdict(column.notation).items() - asdict(Notation()).items()))
+    return column.kind.value, column.values, notation, column.keeps_case
 
 
 def _node(model: Model, node: int) -> tuple[object, ...]:
@@ -175,7 +116,8 @@ def _value(column: Column, code: int) -> object:
 def _literal(value: object) -> str:
     """Like repr(), which has no spelling for infinity."""
     if isinstance(value, tuple):
-        return f"({', '.join(map(_literal, value))}{',' * (len(value) == 1)})"
+        items = ", ".join(map(_literal, value))
+        return f"({items},)" if len(value) == 1 else f"({items})"
     if isinstance(value, dict):
         return "{" + ", ".join(f"{_literal(k)}: {_literal(v)}" for k, v in value.items()) + "}"
     if isinstance(value, float) and math.isinf(value):

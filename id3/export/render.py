@@ -8,10 +8,13 @@ import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
-from id3.support.errors import Cure, InputError, quote, quote_some
-from id3.support.safe_write import PathLike
+import graphviz
+
+from id3.export.labels import INK
+from id3.support.errors import InputError, advice, quote, quote_some
+from id3.support.safe_write import PathLike, write_bytes
 
 FORMATS = ("svg", "png", "pdf", "dot")
 DEBIAN_PACKAGES = "libx11-6 libxext6 libxrender1 libglib2.0-0 libexpat1 fonts-dejavu-core"
@@ -32,6 +35,36 @@ class TooLargeForBitmap(InputError):
     pass
 
 
+class Picture(graphviz.Digraph):
+    """A graphviz graph that draws itself with no `dot` program."""
+
+    @classmethod
+    def blank(cls, name: str, font: str | None, **layout: str) -> Self:
+        """One whose nodes are only their labels, and whose own label stands at the top."""
+        text = {"fontname": font_list(font), "fontcolor": INK}
+        graph = text | layout | {"pad": "0.2", "labelloc": "t"}
+        return cls(name, graph_attr=graph, node_attr=text | {"shape": "plain"})
+
+    def pipe(
+        self, format: str | None = None, *_: Any, encoding: str | None = None, **__: Any
+    ) -> Any:
+        image = render(self.source, format or self.format, self.graph_attr.get("layout", "dot"))
+        return image.decode(encoding) if encoding else image
+
+    def render(
+        self, filename: Any = None, directory: Any = None, *, format: str | None = None, **more: Any
+    ) -> str:
+        stem = Path(directory or self.directory, filename or self.filename)
+        path = Path(more.get("outfile") or f"{stem}.{format or self.format}")
+        write_bytes(path, self.pipe(path.suffix[1:]))
+        return str(path)
+
+    def write(self, path: PathLike) -> None:
+        """Save it as SVG, PNG, PDF or DOT, by the file's ending."""
+        ending = image_format(path)
+        write_bytes(path, self.source.encode() if ending == "dot" else self.pipe(ending))
+
+
 def image_format(path: PathLike) -> str:
     ending = Path(path).suffix.lower()[1:].replace("gv", "dot")
     if ending not in FORMATS:
@@ -42,9 +75,8 @@ def image_format(path: PathLike) -> str:
 def font_list(font: str | None) -> str:
     """Graphviz's fontname: the font asked for, and what to fall back on."""
     if font and not re.fullmatch(r"[\w ,.+-]+", font):
-        raise InputError(
-            f"{quote(font)} is not a font's name. Give one as in ", Cure("font", "Noto Sans"), "."
-        )
+        cure = "{} is not a font's name. Give one as in {font}."
+        raise InputError(advice(cure, quote(font), font="Noto Sans"))
     if sys.platform == "darwin":  # Quartz would take a list for one name
         return (font or "Verdana").split(",")[0]
     return f"{font or 'DejaVu Sans,Verdana'},sans-serif"

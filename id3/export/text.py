@@ -1,22 +1,26 @@
-"""The tree as indented text."""
+"""The tree as text: indented, or as IF-THEN rules."""
 
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from itertools import pairwise
 
 import numpy as np
 
-from id3.conditions import branch_keys, condition_into
-from id3.export.folding import SMALL_TREE, Box, outline
+from id3.conditions import branch_keys, condition_into, paths_from_the_bottom
+from id3.export.folding import SMALL_TREE, Box, fold_tree
 from id3.model import Fitted, Model, model_of
+from id3.outline.parsing import written_name
 from id3.support import progress
-from id3.support.display import show, show_counts
-from id3.tree import LEAF, Tree
+from id3.support.display import show, show_count, show_counts
+from id3.training.fitting import Fit
+from id3.tree import LEAF
 
+_FALLBACKS = "A row with an unseen value matches no rule. It takes the first of these that fits:"
 _LEAVES_ON_SCREEN, _DEPTH_ON_SCREEN = 40, 12
-_VALUES_IN_A_FOLDED_TREE = 8
+_VALUES_IN_A_FOLDED_TREE, _VALUES_ON_SCREEN = 8, 60
+LEAF_MARK, _INDENT = "->", "    "
 
 # A line's depth, whether it is its parent's last, what its branch asks, and what it holds.
-Line = tuple[int, bool, str, str]
+_PrintedLine = tuple[int, bool, str, str]
 
 
 @progress.shown("Writing the tree")
@@ -33,7 +37,7 @@ def export_text(model: Fitted, max_depth: int | None = None, max_leaves: int | N
             _branch(model, box, most_values),
             _outcome(model, box),
         )
-        for box, parent, depth in outline(model, max_depth, max_leaves).walk()
+        for box, parent, depth in fold_tree(model, max_depth, max_leaves).walk()
     )
 
 
@@ -41,11 +45,38 @@ def text_for_a_screen(model: Model) -> tuple[str, bool]:
     """The tree as text of about a screenful, and whether anything had to be folded."""
     tree = model.tree
     depth = tree.max_depth if tree.n_leaves <= SMALL_TREE else _DEPTH_ON_SCREEN
-    is_folded = tree.n_leaves > _LEAVES_ON_SCREEN or tree.max_depth > depth
-    return export_text(model, depth, _LEAVES_ON_SCREEN), is_folded
+    most_values = np.bincount(tree.branch_child).max(initial=0)
+    is_small = tree.n_leaves <= _LEAVES_ON_SCREEN and tree.max_depth <= depth
+    if is_small and most_values <= _VALUES_ON_SCREEN:
+        return export_text(model), False
+    return export_text(model, depth, _LEAVES_ON_SCREEN), True
 
 
-def _indented(lines: Iterable[Line]) -> str:
+def outline_with(fit: Fit, node: int, lines: Sequence[str]) -> str:
+    """The outline of a fit, with these lines in place of all that is under one node.
+
+    No lines leave the node to the learner, and ["->"] makes it a leaf.
+    """
+    model, tree = fit.model, fit.model.tree
+    above = set(tree.path(node))
+    written = []
+    waiting = [(0, 0)]
+    while waiting:
+        here, depth = waiting.pop()
+        below = list(lines) if here == node else []
+        if here != node and (here in above or fit.is_written(here)):
+            waiting += [(child, depth + 1) for child in reversed(tree.children(here))]
+            below = [] if tree.children(here) else [LEAF_MARK]
+        if here:
+            written.append(_INDENT * (depth - 1) + condition_into(model, here).describe())
+        if here and below == [LEAF_MARK]:
+            written[-1] += f" {LEAF_MARK}"
+        else:
+            written += [_INDENT * depth + line for line in below]
+    return "".join(f"{line}\n" for line in written)
+
+
+def _indented(lines: Iterable[_PrintedLine]) -> str:
     parts: list[str] = []
     rails = {0: ""}
     for depth, is_last, branch, outcome in lines:
@@ -59,7 +90,7 @@ def _indented(lines: Iterable[Line]) -> str:
 
 def _branch(model: Model, box: Box, most_values: int | None = None) -> str:
     if not box.node:
-        return show(model.schema.target)
+        return written_name(model.schema.target)
     condition = condition_into(model, box.node)
     if box.is_overflow:
         return f"{len(box.nodes):,} more values of {show(condition.column.name)}"
@@ -73,7 +104,7 @@ def _outcome(model: Model, box: Box) -> str:
     return f"{end}  ({show_counts(box.counts(model))})\n"
 
 
-def _whole(model: Model) -> Iterator[Line]:
+def _whole(model: Model) -> Iterator[_PrintedLine]:
     """Every node's line. Most of a large tree's wording repeats, and is worked out only once."""
     tree, counts = model.tree, model.tree.counts
     held = np.column_stack([counts.label, counts.count]).astype(float).tobytes()
@@ -89,7 +120,7 @@ def _whole(model: Model) -> Iterator[Line]:
         _each_once(branch_keys(model), lambda node: _branch(model, Box([node]))),
         _each_once(outcome_keys, lambda node: _outcome(model, Box([node]))),
     )
-    order = _reading_order(tree)
+    order = tree.leaves_before.argsort(kind="stable")  # parents come first
     return zip(*(field[order].tolist() for field in fields))
 
 
@@ -102,11 +133,39 @@ def _each_once(keys: Iterable[Hashable], spell: Callable[[int], str]) -> np.ndar
     return words[same_as]
 
 
-def _reading_order(tree: Tree) -> np.ndarray:
-    """The nodes by the first leaf under each, counting from the left. Parents come first."""
-    first_leaf = np.zeros(tree.node_count, np.intp)
-    for level in tree.levels[1:]:
-        parent, leaves = tree.parent[level], tree.leaves_below[level]
-        before = leaves.cumsum() - leaves
-        first_leaf[level] = first_leaf[parent] + before - before[parent.searchsorted(parent)]
-    return first_leaf.argsort(kind="stable")
+@progress.shown("Writing the rules")
+def export_rules(model: Fitted) -> str:
+    """A rule for each leaf, then what happens to rows that match none.
+
+    Support is the training rows that meet a rule's conditions, and confidence the share of them
+    that have its class.
+    """
+    model = model_of(model)
+    rules, fallbacks = list_rules(model)
+    return "\n".join(rules + (["", _FALLBACKS, *fallbacks] if fallbacks else [])) + "\n"
+
+
+def list_rules(model: Model) -> tuple[list[str], list[str]]:
+    """The leaves' rules, and those for rows that stop early, in the order to try them."""
+    tree = model.tree
+    counts = model.tree.counts
+    target = show(model.schema.target)
+    # Weights and smoothing choose a node's class, but these figures are of its true rows.
+    agreeing = np.bincount(counts.node, counts.count * (counts.label == model.label[counts.node]))
+    figures = list(zip(model.label.tolist(), counts.rows.tolist(), agreeing.tolist()))
+    outcomes = {
+        (label, rows, right): f"{target} = {show(model.schema.classes[label])}  "
+        f"[support {show_count(rows)}, confidence {right / rows:.1%}]"
+        for label, rows, right in set(figures)
+    }
+    is_leaf = (tree.feature == LEAF).tolist()
+    rules, fallbacks = [], []
+    for node, conditions in paths_from_the_bottom(model, lambda condition: condition.describe()):
+        outcome = outcomes[figures[node]]
+        if is_leaf[node]:
+            rules.append(f"IF {' AND '.join(conditions) or 'anything'} THEN {outcome}")
+        elif node == 0:
+            fallbacks.append(f"OTHERWISE {outcome}")
+        elif model.differs_from_parent(node):
+            fallbacks.append(f"OTHERWISE, where {' AND '.join(conditions)}: {outcome}")
+    return rules, fallbacks

@@ -4,7 +4,7 @@ Arrow knows no line numbers and no padded quotes. At the first irregular thing, 
 reader of header.py takes over, and either copes or names the line.
 """
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,16 +13,15 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
+from id3.columns.conventions import plain_pattern
+from id3.columns.raw import RawColumn
 from id3.reading.header import EMPTY_ROWS_NOTE, Layout
 from id3.reading.source import Source
 from id3.reading.table import Batch, tidy
 from id3.support import progress
-from id3.support.arrays import Array
 from id3.support.threads import thread_map
 from id3.support.tuning import tuning
 from id3.tables.arrow import from_arrow, to_numpy
-from id3.tables.conventions import plain_pattern
-from id3.tables.raw import RawColumn
 
 _PLAIN_NUMBER = f"^{plain_pattern('.')}$"
 _WHOLE = "^[^.]*$"
@@ -59,16 +58,16 @@ class RegularText:
                 for block in pyarrow.csv.open_csv(stream, **self._settings()):
                     parsed = pa.Table.from_batches([block])
                     batch = self._batch(parsed, range(parsed.num_columns))
-                    rows_given += batch.n_rows
                     if batch.n_rows:
-                        yield batch
+                        yield batch._replace(start=rows_given)
+                    rows_given += batch.n_rows
         except (pa.ArrowInvalid, UnicodeError, _Irregular):
             yield from self.layout.batches(rows_given)
 
     def _settings(self) -> dict[str, Any]:
         first_line = self.layout.first_line
-        first = next((cells for line, cells in self.layout.records() if line >= first_line), [])
-        if len(first) <= self.layout.positions[-1]:
+        first = next((cells for line, cells in self.layout.lines() if line >= first_line), [])
+        if len(first) <= max(self.layout.names):
             raise _Irregular
         names = list(map(str, range(len(first))))
         return {
@@ -87,31 +86,31 @@ class RegularText:
         }
 
     def _batch(self, parsed: pa.Table, as_text: Collection[int]) -> Batch:
-        index_at = {position: index for index, position in enumerate(self.layout.positions)}
+        index_at = {position: index for index, position in enumerate(self.layout.names)}
 
         def convert(position: int) -> tuple[RawColumn, RawColumn]:
             """The column tidied, and as it was read."""
             index = index_at.get(position)
-            if (
-                index is not None
-                and index not in as_text
-                and (numbers := _numbers(parsed[position], self.decimal))
-            ):
+            may_be_numbers = index is not None and index not in as_text
+            if may_be_numbers and (numbers := _numbers(parsed[position], self.decimal)):
                 return numbers, numbers
             column = from_arrow(parsed[position])
             if any(map(_is_irregular, column.values)):
                 raise _Irregular
-            return tidy(column, "" if index is None else self.layout.names[index]), column
+            return tidy(column, self.layout.names.get(position, "")), column
 
         every = thread_map(convert, range(parsed.num_columns), parsed.num_rows * parsed.num_columns)
         if any(any(column.values) for i, (column, _) in enumerate(every) if i not in index_at):
             raise _Irregular
         columns, as_read = map(list, zip(*(every[position] for position in index_at)))
-        if (filled := _filled_rows(columns)) is None:
-            return Batch(columns, as_read)
-        if EMPTY_ROWS_NOTE not in self.layout.notes:
-            self.layout.notes.append(EMPTY_ROWS_NOTE)
-        return Batch(*([c.take(filled).compact() for c in part] for part in (columns, as_read)))
+        if all(column.blanks().any() for column in columns):
+            is_empty = np.all([column.blanks() for column in columns], axis=0)
+            if is_empty.any():
+                self.layout.notes.append(EMPTY_ROWS_NOTE)
+                filled = np.flatnonzero(~is_empty)
+                columns = [column.take(filled).compact() for column in columns]
+                as_read = [column.take(filled).compact() for column in as_read]
+        return Batch(columns, as_read)
 
 
 def _is_irregular(cell: object) -> bool:
@@ -138,13 +137,3 @@ def _numbers(column: pa.ChunkedArray, decimal: str | None) -> RawColumn | None:
 
 def _all_match(texts: pa.ChunkedArray, pattern: str) -> bool:
     return bool(pc.all(pc.match_substring_regex(texts, f"{pattern}|^$")).as_py())
-
-
-def _filled_rows(columns: Sequence[RawColumn]) -> Array | None:
-    """The rows that hold something, or None if all do."""
-    blank = np.ones(len(columns[0].codes), bool)
-    for column in columns:
-        blank &= column.blanks()
-        if not blank.any():
-            return None
-    return (~blank).nonzero()[0]

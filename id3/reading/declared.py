@@ -1,117 +1,262 @@
-"""What a file says about its own columns, as ARFF and Orange's files do."""
+"""Files that say what their columns are: Weka's ARFF, and Orange's tables."""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 from datetime import datetime
+from itertools import starmap
 from typing import NamedTuple
 
-from id3.reading.table import Batch, TableFile
-from id3.support.errors import quote_some
+from id3.columns import identifiers
+from id3.columns.raw import CellError, RawColumn
+from id3.options import Roles
+from id3.reading.header import FileLine, Layout
+from id3.reading.table import Batch, TableFile, located, table_of_rows
+from id3.reading.text import Text
+from id3.schema import Reason
+from id3.support.errors import InputError, plural, quote, suggest
+from id3.support.spelling import tidy_text
 from id3.support.values import Value, is_number, plain
-from id3.tables.raw import RawColumn
+from id3.tables.dataset import check_names
+
+_MANY_ROWS = 30
 
 
 class Declaration(NamedTuple):
-    kind: str = ""  # "categorical", "numeric", or nothing
-    role: str = ""  # "class", "aside" for one that is not to be learnt from, or nothing
+    kind: str = ""  # "nominal", "numeric", "string", or nothing
+    role: str = ""  # "class", "weight", "aside", or nothing
+    values: tuple[str, ...] = ()  # all that it may hold, if they are listed
     dates: str = ""  # how they are written, for strptime
 
-
-_ORANGE_KINDS = (
-    dict.fromkeys(["discrete", "d"], "categorical")
-    | dict.fromkeys(["continuous", "c"], "numeric")
-    | dict.fromkeys(["string", "text", "s", "time", "t", ""], "")
-)
-_ORANGE_ROLES = dict.fromkeys(["class", "c"], "class") | dict.fromkeys(
-    ["meta", "m", "ignore", "i", "weight", "w"], "aside"
-)
-_MARKED = re.compile(r"(?!#)([cmi]?)([CDTS]?)#(.+)")
+    @property
+    def zero(self) -> Value:
+        return next(iter(self.values), 0 if self.kind == "numeric" else None)
 
 
-def orange_declarations(kinds: Sequence[str], flags: Sequence[str]) -> list[Declaration] | None:
-    """What the two rows under the names declare, if they are Orange's types and roles."""
-    # A type may also be a list of values, and a flag may be a note such as unit=cm.
-    words = [[w for w in re.split(r"(?<!\\) ", cell) if w and "=" not in w] for cell in flags]
-    roles = [word for cell in words for word in cell]
-    are_types = all(kind in _ORANGE_KINDS or " " in kind for kind in kinds)
-    has_few_roles = 2 * len(roles) < len(kinds)
-    # Letters such as c and d could be data, but data rarely leaves most of a row empty.
-    signs = (
-        any(word[1:] for word in roles) and (are_types or has_few_roles),
-        are_types and not {"discrete", "continuous"}.isdisjoint(kinds),
-        has_few_roles and all(kind and kind in _ORANGE_KINDS for kind in kinds),
-    )
-    if not (any(signs) and all(role in _ORANGE_ROLES for role in roles)):
-        return None
-    return [
-        Declaration(
-            _ORANGE_KINDS.get(kind, "categorical" if " " in kind else ""),
-            _ORANGE_ROLES[cell[0]] if cell else "aside" if kind in ("string", "text", "s") else "",
-        )
-        for kind, cell in zip(kinds, words)
-    ]
+def _as_declared(table: TableFile, declarations: list[Declaration], *missing: str) -> TableFile:
+    """The table with its cells read as declared, and with its columns' roles."""
 
-
-def orange_names(table: TableFile) -> tuple[TableFile, list[Declaration]] | None:
-    """The table without the marks of Orange's short header, such as cD#play, and what they say."""
-    marks = [_MARKED.fullmatch(name) for name in table.names]
-    if sum(mark is not None for mark in marks) < 2:
-        return None
-    parts = [mark.groups() if mark else ("", "", name) for mark, name in zip(marks, table.names)]
-    declarations = [
-        Declaration(_ORANGE_KINDS[kind.lower()], _ORANGE_ROLES.get(role, "aside" * (kind == "S")))
-        for role, kind, _ in parts
-    ]
-    return replace(table, names=[name for *_, name in parts]), declarations
-
-
-def as_declared(
-    table: TableFile,
-    declarations: Sequence[Declaration],
-    known_names: Collection[str] = (),
-    missing_marks: Collection[str] = (),
-) -> TableFile:
-    """The table with its declared types, its class last, and without the columns set aside."""
-    names = table.names
-    aside = [n for n, d in zip(names, declarations) if d.role == "aside" and n not in known_names]
-    order = [index for index, name in enumerate(names) if name not in aside]
-    if not order:
-        return table
-    order.sort(key=lambda index: declarations[index].role == "class")
-    if aside and not known_names:
-        table.notes.append(f"Left out {quote_some(aside)}, which the file marks as no attribute.")
-
-    def typed(column: RawColumn, declared: Declaration) -> RawColumn:
-        kind = declared.kind
-        values = [None if value in missing_marks else value for value in column.values]
-        if kind == "numeric":
-            values = [_number(v) if isinstance(v, str) and is_number(v) else v for v in values]
-        if declared.dates:
-            values = [value and _moment(str(value), declared.dates) for value in values]
-        return replace(column.rewritten(values), declared_categorical=kind == "categorical")
+    def read(name: str, declared: Declaration, column: RawColumn) -> RawColumn:
+        with located(name, table):
+            cells = [None if v in missing else _cell(v, name, declared) for v in column.values]
+        return column.rewritten(cells)
 
     def batches() -> Iterator[Batch]:
         for batch in table.batches():
-            columns = [typed(batch.columns[index], declarations[index]) for index in order]
+            columns = list(map(read, table.names, declarations, batch.columns))
             yield batch._replace(columns=columns)
 
+    def named(role: str) -> list[str]:
+        return [name for name, each in zip(table.names, declarations) if each.role == role]
+
+    first = next(batches(), Batch([]))
+    kinds = dict(zip(table.names, map(_kind, table.names, declarations, first.columns)))
+    roles = Roles(
+        categorical=frozenset(name for name in kinds if kinds[name] in ("nominal", "string")),
+        numeric=frozenset(name for name in kinds if kinds[name] == "numeric"),
+        ignored=frozenset(named("aside") + named("class")[:-1]),
+    )
     return replace(
         table,
-        names=[names[index] for index in order],
-        names_as_read=names,
         batches=batches,
         has_header_row=False,
-        declares_class=declarations[order[-1]].role == "class",
+        head=(),
+        declared_roles=roles,
+        keeps_case=[name for name, each in zip(table.names, declarations) if each.values],
+        declared_class=next(reversed(named("class")), None),
+        declared_weight=next(iter(named("weight")), None),
     )
 
 
-def _moment(text: str, pattern: str) -> Value:
+def _cell(value: Value, name: str, declared: Declaration) -> Value:
+    if not isinstance(value, str):
+        return value
+    if declared.values and value not in declared.values:
+        unlisted = f"{quote(value)} in column {quote(name)} is one that the header does not list. "
+        raise CellError(value, unlisted, suggest(value, declared.values, "values"))
+    if declared.kind == "numeric" and is_number(unpadded := re.sub(r"^0+(?=\d)", "", value)):
+        return int(value) if value.isdecimal() and len(value) < 30 else plain(float(unpadded))
+    return _moment(value, name, declared.dates) if declared.dates else value
+
+
+def _kind(name: str, declared: Declaration, column: RawColumn) -> str:
+    """The declared type, unless the usual rules must speak: of words among numbers, or of keys."""
+    is_numeric = declared.kind == "numeric"
+    if is_numeric and any(isinstance(value, str) for value in column.values):
+        return ""
+    verdict = identifiers.judge(name, column, is_numeric)
+    is_doubted = declared.kind == "string" or _MANY_ROWS <= column.n_rows < 2 * len(column.values)
+    is_named = verdict is Reason.NAME or identifiers.names_a_row(name)
+    is_a_key = isinstance(verdict, Reason) and (is_named or (is_doubted and not is_numeric))
+    return "" if is_a_key else declared.kind
+
+
+# ARFF
+
+ARFF_START = re.compile(r"(?:\s*+%[^\r\n]*+)*+\s*@relation\b", re.IGNORECASE)
+_WORD = r"""(?:'(?:\\.|[^'\\])*+'|"(?:\\.|[^"\\])*+"|[^\s,{}%'"][^\s,{}%]*+)"""
+_ATTRIBUTE = re.compile(
+    rf"@attribute\s+(?P<name>{_WORD})\s*(?:\{{(?P<nominal>\s*{_WORD}(?:\s*,\s*{_WORD})*+),?\s*\}}"
+    rf"|(?P<numeric>numeric|real|integer)\b|(?P<string>string)\b|date\b\s*(?P<dates>{_WORD})?)",
+    re.IGNORECASE,
+)
+_TOKEN = re.compile(rf"%.*|{_WORD}|,(?=\s*(?:,|$))|^,|[^\s,]")
+_ESCAPES = {"n": "\n", "r": "\r", "t": "\t"}
+_JAVA_FIELD = re.compile(r"'([^']*)'|([A-Za-z])\2*|%")
+_JAVA_FIELDS = {"yy": "%y", "MMM": "%b", "MMMM": "%B", "EEEE": "%A", "%": "%%", "''": "'"}
+_JAVA_LETTERS = dict(zip("yYMdDEHhmsSaZX", "YYmdjaHIMSfpzz"))
+
+
+def open_arff(text: Text) -> TableFile:
+    names: list[str] = []
+    declarations: list[Declaration] = []
+    rows: list[tuple[int, list[Value]]] = []
+    for number, line in enumerate(map(str.strip, text.lines()), 1):
+        try:
+            if line.lower().startswith("@attribute"):
+                name, declared = _attribute(line)
+                names.append(name)
+                declarations.append(declared)
+            elif line and not line.lower().startswith(("%", "@relation", "@data")):
+                rows.append((number, _arff_row(line, declarations)))
+        except InputError as error:
+            raise InputError(f"{text.name}, line {number}: {quote(line)} {error}") from None
+    return _as_declared(table_of_rows(text.name, names, "line", rows), declarations)
+
+
+def _attribute(line: str) -> tuple[str, Declaration]:
+    found = _ATTRIBUTE.match(line)
+    if not found:
+        raise InputError(
+            "needs a type: numeric, string, date, or values in braces. Quote a name or a value "
+            "that holds a space."
+        )
+    kind = next((each for each in ("nominal", "numeric", "string") if found[each]), "")
+    values = (tidy_text(_unquoted(word)) for word in re.findall(_WORD, found["nominal"] or ""))
+    dates = _for_strptime(_unquoted(found["dates"] or ""))
+    return _unquoted(found["name"]), Declaration(kind, values=tuple(values), dates=dates)
+
+
+def _arff_row(line: str, declarations: list[Declaration]) -> list[Value]:
+    """Commas or spaces part the values. A row in braces gives positions, and leaves out zeros."""
+    words = [word for word in _TOKEN.findall(line) if word[0] != "%"]
+    if words[len(declarations) :] == [","]:
+        words.pop()
+    cells: list[Value] = [None if word in ("?", ",") else _unquoted(word) for word in words]
+    if words[0] == "{" and words[-1] == "}" and len(words) % 2 == 0:
+        given = dict(zip(words[1:-1:2], cells[2::2]))
+        cells = [given.pop(str(at), each.zero) for at, each in enumerate(declarations)]
+        cells += given.values()
+    if len(cells) != len(declarations):
+        raise InputError(
+            f"has {plural(len(cells), 'value')}, but needs one value for each @attribute. Quote a "
+            "value that holds a space, and remove any weight in braces."
+        )
+    return cells
+
+
+def _unquoted(word: str) -> str:
+    if not word.startswith(("'", '"')):
+        return word
+    return re.sub(r"\\(.)", lambda found: _ESCAPES.get(found[1], found[1]), word[1:-1])
+
+
+def _for_strptime(pattern: str) -> str:
+    """Java's pattern for dates as Python's, or nothing if Python has no such field."""
+
+    def field(found: re.Match[str]) -> str:
+        return _JAVA_FIELDS.get(found[0]) or found[1] or "%" + _JAVA_LETTERS[found[2]]
+
     try:
-        return plain(datetime.strptime(text, pattern))
+        return _JAVA_FIELD.sub(field, pattern)
+    except KeyError:
+        return ""
+
+
+def _moment(text: str, name: str, pattern: str) -> Value:
+    try:
+        moment = datetime.strptime(text, pattern)
     except (ValueError, re.error):
-        return text
+        if "%z" in pattern:  # Java also takes a zone's name, which the usual rules know
+            return text
+        unfit = f"{quote(text)} in column {quote(name)} does not fit the header's date pattern."
+        raise CellError(text, unfit, " Correct one.") from None
+    if not re.search("%[yYmbBdj]", pattern):
+        return plain(moment.time())
+    if "%y" in pattern:  # the whole column has to settle the century
+        return f"{moment:%d-%b-%y %H:%M:%S%z}".removesuffix(" 00:00:00")
+    return plain(moment)
 
 
-def _number(text: str) -> int | float | str | None:
-    return int(text) if text.isdecimal() and len(text) < 30 else plain(float(text))
+# Orange
+
+_ORANGE_KINDS = (
+    dict.fromkeys(["discrete", "d", "categorical"], "nominal")
+    | dict.fromkeys(["continuous", "c", "numeric", "n"], "numeric")
+    | dict.fromkeys(["string", "text", "s"], "string")
+    | dict.fromkeys(["time", "t", ""], "")
+)
+_ORANGE_ROLES = (
+    dict.fromkeys(["meta", "m", "ignore", "i"], "aside")
+    | dict.fromkeys(["weight", "w"], "weight")
+    | dict.fromkeys(["class", "c"], "class")
+)
+_ORANGE_MISSING = ("?", "~")
+_MARKED = re.compile(r"(?!#)([cmiw]?)([CDTS]?)#(\w.*)")
+
+
+def open_orange(layout: Layout) -> TableFile | None:
+    """The table, if its names have marks such as cD#, or stand above rows of types and roles."""
+    marks = {at: _MARKED.fullmatch(name) for at, name in layout.names.items()}
+    if any(marks.values()):
+        names = {at: mark[3] if mark else layout.names[at] for at, mark in marks.items()}
+        check_names(list(names.values()))
+        parts = ((mark[2].lower(), [mark[1]]) if mark else ("", []) for mark in marks.values())
+        table = replace(layout, names=names).table()
+        return _as_declared(table, list(starmap(_declaration, parts)), *_ORANGE_MISSING)
+
+    # Either of the two rows may be blank, and so not be in the head.
+    blank = FileLine(0, [])
+    header, first, second = [*layout.head, blank, blank][:3]
+    ways = [(first, second)]
+    if second.number != first.number + 1:
+        ways.append((first, blank))
+    if first.number > header.number + 1:
+        ways.append((blank, first))
+    for kinds, flags in ways:
+        if declarations := _orange_rows(layout, kinds, flags):
+            table = replace(layout, first_line=max(kinds.number, flags.number) + 1).table()
+            return _as_declared(table, declarations, *_ORANGE_MISSING)
+    return None
+
+
+def _orange_rows(layout: Layout, kinds: FileLine, flags: FileLine) -> list[Declaration] | None:
+    types = [kinds.text_at(at) for at in layout.names]
+    # A flag may also be a note, such as unit=cm.
+    roles = [[w for w in _words(flags.text_at(at)) if "=" not in w] for at in layout.names]
+    every_role = set().union(*roles)
+    # Letters such as c and d could be data, but some column must be free of roles.
+    if all(roles) or not every_role <= _ORANGE_ROLES.keys():
+        return None
+    declarations = list(map(_declaration, types, roles))
+    if any(len(role) > 1 for role in every_role):
+        return declarations
+    if not any(types) or not all(kind in _ORANGE_KINDS or " " in kind for kind in types):
+        return None
+    below = [line for line in layout.head if line.number > max(kinds.number, flags.number)]
+    for at, declared in zip(layout.names, declarations):
+        if declared.values and not any(line.text_at(at) in declared.values for line in below):
+            return None
+    return declarations
+
+
+def _declaration(kind: str, flags: list[str]) -> Declaration:
+    role = next((role for flag, role in _ORANGE_ROLES.items() if flag in flags), "")
+    if " " in kind:
+        return Declaration("nominal", role, tuple(_words(kind)))
+    kind = _ORANGE_KINDS.get(kind, "")
+    return Declaration(kind, "aside" if kind == "string" and not role else role)
+
+
+def _words(cell: str) -> list[str]:
+    return [word.replace("\\ ", " ") for word in re.findall(r"(?:\\ |\S)+", cell)]

@@ -2,20 +2,22 @@
 
 import csv
 import re
+from collections import Counter
 from collections.abc import Collection, Generator, Iterator
 from contextlib import closing
 from dataclasses import replace
 from functools import partial
+from importlib.util import find_spec
 from itertools import chain, dropwhile, islice
 from typing import cast
 
-from id3.reading.declared import as_declared, orange_names
-from id3.reading.header import COMMENT, Record, find_layout
+from id3.reading.declared import open_orange
+from id3.reading.header import COMMENT, FileLine, find_layout
 from id3.reading.source import ReadOptions
 from id3.reading.table import TableFile
 from id3.reading.text import Text
 from id3.support import limits
-from id3.support.errors import Cure, InputError, quote
+from id3.support.errors import InputError, advice, quote
 from id3.support.spelling import Matcher
 from id3.support.tuning import tuning
 from id3.support.values import Value
@@ -23,6 +25,10 @@ from id3.support.values import Value
 DELIMITERS = {"comma": ",", "semicolon": ";", "tab": "\t", "bar": "|"}
 _SPELT_OUT = DELIMITERS | {"\\t": "\t", "pipe": "|", "space": " "}
 _SAMPLE_LINES, _SAMPLE_WIDTH = 40, 2000
+_JOINED_ROWS = (
+    '{}: a quote (") joins the rows down to line {} into one. Write out any ditto marks, and '
+    "remove stray quotes; or, if this is one cell, use {header}."
+)
 
 
 def open_delimited(text: Text, options: ReadOptions, known_names: Collection[str]) -> TableFile:
@@ -35,24 +41,21 @@ def open_delimited(text: Text, options: ReadOptions, known_names: Collection[str
     head = sample(True) or sample(False)
     delimiter = _SPELT_OUT.get(options.delimiter or "", options.delimiter)
     if head and (hint := re.fullmatch(r'"?sep=(.)"?[,;\t|]*\s*', head[0], re.IGNORECASE)):
-        delimiter, options = (
-            delimiter or hint[1],
-            replace(options, skip_lines=options.skip_lines + 1),
-        )
-    delimiter = delimiter or _detect_delimiter(head, known_names)
+        delimiter = delimiter or hint[1]
+        options = replace(options, skip_lines=options.skip_lines + 1)
+    delimiter = delimiter or _likely_delimiter(head, known_names)
     if len(delimiter) != 1 or delimiter in '"\r\n':
         raise InputError(f"A delimiter is one character, or tab or space; not {quote(delimiter)}.")
 
-    layout = find_layout(text.name, "line", partial(_records, text, delimiter, options), options)
-    one_column = len(layout.names) == 1  # then the delimiter was a guess, and tells nothing
-    table = replace(layout.table(), delimiter=None if one_column else delimiter)
-    if layout.declarations:
-        return as_declared(table, layout.declarations, known_names, missing_marks=("?", "~"))
-    if marked := orange_names(table):
-        return as_declared(*marked, known_names, missing_marks=("?", "~"))
+    layout = find_layout(text.name, "line", partial(_lines, text, delimiter, options), options)
+    if options.header is None and (table := open_orange(layout)):
+        return replace(table, delimiter=delimiter)
+    if len(layout.names) == 1:  # then the delimiter was a guess, and tells nothing
+        return layout.table()
+    table = replace(layout.table(), delimiter=delimiter)
     with text.source.open() as stream:
         is_large = len(stream.read(tuning.small_file_bytes + 1)) > tuning.small_file_bytes
-    if is_large and delimiter.isascii() and delimiter != " " and not one_column:
+    if is_large and delimiter.isascii() and delimiter != " " and find_spec("pyarrow"):
         from id3.reading.arrow_csv import RegularText
 
         regular = RegularText(text.source, text.codec, delimiter, layout, options.decimal)
@@ -60,21 +63,21 @@ def open_delimited(text: Text, options: ReadOptions, known_names: Collection[str
     return table
 
 
-def _detect_delimiter(head: list[str], known_names: Collection[str]) -> str:
-    lines = [line.strip("\r\n") for line in head if line.strip()]
-    if lines and Matcher(known_names).find(lines[0].strip('"')):
+def _likely_delimiter(head: list[str], known_names: Collection[str]) -> str:
+    """The one that gives the most lines the same number of cells."""
+    if head and Matcher(known_names).find(head[0].strip().strip('"')):
         return ";"  # one column, whose cells may have decimal commas
-    sample = "\n".join(lines)
-    present = [each for each in DELIMITERS.values() if each in sample]
-    if len(present) < 2:
-        return (present or [","])[0]
-    import clevercsv
 
-    dialect = clevercsv.Detector().detect(sample, delimiters=present)
-    return dialect.delimiter if dialect and dialect.delimiter else present[0]
+    def even_lines(delimiter: str) -> int:
+        rows = csv.reader(head, delimiter=delimiter, skipinitialspace=True)
+        return max(Counter(len(row) for row in rows if len(row) > 1).values(), default=0)
+
+    # In a tie, commas are the likeliest to be inside the cells.
+    best = max("\t;|,", key=even_lines)
+    return best if even_lines(best) else ","
 
 
-def _records(text: Text, delimiter: str, options: ReadOptions) -> Generator[Record, None, None]:
+def _lines(text: Text, delimiter: str, options: ReadOptions) -> Generator[FileLine, None, None]:
     spanned: list[str] = []  # the lines of the record being read
 
     def remembered(lines: Iterator[str]) -> Iterator[str]:
@@ -90,18 +93,16 @@ def _records(text: Text, delimiter: str, options: ReadOptions) -> Generator[Reco
             if len(spanned) > 1:
                 _check_quotes(spanned, delimiter)
                 if not options.header and _holds_rows(cells, spanned, delimiter):
-                    raise InputError(
-                        f'{text.name}, line {line}: a quote (") joins the rows down to line '
-                        f"{line + len(spanned) - 1} into one. Write out any ditto marks, and "
-                        "remove stray quotes; or, if this is one cell, use ",
-                        Cure("header", True),
-                        ".",
-                    )
+                    place = f"{text.name}, line {line}"
+                    last = str(line + len(spanned) - 1)
+                    raise InputError(advice(_JOINED_ROWS, place, last, header=True))
             elif _is_padded(spanned[0], delimiter):
                 cells = next(csv.reader(spanned, delimiter=delimiter))  # with their padding
             # pandas writes "" for a missing value in a lone column: a row, not a blank line.
-            if spanned[0]:
-                yield line, [None] if spanned[0].strip() == '""' else cast(list[Value], cells)
+            if spanned[0].strip() == '""':
+                yield FileLine(line, [None])
+            elif spanned[0]:
+                yield FileLine(line, cast(list[Value], cells))
             line += len(spanned)
             spanned.clear()
     except csv.Error:

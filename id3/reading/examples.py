@@ -3,39 +3,52 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property
 
+from id3.columns.raw import CellError, Frame, LabelledRows, RawColumn
 from id3.model import Model
-from id3.predictor import predict
-from id3.reading.column_types import located
-from id3.reading.names import end_of_name, find_name
+from id3.predictor import predict, read_values
 from id3.reading.opening import open_table
 from id3.reading.source import ReadOptions, Source
-from id3.reading.table import Batch, TableFile
+from id3.reading.table import Batch, TableFile, end_of_name, find_name, located
+from id3.reading.training_table import describe_skipped, read_weights, without_unknown
 from id3.schema import Column, Kind, Schema
-from id3.support.errors import InputError, quote
-from id3.support.spelling import Matcher, parse_number, split_unit, tidy_text
-from id3.support.values import Value
-from id3.tables import conventions
-from id3.tables.conventions import MARKS, Hints, Readings, filled_texts
-from id3.tables.notes import CellError
-from id3.tables.raw import Frame, RawColumn
+from id3.support.errors import InputError, advice, quote, quote_some, suggest
+from id3.support.spelling import Matcher, split_unit, tidy_text
+from id3.support.values import UNKNOWN, Value
 
 
-def open_examples(source: Source, schema: Schema, options: ReadOptions) -> TableFile:
+def open_examples(
+    source: Source, schema: Schema, options: ReadOptions, weight: str | None = None
+) -> TableFile:
     table = open_table(source, options, schema.names)
-    if options.header is not False or not table.has_header_row:
+    if not table.has_header_row or options.header:
         return table
-    names = schema.names
-    if len(table.names) == len(names) + 1:
-        # A model from a file with no header has column1, column2 and so on, less its class.
-        numbered = {*names, schema.target} == set(table.names)
-        names = table.names if numbered else [*names, schema.target]
-    if len(table.names) != len(names):
-        raise InputError(
-            f"{table.name} has {len(table.names)} columns. With no header, it must have the "
-            f"{len(names)} that the model was trained on, in order."
+    if options.header is False:
+        return _named_in_order(table, schema, weight)
+    matcher = Matcher([*schema.names, schema.target])
+    if schema.has_names and len(table.names) > 1 and not any(map(matcher.find, table.names)):
+        no_names = (
+            "{}: its first row ({}) names none of the tree's columns. Add a row of names or, if no "
+            "table here has one, use {header}."
         )
+        raise InputError(advice(no_names, table.name, quote_some(table.names, 3), header=False))
+    return table
+
+
+def _named_in_order(table: TableFile, schema: Schema, weight: str | None) -> TableFile:
+    """A table with no header has training's columns, perhaps the class, and perhaps the weights."""
+    given = [name for name in table.names if name != weight]
+    known = [*schema.names, schema.target]
+    if set(given) == set(known):  # column1, column2 and so on, wherever the class is
+        return table
+    if len(given) not in (len(known) - 1, len(known)):
+        raise InputError(
+            f"{table.name} has {len(table.names)} columns. With no header, it must have training's "
+            f"{quote_some(schema.names)} in order, and may have the class last. For any others, "
+            "such as weights, add a row of names."
+        )
+    name_of = dict(zip(given, known))
+    names = [name_of.get(name, name) for name in table.names]
     return replace(table, names=names)
 
 
@@ -44,18 +57,16 @@ def typed_example(assignments: Sequence[str], schema: Schema) -> TableFile:
     cells: dict[str, Value] = {}
     known = [*schema.names, schema.target]
     matcher = Matcher(known)
-    # Textbooks have categories such as <=30, and write age<=30 for them.
-    signed = {
-        f"{column.name}{value}": f"{column.name}={value}"
-        for column in schema.columns
-        for value in column.values
-        if isinstance(value, str) and value.startswith(("<", ">"))
-    }
-    for text in map(signed.get, assignments, assignments):
+    of_text = {column.name for column in schema.columns if column.kind is Kind.TEXT}
+    for text in assignments:
+        end = end_of_name(text, matcher, "<=>")
+        # Textbooks have categories such as <=30, and write age<=30 for them.
+        if text[end : end + 1] in ("<", ">") and matcher.find(text[:end]) in of_text:
+            text = f"{text[:end]}={text[end:]}"
         if "=" not in text:
             raise InputError(f"Expected COLUMN=VALUE, not {quote(text)}.")
         end = end_of_name(text, matcher)
-        name = find_name(text[:end], known, text, matcher)
+        name = find_name(text[:end], known, text)
         for later in re.findall(r"[,;]([^,;=]+)=", text[end:]):
             if matcher.find(later):
                 raise InputError(f"Separate the pairs of {quote(text)} with spaces.")
@@ -70,9 +81,7 @@ def frame_of_typed(table: TableFile, model: Model, options: ReadOptions) -> Fram
     tested = [model.schema.columns[index].name for index in model.tree.tested_columns]
     typed = dict(zip(table.names, (column.cell(0) for column in table.read())))
     padded = replace(_one_row(dict.fromkeys(tested) | typed), notes=table.notes)
-    frame = Examples(padded, model.schema, model.tree.tested_columns, options).frame(
-        Batch(padded.read())
-    )
+    ((_, frame),) = Examples(padded, model.schema, model.tree.tested_columns, options)
     for node in model.tree.path(int(predict(model, frame).node[0])):
         if model.tree.children(node) and (name := model.column_at(node).name) not in typed:
             raise InputError(
@@ -84,23 +93,30 @@ def frame_of_typed(table: TableFile, model: Model, options: ReadOptions) -> Fram
 
 def _one_row(cells: dict[str, Value]) -> TableFile:
     batch = Batch([RawColumn.of([value]) for value in cells.values()])
-    return TableFile("the example", list(cells), lambda: iter([batch]), lambda row: "as typed")
+    return TableFile("the example", list(cells), lambda: iter([batch]), lambda _: "the example")
 
 
-class Respeller:
-    """Gives a file's cell the spelling of the category that it means, if there is one."""
+def _as_told(column: Column, options: ReadOptions) -> Column:
+    """The column, with what the user said of this file in place of what training showed."""
+    notation = replace(
+        column.notation,
+        decimal=options.decimal or column.notation.decimal,
+        dates=options.dates or column.notation.dates,
+    )
+    keeps_case = options.case == "keep" if options.case else column.keeps_case
+    return replace(column, notation=notation, keeps_case=keeps_case)
 
-    def __init__(self, column: Column, options: ReadOptions) -> None:
-        self._column, self._keeps_case = column, options.case == "keep"
-        self._matcher = Matcher(value for value in column.values if isinstance(value, str))
 
-    def __call__(self, value: Value) -> Value:
-        if not isinstance(value, str):
-            return value
-        if known := self._matcher.find(value):
-            return value if self._keeps_case and tidy_text(known) != value else known
-        number, column = parse_number(value), self._column  # 1.0 finds "1", but 007 stays a code
-        return value if number is None or column.code_of(number) == len(column.values) else number
+def _as_read(column: Column, raw: RawColumn, delimiter: str | None) -> RawColumn:
+    """Each value as the category or number that it means. Any other stays, to be quoted."""
+    if column.kind is Kind.NUMBERED:  # so that a number which training lacked is settled too
+        column = replace(column, kind=Kind.NUMERIC)
+    raw, values = read_values(column, raw, delimiter)
+    if isinstance(values, list):
+        is_time = bool(column.notation.time)  # where a bare number is a word
+        written = [str(value) if is_time else value for value in raw.values]
+        values = [old if new is UNKNOWN else new for old, new in zip(written, values)]
+    return replace(raw, values=values, notation=column.notation)
 
 
 class Examples:
@@ -109,124 +125,56 @@ class Examples:
     def __init__(
         self, table: TableFile, schema: Schema, wanted: Sequence[int], options: ReadOptions
     ) -> None:
-        self.table, self._options = table, options
-        matcher, present = Matcher(schema.names), set(table.names)
+        self.table = table
+        self._delimiter = None if options.decimal else table.delimiter  # as a sign of the mark
+        matcher = Matcher(schema.names)
+        present = set(table.names)
         matches = [matcher.find(name) for name in table.names]
         self.names = [
             match if match and match not in present and matches.count(match) == 1 else name
             for name, match in zip(table.names, matches)
         ]
-        columns = (schema.columns[index] for index in wanted)
-        present = set(self.names)
-        self._columns = {column.name: column for column in columns if column.name in present}
-        self._respellers = {
-            name: Respeller(column, options)
-            for name, column in self._columns.items()
-            if column.kind is Kind.TEXT
-        }
-        kinds = Kind.NUMERIC, Kind.NUMBERED
-        self._of_numbers = [name for name, each in self._columns.items() if each.kind in kinds]
-        self._settled: dict[str, str] = {}  # each one's decimal mark or order of dates, once known
+        as_written = dict(zip(self.names, table.names))
+        columns = (schema.columns[i] for i in wanted if schema.columns[i].name in as_written)
+        self._columns = {as_written[column.name]: _as_told(column, options) for column in columns}
         self._noted: set[str] = set()
+        for name in self._columns:
+            table.refuse_uncalculated(name)
 
     def __iter__(self) -> Iterator[tuple[Batch, Frame]]:
-        rows_before = 0
+        batch = None
         for batch in self.table.batches():
-            yield batch, self.frame(batch, rows_before)
-            rows_before += batch.n_rows
-        if not rows_before:
+            yield batch, self._frame(batch)
+        if batch is None:
             raise self.table.no_rows()
 
-    def frame(self, batch: Batch, rows_before: int = 0) -> Frame:
-        def locate(row: int) -> str:
-            return f"{self.table.name}, {self.table.locate(rows_before + row)}"
-
-        columns = dict(zip(self.names, batch.columns))
-        for name in self._of_numbers:
-            with located(columns[name], locate):
-                columns[name] = self._numbers(self._columns[name], columns[name])
-        for name, respell in self._respellers.items():
-            raw = columns[name].listed()
-            columns[name] = raw.with_values(map(respell, raw.values))
+    def _frame(self, batch: Batch) -> Frame:
+        columns = dict(zip(self.table.names, batch.columns))
+        for name, column in self._columns.items():
+            if column.notation.unit and column.name not in self._noted:
+                self._note_bare_numbers(column, columns[name])
+            with located(name, self.table):
+                columns[name] = _as_read(column, columns[name], self._delimiter)
+                if column.kind is Kind.NUMERIC and not column.notation.time:
+                    _refuse_another_unit(column, columns[name])
         return Frame.of(self.names, list(columns.values()), batch.n_rows)
 
-    def _numbers(self, column: Column, raw: RawColumn) -> RawColumn:
-        name, notation = column.name, column.notation
-        way = self._settled.get(name) or (None if notation.time else self._options.decimal)
-        if notation.time:  # where a bare number is a word
-            raw = raw.listed()
-            raw = raw.with_values(None if value is None else str(value) for value in raw.values)
-        elif not notation.unit and (bulk := conventions.read_in_bulk(raw, way or MARKS)):
-            raw, self._settled[name] = bulk[0], way or bulk[1]
-        if not isinstance(raw.values, list) and not notation.unit:
-            return raw
-        raw = raw.listed()
-        readings = self._readings(name, raw)
-        if column.kind is Kind.NUMERIC and not notation.time:
-            _refuse_another_unit(column, readings.words, len(raw.values))
-        is_settled = bool(way)
-        known = notation.dates if notation.time else notation.decimal
-        if not way and readings.doubtful and not readings.against:
-            # These rows cannot tell, so the whole table is asked, or batches could disagree.
-            way = min(self._shown[name]) if len(self._shown[name]) == 1 else None
-        hints = Hints(way, way, self.table.delimiter, lambda: set().union(*self._shown.values()))
-        try:
-            way = conventions.settle(name, readings, hints, known)
-        except CellError as error:
-            if notation.time and not readings.against:  # no option settles new rows' dates
-                doubt = f"{quote(error.value)} could be day first or month first."
-                raise CellError(
-                    error.value, doubt, " Write the year first, as in training."
-                ) from None
-            raise
-        if way:
-            self._settled[name] = way
-        if notation.unit:
-            self._check_bare_numbers(column, raw, readings.numbers[way or "."])
-        if not is_settled:
-            self.table.notes += conventions.thousands_notes(name, readings, way, None)
-        return conventions.with_numbers(raw, readings, way, notation)
-
-    def _readings(self, name: str, raw: RawColumn) -> Readings:
-        texts = filled_texts(raw.values) if isinstance(raw.values, list) else []
-        return conventions.read_as(self._columns[name].notation, texts)
-
-    @cached_property
-    def _shown(self) -> dict[str, set[str]]:
-        """For each column of numbers, the ways of reading it that some batch leaves no doubt of."""
-        shown: dict[str, set[str]] = {name: set() for name in self._of_numbers}
-        for batch in self.table.batches():
-            for name, raw in zip(self.names, batch.columns):
-                if name in shown and not shown[name]:
-                    shown[name] = self._readings(name, raw).shown
-        return shown
-
-    def _check_bare_numbers(
-        self, column: Column, raw: RawColumn, numbers: dict[str, float | None]
-    ) -> None:
+    def _note_bare_numbers(self, column: Column, raw: RawColumn) -> None:
         """Numbers without the unit that training had may be on another scale."""
-        name, unit = column.name, column.notation.unit
-        sizes = {v: numbers.get(v) if isinstance(v, str) else v for v in raw.values}
-        bare = {
-            v: abs(size) for v, size in sizes.items() if size and not split_unit(str(v), True)[1]
-        }
-        fractions = [value for value, size in bare.items() if size < 1]
-        if unit == "%" and len(fractions) > len(bare) / 2:
-            raise CellError(
-                value := fractions[0],
-                f"column {quote(name)} held percentages in training, and {value} could be {value}% "
-                f"or {bare[value] * 100:g}%. Write the % sign; a sheet keeps it if saved as CSV.",
-            )
-        if bare and name not in self._noted:  # once, in whichever batch the occasion comes
-            self._noted.add(name)
-            took = f"took {next(iter(bare))} to be in {quote(unit)}, the unit in training."
-            self.table.notes.append(f"Column {quote(name)}: {took}")
+        for value in raw.values:
+            digits, unit = split_unit(str(value), is_number=True)
+            if not unit and re.fullmatch(r"[-+.,\d]*[1-9][.,\d]*", digits):
+                took = f"took {value} to be in {quote(column.notation.unit)}, the unit in training."
+                self.table.notes.append(f"Column {quote(column.name)}: {took}")
+                self._noted.add(column.name)
+                return
 
 
-def _refuse_another_unit(column: Column, words: Sequence[str], n_values: int) -> None:
+def _refuse_another_unit(column: Column, read: RawColumn) -> None:
     """A stray word is an unseen value, but a column in another unit would make every row one."""
-    with_unit = [word for word in words if split_unit(word)[1]]
-    if len(with_unit) > max(n_values / 2, 2):
+    values = read.values if isinstance(read.values, list) else []
+    with_unit = sorted(v for v in values if isinstance(v, str) and split_unit(v)[1])
+    if len(with_unit) > max(len(values) / 2, 2):
         unit = column.notation.unit
         raise CellError(
             with_unit[0],
@@ -234,3 +182,68 @@ def _refuse_another_unit(column: Column, words: Sequence[str], n_values: int) ->
             f"{f'numbers in {quote(unit)}' if unit else 'plain numbers'}. Write them alike. A "
             "workbook's numbers are read without their format, so its 45% is 0.45.",
         )
+
+
+def labelled_batches(
+    source: Source,
+    schema: Schema,
+    options: ReadOptions,
+    notes: list[str],
+    *,
+    weight: str | None = None,
+    wanted: Sequence[int] | None = None,
+    as_one: bool = False,
+    keep_unlabelled: bool = False,
+) -> Iterator[LabelledRows]:
+    """A file's rows that have a class, a batch at a time or `as_one`. Notes are added at the end.
+
+    Classes are spelt as in training, and one that training never had is kept as it is. `wanted`
+    is the schema's columns that must be read; by default, all that could be tested.
+    """
+    table = open_examples(source, schema, options, weight)
+    matcher = Matcher(table.names)
+    target = matcher.find(schema.target)
+    if target is None and not keep_unlabelled:
+        raise InputError(
+            f"{table.name} has no labels: it needs the class column, {quote(schema.target)}. "
+            + suggest(schema.target, table.names)
+        )
+    weight_name = matcher.find(weight) if weight else table.declared_weight
+    if weight and not weight_name:
+        raise InputError(
+            f"{table.name} has no column {quote(weight)}, which holds the weights. Add it, with 1 "
+            f"for a row that counts once. {suggest(weight, table.names)}"
+        )
+    table.refuse_uncalculated(target)
+    table.refuse_uncalculated(weight_name)
+    if as_one:
+        table = table.in_one_batch()
+    read = kept = 0
+    for batch, frame in Examples(table, schema, schema.used if wanted is None else wanted, options):
+        columns = dict(zip(table.names, batch.columns))
+        labels = columns[target] if target else RawColumn.of([None] * batch.n_rows)
+        labels = _as_classes(labels, schema, options)
+        rows = (~labels.blanks() | keep_unlabelled).nonzero()[0]
+        weights = None
+        if weight_name and len(rows):
+            column = columns[weight_name].take(rows)
+            weights = read_weights(weight_name, column, table, options, rows + batch.start)
+        read += batch.n_rows
+        kept += len(rows)
+        if len(rows) == batch.n_rows:
+            yield LabelledRows(frame, labels, weights)
+        elif len(rows):
+            yield LabelledRows(frame.take(rows), labels.take(rows).compact(), weights)
+    if not kept:
+        raise InputError(f"{table.name} has no labels: {quote(target)} is empty. Fill it in.")
+    notes += dict.fromkeys(table.notes)
+    if read > kept:
+        notes.append(describe_skipped(read - kept))
+
+
+def _as_classes(labels: RawColumn, schema: Schema, options: ReadOptions) -> RawColumn:
+    class_of: dict[Value, Value] = {str(label): label for label in schema.classes}
+    read = _as_told(Column(schema.target, Kind.TEXT, tuple(class_of)), options).reader.read
+    labels = labels.listed()
+    labels = labels.rewritten([class_of.get(read(value), value) for value in labels.values])
+    return without_unknown(labels, schema.classes)

@@ -5,313 +5,249 @@ from collections import Counter
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing
 from dataclasses import dataclass
-from itertools import chain, islice
+from itertools import chain, islice, takewhile, zip_longest
+from statistics import multimode
+from typing import NamedTuple
 
-from id3.reading.declared import Declaration, orange_declarations
+from id3.reading.odd_rows import is_example, looks_like_data
 from id3.reading.source import ReadOptions
 from id3.reading.table import Batch, TableFile, address
 from id3.support import limits, progress
-from id3.support.errors import Cure, InputError, Message, plural, quote, quote_some
+from id3.support.errors import InputError, advice, plural, quote
 from id3.support.spelling import tidy_text
 from id3.support.tuning import tuning
-from id3.support.values import Value, is_number
+from id3.support.values import Value
 
-Record = tuple[int, list[Value]]  # a line number, and the cells that begin on that line
-Records = Callable[[], Generator[Record, None, None]]
 _HEAD_ROWS = 50
 COMMENT = re.compile(r"(#|//)[^,;\t|]|#\s*$")
 _MARKDOWN_RULE = re.compile(r":?-{3,}:?|```\w*")
 EMPTY_ROWS_NOTE = "Skipped the rows whose cells are all empty."
-_BLANK_END_NOTE = "Skipped the blank lines at the end."
+
+
+class FileLine(NamedTuple):
+    """The cells that begin on one line of text, or in one row of a sheet."""
+
+    number: int
+    cells: list[Value]
+
+    def text_at(self, position: int) -> str:
+        return _text(self.cells[position]) if position < len(self.cells) else ""
+
+    @property
+    def texts(self) -> list[str]:
+        return list(map(_text, self.cells))
+
+    @property
+    def size(self) -> int:
+        return sum(map(bool, self.texts))
+
+    @property
+    def width(self) -> int:
+        """The number of cells, less the empty ones at the end."""
+        return max((place for place, text in enumerate(self.texts, 1) if text), default=0)
+
+
+Lines = Callable[[], Generator[FileLine, None, None]]
 
 
 @dataclass(frozen=True)
 class Layout:
     name: str
     unit: str  # "line" or "row"
-    records: Records
-    names: list[str]
-    positions: list[int]  # of the named columns, among a record's cells
-    header_line: int
+    lines: Lines
+    head: list[FileLine]  # the header, and the first rows below it
+    names: dict[int, str]  # by their positions among a line's cells
     first_line: int  # of the data
     notes: list[str]
-    has_row_labels: bool
-    declarations: list[Declaration] | None  # in a file of Orange's
 
     def table(self) -> TableFile:
-        return TableFile(
-            self.name,
-            self.names,
-            self.batches,
-            self.locate,
-            True,
-            self.has_row_labels,
-            notes=self.notes,
-        )
+        names = list(self.names.values())
+        table = TableFile(self.name, names, self.batches, self.locate, True, notes=self.notes)
+        if self.first_line > self.head[0].number:
+            header, *below = self.head
+            columns = _columns([header, *(line for line in below if line.cells != header.cells)])
+            table.head = [columns[at] for at in self.names]
+            unnamed = (at for at in list(self.names)[1:] if not columns[at][0])
+            table.unnamed = {self.names[at]: self._unnamed(at) for at in unnamed}
+        return table
 
     def batches(self, skip_rows: int = 0) -> Iterator[Batch]:
         rows = (cells for _, cells in islice(self._rows(), skip_rows, None))
         while batch := list(islice(rows, tuning.cells_in_a_file_batch // len(self.names) + 1)):
+            progress.report(f"Reading {self.name}: {skip_rows + len(batch):,} rows")
+            yield Batch.of_rows(batch, self.names, skip_rows)
             skip_rows += len(batch)
-            progress.report(f"Reading {self.name}: {skip_rows:,} rows")
-            yield Batch.of_rows(batch, self.positions, self.names)
 
     def locate(self, row: int) -> str:
-        line, _ = next(islice(self._rows(), row, None))
-        return f"{self.unit} {line}"
+        return f"{self.name}, {self.unit} {next(islice(self._rows(), row, None)).number}"
 
-    def _rows(self) -> Iterator[Record]:
-        width = self.positions[-1] + 1
-        unnamed = sorted(set(range(width)) - set(self.positions))
-        if len(self.names) == 1:
-            records = _with_blank_rows(self.records(), self.first_line, width, self.notes)
-        else:
-            records = _filled(self.records(), self.first_line, self.notes)
-        for line, cells in records:
-            if len(cells) != width and (len(cells) < width or _width(cells) > width):
-                raise self._uneven((line, cells), width)
-            for position in unnamed:
-                if _text(cells[position]):
-                    raise _nameless(self.name, self.unit, self.header_line, (line, cells), position)
-            yield line, cells
-
-    def _uneven(self, record: Record, width: int) -> InputError:
-        line, cells = record
-        found = max(_width(cells), min(len(cells), width))
-        if self.unit == "row":  # a sheet's rows cannot be short, or split at the wrong place
-            return InputError(
-                f"{self.name}: {quote(_text(cells[found - 1]))} in {address(line - 1, found - 1)} "
-                "stands beside the table, under no name. Clear the cells outside the table."
-            )
-        cure = "Give each row one cell for each column, and quote a cell that holds the delimiter."
-        if line == self.first_line and found > width:
-            if not any(map(_is_figure, cells)):
-                skip = Cure("skip_lines", self.header_line)
-                cure = Message(cure, f" If line {line} is the header, use ", skip, ".")
-            if found == width + 1:
-                labels = " If rows begin with a label, as R writes them, name that column too."
-                cure = Message(cure, labels)
-        return InputError(
-            f"{self.name}, line {line}: this row has {plural(found, 'cell')}, but "
-            f"line {self.header_line} has {width}. ",
-            cure,
+    def _rows(self) -> Iterator[FileLine]:
+        width = max(self.names) + 1
+        full_width = len(self.head[0].cells)
+        strays = [at for at in range(full_width) if at not in self.names]
+        lines: Iterator[FileLine] = (
+            line for line in self.lines() if line.number >= self.first_line
         )
+        if len(self.names) == 1:
+            lines = _with_blank_rows(lines, width, self.notes)
+        for line in _filled(lines, self.notes):
+            length = len(line.cells)
+            if length not in (width, full_width) and (length < width or line.width > width):
+                raise self._uneven(line, width)
+            for at in strays:
+                if line.text_at(at):
+                    strays = []
+                    cell = self._cell(line, at)
+                    self.notes.append(f"Skipped what stands under no name, such as {cell}.")
+            yield line
+
+    def _cell(self, line: FileLine, position: int) -> str:
+        place = address(line.number - 1, position) if self.unit == "row" else f"line {line.number}"
+        return f"{quote(line.text_at(position))} in {place}"
+
+    def _unnamed(self, position: int) -> str:
+        line = next(line for line in self.head if line.text_at(position))
+        fault = f"has values but no name, such as {self._cell(line, position)}."
+        return f"{self.name}, {self.unit} {self.head[0].number}: column {position + 1} {fault}"
+
+    def _uneven(self, line: FileLine, width: int) -> InputError:
+        found = max(line.width, min(len(line.cells), width))
+        fault = (
+            f"{self.name}, line {line.number}: this row has {plural(found, 'cell')}, but line "
+            f"{self.head[0].number} has {width}. Give each row one cell for each column, and quote "
+            "a cell that holds the delimiter."
+        )
+        if line.number == self.first_line and found == width + 1:
+            fault += " If rows begin with a label, as R writes them, name that column too."
+        usual = max(multimode(len(each.cells) for each in self.head[1:]), default=0)
+        regular = list(takewhile(lambda each: len(each.cells) == usual, reversed(self.head)))
+        if not regular or len(self.head[0].cells) == usual:
+            return InputError(fault)
+        regular.reverse()
+        first = regular[0].number
+        also = advice(" and {header}", header=False) if is_example(_columns(regular)) else ""
+        cure = " If the table begins at line {}, use {skip_lines}{}."
+        return InputError(fault, advice(cure, str(first), also, skip_lines=first - 1))
 
 
-def find_layout(name: str, unit: str, records: Records, options: ReadOptions) -> Layout:
+def find_layout(name: str, unit: str, lines: Lines, options: ReadOptions) -> Layout:
     """Pass over comments and titles, and take the names from the row that follows."""
     notes: list[str] = []
-    with closing(records()) as every:
-        filled = _filled(_within_limit(name, unit, every), options.skip_lines + 1, [])
-        comments, head = _comments_and_head(filled, options)
+    with closing(lines()) as every:
+        head = _below_comments(_filled(_within_limit(name, unit, every), []), options, notes)
     if not head:
         raise InputError(f"{name} is empty. A table needs a row of names, then the examples.")
-    if comments:
-        notes.append(f"Skipped {plural(comments, 'comment line')} above the table.")
-    widths = Counter(_width(cells) for _, cells in head)
-    sizes = Counter(_size(cells) for _, cells in head)
-    usual_size = max(sizes, key=lambda size: (sizes[size], size))
+    usual_size = max(multimode(line.size for line in head))
     while head[1:] and _is_title(head[0], head[1], usual_size, options):
-        line, cells = head.pop(0)
-        notes.append(f"Skipped {unit} {line}, a title: {quote(''.join(map(_text, cells)))}.")
+        title = head.pop(0)
+        notes.append(f"Skipped {unit} {title.number}, a title: {quote(''.join(title.texts))}.")
 
-    header_line, header = head[0]
-    declarations = None
+    header = head[0]
     if options.header is False:
-        width = min(max(widths), len(header))
+        width = min(max(line.width for line in head), len(header.cells))
         names = {position: f"column{position + 1}" for position in range(width)}
-        first_line = header_line
-    else:
-        names = _names(name, unit, head)
-        first_line = header_line + 1
-        if unit == "line":
-            first_line += sum(len(re.findall("\r\n?|\n", str(cell))) for cell in header)
-        if unit == "line" and not options.header and (orange := _orange(head, names)):
-            first_line, declarations = orange
-        elif head[1:] and len(names) > 1:
-            first_line = head[1][0]
-    has_row_labels = options.header is not False and 0 in names and not _text(header[0])
-    return Layout(
-        name,
-        unit,
-        records,
-        list(names.values()),
-        list(names),
-        header_line,
-        first_line,
-        notes,
-        has_row_labels,
-        declarations,
-    )
+        return Layout(name, unit, lines, head, names, header.number, notes)
+    names = _names(name, unit, head)
+    first_line = header.number + 1
+    if head[1:] and len(names) > 1:
+        first_line = head[1].number
+    elif unit == "line":
+        first_line += sum(len(re.findall("\r\n?|\n", str(cell))) for cell in header.cells)
+    return Layout(name, unit, lines, head, names, first_line, notes)
 
 
-def _orange(head: list[Record], names: dict[int, str]) -> tuple[int, list[Declaration]] | None:
-    """The line where the data begins, and what is declared above it, in a file of Orange's."""
-    padded: list[Record] = [*head, (0, []), (0, [])]
-    (header_line, _), (line, first), (next_line, second) = padded[:3]
-    ways = [(next_line, first, second)] * bool(second)
-    # Either of the two rows may be blank, and so not be in `head`.
-    ways += [(line, first, [])] * (next_line != line + 1)
-    ways += [(line, [], first)] * (line > header_line + 1)
-    for last, kinds, flags in ways:
-        if found := orange_declarations(_texts_at(kinds, names), _texts_at(flags, names)):
-            return last + 1, found
-    return None
-
-
-def _within_limit(name: str, unit: str, records: Iterable[Record]) -> Iterator[Record]:
-    for line, cells in records:
-        if len(cells) > limits.COLUMNS:
+def _within_limit(name: str, unit: str, lines: Iterable[FileLine]) -> Iterator[FileLine]:
+    for line in lines:
+        if len(line.cells) > limits.COLUMNS:
             raise InputError(
-                f"{name}, {unit} {line} has {len(cells):,} columns; "
+                f"{name}, {unit} {line.number} has {len(line.cells):,} columns; "
                 f"the limit is {limits.COLUMNS:,}."
             )
-        yield line, cells
+        yield line
 
 
-def _comments_and_head(records: Iterator[Record], options: ReadOptions) -> tuple[int, list[Record]]:
-    """How many comments come first, and the first rows after them.
+def _below_comments(
+    lines: Iterator[FileLine], options: ReadOptions, notes: list[str]
+) -> list[FileLine]:
+    """The first rows after any comments.
 
     The last line with a # is the header, as NumPy writes it, if data comes straight after.
     """
-    marked: list[Record] = []
-    head: list[Record] = []
-    for record in islice(records, 20 * _HEAD_ROWS):
-        if not COMMENT.match(_text(record[1][0])) and (not marked or _text(record[1][0]) != "#"):
-            head = list(islice(chain([record], records), _HEAD_ROWS))
+    marked: list[FileLine] = []
+    head: list[FileLine] = []
+    for line in islice(lines, 20 * _HEAD_ROWS):
+        first = line.text_at(0)
+        if not COMMENT.match(first) and (not marked or first != "#"):
+            head = list(islice(chain([line], lines), _HEAD_ROWS))
             break
-        marked.append(record)
+        marked.append(line)
     if not head:  # such as a column of colours
-        return 0, marked[:_HEAD_ROWS]
-    could_be_names = marked and _width(marked[-1][1]) == _width(head[0][1])
-    if could_be_names and options.header is not False:
-        below_are_names = len(head) > 2 and _width(head[0][1]) > 1 and not _cells_like_data(head)
-        if options.header or not below_are_names:
+        return marked[:_HEAD_ROWS]
+    could_be_a_row = marked and marked[-1].width == head[0].width
+    if could_be_a_row and options.header is not False:
+        if options.header or len(head) < 3 or head[0].width == 1 or is_example(_columns(head)):
             head.insert(0, marked.pop())
-    elif could_be_names and not _text(marked[-1][1][0]).startswith(("# ", "// ")):
-        return 0, marked + head  # examples that happen to begin with the sign
-    return len(marked), head
+    elif could_be_a_row and not marked[-1].text_at(0).startswith(("# ", "// ")):
+        return marked + head  # examples that happen to begin with the sign
+    if marked:
+        notes.append(f"Skipped {plural(len(marked), 'comment line')} above the table.")
+    return head
 
 
-def _cells_like_data(head: list[Record]) -> int:
-    """How many cells of the first row are numbers, or recur further down their own column."""
-    return sum(
-        _is_figure(cell) or any(_texts_at(cells, [at]) == [_text(cell)] for _, cells in head[1:])
-        for at, cell in enumerate(head[0][1])
-        if _text(cell)
-    )
-
-
-def _names(name: str, unit: str, head: list[Record]) -> dict[int, str]:
-    line, header = head[0]
-    names = {position: text for position, text in enumerate(map(_text, header)) if text}
-    if 0 not in names and any(_text(cells[0]) for _, cells in head[1:]):
-        names = {0: "column1"} | names  # pandas and R write their row labels under no name
-    repeated, times = Counter(names.values()).most_common(1)[0] if names else ("", 0)
-    nameless = (
-        (record, position)
-        for position in range(len(header))
-        if position not in names
-        for record in head[1:]
-        if any(_texts_at(record[1], [position]))
-    )
-    stray = next(nameless, None)
-    if names and times == 1 and not stray:
-        return names
-    if 2 * _cells_like_data(head) > _size(header) or not names:
-        raise data_as_header(name, list(map(_text, header)), ", or give each column its own name.")
-    if stray:
-        raise _nameless(name, unit, line, *stray)
-    raise InputError(
-        f"{name}, {unit} {line}: {times} columns have the duplicate name {quote(repeated)}. "
-        "Give each its own name."
-    )
-
-
-def data_as_header(name: str, cells: list[str], *otherwise: str | Cure) -> InputError:
-    return InputError(
-        f"{name}: the first row ({quote_some(cells, 5)}) looks like data, not a header. "
-        "If it is an example, use ",
-        Cure("header", False),
-        *otherwise,
-    )
-
-
-def _nameless(name: str, unit: str, header_line: int, record: Record, position: int) -> InputError:
-    line, cells = record
-    cell = address(line - 1, position) if unit == "row" else f"line {line}"
-    # Names have no gaps and are not numbers.
-    is_whole = all(map(_text, cells[: position + 1])) and not any(map(_is_figure, cells))
-    skip = Message(f" If {unit} {line} is the header, use ", Cure("skip_lines", line - 1), ".")
-    return InputError(
-        f"{name}, {unit} {header_line}: column {position + 1} has values but no name, such as "
-        f"{quote(_text(cells[position]))} in {cell}. Clear them or, if they belong to the table, "
-        "name the column.",
-        skip if is_whole and line <= header_line + 2 else "",
-    )
-
-
-def _is_title(record: Record, following: Record, usual_size: int, options: ReadOptions) -> bool:
+def _is_title(line: FileLine, following: FileLine, usual_size: int, options: ReadOptions) -> bool:
     """One cell above a wider table. A spreadsheet pads it, and then it could be a sparse row."""
-    line, cells = record
-    stands_apart = usual_size > 2 or following[0] > line + 1
+    stands_apart = usual_size > 2 or following.number > line.number + 1
     could_be_padded = stands_apart and options.header is not False
-    return _size(cells) == 1 < usual_size and (len(cells) == 1 or could_be_padded)
+    return line.size == 1 < usual_size and (len(line.cells) == 1 or could_be_padded)
 
 
-def _filled(records: Iterable[Record], first_line: int, notes: list[str]) -> Iterator[Record]:
-    for line, cells in records:
-        if line < first_line:
+def _names(name: str, unit: str, head: list[FileLine]) -> dict[int, str]:
+    """A column that has values but no name is called after its position."""
+    columns = _columns(head)[: len(head[0].cells)]
+    names = {at: cells[0] or f"column{at + 1}" for at, cells in enumerate(columns) if any(cells)}
+    if names and len(set(names.values())) == len(names):
+        return names
+    if not names or is_example(columns):
+        raise looks_like_data(name, columns, ", or give each column its own name.")
+    repeated, times = Counter(names.values()).most_common(1)[0]
+    fault = (
+        "{}: {} columns have the duplicate name {}. Give each its own name or, if this row is an "
+        "example, use {header}."
+    )
+    place = f"{name}, {unit} {head[0].number}"
+    raise InputError(advice(fault, place, str(times), quote(repeated), header=False))
+
+
+def _columns(lines: list[FileLine]) -> list[tuple[str, ...]]:
+    return list(zip_longest(*(line.texts for line in lines), fillvalue=""))
+
+
+def _filled(lines: Iterable[FileLine], notes: list[str]) -> Iterator[FileLine]:
+    """Without empty rows, the rule under a Markdown table's header, or a fence round it."""
+    for line in lines:
+        first = next(filter(None, map(_text, line.cells)), "")
+        is_rule = _MARKDOWN_RULE.fullmatch(first) and (line.size > 1 or first[0] == "`")
+        if is_rule and all(map(_MARKDOWN_RULE.fullmatch, filter(None, line.texts))):
             continue
-        first = next(filter(None, map(_text, cells)), "")
-        if _MARKDOWN_RULE.fullmatch(first) and _is_markdown(list(filter(None, map(_text, cells)))):
-            continue
-        if first or cells == [None]:
-            yield line, cells
-        elif len(cells) > 1 and EMPTY_ROWS_NOTE not in notes:
+        if first or line.cells[:1] == [None]:
+            yield line
+        elif len(line.cells) > 1 and EMPTY_ROWS_NOTE not in notes:
             notes.append(EMPTY_ROWS_NOTE)
 
 
-def _with_blank_rows(
-    records: Iterable[Record], first_line: int, width: int, notes: list[str]
-) -> Iterator[Record]:
+def _with_blank_rows(lines: Iterable[FileLine], width: int, notes: list[str]) -> Iterator[FileLine]:
     """In a table of one column, a blank line is a row whose value is missing, except at the end."""
-    blank: list[int] = []
-    missing: list[Value] = [None] * width
-    for line, cells in records:
-        if line < first_line:
+    blank: list[FileLine] = []
+    for line in lines:
+        if not line.size and line.cells != [None]:
+            blank.append(FileLine(line.number, [None] * width))
             continue
-        if not _size(cells) and cells != [None]:
-            blank.append(line)
-            continue
-        yield from ((each, missing) for each in blank)
+        yield from blank
         blank.clear()
-        yield from _filled([(line, cells)], first_line, notes)
-    if blank and _BLANK_END_NOTE not in notes:
-        notes.append(_BLANK_END_NOTE)
-
-
-def _is_markdown(texts: list[str]) -> bool:
-    """The rule under a pasted table's header, or a fence round it."""
-    return all(map(_MARKDOWN_RULE.fullmatch, texts)) and (len(texts) > 1 or texts[0][0] == "`")
+        yield line
+    if blank:
+        notes.append("Skipped the blank lines at the end.")
 
 
 def _text(cell: Value) -> str:
     return "" if cell is None else tidy_text(str(cell))
-
-
-def _texts_at(cells: list[Value], positions: Iterable[int]) -> list[str]:
-    return [_text(cells[position]) if position < len(cells) else "" for position in positions]
-
-
-def _is_figure(cell: Value) -> bool:
-    return is_number(_text(cell).replace(",", "."))
-
-
-def _size(cells: list[Value]) -> int:
-    return sum(1 for cell in cells if _text(cell))
-
-
-def _width(cells: list[Value]) -> int:
-    """The number of cells, less the empty ones at the end."""
-    return next((i for i in range(len(cells), 0, -1) if _text(cells[i - 1])), 0)

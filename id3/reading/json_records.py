@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
+from id3.reading.source import check_unpacked
 from id3.reading.table import TableFile, table_of_rows
 from id3.reading.text import Text
 from id3.support import limits
@@ -18,11 +19,7 @@ _BETWEEN = re.compile(r"(?:\s++|(?:```|//|#)[^\r\n]*+)*+")
 
 def open_json(text: Text) -> TableFile:
     with text.source.open() as stream:
-        if stream.seek(0, 2) > limits.UNPACKED_BYTES:
-            raise InputError(
-                f"{text.name} is past the limit of {limits.UNPACKED_BYTES // 2**20:,} MB for JSON. "
-                "Save it as CSV or Parquet."
-            )
+        check_unpacked(text.name, stream.seek(0, 2))
     try:
         records = _records(list(_documents("".join(text.lines(limits.UNPACKED_BYTES)))))
         if not records or not all(isinstance(record, dict) for record in records):
@@ -32,10 +29,11 @@ def open_json(text: Text) -> TableFile:
             )
         flat = [dict(_cells(record)) for record in records]
     except json.JSONDecodeError as error:
-        raise InputError(
-            f"{text.name}, line {error.lineno}, column {error.colno} is not valid JSON "
-            f"({error.msg}). Correct it."
-        ) from None
+        place = f"{text.name}, line {error.lineno}, column {error.colno}"
+        raise InputError(f"{place} is not valid JSON ({error.msg}). Correct it.") from None
+    except UnicodeEncodeError as error:
+        half = ascii(error.object[error.start])
+        raise InputError(f"{text.name} holds {half}, half a character. Remove it.") from None
     except RecursionError:
         raise InputError(f"{text.name} is nested too deeply to be a table.") from None
     names = _names(Counter(map(tuple, flat)))
@@ -44,9 +42,13 @@ def open_json(text: Text) -> TableFile:
 
 
 def _documents(text: str) -> Iterator[Any]:
-    decoder, end = json.JSONDecoder(), 0
+    # Whole numbers too long for a float are codes.
+    decoder = json.JSONDecoder(parse_int=lambda digits: digits if digits[100:] else int(digits))
+    end = 0
     while (gap := _BETWEEN.match(text, end)) and gap.end() < len(text):
         document, end = decoder.raw_decode(text, gap.end())
+        if "\\u" in text[gap.end() : end]:
+            json.dumps(document, ensure_ascii=False).encode()  # which finds half a character
         yield document
 
 

@@ -1,144 +1,151 @@
-"""Rows that are not examples: a header that is really data, units, totals, a second header."""
+"""Telling examples from rows of another kind: names, units, totals and notes.
 
+One measure serves for all: the chance that an example would have a cell so unlike its column.
+"""
+
+import math
 import re
+from collections import Counter
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 
-from id3.reading.header import data_as_header
+from id3.columns.raw import RawColumn
 from id3.reading.table import TableFile
-from id3.support.errors import Cure, Message, quote, quote_some
-from id3.support.spelling import parse_number
-from id3.support.values import is_number
-from id3.tables.conventions import MARKS, filled_texts
-from id3.tables.measurements import is_rating
-from id3.tables.raw import RawColumn
+from id3.support.arrays import Array
+from id3.support.errors import InputError, Message, advice, quote_some
+from id3.support.spelling import folded
+from id3.support.values import Value, is_missing_mark, is_number
 
+_ROWS_COMPARED = 100
+_COLUMNS_COMPARED = 50  # the last, among which the class usually is
+_RARELY = 0.01
+# The chances that a true name looks like a cell of its own column.
+_NAME_BLENDS_IN, _LETTER_BLENDS_IN = 0.02, 0.2
+_FIGURE = "9"
+_ANSWERS = {"yes", "no", "true", "false"}
 _TOTAL = re.compile(
-    r"((grand|sub) ?)?(totals?|sum|summe|gesamt|totale?|totaal|suma|soma|average|mean|итого|всего"
-    r"|合计|总计|合計):?",
+    r"((grand|sub) ?)?(totals?|sum|summe|gesamt|totale?|totaal|suma|soma|итого|всего"
+    r"|合计|总计|合計|(?P<grade>average|mean)):?",
     re.IGNORECASE,
 )
-_BRACKETED = re.compile(r"\(.*\)|\[[^,;]*\]")
-_OVERRULE = Message("Delete it or, if it is an example, use ", Cure("header", True), ".")
+
+Head = Sequence[Sequence[str]]  # the first cells of each column
 
 
-def refuse_data_as_header(
-    table: TableFile, columns: Sequence[RawColumn], target: str | None
-) -> None:
-    names = table.names
-    repeated = _repeated_header(names, columns)
-    if (
-        repeated is not None
-        and len(columns[0].codes) > 3
-        and all(_is_alone(c, repeated) for c in columns)
-    ):
-        return  # two files joined, each with its header
-    numbered = [name for name in names if name.isdecimal()]
-    if len(numbered) > 2 and (np.diff(list(map(float, numbered))) == 1).all():
-        return  # 0, 1, 2 or 2019, 2020, 2021
-    fits = [_could_be_a_value(name, column) for name, column in zip(names, columns)]
-    if target and not fits[names.index(target)]:
-        return  # the user knew this name, and it is no class
-    # Columns a, b, c may hold the letters a, b, c, but a class is rarely its own column's name.
-    telling = fits[-1] or any(fit and is_number(name) for name, fit in zip(names, fits))
-    if (telling and sum(fits) >= max(len(fits) / 2, 2)) or sum(fits) >= max(len(fits) - 1, 4):
-        overrule = Cure("header", True)
-        raise data_as_header(table.name, names, "; if these are the names, ", overrule, ".")
+def is_example(head: Head) -> bool:
+    """Whether a first row is so like the columns below it that it may be no header.
+
+    The fewer the rows, the more it matters to lose one, and the less evidence is needed.
+    """
+    numbered = [int(cells[0]) for cells in head if re.fullmatch(r"\d{1,4}", cells[0])]
+    count_up = len(numbered) > 2 and all(b == a + 1 for a, b in pairwise(numbered))
+    log_odds = 0.0
+    for cell, *column in head[-_COLUMNS_COMPARED:]:
+        if is_missing_mark(cell) or (count_up and is_number(cell)):  # as in 2019, 2020, 2021
+            continue
+        is_new, chance_of_new = _novelty(cell, column)
+        if is_new:
+            log_odds += math.log(chance_of_new)
+        else:
+            blends_in = _LETTER_BLENDS_IN if re.fullmatch("[A-Za-z]", cell) else _NAME_BLENDS_IN
+            log_odds += math.log((1 - chance_of_new) / blends_in)
+    return log_odds > math.log(len(head[0]))
+
+
+def _novelty(cell: Value, column: Sequence[Value]) -> tuple[bool, float]:
+    """Whether a cell's shape is new to a column, and the chance of that for an example.
+
+    The chance is about the share of the column's own cells that are alone in their shape.
+    """
+    shape_of = {each: _shape(each) for each in set(column) if not is_missing_mark(each)}
+    shapes = Counter(shape_of[each] for each in column if each in shape_of)
+    is_new = _shape(cell) not in shapes
+    chance = (list(shapes.values()).count(1) + 1) / (shapes.total() + 2)
+    if is_new and list(shapes) == [_FIGURE]:
+        chance = min(chance, _RARELY)
+    return is_new, chance
+
+
+def _shape(cell: Value) -> str:
+    """The same for any two numbers, for D1 and D12, and for yes and no."""
+    text = str(cell)
+    if text.lower() in _ANSWERS:
+        return "yes"
+    return re.sub(r"(^[-+])?\d[\d.,]*([eE][-+]?\d+)?", _FIGURE, text)
+
+
+def refuse_data_as_header(table: TableFile, target: str | None) -> None:
+    for name, *below in table.head:
+        if target and folded(name) == folded(target) and _novelty(name, below)[0]:
+            return  # the user knew this name, and it is no class
+    if table.head and is_example(table.head):
+        otherwise = advice("; if these are the names, {header}.", header=True)
+        raise looks_like_data(table.name, table.head, otherwise)
+
+
+def looks_like_data(name: str, head: Head, otherwise: str) -> InputError:
+    first_row = quote_some([cells[0] for cells in head], 5)
+    doubt = (
+        "{}: the first row ({}) looks like data, not a header. If it is an example, use {header}"
+    )
+    return InputError(advice(doubt, name, first_row, header=False), otherwise)
 
 
 def find_odd_row(
-    names: Sequence[str], columns: Sequence[RawColumn], is_start: bool = True, is_end: bool = True
-) -> tuple[int, str] | None:
+    names: Sequence[str], columns: Sequence[RawColumn], is_start: bool, is_end: bool
+) -> tuple[int, Message] | None:
     """A row that would spoil the tree, and what to say about it."""
-    last = len(columns[0].codes) - 1
-    if (row := _repeated_header(names, columns)) is not None:
-        return row, Message("this row repeats the header. ", _OVERRULE)
-    if is_start and last >= 3 and _is_units(columns):
-        cells = [cell for column in columns if (cell := column.cell(0)) is not None]
-        return 0, Message(
-            f"this row ({quote_some(cells, 4)}) looks like units or a second header. ",
-            _OVERRULE,
-            " If it is the true header, skip what is above it with ",
-            Cure("skip_lines"),
-            ".",
-        )
-    for column in columns if is_end and last >= 2 else ():
-        cell = column.cell(last)
-        if isinstance(cell, str) and _TOTAL.fullmatch(cell) and _is_alone(column, last):
-            others = [each.cell(last) for each in columns if each is not column]
-            only_figures = _marks(filled_texts(others))
-            if only_figures or (column is columns[0] and cell.lower() not in ("average", "mean")):
-                return last, Message(f"this row ({quote(cell)}) looks like totals. ", _OVERRULE)
-    if is_end and is_start and _is_remark(columns, last):
-        cells = [cell for column in columns if (cell := column.cell(last)) is not None]
-        fault = f"this row ({quote_some(cells, 4)}) looks like a note below the table. "
-        return last, Message(fault, _OVERRULE)
+    if (repeats := _repeats_header(names, columns)).any():
+        fault = "this row repeats the header. Delete it or, if both are examples, use {header}."
+        return int(repeats.argmax()), advice(fault, header=False)
+    last = len(repeats) - 1
+    fault = "this row ({}) looks like {}. Delete it or, if it is an example, use {header}.{}"
+    if is_start and last >= 3 and _is_stranger(columns, 0):
+        cells = quote_some(_filled(columns, 0), 4)
+        skip = advice(" If it is the true header, skip what is above it with {skip_lines}.")
+        return 0, advice(fault, cells, "units or a second header", skip, header=True)
+    filled = _filled(columns, last)
+    if is_end and last >= 2 and _is_total(columns, last):
+        return last, advice(fault, quote_some(filled, 4), "totals", "", header=True)
+    if is_end and last >= 8 and len(filled) > 2 and _is_stranger(columns, last):
+        return last, advice(fault, quote_some(filled, 4), "a note below the table", "", header=True)
     return None
 
 
-def _could_be_a_value(name: str, column: RawColumn) -> bool:
-    if isinstance(column.values, np.ndarray):
-        return is_number(name)
-    return name in column.values or bool(_marks([name, *filled_texts(column.values[:100])]))
-
-
-def _repeated_header(names: Sequence[str], columns: Sequence[RawColumn]) -> int | None:
+def _repeats_header(names: Sequence[str], columns: Sequence[RawColumn]) -> Array:
     repeats = np.ones(len(columns[0].codes), bool)
     for name, column in zip(names, columns):
         if not isinstance(column.values, list) or name not in column.values:
-            return None
+            return np.zeros_like(repeats)
         repeats &= column.codes == column.values.index(name)
-    return int(repeats.argmax()) if repeats.any() else None
+    return repeats
 
 
-def _is_units(columns: Sequence[RawColumn]) -> bool:
-    filled = [column for column in columns if column.cell(0) is not None]
-    if not all(isinstance(c.cell(0), str) and _is_alone(c, 0) for c in filled):
+def _is_stranger(columns: Sequence[RawColumn], row: int) -> bool:
+    """Whether no cell of a row recurs, in columns where that would hardly happen by chance."""
+    filled = [column for column in columns if not is_missing_mark(column.cell(row))]
+    if not all(_is_alone(column, row) for column in filled):
         return False
-    words = [column for column in filled if filled_texts([column.cell(0)])]
-    if any(_marks([str(column.cell(0))]) for column in words):
-        return False
-    if all(_BRACKETED.fullmatch(str(column.cell(0))) for column in filled):
-        return True
-    # Otherwise every cell must be out of place: a word above numbers, or unique among repeats.
-    repetitive = sum(len(column.values) <= len(column.codes) / 2 for column in filled)
-    if repetitive >= 3 and len(columns[0].codes) > 12:
-        return True
+    others = [other for other in range(len(columns[0].codes))[:_ROWS_COMPARED] if other != row]
+    novelties = (_novelty(column.cell(row), list(map(column.cell, others))) for column in filled)
+    chance = math.prod(chance for is_new, chance in novelties if is_new)
     # Above two columns, a title with a comma in it passes for the header.
-    if len(filled) == len(columns) == 2 and all(map(_all_others_repeat, columns)):
-        return True
-    return any(map(_is_word_above_measurements, words))
+    return chance < _RARELY * (3 if len(columns) == 2 else 1)
 
 
-def _is_remark(columns: Sequence[RawColumn], row: int) -> bool:
-    """Every cell is new to its column, even in two columns where all the other values repeat."""
-    filled = [column for column in columns if column.cell(row) is not None]
-    if row < 8 or len(filled) < 3 or not all(_is_alone(column, row) for column in filled):
+def _is_total(columns: Sequence[RawColumn], row: int) -> bool:
+    words = [column for column in columns if _shape(column.cell(row) or 0) != _FIGURE]
+    total = _TOTAL.fullmatch(str(words[0].cell(row))) if words else None
+    if not total or not _is_alone(words[0], row):
         return False
-    return sum(map(_all_others_repeat, filled)) >= 2
-
-
-def _all_others_repeat(column: RawColumn) -> bool:
-    return np.count_nonzero(column.frequencies() == 1) == 1
-
-
-def _is_word_above_measurements(column: RawColumn) -> bool:
-    rest = [
-        text
-        for text in filled_texts([str(value) for value in column.values[:100] if value is not None])
-        if text != column.cell(0)
-    ]
-    marks = _marks(rest)
-    return bool(rest and marks) and not is_rating(
-        np.array([parse_number(text, max(marks)) for text in rest], float)
-    )
+    return len(words) == 1 or (words[0] is columns[0] and not total["grade"])
 
 
 def _is_alone(column: RawColumn, row: int) -> bool:
     return np.count_nonzero(column.codes == column.codes[row]) == 1
 
 
-def _marks(texts: Sequence[str]) -> set[str]:
-    """The decimal marks under which every text is a number."""
-    return {mark for mark in MARKS if all(parse_number(text, mark) is not None for text in texts)}
+def _filled(columns: Sequence[RawColumn], row: int) -> list[Value]:
+    return [cell for column in columns if (cell := column.cell(row)) is not None]

@@ -22,19 +22,16 @@ _UNNAMED_INDEX = "__index_level_"
 
 def open_parquet(source: Source) -> TableFile:
     with _opened(source) as file:
-        schema = file.schema_arrow
-    # pandas stores an unnamed index as a column, which its users never think of as one.
-    stored = [name for name in schema.names if not name.startswith(_UNNAMED_INDEX)]
-    # It stores a named index last, where the class is looked for.
-    index = (schema.pandas_metadata or {}).get("index_columns", [])
-    stored.sort(key=lambda name: name not in index)
-    names = list(map(tidy_text, stored))
-    if not names:
-        raise InputError(f"{source.name} is empty: it has no columns.")
-    check_names(names)
-    schema, steps = _with_range_index(schema)
+        in_file = file.schema_arrow
+    schema, steps = _with_range_index(in_file)
+    # pandas stores its index last, where the class is looked for.
     index = (schema.pandas_metadata or {}).get("index_columns", [])
     schema = pa.schema(sorted(schema, key=lambda field: field.name not in index), schema.metadata)
+    # Its users never think of an unnamed index as a column.
+    columns = {name for name in in_file.names if not name.startswith(_UNNAMED_INDEX)}
+    stored = [name for name in schema.names if name in columns]
+    names = list(map(tidy_text, stored))
+    check_names(names)
 
     def batches() -> Iterator[Batch]:
         done = 0
@@ -46,15 +43,15 @@ def open_parquet(source: Source) -> TableFile:
                     labels = steps["start"] + steps["step"] * np.arange(done, done + len(typed))
                     buffers = [None, pa.py_buffer(labels)]
                     arrays[index[0]] = pa.Array.from_buffers(pa.int64(), len(typed), buffers)
-                done += len(typed)
                 as_read = pa.record_batch([arrays[name] for name in schema.names], schema=schema)
-                yield Batch(list(map(tidy, columns, names)), as_read)
+                yield Batch(list(map(tidy, columns, names)), as_read, done)
+                done += len(typed)
 
     return TableFile(
         source.name,
         names,
         batches,
-        lambda row: f"row {row + 1}",
+        lambda row: f"{source.name}, row {row + 1}",
         names_as_read=["" if name == f"{_UNNAMED_INDEX}0__" else name for name in schema.names],
         arrow_schema=schema,
     )

@@ -17,11 +17,14 @@ from pathlib import Path
 from typing import IO, cast
 from zipfile import BadZipFile, ZipExtFile, ZipFile
 
+from id3.support import limits
 from id3.support.errors import InputError, nearest, quote, quote_some
 from id3.support.safe_write import PathLike
 from id3.support.settings import YES_OR_NO, Settings, one_of, setting, text, whole
 
-ZIP, _GZIP = b"PK\x03\x04", b"\x1f\x8b"
+ZIP = b"PK\x03\x04"
+GZIP = b"\x1f\x8b"
+PARQUET = b"PAR1"
 DAMAGE = (EOFError, zlib.error, gzip.BadGzipFile, BadZipFile)
 _WORKBOOK_PARTS = {"[Content_Types].xml", "mimetype", "content.xml"}
 _HIDDEN = re.compile(r"(^|/)(\.|__MACOSX/)|/$")
@@ -35,6 +38,9 @@ class ReadOptions(Settings):
     )
     encoding: str | None = setting(None, text("NAME"), "Such as utf-8 or cp1252.")
     decimal: str | None = setting(None, one_of(".", ","), "The decimal mark.")
+    dates: str | None = setting(
+        None, one_of("dmy", "mdy"), "Whether 03/04/2024 has the day or the month first."
+    )
     header: bool | None = setting(
         None,
         YES_OR_NO,
@@ -53,10 +59,11 @@ class Source:
 
     name: str
     open_raw: Callable[[], IO[bytes]]
+    is_in_memory: bool = False  # and so never touches the disk
 
     @staticmethod
     def of_bytes(name: str, data: bytes) -> "Source":
-        return Source(name, lambda: io.BytesIO(data))
+        return Source(name, lambda: io.BytesIO(data), is_in_memory=True)
 
     @staticmethod
     def of_path(path: PathLike) -> "Source":
@@ -100,11 +107,16 @@ class Source:
     def unpacked(self) -> "Source":
         """For a reader that jumps about in the bytes, which is slow while they are compressed."""
         with self.open() as contents:
-            is_packed = isinstance(contents, gzip.GzipFile | ZipExtFile)
-            return Source._spooled(self.name, contents) if is_packed else self
+            if not isinstance(contents, gzip.GzipFile | ZipExtFile):
+                return self
+            if not self.is_in_memory:
+                return Source._spooled(self.name, contents)
+            data = contents.read(limits.UNPACKED_BYTES + 1)
+        check_unpacked(self.name, len(data))
+        return Source.of_bytes(self.name, data)
 
     def _contents(self, raw: IO[bytes]) -> IO[bytes]:
-        if self.signature().startswith(_GZIP):
+        if self.signature().startswith(GZIP):
             return cast(IO[bytes], gzip.GzipFile(fileobj=raw))
         if self.signature() != ZIP:
             return raw
@@ -122,9 +134,15 @@ class Source:
         try:
             return archive.open(tables[0])
         except RuntimeError:
-            raise InputError(
-                f"{self.name} has a password, or a rare kind of compression. Unzip it first."
-            ) from None
+            fault = f"{self.name} has a password, or a rare kind of compression. Unzip it first."
+            raise InputError(fault) from None
+
+
+def check_unpacked(name: str, n_bytes: int) -> None:
+    """For what has to be read into memory whole."""
+    if n_bytes > limits.UNPACKED_BYTES:
+        limit = f"the limit of {limits.UNPACKED_BYTES // 2**20:,} MB for its format"
+        raise InputError(f"{name} holds more than {limit}. Split it, or save it as CSV.")
 
 
 def existing_file(path: PathLike) -> Path:

@@ -2,33 +2,36 @@
 
 import csv
 import re
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
+from functools import cache, partial
 
 import numpy as np
 
+from id3.columns.conventions import Hints, read_both_ways, settle
+from id3.columns.encoding import UNKNOWN_CLASS
+from id3.columns.identifiers import other_than_classes
+from id3.columns.kinds import in_order, type_classes, type_column
+from id3.columns.measurements import ways_shown
+from id3.columns.raw import Columns, Frame, RawColumn
 from id3.options import Roles
 from id3.reading import odd_rows
-from id3.reading.column_types import Speller, located
-from id3.reading.names import end_of_name, find_name, find_names
 from id3.reading.opening import open_table
 from id3.reading.source import ReadOptions, Source
-from id3.reading.table import TableFile
-from id3.schema import Notation
+from id3.reading.table import Batch, TableFile, end_of_name, find_name, find_names, located
+from id3.schema import Notation, Reason
 from id3.support.arrays import Array
-from id3.support.errors import Cure, InputError, plural, quote
-from id3.support.settings import Settings, one_of, setting, text
+from id3.support.errors import Cure, InputError, SafeNote, advice, plural, quote, quote_some
+from id3.support.settings import Settings, setting, text
 from id3.support.spelling import Matcher, folded, tidy_text
-from id3.support.values import Value, is_missing_mark, is_number
-from id3.tables import conventions
-from id3.tables.classes import UNKNOWN_CLASS
-from id3.tables.dataset import TrainingTable
-from id3.tables.notes import CellError, SafeNote
-from id3.tables.raw import Frame, RawColumn
+from id3.support.values import MARKS, Value, is_missing_mark, is_number
+from id3.tables.dataset import TrainingTable, group_numbers
 
 _CLASS_NAMES = ("class", "label", "target")
 _COLUMN = text("COLUMN")
 _WHOLE = re.compile(r"0|-?[1-9][0-9]{0,14}")
+
+Weighted = tuple[Columns, Array | None]
 
 
 @dataclass(frozen=True)
@@ -48,130 +51,10 @@ class ColumnChoices(Settings):
     order: Sequence[str] = setting(
         (), text("COLUMN=a,b,c"), "The order of a column's values. Repeat it for more columns."
     )
-    dates: str | None = setting(
-        None, one_of("dmy", "mdy"), "Whether 03/04/2024 has the day or the month first."
-    )
     weight: str | None = setting(None, _COLUMN, "The column of how many rows each row stands for.")
-
-    def weight_column(self, names: Sequence[str]) -> str | None:
-        return None if self.weight is None else find_name(self.weight, names, Cure("weight"))
-
-    def orders(self, names: Sequence[str]) -> dict[str, list[str]]:
-        """The values of each column that was given an order."""
-        orders, matcher = {}, Matcher(names)
-        for typed in self.order:
-            end = end_of_name(typed, matcher)
-            name = find_name(typed[:end], names, Cure("order"), matcher)
-            cells = next(csv.reader([typed[end + 1 :]], skipinitialspace=True), [])
-            orders[name] = values = list(map(tidy_text, cells))
-            if len(set(values) - {""}) < max(len(values), 2):
-                raise InputError(
-                    Cure("order"),
-                    " takes a column and two values or more, each once, as in size=S,M,L; not "
-                    f"{quote(typed)}.",
-                )
-        return orders
-
-    def resolve(self, table: TableFile) -> tuple[str, Roles]:
-        """The class column, and the roles of the others. Notes go to the table's."""
-        names, weight = table.names, self.weight_column(table.names)
-        roles = Roles(
-            frozenset(find_names(self.categorical, names, Cure("categorical"))),
-            frozenset(find_names(self.numeric, names, Cure("numeric"))),
-            frozenset(find_names(self.ignore, names, Cure("ignore"))),
-        )
-        ordered = set(self.orders(names))
-        for name in sorted((roles.categorical | ordered) & roles.numeric):
-            other = Cure("order" if name in ordered else "categorical")
-            raise InputError(
-                f"{quote(name)} cannot take both ", other, " and ", Cure("numeric"), "."
-            )
-        named = roles.categorical | roles.numeric | roles.ignored | ordered
-        if self.target is None:
-            target = _assumed_class(table, weight, named)
-        else:
-            target = find_name(self.target, names, Cure("target"))
-        if target in roles.ignored | roles.numeric | {weight}:
-            raise InputError(
-                f"{quote(target)} is the class column, so it cannot be ignored, numeric or a "
-                "weight. Name another class column with ",
-                Cure("target"),
-                ".",
-            )
-        others = set(names) - roles.ignored - {target, weight}
-        if table.has_row_labels and names[0] in others - named and len(others) > 1:
-            roles = replace(roles, ignored=roles.ignored | {names[0]})
-            left_out = (
-                "Left out the unnamed first column, as row labels. To keep it, name it, or use "
-            )
-            table.notes.append(SafeNote(left_out, Cure("categorical", names[0]), "."))
-        if not others:
-            raise InputError("No column is left to learn from. Keep one besides the class.")
-        return target, roles
-
-
-def _assumed_class(table: TableFile, weight: str | None, named: Collection[str]) -> str:
-    *others, last = [name for name in table.names if name != weight]
-    if table.declares_class or folded(last) in _CLASS_NAMES:
-        return last
-    for name in others:
-        if folded(name) in _CLASS_NAMES and name not in named:
-            raise InputError(
-                f"The class is usually the last column, here {quote(last)}, but {table.name} also "
-                f"has a column called {quote(name)}. Choose with ",
-                Cure("target", name),
-                " or ",
-                Cure("target", last),
-                ".",
-            )
-    took = f"Took the last column, {quote(last)}, as the class. To learn another, use "
-    table.notes.append(SafeNote(took, Cure("target"), "."))
-    return last
-
-
-@dataclass
-class Labelled:
-    """Sifts a file's rows, all at once or a batch at a time, for those that have a class."""
-
-    choices: ColumnChoices
-    options: ReadOptions
-    target: str
-    roles: Roles
-    skipped: int = 0
-
-    @property
-    def notes(self) -> list[str]:
-        return [describe_skipped(self.skipped)] if self.skipped else []
-
-    def rows_of(
-        self, table: TableFile, cells: list[RawColumn], rows_before: int = 0, is_end: bool = True
-    ) -> tuple[dict[str, RawColumn], Array | None, Callable[[int], int]]:
-        """Their columns, their weights, and each one's place in the table."""
-        columns, target = dict(zip(table.names, cells)), self.target
-        if self.options.header is None and table.has_header_row and not rows_before:
-            odd_rows.refuse_data_as_header(table, cells, self.choices.target and target)
-        if target in self.roles.categorical:
-            columns[target] = replace(columns[target], declared_categorical=True)
-        else:
-            columns[target] = without_unknown(columns[target])
-        rows = (~columns[target].blanks()).nonzero()[0]
-        if unlabelled := len(columns[target].codes) - len(rows):
-            self.skipped += unlabelled
-            columns = {name: column.take(rows).compact() for name, column in columns.items()}
-        rows += rows_before
-
-        doubt_rows = len(rows) and not self.options.header and table.has_header_row
-        kept = list(columns.values())
-        doubt_first = not rows_before and self.options.header is None
-        if doubt_rows and (odd := odd_rows.find_odd_row(table.names, kept, doubt_first, is_end)):
-            raise InputError(f"{table.name}, {table.locate(rows[odd[0]])}: ", odd[1])
-        name = self.choices.weight_column(table.names)
-        weight = (
-            None
-            if name is None
-            else read_weights(name, columns.pop(name), table, self.options, rows)
-        )
-        return columns, weight, rows.item
+    group: str | None = setting(
+        None, _COLUMN, "No attribute: rows that share its value stay in one fold, as a customer's."
+    )
 
 
 def read_training_table(
@@ -179,77 +62,230 @@ def read_training_table(
 ) -> TrainingTable:
     """A file's attributes, classes and weights. Rows with no class are skipped."""
     table = open_table(source, options)
-    refuse_one_column(table)
-    target, roles = choices.resolve(table)
-    orders = choices.orders(table.names)
-    as_text = roles.categorical | {target, *orders}
-    labelled = Labelled(choices, options, target, roles)
-    columns, weight, place = labelled.rows_of(
-        table, table.read([i for i, name in enumerate(table.names) if name in as_text])
-    )
-    if not len(columns[target].codes):
-        raise InputError(
-            f"The class column {quote(target)} is empty. Name another with ", Cure("target"), "."
-        )
-    if choices.target is None and labelled.skipped > 4 * len(columns[target].codes):
-        raise InputError(
-            f"The last column, {quote(target)}, is mostly blank. Name the class column with ",
-            Cure("target"),
-            ".",
-        )
-    if weight is not None and not weight.any():
-        name = quote(choices.weight_column(table.names))
-        raise InputError(f"Every weight in {name} is zero, so there is nothing to learn.")
-
-    def locate(name: str, column: RawColumn, row: int) -> str:
-        return f"{table.name}, {table.locate(place(row))}"
-
-    speller = Speller(table.delimiter, options, locate, choices.dates, orders)
-    columns = spell_columns(columns, target, roles, speller)
-    labels = columns.pop(target)
+    files = TrainingFiles([table], choices, options)
+    as_text = files.roles.categorical | {files.target, files.group, *files.orders}
+    whole = Batch(table.read([i for i, name in enumerate(table.names) if name in as_text]))
+    columns, weight = files.labelled(table, whole, is_end=True)
+    columns = files.typed(columns)
+    labels = columns.pop(files.target)
     frame = Frame.of(list(columns), list(columns.values()), len(labels.codes))
-    is_asked = table.names[0] in find_names(choices.ignore, table.names, Cure("ignore"))
+    groups = None if files.group is None else group_numbers(columns[files.group])
     return TrainingTable(
-        frame,
-        labels,
-        target,
-        roles,
-        table.notes + labelled.notes + speller.notes,
-        weight=weight,
-        from_file=True,
-        row_labels=None if is_asked else table.names[0],
+        frame, labels, files.target, files.roles, files.notes, weight, files.reasons, groups
     )
 
 
-def spell_columns(
-    columns: dict[str, RawColumn], target: str, roles: Roles, speller: Speller
-) -> dict[str, RawColumn]:
-    """A file's columns, or their distinct values and counts, as encode_column takes them."""
-    spelt = speller.spell(columns, target, roles)
-    labels = spelt[target].values
-    if all(isinstance(label, str) and _WHOLE.fullmatch(label) for label in labels):
-        # They print as they were typed, but sort as numbers and match a frame's integers.
-        spelt[target] = replace(spelt[target], values=np.array(labels, np.int64).tolist())
-    return spelt
+class TrainingFiles:
+    """What each column of some like files is for. Their rows come all at once, or in batches."""
+
+    def __init__(self, tables: list[TableFile], choices: ColumnChoices, told: ReadOptions) -> None:
+        self._tables = tables
+        self._choices = choices
+        self._options = told
+        self._skipped = 0
+        table = tables[0]
+        _refuse_one_column(table)
+        for each in tables:
+            if told.header is None:
+                odd_rows.refuse_data_as_header(each, choices.target)
+            if set(each.names) != set(table.names):
+                raise InputError(f"{each.name} and {table.name} have different columns.")
+
+        self.orders = dict(_order(typed, table.names) for typed in choices.order)
+        self.roles = _roles(choices, self.orders, table.names)
+        # The user overrules the file.
+        named = {*self.roles.categorical, *self.roles.numeric, *self.roles.ignored, *self.orders}
+        self.group = self._column("group")
+        self.weight = self._column("weight")
+        if self.weight is None and table.declared_weight not in named:
+            self.weight = table.declared_weight
+        self.target = self._settle_class(table, named)
+        self.reasons = {} if self.group is None else {self.group: Reason.GROUP}
+        self._follow_the_file(table, named)
+
+    def _column(self, option: str) -> str | None:
+        typed = getattr(self._choices, option)
+        return None if typed is None else find_name(typed, self._tables[0].names, Cure(option))
+
+    def _settle_class(self, table: TableFile, named: set[str]) -> str:
+        target = self._column("target") or table.declared_class
+        taken = {self.weight, self.group}
+        # A column with no name may be the class, or a stray note, so the user has to say.
+        if doubtful := [name for name in table.unnamed if name not in {target, *taken, *named}]:
+            cures = "{} Name it, or use {ignore}; or, if the names stand lower, {skip_lines}."
+            raise InputError(advice(cures, table.unnamed[doubtful[0]], ignore=",".join(doubtful)))
+        if target is None:
+            aside = table.declared_roles.ignored | self.roles.ignored.intersection(table.unnamed)
+            target = _assumed_class(table, {*taken, *aside}, named)
+        if self.group is not None and self.group in (target, self.weight):
+            same = "{} cannot be both the {group} column and the class or the weight. Name another."
+            raise InputError(advice(same, quote(self.group)))
+        if target in {self.weight, *self.roles.ignored, *self.roles.numeric}:
+            fault = (
+                "{} is the class column, so it cannot be ignored, numeric or a weight. Name "
+                "another class column with {target}."
+            )
+            raise InputError(advice(fault, quote(target)))
+        return target
+
+    def _follow_the_file(self, table: TableFile, named: set[str]) -> None:
+        """The roles gain what the file says of the columns of which the user said nothing."""
+        declared = table.declared_roles
+        if aside := sorted(declared.ignored - named - {self.target}, key=table.names.index):
+            left_out = f"Left out {quote_some(aside)}, which the file marks as no attribute."
+            table.notes.append(SafeNote(left_out))
+        attributes = set(table.names) - {self.target, self.weight, self.group, *aside}
+        attributes -= self.roles.ignored
+        if not attributes:
+            raise InputError("No column is left to learn from. Keep one besides the class.")
+        first = table.names[0]
+        is_unnamed = table.head and not table.head[0][0]
+        if is_unnamed and first in attributes - named and len(attributes) > 1:
+            aside.append(first)
+            self.reasons[first] = Reason.ROW_LABELS
+            left_out = "Left out the unnamed first column, as row labels. To keep it, name it, or"
+            table.notes.append(SafeNote(left_out, advice(" use {categorical}.", categorical=first)))
+        self.roles = Roles(
+            self.roles.categorical | (declared.categorical - named),
+            self.roles.numeric | (declared.numeric - named - {self.target}),
+            self.roles.ignored.union(aside, self.reasons),
+        )
+        for each in self._tables:
+            for name in sorted(each.uncalculated.keys() - self.roles.ignored):
+                each.refuse_uncalculated(name, can_be_ignored=name in attributes)
+
+    @property
+    def notes(self) -> list[str]:
+        notes = list(dict.fromkeys(note for table in self._tables for note in table.notes))
+        return [*notes, describe_skipped(self._skipped)] if self._skipped else notes
+
+    def labelled(self, table: TableFile, batch: Batch, is_end: bool) -> Weighted:
+        """The columns and the weights of the rows that have a class."""
+        columns = dict(zip(table.names, batch.columns))
+        if self.target in self.roles.categorical:
+            columns[self.target] = replace(columns[self.target], declared_categorical=True)
+        else:
+            columns[self.target] = without_unknown(columns[self.target])
+        rows = np.flatnonzero(~columns[self.target].blanks())
+        if len(rows) < batch.n_rows:
+            self._skipped += batch.n_rows - len(rows)
+            columns = {name: column.take(rows).compact() for name, column in columns.items()}
+        rows += batch.start
+
+        if len(rows) and table.has_header_row and not self._options.header:
+            is_start = not batch.start and self._options.header is None
+            if odd := odd_rows.find_odd_row(table.names, list(columns.values()), is_start, is_end):
+                row, fault = odd
+                raise InputError(f"{table.locate(rows[row])}: ", fault)
+        if self.weight is None:
+            return columns, None
+        weight = read_weights(self.weight, columns.pop(self.weight), table, self._options, rows)
+        return columns, weight
+
+    def typed(self, columns: Columns) -> Columns:
+        """The columns, or their values and counts, typed with what only a file can add.
+
+        That is the user's answers, the evidence of its other columns, and the line of a doubt.
+        """
+        self._refuse_blank_class(columns[self.target].n_rows)
+        table = self._tables[0]
+        options = self._options
+        evidence = cache(partial(self._ways_shown, columns))
+        hints = Hints(options.decimal, options.dates, options.case, table.delimiter, evidence, True)
+        typed = dict(columns)
+        for name, column in columns.items():
+            if name in self.roles.ignored:
+                continue
+            told = hints._replace(case=hints.case or "keep") if name in table.keeps_case else hints
+            with located(name, *self._tables):
+                if name in self.orders:
+                    column = in_order(name, column, self.orders[name])
+                if name == self.target:
+                    typed[name], notes = type_classes(name, column, told)
+                else:
+                    typed[name], notes = type_column(name, column, self.roles, told)
+            table.notes += notes
+        labels = typed[self.target]
+        if all(isinstance(label, str) and _WHOLE.fullmatch(label) for label in labels.values):
+            # They print as they were typed, but sort as numbers and match a frame's integers.
+            typed[self.target] = labels.with_values(np.array(labels.values, np.int64).tolist())
+        return typed
+
+    def _refuse_blank_class(self, labelled: int) -> None:
+        if not labelled:
+            empty = "The class column {} is empty. Name another with {target}."
+            raise InputError(advice(empty, quote(self.target)))
+        if self._choices.target is None and self._skipped > 4 * labelled:
+            blank = "The last column, {}, is mostly blank. Name the class column with {target}."
+            raise InputError(advice(blank, quote(self.target)))
+
+    def _ways_shown(self, columns: Columns) -> set[str]:
+        as_typed = {self.target, *self.roles.ignored, *self.roles.categorical, *self.orders}
+        free = [column for name, column in columns.items() if name not in as_typed]
+        ways = set().union(*map(ways_shown, free))
+        # In text, only plain points can have become floats already.
+        parsed = (column.values for column in free if isinstance(column.values, np.ndarray))
+        if self._tables[0].delimiter and any((numbers % 1 > 0).any() for numbers in parsed):
+            ways.add(".")
+        return ways
+
+
+def _order(typed: str, names: Sequence[str]) -> tuple[str, list[str]]:
+    """The column and the values of COLUMN=a,b,c."""
+    end = end_of_name(typed, Matcher(names))
+    name = find_name(typed[:end], names, Cure("order"))
+    cells = next(csv.reader([typed[end + 1 :]], skipinitialspace=True), [])
+    values = list(map(tidy_text, cells))
+    if len(set(values) - {""}) < max(len(values), 2):
+        usage = "{order} takes a column and two values or more, each once, as in {}; not {}."
+        raise InputError(advice(usage, "size=S,M,L", quote(typed)))
+    return name, values
+
+
+def _roles(choices: ColumnChoices, ordered: Collection[str], names: Sequence[str]) -> Roles:
+    categorical = frozenset(find_names(choices.categorical, names, Cure("categorical")))
+    numeric = frozenset(find_names(choices.numeric, names, Cure("numeric")))
+    for name in sorted(categorical.union(ordered) & numeric):
+        other = Cure("order" if name in ordered else "categorical")
+        raise InputError(advice("{} cannot take both {} and {numeric}.", quote(name), other))
+    return Roles(categorical, numeric, frozenset(find_names(choices.ignore, names, Cure("ignore"))))
+
+
+def _assumed_class(table: TableFile, taken: set[str | None], named: Collection[str]) -> str:
+    *others, last = [name for name in table.names if name not in taken] or table.names
+    if folded(last) in _CLASS_NAMES:
+        return last
+    called = [name for name in others if folded(name) in _CLASS_NAMES and name not in named]
+    if not called:
+        took = f"Took the last column, {quote(last)}, as the class. To learn another, use "
+        table.notes.append(SafeNote(took, Cure("target"), "."))
+        return last
+    columns = table.first_columns()
+    fit = [n for n in (called[0], last) if n in columns and not other_than_classes(n, columns[n])]
+    cures = [Cure("target", name) for name in fit] or [Cure("target")]
+    doubt = f"The class is usually the last column, here {quote(last)}, but {table.name} also has "
+    cure = advice("Choose with {} or {}.", *cures, "another name")
+    raise InputError(doubt, f"a column called {quote(called[0])}. ", cure)
 
 
 def read_weights(
-    name: str, column: RawColumn, table: TableFile, options: ReadOptions, rows: Array | None
+    name: str, column: RawColumn, table: TableFile, options: ReadOptions, rows: Array
 ) -> Array:
-    """Each row's weight. `rows` gives their places in the table, if they are not all of it."""
+    """Each row's weight. `rows` gives their places in the table."""
     column = column.compact().listed()
-    readings = conventions.read_as(Notation(), conventions.filled_texts(column.values))
-    with located(column, lambda i: f"{table.name}, {table.locate(i if rows is None else rows[i])}"):
-        hints = conventions.Hints(options.decimal, None, table.delimiter)
-        number_of = readings.numbers[conventions.settle(name, readings, hints) or "."]
-        weights = [number_of.get(v) if isinstance(v, str) else v for v in column.values]
-        for value, weight in zip(column.values, weights):
-            if weight is None or not 0 <= weight < np.inf:
-                fault = "is missing" if value is None else f"is {quote(value)}"
-                fault += ", which is negative" if weight and weight < 0 else ""
-                cure = "Each weight must be a number, 0 or more."
-                raise CellError(value, f"the weight in column {quote(name)} {fault}. {cure}")
-    return np.array(weights, float).take(column.codes)
+    readings = read_both_ways(column, MARKS, Notation().read_as)
+    with located(name, table):
+        mark = settle(name, readings, Hints(options.decimal, delimiter=table.delimiter))
+    weights = np.array(readings.as_numbers(mark), float).take(column.codes)
+    for row in np.flatnonzero(~np.isfinite(weights) | (weights < 0))[:1]:
+        fault = "is missing" if column.cell(row) is None else f"is {quote(column.cell(row))}"
+        if weights[row] < 0:
+            fault += ", which is negative"
+        raise InputError(
+            f"{table.locate(rows[row])}: the weight in column {quote(name)} {fault}. Each weight "
+            "must be a number, 0 or more."
+        )
+    return weights
 
 
 def without_unknown(labels: RawColumn, classes: Collection[Value] = ()) -> RawColumn:
@@ -270,19 +306,19 @@ def describe_skipped(rows: int) -> str:
     return SafeNote(f"Skipped {plural(rows, 'row')} with no class.")
 
 
-def refuse_one_column(table: TableFile) -> None:
+def _refuse_one_column(table: TableFile) -> None:
     if len(table.names) > 1:
         return
-    first = next(table.batches(), None)
-    if first is None:
+    if not table.first_columns():
         raise table.no_rows()
-    one = f"{table.name} comes out as one column, {quote(table.names[0])}, but a table needs an "
-    parts: list[str | Cure] = [one, "attribute and a class."]
+    fault = "{} comes out as one column, {}, but a table needs an attribute and a class."
+    parts = [advice(fault, table.name, quote(table.names[0]))]
     if table.has_header_row:  # delimited text, as a workbook of one column is refused sooner
-        parts += [" Name what separates the cells, as in ", Cure("delimiter", ";"), " or "]
-        parts += [Cure("delimiter", "space"), "."]
-        words = {len(str(cell).split()) for cell in first.columns[0].values}
-        if len(words) == 1 and min(words) > 1 and min(words) != len(table.names[0].split()):
-            parts += [" Also, line 1 seems to be a title above the header: skip it with "]
-            parts += [Cure("skip_lines", 1), "."]
+        cures = Cure("delimiter", ";"), Cure("delimiter", "space")
+        parts.append(advice(" Name what separates the cells, as in {} or {}.", *cures))
+    for name, *below in table.head:
+        words = {len(cell.split()) for cell in below}
+        if len(words) == 1 and words.isdisjoint([1, len(name.split())]):
+            title = " Also, line 1 seems to be a title above the header: skip it with {skip_lines}."
+            parts.append(advice(title, skip_lines=1))
     raise InputError(*parts)

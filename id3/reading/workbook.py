@@ -1,43 +1,60 @@
 """A spreadsheet, seen as rows like those of a text file, but with its numbers already numbers."""
 
+import re
 from collections.abc import Collection, Generator, Iterator
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from itertools import groupby
 from typing import Any
-from xml.etree.ElementTree import ParseError
+from xml.etree import ElementTree
 from zipfile import BadZipFile, ZipFile
 
 from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
-from id3.reading.header import Record, find_layout
-from id3.reading.sheet_xml import check_xlsx_reach, survey_ods
-from id3.reading.source import DAMAGE, ZIP, ReadOptions, Source
+from id3.columns.raw import RawColumn
+from id3.reading.header import FileLine, find_layout
+from id3.reading.source import DAMAGE, ZIP, ReadOptions, Source, check_unpacked
 from id3.reading.table import Batch, TableFile, address
 from id3.support import limits
-from id3.support.errors import Cure, InputError, Message, quote, suggest
+from id3.support.errors import Cure, InputError, advice, quote, suggest
 from id3.support.values import Value, plain
-from id3.tables.raw import RawColumn
 
-Rows = dict[int, list[Value]]  # those that hold something, by their position in the sheet
+FilledRows = dict[int, list[Value]]  # by their position in the sheet
+Place = tuple[int, int]  # a row and a column, from 0
+_FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^>]*?\br="([A-Z]+)(\d+)"[^>]*(?<!/)>(?!</)')
+_FORMULA = re.compile(
+    rb'<(?:\w+:)?c ([^>]*?\br="([A-Z]+)(\d+)"[^>]*)>\s*<(?:\w+:)?f\b[^>]*?(?:/>|>[^<]*</[^>]*>)'
+    rb"\s*(?:<(?:\w+:)?v>([^<]*))?"
+)
+_ODS = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
+
+
+@dataclass
+class Survey:
+    """What calamine cannot tell about a sheet, found in its XML."""
+
+    last_row: dict[int, int] = field(default_factory=dict)  # that is filled, in each column
+    filled: int = 0
+    merged: list[tuple[Place, Place]] = field(default_factory=list)  # downwards
+    uncalculated: list[Place] = field(default_factory=list)
 
 
 def open_workbook(source: Source, options: ReadOptions, known_names: Collection[str]) -> TableFile:
     try:
-        sheet, sheets, rows = _read_sheet(source, options.sheet)
-    except (CalamineError, ParseError, KeyError, *DAMAGE) as error:
-        raise InputError(
-            f"{source.name} is not a workbook that can be read ({error}). Save it again as xlsx."
-        ) from None
+        sheet, sheets, rows, uncalculated = _read_sheet(source, options.sheet)
+    except (CalamineError, ElementTree.ParseError, KeyError, *DAMAGE) as error:
+        fault = f"{source.name} is not a workbook that can be read ({error})."
+        raise InputError(fault, " Save it again as xlsx.") from None
     name = f"{source.name}, sheet {quote(sheet)}" if len(sheets) > 1 else source.name
     rows = {number: row for number, row in rows.items() if number >= options.skip_lines}
     strays = _clear_strays(name, rows, doubt_names=not (known_names or options.header))
 
-    def records() -> Generator[Record, None, None]:
-        for number in range(max(rows, default=-1) + 1):
-            yield number + 1, rows.get(number, [])
+    def lines() -> Generator[FileLine, None, None]:
+        for number in range(options.skip_lines, max(rows, default=-1) + 1):
+            yield FileLine(number + 1, rows.get(number, []))
 
     try:
-        table = find_layout(name, "row", records, options).table()
+        layout = find_layout(name, "row", lines, options)
+        table = layout.table()
         if len(table.names) == 1 and not known_names:
             raise InputError(f"{name} has one column, but a table needs an attribute and a class.")
     except InputError as error:
@@ -45,11 +62,14 @@ def open_workbook(source: Source, options: ReadOptions, known_names: Collection[
             raise
         other = Cure("sheet", next(each for each in sheets if each != sheet))
         raise InputError(error.message, " To read another sheet, name it: ", other, ".") from None
+    for row, column in reversed(uncalculated):
+        if row + 1 >= layout.first_line and column in layout.names:
+            table.uncalculated[layout.names[column]] = address(row, column)
     if strays:
         table.notes.append(f"Skipped what stands apart from the table, in {_listed(strays)}.")
     if len(sheets) > 1 and options.sheet is None:
-        first = f"Read the first sheet, {quote(sheet)}. Choose another with "
-        table.notes.append(Message(first, Cure("sheet"), "."))
+        first = "Read the first sheet, {}. Choose another with {sheet}."
+        table.notes.append(advice(first, quote(sheet)))
 
     def batches() -> Iterator[Batch]:
         for batch in table.batches():
@@ -58,15 +78,15 @@ def open_workbook(source: Source, options: ReadOptions, known_names: Collection[
     return replace(table, batches=batches)
 
 
-def _read_sheet(source: Source, wanted: str | None) -> tuple[str, list[str], Rows]:
-    """The sheet's name, the names of those that a person can see, and the sheet's rows."""
+def _read_sheet(
+    source: Source, wanted: str | None
+) -> tuple[str, list[str], FilledRows, list[Place]]:
+    """The sheet's name, all that a person can see, its rows, and its uncalculated formulas."""
     with source.open_raw() as raw, source.open_raw() as again:
         archive = ZipFile(again) if source.signature() == ZIP else None
         parts = {part.filename: part.file_size for part in archive.infolist()} if archive else {}
-        if sum(parts.values()) > limits.UNPACKED_BYTES:
-            limit = f"{limits.UNPACKED_BYTES // 2**20:,} MB"
-            raise InputError(f"{source.name} unzips to more than the limit of {limit}. Split it.")
-        in_ods = survey_ods(source.name, archive) if archive and "content.xml" in parts else None
+        check_unpacked(source.name, sum(parts.values()))
+        in_ods = _survey_ods(source.name, archive) if archive and "content.xml" in parts else None
         workbook = CalamineWorkbook.from_filelike(raw)
         visible = [
             each.name
@@ -74,15 +94,18 @@ def _read_sheet(source: Source, wanted: str | None) -> tuple[str, list[str], Row
             if (each.visible, each.typ) == (SheetVisibleEnum.Visible, SheetTypeEnum.WorkSheet)
         ] or workbook.sheet_names
         sheet = _sheet_name(source.name, workbook.sheet_names, visible, wanted)
+        survey = in_ods[sheet] if in_ods else Survey()
         if archive and "xl/workbook.xml" in parts:
-            check_xlsx_reach(source.name, archive, sheet)
+            survey = _survey_xlsx(source.name, archive, sheet)
         cells = workbook.get_sheet_by_name(sheet, load_merged_cells=in_ods is None)
     grid = cells.to_python(skip_empty_area=False)
-    for (top, left), (bottom, _) in cells.merged_cell_ranges if in_ods is None else in_ods[sheet]:
-        for row in grid[top + 1 : bottom + 1] if top < len(grid) and left < len(grid[0]) else ():
-            row[left] = grid[top][left]  # a cell merged down a column belongs to each of its rows
+    for (top, left), (bottom, _) in survey.merged if in_ods else cells.merged_cell_ranges:
+        for row in grid[top + 1 : bottom + 1]:
+            # A cell merged down a column belongs to each of its rows.
+            row[left : left + 1] = grid[top][left : left + 1]
     rows = {n: list(map(_value, row)) for n, row in enumerate(grid) if row.count("") < len(row)}
-    return sheet, visible, {n: row for n, row in rows.items() if any(map(_is_filled, row))}
+    rows = {n: row for n, row in rows.items() if any(map(_is_filled, row))}
+    return sheet, visible, rows, survey.uncalculated
 
 
 def _sheet_name(file: str, sheets: list[str], visible: list[str], wanted: str | None) -> str:
@@ -95,8 +118,8 @@ def _sheet_name(file: str, sheets: list[str], visible: list[str], wanted: str | 
     raise InputError(f"{file} has no sheet {quote(wanted)}. {suggest(wanted, sheets, 'sheets')}")
 
 
-def _clear_strays(name: str, rows: Rows, doubt_names: bool) -> list[str]:
-    """Empty the few cells that an empty column parts from the table, and give their addresses."""
+def _clear_strays(name: str, rows: FilledRows, doubt_names: bool) -> list[Place]:
+    """Empty the few cells that an empty column parts from the table, and give their places."""
     filled = [
         [number for number, cell in zip(rows, column) if _is_filled(cell)]
         for column in zip(*rows.values())
@@ -116,21 +139,18 @@ def _clear_strays(name: str, rows: Rows, doubt_names: bool) -> list[str]:
         if all(row != header for row, _ in places):
             strays += places
         elif doubt_names:  # a remark, a second table, or columns that are mostly blank
-            raise InputError(
-                f"{name}: what is in {_listed([address(*place) for place in places])} stands apart "
-                "from the table. Clear it or, if it belongs to the table, use ",
-                Cure("header", True),
-                ".",
-            )
+            fault = "{}: what is in {} stands apart. Clear it or, to keep it, use {header}."
+            raise InputError(advice(fault, name, _listed(places), header=True))
     for row, column in strays:
         rows[row][column] = ""
     for row in {row for row, _ in strays if not any(map(_is_filled, rows[row]))}:
         del rows[row]
-    return [address(*place) for place in sorted(strays)]
+    return sorted(strays)
 
 
-def _listed(addresses: list[str]) -> str:
-    return ", ".join(addresses[:5]) + f" and {len(addresses) - 5:,} more" * (len(addresses) > 5)
+def _listed(places: list[Place]) -> str:
+    more = f" and {len(places) - 5:,} more" if len(places) > 5 else ""
+    return ", ".join(address(*place) for place in places[:5]) + more
 
 
 def _is_filled(cell: Value) -> bool:
@@ -144,6 +164,89 @@ def _value(cell: Any) -> Value:
 
 def _as_shown(column: RawColumn) -> RawColumn:
     """Fractions to the 15 digits that a sheet shows, without a formula's rounding noise."""
-    return column.rewritten(
-        [plain(float(f"{v:.15g}")) if isinstance(v, float) else v for v in column.values]
-    )
+    shown = [plain(float(f"{v:.15g}")) if isinstance(v, float) else v for v in column.values]
+    return column.rewritten(shown)
+
+
+def _survey_xlsx(name: str, archive: ZipFile, sheet: str) -> Survey:
+    def attributes(part: str, tag: str) -> list[dict[str, str]]:
+        found = ElementTree.fromstring(archive.read(part)).iterfind(f".//{{*}}{tag}")
+        return [{key.split("}")[-1]: value for key, value in each.items()} for each in found]
+
+    link = next(s["id"] for s in attributes("xl/workbook.xml", "sheet") if s["name"] == sheet)
+    links = attributes("xl/_rels/workbook.xml.rels", "Relationship")
+    target = next(each["Target"] for each in links if each["Id"] == link)
+    xml = archive.read(target[1:] if target.startswith("/") else f"xl/{target}")
+    survey = Survey()
+    last_row = {}
+    for cell in _FILLED_CELL.finditer(xml):
+        last_row[cell[1]] = cell[2]
+        survey.filled += 1
+    survey.last_row = {_column(letters): int(row) - 1 for letters, row in last_row.items()}
+    _check_reach(name, survey)
+
+    formulas = _FORMULA.findall(xml) if re.search(rb"[<:]f[ >]", xml) else []
+    # A script leaves each result empty, or writes 0 for all and asks to have them calculated.
+    is_asked = any("fullCalcOnLoad" in each for each in attributes("xl/workbook.xml", "calcPr"))
+    are_zeros = is_asked and all(result == b"0" for *_, result in formulas)
+    for tags, letters, row, result in formulas:
+        if are_zeros or not (result or b't="str"' in tags):
+            survey.uncalculated.append((int(row) - 1, _column(letters)))
+    return survey
+
+
+def _column(letters: bytes) -> int:
+    return sum((letter - 64) * 26**power for power, letter in enumerate(reversed(letters))) - 1
+
+
+def _survey_ods(name: str, archive: ZipFile) -> dict[str, Survey]:
+    """All sheets are checked, as all are loaded. Equal rows and cells are stored once."""
+    surveys: dict[str, Survey] = {}
+    with archive.open("content.xml") as content:
+        for event, element in ElementTree.iterparse(content, ("start", "end")):
+            if event == "start" and element.tag == f"{_ODS}table":
+                survey = surveys[element.get(f"{_ODS}name", "")] = Survey()
+                row = -1
+            elif event == "end" and element.tag == f"{_ODS}table-row":
+                row += _number_of("rows-repeated", element)
+                _survey_ods_row(element, row, survey)
+                element.clear()
+    for sheet, survey in surveys.items():
+        _check_reach(f"{name}, sheet {sheet!r}", survey)
+    return surveys
+
+
+def _survey_ods_row(cells: ElementTree.Element, row: int, survey: Survey) -> None:
+    column = -1
+    for cell in cells:
+        width = _number_of("columns-repeated", cell)
+        column += width
+        if len(cell) or any(key.endswith("}value-type") for key in cell.attrib):
+            survey.last_row[column] = row
+            survey.filled += width * _number_of("rows-repeated", cells)
+            if (spanned := _number_of("rows-spanned", cell)) > 1:
+                survey.merged.append(((row, column), (row + spanned - 1, column)))
+        elif cell.get(f"{_ODS}formula"):
+            survey.uncalculated.append((row, column))
+
+
+def _number_of(what: str, element: ElementTree.Element) -> int:
+    return int(element.get(f"{_ODS}number-{what}", 1))
+
+
+def _check_reach(name: str, survey: Survey) -> None:
+    """Calamine makes room for every cell up to the farthest, which could take gigabytes."""
+    ends = [(row, column) for column, row in survey.last_row.items()]
+    if not ends:
+        return
+    lowest = max(ends)
+    rightmost = max(ends, key=lambda place: place[1])
+    area = (lowest[0] + 1) * (rightmost[1] + 1)
+    if area > limits.EMPTY_SHEET_CELLS and area > 20 * survey.filled:
+        far = " and ".join(dict.fromkeys([address(*lowest), address(*rightmost)]))
+        raise InputError(
+            f"{name} has something in {far}, if only a space, with millions of empty cells before "
+            "it. Clear the cells that are outside the table."
+        )
+    if area > limits.SHEET_CELLS:
+        raise InputError(f"{name} has {area:,} cells; the limit is {limits.SHEET_CELLS:,}.")

@@ -1,7 +1,7 @@
 """Reading the chooser's contest at one node: each attribute's counts, figures and standing."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -11,8 +11,8 @@ from id3.counting.branches import Tests, branch_out
 from id3.counting.counts import Cells
 from id3.counting.nodes import Nodes
 from id3.gain import TIE
-from id3.schema import Column, Schema
-from id3.splitting import blanks
+from id3.schema import Column
+from id3.splitting.candidates import join_commonest
 from id3.splitting.chooser import Obstacle, best, hold_contest
 from id3.splitting.cuts import best_cuts
 from id3.splitting.plan import Plan
@@ -63,38 +63,40 @@ class Candidate:
         return (self.gain - self.charge) / self.split_info if self.split_info else 0.0
 
 
-class Record:
+class Rematch:
     """The contest at a batch of nodes, held again and opened for reading one node at a time."""
 
-    def __init__(self, nodes: Nodes, plan: Plan, schema: Schema) -> None:
-        self._nodes, self._plan, self._schema = nodes, plan, schema
+    def __init__(self, nodes: Nodes, plan: Plan) -> None:
+        self._nodes = nodes
+        self._plan = plan
+        self._counted = cache(self._count)
         self._contest = hold_contest(nodes, plan)
         self._winner = dict(zip(*(each.tolist() for each in best(self._contest.score))))
 
     def candidates(self, node: int) -> list[Candidate]:
         """In the table's order."""
         contest, attributes = self._contest, self._plan.attributes
-        found, score = contest.candidates, contest.score[:, node]
+        found = contest.candidates
+        score = contest.score[:, node]
         every = np.arange(len(attributes))
         tests = found.tests(np.full(len(every), node), every)
         thresholds = dict.fromkeys(every.tolist()) | self._thresholds(tests)
         barred = {
             why: np.broadcast_to(who, found.gain.shape) for why, who in contest.obstacles.items()
         }
-        charge, is_top = (
-            np.broadcast_to(contest.charge, found.gain.shape),
-            score >= score.max() - TIE,
-        )
+        charge = np.broadcast_to(contest.charge, found.gain.shape)
+        is_top = score >= score.max() - TIE
         candidates = []
         for attribute in range(len(attributes)):
-            at, is_best = (attribute, node), self._winner.get(node) == attribute
+            at = (attribute, node)
+            is_best = self._winner.get(node) == attribute
             obstacle = next((why for why in Obstacle if why in barred and barred[why][at]), None)
             figures = found.gain, found.split_info, charge, found.p_value, contest.score
             gain, split_info, bits, p_value, its_score = (each.item(at) for each in figures)
             candidates.append(
                 Candidate(
                     attribute,
-                    self._column(attribute),
+                    self._plan.column_of(attribute),
                     gain,
                     split_info,
                     bits,
@@ -115,11 +117,12 @@ class Record:
     def detail(self, candidate: Candidate, node: int) -> Detail:
         """The branches of a candidate's test, and how it was found."""
         plan, column = self._plan, candidate.column
-        cells = self._cells_of(candidate.attribute, node)
+        cells = self._counted(candidate.attribute).of_pair(node)
         tests = self._contest.candidates.tests(np.array([node]), np.array([candidate.attribute]))
         slot = tests.slots(cells.pair, cells.value)
         children = branch_out(tests, slot, cells.label, cells.weight)
-        threshold, counts = candidate.threshold or Threshold(np.inf, 0), children.counts
+        threshold = candidate.threshold or Threshold(np.inf, 0)
+        counts = children.counts
         branches = [
             Branch(
                 branch_condition(
@@ -132,9 +135,10 @@ class Record:
         has_branch = set(children.way_slot.tolist())
         absent = [value for code, value in enumerate(column.values) if code not in has_branch]
 
-        moved, blank = None, plan.attributes.blank[candidate.attribute]
+        moved = None
+        blank = plan.attributes.blank[candidate.attribute]
         if plan.options.missing == "common" and (n := cells.weight[cells.value == blank].sum()):
-            cells, (code,) = blanks.join_commonest(cells, 1, plan.attributes)
+            cells, (code,) = join_commonest(cells, 1, plan.attributes)
             moved = n.item(), self._value(candidate.attribute, code)
         chi = None
         if plan.options.significance:
@@ -145,34 +149,17 @@ class Record:
         tried = self._thresholds_tried(candidate, cells)
         return Detail(branches, len(children.test), absent, *tried, chi, moved)
 
-    def _column(self, attribute: int) -> Column:
-        return self._schema.columns[self._plan.attributes.column[attribute]]
-
     def _value(self, attribute: int, code: int) -> Value:
-        attributes, column = self._plan.attributes, self._column(attribute)
+        attributes = self._plan.attributes
+        column = self._plan.column_of(attribute)
         if attributes.is_numeric[attribute]:
             number = attributes.scale[attribute]()[0].item(code)
             return str(Threshold(number, 0, column.notation.time))
         return [*column.values, "a rare value"][code]
 
-    @cached_property
-    def _cells(self) -> dict[int, tuple[Cells, int]]:
-        """By attribute: the counts of its job, and its position there."""
-        jobs = (count() for count in self._nodes.rows.counters(dense=False))
-        return {
-            attribute: (cells, position)
-            for cells in jobs
-            if isinstance(cells, Cells)
-            for position, attribute in enumerate(cells.attributes.tolist())
-        }
-
-    def _cells_of(self, attribute: int, node: int) -> Cells:
-        cells, position = self._cells[attribute]
-        pair = position * len(self._nodes) + node
-        cells = cells.take(
-            slice(*cells.pair.searchsorted(np.array([pair, pair + 1], cells.pair.dtype)))
-        )
-        return cells._replace(attributes=np.array([attribute]), pair=0 * cells.pair)
+    def _count(self, attribute: int) -> Cells:
+        every = np.arange(len(self._nodes))
+        return self._nodes.rows.cells_of(every, np.full_like(every, attribute))
 
     def _thresholds(self, tests: Tests) -> dict[int, Threshold]:
         if tests.threshold is None:
@@ -182,8 +169,8 @@ class Record:
         return dict(zip(attribute.tolist(), found))
 
     def _between(self, attribute: Array, below: Array, above: Array) -> list[Threshold]:
-        value, digits = between(self._plan.attributes, attribute, below, above)
-        times = (self._column(each).notation.time for each in attribute)
+        value, digits = between(self._plan, attribute, below, above)
+        times = (self._plan.column_of(each).notation.time for each in attribute)
         return list(map(Threshold, value.tolist(), digits.tolist(), times))
 
     def _thresholds_tried(
@@ -191,14 +178,15 @@ class Record:
     ) -> tuple[list[tuple[Threshold, float]], int]:
         plan = self._plan
         is_filled = cells.value != plan.attributes.blank[candidate.attribute]
-        if candidate.threshold is None or (plan.options.searches and not is_filled.all()):
+        if candidate.threshold is None or (plan.blanks_take_sides and not is_filled.all()):
             return [], 0
         cuts = best_cuts(cells.take(is_filled), plan)
         # The blanks' branch is the same at every threshold, so only the filled rows' part differs.
         part = np.average(is_filled, weights=cells.weighted(plan.class_weight).weight)
         gains = candidate.gain - part * (cuts.remainder[:-1] - cuts.remainder[cuts.best])
         shown = np.sort((-gains).argsort(kind="stable")[:MOST_THRESHOLDS])
-        shown, codes = shown[np.isfinite(gains[shown])], cells.value[cuts.cell].astype(np.intp)
+        shown = shown[np.isfinite(gains[shown])]
+        codes = cells.value[cuts.cell].astype(np.intp)
         attribute = np.full(len(shown), candidate.attribute)
         found = self._between(attribute, codes[shown], codes[shown + 1])
         return list(zip(found, np.maximum(gains[shown], 0).tolist())), len(gains)

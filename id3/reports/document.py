@@ -79,16 +79,19 @@ def with_cures_spelt(blocks: Iterable[Block], spelling: Spelling) -> Iterator[Bl
 
 
 def to_text(blocks: Iterable[Block]) -> str:
-    lines = []
-    for block in blocks:
-        if isinstance(block, Heading):
-            text = visible(block.text)
-            lines += ["", text, "=" * min(_width(text), 80)] if block.level == 1 else ["", text]
-        elif isinstance(block, Table):
-            lines += ["", *aligned(block), ""]
-        else:
-            lines.append("  " * block.is_item + _join(block, visible, _plain_formula))
-    return re.sub("\n{3,}", "\n\n", "\n".join(lines)).strip("\n") + "\n"
+    text = "\n".join(map(_plain_block, blocks))
+    return re.sub("\n{3,}", "\n\n", text).strip("\n") + "\n"
+
+
+def _plain_block(block: Block) -> str:
+    if isinstance(block, Table):
+        return "\n".join(["", *aligned(block), ""])
+    if isinstance(block, Heading):
+        text = visible(block.text)
+        rule = "=" * min(_width(text), 80)
+        return f"\n{text}\n{rule}" if block.level == 1 else f"\n{text}"
+    text = _join(block, visible, _plain_formula)
+    return f"  {text}" if block.is_item else text
 
 
 def aligned(table: Table) -> list[str]:
@@ -104,7 +107,8 @@ def aligned(table: Table) -> list[str]:
 
 
 def to_markdown(blocks: Iterable[Block]) -> str:
-    text, after_item = "", False
+    text = ""
+    after_item = False
     for block in blocks:
         is_item = isinstance(block, Line) and block.is_item
         if isinstance(block, Heading):
@@ -115,7 +119,9 @@ def to_markdown(blocks: Iterable[Block]) -> str:
             part = "\n".join(f"| {' | '.join(row)} |" for row in rows)
         else:
             part = _join(block, _escape_markdown, _tex_formula)
-            part = "- " * is_item + re.sub(r"^(\d+(?=[.)] )|(?=[-+=]))", r"\1\\", part)
+            part = re.sub(r"^(\d+(?=[.)] )|(?=[-+=]))", r"\1\\", part)  # or it would start a list
+            if is_item:
+                part = f"- {part}"
         text += ("\n" if is_item and after_item else "\n\n") + part
         after_item = is_item
     return text.lstrip() + "\n"
@@ -153,25 +159,29 @@ _LATEX_SIGNS = {
 
 def to_latex(blocks: Iterable[Block]) -> str:
     """A whole document. pdflatex shows a code for letters that it lacks; xelatex shows them."""
-    parts = []
-    for block in blocks:
-        if isinstance(block, Heading):
-            parts.append(rf"\{'sub' * (block.level - 1)}section*{{{_escape_latex(block.text)}}}")
-        elif isinstance(block, Table):
-            columns = "".join("r" if right else "l" for right in block.is_figures())
-            header, *rows = (" & ".join(map(_escape_latex, row)) + r" \\" for row in block.rows)
-            begin, end = rf"\begin{{longtable}}[l]{{{columns}}}", r"\end{longtable}"
-            parts.append("\n".join([begin, header + r" \hline", *rows, end]))
-        else:
-            line = _join(
-                block, _escape_latex, lambda f: _tex_formula(f).replace(r"\frac", r"\dfrac")
-            )
-            parts.append(r"\hangindent=3em\hspace*{1.5em}" * block.is_item + line)
-    body = "\n\n".join(parts)
+    body = "\n\n".join(map(_latex_block, blocks))
+    return f"{_preamble_for(body)}\n{body}\n\n\\end{{document}}\n"
+
+
+def _latex_block(block: Block) -> str:
+    if isinstance(block, Heading):
+        return rf"\{'sub' * (block.level - 1)}section*{{{_escape_latex(block.text)}}}"
+    if isinstance(block, Table):
+        columns = "".join("r" if right else "l" for right in block.is_figures())
+        header, *rows = (" & ".join(map(_escape_latex, row)) + r" \\" for row in block.rows)
+        begin = rf"\begin{{longtable}}[l]{{{columns}}}"
+        return "\n".join([begin, header + r" \hline", *rows, r"\end{longtable}"])
+    line = _join(block, _escape_latex, lambda f: _tex_formula(f).replace(r"\frac", r"\dfrac"))
+    return r"\hangindent=3em\hspace*{1.5em}" + line if block.is_item else line
+
+
+def _preamble_for(body: str) -> str:
     foreign = sorted({letter for letter in body if letter > "\xff"})
     is_wide = any(_width(letter) == 2 for letter in foreign)
-    fonts = (_CJK_FONTS if is_wide else _OTHER_FONTS) if foreign else ()
-    preamble = _PREAMBLE % {
+    fonts: Sequence[str] = ()
+    if foreign:
+        fonts = _CJK_FONTS if is_wide else _OTHER_FONTS
+    return _PREAMBLE % {
         "stand_ins": "".join(
             f"  \\DeclareUnicodeCharacter{{{ord(letter):04X}}}{{{{[U+{ord(letter):04X}]}}}}\n"
             for letter in foreign
@@ -179,7 +189,6 @@ def to_latex(blocks: Iterable[Block]) -> str:
         ),
         "fonts": "".join(f"  \\IfFontExistsTF{{{f}}}{{\\setmainfont{{{f}}}}}{{}}\n" for f in fonts),
     }
-    return f"{preamble}\n{body}\n\n\\end{{document}}\n"
 
 
 _IN_T1 = "ĂăĄąĆćČčĎďĐđĘęĚěĞğİıĹĺĽľŁłŃńŇňŐőŒœŔŕŘřŚśŞşŠšŢţŤťŮůŰűŸŹźŻżŽž€"
@@ -187,24 +196,25 @@ _IN_T1 = "ĂăĄąĆćČčĎďĐđĘęĚěĞğİıĹĺĽľŁłŃńŇňŐőŒœŔ
 
 def to_html(blocks: Iterable[Block]) -> str:
     """A fragment with MathML, which browsers typeset without scripts or fonts to fetch."""
+    return "\n".join(map(_html_block, blocks))
 
-    def escape(text: str) -> str:
-        return html.escape(visible(text))
 
-    parts = []
-    for block in blocks:
-        if isinstance(block, Heading):
-            parts.append(f"<h{block.level + 2}>{escape(block.text)}</h{block.level + 2}>")
-        elif isinstance(block, Table):
-            looks = [" class=figure" * right for right in block.is_figures()]
-            rows = (
-                "".join(f"<{'td' if i else 'th'}{look}>{escape(c)}" for c, look in zip(row, looks))
-                for i, row in enumerate(block.rows)
-            )
-            parts.append(f"<div class=scroll><table><tr>{'<tr>'.join(rows)}</table></div>")
-        else:
-            parts.append(f"<p{' class=item' * block.is_item}>{_join(block, escape, _mathml)}</p>")
-    return "\n".join(parts)
+def _html_block(block: Block) -> str:
+    """It carries its form as text, for a page to put on the clipboard."""
+    text = f'data-text="{html.escape(_plain_block(block))}"'
+    if isinstance(block, Heading):
+        tag = f"h{block.level + 2}"
+        return f"<{tag} {text}>{_escape_html(block.text)}</{tag}>"
+    if isinstance(block, Table):
+        looks = [" class=figure" if right else "" for right in block.is_figures()]
+
+        def line(row: Sequence[str], tag: str) -> str:
+            return "".join(f"<{tag}{look}>{_escape_html(cell)}" for cell, look in zip(row, looks))
+
+        lines = [line(block.rows[0], "th"), *(line(row, "td") for row in block.rows[1:])]
+        return f"<div class=scroll {text}><table><tr>{'<tr>'.join(lines)}</table></div>"
+    look = " class=item" if block.is_item else ""
+    return f"<p{look} {text}>{_join(block, _escape_html, _mathml)}</p>"
 
 
 _SIGNS = ("=", "+", "-")
@@ -217,7 +227,7 @@ def _join(line: Line, text: Callable[[str], str], formula: Callable[[Formula], s
 
 def _width(text: str) -> int:
     """Columns on a terminal."""
-    if text.isascii():
+    if text.isascii() or max(text) < "\u0300":  # Latin letters, before the combining accents
         return len(text)
     from wcwidth import wcswidth  # its tables take a while to load
 
@@ -262,12 +272,19 @@ def _mathml(formula: Formula) -> str:
             return "<msub class=log><mi>log</mi><mn>2</mn></msub>"
         if term in _SIGNS:
             return f"<mo form=infix>{term.replace('-', '−')}</mo>"
-        tag = "mi" if term[0].isalpha() else "mn" if term[-1].isdigit() else "mo"
+        if term[0].isalpha():
+            return f"<mi>{term.replace('-', '−')}</mi>"
+        tag = "mn" if term[-1].isdigit() else "mo"
         return f"<{tag}>{term.replace('-', '−')}</{tag}>"
 
     # Browsers do not break a formula, so it is cut at each sign.
-    parts = (spell(term) + "</math><wbr><math>" * (term in _SIGNS) for term in formula.terms)
+    cut = "</math><wbr><math>"
+    parts = (spell(term) + cut if term in _SIGNS else spell(term) for term in formula.terms)
     return f"<math>{''.join(parts)}</math>"
+
+
+def _escape_html(text: str) -> str:
+    return html.escape(visible(text))
 
 
 def _escape_markdown(text: str) -> str:

@@ -2,26 +2,46 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import asdict, dataclass, field
-from typing import Any
+from dataclasses import asdict, dataclass, field, replace
+from functools import partial
+from itertools import chain
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from id3.columns.raw import LabelledRows
 from id3.model import Model
-from id3.predictor import predict
+from id3.predictor import find_columns, predict
 from id3.reports.document import Block, Heading, Line, Printable, Table
+from id3.schema import Kind, Schema
 from id3.support import progress
 from id3.support.arrays import Array, share
-from id3.support.display import abridged, show, show_by_column, show_count
+from id3.support.display import abridged, show, show_by_column, show_count, show_share
 from id3.support.errors import InputError, plural, quote_some
 from id3.support.histograms import tally
 from id3.support.values import Value
-from id3.tables.raw import LabelledRows
+from id3.tables.weights import Weights
 from id3.training.pruning import wilson_limit
-from id3.training.validation import Trial, as_classifier, class_codes, refuse_strangers
+from id3.training.validation import (
+    Answers,
+    Trial,
+    as_classifier,
+    class_codes,
+    outcomes,
+    refuse_strangers,
+)
+from id3.tree import LEAF
 
 _LARGEST_MATRIX = 12
 _LINES_LISTED = 30
+_MOST_SCATTER = 0.6  # of what new rows' counts have round training's
+
+
+class Merit(NamedTuple):
+    """The figure that a classifier is judged by, accuracy or AUC, and its standard error."""
+
+    value: float
+    error: float
 
 
 @dataclass(frozen=True)
@@ -32,6 +52,10 @@ class ClassFigures:
     f1: float
     rows: float
 
+    def line(self) -> list[str]:
+        shares = (show_share(each, 1) for each in (self.precision, self.recall, self.f1))
+        return [abridged(show(self.name)), show_count(self.rows), *shares]
+
 
 @dataclass(frozen=True, repr=False)
 class Evaluation(Printable):
@@ -39,16 +63,56 @@ class Evaluation(Printable):
 
     rows: float
     accuracy: float
-    interval: tuple[float, float]  # round the accuracy, at 95%
-    majority_accuracy: float  # of always guessing training's commonest class
+    commonest: Value  # the class that always guessing names
+    majority_accuracy: float  # of always guessing
     balanced_accuracy: float
     auc: float | None  # each class against the rest, weighted by its rows
-    log_loss: float
     classes: list[ClassFigures]
     pairs: dict[tuple[int, int], float]  # rows by true and predicted position in `classes`
     trials: Sequence[Trial]
     stopped_early: dict[str, int] = field(default_factory=dict)  # by column
     new_classes: Sequence[Value] = ()  # that training never had
+    looks_like_training: bool = False
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        """Wilson's, round the accuracy, at 95%."""
+        seen = np.array(self.accuracy), np.array(self.evidence(self.rows))
+        low, high = (wilson_limit(*seen, each).clip(0, 1).item() for each in (0.025, 0.975))
+        return low, high
+
+    @property
+    def error(self) -> float:
+        """The accuracy's standard error."""
+        return (self.accuracy * (1 - self.accuracy) / self.evidence(self.rows)) ** 0.5
+
+    @property
+    def auc_error(self) -> float:
+        """The AUC's standard error, cautiously. It rests mostly on the rarer classes' rows."""
+        auc = self.auc or 0.5
+        largest = max(0.5, *(each.rows / self.rows for each in self.classes))
+        rows = 2 * self.rows * largest * (1 - largest)  # the harmonic mean of it and the rest
+        return (auc * (1 - auc) / max(self.evidence(rows), 1)) ** 0.5
+
+    def merit(self, by_ranking: bool) -> Merit:
+        if by_ranking:
+            return Merit(self.auc or 0.5, self.auc_error)
+        return Merit(self.accuracy, self.error)
+
+    def evidence(self, weight: float) -> float:
+        """How many independent rows so much weight is worth."""
+        return weight / self.trials[0].weight_of_a_row
+
+    @property
+    def log_loss(self) -> float:
+        least = np.finfo(float).eps  # scikit-learn's floor
+        loss = 0.0
+        for trial in map(_tallied, self.trials):
+            for label in np.unique(trial.truth).tolist():
+                rows = trial.truth == label
+                scores = _scores(trial, label)[rows].clip(least, 1 - least)
+                loss -= trial.weight[rows] @ np.log(scores)
+        return float(loss / self.rows)
 
     @property
     def confusion(self) -> list[list[float]]:
@@ -62,53 +126,61 @@ class Evaluation(Printable):
         taken, caught = (np.append(0, each[::-1]).cumsum() for each in (hits + misses, hits))
         return share(taken, taken[-1]), share(caught, caught[-1])
 
+    def caught(self, label: int) -> float:
+        """The share of a class that is in the tenth of the rows likeliest to be of it."""
+        return float(np.interp(0.1, *self.gains_curve(label)))
+
+    def on_the_riskiest(self, target: str, label: int) -> str:
+        return (
+            f"The riskiest tenth of the rows holds {show_share(self.caught(label))} of those where "
+            f"{show(target)} is {show(self.classes[label].name)}"
+        )
+
     def to_dict(self) -> dict[str, Any]:
         names = "rows accuracy interval majority_accuracy balanced_accuracy auc log_loss confusion"
         return {name: getattr(self, name) for name in names.split()} | {
             "classes": list(map(asdict, self.classes)),
             "stopped_early": self.stopped_early,
+            "looks_like_training": self.looks_like_training,
         }
 
     def blocks(self) -> Iterator[Block]:
-        low, high = self.interval
-        auc = "" if self.auc is None else f"{self.auc:.3f}"
-        yield Table(
-            [
-                [plural(self.rows, "row"), "", ""],
-                ["accuracy", f"{self.accuracy:.1%}", f"95% interval {low:.1%} to {high:.1%}"],
-                ["always guessing", f"{self.majority_accuracy:.1%}", "training's commonest class"],
-                ["balanced accuracy", f"{self.balanced_accuracy:.1%}", "the classes' mean recall"],
-                [
-                    "AUC",
-                    auc,
-                    "0.5 is chance, and 1 a perfect ranking" if auc else "needs two classes",
-                ],
-                ["log-loss", f"{self.log_loss:.3f}", "lower is better"],
-            ],
-            text_columns=(0, 2),
-        )
+        if self.looks_like_training:
+            warning = "These look like rows that the tree learned from, so the figures flatter it."
+            yield Line([warning, " Judge it on rows that it has not seen, or cross-validate."])
+        yield self._overall()
         listed = sorted(self.classes, key=lambda each: -each.rows)[:_LINES_LISTED]
-        lines = (
-            [_name(c), show_count(c.rows), *(f"{f:.1%}" for f in (c.precision, c.recall, c.f1))]
-            for c in self.classes
-            if c in listed
-        )
+        lines = (each.line() for each in self.classes if each in listed)
         yield Table([["class", "rows", "precision", "recall", "F1"], *lines])
         if unlisted := len(self.classes) - len(listed):
             yield Line([f"and {plural(unlisted, 'smaller class', 'smaller classes')}"])
         if self.new_classes:
-            yield Line(
-                [f"Training never had {quote_some(self.new_classes)}, so those rows are wrong."]
-            )
-        if self.stopped_early:
-            rows = plural(sum(self.stopped_early.values()), "row")
-            yield Line(
-                [f"{rows} stopped early on an unseen value. {show_by_column(self.stopped_early)}"]
-            )
+            names = quote_some(self.new_classes)
+            yield Line([f"Training never had {names}, so those rows are wrong."])
+        if stopped := self.stopped_early:
+            rows = plural(sum(stopped.values()), "row")
+            yield Line([f"{rows} stopped early on an unseen value. {show_by_column(stopped)}"])
         yield from self.confusion_blocks("Confusion matrix")
 
+    def _overall(self) -> Table:
+        percent = partial(show_share, decimals=1)
+        low, high = map(percent, self.interval)
+        interval = "" if self.looks_like_training else f"95% interval {low} to {high}"
+        auc = ["", "needs two classes"]
+        if self.auc is not None:
+            auc = [f"{self.auc:.3f}", "0.5 is chance, and 1 a perfect ranking"]
+        lines = [
+            [plural(self.rows, "row"), "", ""],
+            ["accuracy", percent(self.accuracy), interval],
+            ["always guessing", percent(self.majority_accuracy), "training's commonest class"],
+            ["balanced accuracy", percent(self.balanced_accuracy), "the classes' mean recall"],
+            ["AUC", *auc],
+            ["log-loss", f"{self.log_loss:.3f}", "lower is better"],
+        ]
+        return Table(lines, text_columns=(0, 2))
+
     def confusion_blocks(self, title: str) -> Iterator[Block]:
-        names = list(map(_name, self.classes))
+        names = [abridged(show(each.name)) for each in self.classes]
         if len(names) <= _LARGEST_MATRIX:
             yield Heading(f"{title}: true class down, predicted across", 2)
             lines = ([name, *map(show_count, line)] for name, line in zip(names, self.confusion))
@@ -127,102 +199,104 @@ def evaluate(
     threshold: float | None = None,
 ) -> Evaluation:
     """Classify the rows a batch at a time, keeping only counts by node and class."""
-    classifier = as_classifier(model)
+    label = model.label
     if threshold is not None:
-        labels = model.labels_at_threshold(model.positive_label(positive), threshold)
-        classifier = classifier._replace(label=labels)
-    classes, n_nodes = list(model.schema.classes), model.tree.node_count
+        label = model.labels_at_threshold(model.positive_label(positive), threshold)
+    classes = list(model.schema.classes)
+    n_nodes = model.tree.node_count
     keys, weight = np.zeros((2, 0), np.int64)
-    squares, has_fractions = 0.0, False
+    weights = Weights()
     for rows in batches:
-        if rows.weight is not None:
-            squares += np.square(rows.weight, dtype=float).sum()
-            has_fractions |= bool((rows.weight % 1).any())
+        weights += weights_of(rows, model.schema)
         truth, classes = class_codes(rows.labels, classes)
-        keys = np.append(keys, truth * n_nodes + predict(model, rows.frame).node)
+        keys = np.append(keys, truth * np.int64(n_nodes) + predict(model, rows.frame).node)
         weight = np.append(weight, np.ones(len(truth), int) if rows.weight is None else rows.weight)
         keys, weight = tally(keys, weight, len(classes) * n_nodes)
         progress.report(f"Classified {weight.sum():,.0f} rows")
     if not weight.any():
         raise InputError("There are no rows with a class to judge the tree by.")
-    truth, node = np.divmod(keys[weight > 0].astype(np.intp), n_nodes)
+    truth, node = np.divmod(keys[weight > 0].astype(np.int64), n_nodes)
     refuse_strangers(truth, classes, model.schema.classes)
-    witness = squares / weight.sum() if has_fractions else 1  # whole weights are counts
-    trial = Trial(classifier, node, truth, weight[weight > 0], weight_of_a_witness=witness)
-    return measure([trial], classes, model)
+    answers = Answers(node, label, model.probability_of)
+    trial = Trial(as_classifier(model), answers, truth, weight[weight > 0], 0, weights.of_a_row())
+    return replace(
+        measure([trial], classes, model.commonest),
+        stopped_early=_stopped_early(model, trial),
+        new_classes=classes[len(model.schema.classes) :],
+        looks_like_training=_looks_like_training(model, trial),
+    )
+
+
+def weights_of(rows: LabelledRows, schema: Schema) -> Weights:
+    """Held-out rows' weights, with those of training's columns that the rows have."""
+    if rows.weight is None:
+        return Weights()
+    frame = rows.frame
+    wanted = [index for index, each in enumerate(schema.columns) if each.kind is not Kind.IGNORED]
+    if frame.names and schema.has_names:
+        wanted = [index for index in wanted if schema.columns[index].name in frame.names]
+    columns = map(frame.column, find_columns(schema, frame, wanted))
+    return Weights.of(rows.weight, chain([rows.labels], columns))
 
 
 def measure(
-    trials: Sequence[Trial], classes: Sequence[Value], model: Model | None = None
+    trials: Sequence[Trial], classes: Sequence[Value], commonest: int | None = None
 ) -> Evaluation:
-    """The figures of one trial, or of several folds together."""
+    """The figures of one trial, or of several folds together.
+
+    Always guessing names the `commonest` class: by default, that of these rows.
+    """
     n = len(classes)
-    truth, predicted, majority, weight = (
-        np.concatenate(each)
-        for each in zip(
-            *(
-                (
-                    t.truth.astype(np.intp),
-                    t.predicted,
-                    np.full(len(t.truth), t.classifier.majority),
-                    t.weight,
-                )
-                for t in trials
-            )
-        )
-    )
+    tallied = list(map(_tallied, trials))
+    truth, predicted, weight = outcomes(tallied)
     pairs, count = tally(truth * n + predicted, weight, n * n)
-    rows, guessed, right = (
-        np.bincount(each, w, n).astype(weight.dtype)
-        for each, w in (
-            (truth, weight),
-            (predicted, weight),
-            (truth, weight * (truth == predicted)),
-        )
-    )
-    total, accuracy = rows.sum().item(), float(right.sum() / rows.sum())
-    by_class = share(right, guessed), share(right, rows), share(2 * right, rows + guessed), rows
+    rows = np.bincount(truth, weight, n).astype(weight.dtype)
+    guessed = np.bincount(predicted, weight, n)
+    right = np.bincount(truth, weight * (truth == predicted), n)
+    total = rows.sum().item()
+    recall = share(right, rows)
+    by_class = share(right, guessed), recall, share(2 * right, rows + guessed), rows
+    commonest = int(rows.argmax()) if commonest is None else commonest
     # Folds' trees score on scales of their own, so each fold is ranked alone.
-    aucs = [auc for trial in trials if (auc := _auc(trial)) is not None]
+    aucs = [auc for trial in tallied if (auc := _auc(trial)) is not None]
     return Evaluation(
-        total,
-        accuracy,
-        _wilson_interval(accuracy, total / trials[0].weight_of_a_witness),
-        float(weight[truth == majority].sum() / total),
-        float(by_class[1][rows > 0].mean()),
-        float(np.mean(aucs)) if aucs else None,
-        sum(map(_summed_log_loss, trials)) / total,
-        list(map(ClassFigures, classes, *(each.tolist() for each in by_class))),
-        {divmod(pair, n): each for pair, each in zip(pairs.tolist(), count.tolist())},
-        trials,
-        {} if model is None else _stopped_early(model, trials[0]),
-        () if model is None else classes[len(model.schema.classes) :],
+        rows=total,
+        accuracy=min(float(right.sum() / total), 1.0),
+        commonest=classes[commonest],
+        majority_accuracy=float(rows[commonest] / total),
+        balanced_accuracy=float(recall[rows > 0].mean()),
+        auc=float(np.mean(aucs)) if aucs else None,
+        classes=list(map(ClassFigures, classes, *(each.tolist() for each in by_class))),
+        pairs={divmod(pair, n): each for pair, each in zip(pairs.tolist(), count.tolist())},
+        trials=trials,
     )
 
 
-def _name(figures: ClassFigures) -> str:
-    return abridged(show(figures.name))
+def _tallied(trial: Trial) -> Trial:
+    """With the rows of one class at one node taken together."""
+    n_nodes = len(trial.answers.label)
+    keys = trial.truth.astype(np.int64) * n_nodes + trial.answers.node
+    keys, weight = tally(keys, trial.weight, int(keys.max()) + 1)
+    truth, node = np.divmod(keys.astype(np.int64), n_nodes)
+    return trial._replace(answers=trial.answers._replace(node=node), truth=truth, weight=weight)
 
 
-def _wilson_interval(rate: float, rows: float) -> tuple[float, float]:
-    limits = (wilson_limit(np.array(rate), np.array(rows), each) for each in (0.025, 0.975))
-    low, high = np.clip(list(limits), 0, 1).tolist()
-    return low, high
+def _scores(trial: Trial, label: int) -> Array:
+    return trial.answers.probability_of(label)[trial.answers.node]
 
 
 def _by_score(trials: Sequence[Trial], label: int) -> tuple[Array, Array]:
     """At each probability of a class, lowest first: the rows of that class, and of others."""
-    score, is_hit, weight = np.hstack(
-        [(t.classifier.probability_of(label)[t.node], t.truth == label, t.weight) for t in trials]
-    )
+    parts = [(_scores(trial, label), trial.truth == label, trial.weight) for trial in trials]
+    score, is_hit, weight = np.hstack(parts)
     _, rank = np.unique(score, return_inverse=True)
     return np.bincount(rank, weight * is_hit), np.bincount(rank, weight * (1 - is_hit))
 
 
 def _auc(trial: Trial) -> float | None:
     """The chance that a row of a class outranks a row of another, with half a point for a tie."""
-    trial, areas, rows = trial.tallied(), [], []
-    for label in np.bincount(trial.truth).nonzero()[0].tolist():
+    areas, rows = [], []
+    for label in np.unique(trial.truth).tolist():
         hits, misses = _by_score([trial], label)
         if misses.any():
             areas.append(hits @ (misses.cumsum() - misses / 2) / hits.sum() / misses.sum())
@@ -230,18 +304,36 @@ def _auc(trial: Trial) -> float | None:
     return float(np.average(areas, weights=rows)) if areas else None
 
 
-def _summed_log_loss(trial: Trial) -> float:
-    trial, least, loss = trial.tallied(), np.finfo(float).eps, 0.0  # scikit-learn's floor
-    for label in np.bincount(trial.truth).nonzero()[0].tolist():
-        rows = trial.truth == label
-        probability = trial.classifier.probability_of(label)[trial.node[rows]]
-        loss -= trial.weight[rows] @ np.log(probability.clip(least, 1 - least))
-    return float(loss)
-
-
 def _stopped_early(model: Model, trial: Trial) -> dict[str, int]:
-    column, rows = tally(
-        model.tree.feature[trial.node] + 1, trial.weight, len(model.schema.columns) + 1
-    )
+    tested = model.tree.feature[trial.answers.node]
+    column, rows = tally(tested + 1, trial.weight, len(model.schema.columns) + 1)
     names = model.schema.names
     return {names[index - 1]: n for index, n in zip(column.tolist(), rows.tolist()) if index}
+
+
+def _looks_like_training(model: Model, trial: Trial) -> bool:
+    """Whether the rows fill the leaves more nearly as training's did than new rows could.
+
+    It is the chi-square test of two samples, for too good a fit. So it also finds a large part of
+    the training rows, and a table of which they are a large part.
+    """
+    tree, counts = model.tree, model.tree.counts
+    at_leaf = tree.feature[counts.node] == LEAF
+    learned = (counts.label * np.int64(tree.node_count) + counts.node)[at_leaf]
+    judged = trial.truth * tree.node_count + trial.answers.node
+    keys, place = np.unique(np.append(learned, judged), return_inverse=True)
+    then: Array = np.bincount(place[: len(learned)], counts.count[at_leaf], len(keys))
+    now: Array = np.bincount(place[len(learned) :], trial.weight, len(keys))
+    if np.allclose(then, now):
+        return tree.n_leaves > 1
+    freedom = len(keys) - len(model.schema.classes)  # a split may have kept each class's share
+    if freedom < 1:
+        return False
+    then = then / model.schema.weight_of_a_row
+    now = now / trial.weight_of_a_row
+    ratio = now.sum() / then.sum()
+    scatter = np.sum((now - ratio * then) ** 2 / (ratio * (now + then))) / freedom
+    # Terms with few rows vary more (Haldane). The cube root is near normal (Wilson and Hilferty).
+    variance = np.sum(2 + (1 - ratio) ** 2 / (ratio * (now + then))) / freedom**2
+    least_by_chance = (1 - variance / 9 - 1.1 * variance**0.5) ** 3
+    return bool(scatter < min(least_by_chance, _MOST_SCATTER))

@@ -1,32 +1,212 @@
 """What a fit says to expect on new rows, and what to try if that is not much."""
 
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
 
 from id3.model import Model
-from id3.options import Options
-from id3.reports.evaluation import Evaluation, measure
-from id3.support import progress
-from id3.support.display import show
-from id3.support.errors import Cure, Message
-from id3.tables.dataset import Dataset, TrainingTable
-from id3.tables.raw import LabelledRows
-from id3.training.fitting import learner
-from id3.training.validation import cross_validate, deal
+from id3.reports.evaluation import Evaluation
+from id3.reports.study import Figure, Figures, Study, measure_study
+from id3.support.arrays import share
+from id3.support.display import show, show_share
+from id3.support.errors import SafeNote, advice, plural, quote
+from id3.training.validation import Folds, Trial, models_of
+from id3.tree import LEAF
 
-_MOST_COLUMNS_NAMED = 5
+_SHARE_THAT_LEAVES_A_RARE_CLASS = 0.8
+_FEW_VALUES = 10  # more may be names, as of a few customers
+_ERRORS_OF_A_GIVEAWAY = 0.025  # as a share of always guessing's
+
+
+@dataclass(frozen=True)
+class Expectation:
+    """Its sentences name columns and classes, and quote no other cell."""
+
+    warnings: Sequence[str]  # the gravest first
+    lead: Figure | None = None
+    other: Figure | None = None
+    by_ranking: bool = False  # with a rare class or class weights, accuracy says little
+    ranking: str | None = None
+    beats_chance: bool = False  # at classifying held-out rows, or at ranking them
+    rivals: Sequence[str] = ()  # other columns that some fold's tree tests first
+    settled: str | None = None
+    notes: Sequence[str] = ()
 
 
 def expect(
-    table: TrainingTable, dataset: Dataset, options: Options, validation: LabelledRows | None = None
-) -> Evaluation | None:
-    """The cross-validated figures, on the very folds that `compare` uses. One row has none."""
-    if len(dataset.label) < 2:
+    study: Study, model: Model, positive: int | None = None, figures: Figures | None = None
+) -> Expectation:
+    """What to expect of the study's model. `figures` are its folds', if they are at hand."""
+    if len(study.dataset.label) < 2:
+        return unmeasured(model)
+    figures = figures or measure_study(study)
+    held_out = figures.lead.evaluation
+    rivals, settled = _rivals(study, model, figures.usual.evaluation.trials)
+    return Expectation(
+        warnings=list(_warnings(study, model, figures)),
+        lead=figures.lead,
+        other=figures.other,
+        by_ranking=is_judged_by_ranking(study, held_out),
+        ranking=_ranking(model, held_out, model.rarest if positive is None else positive),
+        beats_chance=_beats_guessing(held_out) or _ranks_well(held_out),
+        rivals=rivals,
+        settled=settled,
+        notes=list(notes_on_folds(study, figures.usual.folds)),
+    )
+
+
+def unmeasured(model: Model) -> Expectation:
+    """What can be said with no rows held out."""
+    return Expectation([] if model.tree.tested_columns else [_why_one_leaf(model)])
+
+
+def is_judged_by_ranking(study: Study, held_out: Evaluation) -> bool:
+    is_rare = held_out.majority_accuracy >= _SHARE_THAT_LEAVES_A_RARE_CLASS
+    return held_out.auc is not None and (is_rare or study.options.class_weight is not None)
+
+
+def _beats_guessing(held_out: Evaluation) -> bool:
+    return held_out.interval[0] > held_out.majority_accuracy
+
+
+def _ranks_well(held_out: Evaluation) -> bool:
+    return (held_out.auc or 0.5) - 0.5 > 2 * held_out.auc_error
+
+
+def _ranking(model: Model, held_out: Evaluation, label: int) -> str | None:
+    if held_out.auc is None or not model.tree.tested_columns or not held_out.classes[label].rows:
         return None
-    is_plain = not (options.bins or options.missing == "common")
-    folds = deal(dataset if is_plain else table.encode(Options()))
-    with progress.stage("Cross-validating"):
-        trials = cross_validate(dataset, learner(options, validation), folds)
-    return measure(trials, dataset.schema.classes)
+    riskiest = held_out.on_the_riskiest(model.schema.target, label)
+    return f"{riskiest}; a tenth picked at random holds 10%. The AUC is {held_out.auc:.2f}."
+
+
+def _rivals(study: Study, model: Model, trials: Sequence[Trial]) -> tuple[list[str], str | None]:
+    """The columns that the folds' trees test first instead, and a sentence on that."""
+    is_given = study.options.root is not None or study.options.outline
+    if is_given or study.is_an_exercise or len(trials) < 2 or model.tree.n_leaves == 1:
+        return [], None
+    root = model.column_at(0).name
+    folds = len(trials)
+    roots = Counter(each.column_at(0).name for each in models_of(trials) if each.tree.n_leaves > 1)
+    if rivals := [name for name, _ in roots.most_common() if name != root]:
+        begin = " and with ".join(f"{show(name)} in {roots[name]}" for name in rivals)
+        return rivals, (
+            f"{show(root)} is a close call for the first test: the tree begins instead with "
+            f"{begin} of {folds} folds."
+        )
+    if roots[root] < folds:
+        return [], f"The first test is doubtful: only {roots[root]} of {folds} folds make any."
+    return [], f"The first test is settled: it is on {show(root)} in all {folds} folds."
+
+
+def notes_on_folds(study: Study, folds: Folds) -> Iterator[str]:
+    if folds.copies:
+        yield SafeNote(
+            f"Found {plural(folds.copies, 'copy', 'copies')} of other rows. Each was held out "
+            "together with its original, so that no row is tested on a tree that has seen it."
+        )
+    if study.options.outline:
+        yield SafeNote(
+            "If the outline was drawn from these same rows, cross-validation flatters it."
+        )
+
+
+def _warnings(study: Study, model: Model, figures: Figures) -> Iterator[str]:
+    lead = figures.lead
+    held_out = lead.evaluation
+    if not model.tree.tested_columns:
+        yield _why_one_leaf(model)
+        return
+    if study.is_an_exercise:
+        if held_out.accuracy < held_out.majority_accuracy:
+            yield "This tree is right less often than always guessing, but so few rows say little."
+        return
+    has_learned_noise = _has_learned_noise(model, figures.usual.evaluation)
+    if has_learned_noise:
+        yield advice(
+            "This tree has learned noise: its {} get {} of their own rows right, but only {} of "
+            "new ones. Use {max_leaf_nodes} for a small tree that holds, or {accurate}.",
+            plural(model.tree.n_leaves, "leaf", "leaves"),
+            show_share(own_accuracy(model), 1),
+            show_share(held_out.accuracy, 1),
+            max_leaf_nodes=8,
+            accurate=True,
+        )
+    if _gives_the_class_away(model, held_out):
+        root = model.column_at(0)
+        warning = "{} gives the class away by itself. If it is known only afterwards, use {ignore}."
+        yield advice(warning, quote(root.name), ignore=root.name)
+        if len(root.values) > _FEW_VALUES:
+            yield advice("If new rows will have other values of it, use {group}.", group=root.name)
+    if lead.column and _is_only_a_drift(figures):
+        yield f"The classes' shares change, so even always guessing does worse {lead.meaning}."
+    elif lead.column:
+        yield advice(
+            "The tree does clearly worse {}, which it leans on. To learn what carries over, use "
+            "{ignore}.",
+            lead.meaning,
+            ignore=lead.column,
+        )
+    elif not has_learned_noise and not _beats_guessing(held_out):
+        if not _ranks_well(held_out):
+            yield "This tree does no better than guessing, as far as these rows can show."
+        elif not is_judged_by_ranking(study, held_out):
+            yield "This tree is not clearly more accurate than guessing, so use it to rank rows."
+
+
+def _is_only_a_drift(figures: Figures) -> bool:
+    """Whether the tree keeps its lead over guessing where it does worse."""
+    there, usual = figures.lead.evaluation, figures.usual.evaluation
+    fall_of_guessing = usual.majority_accuracy - there.majority_accuracy
+    return fall_of_guessing > max(usual.accuracy - there.accuracy - there.error, there.error)
+
+
+def own_accuracy(model: Model) -> float:
+    """On the rows that it learned from."""
+    counts = model.tree.counts
+    is_at_a_leaf = model.tree.feature[counts.node] == LEAF
+    is_right = is_at_a_leaf & (counts.label == model.label[counts.node])
+    return float(counts.count[is_right].sum() / counts.rows[0])
+
+
+def _has_learned_noise(model: Model, held_out: Evaluation) -> bool:
+    """Whether it does clearly worse on held-out rows, and not just for want of more of them."""
+    own = own_accuracy(model)
+    if model.options.searches or own < max(held_out.interval[1], held_out.accuracy + 0.005):
+        return False
+    if not _beats_guessing(held_out) or own - held_out.accuracy > 0.2:
+        return True
+    trials = held_out.trials
+    right = (sum(_right_if_stopped(each, rows) for each in trials) for rows in (10, 40, 160, 640))
+    return max(right) / held_out.rows > held_out.accuracy + held_out.error / 2
+
+
+def _right_if_stopped(trial: Trial, least_rows: int) -> float:
+    """The held-out rows that a fold's tree would get right, had it split no smaller nodes."""
+    (model,) = models_of([trial])
+    tree = model.tree
+    end = np.arange(tree.node_count)
+    for level in tree.levels[1:]:
+        parent = tree.parent[level]
+        is_small = tree.counts.rows[parent] < least_rows * model.schema.weight_of_a_row
+        end[level] = np.where(is_small, end[parent], end[level])
+    return float(trial.weight @ (model.label[end[trial.answers.node]] == trial.truth))
+
+
+def _gives_the_class_away(model: Model, held_out: Evaluation) -> bool:
+    """Whether the root's column alone leaves next to no errors, and that holds on new rows."""
+    tree, counts = model.tree, model.tree.counts
+    goes_on = tree.feature == tree.feature[0]
+    for level in tree.levels[1:]:
+        goes_on[level] &= goes_on[tree.parent[level]]
+    errors = counts.rows - counts.largest
+    left = share(errors[1:][goes_on[tree.parent[1:]] & ~goes_on[1:]].sum(), errors[0])
+    held_out_left = (1 - held_out.accuracy) / (1 - held_out.majority_accuracy or 1)
+    # A few more errors are slips in the column, if the rest of the tree cannot put them right.
+    most = _ERRORS_OF_A_GIVEAWAY if held_out_left < left / 2 else 2 * _ERRORS_OF_A_GIVEAWAY
+    return bool(left <= most and held_out_left < 0.25)
 
 
 def columns_that_matter(model: Model) -> dict[str, float]:
@@ -35,46 +215,15 @@ def columns_that_matter(model: Model) -> dict[str, float]:
     return dict(sorted(shares.items(), key=lambda item: -item[1]))
 
 
-def findings(model: Model, expected: Evaluation | None) -> Iterator[str]:
-    """Sentences for whoever has just fitted the model."""
-    if matter := list(columns_that_matter(model).items())[:_MOST_COLUMNS_NAMED]:
-        listed = ", ".join(f"{show(name)} ({part:.0%})" for name, part in matter)
-        yield f"The columns that matter most, by share of the gain: {listed}."
-    else:
-        yield why_one_leaf(model)
-    if expected is None:
-        return
-    majority = show(model.schema.classes[model.commonest])
-    yield (
-        f"Expect about {expected.accuracy:.1%} right on new rows, by cross-validation. "
-        f"Always guessing {majority} gets {expected.majority_accuracy:.1%}."
-    )
-    if matter and expected.accuracy < expected.majority_accuracy:
-        yield why_worse_than_guessing(model, expected)
-
-
-def why_worse_than_guessing(model: Model, expected: Evaluation) -> str:
-    options, verdict = model.options, "This tree is right less often than always guessing"
-    if expected.interval[1] - expected.interval[0] > 0.25:
-        return f"{verdict}, but so few rows say little."
-    if options.class_weight is not None:
-        return f"{verdict}, as the class weights make it give up some rows to catch others."
-    if options.searches:
-        return f"{verdict}, so use it only to rank rows: its AUC is {expected.auc or 0.5:.2f}."
-    return Message(f"{verdict}: it has learned the noise. Use ", Cure("accurate", True), ".")
-
-
-def why_one_leaf(model: Model) -> str:
-    options = model.options
+def _why_one_leaf(model: Model) -> str:
     if model.tree.counts.present[0] == 1:
         return "The tree is one leaf, as every row has the same class."
-    if options.searches:
-        return Message(
+    if (model.options.outline or "").strip().startswith(("->", "→")):
+        return "The tree is one leaf, as the outline asks."
+    if model.options.searches:
+        return advice(
             "The tree is one leaf, as no test within the limits does better than chance could. "
-            "Check the class column with ",
-            Cure("target"),
-            ", or add rows or columns. To see the best test all the same, name its column with ",
-            Cure("root"),
-            ".",
+            "Check the class column with {target}, or add rows or columns. To see the best test "
+            "all the same, name its column with {root}."
         )
     return "The tree is one leaf: no test divides the rows within the limits, or pruning cut it."

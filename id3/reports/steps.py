@@ -1,19 +1,27 @@
 """The working, as a teacher writes it on the board."""
 
-from collections.abc import Iterable, Iterator, Mapping
+import math
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from functools import cache, partial
 
 import numpy as np
 
-from id3.reports.candidates import Candidate, Detail
-from id3.reports.document import Block, Formula, Fraction, Heading, Line, Table, Term
-from id3.reports.formulas import Terms, chi_square_terms, entropy_terms, impurity_formula
-from id3.reports.working import MOST_CANDIDATES, NodeWork, Stop, Working
+from id3.conditions import Interval
+from id3.gain import TIE, Impurity, error_rate, gini
+from id3.reports.candidates import MOST_BRANCHES, Branch, Candidate, Detail
+from id3.reports.document import Block, Formula, Fraction, Heading, Line, Squared, Table, Term
+from id3.reports.working import MOST_CANDIDATES, ByHand, NodeWork, Stop, Working, rare_values
 from id3.splitting.chooser import Obstacle
+from id3.splitting.significance import ChiSquare
+from id3.support.arrays import Array
 from id3.support.display import abridged, fixed, shorten, show, show_count, show_counts
 from id3.support.errors import Cure, Message, plural
 from id3.support.values import Value
-from id3.training.search import Decision
+from id3.training.search.knapsack import Decision, Offer
 
+_MOST_TERMS = 12
+
+Terms = list[Term]
 _ROUNDING = (
     "The last digit differs from the subtraction as printed, because figures are worked exactly "
     "and rounded only for display."
@@ -38,26 +46,61 @@ def write_up(working: Working, digits: int = 3) -> list[Block]:
 
 
 class Writer:
-    def __init__(self, working: Working, digits: int) -> None:
+    """A value that fewer than `least_rows` rows hold is not named, unless the tree tests it."""
+
+    def __init__(self, working: Working, digits: int, least_rows: float = 0) -> None:
         self.model, self.plan, self.digits = working.model, working.plan, digits
         self.options = working.plan.options
         self.by_ratio = self.options.criterion == "gain_ratio"
+        self._is_private = least_rows > 1
+        self._rare = cache(partial(rare_values, working, least_rows))
         self._said: set[str] = set()
 
     def node(self, work: NodeWork, list_rows: bool = True) -> Iterator[Block]:
         """The result first: the winner, and a table of the gains. Then the arithmetic."""
         yield Heading(" and ".join(work.path) or "All rows", 1)
-        listed = f" ({', '.join(map(str, work.row_numbers))})" * bool(
-            list_rows and work.row_numbers
-        )
-        yield Line([f"{plural(work.rows, 'row')}{listed}: {self._counts(work.counts)}"])
+        rows = plural(work.rows, "row")
+        if list_rows and work.row_numbers:
+            rows += f" ({', '.join(map(str, work.row_numbers))})"
+        yield Line([f"{rows}: {self._counts(work.counts)}"])
         yield Line([self._impurity(work.counts)])
         yield from (Line([sentence]) for sentence in self._outcome(work))
         if work.details or (work.decision and work.decision.offers):
             yield self._standings(work)
             yield from (Line([sentence]) for sentence in self._footnotes(work))
+        if work.by_hand and work.by_hand.branches and not _is_worked_below(work, work.by_hand):
+            yield from self._written_test(work, work.by_hand)
         for attribute, detail in work.details.items():
             yield from self._candidate(work, work.candidates[attribute], detail)
+
+    def verdict_by_hand(self, by_hand: ByHand) -> str:
+        """What was written at a node, and what the learner would have done."""
+        learner = "The search" if self.options.searches else "ID3"
+        if by_hand.column:
+            name = show(by_hand.column.name)
+            gain = self._figure(by_hand.gain)
+            written = f"{name} was chosen by hand, and gains {gain}."
+        elif by_hand.wrong_class:
+            written = "It was made a leaf by hand, but its rows do not give the class written."
+        else:
+            written = "It was made a leaf by hand."
+        rival = by_hand.rival
+        if by_hand.agrees:
+            return (
+                f"{written} {learner} would have {'chosen the same' if rival else 'stopped too'}."
+            )
+        if rival is None:
+            return f"{written} {learner} would have made a leaf here."
+        test = show(rival.column.name)
+        if rival.threshold and rival.threshold.value < math.inf:
+            test += f" <= {rival.threshold}"
+        elif rival.column is by_hand.column:
+            test = f"other branches of {test}"
+        if by_hand.column and abs(rival.gain - by_hand.gain) < TIE:
+            return f"{written} That ties with {test}, which {learner} would have chosen."
+        return (
+            f"{written} {learner} would have chosen {test}, which gains {self._figure(rival.gain)}."
+        )
 
     def _weighted(self, counts: Mapping[Value, float]) -> dict[Value, float]:
         if (weight := self.plan.class_weight) is None:
@@ -76,60 +119,90 @@ class Writer:
 
     def _candidate(self, work: NodeWork, candidate: Candidate, detail: Detail) -> Iterator[Block]:
         yield Heading(f"Split on {show(candidate.column.name)}?", 2)
+        rare = self._rare(candidate.attribute)
         if detail.blanks:
             rows, value = detail.blanks
-            moved = f"The commonest value here is {show(value)}, so it is given to"
-            yield Line([f"{moved} {plural(rows, 'blank row')}."], True)
-        if detail.thresholds:
-            tried = ", ".join(f"{at} ({self._figure(gain)})" for at, gain in detail.thresholds)
-            which = "Thresholds"
-            if len(detail.thresholds) < detail.n_thresholds:
-                which = f"The best {len(detail.thresholds)} of {detail.n_thresholds:,} thresholds"
-            yield Line([f"{which} tried, with gains: {tried}. Taking {candidate.threshold}:"], True)
-        branches = [self.model.named_counts(branch.counts) for branch in detail.branches]
-        for branch, counts in zip(detail.branches, branches):
-            label = shorten(branch.condition.label(10), 200)
-            yield Line([f"{label}: {self._counts(counts)}; ", self._impurity(counts)], True)
-        if hidden := detail.n_branches - len(branches):
-            yield Line([f"and {plural(hidden, 'more value')}, not shown but counted"], True)
-        yield from self._gain(work, candidate, branches, bool(hidden))
-        if chi := detail.chi_square:
-            terms: Terms = (
-                ["…"]
-                if hidden
-                else chi_square_terms([b.counts for b in detail.branches], self.digits)
-            )
-            statistic = Formula(
-                ["chi-square", "=", *terms, "=", self._figure(chi.statistic.item())]
-            )
-            freedom = plural(chi.freedom.item(), "degree")
-            p = self._figure(candidate.p_value)
-            p = f"= {p}" if float(p) else f"< {self._figure(10**-self.digits)}"
-            yield Line([statistic, f", with {freedom} of freedom, so p {p}"], True)
+            moved = f"The commonest value here is {show(value)}, so it"
+            if value in rare or (self._is_private and candidate.threshold):
+                moved = "The commonest value here"
+            yield Line([f"{moved} is given to {plural(rows, 'blank row')}."], True)
+        if detail.thresholds and not self._is_private:
+            yield Line([f"{self._thresholds(detail)} Taking {candidate.threshold}:"], True)
+        shown = [_without(rare, branch, detail.n_branches) for branch in detail.branches]
+        branches = list(filter(None, shown))
+        hidden = detail.n_branches - len(branches)
+        yield from self._arithmetic(work, branches, hidden, candidate.gain)
+        yield from self._adjustments(candidate, branches, sum(self._weighted(work.counts).values()))
+        if detail.chi_square:
+            yield self._chi_square(detail.chi_square, [] if hidden else branches)
 
-    def _gain(
-        self, work: NodeWork, candidate: Candidate, branches: list[dict[Value, float]], more: bool
+    def _written_test(self, work: NodeWork, by_hand: ByHand) -> Iterator[Block]:
+        yield Heading("The test as it was written", 2)
+        branches = by_hand.branches[:MOST_BRANCHES]
+        hidden = len(by_hand.branches) - len(branches)
+        yield from self._arithmetic(work, branches, hidden, by_hand.gain)
+
+    def _thresholds(self, detail: Detail) -> str:
+        tried = ", ".join(f"{at} ({self._figure(gain)})" for at, gain in detail.thresholds)
+        which = "Thresholds"
+        if len(detail.thresholds) < detail.n_thresholds:
+            which = f"The best {len(detail.thresholds)} of {detail.n_thresholds:,} thresholds"
+        return f"{which} tried, with gains: {tried}."
+
+    def _arithmetic(
+        self, work: NodeWork, branches: Sequence[Branch], hidden: int, gain: float
     ) -> Iterator[Block]:
-        figure, total = self._figure, show_count(sum(self._weighted(work.counts).values()))
-        weights = [np.array(list(self._weighted(counts).values())) for counts in branches]
-        sizes = [Fraction(show_count(each.sum()), total) for each in weights]
+        """Each branch's impurity, their weighted average, and the gain."""
+        figure = self._figure
+        total = show_count(sum(self._weighted(work.counts).values()))
         average: Terms = []
-        for size, each in zip(sizes, weights):
-            average += ["+", size, "×", figure(self.plan.impurity(each).item())]
-        before, after = figure(work.impurity), figure(max(work.impurity - candidate.gain, 0))
-        gain, net = figure(candidate.gain), figure(candidate.gain - candidate.charge)
-        yield _item("weighted average", "=", *average[1:], *["+", "…"] * more, "=", after)
-        yield _item("gain", "=", before, "-", after, "=", gain)
-        if figure(float(before) - float(after)) != gain:
+        for branch in branches:
+            label = shorten(branch.condition.label(10), 200)
+            counts = self.model.named_counts(branch.counts)
+            yield Line([f"{label}: {self._counts(counts)}; ", self._impurity(counts)], True)
+            weights = self._weights(branch)
+            size = Fraction(show_count(weights.sum()), total)
+            average += ["+", size, "×", figure(self.plan.impurity(weights).item())]
+        if hidden:
+            yield Line([f"and {plural(hidden, 'more value')}, not shown but counted"], True)
+            average += ["+", "…"]
+        before = figure(work.impurity)
+        after = figure(max(work.impurity - gain, 0))
+        yield _item("weighted average", "=", *average[1:], "=", after)
+        yield _item("gain", "=", before, "-", after, "=", figure(gain))
+        if figure(float(before) - float(after)) != figure(gain):
             yield from (Line([sentence], True) for sentence in self._once(_ROUNDING))
+
+    def _adjustments(
+        self, candidate: Candidate, branches: Sequence[Branch], total: float
+    ) -> Iterator[Block]:
+        """From the gain to what is compared, where that is not the gain."""
+        figure = self._figure
+        net = figure(candidate.gain - candidate.charge)
         if candidate.charge:
-            yield _item("gain less the charge", "=", gain, "-", figure(candidate.charge), "=", net)
+            gain = figure(candidate.gain)
+            charge = figure(candidate.charge)
+            yield _item("gain less the charge", "=", gain, "-", charge, "=", net)
         if self.by_ratio:
+            weights = (self._weights(branch).sum() for branch in branches)
+            sizes = [Fraction(show_count(each), show_count(total)) for each in weights]
             split_info = figure(candidate.split_info)
             yield _item("split information", "=", *entropy_terms(sizes), "=", split_info)
-            yield _item(
-                "gain ratio", "=", Fraction(net, split_info), "=", figure(candidate.net_ratio)
-            )
+            ratio = figure(candidate.net_ratio)
+            yield _item("gain ratio", "=", Fraction(net, split_info), "=", ratio)
+
+    def _weights(self, branch: Branch) -> Array:
+        return np.array(list(self._weighted(self.model.named_counts(branch.counts)).values()))
+
+    def _chi_square(self, chi: ChiSquare, branches: Sequence[Branch]) -> Line:
+        terms: Terms = ["…"]
+        if branches:
+            terms = chi_square_terms([each.counts for each in branches], self.digits)
+        statistic = Formula(["chi-square", "=", *terms, "=", self._figure(chi.statistic.item())])
+        freedom = plural(chi.freedom.item(), "degree")
+        p = self._figure(chi.p_value.item())
+        p = f"= {p}" if float(p) else f"< {self._figure(10**-self.digits)}"
+        return Line([statistic, f", with {freedom} of freedom, so p {p}"], True)
 
     def _standings(self, work: NodeWork) -> Table:
         shown = [each for each in work.ranked() if each.obstacle is not Obstacle.ONE_VALUE]
@@ -150,19 +223,8 @@ class Writer:
             columns["cost of best tree"] = [f"{o.cost:,.1f}" if o else "" for o in tried]
             columns["its leaves"] = [f"{o.leaves:,}" if o else "" for o in tried]
 
-        is_forced = any(each.obstacle is Obstacle.NOT_THE_ROOT for each in work.candidates)
-        won = "asked for" if is_forced else "best"
-
-        def remark(each: Candidate) -> str:
-            if each is work.winner or each.obstacle:
-                return each.obstacle.value if each.obstacle else won
-            if offer := offers.get(each.attribute):
-                return "" if offer.pays else "could be chance"
-            return "tied, but further right" * (each.is_tied and not offers)
-
-        return Table(
-            [[*columns, ""], *zip(*columns.values(), map(remark, shown))], (0, len(columns))
-        )
+        remarks = [_remark(each, work, offers) for each in shown]
+        return Table([[*columns, ""], *zip(*columns.values(), remarks)], (0, len(columns)))
 
     def _footnotes(self, work: NodeWork) -> Iterator[str]:
         if undivided := [
@@ -184,6 +246,10 @@ class Writer:
             yield f"The working of {plural(unworked, 'weaker attribute')} is not shown."
 
     def _outcome(self, work: NodeWork) -> Iterator[str]:
+        if by_hand := work.by_hand:
+            verdict = self.verdict_by_hand(by_hand)
+            yield verdict if by_hand.column else f"Leaf: {show(work.label)}. {verdict}"
+            return
         if work.winner and not work.stop:
             yield " ".join(self._win(work, work.winner))
         if pruned := work.pruning:
@@ -202,13 +268,9 @@ class Writer:
             yield " ".join([f"Leaf: {show(work.label)}.", *self._why_leaf(work)])
 
     def _win(self, work: NodeWork, winner: Candidate) -> Iterator[str]:
-        name, measure = show(winner.column.name), "gain ratio" if self.by_ratio else "gain"
-        if any(each.obstacle is Obstacle.NOT_THE_ROOT for each in work.candidates):
-            greedy = max(work.candidates, key=lambda each: round(each.gain, 9))
-            yield f"{name} is the root that was asked for, and gains {self._figure(winner.gain)}."
-            name_of_best, highest = show(greedy.column.name), self._figure(greedy.gain)
-            yield f"The highest gain is that of {name_of_best}, {highest}."
-        elif work.decision:
+        name = show(winner.column.name)
+        measure = "gain ratio" if self.by_ratio else "gain"
+        if work.decision:
             yield self._search_verdict(name, winner, work.decision)
         else:
             among = ""
@@ -222,7 +284,8 @@ class Writer:
                 yield f"It ties with {_some(tied)}; the tie goes to the leftmost column."
         if not winner.gain:
             yield "It gains nothing yet, but the rows are mixed and a later split may gain."
-        if absent := work.details[winner.attribute].absent:
+        rare = self._rare(winner.attribute)
+        if absent := [each for each in work.details[winner.attribute].absent if each not in rare]:
             yield (
                 f"No rows here have {name} = {_some(absent, ' or ')}, so such an example stops "
                 f"here and gets this node's class, {show(work.label)}."
@@ -237,7 +300,8 @@ class Writer:
         )
 
     def _why_leaf(self, work: NodeWork) -> Iterator[str]:
-        options, obstacles = self.options, {each.obstacle for each in work.candidates}
+        options = self.options
+        obstacles = {each.obstacle for each in work.candidates}
         if work.stop is Stop.PURE:
             yield "The node is pure: all its rows have one class."
         elif work.decision and work.decision.most_leaves == 1:
@@ -249,16 +313,13 @@ class Writer:
         elif obstacles == {Obstacle.ONE_VALUE}:
             yield "No column divides its rows."
         elif work.decision:
-            yield (
-                f"It costs {work.decision.as_leaf:,.1f}, and no tree under it both costs less and "
-                "does better than chance could."
-            )
+            yield "No further test here helps enough to be told apart from chance."
         elif work.stop:
             if Obstacle.SMALL_BRANCH in obstacles:
                 least = show_count(max(limit.least for limit in self.plan.limits))
                 yield f"A split must leave at least {least} rows in each branch."
             if Obstacle.LOW_GAIN in obstacles:
-                net = " after its charge" * options.prune
+                net = " after its charge" if options.prune else ""
                 yield f"No allowed split gains {options.min_gain:g} or more{net}."
             if Obstacle.CHANCE in obstacles:
                 yield f"No allowed split has p at most {options.significance:g}."
@@ -267,8 +328,8 @@ class Writer:
     def _why_this_class(self, work: NodeWork) -> Iterator[str]:
         weights = self._weighted(work.counts)
         top = [label for label, weight in weights.items() if weight == max(weights.values())]
-        if self.model.smoothing and top != [work.label]:
-            yield "This is the likeliest class, once its rows are taken with its parent's."
+        if top[1:] and self.options.searches:
+            yield "The vote is tied, and this class is the likelier above."
         elif top[1:]:
             yield "The vote is tied, and this class sorts first."
         elif work.stop is not Stop.PURE:
@@ -284,6 +345,41 @@ class Writer:
         return fixed(number, self.digits)
 
 
+def _remark(candidate: Candidate, work: NodeWork, offers: Mapping[int, Offer]) -> str:
+    if by_hand := work.by_hand:
+        marks = {"by hand": candidate.column is by_hand.column, "best": candidate is by_hand.rival}
+        if any(marks.values()):
+            return ", ".join(filter(marks.get, marks))
+    if candidate.obstacle:
+        return candidate.obstacle.value
+    if candidate is work.winner:
+        return "best"
+    if offer := offers.get(candidate.attribute):
+        return "" if offer.pays else "could be chance"
+    return "tied, but further right" if candidate.is_tied and not offers else ""
+
+
+def _is_worked_below(work: NodeWork, by_hand: ByHand) -> bool:
+    """Whether the written test is its column's best, whose arithmetic is shown in any case."""
+    detail = work.details.get(work.winner.attribute) if work.winner else None
+    written = [each.counts for each in by_hand.branches]
+    return detail is not None and written == [each.counts for each in detail.branches]
+
+
+def _without(rare: Collection[Value], branch: Branch, n_branches: int) -> Branch | None:
+    """The branch with its rare values unnamed. One of many, for a rare value alone, is left out."""
+    condition = branch.condition
+    if isinstance(condition, Interval):
+        return branch
+    named = tuple(value for value in condition.values if value not in rare)
+    if len(named) == len(condition.values):
+        return branch
+    if not named and n_branches > 2:
+        return None
+    others = plural(len(condition.values) - len(named), "rare value")
+    return branch._replace(condition=condition._replace(values=(*named, f"({others})")))
+
+
 def _item(*terms: Term) -> Line:
     return Line([Formula(terms)], True)
 
@@ -291,3 +387,43 @@ def _item(*terms: Term) -> Line:
 def _some(values: Iterable[Value], between: str = ", ") -> str:
     shown = [abridged(show(value)) for value in values]
     return between.join(shown[:10]) + (f" and {len(shown) - 10:,} more" if shown[10:] else "")
+
+
+def impurity_formula(counts: Sequence[float], impurity: Impurity, digits: int) -> Formula:
+    """Such as H = -(9/14) log2(9/14) - (5/14) log2(5/14) = 0.940."""
+    terms: Terms
+    if impurity is error_rate:
+        terms = ["error", "=", "1", "-", Fraction(show_count(max(counts)), show_count(sum(counts)))]
+    elif impurity is gini:
+        terms = ["Gini", "=", "1", *_subtracted([[Squared([p])] for p in shares(counts)])]
+    else:
+        terms = ["H", "=", *entropy_terms(shares(counts))]
+    return Formula([*terms, "=", fixed(impurity(np.array(counts)).item(), digits)])
+
+
+def shares(counts: Sequence[float]) -> list[Fraction]:
+    return [Fraction(show_count(count), show_count(sum(counts))) for count in counts]
+
+
+def entropy_terms(parts: Sequence[Fraction]) -> Terms:
+    return _subtracted([[p, "log2", p] for p in parts])
+
+
+def chi_square_terms(branches: Sequence[dict[int, float]], digits: int) -> Terms:
+    """(observed - expected)² / expected for each branch and class."""
+    classes = sorted({label for counts in branches for label in counts})
+    observed = np.array([[counts.get(label, 0) for label in classes] for counts in branches])
+    expected = np.outer(observed.sum(axis=1), observed.sum(axis=0)) / observed.sum()
+    terms: Terms = []
+    for o, e in list(zip(observed.flat, expected.flat))[:_MOST_TERMS]:
+        terms += ["+", Fraction(Squared([show_count(o), "-", fixed(e, digits)]), fixed(e, digits))]
+    if observed.size > _MOST_TERMS:
+        terms += ["+", "…"]
+    return terms[1:]
+
+
+def _subtracted(parts: Sequence[Terms]) -> Terms:
+    terms = [term for part in parts[:_MOST_TERMS] for term in ("-", *part)]
+    if len(parts) > _MOST_TERMS:
+        terms += ["-", "…"]
+    return terms

@@ -1,23 +1,30 @@
 """The gain table and the summary of a fit, for people and as JSON."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
+from id3.export.labels import apart_in_a_list
 from id3.gain import entropy
 from id3.model import Model
 from id3.options import Options
 from id3.reports.document import Block, Line, Table
-from id3.reports.evaluation import Evaluation
-from id3.reports.expectation import columns_that_matter, findings
+from id3.reports.expectation import Expectation, columns_that_matter
 from id3.reports.working import Working
-from id3.schema import Column, Kind, Schema
-from id3.support.display import abridged, fixed, shorten, show, show_counts
-from id3.support.errors import Cure, Message, plural
+from id3.schema import Column, Kind, Reason, Schema
+from id3.support.display import abridged, fixed, shorten, show, show_counts, show_share
+from id3.support.errors import advice, plural, quote
 from id3.tree import LEAF
 
 _NAMES_OF_COUNTS = ("count", "counts", "freq", "instances")
 _MANY_CATEGORIES = 50
 _MOST_COLUMNS_LISTED = 30
+_MOST_COLUMNS_NAMED = 5
+_TIMES = {
+    "date": "dates",
+    "datetime": "dates and times",
+    "time": "times of day",
+    "duration": "durations",
+}
 
 
 def gains_as_data(working: Working) -> dict[str, Any]:
@@ -47,7 +54,8 @@ def gains_as_data(working: Working) -> dict[str, Any]:
 
 def describe_gains(working: Working, digits: int) -> list[Block]:
     work, measure = working.nodes[0], working.model.impurity_name
-    ranked, in_bits = work.ranked(), working.plan.impurity is entropy
+    ranked = work.ranked()
+    in_bits = working.plan.impurity is entropy
     figures = {
         "gain": [each.gain for each in ranked],
         f"{measure} after": [max(work.impurity - each.gain, 0) for each in ranked],
@@ -65,15 +73,17 @@ def describe_gains(working: Working, digits: int) -> list[Block]:
         columns["threshold"] = [str(each.threshold or "") for each in ranked]
     where = f" where {' and '.join(work.path)}" if work.path else ""
     size = f"{plural(work.rows, 'row')} ({show_counts(work.counts)})"
+    unit = " bits" if in_bits else ""
     return [
         Line([f"{working.model.schema.target}{where}: {size}"]),
-        Line([f"{measure} {fixed(work.impurity, digits)}" + " bits" * in_bits]),
+        Line([f"{measure} {fixed(work.impurity, digits)}{unit}"]),
         Table([list(columns), *zip(*columns.values())]),
     ]
 
 
-def fit_as_data(model: Model, expected: Evaluation | None) -> dict[str, Any]:
+def fit_as_data(model: Model, expected: Expectation) -> dict[str, Any]:
     tree, schema = model.tree, model.schema
+    held_out = expected.lead and expected.lead.evaluation
     return {
         "target": schema.target,
         "rows": tree.counts.rows.item(0),
@@ -85,31 +95,64 @@ def fit_as_data(model: Model, expected: Evaluation | None) -> dict[str, Any]:
         "split": model.split,
         "classes": schema.classes,
         "columns": {column.name: column.kind for column in schema.columns},
-        "expected_accuracy": expected and expected.accuracy,
-        "majority_accuracy": expected and expected.majority_accuracy,
+        "expected_accuracy": held_out and held_out.accuracy,
+        "expected_auc": held_out and held_out.auc,
+        "majority_accuracy": held_out and held_out.majority_accuracy,
+        "held_out": expected.lead and expected.lead.column,
+        "shuffled_accuracy": expected.other and expected.other.evaluation.accuracy,
+        "rivals": list(expected.rivals),
         "importances": columns_that_matter(model),
     }
 
 
-def describe_fit(model: Model, expected: Evaluation | None) -> Iterator[Block]:
-    schema, rows = model.schema, plural(model.tree.counts.rows[0], "row")
-    yield Line([f"Learned {schema.target} from {rows}: {describe_size(model)}."])
+def describe_fit(model: Model, expected: Expectation) -> Iterator[Block]:
+    rows = plural(model.tree.counts.rows[0], "row")
+    yield Line([f"Learned {model.schema.target} from {rows}: {describe_size(model)}."])
+    yield from (Line([warning]) for warning in expected.warnings)
     if model.options.split == "auto":
         other = "binary" if model.split == "multiway" else "multiway"
         yield Line([f"Chose {model.split} splits over {other} by cross-validation."])
-    columns = schema.columns
-    if len(columns) > _MOST_COLUMNS_LISTED:
-        for what, names in _by_kind(columns).items():
-            more = f" and {len(names) - 10:,} more" if names[10:] else ""
-            yield Line(
-                [f"{plural(len(names), 'column')} ", what, f": {', '.join(names[:10])}{more}"]
-            )
-    else:
-        yield Table(
-            [["column", "read as"], *([abridged(c.name), describe_column(c)] for c in columns)],
-            (0, 1),
+    yield from _how_they_were_read(model.schema.columns)
+    yield from (Line([sentence]) for sentence in _findings(model, expected))
+
+
+def _how_they_were_read(columns: Sequence[Column]) -> Iterator[Block]:
+    """One by one or, if there are many, by kind."""
+    if len(columns) <= _MOST_COLUMNS_LISTED:
+        lines = ([abridged(each.name), describe_column(each)] for each in columns)
+        yield Table([["column", "read as"], *lines], (0, 1))
+        return
+    by_kind: dict[str, list[str]] = {}
+    for column in columns:
+        kind = "read as categories" if column.values else describe_column(column)
+        by_kind.setdefault(kind, []).append(column.name)
+    for kind, names in by_kind.items():
+        more = f" and {len(names) - 10:,} more" if names[10:] else ""
+        yield Line([f"{plural(len(names), 'column')} {kind}: {', '.join(names[:10])}{more}"])
+
+
+def _findings(model: Model, expected: Expectation) -> Iterator[str]:
+    if matter := list(columns_that_matter(model).items())[:_MOST_COLUMNS_NAMED]:
+        listed = ", ".join(f"{show(name)} ({show_share(part, 0)})" for name, part in matter)
+        yield f"The columns that matter most, by share of the gain: {listed}."
+    if expected.settled:
+        yield expected.settled
+    if expected.by_ranking and expected.ranking:
+        yield expected.ranking
+    if lead := expected.lead:
+        held_out = lead.evaluation
+        yield (
+            f"Expect about {show_share(held_out.accuracy, 1)} right {lead.meaning}, {lead.method}. "
+            f"Always guessing {show(held_out.commonest)} gets "
+            f"{show_share(held_out.majority_accuracy, 1)}."
         )
-    yield from (Line([sentence]) for sentence in findings(model, expected))
+    if lead and expected.other:
+        low, high = (show_share(each, 0) for each in lead.evaluation.interval)
+        yield f"Such rows are right or wrong together, so the true figure may be {low} to {high}."
+        yield (
+            f"Rows held out at random give {show_share(expected.other.evaluation.accuracy, 1)}, "
+            f"which holds only for more rows with the same values of {quote(lead.column)}."
+        )
 
 
 def describe_size(model: Model) -> str:
@@ -119,45 +162,41 @@ def describe_size(model: Model) -> str:
 
 
 def describe_column(column: Column) -> str:
+    if column.reason is Reason.GROUP:
+        return "left out: groups the rows"
     if column.left_out:
         return "left out: " + ("an identifier" if column.kind is Kind.IDENTIFIER else "ignored")
+    stated_in = column.notation.unit or column.notation.zone
+    unit = f", in {stated_in}" if stated_in else ""
     if column.kind is Kind.NUMERIC:
-        unit = f", in {column.notation.unit}" if column.notation.unit else ""
-        kinds = {"date": "dates", "datetime": "dates and times", "time": "times of day"}
-        return f"{kinds.get(column.notation.time, 'numeric')}{unit}, split at thresholds"
-    if column.values in ((), (None,)):
-        return "blank, or categories too rare to tell apart"
-    values = (" < " if column.ordered else ", ").join(
-        shorten(show(v), 20) for v in column.values[:5]
-    )
-    more = ", …" if column.values[5:] else ""
-    return f"{plural(len(column.values), 'category', 'categories')}: {values}{more}"
+        return f"{_TIMES.get(column.notation.time, 'numeric')}{unit}, split at thresholds"
+    values = [value for value in column.values if value is not None or column.has_blanks]
+    count = plural(len(values) + column.pooled, "category", "categories")
+    if values in ([], [None]):
+        return f"{count}, too rare to tell apart" if column.pooled else "blank"
+    rare = f" ({column.pooled:,} rare ones pooled)" if column.pooled else ""
+    names = (shorten(show(value), 20) for value in values[:5])
+    listed = (" < " if column.ordered else ", ").join(map(apart_in_a_list, names))
+    more = ", …" if values[5:] else ""
+    return f"{count}{unit}{rare}: {listed}{more}"
 
 
 def column_notes(schema: Schema, options: Options) -> Iterator[str]:
     """A warning for each column whose gain may be high for a wrong reason."""
     for column in schema.columns:
         if column.name.lower() in _NAMES_OF_COUNTS and column.kind in (Kind.NUMERIC, Kind.NUMBERED):
-            yield Message(
-                f"Took {column.name} as an attribute. If it says how many rows each line stands "
-                "for, use ",
-                Cure("weight", column.name),
-                ".",
+            yield advice(
+                "Took {} as an attribute. If it says how many rows each line stands for, use "
+                "{weight}.",
+                column.name,
+                weight=column.name,
             )
         if len(column.values) > _MANY_CATEGORIES and not options.searches:
-            yield Message(
-                f"{column.name} has {len(column.values):,} categories, which makes its gain high "
-                "by chance. ",
-                Cure("accurate", True),
-                " allows for that, and ",
-                Cure("ignore", column.name),
-                " leaves it out.",
+            yield advice(
+                "{} has {} categories, which makes its gain high by chance. {accurate} allows for "
+                "that, and {ignore} leaves it out.",
+                column.name,
+                f"{len(column.values):,}",
+                accurate=True,
+                ignore=column.name,
             )
-
-
-def _by_kind(columns: tuple[Column, ...]) -> dict[str, list[str]]:
-    groups: dict[str, list[str]] = {}
-    for column in columns:
-        what = describe_column(column) if not column.values else "read as categories"
-        groups.setdefault(what, []).append(column.name)
-    return groups

@@ -1,27 +1,32 @@
 """The working of a gain table or a whole tree, node by node, as records with no formatting."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from enum import Enum
 
 import numpy as np
 
 from id3.builder import is_leaf
-from id3.conditions import conditions_to
+from id3.columns.raw import LabelledRows
+from id3.conditions import OneOf, condition_into, conditions_to
 from id3.counting.memory import MemoryRows
 from id3.counting.nodes import Nodes
+from id3.gain import TIE
 from id3.model import Model
 from id3.options import Options
-from id3.reading.where import Selection
-from id3.reports.candidates import Candidate, Detail, Record
+from id3.reports.candidates import Branch, Candidate, Detail, Rematch
+from id3.reports.where import Selection
+from id3.schema import Column
 from id3.splitting.plan import Plan
 from id3.support.arrays import Array
+from id3.support.display import show
 from id3.support.errors import Cure, InputError
+from id3.support.spelling import folded
 from id3.support.values import Value
 from id3.tables.dataset import Dataset
-from id3.tables.raw import LabelledRows
 from id3.training.fitting import Fit, fit_nodes, prepare, train
-from id3.training.search import Decision
-from id3.tree import ClassCounts
+from id3.training.search.knapsack import Decision
+from id3.tree import ClassCounts, Tree
 
 MOST_NODES = 60
 MOST_CANDIDATES = 60
@@ -43,6 +48,18 @@ class Pruned:
     leaves: int  # below the node before pruning
 
 
+@dataclass(frozen=True)
+class ByHand:
+    """A test or a leaf that an outline wrote, beside what the learner would have made."""
+
+    rival: Candidate | None  # the learner's choice, unless that is a leaf
+    agrees: bool
+    column: Column | None = None  # that is tested
+    gain: float = 0.0
+    branches: Sequence[Branch] = ()
+    wrong_class: bool = False  # a leaf was written with another class than its rows give
+
+
 @dataclass
 class NodeWork:
     node: int
@@ -58,6 +75,7 @@ class NodeWork:
     stop: Stop | None = None
     pruning: Pruned | None = None
     decision: Decision | None = None  # of a search
+    by_hand: ByHand | None = None
 
     @property
     def rows(self) -> float:
@@ -73,44 +91,55 @@ class NodeWork:
         )
 
     def read(
-        self, record: Record, position: int, most_details: int, tested: str | None = None
+        self, rematch: Rematch, position: int, most_details: int, tested: Column | None = None
     ) -> None:
-        """`tested` names the column that won, if that need not be the one of the highest score."""
-        self.candidates = record.candidates(position)
-        self.average_gain = record.average_gain(position)
-        self.winner = next(
-            (
-                c
-                for c in self.candidates
-                if (c.column.name == tested if self.decision else c.is_best)
-            ),
-            None,
-        )
+        """`tested` is the column that won, if that need not be the one of the highest score."""
+        self.candidates = rematch.candidates(position)
+        self.average_gain = rematch.average_gain(position)
+        self.winner = self.candidate_for(tested) if tested else self.best
         dividing = [each for each in self.ranked() if each.split_info or each.is_best]
         dividing.sort(key=lambda each: each is not self.winner)
-        self.details = {c.attribute: record.detail(c, position) for c in dividing[:most_details]}
+        self.details = {c.attribute: rematch.detail(c, position) for c in dividing[:most_details]}
+
+    @property
+    def best(self) -> Candidate | None:
+        return next((each for each in self.candidates if each.is_best), None)
+
+    def candidate_for(self, column: Column) -> Candidate | None:
+        return next((each for each in self.candidates if each.column is column), None)
 
 
 @dataclass(frozen=True)
 class Working:
-    model: Model
-    plan: Plan
+    fit: Fit
+    dataset: Dataset  # the whole table
     nodes: list[NodeWork]  # in reading order
     depth_shown: int | None = None  # set if the tree goes deeper
+
+    @property
+    def model(self) -> Model:
+        return self.fit.model
+
+    @property
+    def plan(self) -> Plan:
+        return self.fit.plan
 
 
 def work_out_gains(
     dataset: Dataset, options: Options, where: Selection | None = None, detailed: bool = False
 ) -> Working:
     """One node's contest, held even if the node is pure."""
-    root, plan, dataset, path = _start(dataset, options, None, where)
-    stump = fit_nodes(root, dataset.schema, replace(plan, max_depth=root.depth, root=None), None)
+    root, plan, part, path = _start(dataset, options.unaided, None, where)
+    stump = fit_nodes(root, dataset.schema, replace(plan, max_depth=root.depth), None)
     work = _begin(stump.model, 0, path)
-    if len(dataset.label) <= MOST_ROWS_LISTED:
-        work.row_numbers = (dataset.table_rows + 1).tolist()
-    work.read(_record(root, plan, dataset), 0, MOST_CANDIDATES if detailed else 0)
-    work.stop = Stop.PURE if len(work.counts) == 1 else None if work.winner else Stop.NO_TEST
-    return Working(stump.model, plan, [work])
+    if len(part.label) <= MOST_ROWS_LISTED:
+        work.row_numbers = (part.table_rows + 1).tolist()
+    work.read(_rematch(root, stump.plan), 0, MOST_CANDIDATES if detailed else 0)
+    if len(work.counts) == 1:
+        work.stop = Stop.PURE
+    elif not work.winner:
+        work.stop = Stop.NO_TEST
+    return Working(stump, dataset, [work])
 
 
 def work_out_tree(
@@ -121,15 +150,17 @@ def work_out_tree(
     depth: int | None = None,
     most_nodes: int = MOST_NODES,
     most_details: int | None = None,
+    fitted: Fit | None = None,
 ) -> Working:
     """The tree's working down to `depth`: by default, as deep as `most_nodes` nodes allow.
 
-    `most_details` is shared among the tests; each shows its best candidates in full.
+    `most_details` is shared among the tests; each shows its best candidates in full. `fitted` is
+    the whole table's fit, if it is at hand.
     """
-    if where and (options.searches or validation is not None):
+    if where and (options.searches or options.outline or validation is not None):
         return _part_of_the_whole(dataset, options, validation, where, depth or 0)
-    root, plan, dataset, path = _start(dataset, options, validation, where)
-    fitted = fit_nodes(root, dataset.schema, plan, validation)
+    root, plan, part, path = _start(dataset, options, validation, where)
+    fitted = fitted or fit_nodes(root, dataset.schema, plan, validation)
     tree = fitted.model.tree
     if depth is None:
         depth = 0 if where else tree.depth_within(most_nodes)
@@ -137,24 +168,35 @@ def work_out_tree(
     works = [_begin(fitted.model, node, path) for node in range(levels[-1].stop)]
     _add_verdicts(works, fitted)
 
-    # Keeping every contest of the fit would take as much memory as the rows, at each level. So
-    # the rows are sent down the finished tree, and the contests to be shown are held again.
     n_tests = max(sum(bool(tree.children(work.node)) for work in works), 1)
     details_each = int(np.clip((most_details or np.inf) / n_tests, 3, MOST_CANDIDATES))
-    rows = dataset.table_rows
+    _hold_contests(works, fitted, part, root.depth, details_each)
+    _add_choices_by_hand(works, fitted, dataset)
+    in_order = sorted(works, key=lambda work: tree.leaves_before.item(work.node))
+    cut_at = len(levels) - 1 if len(levels) < len(tree.levels) else None
+    return Working(fitted, dataset, in_order, cut_at)
+
+
+def _hold_contests(
+    works: list[NodeWork], fitted: Fit, dataset: Dataset, root_depth: int, most_details: int
+) -> None:
+    """Send the rows down the finished tree, and hold again the contests that are to be shown.
+
+    Keeping every contest of the fit would take as much memory as the rows, at each level.
+    """
+    tree = fitted.model.tree
     reached = tree.descend(dataset.cells(tree.tested_columns))
     for depth, level in reversed(list(enumerate(tree.levels))):
         here = (reached >= level.start).nonzero()[0]
-        if depth < len(levels):
-            counts, node = tree.counts.run(level.start, level.stop), reached[here] - level.start
-            nodes = _nodes(dataset.take(here), node, counts, root.depth + depth)
-            _read_level(works[level], nodes, fitted, dataset, details_each)
+        if level.stop <= len(works):
+            node = reached[here] - level.start
+            counts = tree.counts.run(level.start, level.stop)
+            nodes = _nodes(dataset.take(here), node, counts, root_depth + depth)
+            _read_level(works[level], nodes, fitted, most_details)
             for position in (np.bincount(node) <= MOST_ROWS_LISTED).nonzero()[0].tolist():
-                works[level][position].row_numbers = (rows[here[node == position]] + 1).tolist()
+                rows = dataset.table_rows[here[node == position]]
+                works[level.start + position].row_numbers = (rows + 1).tolist()
         reached[here] = tree.parent[reached[here]]
-    in_order = sorted(works, key=lambda work: tree.path(work.node))
-    cut_at = len(levels) - 1 if len(levels) < len(tree.levels) else None
-    return Working(fitted.model, plan, in_order, cut_at)
 
 
 def _part_of_the_whole(
@@ -165,8 +207,10 @@ def _part_of_the_whole(
     depth: int,
 ) -> Working:
     """These options weigh the whole tree, so `where` must pick one of its nodes."""
-    tree, part = train(dataset, options, validation).tree, _part(dataset, options, where)
-    ends, size = tree.descend(part.cells(tree.tested_columns)), part.class_counts().rows.item()
+    tree = train(dataset, options, validation).tree
+    part = _part(dataset, options, where)
+    ends = tree.descend(part.cells(tree.tested_columns))
+    size = part.class_counts().rows.item()
     common = set.intersection(*(set(tree.path(end)) for end in np.unique(ends).tolist()))
     if not np.isclose(tree.counts.rows[top := max(common)], size):
         raise InputError(
@@ -183,17 +227,17 @@ def _start(
     dataset: Dataset, options: Options, validation: LabelledRows | None, where: Selection | None
 ) -> tuple[Nodes, Plan, Dataset, list[str]]:
     """The node that `where` picks, under the whole table's plan; its rows, and its path."""
-    root, plan = prepare(dataset, options, validation)
+    root, plan = prepare(dataset, options.unaided if where else options, validation)
     if not where:
         return root, plan, dataset.to_learn_from(options), []
     if isinstance(options.class_weight, str) and plan.class_weight is not None:
         # It is the whole table that is balanced, and not this part of it.
         weights = dict(zip(dataset.schema.classes, plan.class_weight.tolist()))
-        plan = replace(plan, options=replace(options, class_weight=weights))
-    part, depth = _part(dataset, options, where), len(where.path)
+        plan = replace(plan, options=replace(plan.options, class_weight=weights))
+    part = _part(dataset, options, where)
+    depth = len(where.path)
     node = _nodes(part, np.zeros(len(part.label), np.intp), part.class_counts(), depth)
-    deepest = None if plan.max_depth is None else max(plan.max_depth, depth)
-    return node, replace(plan, root=None, max_depth=deepest), part, where.path
+    return node, plan, part, where.path
 
 
 def _part(dataset: Dataset, options: Options, where: Selection) -> Dataset:
@@ -206,14 +250,15 @@ def _nodes(dataset: Dataset, node: Array, counts: ClassCounts, depth: int) -> No
 
     def rows_at(place: Array) -> MemoryRows:
         rows = np.isin(node, place).nonzero()[0]
-        part, at = dataset.take(rows), place.searchsorted(node[rows])
+        part = dataset.take(rows)
+        at = place.searchsorted(node[rows])
         return MemoryRows(part.attributes, part.codes, part.label, part.weight, at, len(place))
 
     return Nodes(counts, depth, np.arange(len(counts.present)), rows_at)
 
 
-def _record(nodes: Nodes, plan: Plan, dataset: Dataset) -> Record:
-    return Record(nodes, replace(plan, keeps_working=True), dataset.schema)
+def _rematch(nodes: Nodes, plan: Plan) -> Rematch:
+    return Rematch(nodes, replace(plan, keeps_working=True))
 
 
 def _begin(model: Model, node: int, path: list[str]) -> NodeWork:
@@ -222,21 +267,65 @@ def _begin(model: Model, node: int, path: list[str]) -> NodeWork:
     return NodeWork(node, path + conditions, model.counts_at(node), impurity, model.class_at(node))
 
 
-def _read_level(
-    works: list[NodeWork], nodes: Nodes, fitted: Fit, dataset: Dataset, most_details: int
-) -> None:
+def _read_level(works: list[NodeWork], nodes: Nodes, fitted: Fit, most_details: int) -> None:
     model, plan = fitted.model, fitted.plan
     stopped = is_leaf(nodes, plan)
     for position in stopped.nonzero()[0].tolist():
-        at_limit = Stop.MAX_DEPTH if nodes.depth == plan.max_depth else Stop.MIN_SAMPLES_SPLIT
+        at_limit = Stop.MAX_DEPTH if nodes.depth >= plan.max_depth else Stop.MIN_SAMPLES_SPLIT
         works[position].stop = Stop.PURE if len(works[position].counts) == 1 else at_limit
     if nodes := nodes.without(stopped):
-        record = _record(nodes, plan, dataset)
-        for position, work in enumerate(works[place] for place in nodes.place):
-            tested = model.column_at(work.node).name if model.tree.children(work.node) else None
-            # A search's leaves have candidates too, but nobody needs their arithmetic.
-            work.read(record, position, most_details if tested or not work.decision else 0, tested)
+        rematch = _rematch(nodes, plan)
+        for position, place in enumerate(nodes.place):
+            work = works[place]
+            if model.tree.children(work.node):
+                work.read(rematch, position, most_details, model.column_at(work.node))
+            elif work.decision:  # a search's leaf has candidates, but nobody needs the arithmetic
+                work.read(rematch, position, 0)
+                work.winner = None
+            else:
+                work.read(rematch, position, most_details)
             work.stop = None if work.winner else Stop.NO_TEST
+
+
+def _add_choices_by_hand(works: list[NodeWork], fitted: Fit, dataset: Dataset) -> None:
+    by_hand = [work for work in works if fitted.is_written(work.node)]
+    if not by_hand:
+        return
+    model, tree = fitted.model, fitted.model.tree
+    # A search may pass over the highest gain, so its own tree says what it would have chosen.
+    unaided = train(dataset, model.options.unaided) if fitted.decisions else None
+    counterpart = _counterparts(tree, unaided.tree) if unaided else {}
+    for work in by_hand:
+        rival = work.best
+        if unaided and (same := counterpart.get(work.node)) is not None:
+            rival = None
+            if unaided.tree.children(same):
+                rival = work.candidate_for(unaided.column_at(same))
+        children = tree.children(work.node)
+        if not children:
+            written = fitted.written.get(work.node)
+            answer = folded(written.line.answer) if written else ""
+            is_wrong = bool(answer) and not answer.startswith(folded(show(work.label)))
+            work.by_hand = ByHand(rival, rival is None, wrong_class=is_wrong)
+            work.winner = None
+            continue
+        column = model.column_at(work.node)
+        gain = model.gain.item(work.node)
+        agrees = rival is not None and rival.column is column and abs(rival.gain - gain) < TIE
+        branches = [Branch(condition_into(model, each), tree.counts.of(each)) for each in children]
+        work.by_hand = ByHand(rival, agrees, column, gain, branches)
+
+
+def _counterparts(tree: Tree, other: Tree) -> dict[int, int]:
+    """For each node that the same tests lead to in both trees, its number in the other."""
+    pairs = [(0, 0)]
+    for node, same in pairs:  # the list grows as it is read
+        ours = tree.children(node)
+        theirs = other.children(same)
+        has_same_rows = list(map(tree.counts.of, ours)) == list(map(other.counts.of, theirs))
+        if has_same_rows and tree.feature[node] == other.feature[same]:
+            pairs += zip(ours, theirs)
+    return dict(pairs)
 
 
 def _add_verdicts(works: list[NodeWork], fitted: Fit) -> None:
@@ -249,3 +338,18 @@ def _add_verdicts(works: list[NodeWork], fitted: Fit) -> None:
                 work.pruning = Pruned(
                     as_leaf, as_subtree, cut, fitted.grown.leaves_below.item(node)
                 )
+
+
+def rare_values(working: Working, least_rows: float, attribute: int) -> set[Value]:
+    """The values of a column that fewer rows hold, and that no branch of the tree names."""
+    dataset, tree = working.dataset, working.model.tree
+    if least_rows <= 1 or dataset.attributes.is_numeric[attribute]:
+        return set()
+    index = dataset.attributes.column[attribute]
+    values = dataset.schema.columns[index].values
+    rows = np.bincount(dataset.codes[attribute], None, len(values))
+    rare = {value for value, held in zip(values, rows.tolist()) if held < least_rows}
+    for child in (tree.feature[tree.parent[1:]] == index).nonzero()[0].tolist():
+        if isinstance(condition := condition_into(working.model, child + 1), OneOf):
+            rare.difference_update(condition.values)
+    return rare - {None}

@@ -1,18 +1,20 @@
 """Every attribute's best test at every node of a batch: counted, and scored by its kind."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cached_property
 
 import numpy as np
 
 from id3.counting.branches import Tests
-from id3.counting.counts import Cells, Grid
+from id3.counting.counts import Attributes, Cells, Grid
 from id3.counting.nodes import Nodes
-from id3.splitting import blanks, groups, multiway, significance, thresholds
+from id3.gain import TIE
+from id3.splitting import groups, multiway, significance, thresholds
+from id3.splitting.multiway import BranchOf, Scores
 from id3.splitting.plan import Plan
-from id3.splitting.scores import Scores
-from id3.support.arrays import Array
+from id3.support.arrays import Array, first_largest, run_starts
 from id3.support.threads import thread_map
+from id3.tree import MISSING, ClassCounts
 
 _GRID_CELLS_PER_SORTED_CELL = 20  # in the same time
 
@@ -20,8 +22,10 @@ _GRID_CELLS_PER_SORTED_CELL = 20  # in the same time
 class Candidates:
     """The Scores of every job, put back in the table's order: [attribute, node]."""
 
-    def __init__(self, parts: list[Scores], n_nodes: int, plan: Plan) -> None:
-        self._parts, self._n_nodes, self._attributes = parts, n_nodes, plan.attributes
+    def __init__(self, parts: list[Scores], nodes: Nodes, plan: Plan) -> None:
+        self._parts = parts
+        self._nodes = nodes
+        self._plan = plan
         self.gain = self._whole(lambda part: part.gain, float)
         self.divides = self._whole(lambda part: part.divides, bool)
 
@@ -43,28 +47,41 @@ class Candidates:
 
     def tests(self, node: Array, attribute: Array) -> Tests:
         """The tests that these attributes offer at these nodes."""
-        threshold, joins, n_cuts = None, [], np.zeros(len(node), np.intp)
-        for part in self._parts:
-            if part.threshold is None and not part.joins:
-                continue
-            test, position = (attribute[:, None] == part.attributes).nonzero()
-            pair = position * self._n_nodes + node[test]
-            if part.n_cuts is not None:
-                n_cuts[test] = part.n_cuts[pair]
-            if part.threshold is not None and len(test):
+        threshold, joins = None, []
+        for part, test, pair in self._scores_of(node, attribute):
+            if part.threshold is not None:
                 threshold = np.full((2, len(node)), -1) if threshold is None else threshold
                 threshold[:, test] = part.threshold[:, pair]
-            for joins_of in part.joins if len(test) else ():
+            for joins_of in part.joins:
                 entry, answer, branch = joins_of(pair)
-                joins += [(test[entry], answer, branch)] * bool(len(entry))
+                if len(entry):
+                    joins.append((test[entry], answer, branch))
+        n_cuts = self.n_cuts[attribute, node] if self._plan.charges else np.zeros_like(node)
         joined = np.hstack(joins) if joins else None
-        return Tests(self._attributes, node, attribute, n_cuts, threshold, joined)
+        return Tests(self._plan.attributes, node, attribute, n_cuts, threshold, joined)
+
+    def _scores_of(self, node: Array, attribute: Array) -> Iterator[tuple[Scores, Array, Array]]:
+        """Where the tests are described, with their positions and their pairs there."""
+        plan = self._plan
+        if plan.most_bins:
+            is_binned = plan.attributes.is_numeric & (plan.attributes.width > plan.most_bins + 1)
+            if len(test := is_binned[attribute].nonzero()[0]):
+                exact = self._nodes.rows.cells_of(node[test], attribute[test])
+                # Each pair has an attribute of its own, as if all were at one node.
+                one_node = self._nodes.counts.run(0, 1)
+                yield score_cells(exact, one_node, plan), test, np.arange(len(test))
+                attribute = np.where(is_binned[attribute], -1, attribute)
+        for part in self._parts:
+            if part.threshold is not None or part.joins:
+                test, position = (attribute[:, None] == part.attributes).nonzero()
+                if len(test):
+                    yield part, test, position * len(self._nodes) + node[test]
 
     def _whole(self, figure: Callable[[Scores], Array | None], dtype: type) -> Array:
-        whole: Array = np.zeros((len(self._attributes), self._n_nodes), dtype)
+        whole: Array = np.zeros((len(self._plan.attributes), len(self._nodes)), dtype)
         for part in self._parts:
             if (some := figure(part)) is not None:
-                whole[part.attributes] = some.reshape(-1, self._n_nodes)
+                whole[part.attributes] = some.reshape(-1, len(self._nodes))
         return whole
 
 
@@ -72,35 +89,65 @@ def score_attributes(nodes: Nodes, plan: Plan) -> Candidates:
     """Count every attribute, and find its best test and that test's gain."""
     options, work = plan.options, nodes.rows.cells_held
     dense = not (plan.two_way or options.significance or options.missing == "common")
-    if dense and not np.count_nonzero(plan.attributes.is_numeric):
+    if plan.most_bins or (dense and not np.count_nonzero(plan.attributes.is_numeric)):
         work //= _GRID_CELLS_PER_SORTED_CELL
 
     def count_and_score(count: Callable[[], Cells | Grid]) -> Scores:
         counts = count()
         if isinstance(counts, Grid):
             return multiway.score_grid(counts, plan)
-        return score_cells(counts, nodes, plan)
+        return score_cells(counts, nodes.counts, plan)
 
-    parts = thread_map(count_and_score, nodes.rows.counters(dense), work)
-    return Candidates(parts, len(nodes), plan)
+    parts = thread_map(count_and_score, nodes.rows.counters(dense, plan.most_bins), work)
+    return Candidates(parts, nodes, plan)
 
 
-def score_cells(cells: Cells, nodes: Nodes, plan: Plan) -> Scores:
-    attributes, first = plan.attributes, cells.attributes[0]
+def score_cells(cells: Cells, nodes: ClassCounts, plan: Plan) -> Scores:
+    attributes = plan.attributes
+    first = cells.attributes[0]
     commonest = None
     if plan.options.missing == "common":
-        cells, commonest = blanks.join_commonest(cells, len(nodes), attributes)
+        cells, commonest = join_commonest(cells, len(nodes.present), attributes)
 
     if attributes.is_numeric[first] or (plan.two_way and attributes.is_ordered[first]):
-        scores, branch_of = thresholds.score(cells, nodes.counts, plan)
+        scores, branch_of = thresholds.score(cells, nodes, plan)
     elif plan.two_way:
-        scores, branch_of = groups.score(cells, nodes.counts, plan)
+        scores, branch_of = groups.score(cells, nodes, plan)
     else:
-        scores, branch_of = multiway.score_cells(cells, nodes.counts, plan), lambda _, value: value
+        scores = multiway.score_cells(cells, nodes, plan)
+        branch_of = multiway.branch_of
 
     if commonest is not None:
-        scores = blanks.follow_commonest(scores, commonest, branch_of, attributes)
+        scores = _follow_commonest(scores, commonest, branch_of, attributes)
     if plan.options.significance:
         branches = cells.regrouped(branch_of(cells.pair, cells.value))
         scores = scores._replace(p_value=significance.chi_square(branches).p_value)
     return scores
+
+
+def join_commonest(cells: Cells, n_nodes: int, attributes: Attributes) -> tuple[Cells, Array]:
+    """missing="common": a blank takes the commonest value at its node (Mitchell, 3.7.4).
+
+    Gives the counts with the blanks moved, and the value that each pair's blanks were given.
+    """
+    is_blank = cells.value == attributes.blank[cells.attributes][cells.pair // n_nodes]
+    starts = cells.value_starts()
+    rows = np.add.reduceat(cells.weight * ~is_blank, starts)
+    commonest = cells.value[starts[first_largest(rows, run_starts(cells.pair[starts]), TIE)]]
+    if is_blank.any():
+        cells = cells.regrouped(np.where(is_blank, commonest[cells.pair], cells.value))
+    return cells, commonest
+
+
+def _follow_commonest(
+    scores: Scores, commonest: Array, branch_of: BranchOf, attributes: Attributes
+) -> Scores:
+    """Give each test a way for blanks, whether or not its node has any."""
+    answer = np.where(attributes.is_numeric, MISSING, attributes.blank)[scores.attributes]
+    n_nodes = len(commonest) // len(answer)
+
+    def joins(pair: Array) -> Array:
+        branch = branch_of(pair, commonest[pair])
+        return np.stack([np.arange(len(pair)), answer[pair // n_nodes], branch])
+
+    return scores._replace(joins=(*scores.joins, joins))

@@ -1,8 +1,4 @@
-"""Choosing each node's test. The fit, the gain table and the worked steps all come here.
-
-A node gets one test, unless `options.searches`: then its few best are all grown, and
-training/search.py keeps the one that leads to the best tree.
-"""
+"""Choosing each node's test. The fit, the gain table and the worked steps all come here."""
 
 from enum import Enum
 from functools import reduce
@@ -15,7 +11,6 @@ from id3.counting.branches import Tests
 from id3.counting.nodes import Nodes
 from id3.gain import TIE
 from id3.splitting.candidates import Candidates, score_attributes
-from id3.splitting.charges import charges, is_hopeless
 from id3.splitting.plan import Plan
 from id3.support.arrays import Array, share
 
@@ -25,7 +20,7 @@ class Obstacle(Enum):
 
     SMALL_BRANCH = "would leave a branch too small"
     ONE_VALUE = "does not divide the rows"
-    NOT_THE_ROOT = "not the root that was asked for"
+    NOT_ASKED_FOR = "not the column that was asked for"
     LOW_GAIN = "gains too little"
     CHANCE = "could be chance"
     BELOW_AVERAGE = "gain below average"
@@ -42,7 +37,7 @@ class Contest(NamedTuple):
 
 
 def choose(nodes: Nodes, plan: Plan) -> Tests:
-    """The best test at each node. A node where no attribute is eligible gets none."""
+    """The best test at each node, or a search's few best. It gets none if none is eligible."""
     contest = hold_contest(nodes, plan)
     node, attribute = best(contest.score, plan.width_at(nodes.depth))
     return contest.candidates.tests(node, attribute)
@@ -59,8 +54,9 @@ def hold_contest(nodes: Nodes, plan: Plan) -> Contest:
 
     # The best of many thresholds or groupings gains something by chance. Pruning and the search
     # take that much off, as a charge.
-    charge = charges(candidates, nodes, plan)
-    if options.prune or options.searches:
+    charge: Array | float = 0.0
+    if plan.charges:
+        charge = plan.charge(candidates.n_cuts, nodes)
         score = score - charge
 
     # Who is eligible? An attribute must divide the rows, within the user's limits.
@@ -93,16 +89,14 @@ def best(score: Array, how_many: int = 1) -> tuple[Array, Array]:
 def _obstacles(
     candidates: Candidates, score: Array, nodes: Nodes, plan: Plan
 ) -> dict[Obstacle, Array]:
-    options, barred = plan.options, {Obstacle.ONE_VALUE: ~candidates.divides}
+    options = plan.options
+    barred = {Obstacle.ONE_VALUE: ~candidates.divides}
     if plan.limits:
         barred[Obstacle.SMALL_BRANCH] = candidates.too_small
-    if plan.root is not None and nodes.depth == 0:
-        return barred | {Obstacle.NOT_THE_ROOT: (np.arange(len(score)) != plan.root)[:, None]}
-    if options.searches:
-        too_little = candidates.gain < options.min_gain - TIE
-        barred[Obstacle.LOW_GAIN] = too_little | is_hopeless(score, nodes)
-    elif options.prune or options.min_gain:
-        barred[Obstacle.LOW_GAIN] = score < options.min_gain - TIE
+    if plan.asked is not None and nodes.depth == plan.top:
+        return barred | {Obstacle.NOT_ASKED_FOR: (np.arange(len(score)) != plan.asked)[:, None]}
+    if (too_little := plan.gains_too_little(candidates.gain, score, nodes)) is not None:
+        barred[Obstacle.LOW_GAIN] = too_little
     if options.significance:
         barred[Obstacle.CHANCE] = candidates.p_value > options.significance
     return barred

@@ -36,7 +36,9 @@ def best_cuts(cells: Cells, plan: Plan) -> Cuts:
     cell = np.append(cells.value_starts()[1:], len(cells.pair))
     cell -= 1
     n_values = run_lengths(cell.searchsorted(starts), len(cell))
-    if not (plan.limits or plan.keeps_working or plan.impurity is error_rate):
+    needs_every_cut = plan.limits or plan.keeps_working or plan.impurity is error_rate
+    most_are_of_one_class = len(cell) > 0.75 * len(cells.pair)
+    if most_are_of_one_class and not needs_every_cut:
         cell = _at_boundaries(cells, cell, starts)
     first = cell.searchsorted(starts)
     n_cuts = run_lengths(first, len(cell))

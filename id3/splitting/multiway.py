@@ -1,20 +1,40 @@
-"""The textbook's test: one branch for each value."""
+"""The textbook's test: one branch for each value. Other kinds of test give the same Scores."""
+
+from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 
-from id3.counting import memo, sparse
+from id3.counting import grids, sparse
 from id3.counting.counts import Cells, Grid
 from id3.gain import entropy, split_information, without_rounding
 from id3.splitting.plan import Plan
-from id3.splitting.scores import Scores
 from id3.support.arrays import Array, run_lengths, run_starts
 from id3.tree import ClassCounts
+
+BranchOf = Callable[[Array, Array], Array]  # from pairs and values to their tests' branches
+Joins = Callable[[Array], Array]  # from pairs to [pair's position, answer, branch]
+
+
+class Scores(NamedTuple):
+    """Each attribute's best test at each node. The arrays have an entry for each such pair."""
+
+    attributes: Array
+    gain: Array
+    divides: Array  # it has more than one branch
+    split_info: Array | None = None  # unless nothing needs it
+    too_small: Array | None = None  # every test of the attribute breaks a limit on a branch's size
+    n_cuts: Array | None = None  # the places at which its values could be cut in two
+    p_value: Array | None = None
+    # What the tests are, unless each value is a branch. See Tests.
+    threshold: Array | None = None
+    joins: tuple[Joins, ...] = ()
 
 
 def score_grid(grid: Grid, plan: Plan) -> Scores:
     """The gain of each attribute at each node, straight from the textbook's formula."""
     branches = grid.weighted(plan.class_weight)
-    gain, divides = memo.gains(branches, plan.impurity)
+    gain, divides = grids.gains(branches, plan.impurity)
     wants_ratio = plan.options.criterion == "gain_ratio" or plan.keeps_working
     too_small = breaks_a_limit(grid, plan) if plan.limits else None
     split_info = split_information(branches) if wants_ratio else None
@@ -33,7 +53,8 @@ def score_cells(cells: Cells, nodes: ClassCounts, plan: Plan) -> Scores:
     """The same, for counts that are listed without their zeros."""
     starts = cells.value_starts()
     first = run_starts(cells.pair[starts])
-    weight, nodes = cells.weighted(plan.class_weight).weight, nodes.weighted(plan.class_weight)
+    weight = cells.weighted(plan.class_weight).weight
+    nodes = nodes.weighted(plan.class_weight)
     sizes = np.add.reduceat(weight, starts)
     before = sparse.impurities(nodes.count, nodes.bounds[:-1], plan.impurity)
     after = np.add.reduceat(sizes * sparse.impurities(weight, starts, plan.impurity), first)
@@ -50,3 +71,7 @@ def score_cells(cells: Cells, nodes: ClassCounts, plan: Plan) -> Scores:
         sparse.impurities(sizes, first, entropy),
         too_small,
     )
+
+
+def branch_of(pair: Array, value: Array) -> Array:
+    return value

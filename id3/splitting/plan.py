@@ -1,22 +1,23 @@
 """The user's options, made definite for one table."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from numbers import Integral
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple, Self
+
+import numpy as np
 
 from id3.counting.counts import Attributes
-from id3.gain import IMPURITIES, TIE, Impurity
+from id3.counting.nodes import Nodes
+from id3.gain import IMPURITIES, TIE, Impurity, entropy
 from id3.model import weigh_classes
 from id3.options import Options
-from id3.schema import Schema
+from id3.schema import Column, Schema
 from id3.support.arrays import Array
-from id3.support.errors import Cure, InputError, quote, suggest
 from id3.tree import ClassCounts
 
-# How many tests a search tries at the first few depths, by the most cells that the table may have.
-_WIDTHS = {400_000: (6, 4, 3, 2), 1_500_000: (4, 3, 2), 6_000_000: (3, 2)}
-_ROWS_TO_JUDGE_CHANCE = 50
+# Grouping this many values is free, or XOR of small columns, which gains nothing, would be lost.
+FREE_VALUES = 4
 
 
 class Limit(NamedTuple):
@@ -31,34 +32,68 @@ class Limit(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Plan:
+    """How to grow a greedy tree. A search has a plan of its own, in search/objective.py."""
+
     options: Options
+    schema: Schema
     attributes: Attributes
     impurity: Impurity
     class_weight: Array | None
     two_way: bool  # categories go into two groups, rather than a branch each
     rows: float
-    max_depth: int | None
+    max_depth: float
     least_to_split: float
     limits: list[Limit]
-    root: int | None  # the attribute that the user wants first
+    top: int = 0  # the depth at which the learner took over from an outline
+    asked: int | None = None  # the attribute that the user wants tested there
     keeps_working: bool = False  # the figures that only the worked steps want
 
+    blanks_take_sides: ClassVar[bool] = False  # at a threshold, rather than have a branch
+
+    def column_of(self, attribute: int) -> Column:
+        return self.schema.columns[self.attributes.column[attribute]]
+
+    def starting_at(self, depth: int, asked: int | None, is_last: bool) -> Self:
+        """For a node that an outline leaves to the learner, perhaps naming its attribute."""
+        max_depth = self.max_depth
+        if asked is not None:
+            max_depth = depth + 1 if is_last else max(max_depth, depth + 1)
+        return replace(self, top=depth, asked=asked, max_depth=max_depth)
+
     def width_at(self, depth: int) -> int:
-        """How many tests to try at a node: one, unless a search is looking ahead."""
-        if not self.options.searches:
-            return 1
-        cells = self.rows * len(self.attributes)
-        widths = next((each for most, each in _WIDTHS.items() if cells <= most), ())
-        return widths[depth] if depth < len(widths) else 1
+        """How many tests to try at a node."""
+        return 1
 
     @property
-    def wariness(self) -> float:
-        """How fully a search charges for tests. A textbook's few rows could never prove one."""
-        return min(self.rows / _ROWS_TO_JUDGE_CHANCE, 1)
+    def most_bins(self) -> int | None:
+        """If numbers compete in bins, how many. A winner's cut is exact all the same."""
+        return None
+
+    def threshold(self, attribute: Array, below: Array, middle: Array, above: Array) -> Array:
+        """The numbers to write for cuts between these neighbours."""
+        return middle
+
+    @property
+    def charges(self) -> bool:
+        """Whether a test pays for having been picked from many. Bits come only off bits."""
+        return self.options.prune and self.impurity is entropy
+
+    def charge(self, n_cuts: Array, nodes: Nodes) -> Array:
+        """Quinlan's (1996) charge for a threshold. In a grouping, one bit places each value."""
+        for_cut = np.log2(np.maximum(n_cuts, 1))
+        for_groups = np.maximum(n_cuts + 1 - FREE_VALUES, 0)
+        bits = np.where(self.attributes.is_ordered[:, None], for_cut, for_groups)
+        return bits / nodes.counts.weighted(self.class_weight).rows
+
+    def gains_too_little(self, gain: Array, net_gain: Array, nodes: Nodes) -> Array | None:
+        """Which tests do, if any could. The net gain is what the charge leaves."""
+        if self.options.prune or self.options.min_gain:
+            return net_gain < self.options.min_gain - TIE
+        return None
 
 
 def plan_for(options: Options, schema: Schema, attributes: Attributes, root: ClassCounts) -> Plan:
-    """`root` has the table's class counts. If split="auto", it must have been settled."""
+    """`root` has the table's class counts. If split="auto", it must be settled afterwards."""
     rows = weight = root.rows.item(0)
     class_weight = None
     if options.class_weight is not None:
@@ -68,7 +103,7 @@ def plan_for(options: Options, schema: Schema, attributes: Attributes, root: Cla
         weight = class_weight @ class_rows
 
     def in_rows(size: float, no_limit: int) -> float:
-        """The defaults are no limit at all, so that rows of little weight may still be parted."""
+        """The defaults are no limit at all, so that rows of little weight may be parted."""
         size = size if isinstance(size, Integral) else math.ceil(size * rows - TIE)
         return size if size > no_limit else 0
 
@@ -76,27 +111,16 @@ def plan_for(options: Options, schema: Schema, attributes: Attributes, root: Cla
         Limit(in_rows(options.min_samples_leaf, 1), None),
         Limit(options.min_weight_fraction_leaf * weight, class_weight),
     ]
-    depths = [options.max_depth, options.max_leaf_nodes and options.max_leaf_nodes - 1]
+    max_depth = math.inf if options.max_depth is None else options.max_depth
     return Plan(
         options,
+        schema,
         attributes,
         IMPURITIES[options.criterion],
         class_weight,
-        options.split == "binary" or options.searches,
+        options.split == "binary",
         rows,
-        min((each for each in depths if each is not None), default=None) if attributes else 0,
+        max_depth if attributes else 0,
         in_rows(options.min_samples_split, 2) * (1 - TIE),
         [limit for limit in limits if limit.least],
-        None if options.root is None else _attribute_named(options.root, schema),
     )
-
-
-def _attribute_named(name: str | int, schema: Schema) -> int:
-    if isinstance(name, Integral) and name in range(len(schema.names)):
-        name = schema.names[name]
-    names = [schema.names[index] for index in schema.used]
-    alike = [each for each in names if each.casefold() == str(name).casefold()]
-    if name not in names and len(alike) != 1:
-        fault = "is left out" if name in schema.names else "is no attribute"
-        raise InputError(Cure("root"), f": {quote(name)} {fault}. {suggest(str(name), names)}")
-    return names.index(str(name) if name in names else alike[0])

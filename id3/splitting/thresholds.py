@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from id3.counting.counts import Attributes, Cells
+from id3.counting.counts import Cells
 from id3.gain import TIE
 from id3.splitting import multiway
 from id3.splitting.cuts import best_cuts
+from id3.splitting.multiway import BranchOf, Scores
 from id3.splitting.plan import Plan
-from id3.splitting.scores import BranchOf, Scores
 from id3.support.arrays import Array, ranges
 from id3.tree import ABOVE, AT_MOST, MISSING, ClassCounts, side_of
 
@@ -30,11 +30,12 @@ class _Best(NamedTuple):
 
 def score(cells: Cells, nodes: ClassCounts, plan: Plan) -> tuple[Scores, BranchOf]:
     """The best threshold of each attribute at each node."""
-    attributes, n_nodes = plan.attributes, len(nodes.present)
+    attributes = plan.attributes
+    n_nodes = len(nodes.present)
     blank = attributes.blank[cells.attributes].repeat(n_nodes)
     is_blank = cells.value == blank.take(cells.pair)
-    has_blanks, keeps_two_way = is_blank.any(), plan.options.searches
-    if has_blanks and keeps_two_way:
+    has_blanks = is_blank.any()
+    if has_blanks and plan.blanks_take_sides:
         best = _cut_with_blanks(cells, is_blank, len(blank), plan)
     else:
         best = _cut(cells.take(~is_blank) if has_blanks else cells, len(blank), plan)
@@ -44,7 +45,7 @@ def score(cells: Cells, nodes: ClassCounts, plan: Plan) -> tuple[Scores, BranchO
         side = side_of(value, best.below[pair], value == blank[pair])
         return np.where(side == MISSING, best.blanks_go[pair], side)
 
-    if has_blanks and not keeps_two_way:  # they are a third branch, which gains too
+    if has_blanks and not plan.blanks_take_sides:  # they are a third branch, which gains too
         branches = cells.regrouped(branch_of(cells.pair, cells.value))
         whole = multiway.score_cells(branches, nodes, plan)
         too_small = best.too_small & ~whole.divides | np.asarray(whole.too_small)
@@ -55,7 +56,8 @@ def score(cells: Cells, nodes: ClassCounts, plan: Plan) -> tuple[Scores, BranchO
         return np.stack([entry, np.full(len(entry), MISSING), best.blanks_go[pair[entry]]])
 
     if attributes.is_numeric[cells.attributes[0]]:
-        threshold, joins = np.stack([best.below, best.above]), (blanks_join,) * keeps_two_way
+        threshold = np.stack([best.below, best.above])
+        joins = (blanks_join,) if has_blanks and plan.blanks_take_sides else ()
         return scores._replace(threshold=threshold, joins=joins), branch_of
 
     # Every category has its side, even one that the node lacks: the cut is midway.
@@ -71,7 +73,9 @@ def _cut(cells: Cells, n_pairs: int, plan: Plan) -> _Best:
     best = _Best(*(np.full(n_pairs, each) for each in kinds))
     if len(cells.pair):
         cuts = best_cuts(cells, plan)
-        cell, divides, n_cuts = cuts.cell[cuts.best], cuts.divides, cuts.n_cuts
+        cell = cuts.cell[cuts.best]
+        divides = cuts.divides
+        n_cuts = cuts.n_cuts
         above = np.where(divides, cells.value.take(cell + 1, mode="clip"), np.intp(-1))
         found = cuts.gain, divides, cuts.split_info, ~divides & (n_cuts > 0), n_cuts
         for whole, part in zip(best, (*found, cells.value[cell], above)):
@@ -83,7 +87,10 @@ def _cut_with_blanks(cells: Cells, is_blank: Array, n_pairs: int, plan: Plan) ->
     """A two-way test, for which the blanks are tried at each end of the line."""
     pair = cells.pair[is_blank]
     high = _cut(cells, n_pairs, plan)
-    low = _cut(cells.take(np.lexsort((~is_blank, cells.pair))), n_pairs, plan)
+    has_blanks = np.bincount(pair, minlength=n_pairs) > 0
+    cell = has_blanks[cells.pair].nonzero()[0]
+    blanks_first = cell[np.lexsort((~is_blank[cell], cells.pair[cell]))]
+    low = _cut(cells.take(blanks_first), n_pairs, plan)
     high.blanks_go[pair], low.blanks_go[pair] = ABOVE, AT_MOST
     alone = pair[high.above[pair] == cells.value[is_blank]]
     high.above[alone], high.blanks_go[alone] = -1, MISSING
@@ -91,18 +98,19 @@ def _cut_with_blanks(cells: Cells, is_blank: Array, n_pairs: int, plan: Plan) ->
 
 
 def _sides_of_categories(n_codes: Array, branch_of: BranchOf, pair: Array) -> Array:
-    entry, code = np.arange(len(pair)).repeat(n_codes[pair]), ranges(0 * pair, n_codes[pair])
+    entry = np.arange(len(pair)).repeat(n_codes[pair])
+    code = ranges(0 * pair, n_codes[pair])
     return np.stack([entry, code, branch_of(pair[entry], code)])
 
 
-def between(
-    attributes: Attributes, attribute: Array, low: Array, high: Array
-) -> tuple[Array, Array]:
+def between(plan: Plan, attribute: Array, low: Array, high: Array) -> tuple[Array, Array]:
     """The thresholds between pairs of codes, and the significant digits each needs in print."""
     below, above = np.empty((2, len(attribute)))
     for each in np.unique(attribute).tolist():
-        (lowest, highest), here = attributes.scale[each](), attribute == each
-        below[here], above[here] = highest[low[here]], lowest[high[here]]
+        lowest, highest = plan.attributes.scale[each]()
+        here = attribute == each
+        below[here] = highest[low[here]]
+        above[here] = lowest[high[here]]
     with np.errstate(all="ignore"):  # infinities and zeros take the other side of a where()
         middle = below / 2 + above / 2
         # Halfway from 4.7 to 4.9 is 4.800000000000001 in floats, but 4.8 must fall as printed.
@@ -112,6 +120,8 @@ def between(
         under_above = np.where(above > 0, 0.0, np.minimum(above - 1, np.nextafter(above, below)))
         edge = np.where(below == -np.inf, under_above, below)
         threshold = np.where((below < middle) & (middle < above), middle, edge)
+        threshold = plan.threshold(attribute, below, threshold, above)
         gap = np.minimum(threshold - below, above - threshold)
         digits = np.floor(np.log10(np.abs(threshold))) + 1 - np.floor(np.log10(gap))
-    return np.where(high < 0, np.inf, threshold), np.fmax(np.fmin(digits, 17), 1).astype(np.int8)
+    threshold = np.where(high < 0, np.inf, threshold) + 0.0  # which makes -0.0 0.0
+    return threshold, np.fmax(np.fmin(digits, 17), 1).astype(np.int8)

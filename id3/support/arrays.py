@@ -56,6 +56,11 @@ def two_digits(high: Array, low: Array, base: int, span: int) -> Array:
     return keys
 
 
+def packed(high: Array, low: Array, base: int) -> Array:
+    """high * base + low in 64 bits. In a browser, NumPy's own integers have only 32."""
+    return high * np.int64(base) + low
+
+
 def run_starts(keys: Array) -> Array:
     """Where each run of equal keys begins."""
     is_start = np.empty(len(keys), bool)
@@ -125,7 +130,8 @@ def thin_product(small: Array, wide: Array) -> Array:
     step = max(2**18 // small.size, 1)
     if wide.shape[1] <= step:
         return small @ wide
-    product, whole = np.empty((len(small), wide.shape[1])), wide.shape[1] // step * step
+    product = np.empty((len(small), wide.shape[1]))
+    whole = wide.shape[1] // step * step
 
     def slices(array: Array) -> Array:
         return array[:, :whole].reshape(len(array), -1, step).swapaxes(0, 1)
@@ -144,10 +150,8 @@ class Lookup:
             self._values = np.full(span, -1, values.dtype)
             self._values[keys] = values
         else:
-            self._keys, self._values = (
-                np.concatenate([keys, [span]]),
-                np.concatenate([values, [-1]]),
-            )
+            self._keys = np.concatenate([keys, [span]])
+            self._values = np.concatenate([values, [-1]])
 
     def __call__(self, keys: Array) -> Array:
         if self._keys is None:

@@ -35,6 +35,23 @@ def show_count(count: float) -> str:
     return f"{count:,.0f}" if count == int(count) or count >= 1000 else f"{count:.4g}"
 
 
+def show_share(share: float, decimals: int | None = None) -> str:
+    """A percentage, in which only none is 0% and only all is 100%.
+
+    By default it is whole, with one decimal near either end.
+    """
+    gap = min(share, 1 - share)
+    if gap <= 1e-12:
+        return f"{share:z.{decimals or 0}%}"
+    if gap < 0.0001:
+        return "<0.01%" if share < 0.5 else ">99.99%"
+    if decimals is None:
+        decimals = 1 if gap < 0.0995 else 0
+    while gap < 10 ** -(decimals + 2):
+        decimals += 1
+    return f"{share:.{decimals}%}"
+
+
 def show_by_column(rows: Mapping[str, int]) -> str:
     columns = ", ".join(f"{name} ({count:,})" for name, count in rows.items())
     return f"By column: {columns}."
@@ -72,10 +89,19 @@ def fixed(number: float, digits: int = 3) -> str:
     return f"{number:z.{digits}f}"  # z: never -0.000
 
 
+def as_moment(seconds: float, time: str) -> object:
+    """A number of a column of times (see Notation) as a datetime, a time or a timedelta."""
+    span = timedelta(seconds=seconds)
+    if time == "duration" or (time == "time" and span.days):
+        return span
+    moment = datetime(1970, 1, 1) + span
+    return moment.time() if time == "time" else moment
+
+
 def show_time(seconds: float, time: str) -> str:
-    """A number of a column of times (see Notation), in ISO 8601. A date is rounded down."""
-    moment = datetime(1970, 1, 1) + timedelta(seconds=seconds)
-    return str({"date": moment.date(), "time": moment.time()}.get(time, moment))
+    """In ISO 8601, or as Python writes a duration. A date is rounded down."""
+    text = str(as_moment(seconds, time))
+    return text[:10] if time == "date" else text
 
 
 def show_threshold(threshold: float, digits: int, time: str = "") -> str:

@@ -3,7 +3,8 @@
 import difflib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import NamedTuple, Self
+from string import Formatter
+from typing import LiteralString, NamedTuple, Self
 
 
 class Cure(NamedTuple):
@@ -34,6 +35,29 @@ class Message(str):
     @property
     def cures(self) -> list[Cure]:
         return [part for part in self.parts if isinstance(part, Cure)]
+
+
+class SafeNote(Message):
+    """A note that quotes no cell, so a report without rows may show it. Any other note may."""
+
+
+def advice(template: LiteralString, /, *texts: str | Cure, **values: object) -> Message:
+    """A message from a template. Each {} is the next of `texts`, and {name} is that option.
+
+    >>> advice("{} has many values. Use {ignore} or {accurate}.", "zip", ignore="zip")
+    "zip has many values. Use ignore='zip' or accurate."
+
+    Users' text goes in `texts`, and never in the template, where its braces would be fields.
+    """
+    parts: list[str | Cure] = []
+    unused = iter(texts)
+    for literal, option, _, _ in Formatter().parse(template):
+        parts.append(literal)
+        if option:
+            parts.append(Cure(option, values.get(option, ...)))
+        elif option is not None:
+            parts.append(next(unused))
+    return Message(*parts)
 
 
 def spelt(text: str, spelling: Spelling) -> str:
@@ -74,9 +98,9 @@ def quote_some(values: Sequence[object], most: int = 8) -> str:
     return ", ".join(map(quote, values[:most])) + more
 
 
-def nearest(typed: str, known: Iterable[str]) -> str | None:
+def nearest(typed: str, known: Iterable[str], cutoff: float = 0.6) -> str | None:
     by_folded = {name.casefold(): name for name in known}
-    matches = difflib.get_close_matches(typed.casefold(), by_folded, n=1)
+    matches = difflib.get_close_matches(typed.casefold(), by_folded, 1, cutoff)
     return by_folded[matches[0]] if matches else None
 
 

@@ -67,19 +67,23 @@ def _add_up(
     n_bins: int,
     weights: Array | None,
 ) -> Array:
-    n_rows, sparse = codes.shape[1], sys.modules.get("scipy.sparse")
+    n_rows = codes.shape[1]
+    sparse = sys.modules.get("scipy.sparse")
     step = min(_KEYS_AT_ONCE // max(n_rows, 1) + 1, len(lines))
     tiled = None if weights is None else np.tile(weights, step)
     if sparse is None or len(lines) * n_rows < tuning.keys_worth_scipy or span >= 2**31:
-        matrix, keys = None, np.empty((step, n_rows), np.intp)
+        matrix = None
+        keys = np.empty((step, n_rows), np.intp)
         sums = np.empty((len(lines), span), np.intp if tiled is None else tiled.dtype)
     else:
-        # Making a sparse matrix dense sums its repeated entries twice as fast as bincount, and
-        # frees the GIL. scikit-learn has loaded SciPy; a command would lose more by importing it.
+        # Making a sparse matrix dense sums its repeated entries faster than bincount, and frees
+        # the GIL: without it, a fit of connect-4 takes a quarter longer. But to import SciPy takes
+        # longer than that whole fit, so it is used only if scikit-learn has already loaded it.
         tiled = np.ones(step * n_rows, np.int32) if tiled is None else tiled
         bounds = np.arange(0, len(tiled) + 1, n_rows, dtype=np.int32)
         matrix = sparse.csr_array((tiled, np.zeros(len(tiled), np.int32), bounds), (step, span))
-        keys, sums = matrix.indices.reshape(step, n_rows), np.empty((len(lines), span), tiled.dtype)
+        keys = matrix.indices.reshape(step, n_rows)
+        sums = np.empty((len(lines), span), tiled.dtype)
 
     for first in range(0, len(lines), step):
         first = min(first, len(lines) - step)  # the last step overlaps, so that it too is full

@@ -83,7 +83,8 @@ class _Ticker:
 
     def update(self, activity: str) -> None:
         with self._lock:
-            self._activity, self._since = activity, self._since or time.monotonic()
+            self._activity = activity
+            self._since = self._since or time.monotonic()
             self._context = copy_context()  # which tells a notebook what cell is running
             if not (self._thread and self._thread.is_alive()):
                 self._thread = threading.Thread(target=self._tick, daemon=True)
@@ -93,7 +94,8 @@ class _Ticker:
         with self._lock:
             if self._line is not None:
                 self._line.close()
-            self._since = self._line = None
+            self._line = None
+            self._since = None
 
     def _tick(self) -> None:
         while True:

@@ -33,9 +33,10 @@ _WITH_UNIT = re.compile(
     r"(?P<unit>[^-+\d\s.,:()](?:[^\d\s]|(?<=/)\d+|(?<=m)[23]| (?=\D)){0,40})?"
 )
 _SHORT_UNITS = {"second": "sec", "minute": "min", "hour": "hr", "year": "yr", "inche": "inch"}
+_MILLI_OR_MEGA = re.compile(r"m(?:[agjlmnstvwω]|ah|bq|hz|pa|wh)(?:/.*)?")
 _OWED = re.compile(rf"((?:{_CURRENCY}) *)?\((.+)\)|(.+\d|\d)-")
 _NOTHING_OWED = re.compile(rf"({_CURRENCY}) *-|- *({_CURRENCY})")
-DURATION = re.compile(r"(?:(-?\d+) days?,? \+?)?(\d+):(\d\d):(\d\d(?:\.\d+)?)")
+_DURATION = re.compile(r"(?:(-?\d+) days?,? \+?)?(\d+):(\d\d):(\d\d(?:\.\d+)?)")
 
 
 def tidy_text(text: str) -> str:
@@ -90,7 +91,7 @@ def split_unit(text: str, is_number: bool = False) -> tuple[str, str]:
     unless the cell is known to be a number.
     """
     text = tidy_text(text) if text.isascii() else tidy_text(text).translate(_TO_ASCII)
-    if span := DURATION.fullmatch(text):
+    if span := _DURATION.fullmatch(text):
         days, hours, minutes, seconds = map(float, span.groups("0"))
         return f"{days + (hours * 3600 + minutes * 60 + seconds) / 86_400:.12f}", "days"
     if nothing := _NOTHING_OWED.fullmatch(text):
@@ -104,10 +105,12 @@ def split_unit(text: str, is_number: bool = False) -> tuple[str, str]:
 
 
 def unit_key(unit: str) -> str:
-    """The same for 'kg', 'Kg' and 'kgs.', but not for 'm' and 'ms', or 'mW' and 'MW'."""
-    if re.fullmatch(r"[mM](?:Wh?|V|Hz|Pa|J)|[MGT][bB](?:ps|/s)?", unit):
+    """The same for 'kg', 'Kg' and 'kgs.', but not for 'm' and 'ms', 'mg' and 'Mg', or MB and Mb."""
+    if re.fullmatch(r"[MGT][bB](?:ps|/s)?", unit):
         return f"={unit}"
     singular = re.sub(r"(?<=\w\w)s\b", "", folded(unit))
+    if _MILLI_OR_MEGA.fullmatch(singular):
+        return unit[0] + singular[1:]
     return _SHORT_UNITS.get(singular, singular)
 
 

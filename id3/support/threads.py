@@ -1,6 +1,7 @@
 """Spreading independent NumPy and Arrow calls, which release the GIL, over the cores."""
 
 import os
+import sys
 from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -31,7 +32,8 @@ class CallQueue(Generic[Item, Result]):
     """Calls of `work` that run ahead on threads, and give their results in the order made."""
 
     def __init__(self, work: Callable[[Item], Result], cells: int) -> None:
-        self._work, self._pool = work, _pool() if _worth_threads(cells) else None
+        self._work = work
+        self._pool = _pool() if _worth_threads(cells) else None
         self._results: deque[Callable[[], Result]] = deque()
 
     def put(self, items: Sequence[Item]) -> None:
@@ -54,6 +56,8 @@ class CallQueue(Generic[Item, Result]):
 
 def _worth_threads(cells: int) -> bool:
     """Work that is already on one of our threads stays there."""
+    if sys.platform == "emscripten":  # a browser's Python cannot start a thread
+        return False
     return cells >= tuning.cells_worth_a_thread and not current_thread().name.startswith(_PREFIX)
 
 

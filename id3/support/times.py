@@ -4,6 +4,16 @@ import re
 from datetime import datetime, timezone
 
 DAY = 86_400
+FIRST_YEAR = 1969  # of the hundred in which a year of two digits lies, as POSIX has it
+# Hours ahead of UTC. CST is North America's, and BST is Britain's.
+ZONES = {"UTC": 0, "GMT": 0, "Z": 0, "WET": 0, "WEST": 1, "BST": 1, "CET": 1, "CEST": 2, "EET": 2}
+ZONES |= {"EEST": 3, "HKT": 8, "SGT": 8, "JST": 9, "KST": 9, "AEST": 10, "AEDT": 11, "NZST": 12}
+ZONES |= {"NZDT": 13, "EDT": -4, "EST": -5, "CDT": -5, "CST": -6, "MDT": -6, "MST": -7, "PDT": -7}
+ZONES |= {"PST": -8, "AKDT": -8, "AKST": -9, "HST": -10}
+ZONE_NAME = re.compile(r":\d\d(?:\.\d+)? ?(?i:[ap]m)? ?([A-Z]{2,3}T|UTC|Z)(?![-+\w])")
+DURATION = re.compile(
+    r"(?=.)(?:(-?\d{1,6}) days?,? ?\+?)?(?:(-?)(\d{1,6}):([0-5]\d)(?::([0-5]\d))?(\.\d+)?)?"
+)
 _EPOCH = datetime(1970, 1, 1)
 _MONTH_NAMES = (
     "january february march april may june july august september october november december"
@@ -37,46 +47,55 @@ _DATES = [
 ]
 
 
-def is_time_of_day(text: str) -> bool:
-    return ":" in text[:3]
+def parse_time(text: str, order: str, first_year: int = FIRST_YEAR, zone: str = "") -> float | None:
+    """Seconds since 1970 began, or since midnight. `order` is "dmy" or "mdy".
 
-
-def parse_time(text: str, order: str) -> float | None:
-    """Seconds since 1970 began in UTC, or since midnight. `order` is "dmy" or "mdy"."""
+    A time of another zone is turned to `zone`. With none, offsets give UTC, and names are ignored.
+    """
     try:
-        moment = datetime.fromisoformat(text) if _ISO.fullmatch(text) else _moment(text, order)
+        is_iso = _ISO.fullmatch(text)
+        moment = datetime.fromisoformat(text) if is_iso else _moment(text, order, first_year)
+        written = zone
         if moment.tzinfo:
             moment = moment.astimezone(timezone.utc).replace(tzinfo=None)  # noqa: UP017
+            written = "UTC"
+        elif zone and (named := ZONE_NAME.search(text)):
+            written = named[1]
+        hours_ahead = ZONES[zone] - ZONES[written] if zone and zone != written else 0
     except (ValueError, KeyError, OverflowError):
         return None
-    return (moment - _EPOCH).total_seconds()
+    return (moment - _EPOCH).total_seconds() + 3600 * hours_ahead
 
 
-def _moment(text: str, order: str) -> datetime:
+def parse_duration(text: str, minutes: bool = False) -> float | None:
+    """The seconds in 30:15:00 or "1 day, 6:15:00". 5:30 is 5.5 hours, unless it is `minutes`."""
+    if not (span := DURATION.fullmatch(text)):
+        return None
+    days, sign, first, second, third, fraction = span.groups("")
+    seconds = 60 * int(first or 0) + int(second or 0)
+    if third or days or not (minutes or fraction):
+        seconds = 60 * seconds + int(third or 0)
+    return DAY * int(days or 0) + float(f"{sign}{seconds}{fraction}")
+
+
+def _moment(text: str, order: str, first_year: int) -> datetime:
     text = _YEAR_LAST.sub(r"\1 \2 \4 \3", text)
     clock = _CLOCK.search(text)
     if not clock:
-        return datetime.fromisoformat(_day(text, order))
-    day = _day(text[: clock.start()], order) if clock.start() else "1970-01-01"
+        return datetime.fromisoformat(_day(text, order, first_year))
+    day = _day(text[: clock.start()], order, first_year) if clock.start() else "1970-01-01"
     hour, minute, second, half, sign, ahead, and_minutes = clock.groups("")
     zone = sign and f"{sign}{int(ahead):02}:{and_minutes or '00'}"
     hours = int(hour) % 12 + 12 * (half.lower() == "pm") if half else int(hour)
     return datetime.fromisoformat(f"{day} {hours:02}:{minute}:{second or '00'}{zone}")
 
 
-def _day(text: str, order: str) -> str:
+def _day(text: str, order: str, first_year: int) -> str:
     part = next((found.groupdict() for date in _DATES if (found := date.fullmatch(text))), {})
     if "a" in part:
         part[order[0]], part[order[1]] = part["a"], part["b"]
     year = int(part["y"])
     if len(part["y"]) == 2:
-        year += 2000 if year < 69 else 1900  # as POSIX has it
+        year = first_year + (year - first_year) % 100
     month = int(part["m"]) if part["m"].isdigit() else _MONTHS[part["m"].lower()]
     return f"{year:04}-{month:02}-{int(part.get('d') or 1):02}"
-
-
-def read_time(text: str, order: str, time: str) -> float | None:
-    """A cell of a column of "date", "datetime" or "time". A column of dates ignores the hour."""
-    text = text.strip().removeprefix("0 days ")  # as pandas writes a short duration
-    seconds = parse_time(text, order) if is_time_of_day(text) == (time == "time") else None
-    return seconds // DAY * DAY if seconds is not None and time == "date" else seconds

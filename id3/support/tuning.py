@@ -22,14 +22,12 @@ class Tuning:
     slots_per_sorted_cell: int = 8  # which take about the same time
     rows_worth_bundling: int = 5_000
     rows_per_joint_slot: float = 4
-    keys_worth_scipy: int = 30_000
-    slots_worth_a_memo: int = 8_000
+    keys_worth_scipy: int = 150_000
+    slots_worth_a_memo: int = 2_000
     most_dense_classes: int = 4
 
     cells_in_a_block: int = 10_000_000  # of an engine's
     counts_in_a_pass: int = 4_000_000
-
-    seconds_to_cross_validate: float = 2.0  # that `id3 fit` spends unasked
 
     cells_in_a_file_batch: int = 400_000
     small_file_bytes: int = 200_000  # the csv module is done before Arrow has been imported

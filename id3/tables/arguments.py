@@ -1,20 +1,22 @@
 """Reading the Python API's arguments about columns."""
 
 import inspect
+import re
 import warnings
-from dataclasses import replace
-from itertools import takewhile
 from traceback import walk_stack
-from types import FrameType
 from typing import Any
 
 import numpy as np
 
+from id3.columns.encoding import ClassColumn
+from id3.columns.raw import LabelledRows
 from id3.options import Roles
+from id3.support.arrays import Array
 from id3.support.errors import Cure, InputError, as_keyword, quote, spelt, suggest
-from id3.tables.dataset import TrainingTable
+from id3.tables.dataset import TrainingTable, group_numbers
 from id3.tables.frames import to_column, to_frame
-from id3.tables.raw import LabelledRows
+
+_SAID_IN_A_SEARCH: set[tuple[str, str, int]] = set()
 
 
 def target_name(y: Any) -> str:
@@ -23,21 +25,34 @@ def target_name(y: Any) -> str:
 
 
 def training_table(
-    X: Any, y: Any, weights: Any = None, categorical: Any = "auto", numeric: Any = None
+    X: Any,
+    y: Any,
+    weights: Any = None,
+    categorical: Any = "auto",
+    numeric: Any = None,
+    groups: Any = None,
 ) -> TrainingTable:
     """The one way in for a table in memory, from the estimator and from every function."""
     frame = to_frame(X)
-    if not frame.n_columns:
-        raise InputError("The table has no columns to learn from.")
     roles = resolve_roles(frame.names_or_positions(), categorical, numeric)
     if frame.roles:  # what the user told read_table holds, unless it is overruled here
-        roles = replace(
-            roles,
-            categorical=roles.categorical | (frame.roles.categorical - roles.numeric),
-            numeric=roles.numeric | (frame.roles.numeric - roles.categorical),
-        )
+        categories = roles.categorical | (frame.roles.categorical - roles.numeric)
+        numbers = roles.numeric | (frame.roles.numeric - roles.categorical)
+        roles = Roles(categories, numbers, ratings_are_categories=roles.ratings_are_categories)
     weight = checked_weights(weights, frame.n_rows)
-    return TrainingTable(frame, to_column(y), target_name(y), roles, weight=weight)
+    groups = _checked_groups(groups, frame.n_rows)
+    return TrainingTable(frame, to_column(y), target_name(y), roles, weight=weight, groups=groups)
+
+
+def _checked_groups(groups: Any, n_rows: int) -> Array | None:
+    if groups is None:
+        return None
+    if isinstance(groups, str) or not np.iterable(groups):
+        raise InputError(f"groups holds a label for each row, as a column does, not {groups!r}.")
+    labels = to_column(groups)
+    if labels.n_rows != n_rows:
+        raise InputError(f"Expected {n_rows:,} groups, one for each row, not {labels.n_rows:,}.")
+    return group_numbers(labels)
 
 
 def labelled_rows(X_and_y: tuple[Any, Any] | None) -> LabelledRows | None:
@@ -53,6 +68,8 @@ def labelled_rows(X_and_y: tuple[Any, Any] | None) -> LabelledRows | None:
 
 def as_parameter(cure: Cure) -> str:
     """A cure for someone who passed X and y, rather than a file."""
+    if isinstance(cure.value, ClassColumn):
+        return "pandas.Series(y, dtype='category')"
     if cure.option in ("categorical", "numeric"):
         name = f"{cure.option}_features"
         return name if cure.value is ... else f"{name}={[cure.value]!r}"
@@ -66,14 +83,22 @@ def as_parameter(cure: Cure) -> str:
 
 
 def warn(*notes: str) -> None:
-    """Each warning points at the caller's own line, however many of ours lie between."""
+    """Each warning points at the caller's own line, however many of a library's lie between."""
+    if not notes:
+        return
+    packages = []
+    for frame, _ in walk_stack(inspect.currentframe()):
+        packages.append(frame.f_globals.get("__name__", "").partition(".")[0])
+        if packages[-1] not in ("id3", "contextlib", "sklearn", "joblib"):
+            break
     for note in notes:
-        ours = takewhile(_is_ours, (frame for frame, _ in walk_stack(inspect.currentframe())))
-        warnings.warn(spelt(note, as_parameter), UserWarning, stacklevel=len(list(ours)) + 1)
-
-
-def _is_ours(frame: FrameType) -> bool:
-    return frame.f_globals.get("__name__", "").partition(".")[0] in ("id3", "contextlib")
+        # scikit-learn resets the warning filters for each fit of a search, which would repeat it.
+        said = re.sub(r"[\d,.]+", "", note), frame.f_code.co_filename, frame.f_lineno
+        if "sklearn" in packages:
+            if said in _SAID_IN_A_SEARCH:
+                continue
+            _SAID_IN_A_SEARCH.add(said)
+        warnings.warn(spelt(note, as_parameter), UserWarning, stacklevel=len(packages))
 
 
 def checked_weights(weights: Any, n_rows: int, may_all_be_zero: bool = False) -> Any:
@@ -85,13 +110,9 @@ def checked_weights(weights: Any, n_rows: int, may_all_be_zero: bool = False) ->
         raise InputError("Each weight must be a number.") from None
     weight = np.full(n_rows, weight) if not weight.ndim else weight
     if weight.shape != (n_rows,):
-        raise InputError(
-            f"Expected {n_rows:,} weights, one for each row, not shape {weight.shape}."
-        )
+        raise InputError(f"Expected {n_rows:,} weights, one for each row, not {weight.shape}.")
     if not (np.isfinite(weight) & (weight >= 0)).all() or not (may_all_be_zero or weight.any()):
-        raise InputError(
-            "Each weight must be finite and not negative, and they cannot all be zero."
-        )
+        raise InputError("Each weight must be finite and not negative, and not all may be zero.")
     return weight
 
 
@@ -112,9 +133,7 @@ def _chosen(parameter: str, choice: Any, names: list[str]) -> frozenset[str]:
     if choice is None:
         return frozenset()
     if isinstance(choice, str) or not np.iterable(choice):
-        raise InputError(
-            f"{parameter} must be a list of names, positions or booleans, not {choice!r}."
-        )
+        raise InputError(f"{parameter} must be a list of names, positions or booleans.")
     items = list(choice)
     if items and all(isinstance(item, bool | np.bool_) for item in items):
         if len(items) != len(names):
@@ -124,7 +143,6 @@ def _chosen(parameter: str, choice: Any, names: list[str]) -> frozenset[str]:
     for item in items:
         is_position = isinstance(item, int | np.integer) and -len(names) <= item < len(names)
         if not is_position and item not in known:
-            raise InputError(
-                f"{parameter}: there is no column {item!r}. {suggest(str(item), names)}"
-            )
+            hint = suggest(str(item), names)
+            raise InputError(f"{parameter}: there is no column {item!r}. {hint}")
     return frozenset(item if item in known else names[item] for item in items)

@@ -5,6 +5,7 @@ which would double the time that a command takes to start.
 """
 
 import json
+from contextlib import suppress
 from dataclasses import replace
 from datetime import timedelta
 from typing import Any
@@ -13,9 +14,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from id3.columns.raw import FEW_ROWS, RawColumn
 from id3.support.arrays import Array
 from id3.support.values import plain
-from id3.tables.raw import FEW_ROWS, RawColumn
 
 _FIRST_DAY, _LAST_DAY = -719_161, 2_932_895  # since 1970, with a day to spare for time zones
 
@@ -41,9 +42,8 @@ def _within_python(column: pa.ChunkedArray) -> pa.ChunkedArray:
     if least <= low and high <= greatest:
         return column
     ticks = pc.max_element_wise(ticks, pa.scalar(least, ticks.type), skip_nulls=False)
-    return pc.min_element_wise(ticks, pa.scalar(greatest, ticks.type), skip_nulls=False).cast(
-        column.type
-    )
+    ticks = pc.min_element_wise(ticks, pa.scalar(greatest, ticks.type), skip_nulls=False)
+    return ticks.cast(column.type)
 
 
 def _cells(column: pa.ChunkedArray) -> RawColumn:
@@ -53,9 +53,15 @@ def _cells(column: pa.ChunkedArray) -> RawColumn:
     if getattr(column.type, "extension_name", "") == "pandas.period":
         return _periods(column, column.type.freq)
     declared = pa.types.is_dictionary(column.type)
-    if len(column) <= FEW_ROWS or not _can_be_encoded(column.type):
-        few = RawColumn.of([plain(cell) for cell in column.to_pylist()])
-        return RawColumn(few.values, few.codes, declared)
+    if len(column) > FEW_ROWS and not pa.types.is_null(column.type):
+        # Arrow cannot find the different values of lists, UUIDs and some others.
+        with suppress(pa.ArrowNotImplementedError):
+            return _many_cells(column, declared)
+    few = RawColumn.of([plain(cell) for cell in column.to_pylist()])
+    return RawColumn(few.values, few.codes, declared)
+
+
+def _many_cells(column: pa.ChunkedArray, declared: bool) -> RawColumn:
     if pa.types.is_floating(column.type):
         return RawColumn.of_numbers(to_numpy(column.cast(pa.float64()).combine_chunks(), np.nan))
     if pa.types.is_integer(column.type) and not column.null_count:
@@ -68,9 +74,8 @@ def _cells(column: pa.ChunkedArray) -> RawColumn:
         values = list(map(plain, values))
     dtype = np.min_scalar_type(len(values))
     parts = [to_numpy(chunk.indices, len(values), dtype) for chunk in encoded.chunks]
-    return RawColumn(
-        [*values, None] if column.null_count else values, np.concatenate(parts), declared
-    )
+    values = [*values, None] if column.null_count else values
+    return RawColumn(values, np.concatenate(parts), declared)
 
 
 def from_field(field: pa.Field, array: pa.Array) -> RawColumn:
@@ -103,17 +108,6 @@ def _periods(ordinals: pa.Array | pa.ChunkedArray, frequency: str) -> RawColumn:
         None if each is None else str(pd.Period(ordinal=each, freq=frequency))
         for each in column.values
     )
-
-
-def _can_be_encoded(kind: pa.DataType) -> bool:
-    """Whether Arrow can find the different values, which it cannot for UUIDs and some others."""
-    if pa.types.is_nested(kind) or pa.types.is_null(kind):
-        return False
-    try:
-        pc.dictionary_encode(pa.nulls(0, kind))
-    except pa.ArrowNotImplementedError:
-        return pa.types.is_floating(kind)
-    return True
 
 
 def to_numpy(array: pa.Array, null: float, dtype: Any = None) -> Array:

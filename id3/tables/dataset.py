@@ -1,35 +1,30 @@
 """A training table, encoded once and ready to be counted."""
 
-import math
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from typing import Any
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import chain
 
 import numpy as np
 
+from id3.columns.conventions import Hints
+from id3.columns.encoding import Coded, Coding, encode_classes, encode_column, left_out
+from id3.columns.kinds import type_classes
+from id3.columns.raw import Frame, RawColumn
 from id3.counting.counts import Attributes
 from id3.model import has_weight
 from id3.options import Options, Roles
-from id3.schema import Column, Kind, Reason, Schema
+from id3.schema import Kind, Reason, Schema
 from id3.support import limits
 from id3.support.arrays import Array, whole_if_possible
-from id3.support.errors import Cure, InputError, quote, quote_some
+from id3.support.errors import Cure, InputError, quote
 from id3.support.histograms import tally
 from id3.support.threads import thread_map
 from id3.support.values import LARGEST_EXACT, Value
-from id3.tables.classes import encode_classes
-from id3.tables.kinds import Coded, Coding, encode_column, left_out
-from id3.tables.notes import SafeNote
-from id3.tables.raw import Frame, RawColumn
-from id3.tables.variants import variant_notes
+from id3.tables.weights import Weights
 from id3.tree import ClassCounts
 
-_MOST_REPEATS = 3  # of the average row, before it is doubtful that weights are repeats
-_WEIGHTS_ARE_REPEATS = SafeNote(
-    "Took each weight for that many like rows. If they are a survey's weights or amounts, divide "
-    "them by their mean, or the search will take chance for evidence."
-)
+NO_WEIGHT = "Every weight is zero, so there is nothing to learn from."
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,15 +36,21 @@ class Dataset:
     weight: Array | None = None
     notes: Sequence[str] = ()  # what the user should know about how the columns were read
     kept: Array | None = None  # the table's rows that these are, unless they are all of them
+    groups: Array | None = None  # an integer for each row; rows that share one belong together
 
     @property
     def table_rows(self) -> Array:
         return np.arange(len(self.label)) if self.kept is None else self.kept
 
     def take(self, rows: Array) -> "Dataset":
-        weight = None if self.weight is None else self.weight[rows]
-        codes, kept = self.codes.take(rows, axis=1), rows if self.kept is None else self.kept[rows]
-        return replace(self, codes=codes, label=self.label[rows], weight=weight, kept=kept)
+        return replace(
+            self,
+            codes=self.codes.take(rows, axis=1),
+            label=self.label[rows],
+            weight=None if self.weight is None else self.weight[rows],
+            kept=rows if self.kept is None else self.kept[rows],
+            groups=None if self.groups is None else self.groups[rows],
+        )
 
     def to_learn_from(self, options: Options) -> "Dataset":
         """Without the rows of any class that was given no weight."""
@@ -62,11 +63,10 @@ class Dataset:
 
     def weighted(self, weight: Array) -> "Dataset":
         """A weight is a number of repeats, so a row with none is dropped."""
-        dataset, positive = self, weight > 0
-        if not positive.all():
-            dataset, weight = self.take(positive.nonzero()[0]), weight[positive]
-        if not len(weight):
-            raise InputError("Every weight is zero, so there is nothing to learn from.")
+        if not weight.any():
+            raise InputError(NO_WEIGHT)
+        dataset = self if weight.all() else self.take(weight.nonzero()[0])
+        weight = weight[weight > 0]
         if not weight.max() < LARGEST_EXACT / len(weight):
             raise InputError("The weights are too large to add up exactly. Scale them down.")
         if (weight == 1).all():
@@ -75,16 +75,9 @@ class Dataset:
 
     @property
     def is_counted(self) -> bool:
-        """Whether the weights are plainly counts, rather than perhaps a survey's or amounts.
-
-        Such a table has lines for most combinations of its categories, and no line twice.
-        """
-        attributes, n_lines = self.attributes, len(self.label)
-        if self.weight is None or self.weight.dtype.kind != "i" or attributes.is_numeric.any():
-            return False
-        if 2 * n_lines < math.prod(attributes.width.tolist()):
-            return False
-        return np.unique(np.vstack([self.label, self.codes]), axis=1).shape[1] == n_lines
+        """Whether the weights are counts of rows, by the rule of weights.py."""
+        is_whole = self.weight is not None and self.weight.dtype.kind == "i"
+        return is_whole and self.schema.weight_of_a_row == 1
 
     def class_counts(self) -> ClassCounts:
         label, count = tally(self.label, self.weight, self.attributes.n_classes)
@@ -111,113 +104,103 @@ class TrainingTable:
     roles: Roles
     notes: Sequence[str] = ()
     weight: Array | None = None  # how many rows each row stands for
-    from_file: bool = False  # see Coding
-    row_labels: str | None = None  # a column that the reader, and not the user, chose to ignore
+    reasons: Mapping[str, Reason] = field(default_factory=dict)  # for ignoring, if not as asked
+    groups: Array | None = None  # an integer for each row; rows that share one belong together
 
     def encode(self, options: Options) -> Dataset:
         """The table as codes, as finely as `options` asks. Weightless rows go."""
-        frame, weight = self.frame, self.weight
-        check_names(frame.names_or_positions())
-        if len(self.labels.codes) != frame.n_rows:
+        self._check_shape()
+        classes, label = encode_classes(self.target, self.labels)
+        coding, of_a_row = self._coding(options)
+        rows = slice(None) if coding.rows is None else coding.rows
+        coded = self._encode_attributes(coding)
+        schema, attributes = lay_out(coded, self.target, classes, self.roles)
+        schema = replace(schema, has_names=self.frame.names is not None, weight_of_a_row=of_a_row)
+
+        label = label[rows]
+        used = [each.codes for each in coded if not each.column.left_out]
+        dtype = np.min_scalar_type(attributes.width.max(initial=0))
+        codes = np.array(used, dtype).reshape(len(used), len(label))
+        _, notes = type_classes(self.target, self.labels, Hints())
+        notes += [note for each in coded for note in each.notes]
+        groups = None if self.groups is None else self.groups[rows]
+        dataset = Dataset(schema, attributes, codes, label, None, notes, coding.rows, groups)
+        return dataset if coding.weight is None else dataset.weighted(coding.weight)
+
+    def _check_shape(self) -> None:
+        check_names(self.frame.names_or_positions())
+        if len(self.labels.codes) != self.frame.n_rows:
             raise InputError(
-                f"X and y have inconsistent numbers of samples: {frame.n_rows:,} rows, "
+                f"X and y have inconsistent numbers of samples: {self.frame.n_rows:,} rows, "
                 f"but {len(self.labels.codes):,} classes."
             )
-        if not frame.n_rows:
+        if not self.frame.n_rows:
             raise InputError("The table has no rows to learn from.")
-        classes, label = encode_classes(self.target, self.labels)
-        rows = None
-        if weight is not None and not weight.all():
-            # Their classes stay, as an ensemble expects each of its trees to know every class.
-            rows = weight.nonzero()[0]
-            label, weight = label[rows], weight[rows]
-        if weight is not None and len(weight):
-            weight = weight / weight_of_a_row(weight.mean(), bool((weight % 1).any()), options)
-        coding = Coding(options, weight, rows, self.from_file)
-        dataset = encode_attributes(
-            frame, self.target, classes, label, self.roles, coding, self.row_labels
-        )
-        if not self.from_file and (notes := variant_notes(self.target, self.labels)):
-            dataset = replace(dataset, notes=[*notes, *dataset.notes])
-        if weight is not None:
-            dataset = replace(dataset, kept=rows).weighted(weight)
-            if options.searches and weight.mean() > _MOST_REPEATS and not dataset.is_counted:
-                dataset = replace(dataset, notes=[*dataset.notes, _WEIGHTS_ARE_REPEATS])
-        return dataset
+
+    def _coding(self, options: Options) -> tuple[Coding, float]:
+        """Which rows to code and with what weights; and what one row's evidence then weighs."""
+        names = self.frame.names_or_positions()
+        coding = Coding(options, is_alone=len(names) == len(self.roles.ignored) + 1)
+        if self.weight is None:
+            return coding, 1.0
+        if not self.weight.any():
+            raise InputError(NO_WEIGHT)
+        used = (index for index, name in enumerate(names) if name not in self.roles.ignored)
+        columns = chain([self.labels], map(self.frame.column, used))
+        divisor, of_a_row = Weights.of(self.weight, columns).scale(options)
+        # The classes of weightless rows stay, as an ensemble expects each tree to know them all.
+        rows = None if self.weight.all() else self.weight.nonzero()[0]
+        return coding._replace(weight=self.weight[self.weight > 0] / divisor, rows=rows), of_a_row
+
+    def _encode_attributes(self, coding: Coding) -> list[Coded]:
+        names = self.frame.names_or_positions()
+
+        def encode_one(index: int) -> Coded:
+            if (name := names[index]) in self.roles.ignored:
+                return left_out(name, self.reasons.get(name, Reason.ASKED))
+            return encode_column(name, self.frame.column(index), self.roles, coding)
+
+        return thread_map(encode_one, range(len(names)), self.frame.n_rows * len(names))
 
 
-def weight_of_a_row(mean: float, has_fractions: bool, options: Options) -> float:
-    """What the weights are divided by, so that they count rows as limits and pruning expect.
-
-    Boosting's weights sum to 1. A survey's are large, and a search would take them for evidence.
-    """
-    return mean if mean < 1 or (has_fractions and options.searches) else 1
-
-
-def encode_attributes(
-    frame: Frame,
-    target: str,
-    classes: tuple[Value, ...],
-    label: Array,
-    roles: Roles,
-    coding: Coding,
-    row_labels: str | None = None,
-) -> Dataset:
-    """Every column of a frame as codes, beside classes that are already encoded."""
-    names = frame.names_or_positions()
-    if len(names) == len(roles.ignored) + 1:
-        coding = coding._replace(is_alone=True)
-
-    def encode_one(index: int) -> Coded:
-        if (name := names[index]) in roles.ignored:
-            return left_out(name, Reason.ROW_LABELS if name == row_labels else Reason.ASKED)
-        return encode_column(name, frame.column(index), roles, coding)
-
-    coded = thread_map(encode_one, range(len(names)), frame.n_rows * len(names))
-    columns, attributes = lay_out(coded, len(classes))
-    dtype = np.min_scalar_type(attributes.width.max(initial=0))
-    used = [each.codes for each in coded if not each.column.left_out]
-    codes = np.array(used, dtype).reshape(len(used), len(label))
-    schema = Schema(columns, target, classes, frame.names is not None, *as_features(roles, columns))
-    return Dataset(schema, attributes, codes, label, None, [n for c in coded for n in c.notes])
+def group_numbers(labels: RawColumn) -> Array:
+    """An integer for each row's label. A row with no label belongs with no other."""
+    numbers = labels.distinct_codes().astype(np.intp)
+    blank = labels.blanks()
+    numbers[blank] = len(labels.values) + np.arange(blank.sum())
+    return numbers
 
 
-def as_features(roles: Roles, columns: Sequence[Column]) -> tuple[Any, Any]:
-    """The estimator's categorical_features and numeric_features that stand for these roles."""
+def lay_out(
+    coded: Sequence[Coded], target: str, classes: tuple[Value, ...], roles: Roles
+) -> tuple[Schema, Attributes]:
+    """The schema, and the attributes that remain."""
+    columns = tuple(each.column for each in coded)
+    used = [each for each in coded if not each.column.left_out]
+    identifiers = [each for each in coded if each.column.kind is Kind.IDENTIFIER]
+    if identifiers and not used:
+        fault = "There is nothing to learn from: only identifiers are left. Add a column that"
+        raise InputError(fault, " describes the rows. ", identifiers[0].notes[-1])
     numeric = tuple(c.name for c in columns if c.name in roles.numeric) or None
-    if roles.ratings_are_categories and not roles.categorical:
-        return "auto", numeric
-    named = (c.name for c in columns if c.name in roles.categorical or c.kind is Kind.NUMBERED)
-    return tuple(named), numeric
-
-
-def lay_out(coded: Sequence[Coded], n_classes: int) -> tuple[tuple[Column, ...], Attributes]:
-    """The schema's columns, and the attributes that remain."""
-    columns = [each.column for each in coded]
-    used = {index: each for index, each in enumerate(coded) if not each.column.left_out}
-    if not used and (found := [c.name for c in columns if c.kind is Kind.IDENTIFIER]):
-        raise InputError(
-            f"There is nothing to learn from: only identifiers are left ({quote_some(found)}), "
-            "which say nothing of new rows. Add a column that describes the rows or, if this is "
-            "one, use ",
-            Cure("categorical", found[0]),
-            " or ",
-            Cure("numeric", found[0]),
-            ".",
-        )
-    return tuple(columns), Attributes(
-        np.array(list(used), np.intp),
-        np.array([each.width for each in used.values()], np.intp),
-        np.array([each.column.kind is Kind.NUMERIC for each in used.values()], bool),
-        np.array([e.column.kind is Kind.NUMERIC or e.column.ordered for e in used.values()], bool),
-        np.array([each.blank for each in used.values()], np.intp),
-        np.array([each.others for each in used.values()], np.intp),
-        [each.scale for each in used.values()],
-        n_classes,
+    schema = Schema(columns, target, classes, numeric_features=numeric)
+    if roles.categorical or not roles.ratings_are_categories:
+        named = (c.name for c in columns if c.name in roles.categorical or c.kind is Kind.NUMBERED)
+        schema = replace(schema, categorical_features=tuple(named))
+    return schema, Attributes(
+        np.array(schema.used, np.intp),
+        np.array([each.width for each in used], np.intp),
+        np.array([each.column.kind is Kind.NUMERIC for each in used], bool),
+        np.array([each.column.kind is Kind.NUMERIC or each.column.ordered for each in used], bool),
+        np.array([each.blank for each in used], np.intp),
+        np.array([each.others for each in used], np.intp),
+        [each.scale for each in used],
+        len(classes),
     )
 
 
 def check_names(names: Sequence[str]) -> None:
+    if not names:
+        raise InputError("The table is empty: it has no columns to learn from.")
     if len(names) > limits.COLUMNS:
         raise InputError(f"The table has {len(names):,} columns; the limit is {limits.COLUMNS:,}.")
     if len(set(names)) < len(names):

@@ -3,6 +3,7 @@
 import json
 import sys
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
 from numbers import Real
@@ -10,13 +11,13 @@ from typing import Any
 
 import numpy as np
 
+from id3.columns.raw import FEW_ROWS, Frame, RawColumn
 from id3.options import Roles
 from id3.schema import Notation
 from id3.support.arrays import Array
 from id3.support.errors import InputError
 from id3.support.threads import thread_map
 from id3.support.values import plain
-from id3.tables.raw import FEW_ROWS, Frame, RawColumn
 
 READ_AS = "id3"  # the key in a pandas frame's attrs under which read_table leaves what it found
 _BAND_CELLS = 2**19
@@ -38,21 +39,14 @@ def to_frame(X: Any) -> Frame:
 
         table = pa.table(X)
         types = X.dtypes if type(X).__module__.startswith("polars") else [None] * table.num_columns
-
-        def column(index: int) -> RawColumn:
-            return _from_arrow(table[index], types[index])
-
-        return Frame(table.column_names, len(table), table.num_columns, column)
+        names = table.column_names
+        return Frame(names, len(table), len(names), lambda i: _from_arrow(table[i], types[i]))
     if isinstance(X, Mapping):
         return _from_mapping(X)
     if isinstance(X, list | tuple) and X and all(isinstance(row, Mapping) for row in X):
-        names = list(dict.fromkeys(name for row in X for name in row))
-        return Frame(
-            list(map(str, names)),
-            len(X),
-            len(names),
-            lambda index: _from_objects([row.get(names[index]) for row in X]),
-        )
+        keys = list(dict.fromkeys(key for row in X for key in row))
+        names = list(map(str, keys))
+        return Frame(names, len(X), len(keys), lambda i: _from_objects([r.get(keys[i]) for r in X]))
     if isinstance(X, np.ma.MaskedArray):
         X = X.tolist()  # which gives None for what is masked
     # As objects, or NumPy would turn the numbers of a mixed row into text.
@@ -166,9 +160,8 @@ def _from_arrow(column: Any, polars_type: Any = None) -> RawColumn:
 
 def _from_array(array: Array) -> Frame:
     n_rows, n_columns = array.shape
-    if array.dtype.kind not in "iu" or array.flags.f_contiguous:
-        return Frame(None, n_rows, n_columns, lambda index: _from_vector(array[:, index]))
-    columns = _transposed(array)
+    is_worth_copying = array.dtype.kind in "iu" and not array.flags.f_contiguous
+    columns = _transposed(array) if is_worth_copying else array.T
     return Frame(None, n_rows, n_columns, lambda index: _from_vector(columns[index]))
 
 
@@ -200,13 +193,11 @@ def _from_vector(vector: Array) -> RawColumn:
     if kind in "Mm":
         return _from_objects(vector.astype(f"{kind}8[us]").tolist())
     if kind == "O" and len(vector) > FEW_ROWS and "pandas" in sys.modules:
-        try:
+        with suppress(TypeError):  # a list or a dict in a cell
             codes, values = sys.modules["pandas"].factorize(vector)
-        except TypeError:  # a list or a dict in a cell
-            return _from_objects(vector.tolist())
-        column = RawColumn([None, *map(plain, values)], codes + 1)
-        if {0, 1}.isdisjoint(column.values):
-            return column
+            column = RawColumn([None, *map(plain, values)], codes + 1)
+            if {0, 1}.isdisjoint(column.values):
+                return column
     return _from_objects(vector.tolist())
 
 

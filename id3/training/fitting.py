@@ -1,24 +1,29 @@
 """From rows to a model: settle the kind of split, grow, and then search or prune."""
 
+from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache, partial
 from typing import NamedTuple
 
 import numpy as np
 
+from id3.columns.raw import LabelledRows
 from id3.counting.memory import MemoryRows
 from id3.counting.nodes import Nodes
 from id3.gain import TIE
 from id3.model import Model
 from id3.options import Options
+from id3.outline.binding import Written, bind
 from id3.schema import Schema
 from id3.splitting.plan import Plan, plan_for
 from id3.support import progress
-from id3.support.errors import Cure, InputError, quote
+from id3.support.errors import Cure, InputError, advice, quote
 from id3.tables.dataset import Dataset
-from id3.tables.raw import LabelledRows
-from id3.training.growth import grow
+from id3.training.following import give_up_idle_tests, review
+from id3.training.growth import Growth, grow
 from id3.training.pruning import Verdicts, judge_on_rows, judge_pessimistically, prune
-from id3.training.search import SMOOTHING, Decision, search
+from id3.training.search.knapsack import Decision, Knapsack
+from id3.training.search.objective import LookAhead
 from id3.training.validation import Classifier, Learner, as_classifier, cross_validate, deal
 from id3.tree import Tree
 
@@ -33,8 +38,18 @@ class Fit(NamedTuple):
     model: Model
     plan: Plan
     grown: Tree  # before pruning
+    written: dict[int, Written]  # what the outline says of the model's nodes
+    notes: list[str]  # on the parts of the outline that these rows cannot follow
     verdicts: Verdicts | None = None
     decisions: list[Decision] | None = None
+
+    def is_written(self, node: int) -> bool:
+        """Whether the outline, and not the learner, chose this node's test or made it a leaf."""
+        tree = self.model.tree
+        if (written := self.written.get(node)) is None:
+            above = self.written.get(tree.parent.item(node))
+            return above is not None and above.ends
+        return written.is_leaf or (written.attribute is not None and bool(tree.children(node)))
 
 
 def train(dataset: Dataset, options: Options, validation: LabelledRows | None = None) -> Model:
@@ -56,43 +71,99 @@ def prepare(
     plan = plan_for(options, dataset.schema, dataset.attributes, counts)
     if options.split == "auto":
         plan = replace(plan, two_way=_groups_do_better(dataset, options, validation))
-    node, tag = np.zeros(len(dataset.label), np.int8), None
-    if plan.width_at(0) > 1:
-        tag = np.random.default_rng(0).integers(0, 2**64, len(node), np.uint64)
-    rows = MemoryRows(
-        dataset.attributes, dataset.codes, dataset.label, dataset.weight, node, 1, tag
-    )
+    node = np.zeros(len(dataset.label), np.int8)
+    rows = MemoryRows(dataset.attributes, dataset.codes, dataset.label, dataset.weight, node)
     return Nodes.of(rows, counts), plan
 
 
 def fit_nodes(root: Nodes, schema: Schema, plan: Plan, validation: LabelledRows | None) -> Fit:
     """The same, for rows that may be held anywhere."""
-    options, split = plan.options, "binary" if plan.two_way else "multiway"
+    options = plan.options
     options.refuse_with_search(validation=validation is not None)
     if options.prune and validation is not None:
-        raise InputError(Cure("prune"), " and ", Cure("validation"), " both prune. Choose one.")
+        raise InputError(advice("{prune} and {validation} both prune. Choose one."))
+    learn = _search if options.searches else partial(_grow_and_prune, validation=validation)
+    outline = bind(options, schema)
+    fitted = learn(root, plan, outline)
+    if give_up_idle_tests(fitted.model.tree, fitted.written):
+        return learn(root, plan, outline)._replace(notes=fitted.notes)
+    return fitted
 
-    growth = grow(root, plan)
-    if plan.root is not None and not len(growth.node):
-        name = quote(schema.names[plan.attributes.column[plan.root]])
-        raise _RootUntestable(
-            Cure("root"),
-            f": {name} cannot be tested first. The rows are of one class, or it does "
-            "not divide them within the limits that you set.",
-        )
-    if options.searches:
-        growth, decisions = search(growth, plan)
-        tree = growth.tree(plan.attributes)
-        return Fit(Model(schema, tree, options, split, SMOOTHING), plan, tree, None, decisions)
 
-    model = Model(schema, growth.tree(plan.attributes), options, split)
+def _grow_and_prune(
+    root: Nodes, plan: Plan, outline: Written, validation: LabelledRows | None
+) -> Fit:
+    grown = _as_fit(grow(root, plan, outline), plan)
+    tests_written = [node for node, each in grown.written.items() if each.attribute is not None]
     if validation is not None:
-        verdicts = judge_on_rows(model, validation)
-    elif options.prune:
-        verdicts = judge_pessimistically(model, plan.class_weight)
+        verdicts = judge_on_rows(grown.model, validation, tests_written)
+    elif plan.options.prune:
+        verdicts = judge_pessimistically(grown.model, plan.class_weight, tests_written)
     else:
-        return Fit(model, plan, model.tree)
-    return Fit(replace(model, tree=prune(model.tree, verdicts)), plan, model.tree, verdicts)
+        return grown
+    number = verdicts.kept.cumsum() - 1
+    return grown._replace(
+        model=replace(grown.model, tree=prune(grown.grown, verdicts)),
+        written={number.item(node): each for node, each in grown.written.items()},
+        verdicts=verdicts,
+    )
+
+
+def _search(root: Nodes, plan: Plan, outline: Written) -> Fit:
+    plan = LookAhead.of(plan)
+    growth = grow(_with_twins(root, plan), plan, outline)
+    choice = Knapsack(growth, plan.costs(growth)).best(plan.options.max_leaf_nodes)
+    fitted = _as_fit(growth.part(choice.nodes, choice.tests), plan)
+    return fitted._replace(decisions=choice.decisions)
+
+
+def models_by_size(dataset: Dataset, options: Options, sizes: Sequence[int]) -> list[Model]:
+    """The tree that each of these caps on the leaves gives, all from one search.
+
+    Sizes that give one tree share its Model. One that the outline exceeds gets the outline's own.
+    """
+    options = replace(options, accurate=True, max_leaf_nodes=max(*sizes, 2))
+    root, plan = prepare(dataset, options)
+    plan = LookAhead.of(plan)
+    growth = grow(_with_twins(root, plan), plan, bind(options, dataset.schema))
+    knapsack_to = cache(partial(Knapsack, growth, plan.costs(growth)))
+    depth = int(growth.depth.max(initial=0)) + 1
+    least = knapsack_to(depth).least_leaves
+
+    @cache
+    def model_with(nodes: tuple[int, ...], tests: tuple[int, ...]) -> Model:
+        return _model_of(growth.part(nodes, tests), plan)
+
+    models = {}
+    for size in sorted(sizes, reverse=True):  # as a knapsack that is filled serves smaller sizes
+        cap = max(size, least)
+        choice = knapsack_to(min(cap - 1, depth)).best(cap)
+        models[size] = model_with(choice.nodes, choice.tests)
+    return [models[size] for size in sizes]
+
+
+def _with_twins(root: Nodes, plan: Plan) -> Nodes:
+    """With several tests at a node, children can hold the same rows, and need be grown once."""
+    if isinstance(root.rows, MemoryRows) and plan.width_at(0) > 1:
+        return Nodes.of(root.rows.tagged(), root.counts, root.depth)
+    return root
+
+
+def _as_fit(growth: Growth, plan: Plan) -> Fit:
+    model = _model_of(growth, plan)
+    asked = growth.written[0].attribute
+    if asked is not None and model.tree.node_count == 1:
+        raise _RootUntestable(
+            Cure("outline" if plan.options.outline else "root"),
+            f": {quote(plan.column_of(asked).name)} cannot be tested first. The rows are of one "
+            "class, or it does not divide them within the limits that you set.",
+        )
+    return Fit(model, plan, model.tree, growth.written, review(model, growth.written))
+
+
+def _model_of(growth: Growth, plan: Plan) -> Model:
+    split = "binary" if plan.two_way else "multiway"
+    return Model(plan.schema, growth.tree(plan), plan.options, split)
 
 
 def learner(options: Options, validation: LabelledRows | None = None) -> Learner:
@@ -102,7 +173,7 @@ def learner(options: Options, validation: LabelledRows | None = None) -> Learner
         try:
             return as_classifier(train(dataset, options, validation))
         except _RootUntestable:  # a fold may lack the rare value that the root divides by
-            return as_classifier(train(dataset, replace(options, root=None), validation))
+            return as_classifier(train(dataset, options.unaided, validation))
 
     return learn
 
@@ -112,7 +183,8 @@ def _groups_do_better(dataset: Dataset, options: Options, validation: LabelledRo
     attributes = dataset.attributes
     if not (attributes.width[~attributes.is_numeric] > 2).any() or len(dataset.label) < 2:
         return False
-    folds, trials = deal(dataset, as_repeats=True), []
+    folds = deal(dataset, seed=options.random_state)
+    trials = []
     for split in "multiway", "binary":
         with progress.stage(f"Trying {split} splits"):
             learn = learner(replace(options, split=split), validation)

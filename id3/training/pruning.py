@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from id3.columns.raw import LabelledRows
 from id3.gain import TIE
 from id3.model import Model
 from id3.predictor import predict
 from id3.support.arrays import Array
-from id3.tables.raw import LabelledRows
 from id3.training.validation import class_codes, refuse_strangers
 from id3.tree import LEAF, Tree
 
@@ -35,7 +35,8 @@ def wilson_limit(rate: Array, rows: Array, quantile: float) -> Array:
 
 def expected_errors(rows: Array, errors: Array, confidence: float) -> Array:
     """The upper end of a confidence interval round a leaf's errors. Small leaves have wide ones."""
-    rows, errors = np.maximum(rows, 1e-100), np.maximum(errors, 0)  # weights can underflow
+    rows = np.maximum(rows, 1e-100)  # weights can underflow
+    errors = np.maximum(errors, 0)
 
     def upper_limit(errors: Array) -> Array:
         """Half an error is added for continuity."""
@@ -47,16 +48,17 @@ def expected_errors(rows: Array, errors: Array, confidence: float) -> Array:
     return (1 - part) * faultless + part * upper_limit(np.maximum(errors, 1))
 
 
-def judge_pessimistically(model: Model, class_weight: Array | None) -> Verdicts:
+def judge_pessimistically(model: Model, class_weight: Array | None, written: list[int]) -> Verdicts:
     """C4.5's rule (Quinlan 1993), which holds out no rows."""
     counts = model.tree.counts.weighted(class_weight)
     as_leaf = expected_errors(counts.rows, counts.rows - counts.largest, model.options.confidence)
-    return _judge(model, as_leaf, _THRESHOLD_COST * np.isfinite(model.tree.threshold))
+    return _judge(model, as_leaf, _THRESHOLD_COST * np.isfinite(model.tree.threshold), written)
 
 
-def judge_on_rows(model: Model, rows: LabelledRows) -> Verdicts:
+def judge_on_rows(model: Model, rows: LabelledRows, written: list[int]) -> Verdicts:
     """Reduced-error pruning (Quinlan 1987): the errors are counted on rows that were held out."""
-    tree, (truth, classes) = model.tree, class_codes(rows.labels, model.schema.classes)
+    tree = model.tree
+    truth, classes = class_codes(rows.labels, model.schema.classes)
     refuse_strangers(truth, classes, model.schema.classes)
     ends = predict(model, rows.frame).node
     cost = np.ones(len(ends)) if rows.weight is None else rows.weight
@@ -67,17 +69,21 @@ def judge_on_rows(model: Model, rows: LabelledRows) -> Verdicts:
         for row, node in tree.passes(ends)
     )
     of_rows_that_end = next(errors)
-    return _judge(model, sum(errors, of_rows_that_end), of_rows_that_end)
+    return _judge(model, sum(errors, of_rows_that_end), of_rows_that_end, written)
 
 
-def _judge(model: Model, as_leaf: Array, of_the_test: Array) -> Verdicts:
-    """From the bottom up. A test may have errors of its own, besides those of its children."""
+def _judge(model: Model, as_leaf: Array, of_the_test: Array, written: list[int]) -> Verdicts:
+    """From the bottom up. A test may have errors of its own, besides those of its children.
+
+    The tests at the `written` nodes are an outline's, and stay.
+    """
     tree = model.tree
+    may_go = tree.feature != LEAF
+    may_go[written] = False
     as_subtree = np.where(tree.feature == LEAF, as_leaf, of_the_test)
     for level in tree.levels[:0:-1]:
         np.add.at(as_subtree, tree.parent[level], np.minimum(as_leaf[level], as_subtree[level]))
-    cut = (tree.feature != LEAF) & (as_leaf <= as_subtree + TIE)
-    cut[0] &= model.options.root is None
+    cut = may_go & (as_leaf <= as_subtree + TIE)
     kept = np.ones(tree.node_count, bool)
     for level in tree.levels[1:]:
         kept[level] = kept[tree.parent[level]] & ~cut[tree.parent[level]]
@@ -88,7 +94,8 @@ def prune(tree: Tree, verdicts: Verdicts) -> Tree:
     """The tree without what lies below the nodes that are cut."""
     nodes = verdicts.kept.nonzero()[0]
     number = verdicts.kept.cumsum() - 1
-    cut, branch_kept = verdicts.cut[nodes], verdicts.kept[tree.branch_child]
+    cut = verdicts.cut[nodes]
+    branch_kept = verdicts.kept[tree.branch_child]
     return Tree(
         np.append(-1, number[tree.parent[nodes[1:]]]),
         np.where(cut, LEAF, tree.feature[nodes]),

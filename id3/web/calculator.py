@@ -1,6 +1,7 @@
 """The calculator's answers. Each request brings its own tables, and nothing is kept."""
 
 import io
+import json
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -9,44 +10,65 @@ from typing import Any
 import flask
 from werkzeug.exceptions import RequestEntityTooLarge
 
+from id3.columns.raw import RawColumn
+from id3.conditions import OneOf
 from id3.export.dialects import DIALECTS
-from id3.export.graphviz import export_graphviz
-from id3.export.json import to_json
+from id3.export.predictions import Passed, write_csv
 from id3.export.python import export_python
-from id3.export.rules import export_rules
 from id3.export.sql import export_sql
+from id3.export.text import LEAF_MARK, export_rules, export_text, outline_with
 from id3.model import Model
+from id3.model_file import to_json
 from id3.options import Options
-from id3.reading.labelled import labelled_batches
+from id3.outline.parsing import written_name
+from id3.reading.examples import open_examples
 from id3.reading.opening import open_table
 from id3.reading.source import ReadOptions, Source
 from id3.reading.training_table import ColumnChoices, read_training_table
+from id3.reports.classification import Classification, Wanted, parts_of
+from id3.reports.document import RENDERERS, with_cures_spelt
+from id3.reports.sizes import measure_sizes
+from id3.reports.steps import write_up
+from id3.reports.study import Study
 from id3.reports.summary import column_notes
+from id3.reports.working import work_out_tree
+from id3.schema import Schema
 from id3.support import limits
+from id3.support.display import show, show_share
 from id3.support.errors import InputError, quote
-from id3.tables.dataset import TrainingTable
-from id3.tables.raw import LabelledRows
-from id3.training.fitting import train
-from id3.web.controls import CONTROLS, Display, controls_of, read_form
-from id3.web.new_rows import NewRows
+from id3.training.fitting import fit
+from id3.web.controls import CONTROLS, Display, controls_of, in_words, read_form
 from id3.web.pages import fill, report_of, static
-from id3.web.view import View
+from id3.web.view import WORKING_FILES, View
 
 calculator = flask.Blueprint("calculator", __name__)
 
+_ROWS_SHOWN = 100
+_CLASSES_WITH_PROBABILITIES = 20
 _TABLES = {
     "table": "The table",
     "validation": "The validation table",
     "rows": "The table of new rows",
 }
-_EXPORTS: dict[str, Callable[[Model], Any]] = {
-    "tree.svg": lambda model: export_graphviz(model, digits=_asked(Display).digits).pipe("svg"),
-    "tree.png": lambda model: export_graphviz(model, digits=_asked(Display).digits).pipe("png"),
-    "tree.json": to_json,
-    "rules.txt": export_rules,
-    "tree.py": export_python,
-    "tree.sql": lambda model: export_sql(model, flask.request.form.get("dialect", "sqlite")),
-    "predictions.csv": lambda model: _new_rows(model).as_csv(),
+# What a column's card can make of it. A column has one of these at most.
+_ROLES = {
+    "categorical": "categories",
+    "numeric": "numbers",
+    "ignore": "leave out",
+    "weight": "the rows' weights",
+    "group": "keeps rows together",
+    "target": "the class",
+}
+_DOWNLOADS: dict[str, Callable[[], str | bytes]] = {
+    "report.html": lambda: report_of(_view(is_report=True)),
+    "tree.svg": lambda: _view().drawing.picture.pipe("svg"),
+    "tree.png": lambda: _view().drawing.picture.pipe("png"),
+    "tree.json": lambda: to_json(_view().findings.model),
+    "rules.txt": lambda: export_rules(_model()),
+    "outline.txt": lambda: _study().options.outline or export_text(_model()),
+    "tree.py": lambda: export_python(_model()),
+    "tree.sql": lambda: export_sql(_model(), flask.request.form.get("dialect", "sqlite")),
+    "predictions.csv": lambda: _new_rows(_model()).as_csv(),
 }
 
 
@@ -59,6 +81,7 @@ def page() -> str:
         groups={"The tree": Options.declared(), "The columns": ColumnChoices.declared()},
         reading={table: controls_of(ReadOptions, table).values() for table in _TABLES},
         dialects=DIALECTS,
+        roles=_ROLES,
         limit=limits.UPLOAD_BYTES,
     )
 
@@ -67,17 +90,91 @@ def page() -> str:
 def results() -> flask.Response:
     if not _is_given("table"):
         return flask.jsonify(ok=False, html={})
-    table, options, validation = _training()
-    view = View(table, options, _asked(Display), validation)
+    view = _view()
     schema = view.model.schema
-    notes = [*table.notes, *view.dataset.notes, *column_notes(schema, options)]
+    notes = [*view.study.notes, *view.working.fit.notes, *column_notes(schema, view.study.options)]
     html = {
-        "results": fill("view.html", view=view, has_controls=True),
+        "results": fill("view.html", view=view),
         "results-messages": fill("messages.html", error=None, notes=notes, table="table"),
         "columns": _columns(view),
     }
-    offers = {"columns": flask.g.names, "classes": list(map(str, schema.classes))}
+    offers = {"columns": list(flask.g.names), "classes": list(map(show, schema.classes))}
     return flask.jsonify(ok=True, html=html, offers=offers)
+
+
+@calculator.post("/sizes")
+def sizes() -> flask.Response:
+    study = _study()
+    in_use = study.options.max_leaf_nodes
+    curve = fill("curve.html", sizes=measure_sizes(study), in_use=in_use, has_controls=True)
+    return flask.jsonify(ok=True, html={"sizes": curve})
+
+
+@calculator.post("/change")
+def change() -> flask.Response:
+    """The outline that results from one change at one node."""
+    study = _study()
+    fitted = fit(study.dataset, study.options, study.validation)
+    try:
+        node = range(fitted.model.tree.node_count)[int(flask.request.form["node"])]
+        outline = outline_with(fitted, node, _lines_of_change(fitted.model.schema))
+    except (ValueError, IndexError, TypeError):
+        flask.abort(400, "That is no change to this tree.")
+    # A change that cannot be made is refused here, where the tree is still on the page.
+    options = replace(study.options, outline=outline or None, root=None)
+    Study.of(study.table, options, study.validation).train()
+    return flask.jsonify(ok=True, outline=outline)
+
+
+def _lines_of_change(schema: Schema) -> list[str]:
+    """What is to stand under the node. With no lines, the learner grows it."""
+    form = flask.request.form
+    if "column" not in form:
+        return [LEAF_MARK] if form["becomes"] == "leaf" else []
+    column = schema.columns[int(form["column"])]
+    name = written_name(column.name)
+    lines = [name]
+    if threshold := form.get("threshold", "").strip():
+        lines = [f"{name} <= {threshold}", f"{name} > {threshold}"]
+    if "groups" in form:
+        groups = (
+            tuple(column.values[code] for code in each) for each in json.loads(form["groups"])
+        )
+        lines = [OneOf(column, values).describe() for values in groups]
+    return [f"{line} {LEAF_MARK}" for line in lines] if form.get("growth") else lines
+
+
+class NewRows:
+    """A second table, classified as `id3 predict` does."""
+
+    def __init__(self, model: Model, source: Source, reading: ReadOptions) -> None:
+        table = open_examples(source, model.schema, reading)
+        self._parts = list(parts_of(table, model, reading))
+        self.n_rows = sum(frame.n_rows for _, frame in self._parts)
+        if not self.n_rows:
+            raise table.no_rows()
+        wanted = Wanted(len(model.schema.classes) <= _CLASSES_WITH_PROBABILITIES, reason=True)
+        answers = self._answers = Classification(model, table, Passed(table, (), False), wanted)
+        self._first, *_ = answers.classified(self._parts, _ROWS_SHOWN)
+        self.kept_names = answers.kept_names
+        self.added_names = answers.added_names
+        self.counts = answers.counts
+        self.notes = list(answers.notes())
+
+    def first_rows(self) -> list[tuple[object, ...]]:
+        """The answers and then the cells, as a wide table would push the answers out of sight."""
+        columns = (
+            each.listed().cells()
+            if isinstance(each, RawColumn)
+            else [show_share(p, 1) for p in each]
+            for each in (*self._first.added, *self._first.kept)
+        )
+        return list(zip(*columns))
+
+    def as_csv(self) -> bytes:
+        batches = self._answers.classified(self._parts)
+        write_csv(file := io.BytesIO(), self._answers.names, batches, False, False)
+        return file.getvalue()
 
 
 @calculator.post("/predictions")
@@ -94,12 +191,12 @@ def predictions() -> flask.Response:
 
 @calculator.post("/download/<name>")
 def download(name: str) -> flask.Response:
-    if name == "report.html":
-        table, options, validation = _training()
-        data = report_of(View(table, options, _asked(Display), validation))
+    if name in WORKING_FILES:
+        data: str | bytes = _steps(WORKING_FILES[name])
     else:
-        data = (_EXPORTS.get(name) or flask.abort(404))(_model())
-    data = data.encode(errors="backslashreplace") if isinstance(data, str) else data
+        data = (_DOWNLOADS.get(name) or flask.abort(404))()
+    if isinstance(data, str):  # as the commands write text
+        data = (data.removesuffix("\n") + "\n").encode(errors="backslashreplace")
     return flask.send_file(io.BytesIO(data), as_attachment=True, download_name=name)
 
 
@@ -108,41 +205,48 @@ def refusal(message: str) -> flask.Response:
     error = fill("messages.html", error=message, notes=[], table=flask.g.get("reading", "table"))
     answer: dict[str, Any] = {"ok": False, "error": error, "html": {}}
     if "names" in flask.g and flask.request.endpoint == "calculator.results":
-        answer |= {"html": {"columns": _columns(None)}, "offers": {"columns": flask.g.names}}
+        answer |= {"html": {"columns": _columns(None)}, "offers": {"columns": [*flask.g.names]}}
     return flask.jsonify(answer)
 
 
 def _columns(view: View | None) -> str:
     form = flask.request.form
-    roles = ("target", "weight", "categorical", "numeric", "ignore")
-    asked = {name: role for role in roles for name in form.get(role, "").splitlines()}
-    read_as = {column.name: column for column in view.model.schema.columns} if view else {}
-    return fill("columns.html", names=flask.g.names, asked=asked, read_as=read_as, view=view)
+    asked = {name: role for role in _ROLES for name in form.get(role, "").splitlines()}
+    read_as = {show(each.name): each for each in view.model.schema.columns} if view else {}
+    names = list(flask.g.names)
+    return fill("columns.html", names=names, roles=_ROLES, asked=asked, read_as=read_as, view=view)
 
 
 def _asked(group: type[Any]) -> Any:
-    return read_form(group, flask.request.form)
+    return read_form(group, flask.request.form, names=flask.g.names)
 
 
-def _training() -> tuple[TrainingTable, Options, LabelledRows | None]:
+def _study() -> Study:
     with _reading("table") as (source, reading):
-        flask.g.names = open_table(source, reading).names
+        # A control holds a name as it is shown, since it could not hold a line break.
+        flask.g.names = {show(name): name for name in open_table(source, reading).names}
         choices = _asked(ColumnChoices)
         table = read_training_table(source, choices, reading)
-    options = _asked(Options)
+    study = Study.of(table, _asked(Options))
     if not _is_given("validation"):
-        return table, options, None
-    schema, notes = table.encode(options).schema, list(table.notes)
+        return study
     with _reading("validation") as (source, reading):
-        (rows,) = labelled_batches(
-            source, schema, reading, notes, weight=choices.weight, as_one=True
-        )
-    return replace(table, notes=notes), options, rows
+        return study.pruned_on(source, reading, choices.weight)
+
+
+def _view(is_report: bool = False) -> View:
+    return View(_study(), _asked(Display), is_report)
+
+
+def _steps(form: str) -> str:
+    """What `id3 steps` prints."""
+    study = _study()
+    working = work_out_tree(study.dataset, study.options, study.validation)
+    return RENDERERS[form](with_cures_spelt(write_up(working, _asked(Display).digits), in_words))
 
 
 def _model() -> Model:
-    table, options, validation = _training()
-    return train(table.encode(options), options, validation)
+    return _study().train()
 
 
 def _new_rows(model: Model) -> NewRows:

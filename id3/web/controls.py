@@ -4,12 +4,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import NamedTuple, TypeVar
 
+from id3.export.graphviz import ClassNames
 from id3.options import Options
 from id3.reading.source import ReadOptions
 from id3.reading.training_table import ColumnChoices
 from id3.support.display import DIGITS
-from id3.support.errors import Cure, InputError, quote
-from id3.support.settings import YES_OR_NO, Setting, Settings, setting, text, whole
+from id3.support.errors import Cure, InputError, Message, quote
+from id3.support.settings import YES_OR_NO, Setting, Settings, Values, setting, text, whole
 
 Group = TypeVar("Group", bound=Settings)
 
@@ -21,7 +22,13 @@ _LABELS = {
     "decimal": "Decimal mark",
     "ignore": "Leave out",
     "weight": "Weight column",
+    "group": "Group column",
     "validation": "Validation table",
+}
+_CURES_IN_WORDS = {
+    "accurate": "the accurate method",
+    "max_leaf_nodes": "a limit of {} leaves",
+    "ignore": "a report without “{}”",
 }
 _WORDS = {".": "point", ",": "comma", "dmy": "day first", "mdy": "month first"}
 
@@ -32,6 +39,8 @@ class Display(Settings):
 
     digits: int = setting(3, whole(DIGITS[0], DIGITS[-1]), "Decimals shown.")
     positive: str | None = setting(None, text("CLASS"), "The class whose rate ranks the groups.")
+    plain: bool | None = setting(None, YES_OR_NO, "Whether the picture leaves out the entropy.")
+    class_names: ClassNames = setting(None, Values("names", bool), "What to call the classes.")
 
 
 class Control(NamedTuple):
@@ -64,7 +73,7 @@ class Control(NamedTuple):
     @property
     def suits_one_table(self) -> bool:
         """Whether its value would mean nothing, or mislead, for the next table."""
-        others = "root", "class_weight", "positive"
+        others = "root", "outline", "class_weight", "positive"
         return bool(self.table) or self.option in (*ColumnChoices.declared(), *others)
 
     @property
@@ -89,14 +98,17 @@ class Control(NamedTuple):
         typed = self.text_of(value)
         return f"{self.label}: {self.choices.get(typed, typed)}"
 
-    def parse(self, typed: str) -> object:
+    def parse(self, typed: str, names: Mapping[str, str]) -> object:
         values = self.declared.values
         try:
             if values is YES_OR_NO:
                 return bool(("no", "yes").index(typed))
             if self.is_list:
-                return tuple(values.parse(line) for line in typed.splitlines() if line.strip())
-            return values.parse(typed.replace("−", "-") if not self.offers else typed)
+                lines = filter(str.strip, typed.splitlines())
+                return tuple(values.parse(names.get(line, line)) for line in lines)
+            if self.option == "outline":
+                return typed.replace("\r\n", "\n")  # as a form sends its line breaks
+            return values.parse(names.get(typed, typed) if self.offers else typed.replace("−", "-"))
         except ValueError:
             raise InputError(
                 Cure(self.option), f" must be {values.expected}, not {quote(typed)}."
@@ -110,10 +122,15 @@ def controls_of(group: type[Settings], table: str = "") -> dict[str, Control]:
 CONTROLS = controls_of(ColumnChoices) | controls_of(Options) | controls_of(Display)
 
 
-def read_form(group: type[Group], form: Mapping[str, str], table: str = "") -> Group:
-    """The settings that a form's controls hold."""
+def read_form(
+    group: type[Group],
+    form: Mapping[str, str],
+    table: str = "",
+    names: Mapping[str, str] | None = None,
+) -> Group:
+    """The settings that a form's controls hold. `names` has the columns, by how they are shown."""
     filled = (each for each in controls_of(group, table).values() if form.get(each.name))
-    return group(**{each.option: each.parse(form[each.name]) for each in filled})
+    return group(**{each.option: each.parse(form[each.name], names or {}) for each in filled})
 
 
 def control_for(cure: Cure, table: str) -> Control | None:
@@ -129,5 +146,17 @@ def label_of(cure: Cure) -> str:
 
 
 def in_words(cure: Cure) -> str:
-    """For a page that has no controls."""
+    """For text that has no controls beside it."""
+    if cure.option in _CURES_IN_WORDS and cure.value is not ...:
+        return _CURES_IN_WORDS[cure.option].format(cure.value)
     return f"the setting “{label_of(cure)}”"
+
+
+def for_a_reader(text: str) -> str:
+    """A message on a report. It stops before the first sentence that only its maker could use."""
+    said = ""
+    for part in Message(text).parts:
+        if isinstance(part, Cure) and part.value is ...:
+            return said[: said.rfind(". ") + 1]
+        said += part if isinstance(part, str) else in_words(part)
+    return said

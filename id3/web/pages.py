@@ -8,39 +8,35 @@ from typing import Any
 
 import jinja2
 
-from id3.options import Options
 from id3.reports.document import to_html
+from id3.reports.expectation import own_accuracy
+from id3.reports.study import Study
 from id3.reports.summary import describe_column, describe_size
-from id3.support.display import fixed, show, show_count, show_counts, visible
+from id3.support.display import fixed, show, show_count, show_counts, show_share, visible
 from id3.support.errors import Message, plural
 from id3.support.safe_write import PathLike, write_bytes
-from id3.tables.dataset import TrainingTable
-from id3.tables.raw import LabelledRows
-from id3.web.controls import Display, control_for, in_words, label_of
+from id3.web.controls import Display, control_for, for_a_reader, label_of
+from id3.web.shown_tree import draw_curve
 from id3.web.view import View
 
 
-def write_report(
-    path: PathLike,
-    table: TrainingTable,
-    options: Options,
-    digits: int = 3,
-    validation: LabelledRows | None = None,
-    positive: Any = None,
-) -> list[str]:
-    """Write one offline page, which holds none of the rows. Returns notes for its sender."""
-    display = Display(digits, None if positive is None else str(positive))
-    view = View(table, options, display, validation)
+def save_report(path: PathLike, study: Study, *, positive: Any = None, **looks: Any) -> list[str]:
+    """Write one offline page, which holds none of the rows. Returns notes for its sender.
+
+    `looks` are digits, plain and class_names.
+    """
+    display = Display(positive=None if positive is None else str(positive), **looks)
+    view = View(study, display, is_report=True)
     write_bytes(path, report_of(view))
     return list(view.notes_for_sender())
 
 
 def report_of(view: View) -> bytes:
-    return fill("report.html", view=view, has_controls=False).encode(errors="backslashreplace")
+    return fill("report.html", view=view).encode(errors="backslashreplace")
 
 
 def fill(template: str, **values: Any) -> str:
-    return _templates.get_template(template).render(**values)
+    return templates.get_template(template).render(**values)
 
 
 @cache
@@ -58,23 +54,25 @@ def _policy(scripts: list[str]) -> str:
     )
 
 
-_templates = jinja2.Environment(
+templates = jinja2.Environment(
     loader=jinja2.PackageLoader("id3.web"),
     autoescape=True,
     undefined=jinja2.StrictUndefined,
+    optimized=False,  # that takes longer than it saves
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_templates.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
-_templates.globals |= {"static": static, "policy": _policy, "control_for": control_for}
-_templates.filters |= {
+templates.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+templates.globals |= {"static": static, "policy": _policy, "control_for": control_for}
+templates.filters |= {
     each.__name__: each
     for each in (
         *(fixed, plural, show, show_count, show_counts, visible),
-        *(describe_column, describe_size, in_words, label_of, to_html),
+        *(describe_column, describe_size, draw_curve, for_a_reader, label_of, to_html),
     )
 } | {
-    "percent": lambda share, digits=1: f"{share:.{digits}%}",
+    "percent": lambda share, decimals=1: show_share(share, decimals),
+    "own_accuracy": own_accuracy,
     "parts": lambda text: Message(text).parts,
 }
-_templates.tests["valued"] = lambda cure: cure.value is not ...
+templates.tests["valued"] = lambda cure: cure.value is not ...

@@ -2,10 +2,11 @@
 
 import io
 import socket
-from typing import IO, Any
+from typing import Any
 
 import flask
 from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
+from werkzeug.formparser import FormDataParser
 from werkzeug.serving import BaseWSGIServer, WSGIRequestHandler, make_server
 
 from id3.support import limits
@@ -16,8 +17,10 @@ HOST, USUAL_PORT = "127.0.0.1", 8313
 
 
 class _Request(flask.Request):
-    def _get_file_stream(self, *_: Any, **__: Any) -> IO[bytes]:
-        return io.BytesIO()  # Werkzeug would put a large upload on disk
+    def make_form_data_parser(self) -> FormDataParser:
+        parser = super().make_form_data_parser()
+        parser.stream_factory = lambda *_, **__: io.BytesIO()  # or a large upload goes to disk
+        return parser
 
 
 class _QuietHandler(WSGIRequestHandler):

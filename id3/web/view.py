@@ -1,39 +1,45 @@
 """Everything that a page shows about a table and its tree. The figures all come from reports/."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
+from numbers import Integral
 from typing import Any, NamedTuple
 
-from id3.conditions import conditions_to
 from id3.export.folding import SMALL_TREE
-from id3.export.rules import list_rules
+from id3.export.graphviz import names_of_classes
+from id3.export.text import list_rules
 from id3.gain import entropy
+from id3.model import Model, without_unused_values
 from id3.options import Options
-from id3.reports import expectation
 from id3.reports.candidates import Candidate
-from id3.reports.document import Block, Heading, to_html, with_cures_spelt
-from id3.reports.segments import Segment, find_segments
+from id3.reports.document import RENDERERS, Block, Heading, to_html, with_cures_spelt
+from id3.reports.expectation import Figure, measure_study
 from id3.reports.steps import Writer
-from id3.reports.summary import column_notes
-from id3.reports.working import MOST_NODES, Working, work_out_gains, work_out_tree
+from id3.reports.study import Study
+from id3.reports.working import MOST_NODES, NodeWork, Working, work_out_gains, work_out_tree
 from id3.schema import Column
-from id3.support import progress
 from id3.support.display import show
-from id3.support.errors import Cure, Message, plural
-from id3.tables.dataset import Dataset, TrainingTable
-from id3.tables.notes import SafeNote
-from id3.tables.raw import LabelledRows
+from id3.support.errors import SafeNote, advice, plural
+from id3.support.values import Value
+from id3.tables.weights import LINES_IN_AN_EXERCISE
+from id3.training.fitting import fit
 from id3.web.controls import CONTROLS, Display, in_words
-from id3.web.outline import Drawing, draw_top, tree_as_data
-from id3.web.wording import plainly
+from id3.web.findings import FEWEST_ROWS, Findings, count_rows
+from id3.web.shown_tree import Drawing, choices_as_data, draw_top, tree_as_data
 
-NODES_WORKED, RULES_LISTED, NODES_HELD = 1500, 2000, 100_000  # the most on a page
+# The most on a page:
+NODES_WORKED = 1500
+RULES_LISTED = 2000
+NODES_HELD = 100_000
 _CANDIDATES_WORKED = 2500
-_ROWS_IN_AN_EXERCISE = 200
-_GROUPS_IN_THE_FINDINGS = 3
+_ROWS_OF_A_STUDENT = 200
 _SEGMENTS_OF_A_CUT_LIST = 100
-_VALUES_IN_A_CONDITION = 12
+_CURVE_IN_A_REPORT = 8  # leaves, unless more are asked for; a longer curve takes longer
+_CURVE_TO_CHOOSE_FROM = 16
+
+WORKING_FILES = {"working.txt": "text", "working.md": "markdown", "working.tex": "latex"}
 
 
 class Worked(NamedTuple):
@@ -45,99 +51,152 @@ class Worked(NamedTuple):
     candidates: list[str]
 
 
+class StepByHand(NamedTuple):
+    node: int
+    place: str
+    agrees: bool  # with what the learner would have done
+    verdict: str
+
+
 class View:
     """A tree learned from a table, and each part of its page."""
 
-    def __init__(
-        self,
-        table: TrainingTable,
-        options: Options,
-        display: Display,
-        validation: LabelledRows | None = None,
-    ) -> None:
-        self.table, self.dataset = table, table.encode(options)
-        self.options, self.digits, self.validation = options, display.digits, validation
-        self._working = _working_for_a_page(self.dataset, options, validation)
-        self.model = model = self._working.model
-        rarest = model.schema.classes[model.rarest]
-        self._positive = display.positive
-        positive = rarest if display.positive is None else display.positive
-        self.segments = find_segments(model, positive, _VALUES_IN_A_CONDITION)
-        self.positive = model.positive_label(positive)
-        self.majority = model.schema.classes[model.commonest]
-        self.matter = expectation.columns_that_matter(model)
-        self.expected = expectation.expect(table, self.dataset, options, validation)
-        progress.report("Writing the page")
+    def __init__(self, study: Study, display: Display, is_report: bool = False) -> None:
+        self.study = study
+        self.display = display
+        self.is_report = is_report
+        self.working = _working_for_a_page(study)
+        self.named_class = self._find_class(display.positive)
+        names = self._names_of_classes()
+        if names != list(map(show, self.model.schema.classes)):
+            self.working = _with_classes_called(names, self.working)
+
+    @property
+    def model(self) -> Model:
+        return self.working.model
+
+    def _find_class(self, named: str | None) -> int | None:
+        """A control holds a class as it is shown."""
+        shown = {show(each): each for each in self.model.schema.classes}
+        return None if named is None else self.model.positive_label(shown.get(named, named))
+
+    def _names_of_classes(self) -> list[str]:
+        """As the user calls them. A rare one of many has no name, unless the tree predicts it."""
+        names = list(names_of_classes(self.model, self.display.class_names).values())
+        if len(names) <= 2:
+            return names
+        rows = count_rows(self.study.dataset, self.study.dataset.label, len(names))
+        rare = set((rows < self.least_rows).nonzero()[0].tolist())
+        unneeded = rare - {*self.model.label.tolist(), self.named_class}
+        for number, label in enumerate(sorted(unneeded), 1):
+            names[label] = f"rare class #{number}"
+        return names
 
     @property
     def is_exercise(self) -> bool:
         """Whether the reader is likelier a student, who came for the arithmetic."""
-        is_small = len(self.dataset.label) <= _ROWS_IN_AN_EXERCISE
-        return is_small and not self.options.searches and self.model.tree.node_count <= MOST_NODES
+        is_small = len(self.study.dataset.label) <= _ROWS_OF_A_STUDENT
+        is_short = self.model.tree.node_count <= MOST_NODES
+        return is_small and is_short and not self.study.options.searches
 
     @property
-    def warning(self) -> str | None:
-        """Why the tree is of little use, if it is."""
-        expected = self.expected
-        if not self.matter:
-            return expectation.why_one_leaf(self.model)
-        if expected and expected.accuracy < expected.majority_accuracy:
-            return expectation.why_worse_than_guessing(self.model, expected)
-        return None
+    def least_rows(self) -> int:
+        """How many rows must hold a value that the tree does not test, for the page to name it."""
+        asked = self.study.options.min_samples_leaf
+        if not isinstance(asked, Integral):
+            asked = asked * self.model.tree.counts.rows.item(0)
+        is_by_pencil = self.is_exercise and len(self.study.dataset.label) <= LINES_IN_AN_EXERCISE
+        if not self.is_report or (is_by_pencil and asked < FEWEST_ROWS):
+            return 0
+        return max(FEWEST_ROWS, math.ceil(asked))
+
+    @cached_property
+    def findings(self) -> Findings:
+        curve_to = 0  # the calculator asks later for a curve that takes a search of its own
+        if self.study.options.max_leaf_nodes or (self.is_report and not self.is_exercise):
+            curve_to = _CURVE_IN_A_REPORT if self.is_report else _CURVE_TO_CHOOSE_FROM
+        return Findings(self.study, self.model, self.named_class, self.least_rows, curve_to)
 
     @property
-    def top_groups(self) -> list[Segment]:
-        """The segments with the highest rates, largest first."""
-        above = (each for each in self.segments.segments if each.lift > 1)
-        highest = sorted(above, key=lambda each: -each.rate)[:_GROUPS_IN_THE_FINDINGS]
-        return sorted(highest, key=lambda each: -each.rows)
-
-    def describe(self, group: Segment) -> list[tuple[str, str]]:
-        """Each column that picks out the group, and what must be true of it."""
-        conditions = conditions_to(self.model, group.node)
-        return [(show(each.column.name), plainly(each)) for each in conditions]
-
-    @property
-    def listed_segments(self) -> list[Segment]:
-        every = self.segments.segments
-        return every if len(every) <= RULES_LISTED else every[:_SEGMENTS_OF_A_CUT_LIST]
+    def segments_listed(self) -> int:
+        return RULES_LISTED if self.opens_whole else _SEGMENTS_OF_A_CUT_LIST
 
     @cached_property
     def gains(self) -> list[Candidate]:
         """Each attribute's contest for the root, by gain."""
-        root = self._working.nodes[0]
+        root = self.working.nodes[0]
         if not root.candidates:  # it stopped before any contest
-            root = work_out_gains(self.dataset, self.options).nodes[0]
+            root = work_out_gains(self.study.dataset, self.study.options).nodes[0]
         return sorted(root.ranked(), key=lambda each: -round(each.gain, 9))
 
     @property
     def in_bits(self) -> bool:
-        return self._working.plan.impurity is entropy
+        return self.working.plan.impurity is entropy
 
     @cached_property
     def drawing(self) -> Drawing:
-        asked = None if self._positive is None else self.positive
-        return draw_top(self.model, self.digits, not self.is_exercise, asked)
+        plain = self.display.plain
+        return draw_top(
+            self.findings.model,
+            digits=self.display.digits,
+            plain=not self.is_exercise if plain is None else plain,
+            positive=self.named_class,
+            by_hand=[step.node for step in self.steps_by_hand if not step.agrees],
+        )
 
     @property
     def data(self) -> dict[str, Any]:
-        tree = self.model.tree
-        return tree_as_data(self.model, tree.levels[tree.depth_within(NODES_HELD)].stop)
+        model = without_unused_values(self.model) if self.least_rows else self.model
+        data = tree_as_data(model, model.tree.levels[model.tree.depth_within(NODES_HELD)].stop)
+        steps = {step.node: [step.agrees, step.verdict] for step in self.steps_by_hand}
+        return data | {"byHand": steps}
+
+    @property
+    def choices(self) -> dict[str, Any]:
+        return choices_as_data(self.working, self.display.digits)
+
+    @cached_property
+    def steps_by_hand(self) -> list[StepByHand]:
+        writer = Writer(self.working, self.display.digits, self.least_rows)
+        return [
+            StepByHand(
+                work.node, " and ".join(work.path), step.agrees, writer.verdict_by_hand(step)
+            )
+            for work in self.working.nodes
+            if (step := work.by_hand)
+        ]
+
+    @property
+    def beside_the_untouched(self) -> dict[str, tuple[Model, Figure | None]]:
+        """This tree and the learner's own, each with its figure on held-out rows."""
+        study = self.study
+        untouched = Study.of(study.table, replace(study.options, outline=None), study.validation)
+        lead = self.findings.expectation.lead
+        return {
+            "Your tree": (self.model, lead),
+            "Untouched": (untouched.train(), lead and measure_study(untouched).lead),
+        }
 
     @property
     def opens_whole(self) -> bool:
-        """Whether the outline is short enough to open all at once."""
+        """Whether the branches are few enough to open all at once, and to list as rules."""
         return self.model.tree.n_leaves <= RULES_LISTED
 
-    @cached_property
+    @property
     def rules(self) -> tuple[list[str], list[str]]:
-        return list_rules(self.model) if self.model.tree.n_leaves <= RULES_LISTED else ([], [])
+        return list_rules(self.model) if self.opens_whole else ([], [])
 
-    def workings(self, list_rows: bool) -> Iterator[Worked]:
-        writer = Writer(self._working, self.digits)
-        for work in self._working.nodes:
+    @cached_property
+    def _blocks(self) -> list[list[Block]]:
+        """Each node's working. Only the calculator's lists rows."""
+        writer = Writer(self.working, self.display.digits, self.least_rows)
+        nodes = (writer.node(work, list_rows=not self.is_report) for work in self.working.nodes)
+        return [list(with_cures_spelt(blocks, in_words)) for blocks in nodes]
+
+    def workings(self) -> Iterator[Worked]:
+        for work, blocks in zip(self.working.nodes, self._blocks):
             parts: list[list[Block]] = []
-            for block in with_cures_spelt(writer.node(work, list_rows=list_rows), in_words):
+            for block in blocks:
                 if isinstance(block, Heading):
                     parts.append([])
                 parts[-1].append(block)
@@ -145,64 +204,84 @@ class View:
             yield Worked(work.node, to_html([title]), to_html(verdict), [*map(to_html, candidates)])
 
     @property
-    def settings(self) -> list[str]:
+    def working_files(self) -> dict[str, str]:
+        """For a report to hold. A large tree's would double the page."""
+        if self.model.tree.node_count > MOST_NODES:
+            return {}
+        blocks = [block for node in self._blocks for block in node]
+        return {name: RENDERERS[form](blocks) for name, form in WORKING_FILES.items()}
+
+    @property
+    def settings(self) -> Iterator[str]:
         """How the tree was grown, where that is not the textbook's way."""
-        chosen = (
-            (CONTROLS[option], getattr(self.options, option)) for option in Options.declared()
-        )
-        return [each.describe(value) for each, value in chosen if value != each.declared.default]
+        for option, declared in Options.declared().items():
+            value = getattr(self.study.options, option)
+            if value != declared.default and option != "outline":
+                yield CONTROLS[option].describe(value)
 
     @property
     def untested(self) -> list[Column]:
-        columns = self.model.schema.columns
-        return [each for each in columns if not each.left_out and each.name not in self.matter]
+        """Those that gain most by themselves come first."""
+        return [each.column for each in self.gains if each.column.name not in self.findings.matter]
 
     @property
     def notes_for_reader(self) -> list[str]:
         """Other notes may quote cells, or tell the sender what to change."""
-        notes = *self.table.notes, *self.dataset.notes
-        return [note for note in notes if isinstance(note, SafeNote) and not note.cures]
+        return [note for note in self.study.notes if isinstance(note, SafeNote) and not note.cures]
 
     @property
     def cut(self) -> str | None:
         """What the page leaves out of a tree that is too large for it."""
-        tree, worked = self.model.tree, self._working.depth_shown
-        if worked is None:
+        tree = self.model.tree
+        if self.working.depth_shown is None:
             return None
-        losses = [f"the working stops at depth {worked}"]
-        if tree.n_leaves > RULES_LISTED:
+        losses = [f"the working stops at depth {self.working.depth_shown}"]
+        if not self.opens_whole:
             losses.append(f"it lists {_SEGMENTS_OF_A_CUT_LIST} of the segments, and no rules")
         if tree.node_count > NODES_HELD:
             held = tree.depth_within(NODES_HELD)
-            losses.append(f"the outline and classifying by hand stop at depth {held}")
+            losses.append(f"the branches and classifying by hand stop at depth {held}")
         size = f"{plural(tree.node_count, 'node')} and goes to depth {tree.max_depth}"
         return f"The tree has {size}, so the page is cut: {'; '.join(losses)}."
 
     def notes_for_sender(self) -> Iterator[str]:
-        yield from self.dataset.notes
-        yield from column_notes(self.model.schema, self.options)
-        if self.warning and not self.is_exercise:
-            yield self.warning
+        yield from self.working.fit.notes
+        if not self.is_exercise:
+            yield from self.findings.expectation.warnings
         if (leaves := self.model.tree.n_leaves) > SMALL_TREE:
             size = self.cut or f"The tree has {leaves:,} leaves, so the picture shows only its top."
-            yield Message(
-                size, " For one that is easy to read, use ", Cure("max_leaf_nodes", 8), "."
+            yield advice(
+                "{} For one that is easy to read, use {max_leaf_nodes}.", size, max_leaf_nodes=8
             )
-        if self._positive is None and len(self.model.schema.classes) > 2 and not self.is_exercise:
-            rarest = f"The groups are ranked by their rate of {show(self.segments.positive)}"
-            yield Message(rarest, ", the rarest class. Name another with ", Cure("positive"), ".")
+        if self.findings.why_this_class and not self.is_exercise:
+            yield advice("{} Name another with {positive}.", self.findings.why_this_class)
 
 
-def _working_for_a_page(
-    dataset: Dataset, options: Options, validation: LabelledRows | None
-) -> Working:
-    working = work_out_tree(
-        dataset, options, validation, most_nodes=NODES_WORKED, most_details=_CANDIDATES_WORKED
+def _with_classes_called(names: list[str], working: Working) -> Working:
+    model = working.model
+    called: dict[Value, Value] = dict(zip(model.schema.classes, names))
+    options = model.options
+    if model.class_weight is not None:
+        options = replace(options, class_weight=dict(zip(names, model.class_weight.tolist())))
+    model = replace(model, schema=replace(model.schema, classes=tuple(names)), options=options)
+
+    def renamed(work: NodeWork) -> NodeWork:
+        counts = {called[each]: rows for each, rows in work.counts.items()}
+        return replace(work, counts=counts, label=called[work.label])
+
+    fit = working.fit._replace(model=model)
+    return replace(working, fit=fit, nodes=list(map(renamed, working.nodes)))
+
+
+def _working_for_a_page(study: Study) -> Working:
+    fitted = fit(study.dataset, study.options, study.validation)
+    # If it cannot be whole, it may as well be light enough to send by mail.
+    lighter = 1 if fitted.model.tree.node_count <= NODES_WORKED else 3
+    return work_out_tree(
+        study.dataset,
+        study.options,
+        study.validation,
+        most_nodes=NODES_WORKED // lighter,
+        most_details=_CANDIDATES_WORKED // lighter,
+        fitted=fitted,
     )
-    if working.depth_shown is None:
-        return working
-    # Since it cannot be whole, it may as well be light enough to send by mail.
-    tree = working.model.tree
-    depth = tree.depth_within(NODES_WORKED // 3)
-    nodes = [work for work in working.nodes if work.node < tree.levels[depth].stop]
-    return replace(working, nodes=nodes, depth_shown=depth)

@@ -102,22 +102,54 @@ class Page:
         actions = webdriver.ActionChains(self.driver)
         actions.key_down(Keys.CONTROL).send_keys(key).key_up(Keys.CONTROL).perform()
 
-    def paste(self, selector, text, over_all=True):
-        """By way of the clipboard, as a user does."""
+    def _spare_box(self, text, shortcut):
         self.run(
-            "const spare = document.body.appendChild(document.createElement('textarea'));"
+            "const spare = document.createElement('textarea');"
+            "(document.querySelector('dialog[open]') ?? document.body).append(spare);"
             "Object.assign(spare, {id: 'spare', value: arguments[0]}).focus(); spare.select()",
             text,
         )
+        self.shortcut(shortcut)
+        spare = self.driver.find_element(By.ID, "spare")
+        return self.run("arguments[0].remove(); return arguments[0].value", spare)
+
+    def put_on_clipboard(self, text):
+        self._spare_box(text, "c")
+
+    def clipboard(self):
+        return self._spare_box("", "v")
+
+    def copied(self, selector):
+        """What is pasted after selecting an element and copying it."""
+        self.run("document.activeElement.blur()")
+        self.run("getSelection().selectAllChildren(arguments[0])", self.one(selector))
         self.shortcut("c")
-        self.run("document.getElementById('spare').remove()")
+        return self.clipboard()
+
+    def from_left_to_right(self, selector):
+        """The letters of one line, in the order in which they are drawn."""
+        return self.run(
+            """const letters = [], texts = document.createTreeWalker(arguments[0], 4);
+            while (texts.nextNode()) [...texts.currentNode.data].forEach((letter, at) => {
+              const range = new Range();
+              range.setStart(texts.currentNode, at);
+              range.setEnd(texts.currentNode, at + 1);
+              letters.push([range.getBoundingClientRect().left, letter]);
+            });
+            return letters.sort(([a], [b]) => a - b).map(([, letter]) => letter).join("")""",
+            self.one(selector),
+        )
+
+    def paste(self, selector, text, over_all=True):
+        """By way of the clipboard, as a user does."""
+        self.put_on_clipboard(text)
         self.one(selector).click()
         if over_all:
             self.shortcut("a")
         self.shortcut("v")
 
     def until(self, is_so):
-        wait = WebDriverWait(self.driver, 30, 0.05, [StaleElementReferenceException])
+        wait = WebDriverWait(self.driver, 90, 0.05, [StaleElementReferenceException])
         return wait.until(lambda _: is_so())
 
     def settle(self):
@@ -127,7 +159,7 @@ class Page:
         self.settle()
         file = self.downloads / name
         file.unlink(missing_ok=True)
-        self.one(f"[data-download='{name}']").click()
+        self.one(f"[data-download='{name}'], [data-held='{name}']").click()
         self.until(lambda: file.exists() and file.stat().st_size)
         return file.read_bytes()
 

@@ -9,6 +9,7 @@ import sys
 from datetime import date, timedelta
 
 import pytest
+from selenium.webdriver.common.by import By
 from selenium.webdriver.common.keys import Keys
 
 import id3
@@ -95,23 +96,28 @@ def customers(seed, n, new=False):
     return rows
 
 
-# Answers each question as a reader would, from the words of its options alone.
+# Answers each question as a reader would, from its words alone.
 ANSWER_BY_HAND = """
-const fits = (words, cell) => {
-  const [, sign, bound] = words.match(/^(<=|>) (.*)/) ?? [];
-  if (cell === "" || !sign) return words === (cell || "(missing)");
-  return (sign === ">") === (isNaN(bound) ? cell > bound : Number(cell) > Number(bound));
-};
 return arguments[0].map((row) => {
-  for (let i = 0, label; (label = document.querySelectorAll("#questions label")[i]); i++) {
-    const select = label.lastChild, options = [...select.options];
-    const chosen = options.find((each) => fits(each.text, row[label.firstChild.data]))
-      ?? options.find((each) => ["(any other value)", "(filled)"].includes(each.text));
-    select.selectedIndex = chosen.index;
-    select.dispatchEvent(new Event("change", {bubbles: true}));
+  const asked = [];
+  for (let question; (question = document.querySelectorAll(".question")[asked.length]); ) {
+    const name = question.firstChild.firstChild.data;
+    const [field, blank] = question.querySelectorAll("select, input");
+    if (asked.includes(name)) throw new Error(`${name} is asked for twice.`);
+    asked.push(name);
+    if (blank) {
+      field.value = row[name];
+      blank.checked = row[name] === "";
+    } else {
+      const words = [...field.options].map((each) => each.text);
+      const cell = row[name] || "(missing)";
+      field.selectedIndex = words.indexOf(words.includes(cell) ? cell : "(any other value)");
+    }
+    field.dispatchEvent(new Event("input", {bubbles: true}));
   }
   const answer = document.getElementById("answer");
-  return [answer.querySelector("b")?.textContent, answer.textContent.match(/is (\\d+%)/)?.[1]];
+  const probability = answer.textContent.match(/is [<>]?([\\d.]+%)/)?.[1];
+  return [answer.querySelector("b")?.textContent, probability];
 });
 """
 
@@ -134,6 +140,13 @@ def test_classifying_by_hand_equals_predict(options, page, report, cli, write):
         assert float(probability[:-1]) == pytest.approx(100 * float(row[f"p({label})"]), abs=0.501)
 
 
+def test_a_duration_is_typed_as_hours_minutes_and_seconds(page, report, write):
+    lines = (f"{hours}:30:00,{'late' if hours > 25 else 'ok'}\n" for hours in range(1, 40))
+    report(write("took,y\n" + "".join(lines)))
+    rows = [{"took": each} for each in ("0:10:00", "26:00:00", "26:00:01", "100:00:00")]
+    assert [label for label, _ in page.run(ANSWER_BY_HAND, rows)] == ["ok", "ok", "late", "late"]
+
+
 def test_a_page_whose_working_is_cut_still_classifies(page, report, cli, monkeypatch):
     monkeypatch.setattr(view, "NODES_WORKED", 15)
     report(TIC_TAC_TOE)
@@ -152,14 +165,19 @@ def test_a_page_whose_nodes_are_cut_gives_no_wrong_class(page, report, cli, monk
 
 def test_every_node_and_its_working_can_be_reached(page, report):
     fitted = report(TIC_TAC_TOE)
-    titles = page.run("""
+    page.run("""
       for (let closed; (closed = document.querySelector("[aria-expanded=false]")); ) closed.click();
-      return [...document.querySelectorAll(".line .link")].map((link) => {
-        link.click();
-        const title = document.querySelector("dialog[open] h3:has(+ .parts math)").textContent;
-        document.querySelector("dialog button").click();
-        return link.checkVisibility() && title;
-      });""")
+    """)
+    titles_of = """return arguments[0].map((link) => {
+      link.click();
+      const title = document.querySelector("dialog[open] :has(.parts math) > h3").textContent;
+      document.querySelector("dialog button").click();
+      return link.checkVisibility() && title;
+    });"""
+    links = page.all(".line .link")
+    # A few at a time, as a driver gives up on a long script.
+    batches = (links[start : start + 40] for start in range(0, len(links), 40))
+    titles = [title for batch in batches for title in page.run(titles_of, batch)]
     assert len(set(filter(None, titles))) == fitted["nodes"] == 343
 
 
@@ -211,9 +229,16 @@ def test_the_keyboard_reaches_each_box_in_sight(page, report):
         assert 0 <= at["left"] < at["right"] <= 390
     page.run("arguments[0].focus()", boxes[0])
     page.press(Keys.ENTER)
+    assert "It tests" in page.text("dialog")
+    assert "gain" not in page.text("dialog")  # a manager meets no arithmetic unasked
+    page.one("dialog summary").click()
     assert "wins with the highest gain" in page.text("dialog")
     page.press(Keys.ESCAPE)
     assert page.driver.switch_to.active_element == boxes[0]
+
+
+HOLD_REQUESTS = """const sendNow = window.send, gate = (window.gate = Promise.withResolvers());
+  window.send = (...asked) => gate.promise.then(() => sendNow(...asked));"""
 
 
 def entropy_shown(page):
@@ -232,7 +257,7 @@ def test_the_german_table(calculator, write):
     page.one("dialog button").click()
 
     page.choose("#questions select", "Regen")
-    page.choose("#questions label:nth-child(2) select", "stark")
+    page.choose(".question:nth-child(2) select", "stark")
     assert (page.text("#answer b"), len(page.all(".node.lit"))) == ("nein", 3)
     page.choose("#questions select", "(any other value)")
     assert (page.text("#answer b"), len(page.all("#questions select"))) == ("ja", 1)
@@ -283,8 +308,7 @@ def test_a_file_is_used_until_it_is_cleared_and_its_loss_is_told(calculator):
 
 def test_old_results_are_marked_and_cannot_be_downloaded(calculator):
     page = calculator
-    page.run("""const send = window.fetch, gate = (window.gate = Promise.withResolvers());
-      window.fetch = (...asked) => gate.promise.then(() => send.apply(window, asked));""")
+    page.run(HOLD_REQUESTS)
     page.one("#table").send_keys("Sunny,Hot,High,Weak,No")
     assert page.all("#results[aria-busy=true]")
     assert not page.all("[data-download]:enabled")
@@ -379,6 +403,276 @@ def test_markup_stays_text(calculator, write):
         assert page.text("#answer b") == label
         assert value in page.text("#picture")
         assert not page.all("img, i")
+
+
+def test_rows_that_are_pasted_after_the_example_join_it(calculator):
+    page = calculator
+    rows = "Sunny,Hot,High,Weak,No\nRain,Hot,High,Weak,Yes\n"
+    page.put_on_clipboard(rows)
+    page.one("#table").click()
+    page.shortcut(Keys.END)
+    page.shortcut("v")
+    assert page.one("#table").get_property("value") == TENNIS.read_text() + rows
+
+
+@pytest.mark.parametrize("criterion", ["gain", "gini"])
+def test_the_working_copies_as_the_text_of_steps(criterion, calculator, cli):
+    page = calculator
+    page.choose("[name=criterion]", criterion)
+    page.settle()
+    steps = cli("steps", TENNIS, "--criterion", criterion).out
+    page.run("for (const each of document.querySelectorAll('#working details')) each.open = true")
+    assert page.copied("#working") == steps
+    line = page.copied("#working .item")
+    assert line.count("\n") == 1 and line in steps
+    whole_page = page.copied("main")
+    assert all(each in whole_page for each in ("Each attribute removes", steps, "Findings"))
+    assert page.copied("#findings h2").strip() == "Findings"
+
+
+def test_the_working_downloads_in_three_forms(calculator, cli, report):
+    page = calculator
+    for name, form in ("txt", "text"), ("md", "markdown"), ("tex", "latex"):
+        steps = cli("steps", TENNIS, "--format", form).out
+        assert page.download(f"working.{name}").decode() == steps
+    report(TENNIS)
+    without_rows = re.sub(r" \([\d, ]+\):", ":", cli("steps", TENNIS).out)
+    assert page.download("working.txt").decode() == without_rows
+    assert page.download("working.tex").startswith(rb"\documentclass")
+
+
+def test_results_and_downloads_follow_a_file_only_when_it_is_chosen_again(calculator, write):
+    page, file = calculator, write(SUNBURN, "table.csv")
+    page.one("[name=table-file]").send_keys(str(file))
+    assert entropy_shown(page) == "0.954"
+    write(TENNIS.read_text(), "table.csv")
+    assert b"Outlook" not in page.download("rules.txt")
+    page.one("[name=table-file]").send_keys(str(file))
+    assert entropy_shown(page) == "0.940"
+    assert b"Outlook" in page.download("rules.txt")
+
+
+@pytest.mark.parametrize(
+    ("name", "entropy"), [("contact-lenses.csv", "1.000"), ("play-tennis.csv", "0.940")]
+)
+def test_after_a_reload_only_the_same_file_keeps_its_settings(name, entropy, calculator):
+    page = calculator
+    page.one("[name=table-file]").send_keys(str(DATASETS / "contact-lenses.csv"))
+    page.settle()
+    page.choose("[name=target]", "Tears")
+    page.driver.refresh()
+    page.one("[name=table-file]").send_keys(str(DATASETS / name))
+    assert (entropy_shown(page), page.text("#lost")) == (entropy, "")
+
+
+def test_a_slow_download_says_so_and_outlasts_a_change(calculator):
+    page = calculator
+    page.run(HOLD_REQUESTS)
+    (file := page.downloads / "rules.txt").unlink(missing_ok=True)
+    page.one("[data-download='rules.txt']").click()
+    assert page.text("#notices") == "Preparing rules.txt…"
+    page.choose("[name=target]", "Wind")
+    page.run("window.gate.resolve()")
+    page.until(lambda: file.exists() and file.stat().st_size)
+    assert "THEN Play" in file.read_text()
+    assert page.text("#notices") == ""
+
+
+def test_arrow_keys_change_the_class_only_when_they_stop_there(calculator):
+    page = calculator
+    page.run("arguments[0].focus()", page.one("#column-1"))
+    for key in [Keys.END, Keys.UP, Keys.DOWN]:
+        page.press(key)
+        assert entropy_shown(page) == "0.940"
+    page.press(Keys.HOME, Keys.TAB)
+    assert (entropy_shown(page), page.text("#in-use")) == ("0.940", "")
+    page.run("arguments[0].focus()", page.one("#column-1"))
+    page.press(Keys.END, Keys.TAB)
+    assert entropy_shown(page) == "1.577"
+    assert page.driver.switch_to.active_element.get_attribute("id") == "column-2"
+    page.press(Keys.END, Keys.ENTER)
+    page.until(lambda: entropy_shown(page) == "1.557")
+
+
+def test_a_name_with_a_line_break_can_be_left_out_or_be_the_class(calculator):
+    page = calculator
+    page.paste("#table", TENNIS.read_text().replace("Outlook", '"The\nsky"'))
+    page.settle()
+    page.choose("#column-1", "leave out")
+    page.settle()
+    assert page.text("#gains tr").startswith("Humidity")
+    page.choose("#column-1", "the class")
+    assert entropy_shown(page) == "1.577"
+
+
+def test_a_second_table_with_no_header_gets_its_own_cure(calculator):
+    page = calculator
+    page.one("#new-rows summary").click()
+    page.paste("#rows", "Sunny,Hot,High,Weak\nRain,Hot,High,Weak\n")
+    page.settle()
+    page.one("#predictions-messages button", "Header: no").click()
+    page.settle()
+    assert page.text("#predictions p") == "2 rows: 1 Yes, 1 No."
+    assert page.driver.switch_to.active_element.get_attribute("id") == "predictions-messages"
+
+
+def test_a_name_from_right_to_left_stays_beside_its_own_count(calculator):
+    page = calculator
+    page.paste("#table", TENNIS.read_text().replace("Yes", "כן").replace(",No\n", ",לא\n"))
+    page.settle()
+    for selector in ".column.target small", "#branches small", "#working-0 p":
+        assert re.search("9 ןכ, 5 אל", page.from_left_to_right(selector))
+
+
+def test_a_link_carries_the_table_and_its_options(calculator, address):
+    page = calculator
+    page.paste("#table", SUNBURN)
+    page.one("[name=digits]").send_keys("4")
+    page.one("#copy-link").click()
+    page.until(lambda: "Copied" in page.text("#notices"))
+    link = page.clipboard()
+    page.one("#input button", "Example").click()
+    page.choose("[name=criterion]", "gini")
+    for elsewhere in None, f"{address}elsewhere":
+        if elsewhere:
+            page.driver.get(elsewhere)
+        page.driver.get(link)
+        page.until(lambda: entropy_shown(page) == "0.9544")
+        assert page.driver.current_url == address
+
+
+def test_on_a_phone_calculate_goes_to_the_results(calculator):
+    page = calculator
+    page.resize(360, 640)
+    page.one("#calculate").click()
+    page.settle()
+    assert 0 <= page.run("return document.getElementById('gains').getBoundingClientRect().top") < 99
+
+
+def test_on_a_phone_no_table_of_gains_is_cut(page, report):
+    page.resize(360)
+    report(CHURN, "--max-leaves", "4")
+    page.run("for (const each of document.querySelectorAll('details')) each.open = true")
+    assert page.run("""const tables = [...document.querySelectorAll("#working .scroll")];
+      return tables.length && tables.every((each) => each.scrollWidth <= each.clientWidth)""")
+
+
+def test_deep_lines_keep_their_width(page, report):
+    report(DATASETS.parent / "tests/cases/deep-chain/train.csv")
+    page.one("#open-all").click()
+    narrowest = page.run("""return Math.min(...[...document.querySelectorAll(".branch, .leaf")]
+        .map((name) => name.offsetWidth))""")
+    assert narrowest > 200
+
+
+def change(page, place, button):
+    """Chooses a node by its line among the branches, and then one of its choices."""
+    page.settle()
+    page.one(".line", place).find_element(By.CLASS_NAME, "link").click()
+    if button:
+        page.one(f".choices :is([aria-label='{button}'], [data-becomes='{button}'])").click()
+        changed(page)
+
+
+def changed(page):
+    page.until(lambda: not page.all("dialog[open]"))
+    page.settle()
+
+
+def outline_of(page):
+    page.settle()
+    return page.one("#outline").get_property("value")
+
+
+def test_a_student_grows_the_whole_tree_and_is_told_at_each_step(calculator, cli):
+    page = calculator
+    page.one("#tree button", "Start from one leaf").click()
+    change(page, "All rows", "Test Wind")
+    assert page.text("#last-step").endswith("ID3 would have chosen Outlook, which gains 0.247.")
+    assert len(page.all(".line")) == 3
+    assert page.driver.switch_to.active_element.get_attribute("id") == "last-step"
+    page.one("#undo").click()
+    assert outline_of(page) == "->"
+    for place, column in ("All rows", "Outlook"), ("Rain", "Wind"), ("Sunny", "Humidity"):
+        change(page, place, f"Test {column}")
+        assert f"{column} was chosen by hand" in page.text("#last-step")
+        assert page.text("#last-step").endswith("ID3 would have chosen the same.")
+    assert not page.all(".mark.differs")
+    cli("fit", TENNIS, "-o", "tree.json")
+    assert page.download("rules.txt").decode() == cli("export", "tree.json", "--format=rules").out
+    for _ in range(4):
+        page.one("#undo").click()
+        page.settle()
+    assert (outline_of(page), page.one("#undo").is_enabled()) == ("", False)
+
+
+def test_an_analyst_changes_a_tree_and_takes_the_outline_away(calculator, cli, write):
+    page = calculator
+    page.one("[name=table-file]").send_keys(str(CHURN))
+    page.one("[name=max_leaf_nodes]").send_keys("6")
+    page.settle()
+    untouched = page.text("#accuracy")
+
+    change(page, "All rows", None)
+    threshold = page.one("[aria-label='Threshold for monthly_fee']")
+    threshold.clear()
+    threshold.send_keys("dear", Keys.ENTER)
+    assert "dear" in page.until(lambda: page.text(".choices .error"))
+    threshold.clear()
+    threshold.send_keys("50", Keys.ENTER)
+    changed(page)
+    assert outline_of(page) == "monthly_fee <= 50\nmonthly_fee > 50\n"
+
+    change(page, "monthly_fee > 50", None)
+    page.one(".choices li", "contract").find_element(By.TAG_NAME, "button").click()
+    two_years = page.one(".groups label", "two years").find_element(By.TAG_NAME, "input")
+    two_years.clear()
+    two_years.send_keys("1")
+    page.one(".groups button").click()
+    changed(page)
+    assert "    contract in {monthly, two years}\n" in outline_of(page)
+
+    change(page, "monthly_fee <= 50", "leaf")
+    assert page.text("#picture").count("by hand") == len(page.all(".mark.differs")) == 3
+    assert page.text("#untouched tr:last-child").endswith(untouched)
+    outline = write(page.download("outline.txt"), "outline.txt")
+    fitted = cli("fit", CHURN, "--max-leaves", "6", "--outline", outline, "--format=json").json()
+    assert page.text("#accuracy") == f"{fitted['expected_accuracy']:.1%}"
+
+    change(page, "All rows", "learned")
+    assert (outline_of(page), page.text("#accuracy")) == ("", untouched)
+
+
+def test_a_pasted_outline_outlasts_a_reload_and_not_its_table(calculator):
+    page, outline = calculator, "  Wind = Weak\n      Humidity ->\n  Wind = Strong ->\n"
+    page.one("#tree button", "Paste an outline").click()
+    page.put_on_clipboard(outline)
+    page.one("#outline").click()
+    page.shortcut("v")
+    page.settle()
+    page.driver.refresh()
+    assert (outline_of(page), len(page.all(".line"))) == (outline, 5)
+    page.one("#undo").click()
+    assert (outline_of(page), len(page.all(".line"))) == ("", 8)
+    change(page, "Rain", "leaf")
+    page.paste("#table", SUNBURN)
+    assert (outline_of(page), page.one("#undo").is_enabled()) == ("", False)
+
+
+def test_choosing_a_point_of_the_curve_sets_the_leaves(calculator):
+    page = calculator
+    page.one("[name=table-file]").send_keys(str(CHURN))
+    page.settle()
+    page.one("#sizes")
+    page.until(lambda: page.all("[data-leaves]"))
+    page.one("[data-leaves='4'] ellipse").click()
+    page.settle()
+    assert "4 leaves" in page.text("#tree p")
+    page.run("arguments[0].focus()", page.one("[data-leaves='3'][tabindex]"))
+    page.press(Keys.ENTER)
+    page.settle()
+    assert page.one("[name=max_leaf_nodes]").get_property("value") == "3"
+    assert page.driver.switch_to.active_element.get_attribute("aria-label") == "3 leaves"
 
 
 def test_a_phone_needs_no_sideways_scrolling(calculator):

@@ -9,6 +9,7 @@ import time
 import pymysql
 import pytest
 
+import id3
 from tests.sql_cases import MOMENTS, AgreesWithPredict, create_table, query, zigzag
 
 
@@ -33,8 +34,23 @@ class TestMariaDB(AgreesWithPredict):
     def _server(self, socket):
         self.socket = socket
 
-    def select(self, expressions, rows):
-        types = {str: "TEXT CHARACTER SET utf8mb4", dt.datetime: "DATETIME"}
+    def keywords(self):
+        with pymysql.connect(unix_socket=self.socket) as connection:
+            cursor = connection.cursor()
+            cursor.execute("SELECT word FROM information_schema.keywords")
+            return [word for (word,) in cursor]
+
+    @pytest.mark.parametrize("plain", [False, True])
+    @pytest.mark.parametrize("cells", [[True, False], ["TRUE", "FALSE"], [1, 0], ["1", "0"]])
+    def test_a_column_of_bits(self, cells, plain):
+        model = id3.ID3Classifier().fit({"x": [*cells, None, None]}, [*"pqrr"])
+        sql = id3.export_sql(model, "mysql", plain=plain)
+        answers = self.select([sql], [{"x": True}, {"x": False}, {"x": None}], boolean="BIT(1)")
+        assert [label for (label,) in answers] == [*"pqr"]
+
+    def select(self, expressions, rows, boolean="BOOLEAN"):
+        types = {str: "TEXT CHARACTER SET utf8mb4", dt.datetime: "DATETIME", bool: boolean}
+        types[dt.timedelta] = "TIME(6)"
         with pymysql.connect(unix_socket=self.socket, database="test") as connection:
             cursor = connection.cursor()
             cursor.execute(create_table(rows, types, "`"))

@@ -3,7 +3,7 @@ import nbformat
 import pytest
 
 from tests.helpers import ROOT
-from tests.test_progress import CALL, SLOWLY, left_on_screen
+from tests.support.test_progress import CALL, SLOWLY, left_on_screen
 
 
 @pytest.mark.parametrize("path", sorted(ROOT.glob("notebooks/*.ipynb")), ids=lambda path: path.stem)

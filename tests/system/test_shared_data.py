@@ -37,9 +37,9 @@ def test_textbook_gains_and_thresholds(cli):
         ("nursery", ["health", 1159, 839]),
     ],
 )
-@pytest.mark.parametrize("engine", ["memory", "duckdb"])
-def test_wekas_trees(name, shape, engine, cli):
-    result = cli("fit", DATA / "uci" / f"{name}.csv", "--engine", engine, "--format", "json").json()
+@pytest.mark.parametrize("route", [[], ["--memory-limit", "1GB"]])
+def test_wekas_trees(name, shape, route, cli):
+    result = cli("fit", DATA / "uci" / f"{name}.csv", *route, "--format", "json").json()
     assert [result["root"], result["nodes"], result["leaves"]] == shape
 
 

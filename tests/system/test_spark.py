@@ -10,9 +10,9 @@ import pytest
 
 import id3
 from id3.engines.rows import EngineRows
+from tests.engines.test_engines import SETTINGS, arrow_table, assert_same_model
 from tests.helpers import AWKWARD, ROOT, awkward_case, edge_case, random_table
 from tests.system import spark_cluster
-from tests.test_engines import SETTINGS, arrow_table, assert_same_model
 
 pytestmark = pytest.mark.filterwarnings("ignore:Left out")
 
@@ -105,7 +105,7 @@ def test_spark_connect():
     """In a process of its own, since one process cannot have both kinds of session."""
     script = """
 from pyspark.sql import SparkSession
-from tests.test_engines import arrow_table, assert_same_model, random_table
+from tests.engines.test_engines import arrow_table, assert_same_model, random_table
 spark = SparkSession.builder.remote("local[2]").getOrCreate()
 assert "connect" in type(spark).__module__
 table = arrow_table(*random_table(1, rows=300))

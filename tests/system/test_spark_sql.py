@@ -31,6 +31,9 @@ class TestSpark(AgreesWithPredict):
         frame = self.spark.createDataFrame(pa.Table.from_pylist(rows))
         return frame.selectExpr(*expressions).collect()
 
+    def keywords(self):
+        return [row[0] for row in self.spark.sql("SELECT * FROM sql_keywords()").collect()]
+
     def test_zoned_timestamps(self):
         """They mean the session's wall clock, so a model in UTC needs a session in UTC."""
         self.spark.conf.set("spark.sql.session.timeZone", "UTC")

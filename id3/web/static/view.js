@@ -1,13 +1,116 @@
-// Brings a view to life: the outline, a node's working, and classifying by hand.
+// Brings a view to life: the picture, the list of every branch, and a chosen node.
 // Every figure and every branch was prepared by the Python package.
 "use strict";
 
-const byId = (id) => document.getElementById(id);
+const OPEN_AT_FIRST = 60; // nodes
 
-function make(tag, properties, ...children) {
-  const element = Object.assign(document.createElement(tag), properties);
-  element.append(...children);
-  return element;
+function readTree() {
+  const { classes, columns, sides, byHand, nodes: lists } = JSON.parse(byId("nodes").textContent);
+  const nodes = [];
+  for (const [parent, condition, codes, label, probability, counts, column, threshold] of lists) {
+    const node = { id: nodes.length, condition, codes, probability, counts, threshold, children: [] };
+    Object.assign(node, { parent: nodes[parent], label: classes[label], column: columns[column], columnIndex: column });
+    [node.agrees, node.verdict] = byHand[node.id] ?? [];
+    node.parent?.children.push(node);
+    nodes.push(node);
+  }
+  return { nodes, sides };
+}
+
+function pathTo(node) {
+  const path = [node];
+  while (path[0].parent) path.unshift(path[0].parent);
+  return path;
+}
+
+function placeOf(node) {
+  const steps = node.parent ? pathTo(node).slice(1) : [node];
+  return steps.map((each) => each.condition).join(" › ");
+}
+
+const idsOf = (element) => element.dataset.nodes.split(" ").map(Number);
+
+const markOf = (node) => (node.agrees ? "agrees" : "differs");
+
+function classOf(node) {
+  const [name, colour] = node.label;
+  return make("b", { className: "class", style: `--colour: ${colour}` }, name);
+}
+
+// Every branch. A line is made when its parent first opens, so that a large tree costs nothing.
+
+function lineFor(node) {
+  let name;
+  if (node.children.length) {
+    const onclick = () => openBranch(node, !node.isOpen);
+    name = make("button", { className: "branch", ariaExpanded: "false", onclick }, node.condition);
+  } else {
+    const end = node.column ? [" …"] : [" → ", classOf(node)];
+    name = make("span", { className: "leaf" }, node.condition, ...end);
+  }
+  const more = make("button", { className: "link" }, byId("branches").dataset.link);
+  more.dataset.nodes = node.id;
+  node.line = make("div", { className: "line" });
+  show(node.line, name, make("small", {}, node.counts), more);
+  if (node.verdict) {
+    const words = node.agrees ? "as the learner would" : "by hand";
+    name.append(" ", make("span", { className: `mark ${markOf(node)}`, title: node.verdict }, words));
+  }
+  return make("li", {}, node.line);
+}
+
+function openBranch(node, isOpen = true) {
+  if (!node.children.length) return;
+  if (!node.list) {
+    node.list = make("ul", {});
+    for (const child of node.children) node.list.append(lineFor(child));
+    node.line.after(node.list);
+  }
+  node.isOpen = isOpen;
+  node.list.hidden = !isOpen;
+  node.line.firstChild.ariaExpanded = isOpen;
+}
+
+// What a dashed box hides: one node's subtree, or several branches of one node.
+function reveal(hidden) {
+  const [first] = hidden;
+  const top = hidden.length > 1 ? first.parent : first;
+  for (const node of pathTo(top)) openBranch(node);
+  for (const line of all(".line.marked")) line.classList.remove("marked");
+  for (const node of hidden) node.line.classList.add("marked");
+  const branches = hidden.length > 1 ? `${hidden.length} branches under ` : "";
+  show(byId("place"), `Marked: ${branches}${placeOf(top)}`);
+  first.line.querySelector("button").focus({ preventScroll: true });
+  byId("every-branch").scrollIntoView();
+  first.line.scrollIntoView({ block: "nearest" });
+}
+
+// A chosen node: what it holds in plain words, and then its arithmetic.
+
+function describe(node) {
+  const outcome = node.column ? [`It tests ${node.column.name}.`] : ["It is a leaf: ", classOf(node)];
+  const facts = make("p", {}, `Training rows here: ${node.counts}. `, ...outcome);
+  const section = make("section", {});
+  const verdict = node.verdict ? [make("p", { className: markOf(node) }, node.verdict)] : [];
+  show(section, make("h3", {}, placeOf(node)), facts, ...verdict);
+
+  const worked = byId(`working-${node.id}`)?.querySelector(".parts");
+  if (worked) {
+    const summary = make("summary", {}, "The arithmetic");
+    const open = "exercise" in byId("node").dataset;
+    section.append(make("details", { className: "working", open }, summary, worked.cloneNode(true)));
+  } else {
+    section.append(make("p", { className: "quiet" }, "The page is cut above this node, and does not hold its arithmetic."));
+  }
+  return section;
+}
+
+function openNodes(chosen) {
+  const dialog = byId("node");
+  dialog.lastElementChild.replaceChildren(...chosen.map(describe));
+  dialog.dispatchEvent(new CustomEvent("nodeschosen", { bubbles: true, detail: chosen }));
+  dialog.showModal();
+  dialog.scrollTop = 0;
 }
 
 function centre(box) {
@@ -16,141 +119,37 @@ function centre(box) {
 }
 
 function startView() {
-  const { classes, columns, nodes: lists } = JSON.parse(byId("nodes").textContent);
-  const nodes = lists.map(([parent, condition, codes, label, probability, counts, column, sides], id) => (
-    { id, parent, condition, codes, label, probability, counts, test: columns[column], sides, children: [] }
-  ));
-  for (const node of nodes.slice(1)) nodes[node.parent].children.push(node);
+  const tree = readTree();
+  const { nodes } = tree;
 
-  function pathTo(node) {
-    const path = [node];
-    while (path[0].id) path.unshift(nodes[path[0].parent]);
-    return path;
-  }
-  const placeOf = (node) => pathTo(node).slice(node.id ? 1 : 0).map((each) => each.condition).join(" › ");
-  const nodesOf = (element) => element.dataset.nodes.split(" ").map((id) => nodes[id]).filter(Boolean);
-
-  function verdict(node) {
-    const [name, colour] = classes[node.label];
-    return make("b", { className: "class", style: `--colour: ${colour}` }, name);
-  }
-
-  // The outline. A line is made when its parent first opens, so that a large tree costs nothing.
-
-  function line(node) {
-    const name = node.children.length
-      ? make("button", { className: "branch", ariaExpanded: "false", onclick: () => open(node, !node.isOpen) }, node.condition)
-      : make("span", { className: "leaf" }, node.condition, ...(node.test ? [" …"] : [" → ", verdict(node)]));
-    const working = make("button", { className: "link" }, "working");
-    working.dataset.nodes = node.id;
-    node.line = make("div", { className: "line" }, name, make("small", {}, node.counts), working);
-    return make("li", {}, node.line);
-  }
-
-  function open(node, isOpen = true) {
-    if (!node.children.length) return;
-    if (!node.list) {
-      node.line.after((node.list = make("ul", {})));
-      for (const child of node.children) node.list.append(line(child));
-    }
-    node.list.hidden = !isOpen;
-    node.line.firstChild.ariaExpanded = node.isOpen = isOpen;
-  }
-
-  function reveal(hidden) {
-    for (const node of pathTo(hidden[0]).slice(0, hidden[1] ? -1 : undefined)) open(node);
-    for (const node of nodes) node.line?.classList.toggle("marked", hidden.includes(node));
-    const branches = hidden[1] ? `${hidden.length} branches under ` : "";
-    byId("place").textContent = `Marked: ${branches}${placeOf(hidden[1] ? nodes[hidden[0].parent] : hidden[0])}`;
-    hidden[0].line.querySelector("button").focus({ preventScroll: true });
-    byId("outline").scrollIntoView();
-    hidden[0].line.scrollIntoView({ block: "nearest" });
-  }
-
-  function showWorking(chosen) {
-    const parts = chosen.flatMap((node) => {
-      const worked = byId(`working-${node.id}`)?.querySelectorAll("h3, .parts");
-      return worked ? [...worked].map((part) => part.cloneNode(true)) : [
-        make("h3", {}, placeOf(node)),
-        make("p", {}, `${node.counts}. `, ...(node.test ? [`It tests ${node.test.name}.`] : ["Leaf: ", verdict(node)])),
-        make("p", { className: "quiet" }, "The page is cut above this node, and does not hold its arithmetic."),
-      ];
-    });
-    byId("node").lastElementChild.replaceChildren(...parts);
-    byId("node").showModal();
-    byId("node").scrollTop = 0;
-  }
-
-  // Classifying. A category is asked for once, and a number at each of its thresholds.
-
-  const questions = new Map();
-
-  // The code of the reader's answer at a test, if they have given one.
-  function ask({ test, sides }) {
-    const offered = sides ?? test.answers;
-    if (!questions.has(offered)) {
-      const select = make("select", {}, new Option("choose…", ""));
-      for (const [code, words] of offered) select.add(new Option(words, code));
-      questions.set(offered, make("label", {}, test.name, select));
-    }
-    const label = questions.get(offered);
-    if (!label.isConnected) byId("questions").append(label);
-    return label.lastChild.value;
-  }
-
-  function classify() {
-    let node = nodes[0];
-    let remark = "";
-    for (let code; !remark && node.children.length && (code = ask(node)); ) {
-      const child = node.children.find((each) => each.codes.includes(Number(code)));
-      if (child) node = child;
-      else remark = `No training row here had this ${node.test.name}, so the example stops early. `;
-    }
-    const facts = `${remark}Its probability is ${node.probability}. Training rows here: ${node.counts}.`;
-    const waiting = node.children.length ? "Answer each question in turn." : "The page is cut here, so it cannot give the class.";
-    byId("answer").replaceChildren(...(remark || !node.test ? [verdict(node), facts] : [waiting]));
-    light(node.id ? pathTo(node) : []);
-  }
-
-  function light(path) {
-    for (const box of byId("picture").querySelectorAll("[data-nodes]")) {
-      const isLit = nodesOf(box).some((each) => path.includes(each));
-      box.classList.toggle("lit", isLit);
-      byId("picture").querySelector(`[data-edge="${parseInt(box.dataset.nodes)}"]`)?.classList.toggle("lit", isLit);
-    }
-  }
-
-  const main = document.querySelector("main");
-  main.onclick = ({ target }) => {
-    const chosen = target.closest("[data-nodes]");
+  function choose({ target }) {
     if (target === byId("node")) target.close(); // its backdrop
-    else if (chosen && nodesOf(chosen).length) ("fold" in chosen.dataset ? reveal : showWorking)(nodesOf(chosen));
-  };
+    const element = target.closest("[data-nodes]");
+    const chosen = element ? idsOf(element).map((id) => nodes[id]).filter(Boolean) : [];
+    if (!chosen.length) return;
+    if ("fold" in element.dataset) reveal(chosen);
+    else openNodes(chosen);
+  }
+
+  document.querySelector("main").onclick = choose;
   byId("picture").onkeydown = (event) => {
     if (!["Enter", " "].includes(event.key)) return;
     event.preventDefault();
-    main.onclick(event);
+    choose(event);
   };
   byId("picture").addEventListener("focusin", ({ target }) => {
     if (target.matches(":focus-visible")) centre(target);
   });
-  byId("questions").onchange = ({ target }) => {
-    while (target.parentNode.nextSibling) target.parentNode.nextSibling.remove();
-    classify();
-  };
-  byId("open-all")?.addEventListener("click", () => nodes.forEach((node) => open(node)));
+  byId("open-all")?.addEventListener("click", () => nodes.forEach((node) => openBranch(node)));
 
-  byId("branches").append(line(nodes[0]));
-  for (const node of nodes.length <= 60 ? nodes : [nodes[0]]) open(node);
-  classify();
+  byId("branches").append(lineFor(nodes[0]));
+  for (const node of nodes.length <= OPEN_AT_FIRST ? nodes : [nodes[0]]) openBranch(node);
+  startClassifying(tree);
   centre(byId("picture").querySelector("[data-nodes]"));
+  return tree;
 }
 
-// Paper cannot be clicked, so every section opens for it.
-addEventListener("beforeprint", () => {
-  const closed = [...document.querySelectorAll("main details:not([open])")];
-  for (const each of closed) each.open = true;
-  addEventListener("afterprint", () => closed.forEach((each) => (each.open = false)), { once: true });
-});
-
-if (byId("nodes")) startView();
+if (byId("nodes")) {
+  isolateNames(document.body);
+  startView();
+}

@@ -1,0 +1,82 @@
+"""Time the search for a small tree beside scikit-learn's greedy tree, and by the number of classes.
+
+Usage: python benchmarks/search.py FILE[:CLASS]...
+Each FILE is CSV, with the class last unless it is named.
+"""
+
+import argparse
+import warnings
+from functools import partial
+from pathlib import Path
+from statistics import geometric_mean
+
+import numpy as np
+import pandas as pd
+from common import duration, in_turns, print_row
+from sklearn.compose import make_column_selector, make_column_transformer
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder
+from sklearn.tree import DecisionTreeClassifier
+
+from id3 import ID3Classifier
+
+LEAVES = 8
+
+
+def read(argument):
+    path, _, target = argument.partition(":")
+    table = pd.read_csv(path, keep_default_na=False, na_values=["", " ", "N/A"])
+    y = table.pop(target or table.columns[-1])
+    identifiers = ID3Classifier(max_depth=0).fit(table, y).left_out_
+    return Path(path).stem, table.drop(columns=identifiers), y
+
+
+def greedy_tree():
+    return DecisionTreeClassifier(criterion="entropy", max_leaf_nodes=LEAVES)
+
+
+def with_encoder(X, y):
+    encoder = make_column_transformer(
+        (OneHotEncoder(sparse_output=False), make_column_selector(dtype_exclude="number")),
+        remainder="passthrough",
+    )
+    return make_pipeline(encoder, greedy_tree()).fit(X, y)
+
+
+def with_dummies(X, y):
+    return greedy_tree().fit(pd.get_dummies(X), y)
+
+
+def against_scikit_learn(arguments):
+    print_row("table", "rows", "id3", "OneHotEncoder", "ratio", "get_dummies", "ratio", header=True)
+    ratios = []
+    for name, X, y in map(read, arguments):
+        fits = ID3Classifier(max_leaf_nodes=LEAVES).fit, with_encoder, with_dummies
+        ours, *theirs = in_turns(*(partial(fit, X, y) for fit in fits), turns=3)
+        ratios.append([ours / each for each in theirs])
+        cells = [cell for each in theirs for cell in (duration(each), f"{ours / each:.2f}")]
+        print_row(name, f"{len(y):,}", duration(ours), *cells)
+    first, second = (f"**{geometric_mean(each):.2f}**" for each in zip(*ratios))
+    print_row("geometric mean", "", "", "", first, "", second)
+
+
+def by_classes():
+    """On generated numbers, whose class is the largest of some noisy sums of them."""
+    chance = np.random.default_rng(0)
+    X = chance.normal(size=(10_000, 8))
+    fits = {}
+    for classes in 2, 20, 50:
+        scores = X @ chance.normal(size=(8, classes)) + chance.gumbel(size=(len(X), classes))
+        fits[classes] = partial(ID3Classifier(accurate=True).fit, X, scores.argmax(axis=1))
+    times = in_turns(*fits.values(), turns=3)
+    print_row("classes", "accurate fit", "against 2", header=True)
+    for classes, seconds in zip(fits, times):
+        print_row(classes, duration(seconds), f"{seconds / times[0]:.1f}")
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("files", nargs="+")
+    warnings.simplefilter("ignore")  # about identifiers
+    against_scikit_learn(parser.parse_args().files)
+    by_classes()

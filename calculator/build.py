@@ -1,0 +1,166 @@
+"""Write the calculator as a static site, which runs id3 in the browser on Pyodide.
+
+Needs Node, npm and pip. Any plain file host can serve FOLDER, from any subfolder.
+"""
+
+import argparse
+import hashlib
+import json
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterable
+from importlib.metadata import distributions
+from pathlib import Path
+
+HERE = Path(__file__).resolve().parent
+PROJECT = HERE.parent
+
+FROM_NPM = ["pyodide@314.0.8", "@hpcc-js/wasm-graphviz@1.30.0", "spdx-license-list@6.12.0"]
+FOR_PYODIDE = [
+    "--only-binary=:all:",
+    "--platform=pyemscripten_2026_0_wasm32",
+    "--python-version=3.14",
+    "--ignore-requires-python",  # which pip would check against its own Python
+]
+WHEELS = [
+    "blinker==1.9.0",
+    "chardet==7.8.0",
+    "click==8.5.1",
+    "flask==3.1.3",
+    "graphviz==0.21",
+    "itsdangerous==2.2.0",
+    "jinja2==3.1.6",
+    "lazy-loader==0.6",
+    "numpy==2.6.0",
+    "python-calamine==0.12.0",
+    "sqlglot==30.41.0",
+    "wcwidth==0.9.7",
+    "werkzeug==3.1.9",
+]
+# This has no wheel for Pyodide. It is installed for this machine, and runs without its C part.
+WITHOUT_WHEELS = ["markupsafe==3.0.4"]
+
+FROM_NODE_MODULES = {
+    "pyodide.js": "pyodide/pyodide.mjs",
+    "pyodide.asm.js": "pyodide/pyodide.asm.mjs",
+    "pyodide.asm.wasm": "pyodide/pyodide.asm.wasm",
+    "pyodide-lock.json": "pyodide/pyodide-lock.json",
+    "graphviz.js": "@hpcc-js/wasm-graphviz/dist/index.js",
+}
+# What comes without the text of its licence: the licence's SPDX name, and where the source is.
+NOTICES = {
+    "Pyodide": ("MPL-2.0", "https://github.com/pyodide/pyodide"),
+    "CPython, in Pyodide": ("Python-2.0.1", "https://github.com/python/cpython"),
+    "Emscripten, in Pyodide": ("MIT", "https://github.com/emscripten-core/emscripten"),
+    "@hpcc-js/wasm-graphviz": ("Apache-2.0", "https://github.com/hpcc-systems/hpcc-js-wasm"),
+    "Graphviz": ("EPL-2.0", "https://gitlab.com/graphviz/graphviz"),
+    "Expat, in Graphviz": ("MIT", "https://github.com/libexpat/libexpat"),
+}
+RECORD = "built-by-id3.json"  # lists what a build wrote, which is all that the next may remove
+
+
+def build(folder: Path) -> None:
+    earlier = written_before(folder)
+    with tempfile.TemporaryDirectory() as scratch:
+        work = Path(scratch)
+        print("Fetching Pyodide and the packages")
+        fetch(work)
+        print("Compiling them, and working out the example")
+        in_pyodide(work, "calculator.prepare")
+        site = assemble(work)
+    replace_site(folder, earlier, site)
+    megabytes = sum(map(len, site.values())) / 1e6
+    print(f"Wrote {megabytes:.1f} MB. To try it: python -m http.server -b 127.0.0.1 -d {folder}")
+
+
+def fetch(work: Path) -> None:
+    """Put the pinned packages in `work`, under node_modules/ and packages/."""
+    run("npm", "install", "--prefix", work, "--ignore-scripts", "--no-audit", "--silent", *FROM_NPM)
+    install(work, WHEELS, *FOR_PYODIDE)
+    install(work, WITHOUT_WHEELS)
+
+
+def install(work: Path, pins: list[str], *options: str) -> None:
+    pip = [sys.executable, "-m", "pip", "install", "--quiet", "--no-deps", "--no-compile"]
+    run(*pip, "--target", work / "packages", *options, *pins)
+
+
+def in_pyodide(work: Path, *arguments: str) -> None:
+    """Run a module under Node. It finds `work` at /work, and this project at /project."""
+    run("node", HERE / "run.mjs", work, PROJECT, *arguments)
+
+
+def run(program: str, *arguments: str | Path) -> None:
+    found = shutil.which(program) or sys.exit(f"The build needs {program} on the PATH.")
+    if subprocess.run([found, *arguments], check=False).returncode:
+        sys.exit(f"The build stopped, as this failed: {program} {' '.join(map(str, arguments))}")
+
+
+def assemble(work: Path) -> dict[str, bytes]:
+    """The site's files. Most lie in a folder named by their hash, so no cache can mix versions."""
+    modules = work / "node_modules"
+    files = {name: (modules / path).read_bytes() for name, path in FROM_NODE_MODULES.items()}
+    files |= {name: (work / name).read_bytes() for name in ("python_stdlib.zip", "packages.zip")}
+    files["worker.js"] = (HERE / "site/worker.js").read_bytes()
+    sizes = {name: len(data) for name, data in files.items()}
+    example = json.loads((work / "example.json").read_bytes())
+    files["start.js"] = script("start.js", {"sizes": sizes, "example": example})
+    page = (work / "page.html").read_text(encoding="utf-8")
+
+    version = hashlib.sha256(b"".join([*files.values(), page.encode()])).hexdigest()[:12]
+    site = {f"{version}/{name}": data for name, data in files.items()}
+    site["licences.txt"] = "\n\n\n".join(licences(work)).encode("utf-8-sig")
+    site["index.html"] = page.replace("{version}", version).encode()
+    site["offline.js"] = script("offline.js", {"version": version, "files": list(site)})
+    return site
+
+
+def script(name: str, built: dict[str, object]) -> bytes:
+    """One of the site's scripts, after the constant in which it learns about this build."""
+    source = (HERE / "site" / name).read_bytes()
+    return f'"use strict";\nconst BUILT = {json.dumps(built)};\n'.encode() + source
+
+
+def licences(work: Path) -> Iterable[str]:
+    yield "==== id3\n\n" + (PROJECT / "LICENSE").read_text(encoding="utf-8")
+    for name, (licence, source) in NOTICES.items():
+        entry = work / f"node_modules/spdx-license-list/licenses/{licence}.json"
+        text = json.loads(entry.read_bytes())["licenseText"]
+        yield f"==== {name}\nIts source and copyright notices are at {source}\n\n{text}"
+    packages = distributions(path=[str(work / "packages")])
+    for package in sorted(packages, key=lambda each: each.name.lower()):
+        for file in package.files or ():
+            if re.search(r"\.dist-info/.*(licen[cs]e|copying)", str(file), re.IGNORECASE):
+                yield f"==== {package.name} {package.version}: {file.name}\n\n{file.read_text()}"
+
+
+def written_before(folder: Path) -> list[Path]:
+    """The files of an earlier build. A folder that holds anything but a build is refused."""
+    if (folder / RECORD).is_file():
+        names = json.loads((folder / RECORD).read_bytes())
+        return [path for path in folder.rglob("*") if path.relative_to(folder).as_posix() in names]
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        sys.exit(f"{folder} holds files that this build did not write. Name a new or empty folder.")
+    return []
+
+
+def replace_site(folder: Path, earlier: list[Path], site: dict[str, bytes]) -> None:
+    """Whatever else has been put in the folder, such as a CNAME or .git, stays."""
+    folder.mkdir(parents=True, exist_ok=True)
+    for path in earlier:
+        path.unlink()
+        if path.parent != folder and not any(path.parent.iterdir()):
+            path.parent.rmdir()
+    (folder / RECORD).write_text(json.dumps(list(site), indent=1), encoding="utf-8")
+    for name, data in site.items():
+        (folder / name).parent.mkdir(exist_ok=True)
+        (folder / name).write_bytes(data)
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", metavar="FOLDER", type=Path, help="new, empty, or built before")
+    build(parser.parse_args().folder)

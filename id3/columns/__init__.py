@@ -1,0 +1,1 @@
+"""The rules for columns: what each one holds, and its codes. See docs/columns.md."""

@@ -1,0 +1,138 @@
+"""How many leaves are enough: the best small tree of each size, cross-validated."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+from id3.export.charts import Size, size_curve
+from id3.export.render import Picture
+from id3.model import Model
+from id3.reports.document import Block, Line, Printable, Table
+from id3.reports.evaluation import Evaluation
+from id3.reports.expectation import Expectation, expect, is_judged_by_ranking, notes_on_folds
+from id3.reports.study import Figure, Figures, Study, measure_each
+from id3.support.display import show, show_share
+from id3.support.errors import InputError, advice, plural
+from id3.tables.dataset import Dataset
+from id3.training.fitting import models_by_size
+from id3.training.validation import Classifier, as_classifier
+
+_SIZES = (*range(1, 17), 20, 24, 32, 48, 64, 96, 128, 192, 256, 384, 512)
+_MOST_LEAVES = 32  # unless more are asked for
+
+
+@dataclass(frozen=True, repr=False)
+class Sizes(Printable):
+    """Print it for the table, or take `sizes`, `suggested` and `to_dict()` for the figures."""
+
+    target: str
+    sizes: list[Size]
+    suggested: int  # the smallest size that is within one standard error of the best
+    by_ranking: bool  # the best is that of the highest AUC, and not the most accurate
+    guessing: float
+    grown: int  # the most leaves that any fold's tree has
+    notes: list[str]
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"sizes": [size._asdict() for size in self.sizes], "suggested": self.suggested}
+
+    def chart(self, in_use: int | None = None, font: str | None = None) -> Picture:
+        shown = self._up_to(max(self.grown, in_use or 2))
+        title = f"{show(self.target)}: how many leaves are enough"
+        return size_curve(shown, self.guessing, self.suggested, in_use, title, font)
+
+    def blocks(self) -> Iterator[Block]:
+        meaning = self.sizes[0].meaning
+        method = "cross-validated" if meaning == "on new rows" else meaning
+        yield Line([f"{show(self.target)}: the best tree of each size, {method}"])
+        shown = self._up_to(self.grown)
+        yield Table([["leaves", "accuracy", "AUC", ""], *map(self._line, shown)], (3,))
+        if len(shown) < len(self.sizes):
+            yield Line([f"No tree grew past {plural(self.grown, 'leaf', 'leaves')}."])
+        figure = "AUC, which suits a rare class or class weights" if self.by_ranking else "accuracy"
+        size = plural(self.suggested, "leaf", "leaves")
+        yield Line(
+            [f"Suggested: {size}, the fewest within one standard error of the best {figure}."]
+        )
+        if self.suggested == self.sizes[-1].leaves == self.grown:
+            more = 4 * self.suggested
+            yield Line([advice("It is still rising: try {max_leaf_nodes}.", max_leaf_nodes=more)])
+
+    def _up_to(self, leaves: int) -> list[Size]:
+        """As far as the first size that allows so many."""
+        return self.sizes[: 1 + sum(size.leaves < leaves for size in self.sizes)]
+
+    def _line(self, size: Size) -> list[str]:
+        remark = "suggested" if size.leaves == self.suggested else ""
+        accuracy = f"{show_share(size.accuracy, 1)} ± {size.error * 100:.1f}"
+        auc = "" if size.auc is None else f"{size.auc:.3f}"
+        return [f"{size.leaves:,}", accuracy, auc, remark]
+
+
+def measure_sizes(study: Study) -> Sizes:
+    """Up to the study's most leaves. Options that a search cannot take are set aside."""
+    study = _searching(study)
+    notes = study.notes_on_outline()
+    _, found = _measure(study, study.options.max_leaf_nodes or _MOST_LEAVES)
+    return replace(found, notes=notes + found.notes)
+
+
+def expect_with_sizes(
+    study: Study, model: Model, positive: int | None = None, most: int = 12
+) -> tuple[Expectation, Sizes | None]:
+    """Both, from the same searches where the model has a size. `most` ends the curve."""
+    try:
+        searching = _searching(study)
+    except InputError:  # one row, or only an identifier, which a search will not learn from
+        return expect(study, model, positive), None
+    by_size, found = _measure(searching, most)
+    figures = by_size.get(study.options.max_leaf_nodes or 0)
+    return expect(study, model, positive, figures), found
+
+
+def _searching(study: Study) -> Study:
+    if len(study.dataset.label) < 2:
+        raise InputError("Cross-validation needs 2 rows or more. Add rows.")
+    if study.options.searches:
+        return study
+    options = replace(study.options, accurate=True, prune=False, split="multiway", criterion="gain")
+    return Study.of(study.table, options)
+
+
+def _measure(study: Study, most: int) -> tuple[dict[int, Figures], Sizes]:
+    """Each size's own figures, and the curve, whose points are all on the same folds."""
+    asked = study.options.max_leaf_nodes or most
+    most = max(most, asked)
+    if study.options.outline and not study.options.max_leaf_nodes:
+        most = asked = max(most, study.train().tree.n_leaves)  # room for all that is written
+    sizes = sorted({size for size in _SIZES if size <= most} | {asked})
+
+    def learn(dataset: Dataset) -> list[Classifier]:
+        return list(map(as_classifier, models_by_size(dataset, study.options, sizes)))
+
+    figures, points = measure_each(study, learn)
+    least = max(trial.leaves for trial in points[0].evaluation.trials)  # those of any outline
+    held_out = {size: each.evaluation for size, each in zip(sizes, points) if size >= least}
+    curve = _curve(study, held_out, points[0].meaning, figures[0].usual)
+    return dict(zip(sizes, figures)), curve
+
+
+def _curve(study: Study, held_out: dict[int, Evaluation], meaning: str, usual: Figure) -> Sizes:
+    smallest = held_out[min(held_out)]
+    by_ranking = is_judged_by_ranking(study, smallest)
+    merits = {leaves: each.merit(by_ranking) for leaves, each in held_out.items()}
+    best = max(merits.values())
+    good = [leaves for leaves, merit in merits.items() if merit.value >= best.value - best.error]
+    sizes = [
+        Size(leaves, each.accuracy, each.auc, each.error, meaning)
+        for leaves, each in held_out.items()
+    ]
+    return Sizes(
+        target=study.dataset.schema.target,
+        sizes=sizes,
+        suggested=min(good),
+        by_ranking=by_ranking,
+        guessing=smallest.majority_accuracy,
+        grown=max(trial.leaves for each in held_out.values() for trial in each.trials),
+        notes=list(notes_on_folds(study, usual.folds)),
+    )

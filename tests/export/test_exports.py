@@ -1,0 +1,114 @@
+import re
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import id3
+from tests.columns.test_columns import sampled
+from tests.helpers import awkward_case, edge_case, large_cases, random_table
+from tests.sql_cases import LEARNERS
+
+
+def run_python(model, rows):
+    source, module = id3.export_python(model), {}
+    assert (
+        set(re.findall(r"^(?:import|from) (\w+)", source, re.MULTILINE)) <= sys.stdlib_module_names
+    )
+    exec(source, module)
+    return [module["predict"](row) for row in rows]
+
+
+def assert_all_agree(model, rows):
+    expected = model.predict(rows).tolist()
+    assert run_python(model, rows) == expected
+    assert [each.prediction for each in model.explain(rows)] == expected
+
+
+@pytest.mark.parametrize("seed", sampled(range(24), 7))
+def test_exports_match_predict_on_awkward_text(seed):
+    assert_all_agree(*awkward_case(seed))
+
+
+@pytest.mark.slow
+def test_exports_match_predict_on_large_trees():
+    for model, rows in large_cases():
+        assert_all_agree(model, rows)
+
+
+def test_edge_values():
+    model, rows = edge_case()
+    assert_all_agree(model, rows)
+    assert_all_agree(model.fit(rows, ["only"] * len(rows)), rows)
+
+
+@pytest.mark.parametrize("seed", sampled(range(8), 3))
+def test_python_takes_rows_from_pandas_and_from_csv(seed):
+    model, rows = awkward_case(seed)
+    as_text = [
+        {name: "" if value is None else str(value) for name, value in row.items()} for row in rows
+    ]
+    from_pandas = pd.DataFrame(rows).convert_dtypes().to_dict("records")
+    assert (
+        run_python(model, as_text) == run_python(model, from_pandas) == model.predict(rows).tolist()
+    )
+
+
+def test_rules_merge_conditions_on_one_column():
+    model = id3.ID3Classifier().fit({"x": [1.5, 2.5, 3.5, 4.5, 5.5], "v": [*"aaaaa"]}, [*"ppqpp"])
+    assert "IF 3 < x <= 4 THEN class = q  [support 1, confidence 100.0%]" in id3.export_rules(model)
+    model = id3.ID3Classifier(split="binary").fit({"v": [*"aabbccdd"]}, [*"ppqqrrrr"])
+    conditions = re.findall("^IF (.*) THEN", id3.export_rules(model), re.MULTILINE)
+    assert conditions == ["v = a", "v = b", "v in {c, d}"]
+
+
+def test_rules_say_what_unseen_values_get(tennis):
+    rules = id3.export_rules(tennis)
+    assert rules.count("IF ") == 5
+    assert "OTHERWISE, where Outlook = Sunny: Play = No  [support 5, confidence 60.0%]" in rules
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_mermaid_labels_hold_no_syntax(seed):
+    label = r'"(?:[\w ,.=×…]|#\d+;|<br/>)+"'
+    node, edge = rf"n\d+[\[(]+{label}[\])]+", rf"n\d+ -->\|{label}\| n\d+"
+    for line in id3.export_mermaid(awkward_case(seed)[0]).splitlines()[1:]:
+        assert re.fullmatch(f"    ({node}|{edge})", line)
+
+
+@pytest.mark.slow
+def test_mermaid_is_folded_until_it_can_be_drawn():
+    chance = np.random.default_rng(0)
+    classes = [f"a (rather) long name, for class no. {i}: {'😀' * 9}" for i in range(7)]
+    model = id3.ID3Classifier().fit(
+        chance.choice([*"abcd"], (4000, 6)), chance.choice(classes, 4000)
+    )
+    assert len(id3.export_mermaid(model, max_leaves=None)) > 50_000
+    assert 35_000 < len(id3.export_mermaid(model).encode("utf-16-le")) // 2 <= 50_000
+
+
+@pytest.mark.parametrize("options", LEARNERS)
+@pytest.mark.parametrize("seeds", sampled([range(1), range(1, 6)], 2))
+def test_text_rules_and_mermaid_give_the_models_classes(options, seeds):
+    for seed in seeds:
+        X, y = random_table(seed, rows=150)
+        model = id3.ID3Classifier(**options).fit(X, y)
+        ends, predicted = model.apply(X), model.predict(X)
+        leaves = [
+            (
+                str(predicted[ends == leaf][0]),
+                (ends == leaf).sum(),
+                (predicted == y)[ends == leaf].mean(),
+            )
+            for leaf in np.unique(ends)
+        ]
+        rules = re.findall(
+            r"^IF .* = (k.) .*support (\d+), confidence (.*)]", id3.export_rules(model), re.M
+        )
+        assert sorted(rules) == sorted((c, str(rows), f"{right:.1%}") for c, rows, right in leaves)
+        text = id3.export_text(model)
+        assert text == id3.export_text(model, max_depth=999)  # which words each node by itself
+        assert re.findall("→ (k.)", text) == [label for label, _, _ in rules]
+        drawn = re.findall(r'\(\["(k.)<', id3.export_mermaid(model, max_leaves=None))
+        assert drawn == [label for label, _, _ in rules]

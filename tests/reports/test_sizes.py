@@ -1,0 +1,86 @@
+"""How many leaves are enough."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import id3
+from tests.generators import customers, noise, noisy_rule, rare_class, runs_of_days
+from tests.helpers import DATASETS
+
+
+def test_the_curve_holds_on_a_fresh_sample_and_suggests_the_rules_size():
+    chance = np.random.default_rng(0)
+    X, y = noisy_rule(chance, 1000)
+    found = id3.sizes(X, y, max_leaf_nodes=5)
+    assert [size.leaves for size in found.sizes] == [1, 2, 3, 4, 5]
+    assert found.suggested == 3
+    assert found.sizes[0].accuracy == np.mean(y == "yes")
+    fresh = noisy_rule(chance, 10_000)
+    for size in found.sizes[1:]:
+        model = id3.ID3Classifier(max_leaf_nodes=size.leaves).fit(X, y)
+        assert size.accuracy == pytest.approx(model.score(*fresh), abs=3 * size.error)
+
+
+def test_noise_needs_one_leaf():
+    found = id3.sizes(*noise(np.random.default_rng(0), 300, 4))
+    assert found.suggested == 1
+    assert "No tree grew past 1 leaf" in str(found)
+
+
+def test_a_rare_class_is_sized_by_its_ranking():
+    found = id3.sizes(*rare_class(np.random.default_rng(0), 1500), max_leaf_nodes=3)
+    assert (found.by_ranking, found.suggested) == (True, 2)
+
+
+@pytest.mark.parametrize(
+    "generate",
+    [
+        runs_of_days,
+        *(pytest.param(each, marks=pytest.mark.slow) for each in (noisy_rule, customers)),
+    ],
+)
+def test_each_point_is_what_fit_reports(generate, cli):
+    X, y = generate(np.random.default_rng(0), 100)
+    X.assign(y=y).to_csv("t.csv", index=False)
+    options = "t.csv", "--seed", 4, "--format", "json", "--max-leaves"
+    sizes = cli("sizes", *options, 6).json()["sizes"]
+    for size in sizes[1::2]:
+        fit = cli("fit", *options, size["leaves"]).json()
+        assert size["accuracy"] == pytest.approx(fit["expected_accuracy"], abs=0.005)
+        assert size["auc"] == pytest.approx(fit["expected_auc"], abs=0.005)
+
+
+def test_a_drifting_rate_puts_every_size_on_later_dates(cli):
+    chance = np.random.default_rng(0)
+    X, _ = runs_of_days(chance, 1000)
+    rate = np.where(X.c0 == "a", 0.35, 0.02) + np.linspace(0, 0.55, len(X)) ** 2 * 1.2
+    X.assign(y=chance.random(len(X)) < rate).to_csv("t.csv", index=False)
+    found = cli("sizes", "t.csv", "--max-leaves", 6, "--format", "json").json()
+    assert {size["meaning"] for size in found["sizes"]} == {"on later dates of 'day'"}
+    assert found["suggested"] > 1
+    said = cli("fit", "t.csv", "--max-leaves", 6).out
+    assert "even always guessing does worse on later dates" in said
+    assert "--ignore" not in said
+
+
+def test_groups_are_held_out_whole():
+    X, y = customers(np.random.default_rng(0), 100)
+    found = id3.sizes(X, y, groups=X.customer, max_leaf_nodes=2)
+    assert {size.meaning for size in found.sizes} == {"on new groups"}
+    assert max(size.accuracy for size in found.sizes) < 0.65
+
+
+def test_no_size_is_below_an_outlines():
+    X, y = noisy_rule(np.random.default_rng(0), 200)
+    with pytest.warns(UserWarning, match="flatters"):
+        found = id3.sizes(X, y, outline="c0 = a ->\nc0 in {b, c}\n  c1", max_leaf_nodes=4)
+    assert [size.leaves for size in found.sizes] == [3, 4]
+
+
+def test_the_picture(cli):
+    text = cli("sizes", DATASETS / "churn.csv", "--max-leaves", 3, "--image", "sizes.svg").out
+    assert "Suggested: 3 leaves" in text
+    assert "still rising: try --max-leaves 12" in text
+    assert 'id="size&#45;3"' in Path("sizes.svg").read_text()

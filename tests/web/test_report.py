@@ -1,0 +1,278 @@
+"""What a report says. tests/system/test_browser.py opens it, and prints it."""
+
+import html
+import random
+import re
+from pathlib import Path
+
+import pytest
+
+import id3
+from id3.conditions import Interval, NoneOf, OneOf, Threshold
+from id3.schema import Column, Kind, Notation
+from id3.support.display import show_share
+from id3.web import view
+from id3.web.findings import plainly
+from tests.helpers import DATASETS, TENNIS
+
+CHURN, LENSES = DATASETS / "churn.csv", DATASETS / "contact-lenses.csv"
+
+
+def words_of(markup):
+    markup = re.sub(r"<(script|style)\b.*?</\1>|</?(b|button)\b[^>]*>", "", markup, flags=re.DOTALL)
+    return " ".join(html.unescape(re.sub(r"<[^>]*>", " ", markup)).split())
+
+
+def part(page, name):
+    return words_of(re.search(rf'id="{name}"[^>]*>(.*?)</(section|ul)>', page, re.DOTALL)[1])
+
+
+@pytest.fixture
+def report(cli):
+    def page_and_notes(*arguments):
+        notes = cli("report", *arguments, "-o", "page.html").err
+        return Path("page.html").read_text(encoding="utf-8"), notes
+
+    return page_and_notes
+
+
+def test_it_is_small_and_offline(report):
+    page, _ = report(TENNIS)
+    assert len(page.encode()) < 100_000
+    assert set(re.findall(r"https?://([^/]*)", page)) == {"www.w3.org"}  # XML namespaces
+
+
+@pytest.mark.parametrize(
+    ("arguments", "order"),
+    [
+        ([TENNIS], ["gains", "tree", "working", "findings", "segments", "confusion"]),
+        ([CHURN, "--accurate"], ["findings", "tree", "segments", "confusion", "gains", "working"]),
+    ],
+)
+def test_what_leads(arguments, order, report):
+    assert re.findall(f' id="({"|".join(order)})"', report(*arguments)[0]) == order
+
+
+def test_its_accuracy_is_that_of_fit(report, cli):
+    fitted = cli("fit", CHURN, "--max-depth", "2", "--seed", "3", "--format", "json").json()
+    findings = part(report(CHURN, "--max-depth", "2", "--seed", "3")[0], "findings")
+    assert f"The tree is right {fitted['expected_accuracy']:.1%} of the time" in findings
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("options", "name"),
+    [
+        ([], "ID3 textbook"),
+        (["--accurate"], "ID3 accurate"),
+        (["--missing", "common", "--class-weight", "yes=3"], "ID3 your options"),
+        (["--validation", "held.csv"], "ID3 your options"),
+    ],
+)
+def test_its_accuracy_is_that_of_compare(options, name, report, cli, write):
+    write("".join(CHURN.read_text().splitlines(True)[:60]), "held.csv")
+    models = cli("compare", CHURN, "--format", "json", *options).json()["models"]
+    accuracy = {each["name"]: f"{each['accuracy']:.1%}" for each in models}
+    findings = part(report(CHURN, *options)[0], "findings")
+    assert f"The tree is right {accuracy[name]} of the time on new rows" in findings
+    assert f"Always guessing “no” is right {accuracy['majority class']}" in findings
+
+
+def table_of(groups, n_noise=0):
+    """`groups` has each value's rows and rate. Further columns are noise."""
+    chance = random.Random(0)
+    lines = [",".join(["kind", *(f"noise{i}" for i in range(n_noise)), "y"])]
+    for kind, (rows, rate) in groups.items():
+        for row in range(rows):
+            noise = (chance.choice("abcd") for _ in range(n_noise))
+            lines.append(",".join([kind, *noise, "yes" if row < rows * rate else "no"]))
+    return "\n".join(lines) + "\n"
+
+
+@pytest.mark.parametrize("positive", ["yes", "no"])
+def test_its_groups_and_segments_show_the_figure_that_orders_them(positive, report, cli):
+    page, _ = report(CHURN, "--max-leaves", "6", "--positive", positive)
+    cli("fit", CHURN, "--max-leaves", "6", "-o", "tree.json")
+    found = cli("segments", "tree.json", "--positive", positive, "--format", "json").json()
+    expected = {each["segment"]: each["expected"] for each in found["segments"]}
+    shown = re.findall(r"([\d.]+%) ?segment (\d+)", part(page, "groups"))
+    rates = [expected[int(number)] for _, number in shown]
+    assert len(rates) > 1 and rates == sorted(rates, reverse=True)
+    assert [rate for rate, _ in shown] == list(map(show_share, rates))
+    lines = [
+        f"{each['segment']} {' and '.join(each['conditions'])} {each['rows']} "
+        f"{show_share(each['expected'], 1)} {show_share(each['rate'], 1)} "
+        for each in found["segments"]
+    ]
+    places = list(map(part(page, "segments").index, lines))
+    assert places == sorted(places)
+
+
+def test_large_groups_lead_and_tiny_pure_ones_do_not(report, write):
+    groups = {"tiny": (3, 1), "small": (12, 1), "large": (340, 0.75), "wide": (500, 0.5)}
+    page, _ = report(write(table_of(groups | {"fair": (200, 0.6), "rest": (2000, 0.1)})))
+    assert re.findall(r"kind is (\w+)", part(page, "groups")) == ["large", "fair", "wide"]
+
+
+@pytest.mark.parametrize("options", [[], ["--max-leaves", "8", "--root", "noise1"]])
+def test_where_nothing_holds_up_it_says_so_and_lists_none(options, report, write):
+    findings = part(report(write(table_of({"all": (400, 0.4)}, 6)), *options)[0], "findings")
+    assert "No group stands out" in findings and "segment" not in findings
+    assert re.match("Findings This tree (has learned noise|does no better than guessing)", findings)
+
+
+def test_learned_noise_comes_first_with_its_cure_and_then_how_much_is_found(report):
+    findings = part(report(CHURN)[0], "findings")
+    assert re.match(r"Findings This tree has learned noise.* Use a limit of 8 leaves", findings)
+    assert re.search(r"It finds \d+% of the rows that really are “yes”.* Where to look", findings)
+
+
+def test_a_rare_class_is_judged_by_ranking_first(report, write):
+    table = write(table_of({"risky": (100, 0.3), "safe": (900, 0.02)}))
+    findings = part(report(table, "--max-leaves", "2")[0], "findings")
+    assert findings.startswith("Findings The riskiest tenth of the rows holds")
+
+
+def test_a_report_of_one_leaf_names_no_control(report, write):
+    page, notes = report(write(table_of({"a": (150, 0.4), "b": (150, 0.4)})), "--accurate")
+    assert "does better than chance could. The tree is right" in part(page, "findings")
+    assert "setting" not in words_of(page) and "--target" in notes
+
+
+def test_it_says_why_it_is_about_one_of_many_classes(report):
+    assert "the rarest that has enough rows" in part(report(LENSES, "--accurate")[0], "findings")
+    assert "rarest" not in part(report(LENSES, "--positive", "hard")[0], "findings")
+
+
+def test_its_curve_is_that_of_sizes_and_agrees_with_its_headline(report, cli):
+    page, _ = report(CHURN, "--max-leaves", "4")
+    sizes = cli("sizes", CHURN, "--max-leaves", "4", "--format", "json").json()["sizes"]
+    for size in sizes:
+        assert f" {size['leaves']} {size['accuracy']:.1%} ±" in part(page, "sizes")
+    assert f"is right {sizes[-1]['accuracy']:.1%} of the time" in part(page, "findings")
+
+
+def test_the_names_given_to_classes_hold_on_the_whole_page(report, write):
+    table = write(CHURN.read_text().replace(",yes\n", ",c_one\n").replace(",no\n", ",c_two\n"))
+    options = "--max-leaves", "3", "--positive", "c_two", "--class-weight", "balanced"
+    page, _ = report(table, *options, "--class-names", "c_one=gone,c_two=stayed")
+    assert "c_one" not in page and "c_two" not in page
+    assert words_of(page).count("stayed") == words_of(report(table, *options)[0]).count("c_two")
+
+
+def people():
+    """Addresses of 1 and of 12 rows, odd values in a tested column, and a class of two rows."""
+    chance = random.Random(0)
+    lines = ["email,plan,income,weight,y"]
+    for row in range(480):
+        email = f"secret{row}@x.org" if row < 60 else f"dozen{row // 12}@x.org"
+        plan = f"secret-plan{row}" if row in (100, 101) else chance.choice(["gold", "basic"])
+        label = "pos" if (plan == "gold") != (chance.random() < 0.1) else "neg"
+        label = "secret-illness" if row in (200, 300) else label
+        lines.append(f"{email},{plan},{7_000_001 + 2 * row},{chance.uniform(50, 150):.1f},{label}")
+    return "\n".join(lines) + "\n"
+
+
+@pytest.mark.parametrize(
+    ("options", "unnamed"),
+    [
+        ("--max-leaves 2", "secret"),
+        ("--max-leaves 2 --weight weight", "secret"),
+        ("--max-leaves 2 --min-samples-leaf 20", "secret|dozen"),
+        ("--max-leaves 2 --min-samples-leaf 0.05", "secret|dozen"),
+        ("--max-depth 0", "secret"),
+        ("--max-depth 0 --missing common --significance 0.05", "secret"),
+        ("--max-leaves 2 --outline outline.txt", "secret"),
+    ],
+)
+def test_nothing_in_the_file_names_a_value_that_few_rows_hold(options, unnamed, report, write):
+    write("plan in {gold, secret-absent}\n", "outline.txt")
+    page, _ = report(write(people()), "--categorical", "email", *options.split())
+    page = html.unescape(page).replace("{-}", "-")  # as LaTeX has it
+    named = set(re.findall(rf"(?:{unnamed})[-\w]*|\b7,?000,?\d\d[13579]\b", page))
+    tested = {"secret-plan100", "secret-plan101"} if "--max-leaves" in options else set()
+    assert named <= tested and "email" in page
+
+
+def test_an_exercise_names_every_value(report):
+    page, _ = report(TENNIS, "--max-depth", "1")
+    assert "Cool: 3 Yes, 1 No" in words_of(page)
+
+
+def test_columns_used_are_those_tested(report):
+    page, _ = report(TENNIS)
+    assert re.findall(r"(\w+) \d categories", part(page, "used")) == ["Humidity", "Wind", "Outlook"]
+
+
+def test_it_holds_nothing_of_a_column_left_out(report):
+    page, _ = report(CHURN, "--ignore", "region", "--accurate")
+    assert "customer, as its values hardly repeat" in words_of(page)
+    assert not re.search(r"\bC1007\b|\bnorth\b", page)
+
+
+def test_it_keeps_the_notes_that_quote_no_cell(report, write):
+    rows = "".join(f"{i / 7:.2f},{'pq'[i > 30]}\n" for i in range(60))
+    page, notes = report(write(f"fee,y\n{rows}secret,p\n2.5,\n"), "--numeric", "fee")
+    assert "Skipped 1 row with no class." in page
+    assert ("secret" in notes, "secret" in page) == (True, False)
+
+
+@pytest.mark.parametrize(
+    "table",
+    ["a,y\nx,p\n", "a,y\nx,p\nz,p\n", "a,y\n" + "x,p\nx,q\nz,p\nz,q\n" * 60, CHURN.read_text()],
+    ids=["one row", "one class", "noise", "churn"],
+)
+@pytest.mark.parametrize("options", [[], ["--accurate"], ["--max-depth", "0"]])
+def test_it_names_no_flag(table, options, report, write):
+    words = words_of(report(write(table), "--header", *options)[0])
+    assert "Findings" in words
+    assert not re.search(r"--\w|\w=\w|id3 [a-z]", words)
+
+
+def test_its_sender_is_told_of_a_cut_or_a_guess(report, monkeypatch):
+    assert "tree" not in report(CHURN, "--accurate")[1]
+    assert "leaves, so the picture shows only its top" in report(CHURN)[1]
+    monkeypatch.setattr(view, "NODES_WORKED", 60)
+    monkeypatch.setattr(view, "RULES_LISTED", 10)
+    page, notes = report(CHURN)
+    assert all("the working stops at depth 2" in each for each in (page, notes))
+    assert "no rules. For one that is easy to read, use --max-leaves 8" in notes
+    assert "one sought. Name another with --positive" in report(LENSES, "--accurate")[1]
+
+
+def test_bad_input_writes_no_page(cli, tmp_path):
+    refused = cli("report", TENNIS, "-o", "page.html", "--positive", "Maybe", status=2)
+    assert "--positive names 'Maybe'" in refused.err
+    assert not (tmp_path / "page.html").exists()
+
+
+def test_python_writes_the_same_page(report, tmp_path):
+    id3.report(*id3.read_table(TENNIS), tmp_path / "python.html")
+    assert words_of((tmp_path / "python.html").read_text("utf-8")) == words_of(report(TENNIS)[0])
+
+
+def test_python_names_the_class_of_interest_and_the_picture_follows(tmp_path):
+    X, y = id3.read_table(CHURN, ignore="customer")
+    id3.report(X, y, tmp_path / "page.html", positive="no", max_leaf_nodes=4)
+    picture = re.search(r"<svg width.*?</svg>", (tmp_path / "page.html").read_text("utf-8"), re.S)
+    assert set(re.findall(r"% (yes|no)", picture[0])) == {"no"}
+
+
+TEXT, FEE = Column("a", Kind.TEXT), Column("fee", Kind.NUMERIC)
+DAY = Column("day", Kind.NUMERIC, notation=Notation(time="date"))
+
+
+@pytest.mark.parametrize(
+    ("condition", "words"),
+    [
+        (OneOf(TEXT, ("x",)), "is x"),
+        (OneOf(TEXT, ("x", "y, z", None)), "is x, “y, z” or missing"),
+        (NoneOf(TEXT, (None,)), "is not missing"),
+        (OneOf(TEXT, tuple("abcdefghijk")), "is a, b, c, d, e, f, g, h or one of 3 others"),
+        (Interval(FEE, Threshold(5.0, 1), Threshold(9.5, 2)), "is over 5 and at most 9.5"),
+        (Interval(FEE, None, Threshold(5.0, 1), True), "is at most 5, or is missing"),
+        (Interval(DAY, Threshold(86400.0, 5, "date")), "is after 1970-01-02"),
+    ],
+)
+def test_conditions_in_plain_words(condition, words):
+    assert plainly(condition) == words
