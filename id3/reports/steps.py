@@ -51,7 +51,8 @@ class Writer:
     def __init__(self, working: Working, digits: int, least_rows: float = 0) -> None:
         self.model, self.plan, self.digits = working.model, working.plan, digits
         self.options = working.plan.options
-        self.by_ratio = self.options.criterion == "gain_ratio"
+        self.by_ratio = working.plan.ranks_by_ratio
+        self._measure = "gain ratio" if self.by_ratio else "gain"
         self._is_private = least_rows > 1
         self._rare = cache(partial(rare_values, working, least_rows))
         self._said: set[str] = set()
@@ -237,9 +238,9 @@ class Writer:
             )
         if work.decision:
             yield from self._once(
-                "The search grows trees under the few tests of highest gain, less the charge. A "
-                "tree's cost adds up its errors, the bits that name its tests, and the bits that "
-                "its leaves' classes still take to send."
+                f"The search grows trees under the few tests of highest {self._measure}, less the "
+                "charge. A tree's cost adds up its errors, the bits that name its tests, and the "
+                "bits that its leaves' classes still take to send."
             )
         unworked = sum(c.split_info > 0 for c in work.candidates) - len(work.details)
         if unworked > 0 and work.details:
@@ -269,7 +270,6 @@ class Writer:
 
     def _win(self, work: NodeWork, winner: Candidate) -> Iterator[str]:
         name = show(winner.column.name)
-        measure = "gain ratio" if self.by_ratio else "gain"
         if work.decision:
             yield self._search_verdict(name, winner, work.decision)
         else:
@@ -279,7 +279,8 @@ class Writer:
                 among = f", among those with at least the average gain of {average}"
             elif level := self.options.significance:
                 among = f", among those with p at most {level:g}"
-            yield f"{name} wins with the highest {measure}, {self._figure(winner.score)}{among}."
+            score = self._figure(winner.score)
+            yield f"{name} wins with the highest {self._measure}, {score}{among}."
             if tied := [each.column.name for each in work.candidates if each.is_tied]:
                 yield f"It ties with {_some(tied)}; the tie goes to the leftmost column."
         if not winner.gain:

@@ -67,6 +67,7 @@ def hold_contest(nodes: Nodes, plan: Plan) -> Contest:
         # A lopsided split can have a high ratio for almost no gain, so the gain must be average.
         average = _average_gain(score, _eligible(obstacles), plan)
         obstacles[Obstacle.BELOW_AVERAGE] = score < average - TIE
+    if plan.ranks_by_ratio:
         score = share(score, candidates.split_info)
     score = np.where(_eligible(obstacles), score, -np.inf)
     return Contest(candidates, score, obstacles, charge, average)

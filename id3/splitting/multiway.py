@@ -35,7 +35,7 @@ def score_grid(grid: Grid, plan: Plan) -> Scores:
     """The gain of each attribute at each node, straight from the textbook's formula."""
     branches = grid.weighted(plan.class_weight)
     gain, divides = grids.gains(branches, plan.impurity)
-    wants_ratio = plan.options.criterion == "gain_ratio" or plan.keeps_working
+    wants_ratio = plan.ranks_by_ratio or plan.keeps_working
     too_small = breaks_a_limit(grid, plan) if plan.limits else None
     split_info = split_information(branches) if wants_ratio else None
     return Scores(grid.attributes, gain, divides, split_info, too_small)

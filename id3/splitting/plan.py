@@ -74,6 +74,10 @@ class Plan:
         return middle
 
     @property
+    def ranks_by_ratio(self) -> bool:
+        return self.options.criterion == "gain_ratio"
+
+    @property
     def charges(self) -> bool:
         """Whether a test pays for having been picked from many. Bits come only off bits."""
         return self.options.prune and self.impurity is entropy

@@ -248,6 +248,25 @@ def test_a_small_table_of_many_classes_keeps_its_rare_ones():
     assert id3.ID3Classifier(accurate=True).fit(X, y).score(X, y) == 1
 
 
+@pytest.mark.parametrize(
+    ("times", "size", "measure", "first"),
+    [
+        (1, ["--accurate"], "gain ratio", "marks_c"),
+        (1, ["--max-leaves", 8], "gain", "halves"),
+        (10, ["--accurate"], "gain", "halves"),
+    ],
+)
+def test_small_classes_are_ranked_by_ratio_if_leaves_are_free(
+    times, size, measure, first, cli, tmp_path
+):
+    rows = ["p,no,a"] * 10 + ["q,no,a", "p,no,b"] + ["q,no,b"] * 10 + ["p,yes,c"] * 2
+    table = tmp_path / "classes.csv"
+    table.write_text("\n".join(["halves,marks_c,class", *rows * times]))
+    working = cli("steps", table, *size, "--depth", 0).out
+    assert f"tests of highest {measure}, less the charge" in working
+    assert working.split("its leaves\n")[1].startswith(first)
+
+
 @pytest.mark.parametrize("seed", seeds(2, 6))
 def test_the_cut_is_exact_however_many_values_there_are(seed, any_counting):
     chance = np.random.default_rng(seed)

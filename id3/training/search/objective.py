@@ -99,6 +99,12 @@ class LookAhead(Plan):
         return np.fromiter(found, float)
 
     @property
+    def ranks_by_ratio(self) -> bool:
+        """Gain overlooks a test that marks off one class of a few rows, which takes a leaf."""
+        has_small_classes = self.attributes.n_classes > 2 and self._strictness < 1
+        return has_small_classes and self.options.max_leaf_nodes is None
+
+    @property
     def charges(self) -> bool:
         return True
 
@@ -120,8 +126,9 @@ class LookAhead(Plan):
     @property
     def _strictness(self) -> float:
         """How fully a test is charged. A small table of many classes has few rows of each."""
-        rivals = max(self.attributes.n_classes - 1, 1)
-        return min(self.rows / (_ROWS_TO_JUDGE_CHANCE * rivals), 1)
+        n_classes = self.attributes.n_classes
+        rows_of_each = self.rows / n_classes if n_classes > 2 else self.rows
+        return min(rows_of_each / _ROWS_TO_JUDGE_CHANCE, 1)
 
     def costs(self, growth: Growth) -> Costs:
         weighted = growth.counts.weighted(self.class_weight)
