@@ -30,7 +30,7 @@ AT_MOST, ABOVE, MISSING = 0, 1, 2
 
 def side_of(value: Array, threshold: Array, is_missing: Array) -> Array:
     """The branch that each value takes at a threshold, in training and in prediction alike."""
-    return np.where(is_missing, np.uint8(MISSING), value > threshold)
+    return np.maximum(value > threshold, is_missing * np.uint8(MISSING))
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from id3.counting.counts import Attributes
-from id3.support.arrays import Array, Lookup, packed, run_lengths, run_starts, two_digits
+from id3.support.arrays import Array, Lookup, gather, packed, run_lengths, run_starts, two_digits
 from id3.support.histograms import tally
 from id3.tree import MISSING, ClassCounts, side_of
 
@@ -44,9 +44,11 @@ class Tests:
     def slots(self, test: Array, code: Array) -> Array:
         """For rows that meet these tests with these codes: a number for the test and answer."""
         if self.threshold is not None:
-            is_blank = code == self.attributes.blank[self.attribute].take(test)
-            side = side_of(code, self.threshold[0].take(test), is_blank)
-            code = np.where(self.attributes.is_numeric[self.attribute].take(test), side, code)
+            index = test.astype(np.intp, copy=False)  # once, rather than in each look-up
+            is_blank = code == gather(self.attributes.blank[self.attribute], index)
+            side = side_of(code, gather(self.threshold[0], index), is_blank)
+            is_numeric = gather(self.attributes.is_numeric[self.attribute], index)
+            code = side * is_numeric + code * ~is_numeric
         return two_digits(test, code, 1 << self.answer_bits, self.n_slots)
 
 

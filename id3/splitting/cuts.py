@@ -26,7 +26,7 @@ class Cuts(NamedTuple):
     divides: Array
     best: Array  # the earliest of equals
     gain: Array
-    split_info: Array
+    split_info: Array  # 0 if nothing needs it
     is_hindered: Array  # a limit bars a better cut
 
 
@@ -79,12 +79,14 @@ def best_cuts(cells: Cells, plan: Plan) -> Cuts:
         best = first_largest(-left_over, first, TIE)
 
     gain = without_rounding(uncut - left_over[best])
-    to_best = np.add.reduceat(np.append(weight, 0), np.stack([starts, cell[best] + 1], 1).ravel())
-    sizes = to_best.reshape(-1, 2).T
-    sizes[1] *= best < last  # reduceat has no empty sums
-    return Cuts(
-        cell, left_over, n_values - 1, best < last, best, gain, entropy(sizes), best != unhindered
-    )
+    divides = best < last
+    split_info = np.zeros(len(best))
+    if plan.needs_split_info:
+        bounds = np.stack([starts, cell[best] + 1], 1).ravel()
+        sizes = np.add.reduceat(np.append(weight, 0), bounds).reshape(-1, 2).T
+        sizes[1] *= divides  # reduceat has no empty sums
+        split_info = entropy(sizes)
+    return Cuts(cell, left_over, n_values - 1, divides, best, gain, split_info, best != unhindered)
 
 
 def _at_boundaries(cells: Cells, cell: Array, starts: Array) -> Array:

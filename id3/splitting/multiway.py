@@ -35,9 +35,8 @@ def score_grid(grid: Grid, plan: Plan) -> Scores:
     """The gain of each attribute at each node, straight from the textbook's formula."""
     branches = grid.weighted(plan.class_weight)
     gain, divides = grids.gains(branches, plan.impurity)
-    wants_ratio = plan.ranks_by_ratio or plan.keeps_working
     too_small = breaks_a_limit(grid, plan) if plan.limits else None
-    split_info = split_information(branches) if wants_ratio else None
+    split_info = split_information(branches) if plan.needs_split_info else None
     return Scores(grid.attributes, gain, divides, split_info, too_small)
 
 
@@ -68,7 +67,7 @@ def score_cells(cells: Cells, nodes: ClassCounts, plan: Plan) -> Scores:
         cells.attributes,
         without_rounding(before - after.reshape(-1, len(before))).ravel(),
         run_lengths(first, len(starts)) > 1,
-        sparse.impurities(sizes, first, entropy),
+        sparse.impurities(sizes, first, entropy) if plan.needs_split_info else None,
         too_small,
     )
 

@@ -78,6 +78,10 @@ class Plan:
         return self.options.criterion == "gain_ratio"
 
     @property
+    def needs_split_info(self) -> bool:
+        return self.ranks_by_ratio or self.keeps_working
+
+    @property
     def charges(self) -> bool:
         """Whether a test pays for having been picked from many. Bits come only off bits."""
         return self.options.prune and self.impurity is entropy
