@@ -32,7 +32,6 @@ _SECONDS = {"date": _CALENDAR, "datetime": _CALENDAR, "time": _SPAN, "duration":
 _ALLOWED: dict[str, Container[Any]] = {
     "decimal": ("", ".", ","),
     "time": ("", *_SECONDS),
-    "dates": ("", "dmy", "mdy"),
     "first_year": range(1800, 2101),
     "pooled": range(LARGEST_EXACT),
 }
@@ -224,6 +223,7 @@ def _read_column(entry: dict[str, Any]) -> Column:
         values = list(map(_infinite, values))
     _require(_are_distinct(values, {type(None), *_VALUE_TYPES.get(kind, ())}), "the values")
     notation = Notation(**_read_plain_fields(entry, Notation))
+    _require(notation.dates in ("", "dmy", "mdy") or "%" in notation.dates, '"dates"')
     reason = Reason[str(entry["reason"]).upper()] if entry.get("reason") else None
     rest = _read_plain_fields(entry, Column)
     return Column(entry["name"], kind, tuple(values), notation, reason=reason, **rest)

@@ -10,7 +10,7 @@ from id3.columns.raw import CellError, Frame, RawColumn
 from id3.model import Model
 from id3.schema import Column, Kind, Schema
 from id3.support.arrays import Array
-from id3.support.errors import InputError, nearest, quote, quote_some
+from id3.support.errors import Cure, InputError, advice, nearest, quote, quote_some
 from id3.support.threads import thread_map
 from id3.support.tuning import tuning
 from id3.support.values import MARKS, UNKNOWN, Contradiction, Value
@@ -131,6 +131,11 @@ def read_values(
         keeps_numbers = is_read and bool(notation.unit or notation.time)
         return raw, [v if keeps_numbers and not isinstance(v, str) else read(v) for v in raw.values]
     except Contradiction as error:
+        if "%" in notation.way:
+            fault = "{} in column {} does not fit training's date pattern. Correct it, or use {}."
+            cure = Cure("dates", error.ways[0] if len(error.ways) == 1 else ...)
+            said = advice(fault, quote(error.cell), quote(column.name), cure)
+            raise CellError(error.cell, said) from None
         if error.ways:
             raise doubt_of(column.name, error.cell, error.ways) from None
         raise CellError(

@@ -15,7 +15,7 @@ from id3.columns.measurements import is_rating
 from id3.columns.raw import RawColumn, Verdict
 from id3.counting.counts import Scale
 from id3.options import Options, Roles
-from id3.outline.parsing import lines_about, read_threshold
+from id3.outline.parsing import lines_about, written_thresholds
 from id3.schema import Column, Kind, Reason
 from id3.support import limits
 from id3.support.arrays import Array, run_starts
@@ -52,15 +52,11 @@ class Coding(NamedTuple):
         return raw.repeats if self.weight is None else self.weight
 
 
-def _scale_of(values: list[Value] | Array) -> tuple[Array, Array]:
+def _scale_of(values: list[Value] | Array, highest: Array | None = None) -> tuple[Array, Array]:
     """Sorting a column again when it is needed takes far less memory than keeping every one."""
     distinct = np.unique(np.asarray(values, float)) + 0.0  # which makes -0.0 0.0
-    filled = distinct[~np.isnan(distinct)]
-    return filled, filled
-
-
-def _scale_of_bins(lowest: Array, highest: Array) -> tuple[Array, Array]:
-    return lowest, highest
+    lowest = distinct[~np.isnan(distinct)]
+    return lowest, lowest if highest is None else highest
 
 
 class Coded(NamedTuple):
@@ -225,11 +221,11 @@ def _numeric(name: str, raw: RawColumn, coding: Coding, is_insisted: bool) -> Co
     if max_bins is not None and len(lowest) > max_bins:
         rows = np.bincount(rank.take(raw.codes), coding.weight_of(raw))[: len(lowest)]
         starts = run_starts(bin_of(rows.cumsum() - rows, rows.sum(), max_bins))
-        written = lowest.searchsorted(written_thresholds(column, coding.options), "right")
+        written = lowest.searchsorted(written_thresholds(column, coding.options.outline), "right")
         starts = np.union1d(starts, written[written < len(lowest)])
         ends = np.append(starts, len(lowest))
         rank = ends.searchsorted(rank, side="right") - 1
-        scale = partial(_scale_of_bins, lowest[starts] + 0.0, lowest[ends[1:] - 1] + 0.0)
+        scale = partial(_scale_of, lowest[starts], lowest[ends[1:] - 1] + 0.0)
         lowest = lowest[starts]
     width = len(lowest) + 1
     codes = rank.astype(np.min_scalar_type(width)).take(raw.codes)
@@ -239,16 +235,6 @@ def _numeric(name: str, raw: RawColumn, coding: Coding, is_insisted: bool) -> Co
 def bin_of(rows_before: Any, filled_rows: int, max_bins: int) -> Any:
     """Bins hold about equally many rows."""
     return rows_before * max_bins // filled_rows
-
-
-def written_thresholds(column: Column, options: Options) -> list[float]:
-    """The greatest number on the lower side of each of an outline's cuts, where a bin must end."""
-    thresholds = []
-    for line in lines_about(options.outline, column.name):
-        if line.compares and (number := read_threshold(line, column.notation)) is not None:
-            is_excluded = line.sign in ("<", ">=")
-            thresholds.append(math.nextafter(number, -math.inf) if is_excluded else number)
-    return thresholds
 
 
 def _rounding_notes(name: str, raw: RawColumn, floats: Array, is_insisted: bool) -> tuple[str, ...]:
@@ -274,7 +260,7 @@ def encode_classes(name: str, raw: RawColumn) -> tuple[tuple[Value, ...], Array]
     for blank in blanks.intersection(raw.values):
         raise InputError(
             f"Input y contains NaN, infinity, ? or a blank: the row at position "
-            f"{raw.first_row_of(blank)} has no class. Drop such rows, or give them a class."
+            f"{raw.cells().index(blank)} has no class. Drop such rows, or give them a class."
         )
     classes = sorted(set(raw.values), key=lambda label: (isinstance(label, str), label))
     found = f"{len(classes):,} different values in {raw.n_rows:,} rows"

@@ -81,7 +81,7 @@ class RawColumn:
         every = RawColumn.of([value for part in parts for value in part.values])
         tables = np.split(every.codes, offsets(np.array([len(p.values) for p in parts]))[1:-1])
         codes = [table.take(part.codes) for table, part in zip(tables, parts)]
-        return RawColumn(every.values, np.concatenate(codes))
+        return replace(parts[0], values=every.values, codes=np.concatenate(codes))
 
     def with_values(self, values: Iterable[Value]) -> "RawColumn":
         return self._with(values=list(values))
@@ -155,9 +155,6 @@ class RawColumn:
         """One code for each different value."""
         column = self.listed()
         return column.rewritten(list(column.values)).codes
-
-    def first_row_of(self, value: Value) -> int:
-        return int(np.take([each == value for each in self.values], self.codes).argmax())
 
     def blanks(self) -> Array:
         """Which rows hold no value."""

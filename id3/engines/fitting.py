@@ -15,6 +15,7 @@ from id3.engines.rows import CodedRows, EngineRows
 from id3.engines.survey import Tally, summaries, survey, total_weights
 from id3.model import Model, has_weight
 from id3.options import Options, Roles
+from id3.outline.parsing import written_thresholds
 from id3.predictor import read_column
 from id3.schema import Column, Kind, Reason, Schema
 from id3.splitting.plan import plan_for
@@ -148,7 +149,7 @@ class _Encoder:
         options = replace(self.job.options, max_bins=self.job.bins)
         columns = [self.coded[name].column for name in self._samples]
         chunks = chunks.map(partial(_with_numbers, columns))
-        cuts = {column.name: encoding.written_thresholds(column, options) for column in columns}
+        cuts = {column.name: written_thresholds(column, options.outline) for column in columns}
         for name, tally in summaries(chunks, self._samples, self.job.bins, cuts).items():
             sampled = self.coded[name]
             raw = replace(tally.raw, notation=sampled.column.notation)

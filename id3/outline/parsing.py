@@ -1,11 +1,12 @@
 """An outline's text as nested lines, and the quoting that lets any printed tree be read back."""
 
+import math
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-from id3.schema import Notation
+from id3.schema import Column, Notation
 from id3.support.display import MISSING, visible
 from id3.support.errors import InputError, advice
 from id3.support.spelling import folded, parse_number
@@ -201,6 +202,16 @@ def read_threshold(line: OutlineLine, notation: Notation) -> float | None:
     if number is None:
         number = notation.read(text)
     return None if number is None else float(number)
+
+
+def written_thresholds(column: Column, outline: str | None) -> list[float]:
+    """The greatest number on the lower side of each of an outline's cuts, where a bin must end."""
+    thresholds = []
+    for line in lines_about(outline, column.name):
+        if line.compares and (number := read_threshold(line, column.notation)) is not None:
+            is_excluded = line.sign in ("<", ">=")
+            thresholds.append(math.nextafter(number, -math.inf) if is_excluded else number)
+    return thresholds
 
 
 def without_counts(text: str) -> str:

@@ -1,23 +1,20 @@
 """Files that say what their columns are: Weka's ARFF, and Orange's tables."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import replace
-from datetime import datetime
 from itertools import starmap
 from typing import NamedTuple
 
 from id3.columns import identifiers
 from id3.columns.raw import CellError, RawColumn
-from id3.options import Roles
 from id3.reading.header import FileLine, Layout
-from id3.reading.table import Batch, TableFile, located, table_of_rows
+from id3.reading.table import NumberedRow, TableFile, located, table_of_rows
 from id3.reading.text import Text
 from id3.schema import Reason
 from id3.support.errors import InputError, plural, quote, suggest
 from id3.support.spelling import tidy_text
-from id3.support.values import Value, is_number, plain
-from id3.tables.dataset import check_names
+from id3.support.times import by_pattern
+from id3.support.values import Notation, Value, is_number, plain
 
 _MANY_ROWS = 30
 
@@ -25,7 +22,7 @@ _MANY_ROWS = 30
 class Declaration(NamedTuple):
     kind: str = ""  # "nominal", "numeric", "string", or nothing
     role: str = ""  # "class", "weight", "aside", or nothing
-    values: tuple[str, ...] = ()  # all that it may hold, if they are listed
+    values: tuple[str, ...] = ()  # all that it may hold, if they are "listed"
     dates: str = ""  # how they are written, for strptime
 
     @property
@@ -34,49 +31,38 @@ class Declaration(NamedTuple):
 
 
 def _as_declared(table: TableFile, declarations: list[Declaration], *missing: str) -> TableFile:
-    """The table with its cells read as declared, and with its columns' roles."""
+    """The table with its cells read as declared, and with its columns' kinds and roles."""
+    declaration_of = dict(zip(table.names, declarations))
 
-    def read(name: str, declared: Declaration, column: RawColumn) -> RawColumn:
+    def read(name: str, column: RawColumn) -> RawColumn:
+        declared = declaration_of[name]
         with located(name, table):
             cells = [None if v in missing else _cell(v, name, declared) for v in column.values]
-        return column.rewritten(cells)
+        is_its_own = declared.dates and not declared.dates.startswith("%Y-%m")
+        notation = Notation(dates=declared.dates) if is_its_own else None
+        return replace(column.rewritten(cells), notation=notation)
 
-    def batches() -> Iterator[Batch]:
-        for batch in table.batches():
-            columns = list(map(read, table.names, declarations, batch.columns))
-            yield batch._replace(columns=columns)
-
-    def named(role: str) -> list[str]:
-        return [name for name, each in zip(table.names, declarations) if each.role == role]
-
-    first = next(batches(), Batch([]))
-    kinds = dict(zip(table.names, map(_kind, table.names, declarations, first.columns)))
-    roles = Roles(
-        categorical=frozenset(name for name in kinds if kinds[name] in ("nominal", "string")),
-        numeric=frozenset(name for name in kinds if kinds[name] == "numeric"),
-        ignored=frozenset(named("aside") + named("class")[:-1]),
-    )
-    return replace(
-        table,
-        batches=batches,
-        has_header_row=False,
-        head=(),
-        declared_roles=roles,
-        keeps_case=[name for name, each in zip(table.names, declarations) if each.values],
-        declared_class=next(reversed(named("class")), None),
-        declared_weight=next(iter(named("weight")), None),
-    )
+    as_declared = replace(table.rewritten(read), has_header_row=False, head=())
+    for (name, column), declared in zip(as_declared.first_columns().items(), declarations):
+        listing = "listed" if declared.values else ""
+        for word in _kind(name, declared, column), declared.role, listing:
+            as_declared.declared[word].append(name)
+    return as_declared
 
 
 def _cell(value: Value, name: str, declared: Declaration) -> Value:
     if not isinstance(value, str):
         return value
+    cell = f"{quote(value)} in column {quote(name)}"
     if declared.values and value not in declared.values:
-        unlisted = f"{quote(value)} in column {quote(name)} is one that the header does not list. "
-        raise CellError(value, unlisted, suggest(value, declared.values, "values"))
+        nearest = suggest(value, declared.values, "values")
+        raise CellError(value, f"{cell} is one that the header does not list. {nearest}")
     if declared.kind == "numeric" and is_number(unpadded := re.sub(r"^0+(?=\d)", "", value)):
         return int(value) if value.isdecimal() and len(value) < 30 else plain(float(unpadded))
-    return _moment(value, name, declared.dates) if declared.dates else value
+    spelt = by_pattern(value, declared.dates) if declared.dates else value
+    if spelt is None and "%z" not in declared.dates:  # for which Java also takes a zone's name
+        raise CellError(value, f"{cell} does not fit the header's date pattern. Correct one.")
+    return spelt or value
 
 
 def _kind(name: str, declared: Declaration, column: RawColumn) -> str:
@@ -88,7 +74,7 @@ def _kind(name: str, declared: Declaration, column: RawColumn) -> str:
     is_doubted = declared.kind == "string" or _MANY_ROWS <= column.n_rows < 2 * len(column.values)
     is_named = verdict is Reason.NAME or identifiers.names_a_row(name)
     is_a_key = isinstance(verdict, Reason) and (is_named or (is_doubted and not is_numeric))
-    return "" if is_a_key else declared.kind
+    return "" if is_a_key else declared.kind.replace("string", "nominal")
 
 
 # ARFF
@@ -110,7 +96,7 @@ _JAVA_LETTERS = dict(zip("yYMdDEHhmsSaZX", "YYmdjaHIMSfpzz"))
 def open_arff(text: Text) -> TableFile:
     names: list[str] = []
     declarations: list[Declaration] = []
-    rows: list[tuple[int, list[Value]]] = []
+    rows: list[NumberedRow] = []
     for number, line in enumerate(map(str.strip, text.lines()), 1):
         try:
             if line.lower().startswith("@attribute"):
@@ -173,21 +159,6 @@ def _for_strptime(pattern: str) -> str:
         return ""
 
 
-def _moment(text: str, name: str, pattern: str) -> Value:
-    try:
-        moment = datetime.strptime(text, pattern)
-    except (ValueError, re.error):
-        if "%z" in pattern:  # Java also takes a zone's name, which the usual rules know
-            return text
-        unfit = f"{quote(text)} in column {quote(name)} does not fit the header's date pattern."
-        raise CellError(text, unfit, " Correct one.") from None
-    if not re.search("%[yYmbBdj]", pattern):
-        return plain(moment.time())
-    if "%y" in pattern:  # the whole column has to settle the century
-        return f"{moment:%d-%b-%y %H:%M:%S%z}".removesuffix(" 00:00:00")
-    return plain(moment)
-
-
 # Orange
 
 _ORANGE_KINDS = (
@@ -210,7 +181,6 @@ def open_orange(layout: Layout) -> TableFile | None:
     marks = {at: _MARKED.fullmatch(name) for at, name in layout.names.items()}
     if any(marks.values()):
         names = {at: mark[3] if mark else layout.names[at] for at, mark in marks.items()}
-        check_names(list(names.values()))
         parts = ((mark[2].lower(), [mark[1]]) if mark else ("", []) for mark in marks.values())
         table = replace(layout, names=names).table()
         return _as_declared(table, list(starmap(_declaration, parts)), *_ORANGE_MISSING)

@@ -208,7 +208,7 @@ def labelled_batches(
             f"{table.name} has no labels: it needs the class column, {quote(schema.target)}. "
             + suggest(schema.target, table.names)
         )
-    weight_name = matcher.find(weight) if weight else table.declared_weight
+    weight_name = matcher.find(weight) if weight else next(iter(table.declared["weight"]), None)
     if weight and not weight_name:
         raise InputError(
             f"{table.name} has no column {quote(weight)}, which holds the weights. Add it, with 1 "
@@ -224,16 +224,15 @@ def labelled_batches(
         labels = columns[target] if target else RawColumn.of([None] * batch.n_rows)
         labels = _as_classes(labels, schema, options)
         rows = (~labels.blanks() | keep_unlabelled).nonzero()[0]
-        weights = None
-        if weight_name and len(rows):
-            column = columns[weight_name].take(rows)
-            weights = read_weights(weight_name, column, table, options, rows + batch.start)
         read += batch.n_rows
         kept += len(rows)
-        if len(rows) == batch.n_rows:
-            yield LabelledRows(frame, labels, weights)
-        elif len(rows):
-            yield LabelledRows(frame.take(rows), labels.take(rows).compact(), weights)
+        if not len(rows):
+            continue
+        weights = None
+        if weight_name:
+            column = columns[weight_name].take(rows)
+            weights = read_weights(weight_name, column, table, options, rows + batch.start)
+        yield LabelledRows(frame.take(rows), labels.take(rows).compact(), weights)
     if not kept:
         raise InputError(f"{table.name} has no labels: {quote(target)} is empty. Fill it in.")
     notes += dict.fromkeys(table.notes)

@@ -11,11 +11,10 @@ from typing import NamedTuple
 
 from id3.reading.odd_rows import is_example, looks_like_data
 from id3.reading.source import ReadOptions
-from id3.reading.table import Batch, TableFile, address
-from id3.support import limits, progress
+from id3.reading.table import Batch, TableFile, address, batches_of
+from id3.support import limits
 from id3.support.errors import InputError, advice, plural, quote
 from id3.support.spelling import tidy_text
-from id3.support.tuning import tuning
 from id3.support.values import Value
 
 _HEAD_ROWS = 50
@@ -72,11 +71,7 @@ class Layout:
         return table
 
     def batches(self, skip_rows: int = 0) -> Iterator[Batch]:
-        rows = (cells for _, cells in islice(self._rows(), skip_rows, None))
-        while batch := list(islice(rows, tuning.cells_in_a_file_batch // len(self.names) + 1)):
-            progress.report(f"Reading {self.name}: {skip_rows + len(batch):,} rows")
-            yield Batch.of_rows(batch, self.names, skip_rows)
-            skip_rows += len(batch)
+        return batches_of(self.name, self._rows(), self.names, skip_rows)
 
     def locate(self, row: int) -> str:
         return f"{self.name}, {self.unit} {next(islice(self._rows(), row, None)).number}"
@@ -158,11 +153,7 @@ def find_layout(name: str, unit: str, lines: Lines, options: ReadOptions) -> Lay
 
 def _within_limit(name: str, unit: str, lines: Iterable[FileLine]) -> Iterator[FileLine]:
     for line in lines:
-        if len(line.cells) > limits.COLUMNS:
-            raise InputError(
-                f"{name}, {unit} {line.number} has {len(line.cells):,} columns; "
-                f"the limit is {limits.COLUMNS:,}."
-            )
+        limits.check(f"{name}, {unit} {line.number}", len(line.cells), "columns", limits.COLUMNS)
         yield line
 
 

@@ -8,6 +8,7 @@ from itertools import islice
 
 from id3.reading.declared import ARFF_START, open_arff
 from id3.reading.delimited import open_delimited
+from id3.reading.json_records import open_json
 from id3.reading.source import PARQUET, ZIP, ReadOptions, Source
 from id3.reading.table import TableFile
 from id3.reading.text import Text
@@ -53,8 +54,6 @@ def open_table(
     if ARFF_START.match(start):
         table = open_arff(text)
     elif _JSON.match(start):
-        from id3.reading.json_records import open_json
-
         table = open_json(text)
     else:
         table = open_delimited(text, options, known_names)

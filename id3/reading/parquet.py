@@ -15,7 +15,6 @@ from id3.support.errors import InputError
 from id3.support.spelling import tidy_text
 from id3.support.tuning import tuning
 from id3.tables.arrow import from_field
-from id3.tables.dataset import check_names
 
 _UNNAMED_INDEX = "__index_level_"
 
@@ -31,7 +30,6 @@ def open_parquet(source: Source) -> TableFile:
     columns = {name for name in in_file.names if not name.startswith(_UNNAMED_INDEX)}
     stored = [name for name in schema.names if name in columns]
     names = list(map(tidy_text, stored))
-    check_names(names)
 
     def batches() -> Iterator[Batch]:
         done = 0

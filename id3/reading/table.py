@@ -1,33 +1,30 @@
 """An open table file, whatever its format: names, and batches of tidied cells."""
 
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from functools import partial
+from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from id3.columns.raw import CellError, RawColumn
-from id3.options import Roles
-from id3.support import limits
+from id3.support import limits, progress
 from id3.support.errors import Cure, InputError, advice, quote, suggest
 from id3.support.spelling import Matcher, tidy_text
 from id3.support.tuning import tuning
 from id3.support.values import Value
 from id3.tables.dataset import check_names
 
+NumberedRow = tuple[int, list[Value]]
+
 
 class Batch(NamedTuple):
     columns: list[RawColumn]  # tidied, one for each of the table's names
     as_read: Any = None  # untouched, for output: RawColumns, or a Parquet file's Arrow batch
     start: int = 0  # the table's rows before these
-
-    @staticmethod
-    def of_rows(rows: Iterable[Sequence[Value]], names: dict[int, str], start: int) -> "Batch":
-        """`names` are by their positions among a row's cells."""
-        cells = list(zip(*rows))
-        as_read = [RawColumn.of(cells[position]) for position in names]
-        return Batch(list(map(tidy, as_read, names.values())), as_read, start)
 
     @property
     def n_rows(self) -> int:
@@ -50,20 +47,20 @@ class TableFile:
     notes: list[str] = field(default_factory=list)
     # Reads everything at once, keeping the given columns as text; None if it cannot.
     read_quickly: Callable[[Collection[int]], list[RawColumn] | None] = lambda as_text: None
-    declared_class: str | None = None  # by the file itself, as are the next two
-    declared_weight: str | None = None
-    declared_roles: Roles = field(default_factory=Roles)
-    keeps_case: Collection[str] = ()  # columns for which it lists values such as aa and Aa
+    # The columns that the file itself gives each kind or role of declared.py.
+    declared: defaultdict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
     unnamed: dict[str, str] = field(default_factory=dict)  # what to say of each
     uncalculated: dict[str, str] = field(default_factory=dict)  # a formula's cell in each
     names_as_read: list[str] | None = None  # of Batch.as_read, if they are not `names`
     arrow_schema: Any = None  # of Batch.as_read, in a Parquet file
 
+    def __post_init__(self) -> None:
+        check_names(self.names)
+
     def read(self, as_text: Collection[int] = ()) -> list[RawColumn]:
         columns = self.read_quickly(as_text)
         if columns is None:
-            parts = zip(*(batch.columns for batch in self.batches()))
-            columns = [replace(RawColumn.join(part), order=part[0].order) for part in parts]
+            columns = list(map(RawColumn.join, zip(*(each.columns for each in self.batches()))))
         if not columns or not len(columns[0].codes):
             raise self.no_rows()
         return columns
@@ -71,6 +68,13 @@ class TableFile:
     def in_one_batch(self) -> "TableFile":
         whole = Batch(self.read(as_text=range(len(self.names))))
         return replace(self, batches=lambda: iter([whole]))
+
+    def rewritten(self, rewrite: Callable[[str, RawColumn], RawColumn]) -> "TableFile":
+        def batches() -> Iterator[Batch]:
+            for batch in self.batches():
+                yield batch._replace(columns=list(map(rewrite, self.names, batch.columns)))
+
+        return replace(self, batches=batches)
 
     def first_columns(self) -> dict[str, RawColumn]:
         return dict(zip(self.names, next(self.batches(), Batch([])).columns))
@@ -99,24 +103,27 @@ def located(name: str, *tables: TableFile) -> Iterator[None]:
             for batch in table.batches():
                 column = batch.columns[table.names.index(name)]
                 if error.value in column.values:
-                    place = table.locate(batch.start + column.first_row_of(error.value))
+                    place = table.locate(batch.start + column.cells().index(error.value))
                     raise InputError(f"{place}: ", error.message) from None
         raise InputError(f"{tables[0].name}: ", error.message) from None
 
 
-def table_of_rows(
-    name: str, names: list[str], unit: str, rows: Sequence[tuple[int, list[Value]]]
-) -> TableFile:
-    """A table that is already in memory. Each row comes with its number, counted in `unit`s."""
+def batches_of(
+    file: str, rows: Iterable[NumberedRow], names: dict[int, str], start: int = 0
+) -> Iterator[Batch]:
+    """The rows from `start` on. `names` are by their positions among a row's cells."""
+    unread = (cells for _, cells in islice(rows, start, None))
+    while cells := list(zip(*islice(unread, tuning.cells_in_a_file_batch // len(names) + 1))):
+        progress.report(f"Reading {file}: {start + len(cells[0]):,} rows")
+        as_read = [RawColumn.of(cells[position]) for position in names]
+        yield Batch(list(map(tidy, as_read, names.values())), as_read, start)
+        start += len(cells[0])
+
+
+def table_of_rows(name: str, names: list[str], unit: str, rows: Sequence[NumberedRow]) -> TableFile:
+    """A table that is already in memory. Its rows are numbered in `unit`s."""
     names = list(map(tidy_text, names))
-    check_names(names)
-    step = tuning.cells_in_a_file_batch // len(names) + 1
-
-    def batches() -> Iterator[Batch]:
-        for start in range(0, len(rows), step):
-            cells = (cells for _, cells in rows[start : start + step])
-            yield Batch.of_rows(cells, dict(enumerate(names)), start)
-
+    batches = partial(batches_of, name, rows, dict(enumerate(names)))
     return TableFile(name, names, batches, lambda row: f"{name}, {unit} {rows[row][0]}")
 
 
@@ -132,17 +139,11 @@ def address(row: int, column: int) -> str:
 def tidy(column: RawColumn, name: str) -> RawColumn:
     if isinstance(column.values, np.ndarray):
         return column
-    values: list[Value] = []
-    for value in column.values:
-        if isinstance(value, str):
-            if len(value) > limits.CELL_CHARACTERS:
-                raise InputError(
-                    f"Column {quote(name)} has a cell of {len(value):,} characters; the limit is "
-                    f"{limits.CELL_CHARACTERS:,}. It begins {quote(value)}."
-                )
-            value = tidy_text(value) or None
-        values.append(value)
-    order = tuple(tidy_text(value) if isinstance(value, str) else value for value in column.order)
+    longest = max((value for value in column.values if isinstance(value, str)), key=len, default="")
+    cell = f"{quote(longest)} in column {quote(name)}"
+    limits.check(cell, len(longest), "characters", limits.CELL_CHARACTERS)
+    values = [(tidy_text(v) or None) if isinstance(v, str) else v for v in column.values]
+    order = tuple(tidy_text(v) if isinstance(v, str) else v for v in column.order)
     return replace(column, declared_categorical=False, order=order).rewritten(values)
 
 

@@ -96,9 +96,8 @@ class TrainingFiles:
         # The user overrules the file.
         named = {*self.roles.categorical, *self.roles.numeric, *self.roles.ignored, *self.orders}
         self.group = self._column("group")
-        self.weight = self._column("weight")
-        if self.weight is None and table.declared_weight not in named:
-            self.weight = table.declared_weight
+        weights = (name for name in table.declared["weight"] if name not in named)
+        self.weight = self._column("weight") or next(weights, None)
         self.target = self._settle_class(table, named)
         self.reasons = {} if self.group is None else {self.group: Reason.GROUP}
         self._follow_the_file(table, named)
@@ -108,15 +107,15 @@ class TrainingFiles:
         return None if typed is None else find_name(typed, self._tables[0].names, Cure(option))
 
     def _settle_class(self, table: TableFile, named: set[str]) -> str:
-        target = self._column("target") or table.declared_class
+        target = self._column("target") or next(reversed(table.declared["class"]), None)
         taken = {self.weight, self.group}
         # A column with no name may be the class, or a stray note, so the user has to say.
         if doubtful := [name for name in table.unnamed if name not in {target, *taken, *named}]:
             cures = "{} Name it, or use {ignore}; or, if the names stand lower, {skip_lines}."
             raise InputError(advice(cures, table.unnamed[doubtful[0]], ignore=",".join(doubtful)))
         if target is None:
-            aside = table.declared_roles.ignored | self.roles.ignored.intersection(table.unnamed)
-            target = _assumed_class(table, {*taken, *aside}, named)
+            aside = self.roles.ignored.intersection(table.unnamed)
+            target = _assumed_class(table, {*taken, *aside, *table.declared["aside"]}, named)
         if self.group is not None and self.group in (target, self.weight):
             same = "{} cannot be both the {group} column and the class or the weight. Name another."
             raise InputError(advice(same, quote(self.group)))
@@ -130,8 +129,8 @@ class TrainingFiles:
 
     def _follow_the_file(self, table: TableFile, named: set[str]) -> None:
         """The roles gain what the file says of the columns of which the user said nothing."""
-        declared = table.declared_roles
-        if aside := sorted(declared.ignored - named - {self.target}, key=table.names.index):
+        marked = table.declared["aside"] + table.declared["class"][:-1]
+        if aside := [name for name in marked if name not in {*named, self.target}]:
             left_out = f"Left out {quote_some(aside)}, which the file marks as no attribute."
             table.notes.append(SafeNote(left_out))
         attributes = set(table.names) - {self.target, self.weight, self.group, *aside}
@@ -146,8 +145,8 @@ class TrainingFiles:
             left_out = "Left out the unnamed first column, as row labels. To keep it, name it, or"
             table.notes.append(SafeNote(left_out, advice(" use {categorical}.", categorical=first)))
         self.roles = Roles(
-            self.roles.categorical | (declared.categorical - named),
-            self.roles.numeric | (declared.numeric - named - {self.target}),
+            self.roles.categorical | ({*table.declared["nominal"]} - named),
+            self.roles.numeric | ({*table.declared["numeric"]} - named - {self.target}),
             self.roles.ignored.union(aside, self.reasons),
         )
         for each in self._tables:
@@ -196,7 +195,8 @@ class TrainingFiles:
         for name, column in columns.items():
             if name in self.roles.ignored:
                 continue
-            told = hints._replace(case=hints.case or "keep") if name in table.keeps_case else hints
+            is_listed = name in table.declared["listed"]  # perhaps as aa and Aa
+            told = hints._replace(case=hints.case or "keep") if is_listed else hints
             with located(name, *self._tables):
                 if name in self.orders:
                     column = in_order(name, column, self.orders[name])

@@ -1,8 +1,8 @@
 """A spreadsheet, seen as rows like those of a text file, but with its numbers already numbers."""
 
 import re
-from collections.abc import Collection, Generator, Iterator
-from dataclasses import dataclass, field, replace
+from collections.abc import Collection, Generator
+from dataclasses import dataclass, field
 from itertools import groupby
 from typing import Any
 from xml.etree import ElementTree
@@ -13,7 +13,7 @@ from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, Shee
 from id3.columns.raw import RawColumn
 from id3.reading.header import FileLine, find_layout
 from id3.reading.source import DAMAGE, ZIP, ReadOptions, Source, check_unpacked
-from id3.reading.table import Batch, TableFile, address
+from id3.reading.table import TableFile, address
 from id3.support import limits
 from id3.support.errors import Cure, InputError, advice, quote, suggest
 from id3.support.values import Value, plain
@@ -70,12 +70,7 @@ def open_workbook(source: Source, options: ReadOptions, known_names: Collection[
     if len(sheets) > 1 and options.sheet is None:
         first = "Read the first sheet, {}. Choose another with {sheet}."
         table.notes.append(advice(first, quote(sheet)))
-
-    def batches() -> Iterator[Batch]:
-        for batch in table.batches():
-            yield batch._replace(columns=list(map(_as_shown, batch.columns)))
-
-    return replace(table, batches=batches)
+    return table.rewritten(_as_shown)
 
 
 def _read_sheet(
@@ -162,7 +157,7 @@ def _value(cell: Any) -> Value:
     return "" if value is None else value
 
 
-def _as_shown(column: RawColumn) -> RawColumn:
+def _as_shown(name: str, column: RawColumn) -> RawColumn:
     """Fractions to the 15 digits that a sheet shows, without a formula's rounding noise."""
     shown = [plain(float(f"{v:.15g}")) if isinstance(v, float) else v for v in column.values]
     return column.rewritten(shown)
@@ -248,5 +243,4 @@ def _check_reach(name: str, survey: Survey) -> None:
             f"{name} has something in {far}, if only a space, with millions of empty cells before "
             "it. Clear the cells that are outside the table."
         )
-    if area > limits.SHEET_CELLS:
-        raise InputError(f"{name} has {area:,} cells; the limit is {limits.SHEET_CELLS:,}.")
+    limits.check(name, area, "cells", limits.SHEET_CELLS)

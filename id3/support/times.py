@@ -23,7 +23,8 @@ _MONTHS = {
     for number, name in enumerate(_MONTH_NAMES.split(), 1)
     for length in (3, 4, None)
 }
-_ISO = re.compile(r"\d{4}-\d\d-\d\d(?:[ T]\d\d:\d\d\S*)?|\d{8}T\d{6}Z?")
+DAY_OR_MONTH_FIRST = re.compile(r"\d\d?[-/.]\d\d?[-/.]\d")
+ISO = re.compile(r"\d{4}-\d\d-\d\d(?:[ T]\d\d:\d\d\S*)?|\d{8}T\d{6}Z?")
 _YEAR_LAST = re.compile(r"^(\w+ \w+) +(\d\d?) (\d\d:.*) (\d{4})$")  # as Unix prints it
 _CLOCK = re.compile(
     r"(?:^|,? |T)(\d\d?):(\d\d)(?::(\d\d(?:\.\d+)?))? ?([ap]m)?"
@@ -53,7 +54,7 @@ def parse_time(text: str, order: str, first_year: int = FIRST_YEAR, zone: str = 
     A time of another zone is turned to `zone`. With none, offsets give UTC, and names are ignored.
     """
     try:
-        is_iso = _ISO.fullmatch(text)
+        is_iso = ISO.fullmatch(text)
         moment = datetime.fromisoformat(text) if is_iso else _moment(text, order, first_year)
         written = zone
         if moment.tzinfo:
@@ -65,6 +66,19 @@ def parse_time(text: str, order: str, first_year: int = FIRST_YEAR, zone: str = 
     except (ValueError, KeyError, OverflowError):
         return None
     return (moment - _EPOCH).total_seconds() + 3600 * hours_ahead
+
+
+def by_pattern(text: str, pattern: str) -> str | None:
+    """A date or time that fits a pattern for strptime, spelt so that no pattern is needed."""
+    try:
+        moment = datetime.strptime(text, pattern)
+    except (ValueError, re.error):
+        return None
+    if not re.search("%[yYmbBdj]", pattern):
+        return str(moment.time())
+    # The whole column has to settle a century. The weekday keeps a pattern from fitting again.
+    spelt = f"{moment:%a %d-%b-%y %H:%M:%S%z}" if "%y" in pattern else str(moment)
+    return spelt.removesuffix(" 00:00:00")
 
 
 def parse_duration(text: str, minutes: bool = False) -> float | None:

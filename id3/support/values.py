@@ -18,7 +18,15 @@ from id3.support.spelling import (
     read_number,
     tidy_text,
 )
-from id3.support.times import DAY, FIRST_YEAR, parse_duration, parse_time
+from id3.support.times import (
+    DAY,
+    DAY_OR_MONTH_FIRST,
+    FIRST_YEAR,
+    ISO,
+    by_pattern,
+    parse_duration,
+    parse_time,
+)
 
 Value = str | int | float | bool | None
 
@@ -84,7 +92,7 @@ class Notation:
     # The numbers of a "date" or "datetime" are seconds since 1970 began, those of a "time" are
     # seconds since midnight, and those of a "duration" are seconds.
     time: str = ""
-    dates: str = ""  # "dmy" or "mdy", if the day and the month could have been mistaken
+    dates: str = ""  # "dmy" or "mdy", if they could have been mistaken; or a file's own pattern
     first_year: int = FIRST_YEAR
     zone: str = ""  # in which the times are stated, if training's cells had any
     minutes: bool = False  # whether 5:30 is minutes and seconds, rather than hours and minutes
@@ -101,6 +109,10 @@ class Notation:
         if not self.time:
             return read_number(text, way, self.unit)
         text = text.strip()
+        if "%" in way and not ISO.fullmatch(text):
+            if (spelt := by_pattern(text, way)) is None and DAY_OR_MONTH_FIRST.match(text):
+                return None
+            text = spelt or text
         is_clock = ":" in text[:3]
         if self.time in ("time", "duration"):
             seconds = parse_duration(text, self.minutes)

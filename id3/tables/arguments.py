@@ -9,9 +9,8 @@ from typing import Any
 import numpy as np
 
 from id3.columns.encoding import ClassColumn
-from id3.columns.raw import LabelledRows
+from id3.columns.raw import Frame, LabelledRows, RawColumn
 from id3.options import Roles
-from id3.support.arrays import Array
 from id3.support.errors import Cure, InputError, as_keyword, quote, spelt, suggest
 from id3.tables.dataset import TrainingTable, group_numbers
 from id3.tables.frames import to_column, to_frame
@@ -40,19 +39,11 @@ def training_table(
         numbers = roles.numeric | (frame.roles.numeric - roles.categorical)
         roles = Roles(categories, numbers, ratings_are_categories=roles.ratings_are_categories)
     weight = checked_weights(weights, frame.n_rows)
-    groups = _checked_groups(groups, frame.n_rows)
-    return TrainingTable(frame, to_column(y), target_name(y), roles, weight=weight, groups=groups)
-
-
-def _checked_groups(groups: Any, n_rows: int) -> Array | None:
-    if groups is None:
-        return None
-    if isinstance(groups, str) or not np.iterable(groups):
+    if isinstance(groups, str) or not (groups is None or np.iterable(groups)):
         raise InputError(f"groups holds a label for each row, as a column does, not {groups!r}.")
-    labels = to_column(groups)
-    if labels.n_rows != n_rows:
-        raise InputError(f"Expected {n_rows:,} groups, one for each row, not {labels.n_rows:,}.")
-    return group_numbers(labels)
+    group = None if groups is None else group_numbers(_beside(frame, groups, "groups"))
+    labels = _beside(frame, y, "classes")
+    return TrainingTable(frame, labels, target_name(y), roles, weight=weight, groups=group)
 
 
 def labelled_rows(X_and_y: tuple[Any, Any] | None) -> LabelledRows | None:
@@ -60,10 +51,18 @@ def labelled_rows(X_and_y: tuple[Any, Any] | None) -> LabelledRows | None:
         return None
     if not isinstance(X_and_y, tuple | list) or len(X_and_y) != 2:
         raise InputError("Held-out rows are given as a pair, (X, y).")
-    frame, labels = to_frame(X_and_y[0]), to_column(X_and_y[1])
-    if frame.n_rows != len(labels.codes) or not frame.n_rows:
-        raise InputError(f"There are {frame.n_rows:,} rows, and {len(labels.codes):,} classes.")
-    return LabelledRows(frame, labels)
+    frame = to_frame(X_and_y[0])
+    return LabelledRows(frame, _beside(frame, X_and_y[1], "classes"))
+
+
+def _beside(frame: Frame, cells: Any, what: str) -> RawColumn:
+    column = to_column(cells)
+    if column.n_rows != frame.n_rows:
+        sizes = f"{frame.n_rows:,} rows, but {column.n_rows:,} {what}"
+        raise InputError(f"Found inconsistent numbers of samples: {sizes}. Give one for each row.")
+    if not frame.n_rows:
+        raise InputError("The table has no rows.")
+    return column
 
 
 def as_parameter(cure: Cure) -> str:

@@ -63,8 +63,6 @@ class Dataset:
 
     def weighted(self, weight: Array) -> "Dataset":
         """A weight is a number of repeats, so a row with none is dropped."""
-        if not weight.any():
-            raise InputError(NO_WEIGHT)
         dataset = self if weight.all() else self.take(weight.nonzero()[0])
         weight = weight[weight > 0]
         if not weight.max() < LARGEST_EXACT / len(weight):
@@ -109,7 +107,7 @@ class TrainingTable:
 
     def encode(self, options: Options) -> Dataset:
         """The table as codes, as finely as `options` asks. Weightless rows go."""
-        self._check_shape()
+        check_names(self.frame.names_or_positions())
         classes, label = encode_classes(self.target, self.labels)
         coding, of_a_row = self._coding(options)
         rows = slice(None) if coding.rows is None else coding.rows
@@ -126,16 +124,6 @@ class TrainingTable:
         groups = None if self.groups is None else self.groups[rows]
         dataset = Dataset(schema, attributes, codes, label, None, notes, coding.rows, groups)
         return dataset if coding.weight is None else dataset.weighted(coding.weight)
-
-    def _check_shape(self) -> None:
-        check_names(self.frame.names_or_positions())
-        if len(self.labels.codes) != self.frame.n_rows:
-            raise InputError(
-                f"X and y have inconsistent numbers of samples: {self.frame.n_rows:,} rows, "
-                f"but {len(self.labels.codes):,} classes."
-            )
-        if not self.frame.n_rows:
-            raise InputError("The table has no rows to learn from.")
 
     def _coding(self, options: Options) -> tuple[Coding, float]:
         """Which rows to code and with what weights; and what one row's evidence then weighs."""
@@ -201,8 +189,7 @@ def lay_out(
 def check_names(names: Sequence[str]) -> None:
     if not names:
         raise InputError("The table is empty: it has no columns to learn from.")
-    if len(names) > limits.COLUMNS:
-        raise InputError(f"The table has {len(names):,} columns; the limit is {limits.COLUMNS:,}.")
+    limits.check("The table", len(names), "columns", limits.COLUMNS)
     if len(set(names)) < len(names):
         name, times = Counter(names).most_common(1)[0]
         raise InputError(f"{times} columns are named {quote(name)}. Give each its own name.")

@@ -103,6 +103,43 @@ def test_every_door_gives_a_cell_one_answer(notation, cli, write):
         assert answer(python, {"a": cell}) == answer(lambda r: model.predict([r])[0], {"a": cell})
 
 
+@pytest.mark.parametrize(
+    ("pattern", "training", "new"),
+    [
+        (
+            "MM.dd.yyyy",
+            ["01.02.2020", "02.09.2020", "07.01.2020", "09.02.2020"],
+            {"02.08.2020": "p", "08.02.2020": "q", "2020-08-02": "q", "13.08.2020": STOP},
+        ),
+        (
+            "yy-MMM-dd",
+            ["05-May-20", "06-May-21", "20-May-05", "21-May-06"],
+            {"07-May-22": "p", "22-May-07": "q", "7 May 2022": "q"},
+        ),
+        ("yyyyMMdd", ["20200102", "20200209", "20200701", "20200902"], {"20200802": "q"}),
+        ("mm:ss", ["01:10", "02:00", "07:30", "09:00"], {"03:00": "p", "08:00": "q"}),
+        (
+            "yyyy-MM-dd",
+            ["2020-01-02", "2020-02-09", "2020-07-01", "2020-09-02"],
+            {"13/08/2020": "q", "02/08/2020": STOP},
+        ),
+    ],
+)
+@pytest.mark.parametrize("route", [[], ["--memory-limit", "1GB"]])
+def test_a_model_keeps_a_declared_date_pattern(pattern, training, new, route, cli, write):
+    head = f"@relation r\n@attribute a date '{pattern}'\n@attribute y {{p,q}}\n@data\n"
+    arff = write(head + "".join(map("{},{}\n".format, training, "ppqq")), "table.arff")
+    cli("fit", arff, "-o", "model.json", *route)
+    assert cli("predict", "model.json", arff).predictions() == [*"ppqq"]
+    for model in id3.load("model.json"), ID3Classifier().fit(*id3.read_table(arff)):
+        for cell, expected in new.items():
+            assert answer(from_file, model, [cell]) == (STOP if expected == STOP else [expected])
+            assert answer(exported(model)["predict"], {"a": cell}) == expected
+    for cell in (cell for cell in new if new[cell] == STOP):
+        assert "--dates" in cli("predict", "model.json", f"a={cell}", status=2).err
+        assert cli("predict", "model.json", f"a={cell}", "--dates", "dmy").predictions() == ["q"]
+
+
 @pytest.mark.parametrize("notation", NOTATIONS)
 def test_other_rows_may_stop_a_file_but_change_no_answer(notation, write):
     training, new = NOTATIONS[notation]

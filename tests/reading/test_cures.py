@@ -1,9 +1,11 @@
 """Whatever option a stop or a note offers must get past it, and lead on to a tree."""
 
 import json
+from functools import partial
 
 import pytest
 
+from id3.engines.files import fit_files
 from id3.options import Options
 from id3.reading.source import ReadOptions, Source
 from id3.reading.training_table import ColumnChoices, read_training_table
@@ -57,7 +59,16 @@ for path in sorted((ROOT / "tests/readings").glob("*/case.json")):
         FILES[path.parent.name] = (path.parent / case["file"]).read_bytes()
 
 
-def attempt(data, cures):
+def in_memory(path, choices, reading):
+    read = read_training_table(Source.of_path(path), choices, reading)
+    return [*read.notes, *read.encode(Options()).notes]
+
+
+def streamed(path, choices, reading):
+    return fit_files(str(path), choices, reading, Options(), "1GB", lambda schema: None)[1]
+
+
+def attempt(read, cures):
     """The stop's message or None, and all that was said."""
     given = {ColumnChoices: {}, ReadOptions: {}}
     for option, value in cures:
@@ -66,8 +77,7 @@ def attempt(data, cures):
             value = (*given[group].get(option, ()), value)
         given[group][option] = value
     try:
-        read = read_training_table(Source.of_bytes("t", data), *(g(**given[g]) for g in given))
-        return None, Message(*read.notes, *read.encode(Options()).notes)
+        return None, Message(*read(*(group(**given[group]) for group in given)))
     except InputError as error:
         return error.message, error.message
 
@@ -76,21 +86,23 @@ def offered(message):
     return [cure for cure in message.cures if cure.value is not ...]
 
 
-def leads_to_a_tree(data, cures):
-    stop, _ = attempt(data, cures)
+def leads_to_a_tree(read, cures):
+    stop, _ = attempt(read, cures)
     untried = [cure for cure in offered(stop or Message()) if cure not in cures]
     is_left_to_the_user = stop and Cure("target") in stop.cures and not untried
     return (
         not stop
         or is_left_to_the_user
-        or any(leads_to_a_tree(data, [*cures, cure]) for cure in untried)
+        or any(leads_to_a_tree(read, [*cures, cure]) for cure in untried)
     )
 
 
+@pytest.mark.parametrize("route", [in_memory, streamed])
 @pytest.mark.parametrize("name", FILES)
-def test_every_cure_works(name):
-    stop, said = attempt(FILES[name], [])
+def test_every_cure_works(name, route, write):
+    read = partial(route, write(FILES[name]))
+    stop, said = attempt(read, [])
     assert offered(said) or (ROOT / "tests/readings" / name).exists()
     for cure in offered(said):
-        assert stop is None or attempt(FILES[name], [cure])[0] != stop, cure
-        assert leads_to_a_tree(FILES[name], [cure]), cure
+        assert stop is None or attempt(read, [cure])[0] != stop, cure
+        assert leads_to_a_tree(read, [cure]), cure

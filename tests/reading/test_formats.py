@@ -18,7 +18,6 @@ import pytest
 from openpyxl.styles import Font
 
 import id3
-from id3.options import Roles
 from id3.reading.opening import open_table
 from id3.reading.source import ReadOptions, Source
 from id3.support.errors import Cure
@@ -142,7 +141,7 @@ def test_arff_declares_its_columns():
     head = "@relation r\n@attribute n {1,2}\n@attribute d date 'yyyy-MM-dd'\n@attribute i integer\n"
     text = head + "@attribute y{p,q}\n@data\n2,2024-01-02,1.5,q\n{1 2024-01-03}\n"
     assert cells(text)[1:] == [["2", "2024-01-02", 1.5, "q"], ["1", "2024-01-03", 0, "p"]]
-    assert opened(text).declared_roles == Roles(frozenset("ny"), frozenset("i"))
+    assert (opened(text).declared["nominal"], opened(text).declared["numeric"]) == ([*"ny"], ["i"])
 
 
 def test_declared_categories_are_not_cut_at_thresholds(cli, write):
