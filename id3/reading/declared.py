@@ -170,7 +170,7 @@ _ORANGE_KINDS = (
 _ORANGE_ROLES = (
     dict.fromkeys(["meta", "m", "ignore", "i"], "aside")
     | dict.fromkeys(["weight", "w"], "weight")
-    | dict.fromkeys(["class", "c"], "class")
+    | dict.fromkeys(["class", "c", "multiclass"], "class")
 )
 _ORANGE_MISSING = ("?", "~")
 _MARKED = re.compile(r"(?!#)([cmiw]?)([CDTS]?)#(\w.*)")

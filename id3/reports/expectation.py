@@ -131,7 +131,7 @@ def _warnings(study: Study, model: Model, figures: Figures) -> Iterator[str]:
             plural(model.tree.n_leaves, "leaf", "leaves"),
             show_share(own_accuracy(model), 1),
             show_share(held_out.accuracy, 1),
-            max_leaf_nodes=8,
+            max_leaf_nodes=max(8, 2 * len(model.schema.classes)),
             accurate=True,
         )
     if _gives_the_class_away(model, held_out):

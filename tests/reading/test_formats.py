@@ -361,6 +361,12 @@ def test_oranges_weights_types_and_lists(head, cli, write):
     assert cli("fit", path, "--ignore", "n", "--format", "json").json()["rows"] == 4
 
 
+def test_the_last_of_oranges_several_classes_is_learned(write):
+    path = write("a\tu\tv\nd\td\td\n\tmulticlass\tmulticlass\nx\tp\tr\nz\tq\ts\n")
+    X, y = id3.read_table(path)
+    assert (list(X), y.tolist()) == (["a"], ["r", "s"])
+
+
 def test_oranges_lists_need_no_flags_but_must_fit():
     assert cells("a\ty\nu v\tp q\n\t\nu\tp\nv\tq\n")[1:] == [["u", "p"], ["v", "q"]]
     assert len(cells("a\ty\nNew York\tfar away\n\nRome\tnear\n")) == 3
