@@ -84,7 +84,7 @@ def fit_in_engine(chunks: Parts, job: Job) -> tuple[Model, list[str]]:
     weight = whole_if_possible(of_classes.weight / divisor * is_weighed[labels])
     root = ClassCounts.tallied(np.zeros(len(labels), np.intp), labels, weight, len(classes))
     plan = plan_for(job.options, schema, attributes, root)
-    fit = fit_nodes(Nodes.of(rows, root), schema, plan, job.validation(schema))
+    fit = fit_nodes(Nodes.of(rows, root), plan, job.validation(schema))
     notes = [note for each in encoder.coded.values() for note in each.notes]
     return fit.model, [*notes, *on_weights, *fit.notes]
 

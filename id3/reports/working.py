@@ -130,7 +130,7 @@ def work_out_gains(
 ) -> Working:
     """One node's contest, held even if the node is pure."""
     root, plan, part, path = _start(dataset, options.unaided, None, where)
-    stump = fit_nodes(root, dataset.schema, replace(plan, max_depth=root.depth), None)
+    stump = fit_nodes(root, replace(plan, max_depth=root.depth), None)
     work = _begin(stump.model, 0, path)
     if len(part.label) <= MOST_ROWS_LISTED:
         work.row_numbers = (part.table_rows + 1).tolist()
@@ -160,7 +160,7 @@ def work_out_tree(
     if where and (options.searches or options.outline or validation is not None):
         return _part_of_the_whole(dataset, options, validation, where, depth or 0)
     root, plan, part, path = _start(dataset, options, validation, where)
-    fitted = fitted or fit_nodes(root, dataset.schema, plan, validation)
+    fitted = fitted or fit_nodes(root, plan, validation)
     tree = fitted.model.tree
     if depth is None:
         depth = 0 if where else tree.depth_within(most_nodes)

@@ -14,7 +14,6 @@ from id3.gain import TIE
 from id3.model import Model
 from id3.options import Options
 from id3.outline.binding import Written, bind
-from id3.schema import Schema
 from id3.splitting.plan import Plan, plan_for
 from id3.support import progress
 from id3.support.errors import Cure, InputError, advice, quote
@@ -59,7 +58,7 @@ def train(dataset: Dataset, options: Options, validation: LabelledRows | None = 
 
 def fit(dataset: Dataset, options: Options, validation: LabelledRows | None = None) -> Fit:
     root, plan = prepare(dataset, options, validation)
-    return fit_nodes(root, dataset.schema, plan, validation)
+    return fit_nodes(root, plan, validation)
 
 
 def prepare(
@@ -76,14 +75,14 @@ def prepare(
     return Nodes.of(rows, counts), plan
 
 
-def fit_nodes(root: Nodes, schema: Schema, plan: Plan, validation: LabelledRows | None) -> Fit:
+def fit_nodes(root: Nodes, plan: Plan, validation: LabelledRows | None) -> Fit:
     """The same, for rows that may be held anywhere."""
     options = plan.options
     options.refuse_with_search(validation=validation is not None)
     if options.prune and validation is not None:
         raise InputError(advice("{prune} and {validation} both prune. Choose one."))
     learn = _search if options.searches else partial(_grow_and_prune, validation=validation)
-    outline = bind(options, schema)
+    outline = bind(options, plan.schema)
     fitted = learn(root, plan, outline)
     if give_up_idle_tests(fitted.model.tree, fitted.written):
         return learn(root, plan, outline)._replace(notes=fitted.notes)
@@ -110,8 +109,7 @@ def _grow_and_prune(
 
 
 def _search(root: Nodes, plan: Plan, outline: Written) -> Fit:
-    plan = LookAhead.of(plan)
-    growth = grow(_with_twins(root, plan), plan, outline)
+    growth, plan = _look_ahead(root, plan, outline)
     choice = Knapsack(growth, plan.costs(growth)).best(plan.options.max_leaf_nodes)
     fitted = _as_fit(growth.part(choice.nodes, choice.tests), plan)
     return fitted._replace(decisions=choice.decisions)
@@ -124,8 +122,7 @@ def models_by_size(dataset: Dataset, options: Options, sizes: Sequence[int]) -> 
     """
     options = replace(options, accurate=True, max_leaf_nodes=max(*sizes, 2))
     root, plan = prepare(dataset, options)
-    plan = LookAhead.of(plan)
-    growth = grow(_with_twins(root, plan), plan, bind(options, dataset.schema))
+    growth, plan = _look_ahead(root, plan, bind(options, dataset.schema))
     knapsack_to = cache(partial(Knapsack, growth, plan.costs(growth)))
     depth = int(growth.depth.max(initial=0)) + 1
     least = knapsack_to(depth).least_leaves
@@ -142,11 +139,12 @@ def models_by_size(dataset: Dataset, options: Options, sizes: Sequence[int]) -> 
     return [models[size] for size in sizes]
 
 
-def _with_twins(root: Nodes, plan: Plan) -> Nodes:
-    """With several tests at a node, children can hold the same rows, and need be grown once."""
+def _look_ahead(root: Nodes, greedy: Plan, outline: Written) -> tuple[Growth, LookAhead]:
+    """Grow several tests at each node. Children that hold the same rows need be grown once."""
+    plan = LookAhead.of(greedy)
     if isinstance(root.rows, MemoryRows) and plan.width_at(0) > 1:
-        return Nodes.of(root.rows.tagged(), root.counts, root.depth)
-    return root
+        root = Nodes.of(root.rows.tagged(), root.counts, root.depth)
+    return grow(root, plan, outline), plan
 
 
 def _as_fit(growth: Growth, plan: Plan) -> Fit:
