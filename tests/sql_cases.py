@@ -200,6 +200,12 @@ class AgreesWithPredict:
         with pytest.raises(self.error):
             self.answers(model, [{"x": 5400}])
 
+    def test_millimetres_are_not_taken_for_metres(self):
+        model = zigzag(["2.5 m", "4.5 m", "12.5 m", "14.5 m"])
+        self.assert_agrees(model, [{"x": "4.5 m"}, {"x": "15m"}])
+        with pytest.raises(self.error):
+            self.answers(model, [{"x": "15 mm"}])
+
     @pytest.mark.filterwarnings("ignore:.*as minutes and seconds")
     def test_minutes_and_seconds_are_not_taken_for_hours_and_minutes(self):
         model = zigzag(["5:30", "12:45", "48:10", "1:05:10", "2:10:00"])

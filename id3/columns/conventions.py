@@ -1,5 +1,6 @@
 """The two things that one cell may not show: its decimal mark, and whether the day comes first."""
 
+import math
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
@@ -20,7 +21,6 @@ USUAL_MARKS = {",": ".", ";": ","}  # by a file's delimiter
 _USUAL_MISSING_MARKS = {"NaN", *MISSING_MARKS, *map(str.upper, MISSING_MARKS)}
 _DEPENDS_ON = {MARKS: re.compile("[.,．，]"), ORDERS: re.compile(r"^\s*\d\d?[-/]\d", re.MULTILINE)}
 _COULD_BE_A_TIME = re.compile(r"(?=(?:\D*\d){3})[\w\s:/.,+-]+")
-_DOUBTS_FOR_A_WITNESS = 20  # a cell that would settle more than these may be a typo
 
 
 class Hints(NamedTuple):
@@ -44,20 +44,21 @@ class Readings(NamedTuple):
     doubtful: list[str]  # those that are a different number in each way, such as 1,234
     words: list[str]  # those that neither way can read
 
-    @property
-    def shown(self) -> set[str]:
-        """The one way that reads the column, if enough of its own cells show it."""
-        if len(self.against) != 1:
-            return set()
-        (witnesses,) = self.against.values()
-        if self.raw.rows_of(self.doubtful) > _DOUBTS_FOR_A_WITNESS * self.raw.rows_of(witnesses):
-            return set()
-        return set(self.ways) - set(self.against)
+    def shown_by(self, least_rows: int) -> set[str]:
+        """The one way that reads the column, if so many of its own cells show it."""
+        witnesses = [text for texts in self.against.values() for text in texts]
+        is_shown = witnesses and self.raw.rows_of(witnesses) >= least_rows
+        return set(self.ways) - set(self.against) if is_shown else set()
 
     def as_numbers(self, way: str) -> list[Value]:
         """The column's values, with a number or None for each text."""
         numbers = self.numbers[way or self.ways[0]]
         return [plain(numbers.get(v)) if isinstance(v, str) else v for v in self.raw.values]
+
+
+def witnesses_for(doubts: int) -> int:
+    """The cells that must show a way. One may be a typo, so it settles 6, and each other 20."""
+    return math.ceil((doubts + 14) / 20)
 
 
 def filled_texts(values: Iterable[Value]) -> list[str]:
@@ -98,7 +99,8 @@ def read_both_ways(
 def settle(name: str, readings: Readings, hints: Hints) -> str:
     """The way to read a training column, or "" if it makes no difference."""
     named = hints.decimal if readings.ways == MARKS else hints.dates
-    way = named or min(readings.shown, default="")
+    doubts = readings.raw.rows_of(readings.doubtful) if readings.doubtful else 0
+    way = named or min(readings.shown_by(witnesses_for(doubts)), default="")
     if len(readings.against) == 2:
         rarer, usual = sorted(readings.against.values(), key=len)
         both = f"{quote(rarer[0])} and {quote(usual[0])} in column {quote(name)}"
@@ -119,16 +121,17 @@ def settle(name: str, readings: Readings, hints: Hints) -> str:
 
 def _likely_mark(readings: Readings, of_other_columns: str, delimiter: str | None) -> str:
     usual = USUAL_MARKS.get(delimiter or "", "")
-    if "." not in readings.doubtful[0]:
-        return of_other_columns or usual
+    mark = "." if "." in readings.doubtful[0] else ","
     if of_other_columns:
-        return "" if (usual, of_other_columns) == (".", ",") else of_other_columns
-    # Beside 950, 1.200 may well be twelve hundred. A comma file needs a stronger sign than 12.
-    sizes = {text: abs(number or 0) for text, number in readings.numbers["."].items()}
-    with_points = [size for text, size in sizes.items() if "." in text]
+        return "" if (mark, usual, of_other_columns) == (".", ".", ",") else of_other_columns
+    if mark == "," and usual != ",":
+        return usual
+    # Beside 950, 1.200 may well be twelve hundred. The usual mark needs a stronger sign than 12.
+    sizes = {text: abs(number or 0) for text, number in readings.numbers[mark].items()}
+    marked = [size for text, size in sizes.items() if mark in text]
     hundreds = [n for n in true_numbers(readings.raw.values) if 100 <= n < 1000]
-    is_dwarfed = max(*sizes.values(), *hundreds, 0) > max(99 if usual else 9, *with_points)
-    return "" if usual == "," or is_dwarfed else "."
+    is_dwarfed = max(*sizes.values(), *hundreds, 0) > max(99 if usual else 9, *marked)
+    return "" if usual not in ("", mark) or is_dwarfed else mark
 
 
 def doubt_of(name: str, text: Value, ways: Sequence[str]) -> CellError:
@@ -171,7 +174,7 @@ def read_in_bulk(raw: RawColumn, marks: Iterable[str]) -> RawColumn | None:
 def _parse_lines(text: str, mark: str) -> Array | None:
     if not re.fullmatch(rf"(?:(?:{plain_pattern(mark)}|nan)\n)*+", text):
         return None
-    needed = -(-text.count(mark) // _DOUBTS_FOR_A_WITNESS)
+    needed = witnesses_for(text.count(mark)) if mark in text else 0
     witnesses = re.finditer(rf"[{mark}](?![0-9]{{3}}\n)|^-?0[{mark}]", text, re.MULTILINE)
     if len(list(islice(witnesses, needed))) < needed:
         return None

@@ -20,8 +20,9 @@ _MOST_NUMBERED_CLASSES = 100  # unless they are numbered without a gap
 
 # These are matched against a name's words, in lower case and parted by spaces.
 _CODE = (
-    r"(.* )?(id|\w{4,}(?<![abcou])id|(?<!of )code|(zip|post|postal|pin|bar)code|zip5?|plz|cep|fips"
-    r"|postleitzahl|sku|邮编)|(code|c[oó]digo) postal|(id|c[oó]digo) .*"
+    r"(?!.* (to|by|per|of) )(.* )?(id|\w{4,}(?<![abcou])id|code|cd|(zip|post|postal|pin|bar)code"
+    r"|zip5?|plz|cep|fips|naics|postleitzahl|sku|邮编)|code postal|(id|c[oó]digo) (?!count$).*"
+    r"|(store|shop|branch|account|dept|department|product|item|vendor) (no|nr|nbr|num|number)"
 )
 _ROW = (
     r".+ (num|number)|(.* )?(uu?id|guid|key|no|nr|nummer|serial|n[uú]mero|ref|#|№|номер|\w*[编序]号"

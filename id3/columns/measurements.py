@@ -26,7 +26,8 @@ _DIGIT = re.compile(r"\d")
 _PADDED = re.compile(r"[-+]?[0-9]{1,15}(?:[.,][0-9]+)?")
 _OFFSET = re.compile(r":\d\d[.\d]* ?(?:[AP]M )?(?:UTC|GMT)?[-+]\d")
 _FULL_YEAR = re.compile(r"(?<![+\d])\d{4}(?<!0\d[03]0)")
-_NAMES_A_BIRTH = re.compile(r"birth|born|\bdob\b", re.IGNORECASE)
+_YEAR_MAY_BE_FIRST = re.compile(r"^(1[3-9]|2\d)[-/.]\d\d[-/.]([0-2]\d|3[01])\b", re.MULTILINE)
+_NAMES_A_BIRTH = re.compile(r"birth|born|\bdob\b|geburt|naissance|nacim|nasc", re.IGNORECASE)
 
 Noted = tuple[RawColumn, list[str]]  # a column, and notes for the user
 _DigitsAndUnits = dict[str, tuple[str, str]]  # each text's digits and unit
@@ -66,12 +67,15 @@ def read_measurements(name: str, raw: RawColumn, is_insisted: bool, hints: Hints
 
 
 def ways_shown(raw: RawColumn) -> set[str]:
-    """The decimal mark or order of dates that a column leaves no doubt of, if any."""
-    if isinstance(raw.values, np.ndarray) or not (ways := _likely_ways(_glance(raw))):
+    """The decimal mark or order of dates that a column shows often enough to lend."""
+    needed = conventions.witnesses_for(2 * raw.n_filled)
+    if isinstance(raw.values, np.ndarray):  # only plain points can have become floats already
+        return {"."} if np.count_nonzero(raw.values % 1 > 0) >= needed else set()
+    if not (ways := _likely_ways(_glance(raw))):
         return set()
     read = Notation(time="datetime").read_as if ways == ORDERS else _without_unit
     readings = conventions.read_both_ways(raw, ways, read)
-    return set() if readings.words else readings.shown
+    return set() if readings.words else readings.shown_by(needed)
 
 
 def _without_unit(text: str, mark: str) -> float | None:
@@ -265,6 +269,8 @@ def _read_times(name: str, raw: RawColumn, is_insisted: bool, hints: Hints) -> N
         raise _spoilt(name, words[0], what, "is not one")
     order = conventions.settle(name, readings, hints)
     if notation.time == "datetime":
+        if not hints.dates:
+            _refuse_years_first(name, texts)
         notation, readings = _with_century(name, notation, readings, order or ORDERS[0], notes)
         if not any(each % DAY for each in readings.numbers[order or ORDERS[0]].values() if each):
             notation = replace(notation, time="date")
@@ -296,6 +302,15 @@ def _kind_of_time(name: str, texts: list[str], is_insisted: bool) -> tuple[Notat
         return Notation(time="time"), []
     read = f"read {quote(short[0])} as minutes and seconds, beside {quote(full[0])}."
     return Notation(time="duration", minutes=True), [f"Column {quote(name)}: {read}"]
+
+
+def _refuse_years_first(name: str, texts: list[str]) -> None:
+    """In 23/02/03, 23/11/25 and 24/09/17 it is the last number that varies as days do."""
+    ends = _YEAR_MAY_BE_FIRST.findall("\n".join(texts))
+    first, last = np.ptp(np.array(ends, int), axis=0) if len(ends) == len(texts) else (0, 0)
+    if last > max(2 * first, 15):
+        doubt = "{} in column {} may have the year first. Give it four digits, or use {dates}."
+        raise CellError(texts[0], advice(doubt, quote(texts[0]), quote(name), dates="dmy"))
 
 
 def _zone(name: str, texts: list[str]) -> str:

@@ -279,6 +279,8 @@ class _Numbers(_Tests):
             doubts.append(f"{sql.is_text.format(self.name)} AND {text} LIKE '%.%'")
         if notation.unit and sql.has_digits:  # an accountant's $- is no blank
             doubts.append(f"TRIM({self._digits}) = '-' AND TRIM({text}) <> '-'")
+        if len(notation.unit) == 1 and sql.has_digits:  # to take each m off would make mm metres
+            doubts.append(f"{text} <> REPLACE({text}, {sql.literal(notation.unit * 2)}, '')")
         if notation.unit == "%":  # 0.9 may mean 90%
             is_bare = f"{text} = REPLACE({text}, '%', '')"
             doubts.append(f"ABS({self._value}) > 0 AND ABS({self._value}) < 1 AND {is_bare}")

@@ -95,7 +95,7 @@ class RegularText:
             if may_be_numbers and (numbers := _numbers(parsed[position], self.decimal)):
                 return numbers, numbers
             column = from_arrow(parsed[position])
-            if any(map(_is_irregular, column.values)):
+            if any(_is_irregular(cell) for cell in column.values if isinstance(cell, str)):
                 raise _Irregular
             return tidy(column, self.layout.names.get(position, "")), column
 
@@ -113,9 +113,7 @@ class RegularText:
         return Batch(columns, as_read)
 
 
-def _is_irregular(cell: object) -> bool:
-    if not isinstance(cell, str):
-        return False
+def _is_irregular(cell: str) -> bool:
     return "\n" in cell or "\r" in cell or "\0" in cell or (cell[0] == " " and '"' in cell)
 
 

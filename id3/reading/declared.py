@@ -12,7 +12,7 @@ from id3.reading.table import NumberedRow, TableFile, located, table_of_rows
 from id3.reading.text import Text
 from id3.schema import Reason
 from id3.support.errors import InputError, plural, quote, suggest
-from id3.support.spelling import tidy_text
+from id3.support.spelling import parse_number, tidy_text
 from id3.support.times import by_pattern
 from id3.support.values import Notation, Value, is_number, plain
 
@@ -39,8 +39,8 @@ def _as_declared(table: TableFile, declarations: list[Declaration], *missing: st
         with located(name, table):
             cells = [None if v in missing else _cell(v, name, declared) for v in column.values]
         is_its_own = declared.dates and not declared.dates.startswith("%Y-%m")
-        notation = Notation(dates=declared.dates) if is_its_own else None
-        return replace(column.rewritten(cells), notation=notation)
+        notation = Notation(dates=declared.dates, minutes=declared.dates.startswith("%M"))
+        return replace(column.rewritten(cells), notation=notation if is_its_own else None)
 
     as_declared = replace(table.rewritten(read), has_header_row=False, head=())
     for (name, column), declared in zip(as_declared.first_columns().items(), declarations):
@@ -58,7 +58,7 @@ def _cell(value: Value, name: str, declared: Declaration) -> Value:
         nearest = suggest(value, declared.values, "values")
         raise CellError(value, f"{cell} is one that the header does not list. {nearest}")
     if declared.kind == "numeric" and is_number(unpadded := re.sub(r"^0+(?=\d)", "", value)):
-        return int(value) if value.isdecimal() and len(value) < 30 else plain(float(unpadded))
+        return plain(parse_number(unpadded))
     spelt = by_pattern(value, declared.dates) if declared.dates else value
     if spelt is None and "%z" not in declared.dates:  # for which Java also takes a zone's name
         raise CellError(value, f"{cell} does not fit the header's date pattern. Correct one.")

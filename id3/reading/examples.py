@@ -48,8 +48,7 @@ def _named_in_order(table: TableFile, schema: Schema, weight: str | None) -> Tab
             "such as weights, add a row of names."
         )
     name_of = dict(zip(given, known))
-    names = [name_of.get(name, name) for name in table.names]
-    return replace(table, names=names)
+    return replace(table, names=[name_of.get(name, name) for name in table.names])
 
 
 def typed_example(assignments: Sequence[str], schema: Schema) -> TableFile:

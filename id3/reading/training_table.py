@@ -222,12 +222,9 @@ class TrainingFiles:
     def _ways_shown(self, columns: Columns) -> set[str]:
         as_typed = {self.target, *self.roles.ignored, *self.roles.categorical, *self.orders}
         free = [column for name, column in columns.items() if name not in as_typed]
-        ways = set().union(*map(ways_shown, free))
-        # In text, only plain points can have become floats already.
-        parsed = (column.values for column in free if isinstance(column.values, np.ndarray))
-        if self._tables[0].delimiter and any((numbers % 1 > 0).any() for numbers in parsed):
-            ways.add(".")
-        return ways
+        if not self._tables[0].delimiter:  # typed numbers were never written with a mark
+            free = [column for column in free if isinstance(column.values, list)]
+        return set().union(*map(ways_shown, free))
 
 
 def _order(typed: str, names: Sequence[str]) -> tuple[str, list[str]]:

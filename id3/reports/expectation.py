@@ -143,12 +143,10 @@ def _warnings(study: Study, model: Model, figures: Figures) -> Iterator[str]:
     if lead.column and _is_only_a_drift(figures):
         yield f"The classes' shares change, so even always guessing does worse {lead.meaning}."
     elif lead.column:
-        yield advice(
-            "The tree does clearly worse {}, which it leans on. To learn what carries over, use "
-            "{ignore}.",
-            lead.meaning,
-            ignore=lead.column,
-        )
+        tested = (model.schema.names[index] for index in model.tree.tested_columns)
+        who = "it leans" if lead.column in tested else "some folds' trees lean"
+        worse = f"The tree does clearly worse {lead.meaning}, which {who} on."
+        yield advice("{} To learn what carries over, use {ignore}.", worse, ignore=lead.column)
     elif not has_learned_noise and not _beats_guessing(held_out):
         if not _ranks_well(held_out):
             yield "This tree does no better than guessing, as far as these rows can show."

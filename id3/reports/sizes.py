@@ -8,7 +8,6 @@ from id3.export.charts import Size, size_curve
 from id3.export.render import Picture
 from id3.model import Model
 from id3.reports.document import Block, Line, Printable, Table
-from id3.reports.evaluation import Evaluation
 from id3.reports.expectation import Expectation, expect, is_judged_by_ranking, notes_on_folds
 from id3.reports.study import Figure, Figures, Study, measure_each
 from id3.support.display import show, show_share
@@ -28,6 +27,7 @@ class Sizes(Printable):
     target: str
     sizes: list[Size]
     suggested: int  # the smallest size that is within one standard error of the best
+    basis: str  # the folds on which the sizes were compared for that, as "on new rows"
     by_ranking: bool  # the best is that of the highest AUC, and not the most accurate
     guessing: float
     grown: int  # the most leaves that any fold's tree has
@@ -51,9 +51,12 @@ class Sizes(Printable):
             yield Line([f"No tree grew past {plural(self.grown, 'leaf', 'leaves')}."])
         figure = "AUC, which suits a rare class or class weights" if self.by_ranking else "accuracy"
         size = plural(self.suggested, "leaf", "leaves")
-        yield Line(
-            [f"Suggested: {size}, the fewest within one standard error of the best {figure}."]
-        )
+        reason = f"the fewest of these within one standard error of the best {figure}"
+        if self.suggested == 1:
+            reason = "which always guesses, as no tree does clearly better"
+        if any(each.meaning != self.basis for each in self.sizes):
+            reason += f", when all are measured {self.basis}"
+        yield Line([f"Suggested: {size}, {reason}."])
         if self.suggested == self.sizes[-1].leaves == self.grown:
             more = 4 * self.suggested
             yield Line([advice("It is still rising: try {max_leaf_nodes}.", max_leaf_nodes=more)])
@@ -63,10 +66,12 @@ class Sizes(Printable):
         return self.sizes[: 1 + sum(size.leaves < leaves for size in self.sizes)]
 
     def _line(self, size: Size) -> list[str]:
-        remark = "suggested" if size.leaves == self.suggested else ""
+        remarks = [size.meaning] if size.meaning != self.sizes[0].meaning else []
+        if size.leaves == self.suggested:
+            remarks.append("suggested")
         accuracy = f"{show_share(size.accuracy, 1)} ± {size.error * 100:.1f}"
         auc = "" if size.auc is None else f"{size.auc:.3f}"
-        return [f"{size.leaves:,}", accuracy, auc, remark]
+        return [f"{size.leaves:,}", accuracy, auc, "; ".join(remarks)]
 
 
 def measure_sizes(study: Study) -> Sizes:
@@ -100,7 +105,7 @@ def _searching(study: Study) -> Study:
 
 
 def _measure(study: Study, most: int) -> tuple[dict[int, Figures], Sizes]:
-    """Each size's own figures, and the curve, whose points are all on the same folds."""
+    """Each size's own figures, and the curve of those that lead."""
     asked = study.options.max_leaf_nodes or most
     most = max(most, asked)
     if study.options.outline and not study.options.max_leaf_nodes:
@@ -110,29 +115,32 @@ def _measure(study: Study, most: int) -> tuple[dict[int, Figures], Sizes]:
     def learn(dataset: Dataset) -> list[Classifier]:
         return list(map(as_classifier, models_by_size(dataset, study.options, sizes)))
 
-    figures, points = measure_each(study, learn)
-    least = max(trial.leaves for trial in points[0].evaluation.trials)  # those of any outline
-    held_out = {size: each.evaluation for size, each in zip(sizes, points) if size >= least}
-    curve = _curve(study, held_out, points[0].meaning, figures[0].usual)
-    return dict(zip(sizes, figures)), curve
+    figures, alike = measure_each(study, learn)
+    by_size = dict(zip(sizes, figures))
+    least = max(trial.leaves for trial in alike[0].evaluation.trials)  # those of any outline
+    compared = {size: each for size, each in zip(sizes, alike) if size >= least}
+    return by_size, _curve(study, by_size, compared)
 
 
-def _curve(study: Study, held_out: dict[int, Evaluation], meaning: str, usual: Figure) -> Sizes:
-    smallest = held_out[min(held_out)]
-    by_ranking = is_judged_by_ranking(study, smallest)
-    merits = {leaves: each.merit(by_ranking) for leaves, each in held_out.items()}
+def _curve(study: Study, by_size: dict[int, Figures], compared: dict[int, Figure]) -> Sizes:
+    """Each point is its size's own figure. `compared` has them all on the same folds."""
+    smallest = by_size[min(compared)]
+    by_ranking = is_judged_by_ranking(study, compared[min(compared)].evaluation)
+    merits = {leaves: each.evaluation.merit(by_ranking) for leaves, each in compared.items()}
     best = max(merits.values())
     good = [leaves for leaves, merit in merits.items() if merit.value >= best.value - best.error]
+    held_out = {leaves: by_size[leaves].lead.evaluation for leaves in compared}
     sizes = [
-        Size(leaves, each.accuracy, each.auc, each.error, meaning)
+        Size(leaves, each.accuracy, each.auc, each.error, by_size[leaves].lead.meaning)
         for leaves, each in held_out.items()
     ]
     return Sizes(
         target=study.dataset.schema.target,
         sizes=sizes,
         suggested=min(good),
+        basis=compared[min(good)].meaning,
         by_ranking=by_ranking,
-        guessing=smallest.majority_accuracy,
+        guessing=smallest.lead.evaluation.majority_accuracy,
         grown=max(trial.leaves for each in held_out.values() for trial in each.trials),
-        notes=list(notes_on_folds(study, usual.folds)),
+        notes=list(notes_on_folds(study, smallest.usual.folds)),
     )

@@ -33,7 +33,7 @@ _WITH_UNIT = re.compile(
     r"(?P<unit>[^-+\d\s.,:()](?:[^\d\s]|(?<=/)\d+|(?<=m)[23]| (?=\D)){0,40})?"
 )
 _SHORT_UNITS = {"second": "sec", "minute": "min", "hour": "hr", "year": "yr", "inche": "inch"}
-_MILLI_OR_MEGA = re.compile(r"m(?:[agjlmnstvwω]|ah|bq|hz|pa|wh)(?:/.*)?")
+_MILLI_OR_MEGA = re.compile(r"m(?:[agjlmnstvwω]|ah|bq|ev|hz|ohm|pa|wh)(?:/.*)?")
 _OWED = re.compile(rf"((?:{_CURRENCY}) *)?\((.+)\)|(.+\d|\d)-")
 _NOTHING_OWED = re.compile(rf"({_CURRENCY}) *-|- *({_CURRENCY})")
 _DURATION = re.compile(r"(?:(-?\d+) days?,? \+?)?(\d+):(\d\d):(\d\d(?:\.\d+)?)")

@@ -131,6 +131,11 @@ KINDS = [
     ("a", [f"{i * 37:05}" for i in range(12)], "numeric"),
     ("a", [f"{i * 37 - 99.5:+09.2f}" for i in range(12)], "numeric"),
     ("a", [f"{i:05}" for i in range(1, 30)], "identifier"),
+    *((name, [1111 * i for i in range(1, 8)] * 9, "numbered") for name in ("dept_cd", "Store No.")),
+    *(
+        (name, [1111 * i for i in range(1, 8)] * 9, "numeric")
+        for name in ("pay_by_zip", "id_count")
+    ),
     ("zip", [f"{i * 97:05}" for i in range(6)] * 3, "text"),
     ("a", [f"{i}:30" for i in range(2, 8)] + [f"1:0{i}:10" for i in range(6)], "numeric"),
     ("a", [f"{i}:30.5" for i in range(12)], "numeric"),
@@ -571,6 +576,7 @@ def test_a_column_in_another_unit_is_refused_at_prediction(cli, write):
     ("text", "cause"),
     [
         (as_csv(["€850", "€1.100", "€1.250"]), "could be a fraction or thousands"),
+        (as_csv([f"{i} {['mOhm', 'MOhm'][i % 20 // 10]}" for i in TENS]), "different units"),
         (as_csv([f"{i} {['mW', 'MW'][i % 20 // 10]}" for i in TENS]), "different units"),
         (as_csv([f"{14 + i}:30" for i in range(12)]), "'24:30' in column 'a' is no time of day"),
         ("a,y\n" + "".join(f"u,${i % 30}.50\n" for i in range(90)), "continuous measurements"),

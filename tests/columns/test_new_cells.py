@@ -135,6 +135,7 @@ def test_a_model_keeps_a_declared_date_pattern(pattern, training, new, route, cl
         for cell, expected in new.items():
             assert answer(from_file, model, [cell]) == (STOP if expected == STOP else [expected])
             assert answer(exported(model)["predict"], {"a": cell}) == expected
+    assert id3.load("model.json").model_.schema.columns[0].notation.minutes == (pattern == "mm:ss")
     for cell in (cell for cell in new if new[cell] == STOP):
         assert "--dates" in cli("predict", "model.json", f"a={cell}", status=2).err
         assert cli("predict", "model.json", f"a={cell}", "--dates", "dmy").predictions() == ["q"]
@@ -184,6 +185,32 @@ def test_no_mixture_of_marks_sways_a_cell(notation, delimiter, write):
 def test_a_typo_in_training_settles_no_mark(write):
     with pytest.raises(id3.InputError, match="line 62: '4,50'"):
         id3.read_table(write(as_csv(["3,000", "12,000"] * 30 + ["4,50"])))
+
+
+@pytest.mark.parametrize(
+    ("cells", "delimiter", "cure"),
+    [
+        ([*(f"01/{month:02}/2024" for month in range(1, 13)), "01/13/2024"], ",", "dates"),
+        ([*(f"{thousands},200" for thousands in range(1, 9)), "850", "4,50"], ",", "decimal"),
+        (["$100", "$975", "$1,100", "$8,975"], ";", "decimal"),
+        (["23/02/03", "23/09/17", "23/11/25", "24/02/03", "24/09/17"], ",", "dates"),
+    ],
+)
+def test_a_small_table_asks_where_one_guess_would_change_every_row(cells, delimiter, cure, write):
+    with pytest.raises(id3.InputError) as error:
+        id3.read_table(write(as_csv(cells, delimiter=delimiter)))
+    assert error.value.message.cures[0].option == cure
+
+
+@pytest.mark.parametrize("rows", [5, 300])
+@pytest.mark.parametrize(
+    ("delimiter", "typo", "first"), [(",", '"4,5"', 1001), (";", "4.5", 1.001)]
+)
+def test_a_typo_settles_no_other_column(rows, delimiter, typo, first, write, either_parser):
+    lines = [("amount", "qty", "y"), ('"1,001"', typo, "p")]
+    lines += [(f'"{i + 1},200"', str(i), "pq"[i % 2]) for i in range(1, rows)]
+    X, _ = id3.read_table(write("\n".join(map(delimiter.join, lines))))
+    assert X["amount"][0] == first
 
 
 def test_a_file_of_decimal_commas_is_not_read_with_points(cli, write):

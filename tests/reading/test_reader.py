@@ -151,7 +151,7 @@ def test_read_rightly(text, expected, write, either_parser):
         ("Survey, 2024\nsize,y\nbig,p\nsmall,q\nbig,p\nsmall,q\n", "line 2.*skip_lines"),
         ("D1,sun,hot,no\nD2,sun,mild,yes\nD3,rain,cool,no\n", "looks like data"),
         (b"a,y\n" + ("é" * 25 + ",p\n").encode() * 3000 + b"\xe9,q\n", "line 3002.*encoding"),
-        (gzip.compress(b"a,y\n" + b"x,p\n" * 100)[:-12], "damaged gzip"),
+        (gzip.compress(b"a,y\n" + b"x,p\n" * 100, mtime=0)[:-12], "damaged gzip"),
         (b"PAR1 and no more", "damaged Parquet"),
         (b"PK\x03\x04 and no more", "damaged zip file or workbook"),
         (b"\x89PNG\r\n\x1a\n" + bytes(range(256)), "not text"),

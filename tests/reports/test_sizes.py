@@ -52,13 +52,22 @@ def test_each_point_is_what_fit_reports(generate, cli):
         assert size["auc"] == pytest.approx(fit["expected_auc"], abs=0.005)
 
 
-def test_a_drifting_rate_puts_every_size_on_later_dates(cli):
+def test_each_size_has_the_figure_of_its_own_fit_where_the_rate_drifts(cli):
     chance = np.random.default_rng(0)
     X, _ = runs_of_days(chance, 1000)
     rate = np.where(X.c0 == "a", 0.35, 0.02) + np.linspace(0, 0.55, len(X)) ** 2 * 1.2
     X.assign(y=chance.random(len(X)) < rate).to_csv("t.csv", index=False)
     found = cli("sizes", "t.csv", "--max-leaves", 6, "--format", "json").json()
-    assert {size["meaning"] for size in found["sizes"]} == {"on later dates of 'day'"}
+    assert {size["meaning"] for size in found["sizes"]} == {
+        "on new rows",
+        "on later dates of 'day'",
+    }
+    for size in found["sizes"][1:]:
+        fitted = cli("fit", "t.csv", "--max-leaves", size["leaves"], "--format", "json").json()
+        assert size["accuracy"] == pytest.approx(fitted["expected_accuracy"], abs=0.005)
+    table = cli("sizes", "t.csv", "--max-leaves", 6).out
+    assert "  on later dates of 'day'" in table
+    assert "when all are measured on later dates of 'day'" in table
     assert found["suggested"] > 1
     said = cli("fit", "t.csv", "--max-leaves", 6).out
     assert "even always guessing does worse on later dates" in said

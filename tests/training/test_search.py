@@ -231,7 +231,7 @@ def test_the_root_is_proposed_by_gain():
 
 
 @pytest.mark.parametrize("classes", [7, 20])
-@pytest.mark.parametrize("rows", [100, pytest.param(400, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("rows", [60, 100, pytest.param(400, marks=pytest.mark.slow)])
 def test_noise_of_many_classes_gives_one_leaf(rows, classes):
     leaves = []
     for seed in range(4):
@@ -240,6 +240,15 @@ def test_noise_of_many_classes_gives_one_leaf(rows, classes):
         model = id3.ID3Classifier(accurate=True).fit(X, chance.integers(0, classes, rows))
         leaves.append(model.get_n_leaves())
     assert leaves == [1] * 4
+
+
+@pytest.mark.parametrize("size", [{"accurate": True}, {"max_leaf_nodes": 40}])
+@pytest.mark.parametrize("seed", seeds(2, 6))
+def test_the_noise_below_a_true_test_is_not_memorised(seed, size):
+    chance = np.random.default_rng(seed)
+    X = chance.random((300, 6))
+    y = np.where(X[:, 0] > 0.5, 0, chance.integers(1, 20, 300))
+    assert 2 <= id3.ID3Classifier(**size).fit(X, y).get_n_leaves() <= 8
 
 
 def test_a_small_table_of_many_classes_keeps_its_rare_ones():
@@ -296,6 +305,8 @@ def test_bins_are_few_and_in_order_and_keep_the_blank_apart(width):
         (5, 6, "5"),
         (20.575, 21.075, "21"),
         (549, 550, "549"),
+        (3 * 0.1, 0.4, "0.35"),
+        (2.989, math.inf, "3"),
         (-0.31, 0.02, "0"),
         (-7.26, -7.21, "-7.25"),
         (48_750, 51_200, "50000"),

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from id3.gain import TIE
-from id3.support.arrays import Array, first_largest, run_starts
+from id3.support.arrays import Array, first_largest, run_starts, share
 from id3.support.errors import InputError, advice
 from id3.training.growth import Growth
 from id3.training.search.objective import Costs
@@ -47,6 +47,8 @@ class Knapsack:
     """Every test that was not written has two children. None from `depth` down is used."""
 
     def __init__(self, growth: Growth, costs: Costs, depth: float = np.inf) -> None:
+        if (costs.naming < costs.proof).any():
+            costs = costs.with_noise(_noise(growth, costs, depth))
         self._growth = growth
         n_nodes = len(growth.made_by)
         self._twin = np.arange(n_nodes) if growth.twin is None else growth.twin
@@ -189,6 +191,12 @@ class Knapsack:
         return Offer(attribute, cost + self._naming[test], leaves, self._pays[test]), shares
 
 
+def _noise(growth: Growth, costs: Costs, depth: float) -> float:
+    wary = Knapsack(growth, costs._replace(naming=costs.proof), depth).best(None)
+    leaves = [node for node, test in zip(wary.nodes, wary.tests) if test < 0]
+    return float(share(costs.errors[leaves].sum(), costs.errors[0]))
+
+
 def _share_out(curves: Array, leaves: int) -> tuple[float, list[int]]:
     """The least cost of some subtrees that have these leaves between them, and each one's share.
 
@@ -209,4 +217,4 @@ def _share_out(curves: Array, leaves: int) -> tuple[float, list[int]]:
         shares.append(1 + extra)
         spare -= extra
     shares.append(1 + spare)
-    return sum(curve.item(share - 1) for curve, share in zip(curves, shares)), shares
+    return sum(curve.item(n - 1) for curve, n in zip(curves, shares)), shares

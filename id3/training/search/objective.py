@@ -60,6 +60,14 @@ class Costs(NamedTuple):
     proof: Array  # what it is charged when the whole tree must show that it is more than chance
     doubt: float  # what that whole tree must save besides
 
+    def with_noise(self, noise: float) -> "Costs":
+        """Eased charges would let noise be memorised, so they are full where it is a half.
+
+        `noise` is the share of the root's errors that a fully charged tree still makes.
+        """
+        least = min(2 * noise, 1) ** 2 * self.proof
+        return self._replace(naming=np.maximum(self.naming, least))
+
 
 @dataclass(frozen=True, eq=False)
 class LookAhead(Plan):
@@ -154,11 +162,17 @@ def _bits_for_cut(n_cuts: Array, is_ordered: Array) -> Array:
 
 
 def _bits_to_send(counts: ClassCounts) -> Array:
-    """What each node's classes take to send to someone who learns their rates on the way."""
-    prior = 1 / counts.present[0]
-    by_class = _log_gamma(counts.count + prior) - math.lgamma(prior)
-    nats = _log_gamma(counts.rows + 1) - np.add.reduceat(by_class, counts.bounds[:-1])
-    return nats / math.log(2)
+    """What each node's classes take to send to someone who learns their rates on the way.
+
+    They expect few classes at a node, or an even mix, whichever is shorter; of two, those agree.
+    """
+    n_classes = counts.present.item(0)
+    nats = []
+    for prior in {1 / n_classes, max(n_classes - 1, 1) / 2}:
+        by_class = _log_gamma(counts.count + prior) - math.lgamma(prior)
+        in_all = _log_gamma(counts.rows + prior * n_classes) - math.lgamma(prior * n_classes)
+        nats.append(in_all - np.add.reduceat(by_class, counts.bounds[:-1]))
+    return np.asarray(np.min(nats, axis=0) / math.log(2))
 
 
 def _log_gamma(numbers: Array) -> Array:
@@ -174,12 +188,14 @@ def simplest(below: float, middle: float, above: float, is_time: bool = False) -
     >>> simplest(5, 5.5, 6), simplest(20.575, 20.825, 21.075), simplest(11, 14, 17)
     (5.0, 21.0, 15.0)
     """
+    if math.isfinite(below) and above == math.inf:
+        return float(math.ceil(below))
     gap = above - below
     if not 0 < gap < 1e300:
         return middle
     # A larger power of ten has no multiple here that the first of these lacks.
     power = Fraction(10) ** math.floor(math.log10(gap))
-    steps = [10 * power, 5 * power, power]
+    steps = [10 * power, 5 * power, power, power / 2]
     if is_time:
         steps = [*map(Fraction, _WHOLE_TIMES), *steps]
     # In 32 bits 0.4 is a little over 0.4, which must not put it above a threshold of 0.4.
