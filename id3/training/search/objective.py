@@ -61,7 +61,7 @@ class Costs(NamedTuple):
     doubt: float  # what that whole tree must save besides
 
     def with_noise(self, noise: float) -> "Costs":
-        """Eased charges would let noise be memorised, so they are full where it is a half.
+        """Eased charges would let noise be memorised, so they rise with it.
 
         `noise` is the share of the root's errors that a fully charged tree still makes.
         """
@@ -164,7 +164,7 @@ def _bits_for_cut(n_cuts: Array, is_ordered: Array) -> Array:
 def _bits_to_send(counts: ClassCounts) -> Array:
     """What each node's classes take to send to someone who learns their rates on the way.
 
-    They expect few classes at a node, or an even mix, whichever is shorter; of two, those agree.
+    The shorter of two codes is taken: one expects few classes at a node, and one an even mix.
     """
     n_classes = counts.present.item(0)
     nats = []
