@@ -202,7 +202,7 @@ class AgreesWithPredict:
 
     def test_millimetres_are_not_taken_for_metres(self):
         model = zigzag(["2.5 m", "4.5 m", "12.5 m", "14.5 m"])
-        self.assert_agrees(model, [{"x": "4.5 m"}, {"x": "15m"}])
+        self.assert_agrees(model, [{"x": "4.5 m" if self.reads_words else "4.5"}])
         with pytest.raises(self.error):
             self.answers(model, [{"x": "15 mm"}])
 

@@ -248,7 +248,7 @@ def test_the_noise_below_a_true_test_is_not_memorised(seed, size):
     chance = np.random.default_rng(seed)
     X = chance.random((300, 6))
     y = np.where(X[:, 0] > 0.5, 0, chance.integers(1, 20, 300))
-    assert 2 <= id3.ID3Classifier(**size).fit(X, y).get_n_leaves() <= 8
+    assert 2 <= id3.ID3Classifier(**size).fit(X, y).get_n_leaves() <= 4
 
 
 def test_a_small_table_of_many_classes_keeps_its_rare_ones():

@@ -65,7 +65,7 @@ class Costs(NamedTuple):
 
         `noise` is the share of the root's errors that a fully charged tree still makes.
         """
-        least = min(2 * noise, 1) ** 2 * self.proof
+        least = min(2 * noise, 1) ** 3 * (self.proof + 1)  # a bit names a leaf's code
         return self._replace(naming=np.maximum(self.naming, least))
 
 
