@@ -19,8 +19,15 @@ _FEW_ROWS_EACH = 4
 _MOST_NUMBERED_CLASSES = 100  # unless they are numbered without a gap
 
 # These are matched against a name's words, in lower case and parted by spaces.
+_MEASURE = (
+    r"\b(age|date|year|yr|month|hour|minute|second|days|weeks|time|timestamp|duration|tenure|temp"
+    r"|temperature|height|weight|length|width|depth|size|distance|speed|price|cost|amount|income"
+    r"|pay|salary|balance|score|mark|point|count|total|quantity|percent|rate|dose|experience"
+    r"|number of|alter|edad|idade|âge|年龄)s?\b"
+)
 _CODE = (
-    r"(?!.* (to|by|per|of) )(.* )?(id|\w{4,}(?<![abcou])id|code|cd|(zip|post|postal|pin|bar)code"
+    rf"(?!.*{_MEASURE} (to|by|per) )"  # income by zip is no code, but ship to zip is
+    r"(.* )?(id|\w{4,}(?<![abcou])id|(?<!of )code|cd|(zip|post|postal|pin|bar)code"
     r"|zip5?|plz|cep|fips|naics|postleitzahl|sku|邮编)|code postal|(id|c[oó]digo) (?!count$).*"
     r"|(store|shop|branch|account|dept|department|product|item|vendor) (no|nr|nbr|num|number)"
 )
@@ -37,12 +44,6 @@ _PERSON_OR_REMARK = (
     r"|((customer|client|patient|student|employee|member) )?name|nome?|nombre|имя|姓名"
 )
 _CLASS = r"(.* )?(class|label|target|y|category|type|group|cluster|status)"
-_MEASURE = (
-    r"\b(age|date|year|yr|month|hour|minute|second|days|weeks|time|timestamp|duration|tenure|temp"
-    r"|temperature|height|weight|length|width|depth|size|distance|speed|price|cost|amount|income"
-    r"|salary|balance|score|mark|point|count|total|quantity|percent|rate|dose|experience"
-    r"|number of|alter|edad|idade|âge|年龄)s?\b"
-)
 
 
 def judge(name: str, raw: RawColumn, holds_numbers: bool) -> Reason | Message | None:

@@ -136,6 +136,10 @@ KINDS = [
         (name, [1111 * i for i in range(1, 8)] * 9, "numeric")
         for name in ("pay_by_zip", "id_count")
     ),
+    *(
+        (name, [1111 * i for i in range(1, 8)] * 9, "numbered")
+        for name in ("ship_to_zip", "created_by_id", "place_of_service_code")
+    ),
     ("zip", [f"{i * 97:05}" for i in range(6)] * 3, "text"),
     ("a", [f"{i}:30" for i in range(2, 8)] + [f"1:0{i}:10" for i in range(6)], "numeric"),
     ("a", [f"{i}:30.5" for i in range(12)], "numeric"),
