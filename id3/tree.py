@@ -172,10 +172,14 @@ class Tree:
 
     @cached_property
     def leaves_below(self) -> Array:
-        leaves = (self.feature == LEAF).astype(np.intp)
+        return self.summed_up((self.feature == LEAF).astype(np.intp))
+
+    def summed_up(self, own: Array) -> Array:
+        """Each node's own figure, added to those of all the nodes below it."""
+        total = own.copy()
         for level in self.levels[:0:-1]:
-            np.add.at(leaves, self.parent[level], leaves[level].copy())
-        return leaves
+            np.add.at(total, self.parent[level], total[level].copy())
+        return total
 
     @cached_property
     def leaves_before(self) -> Array:

@@ -53,15 +53,15 @@ def _as_declared(table: TableFile, declarations: list[Declaration], *missing: st
 def _cell(value: Value, name: str, declared: Declaration) -> Value:
     if not isinstance(value, str):
         return value
-    cell = f"{quote(value)} in column {quote(name)}"
     if declared.values and value not in declared.values:
-        nearest = suggest(value, declared.values, "values")
-        raise CellError(value, f"{cell} is one that the header does not list. {nearest}")
+        unlisted = f"{quote(value)} in column {quote(name)} is one that the header does not list. "
+        raise CellError(value, unlisted, suggest(value, declared.values, "values"))
     if declared.kind == "numeric" and is_number(unpadded := re.sub(r"^0+(?=\d)", "", value)):
         return plain(parse_number(unpadded))
     spelt = by_pattern(value, declared.dates) if declared.dates else value
     if spelt is None and "%z" not in declared.dates:  # for which Java also takes a zone's name
-        raise CellError(value, f"{cell} does not fit the header's date pattern. Correct one.")
+        unfit = f"{quote(value)} in column {quote(name)} does not fit the header's date pattern."
+        raise CellError(value, unfit, " Correct one.")
     return spelt or value
 
 

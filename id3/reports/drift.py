@@ -60,7 +60,7 @@ def count_arrivals(model: Model, batches: Iterable[LabelledRows], positive: int)
         raise InputError("There are no rows to check the segments on.")
     if len(seen):
         refuse_strangers(seen, classes, model.schema.classes)
-    now, labelled, hits = (_passing(model.tree, each) for each in whole_if_possible(ended))
+    now, labelled, hits = map(model.tree.summed_up, whole_if_possible(ended))
     return Arrivals(now, labelled, hits, weights.of_a_row())
 
 
@@ -95,7 +95,7 @@ def note_on_a_shift(model: Model, ended: Array) -> str | None:
     if ended.sum() < FEW_ROWS or tree.node_count == 1:
         return None
     then = _evidence(model)
-    now = _passing(tree, ended)
+    now = tree.summed_up(ended)
     parent = tree.parent[1:]
     usual = then[1:] / then[parent]
     shift = _instability(usual, now[1:], now[parent]) * now[parent] / now[0]
@@ -114,14 +114,6 @@ def note_on_a_shift(model: Model, ended: Array) -> str | None:
 
 def _evidence(model: Model) -> Array:
     return model.tree.counts.rows / model.schema.weight_of_a_row
-
-
-def _passing(tree: Tree, ended: Array) -> Array:
-    """How many rows reached each node, from how many ended there."""
-    rows = ended.copy()
-    for level in tree.levels[:0:-1]:
-        np.add.at(rows, tree.parent[level], rows[level].copy())
-    return rows
 
 
 def _instability(then: Array, part: Array, whole: Array) -> Array:

@@ -48,7 +48,7 @@ class Knapsack:
 
     def __init__(self, growth: Growth, costs: Costs, depth: float = np.inf) -> None:
         if (costs.naming < costs.proof).any():
-            costs = costs.with_noise(_noise(growth, costs, depth))
+            costs = costs.with_noise(_errors_left(growth, costs, depth))
         self._growth = growth
         n_nodes = len(growth.made_by)
         self._twin = np.arange(n_nodes) if growth.twin is None else growth.twin
@@ -191,7 +191,8 @@ class Knapsack:
         return Offer(attribute, cost + self._naming[test], leaves, self._pays[test]), shares
 
 
-def _noise(growth: Growth, costs: Costs, depth: float) -> float:
+def _errors_left(growth: Growth, costs: Costs, depth: float) -> float:
+    """The share of the root's errors that the best fully charged tree still makes."""
     wary = Knapsack(growth, costs._replace(naming=costs.proof), depth).best(None)
     leaves = [node for node, test in zip(wary.nodes, wary.tests) if test < 0]
     return float(share(costs.errors[leaves].sum(), costs.errors[0]))

@@ -61,10 +61,7 @@ class Costs(NamedTuple):
     doubt: float  # what that whole tree must save besides
 
     def with_noise(self, noise: float) -> "Costs":
-        """Eased charges would let noise be memorised, so they rise with it.
-
-        `noise` is the share of the root's errors that a fully charged tree still makes.
-        """
+        """Eased charges would let noise be memorised, so they rise with its share."""
         least = min(2 * noise, 1) ** 3 * (self.proof + 1)  # a bit names a leaf's code
         return self._replace(naming=np.maximum(self.naming, least))
 
