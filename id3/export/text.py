@@ -10,7 +10,7 @@ from id3.export.folding import SMALL_TREE, Box, fold_tree
 from id3.model import Fitted, Model, model_of
 from id3.outline.parsing import written_name
 from id3.support import progress
-from id3.support.display import show, show_count, show_counts
+from id3.support.display import show, show_count, show_counts, show_share
 from id3.training.fitting import Fit
 from id3.tree import LEAF
 
@@ -155,7 +155,7 @@ def list_rules(model: Model) -> tuple[list[str], list[str]]:
     figures = list(zip(model.label.tolist(), counts.rows.tolist(), agreeing.tolist()))
     outcomes = {
         (label, rows, right): f"{target} = {show(model.schema.classes[label])}  "
-        f"[support {show_count(rows)}, confidence {right / rows:.1%}]"
+        f"[support {show_count(rows)}, confidence {show_share(right / rows, 1)}]"
         for label, rows, right in set(figures)
     }
     is_leaf = (tree.feature == LEAF).tolist()

@@ -112,3 +112,8 @@ def test_text_rules_and_mermaid_give_the_models_classes(options, seeds):
         assert re.findall("→ (k.)", text) == [label for label, _, _ in rules]
         drawn = re.findall(r'\(\["(k.)<', id3.export_mermaid(model, max_leaves=None))
         assert drawn == [label for label, _, _ in rules]
+
+
+def test_a_rule_with_an_exception_is_not_wholly_confident():
+    model = id3.ID3Classifier().fit([["a"]] * 5000 + [["b"]], ["p"] * 4999 + ["q"] * 2)
+    assert "[support 5,000, confidence 99.98%]" in id3.export_rules(model)
