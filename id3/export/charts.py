@@ -212,7 +212,9 @@ def size_curve(
 
     In an SVG, the accuracy of 8 leaves has the id size-8, and its AUC auc-8.
     """
-    leaves, accuracy, auc, error, _ = zip(*sizes)
+    leaves, accuracy, auc, error, meanings = zip(*sizes)
+    basis = meanings[leaves.index(suggested)]
+    apart = {size for size, meaning in zip(leaves, meanings) if meaning != basis}
     chart = _Chart.titled(title, font, 44)
     xs = _draw_sizes_axis(chart, leaves, suggested)
     low = np.clip(np.subtract(accuracy, error), 0, 1)
@@ -227,7 +229,10 @@ def size_curve(
     if in_use in points:
         x, y = points[in_use]
         chart.shape("circle", 19, x, y, "", color=INK, fillcolor="transparent")
-    _draw_points(chart, "size", points, suggested)
+    _draw_points(chart, "size", points, suggested, apart)
+    if apart:
+        remark = "Grey points were measured on other rows, and do not compare with the rest."
+        chart.text(remark, _CURVE_WIDTH / 2, -195, 11)
 
     areas = np.array(auc, float)
     known = np.flatnonzero(~np.isnan(areas)).tolist()
@@ -235,7 +240,7 @@ def size_curve(
         panel = _Panel.spanning(areas[known], bottom=-170, height=110)
         panel.draw(chart, "AUC: how well it ranks the rows, where 0.5 is chance", percent=False)
         points = {leaves[i]: (xs[i], y) for i, y in zip(known, panel.y(areas[known]))}
-        _draw_points(chart, "auc", points, suggested)
+        _draw_points(chart, "auc", points, suggested, apart)
     return chart
 
 
@@ -283,10 +288,16 @@ def _draw_sizes_axis(chart: _Chart, leaves: Sequence[int], suggested: int) -> Ar
 
 
 def _draw_points(
-    chart: _Chart, name: str, points: Mapping[int, tuple[float, float]], suggested: int
+    chart: _Chart,
+    name: str,
+    points: Mapping[int, tuple[float, float]],
+    suggested: int,
+    apart: set[int],
 ) -> None:
-    xs, ys = np.transpose(list(points.values()))
-    chart.line(xs, ys, _CURVE, penwidth="2")
+    """The sizes that stand `apart` are grey, and off the line."""
+    joined = [point for size, point in points.items() if size not in apart]
+    chart.line([x for x, _ in joined], [y for _, y in joined], _CURVE, penwidth="2")
     for size, (x, y) in points.items():
-        colour, across = (_WRONG, 12) if size == suggested else (_CURVE, 8)
+        usual = MUTED if size in apart else _CURVE
+        colour, across = (_WRONG, 12) if size == suggested else (usual, 8)
         chart.shape("circle", across, x, y, "", id=f"{name}-{size}", color=WHITE, fillcolor=colour)

@@ -29,7 +29,7 @@ class Sizes(Printable):
     suggested: int  # the smallest size that is within one standard error of the best
     basis: str  # the folds on which the sizes were compared for that, as "on new rows"
     by_ranking: bool  # the best is that of the highest AUC, and not the most accurate
-    guessing: float
+    guessing: float  # on the rows that the suggested size was measured on
     grown: int  # the most leaves that any fold's tree has
     notes: list[str]
 
@@ -62,7 +62,8 @@ class Sizes(Printable):
             yield Line([advice("It is still rising: try {max_leaf_nodes}.", max_leaf_nodes=more)])
 
     def _up_to(self, leaves: int) -> list[Size]:
-        """As far as the first size that allows so many."""
+        """As far as the first size that allows so many, and never short of the one suggested."""
+        leaves = max(leaves, self.suggested)
         return self.sizes[: 1 + sum(size.leaves < leaves for size in self.sizes)]
 
     def _line(self, size: Size) -> list[str]:
@@ -140,7 +141,7 @@ def _curve(study: Study, by_size: dict[int, Figures], compared: dict[int, Figure
         suggested=min(good),
         basis=compared[min(good)].meaning,
         by_ranking=by_ranking,
-        guessing=smallest.lead.evaluation.majority_accuracy,
+        guessing=held_out[min(good)].majority_accuracy,
         grown=max(trial.leaves for each in held_out.values() for trial in each.trials),
         notes=list(notes_on_folds(study, smallest.usual.folds)),
     )
