@@ -68,7 +68,8 @@ def test_each_size_has_the_figure_of_its_own_fit_where_the_rate_drifts(cli):
     table = cli("sizes", "t.csv", "--max-leaves", 6).out
     assert "  on later dates of 'day'" in table
     assert "when all are measured on later dates of 'day'" in table
-    curve = id3.sizes(*id3.read_table("t.csv"), max_leaf_nodes=6)
+    with pytest.warns(UserWarning, match="copies"):
+        curve = id3.sizes(*id3.read_table("t.csv"), max_leaf_nodes=6)
     own = cli("fit", "t.csv", "--max-leaves", curve.suggested, "--format", "json").json()
     assert curve.guessing == pytest.approx(own["majority_accuracy"])
     assert "Grey points" in curve.chart().source

@@ -83,9 +83,9 @@ def test_losing_an_executor_costs_only_time(spark, monkeypatch):
         if len(rows.route) == 1 and not killed:
             driver = psutil.Process(spark.sparkContext._gateway.proc.pid)
             children = driver.children(recursive=True)
-            killed.append(
-                next(p for p in children if "CoarseGrainedExecutorBackend" in str(p.cmdline()))
-            )
+            # This passes over a worker that has just ended, whose command line cannot be read.
+            ours = (p for p in psutil.process_iter(["cmdline"]) if p in children)
+            killed.append(next(p for p in ours if "CoarseGrainedExecutorBackend" in str(p.info)))
             killed[0].kill()
         return divide(rows, tests)
 
