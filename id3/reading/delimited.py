@@ -88,13 +88,10 @@ def _lines(text: Text, delimiter: str, options: ReadOptions) -> Generator[FileLi
     # The extra line is swallowed by a quote left open on the last line, which then shows.
     lines = chain(islice(text.lines(), options.skip_lines, None), [""])
     line = options.skip_lines + 1
-    parse = partial(csv.reader, delimiter=delimiter, skipinitialspace=True)
     try:
-        for cells in parse(remembered(lines)):
+        for cells in csv.reader(remembered(lines), delimiter=delimiter, skipinitialspace=True):
             if len(spanned) > 1:
-                # A stray quote would swallow rows. Strict parsing tells it from a line break.
-                unpadded = (re.sub('" +', '"', each) for each in spanned)
-                next(parse(unpadded, strict=True))
+                _check_quotes(spanned, delimiter)
                 if not options.header and _holds_rows(cells, spanned, delimiter):
                     place = f"{text.name}, line {line}"
                     last = str(line + len(spanned) - 1)
@@ -119,6 +116,12 @@ def _lines(text: Text, delimiter: str, options: ReadOptions) -> Generator[FileLi
 def _is_padded(line: str, delimiter: str) -> bool:
     """Whether a cell begins with a space, and none needs it skipped for its quote to be seen."""
     return f"{delimiter} " in delimiter + line and delimiter != " " and ' "' not in line
+
+
+def _check_quotes(lines: list[str], delimiter: str) -> None:
+    """A stray quote would swallow the rows below it. Strict parsing tells it from a line break."""
+    unpadded = (re.sub('" +', '"', line) for line in lines)
+    next(csv.reader(unpadded, delimiter=delimiter, skipinitialspace=True, strict=True))
 
 
 def _holds_rows(cells: list[str], lines: list[str], delimiter: str) -> bool:

@@ -48,7 +48,8 @@ def _named_in_order(table: TableFile, schema: Schema, weight: str | None) -> Tab
             "such as weights, add a row of names."
         )
     name_of = dict(zip(given, known))
-    return replace(table, names=[name_of.get(name, name) for name in table.names])
+    names = [name_of.get(name, name) for name in table.names]
+    return replace(table, names=names)
 
 
 def typed_example(assignments: Sequence[str], schema: Schema) -> TableFile:

@@ -60,7 +60,8 @@ class TableFile:
     def read(self, as_text: Collection[int] = ()) -> list[RawColumn]:
         columns = self.read_quickly(as_text)
         if columns is None:
-            columns = list(map(RawColumn.join, zip(*(each.columns for each in self.batches()))))
+            parts = zip(*(batch.columns for batch in self.batches()))
+            columns = list(map(RawColumn.join, parts))
         if not columns or not len(columns[0].codes):
             raise self.no_rows()
         return columns

@@ -231,7 +231,9 @@ def _number_of(what: str, element: ElementTree.Element) -> int:
 
 def _check_reach(name: str, survey: Survey) -> None:
     """Calamine makes room for every cell up to the farthest, which could take gigabytes."""
-    ends = [(row, column) for column, row in survey.last_row.items()] or [(0, 0)]
+    ends = [(row, column) for column, row in survey.last_row.items()]
+    if not ends:
+        return
     lowest = max(ends)
     rightmost = max(ends, key=lambda place: place[1])
     area = (lowest[0] + 1) * (rightmost[1] + 1)

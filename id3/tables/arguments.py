@@ -11,6 +11,7 @@ import numpy as np
 from id3.columns.encoding import ClassColumn
 from id3.columns.raw import Frame, LabelledRows, RawColumn
 from id3.options import Roles
+from id3.support.arrays import Array
 from id3.support.errors import Cure, InputError, as_keyword, quote, spelt, suggest
 from id3.tables.dataset import TrainingTable, group_numbers
 from id3.tables.frames import to_column, to_frame
@@ -39,11 +40,15 @@ def training_table(
         numbers = roles.numeric | (frame.roles.numeric - roles.categorical)
         roles = Roles(categories, numbers, ratings_are_categories=roles.ratings_are_categories)
     weight = checked_weights(weights, frame.n_rows)
-    if isinstance(groups, str) or not (groups is None or np.iterable(groups)):
-        raise InputError(f"groups holds a label for each row, as a column does, not {groups!r}.")
-    group = None if groups is None else group_numbers(_beside(frame, groups, "groups"))
+    groups = None if groups is None else _checked_groups(frame, groups)
     labels = _beside(frame, y, "classes")
-    return TrainingTable(frame, labels, target_name(y), roles, weight=weight, groups=group)
+    return TrainingTable(frame, labels, target_name(y), roles, weight=weight, groups=groups)
+
+
+def _checked_groups(frame: Frame, groups: Any) -> Array:
+    if isinstance(groups, str) or not np.iterable(groups):
+        raise InputError(f"groups holds a label for each row, as a column does, not {groups!r}.")
+    return group_numbers(_beside(frame, groups, "groups"))
 
 
 def labelled_rows(X_and_y: tuple[Any, Any] | None) -> LabelledRows | None:
