@@ -122,7 +122,13 @@ def models_by_size(dataset: Dataset, options: Options, sizes: Sequence[int]) -> 
     """
     options = replace(options, accurate=True, max_leaf_nodes=max(*sizes, 2))
     root, plan = prepare(dataset, options)
-    growth, plan = _look_ahead(root, plan, bind(options, dataset.schema))
+    return _search_each_size(root, plan, bind(options, dataset.schema), sizes)
+
+
+def _search_each_size(
+    root: Nodes, greedy: Plan, outline: Written, sizes: Sequence[int]
+) -> list[Model]:
+    growth, plan = _look_ahead(root, greedy, outline)
     knapsack_to = cache(partial(Knapsack, growth, plan.costs(growth)))
     depth = int(growth.depth.max(initial=0)) + 1
     least = knapsack_to(depth).least_leaves
@@ -136,6 +142,9 @@ def models_by_size(dataset: Dataset, options: Options, sizes: Sequence[int]) -> 
         cap = max(size, least)
         choice = knapsack_to(min(cap - 1, depth)).best(cap)
         models[size] = model_with(choice.nodes, choice.tests)
+    written = growth.part(choice.nodes, choice.tests).written
+    if give_up_idle_tests(models[min(sizes)].tree, written):
+        return _search_each_size(root, greedy, outline, sizes)
     return [models[size] for size in sizes]
 
 

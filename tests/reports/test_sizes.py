@@ -93,6 +93,15 @@ def test_no_size_is_below_an_outlines():
     assert [size.leaves for size in found.sizes] == [3, 4]
 
 
+@pytest.mark.parametrize("max_depth", [None, 2])
+@pytest.mark.filterwarnings("ignore::UserWarning")
+def test_a_written_test_that_no_row_meets_changes_no_size(max_depth):
+    X, y = noisy_rule(np.random.default_rng(0), 600)
+    options = {"max_leaf_nodes": 4, "max_depth": max_depth}
+    written = id3.sizes(X, y, outline="c0 = zebra ->", **options)
+    assert written.sizes == id3.sizes(X, y, **options).sizes
+
+
 def test_the_picture(cli):
     text = cli("sizes", DATASETS / "churn.csv", "--max-leaves", 3, "--image", "sizes.svg").out
     assert "Suggested: 3 leaves" in text
