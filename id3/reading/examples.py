@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from id3.columns.conventions import filled_texts
 from id3.columns.raw import CellError, Frame, LabelledRows, RawColumn
 from id3.model import Model
 from id3.predictor import predict, read_values
@@ -14,6 +15,7 @@ from id3.reading.training_table import describe_skipped, read_weights, without_u
 from id3.schema import Column, Kind, Schema
 from id3.support.errors import InputError, advice, quote, quote_some, suggest
 from id3.support.spelling import Matcher, split_unit, tidy_text
+from id3.support.times import ISO
 from id3.support.values import UNKNOWN, Value
 
 
@@ -154,6 +156,8 @@ class Examples:
             if column.notation.unit and column.name not in self._noted:
                 self._note_bare_numbers(column, columns[name])
             with located(name, self.table):
+                if self.table.has_header_row:  # text or a sheet, which declares nothing
+                    _refuse_lookalikes_of_iso(column, columns[name])
                 columns[name] = _as_read(column, columns[name], self._delimiter)
                 if column.kind is Kind.NUMERIC and not column.notation.time:
                     _refuse_another_unit(column, columns[name])
@@ -168,6 +172,19 @@ class Examples:
                 self.table.notes.append(f"Column {quote(column.name)}: {took}")
                 self._noted.add(column.name)
                 return
+
+
+def _refuse_lookalikes_of_iso(column: Column, raw: RawColumn) -> None:
+    """After training on yyyy-dd-MM, nothing in plain text says which day 2020-09-01 is."""
+    if not column.notation.dates.startswith("%Y-%d"):
+        return
+    doubt = (
+        "{} in column {} may have the day before the month, as in training. Give an ARFF file that "
+        "declares so; or, if the month comes before the day, use {dates}."
+    )
+    for text in filled_texts(raw.values):
+        if ISO.match(text):
+            raise CellError(text, advice(doubt, quote(text), quote(column.name), dates="dmy"))
 
 
 def _refuse_another_unit(column: Column, read: RawColumn) -> None:

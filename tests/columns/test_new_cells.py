@@ -141,6 +141,20 @@ def test_a_model_keeps_a_declared_date_pattern(pattern, training, new, route, cl
         assert cli("predict", "model.json", f"a={cell}", "--dates", "dmy").predictions() == ["q"]
 
 
+def test_text_that_fits_both_a_declared_pattern_and_iso_stops_its_file(cli, write):
+    head = "@relation r\n@attribute a date yyyy-dd-MM\n@attribute y {p,q}\n@data\n"
+    rows = "2020-09-01,p\n2020-20-02,p\n2020-01-09,q\n2020-02-10,q\n"
+    arff = write(head + rows, "table.arff")
+    cli("fit", arff, "-o", "model.json")
+    assert cli("predict", "model.json", arff).predictions() == [*"ppqq"]
+    doubt = cli("predict", "model.json", write("a,y\n" + rows), status=2).err
+    assert "line 2" in doubt
+    assert "--dates dmy" in doubt
+    iso = write("a,y\n2020-01-09,p\n2020-09-01,q\n")
+    assert cli("predict", "model.json", iso, "--dates", "dmy").predictions() == [*"pq"]
+    assert "--dates" in cli("predict", "model.json", write("a\n2020-09-01\n"), status=2).err
+
+
 @pytest.mark.parametrize("notation", NOTATIONS)
 def test_other_rows_may_stop_a_file_but_change_no_answer(notation, write):
     training, new = NOTATIONS[notation]
