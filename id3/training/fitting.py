@@ -1,6 +1,6 @@
 """From rows to a model: settle the kind of split, grow, and then search or prune."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cache, partial
 from typing import NamedTuple
@@ -134,17 +134,20 @@ def _search_each_size(
     least = knapsack_to(depth).least_leaves
 
     @cache
-    def model_with(nodes: tuple[int, ...], tests: tuple[int, ...]) -> Model:
-        return _model_of(growth.part(nodes, tests), plan)
+    def model_and_written(
+        nodes: tuple[int, ...], tests: tuple[int, ...]
+    ) -> tuple[Model, Mapping[int, Written]]:
+        part = growth.part(nodes, tests)
+        return _model_of(part, plan), part.written
 
     models = {}
     for size in sorted(sizes, reverse=True):  # as a knapsack that is filled serves smaller sizes
         cap = max(size, least)
         choice = knapsack_to(min(cap - 1, depth)).best(cap)
-        models[size] = model_with(choice.nodes, choice.tests)
-    written = growth.part(choice.nodes, choice.tests).written
-    if give_up_idle_tests(models[min(sizes)].tree, written):
-        return _search_each_size(root, greedy, outline, sizes)
+        model, written = model_and_written(choice.nodes, choice.tests)
+        if give_up_idle_tests(model.tree, written):
+            return _search_each_size(root, greedy, outline, sizes)
+        models[size] = model
     return [models[size] for size in sizes]
 
 
