@@ -1,6 +1,5 @@
 """Cutting back a grown tree: a subtree goes if it would err no less than a leaf in its place."""
 
-from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +9,7 @@ from id3.gain import TIE
 from id3.model import Model
 from id3.predictor import predict
 from id3.support.arrays import Array
+from id3.support.statistics import wilson_limit
 from id3.training.validation import class_codes, refuse_strangers
 from id3.tree import LEAF, Tree
 
@@ -24,13 +24,6 @@ class Verdicts(NamedTuple):
     as_subtree: Array  # the errors of its children, themselves already pruned
     cut: Array  # it becomes a leaf
     kept: Array  # no node above it is cut
-
-
-def wilson_limit(rate: Array, rows: Array, quantile: float) -> Array:
-    """One end of Wilson's score interval round a rate that was seen in so many rows."""
-    z = NormalDist().inv_cdf(quantile)
-    spread = z * np.sqrt(rate * (1 - rate) / rows + z**2 / (4 * rows**2))
-    return (rate + z**2 / (2 * rows) + spread) / (1 + z**2 / rows)
 
 
 def expected_errors(rows: Array, errors: Array, confidence: float) -> Array:

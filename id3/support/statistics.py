@@ -1,0 +1,17 @@
+"""Confidence intervals for a proportion."""
+
+from statistics import NormalDist
+
+import numpy as np
+
+from id3.support.arrays import Array
+
+
+def wilson_limit(rate: Array, rows: Array, quantile: float) -> Array:
+    """Return one end of the Wilson score interval for a rate that was seen in `rows` rows.
+
+    The quantiles 0.025 and 0.975 give the lower and the upper end of the 95% interval.
+    """
+    z = NormalDist().inv_cdf(quantile)
+    spread = z * np.sqrt(rate * (1 - rate) / rows + z**2 / (4 * rows**2))
+    return (rate + z**2 / (2 * rows) + spread) / (1 + z**2 / rows)
