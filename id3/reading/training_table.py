@@ -51,9 +51,15 @@ class ColumnChoices(Settings):
     order: Sequence[str] = setting(
         (), text("COLUMN=a,b,c"), "The order of a column's values. Repeat it for more columns."
     )
-    weight: str | None = setting(None, _COLUMN, "The column of how many rows each row stands for.")
+    weight: str | None = setting(None, _COLUMN, "The column of row weights, such as a survey's.")
     group: str | None = setting(
         None, _COLUMN, "No attribute: rows that share its value stay in one fold, as a customer's."
+    )
+    count: str | None = setting(
+        None,
+        _COLUMN,
+        "The column that says how many identical rows each row stands for. If each class has its "
+        "own column of counts, name them all, as in Yes,No.",
     )
 
 
