@@ -8,6 +8,7 @@ import click
 import id3
 from id3.cli.learning import read_study
 from id3.cli.options import (
+    _class_names,
     command,
     digits_option,
     font_option,
@@ -32,6 +33,7 @@ from id3.support.safe_write import check_outputs, refuse_document_ending
 _FORMATS_OF = {
     **dict.fromkeys(["dialect", "plain", "segment", "proba"], ("sql",)),
     **dict.fromkeys(["max_depth", "max_leaves"], ("text", "mermaid")),
+    "class_names": ("text", "rules", "mermaid"),
 }
 _max_depth = click.option(
     "--max-depth", type=click.IntRange(0), metavar="N", help="Fold what is deeper."
@@ -49,6 +51,12 @@ _max_leaves = click.option(
 @click.argument("example", nargs=-1, metavar="[COL=VALUE]...")
 @click.option("-o", "--output", required=True, metavar="FILE", help=".svg, .png, .pdf or .dot")
 @picture_options
+@threshold_option
+@click.option(
+    "--segments/--no-segments",
+    default=None,
+    help="Show each leaf's segment number. By default, only a --plain picture shows it.",
+)
 @_max_depth
 @_max_leaves
 @font_option
@@ -60,6 +68,7 @@ def draw(model_path: str, example: tuple[str, ...], output: str, **options: obje
     Examples:
       id3 draw tree.json -o tree.svg
       id3 draw tree.json -o slide.png --plain --class-names 0=died,1=survived
+      id3 draw tree.json -o slide.png --plain --threshold 0.3
       id3 draw tree.json -o path.png Outlook=Sunny Humidity=High
     """
     check_outputs([output], [model_path])
@@ -82,6 +91,12 @@ def draw(model_path: str, example: tuple[str, ...], output: str, **options: obje
 @click.option("--proba", metavar="CLASS", help="In SQL, give this class's probability.")
 @threshold_option
 @positive_option
+@click.option(
+    "--class-names",
+    type=_class_names,
+    metavar="CLASS=NAME,...",
+    help="Rename the classes in text, rules or Mermaid, as in 0=died,1=survived.",
+)
 @click.option("-o", "--output", metavar="FILE", help="Write to a file.")
 @_max_depth
 @_max_leaves

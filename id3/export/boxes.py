@@ -4,10 +4,11 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 
-from id3.conditions import OneOf, condition_into
+from id3.conditions import NoneOf, OneOf, condition_into
 from id3.export.folding import Box
 from id3.export.labels import (
     INK,
@@ -39,6 +40,13 @@ _CLOSE_ENOUGH = 0.02  # for a rate in training to stand for the rate to expect
 _PATH, _FOLD, _BY_HAND = "#111111", "#F4F5F7", "#6F2DA8"
 
 
+class Cutoff(NamedTuple):
+    """The probability from which a leaf is labelled with one class."""
+
+    label: int
+    probability: float
+
+
 @dataclass
 class Painter:
     model: Model
@@ -49,9 +57,13 @@ class Painter:
     plain: bool = False
     positive: int | None = None  # the class whose rate the boxes give
     by_hand: Collection[int] = ()  # the nodes that are marked as a person's choice
+    cutoff: Cutoff | None = None  # if a threshold chose the leaves' classes
+    segments: bool | None = None  # whether to number the leaves; by default, in a plain picture
 
     def __post_init__(self) -> None:
         model = self.model
+        if self.segments is None:
+            self.segments = self.plain
         self._colours = dict(zip(self.names, map(class_colour, model.class_rank)))
         self._leaves = [box for box, _, _ in self.top.walk() if box.is_leaf]
         self._expected_of = cache(model.expected)
@@ -111,9 +123,13 @@ class Painter:
             captions.append(f"The darker a leaf, the higher the rate of {name} to expect")
         if self._gives_expected:
             captions.append("Rates are of the training rows. “Expect” is for new ones")
+        if self.cutoff:
+            name = self._class(model.schema.classes[self.cutoff.label])
+            least = f"{100 * self.cutoff.probability:g}%"
+            captions.append(f"A leaf predicts {name} if its probability is at least {least}")
         if model.class_weight is not None:
             captions.append("Class weights chose each leaf's class. The rows shown are unweighted")
-        elif any(_is_outvoted(model, box) for box in self._leaves):
+        elif not self.cutoff and any(_is_outvoted(model, box) for box in self._leaves):
             captions.append("A leaf of few rows leans toward the class of the box above it")
         if self.path:
             end = self.path[-1]
@@ -170,8 +186,10 @@ class Painter:
             cells.append(written([f"{rows} ({show_share(self._share_of_rows(box))})"], 12, faint))
         else:
             cells.append(written(self._tally(box), 10.5, faint))
-        numbers = _segments(model.tree.segment[box.nodes].tolist())
-        return [*cells, written(wrapped(numbers), 10.5, faint)]
+        if self.segments:
+            numbers = _segments(model.tree.segment[box.nodes].tolist())
+            cells.append(written(wrapped(numbers), 10.5, faint))
+        return cells
 
     def _shade(self, leaf: Box) -> str:
         if self.is_shaded:  # the square root keeps low rates apart
@@ -229,13 +247,18 @@ class Painter:
             return [f"{len(named + rest):,} more values"]
         if self._lists_all(box):
             return named + rest
-        if all(self._lists_all(sibling) for sibling in parent.children if sibling is not box):
+        siblings = [sibling for sibling in parent.children if sibling is not box]
+        if all(self._lists_all(each) and not self._takes_the_rest(each) for each in siblings):
             return [f"all {len(named):,} others", *rest]
         shown = named[: _VALUES_ON_AN_EDGE - 1]
         return [*shown, *rest, f"and {len(named) - len(shown):,} more"]
 
     def _lists_all(self, box: Box) -> bool:
         return not box.is_overflow and len(self._values(box)[0]) <= _VALUES_ON_AN_EDGE
+
+    def _takes_the_rest(self, box: Box) -> bool:
+        """Return whether a box's branch is "all others", which names no values."""
+        return any(isinstance(condition_into(self.model, node), NoneOf) for node in box.nodes)
 
     def _values(self, box: Box) -> tuple[list[str], list[str]]:
         """The values that a box's branches name, and the rest: blanks, ranges and "all others"."""

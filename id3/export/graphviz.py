@@ -1,26 +1,22 @@
 """The tree as a picture."""
 
-from collections.abc import Mapping, Sequence
 from typing import Any
 
-from id3.export.boxes import Painter
+from id3.export.boxes import Cutoff, Painter
+from id3.export.class_names import ClassNames, names_of_classes
 from id3.export.folding import SMALL_TREE, Box, fold_tree
 from id3.export.render import Picture, TooLargeForBitmap
-from id3.model import Fitted, Model, find_class, model_of
+from id3.model import Fitted, Model, model_of
 from id3.predictor import predict
 from id3.support import progress
-from id3.support.display import show
-from id3.support.errors import Cure, InputError, advice, quote_some
+from id3.support.errors import InputError
 from id3.support.safe_write import PathLike
-from id3.support.values import Value
 from id3.tables.frames import to_frame
 
 MAX_DEPTH, MAX_LEAVES = 7, 16
 MAX_LEAVES_AT_CHOSEN_DEPTH = 200
 _LONGEST_PATH = 150
 _LAYOUT = {"ordering": "out", "splines": "polyline", "nodesep": "0.18", "ranksep": "0.3"}
-
-ClassNames = Mapping[Any, str] | Sequence[str] | None
 
 
 @progress.shown("Drawing")
@@ -35,15 +31,47 @@ def export_graphviz(
     plain: bool = False,
     class_names: ClassNames = None,
     positive: Any = None,
+    threshold: float | None = None,
+    segments: bool | None = None,
 ) -> Picture:
-    """The tree as a graphviz object, which a notebook shows inline.
+    """Draw the tree as a graphviz object, which a notebook shows inline.
 
-    The path of `example`, a dict or a one-row table, is highlighted. What lies past `max_depth`,
-    or would make more than `max_leaves` boxes at the bottom, is folded. A `plain` picture has
-    shares and rates in place of counts and entropy. `class_names` is like {0: "died"}.
-    Leaves give the rate of the class `positive`, and are shaded by it.
+    Parameters
+    ----------
+    model : ID3Classifier
+        The fitted tree.
+    example : dict or one-row table, optional
+        An example whose path through the tree is highlighted.
+    max_depth : int, optional
+        Collapse the nodes that are deeper than this.
+    max_leaves : int, optional
+        Collapse the tree until it has at most this many boxes at the bottom.
+    font : str, optional
+        The name of the font.
+    digits : int, default 3
+        The number of decimal places for entropy and gain.
+    plain : bool, default False
+        Show rates and shares of rows in place of counts and entropy.
+    class_names : dict or list, optional
+        The names to show for the classes, such as ``{0: "died", 1: "survived"}``.
+    positive : class, optional
+        Show the rate of this class in each leaf, and shade the leaves by it.
+    threshold : float, optional
+        Label a leaf with the positive class if that class has at least this probability.
+        With two classes, the positive class is the rarer one by default.
+    segments : bool, optional
+        Whether each leaf shows its segment number. By default only a plain picture does.
+
+    Returns
+    -------
+    graphviz.Digraph
+        The picture. It needs no separate installation of Graphviz.
     """
     model = model_of(model)
+    cutoff = None
+    if threshold is not None:
+        cutoff = Cutoff(model.positive_label(positive), threshold)
+        model = model.at_threshold(threshold, positive)
     path = [] if example is None else _path_of(model, example)
     if max_depth is None and max_leaves is None and model.tree.n_leaves > SMALL_TREE:
         max_depth, max_leaves = MAX_DEPTH, MAX_LEAVES
@@ -52,7 +80,16 @@ def export_graphviz(
     top = fold_tree(model, max_depth, max_leaves, True, set(path[:_LONGEST_PATH]))
     label = None if positive is None else model.positive_label(positive)
     return picture_of(
-        model, top, font, class_names, path=path, digits=digits, plain=plain, positive=label
+        model,
+        top,
+        font,
+        class_names,
+        path=path,
+        digits=digits,
+        plain=plain,
+        positive=label,
+        cutoff=cutoff,
+        segments=segments,
     )
 
 
@@ -87,23 +124,6 @@ def picture_of(
     if painter.is_shaded:  # so that a page's dark mode can leave the shades alone
         picture.graph_attr["class"] = "shaded"
     return picture
-
-
-def names_of_classes(model: Model, asked: ClassNames) -> dict[Value, str]:
-    classes = model.schema.classes
-    names = {label: show(label) for label in classes}
-    if asked is None:
-        return names
-    if not isinstance(asked, Mapping):
-        if isinstance(asked, str) or len(asked) != len(classes):
-            cure = "{class_names} must be a dict, or a name for each of {}."
-            raise InputError(advice(cure, quote_some(classes)))
-        asked = dict(zip(classes, asked))
-    for label, name in asked.items():
-        names[classes[find_class(label, classes, Cure("class_names"))]] = show(name)
-    if len(set(names.values())) < len(names) or "" in names.values():
-        raise InputError(advice("{class_names} must leave each class with a name of its own."))
-    return names
 
 
 def _path_of(model: Model, example: Any) -> list[int]:

@@ -3,6 +3,7 @@
 import re
 
 from id3.conditions import condition_into
+from id3.export.class_names import ClassNames, with_class_names
 from id3.export.folding import Box, fold_tree
 from id3.export.labels import reads_leftwards
 from id3.model import Fitted, Model, model_of
@@ -26,10 +27,18 @@ _WORD_JOINER = "\u2060"  # which cannot be seen
 
 @progress.shown("Writing Mermaid")
 def export_mermaid(
-    model: Fitted, max_depth: int | None = None, max_leaves: int | None = MAX_LEAVES
+    model: Fitted,
+    max_depth: int | None = None,
+    max_leaves: int | None = MAX_LEAVES,
+    *,
+    class_names: ClassNames = None,
 ) -> str:
-    """The tree as a flowchart, folded until Mermaid will draw it unless `max_leaves` is None."""
-    model = model_of(model)
+    """Return the tree as a Mermaid flowchart.
+
+    A large tree is collapsed until Mermaid will draw it, unless `max_leaves` is None.
+    `class_names` renames the classes, as in ``{0: "died", 1: "survived"}``.
+    """
+    model = with_class_names(model_of(model), class_names)
     while True:
         top = fold_tree(model, max_depth, max_leaves)
         chart = _flowchart(model, top)

@@ -52,11 +52,22 @@ class Picture(graphviz.Digraph):
         return image.decode(encoding) if encoding else image
 
     def render(
-        self, filename: Any = None, directory: Any = None, *, format: str | None = None, **more: Any
+        self,
+        filename: Any = None,
+        directory: Any = None,
+        view: bool = False,
+        *,
+        format: str | None = None,
+        outfile: Any = None,
+        quiet_view: bool = False,
+        **_: Any,
     ) -> str:
+        """Save the picture and return its path. With `view`, also open it in a viewer."""
         stem = Path(directory or self.directory, filename or self.filename)
-        path = Path(more.get("outfile") or f"{stem}.{format or self.format}")
+        path = Path(outfile or f"{stem}.{format or self.format}")
         write_bytes(path, self.pipe(path.suffix[1:]))
+        if view or quiet_view:
+            graphviz.view(path, quiet=quiet_view)
         return str(path)
 
     def write(self, path: PathLike) -> None:

@@ -6,6 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from id3.conditions import branch_keys, condition_into, paths_from_the_bottom
+from id3.export.class_names import ClassNames, with_class_names
 from id3.export.folding import SMALL_TREE, Box, fold_tree
 from id3.model import Fitted, Model, model_of
 from id3.outline.parsing import written_name
@@ -24,9 +25,19 @@ _PrintedLine = tuple[int, bool, str, str]
 
 
 @progress.shown("Writing the tree")
-def export_text(model: Fitted, max_depth: int | None = None, max_leaves: int | None = None) -> str:
-    """The tree with a line for each branch. It is whole unless a limit folds it."""
-    model = model_of(model)
+def export_text(
+    model: Fitted,
+    max_depth: int | None = None,
+    max_leaves: int | None = None,
+    *,
+    class_names: ClassNames = None,
+) -> str:
+    """Return the tree as indented text, with a line for each branch.
+
+    The whole tree is written unless `max_depth` or `max_leaves` limits it. `class_names` renames
+    the classes, as in ``{0: "died", 1: "survived"}``.
+    """
+    model = with_class_names(model_of(model), class_names)
     if max_depth is None and max_leaves is None:
         return _indented(_whole(model))
     most_values = None if max_leaves is None else _VALUES_IN_A_FOLDED_TREE
@@ -134,13 +145,13 @@ def _each_once(keys: Iterable[Hashable], spell: Callable[[int], str]) -> np.ndar
 
 
 @progress.shown("Writing the rules")
-def export_rules(model: Fitted) -> str:
-    """A rule for each leaf, then what happens to rows that match none.
+def export_rules(model: Fitted, *, class_names: ClassNames = None) -> str:
+    """Return an IF-THEN rule for each leaf, and then the rules for rows that match none.
 
     Support is the training rows that meet a rule's conditions, and confidence the share of them
-    that have its class.
+    that have its class. `class_names` renames the classes, as in ``{0: "died", 1: "survived"}``.
     """
-    model = model_of(model)
+    model = with_class_names(model_of(model), class_names)
     rules, fallbacks = list_rules(model)
     return "\n".join(rules + (["", _FALLBACKS, *fallbacks] if fallbacks else [])) + "\n"
 

@@ -275,3 +275,53 @@ def test_a_value_with_a_comma_reads_as_one(cli, write):
     write("plan,y\n" + '"Pro, annual",p\nBasic,q\n' * 3)
     assert 'Basic, "Pro, annual"' in cli("fit", "table.csv", "-o", "m.json").out
     assert '"Pro, annual"' in svg_texts(id3.export_graphviz(id3.load("m.json")).pipe("svg"))
+
+
+def test_only_one_branch_of_a_split_is_labelled_others():
+    common = [f"v{i}" for i in range(9)]
+    rare = [f"rare {i}" for i in range(60)]
+    X = {"v": common * 12 + rare}
+    y = ["yes"] * 108 + ["no"] * 60
+    model = id3.ID3Classifier(max_leaf_nodes=8, categorical_features=["v"]).fit(X, y)
+    drawn = texts(model)
+    assert [text for text in drawn if "others" in text] == ["all others"]
+    assert {"v0", "and 4 more"} <= set(drawn)
+
+
+def test_segment_numbers_are_drawn_in_a_plain_picture_or_on_request(tennis):
+    assert "segment 1" not in texts(tennis)
+    assert "segment 1" in texts(tennis, segments=True)
+    assert "segment 1" in texts(tennis, plain=True)
+    assert "segment 1" not in texts(tennis, plain=True, segments=False)
+
+
+def test_a_threshold_labels_the_leaves_as_predict_does(cli):
+    id3.save(rates_model({"a": 5, "b": 80}), "m.json")
+    cli("draw", "m.json", "-o", "t.svg", "--plain", "--threshold", 0.3)
+    drawn = svg_texts(Path("t.svg").read_bytes())
+    for value, rate, label in ("a", "2.5% yes", "no"), ("b", "40% yes", "yes"):
+        predicted = cli("predict", "m.json", f"v={value}", "--threshold", 0.3).predictions()
+        assert [drawn[drawn.index(rate) - 1]] == predicted == [label]
+    assert "A leaf predicts yes if its probability is at least 30%" in drawn
+    assert "from 0 to 1" in cli("draw", "m.json", "-o", "t.svg", "--threshold", 30, status=2).err
+
+
+def test_view_opens_the_saved_picture(tennis, tmp_path, monkeypatch):
+    opened = []
+    monkeypatch.setattr("graphviz.view", lambda path, quiet: opened.append(path))
+    picture = id3.export_graphviz(tennis)
+    picture.render(directory=tmp_path)
+    assert opened == []
+    picture.view(directory=tmp_path)
+    assert [path.read_bytes()[:4] for path in opened] == [b"%PDF"]
+
+
+@pytest.mark.parametrize("form", ["text", "rules", "mermaid"])
+@pytest.mark.parametrize("weights", [None, {1: 5}, "balanced"])
+def test_class_names_change_only_the_names_in_a_text_export(form, weights, cli):
+    rates = {"a": 5, "b": 80}
+    id3.save(rates_model(rates, (0, 1), class_weight=weights), "m.json")
+    named_weights = {"lived": 5} if isinstance(weights, dict) else weights
+    named = rates_model(rates, ("died", "lived"), class_weight=named_weights)
+    renamed = cli("export", "m.json", "--format", form, "--class-names", "0=died,1=lived")
+    assert renamed.out == getattr(id3, f"export_{form}")(named)
