@@ -1,16 +1,15 @@
 """The working, as a teacher writes it on the board."""
 
 import math
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from functools import cache, partial
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 import numpy as np
 
-from id3.conditions import Interval
 from id3.gain import TIE, Impurity, error_rate, gini
 from id3.reports.candidates import MOST_BRANCHES, Branch, Candidate, Detail
 from id3.reports.document import Block, Formula, Fraction, Heading, Line, Squared, Table, Term
-from id3.reports.working import MOST_CANDIDATES, ByHand, NodeWork, Stop, Working, rare_values
+from id3.reports.privacy import Privacy
+from id3.reports.working import MOST_CANDIDATES, ByHand, NodeWork, Stop, Working
 from id3.splitting.chooser import Obstacle
 from id3.splitting.significance import ChiSquare
 from id3.support.arrays import Array
@@ -46,15 +45,17 @@ def write_up(working: Working, digits: int = 3) -> list[Block]:
 
 
 class Writer:
-    """A value that fewer than `least_rows` rows hold is not named, unless the tree tests it."""
+    """Writes the calculation of each node as headings, sentences, formulas and tables.
+
+    With `least_rows`, it leaves out details that could describe fewer rows (see privacy.py).
+    """
 
     def __init__(self, working: Working, digits: int, least_rows: float = 0) -> None:
         self.model, self.plan, self.digits = working.model, working.plan, digits
         self.options = working.plan.options
         self.by_ratio = working.plan.ranks_by_ratio
         self._measure = "gain ratio" if self.by_ratio else "gain"
-        self._is_private = least_rows > 1
-        self._rare = cache(partial(rare_values, working, least_rows))
+        self._privacy = Privacy(working, least_rows) if least_rows > 1 else None
         self._said: set[str] = set()
 
     def node(self, work: NodeWork, list_rows: bool = True) -> Iterator[Block]:
@@ -69,10 +70,9 @@ class Writer:
         if work.details or (work.decision and work.decision.offers):
             yield self._standings(work)
             yield from (Line([sentence]) for sentence in self._footnotes(work))
-        if work.by_hand and work.by_hand.branches and not _is_worked_below(work, work.by_hand):
+        if work.by_hand and work.by_hand.branches and not work.is_written_as_the_winner:
             yield from self._written_test(work, work.by_hand)
-        for attribute, detail in work.details.items():
-            yield from self._candidate(work, work.candidates[attribute], detail)
+        yield from self._candidates(work)
 
     def verdict_by_hand(self, by_hand: ByHand) -> str:
         """What was written at a node, and what the learner would have done."""
@@ -94,7 +94,7 @@ class Writer:
             return f"{written} {learner} would have made a leaf here."
         test = show(rival.column.name)
         if rival.threshold and rival.threshold.value < math.inf:
-            test += f" <= {rival.threshold}"
+            test += " at its best threshold" if self._privacy else f" <= {rival.threshold}"
         elif rival.column is by_hand.column:
             test = f"other branches of {test}"
         if by_hand.column and abs(rival.gain - by_hand.gain) < TIE:
@@ -118,19 +118,34 @@ class Writer:
         weights = list(self._weighted(counts).values())
         return impurity_formula(weights, self.plan.impurity, self.digits)
 
-    def _candidate(self, work: NodeWork, candidate: Candidate, detail: Detail) -> Iterator[Block]:
+    def _candidates(self, work: NodeWork) -> Iterator[Block]:
+        """Write the arithmetic of each candidate that may be shown, and name the others."""
+        withheld = []
+        for attribute, detail in work.details.items():
+            candidate = work.candidates[attribute]
+            branches = self._privacy.branches(work, candidate) if self._privacy else detail.branches
+            if branches is None:
+                withheld.append(candidate.column.name)
+            else:
+                yield from self._candidate(work, candidate, branches)
+        if withheld and self._privacy:
+            yield Heading("Not shown, for privacy", 2)
+            reason = f"a branch may hold fewer than {plural(self._privacy.least_rows, 'row')}"
+            yield Line([f"The calculation is left out where {reason}: {_some(withheld)}."], True)
+
+    def _candidate(
+        self, work: NodeWork, candidate: Candidate, branches: Sequence[Branch]
+    ) -> Iterator[Block]:
+        detail = work.details[candidate.attribute]
         yield Heading(f"Split on {show(candidate.column.name)}?", 2)
-        rare = self._rare(candidate.attribute)
         if detail.blanks:
             rows, value = detail.blanks
             moved = f"The commonest value here is {show(value)}, so it"
-            if value in rare or (self._is_private and candidate.threshold):
+            if self._privacy:
                 moved = "The commonest value here"
             yield Line([f"{moved} is given to {plural(rows, 'blank row')}."], True)
-        if detail.thresholds and not self._is_private:
+        if detail.thresholds and not self._privacy:
             yield Line([f"{self._thresholds(detail)} Taking {candidate.threshold}:"], True)
-        shown = [_without(rare, branch, detail.n_branches) for branch in detail.branches]
-        branches = list(filter(None, shown))
         hidden = detail.n_branches - len(branches)
         yield from self._arithmetic(work, branches, hidden, candidate.gain)
         yield from self._adjustments(candidate, branches, sum(self._weighted(work.counts).values()))
@@ -285,12 +300,21 @@ class Writer:
                 yield f"It ties with {_some(tied)}; the tie goes to the leftmost column."
         if not winner.gain:
             yield "It gains nothing yet, but the rows are mixed and a later split may gain."
-        rare = self._rare(winner.attribute)
-        if absent := [each for each in work.details[winner.attribute].absent if each not in rare]:
+        if absent := self._absent_values(work, winner):
             yield (
                 f"No rows here have {name} = {_some(absent, ' or ')}, so such an example stops "
                 f"here and gets this node's class, {show(work.label)}."
             )
+
+    def _absent_values(self, work: NodeWork, winner: Candidate) -> list[Value]:
+        """Return the values of the winning column that have no branch here and may be named."""
+        absent = work.details[winner.attribute].absent
+        if self._privacy is None:
+            return absent
+        if not self._privacy.is_in_the_tree(work, winner):
+            return []  # the list would show which values the node's rows do have
+        rare = self._privacy.rare_values(winner.attribute)
+        return [value for value in absent if value not in rare]
 
     def _search_verdict(self, name: str, winner: Candidate, decision: Decision) -> str:
         cost = next(each.cost for each in decision.offers if each.attribute == winner.attribute)
@@ -358,27 +382,6 @@ def _remark(candidate: Candidate, work: NodeWork, offers: Mapping[int, Offer]) -
     if offer := offers.get(candidate.attribute):
         return "" if offer.pays else "could be chance"
     return "tied, but further right" if candidate.is_tied and not offers else ""
-
-
-def _is_worked_below(work: NodeWork, by_hand: ByHand) -> bool:
-    """Whether the written test is its column's best, whose arithmetic is shown in any case."""
-    detail = work.details.get(work.winner.attribute) if work.winner else None
-    written = [each.counts for each in by_hand.branches]
-    return detail is not None and written == [each.counts for each in detail.branches]
-
-
-def _without(rare: Collection[Value], branch: Branch, n_branches: int) -> Branch | None:
-    """The branch with its rare values unnamed. One of many, for a rare value alone, is left out."""
-    condition = branch.condition
-    if isinstance(condition, Interval):
-        return branch
-    named = tuple(value for value in condition.values if value not in rare)
-    if len(named) == len(condition.values):
-        return branch
-    if not named and n_branches > 2:
-        return None
-    others = plural(len(condition.values) - len(named), "rare value")
-    return branch._replace(condition=condition._replace(values=(*named, f"({others})")))
 
 
 def _item(*terms: Term) -> Line:

@@ -8,7 +8,7 @@ import numpy as np
 
 from id3.builder import is_leaf
 from id3.columns.raw import LabelledRows
-from id3.conditions import OneOf, condition_into, conditions_to
+from id3.conditions import condition_into, conditions_to
 from id3.counting.memory import MemoryRows
 from id3.counting.nodes import Nodes
 from id3.gain import TIE
@@ -104,6 +104,15 @@ class NodeWork:
     @property
     def best(self) -> Candidate | None:
         return next((each for each in self.candidates if each.is_best), None)
+
+    @property
+    def is_written_as_the_winner(self) -> bool:
+        """Whether a test written by hand divides the rows as the best test of its column does."""
+        detail = self.details.get(self.winner.attribute) if self.winner else None
+        if detail is None or self.by_hand is None:
+            return False
+        written = [branch.counts for branch in self.by_hand.branches]
+        return written == [branch.counts for branch in detail.branches]
 
     def candidate_for(self, column: Column) -> Candidate | None:
         return next((each for each in self.candidates if each.column is column), None)
@@ -338,18 +347,3 @@ def _add_verdicts(works: list[NodeWork], fitted: Fit) -> None:
                 work.pruning = Pruned(
                     as_leaf, as_subtree, cut, fitted.grown.leaves_below.item(node)
                 )
-
-
-def rare_values(working: Working, least_rows: float, attribute: int) -> set[Value]:
-    """The values of a column that fewer rows hold, and that no branch of the tree names."""
-    dataset, tree = working.dataset, working.model.tree
-    if least_rows <= 1 or dataset.attributes.is_numeric[attribute]:
-        return set()
-    index = dataset.attributes.column[attribute]
-    values = dataset.schema.columns[index].values
-    rows = np.bincount(dataset.codes[attribute], None, len(values))
-    rare = {value for value, held in zip(values, rows.tolist()) if held < least_rows}
-    for child in (tree.feature[tree.parent[1:]] == index).nonzero()[0].tolist():
-        if isinstance(condition := condition_into(working.model, child + 1), OneOf):
-            rare.difference_update(condition.values)
-    return rare - {None}

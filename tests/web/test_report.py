@@ -194,6 +194,67 @@ def test_nothing_in_the_file_names_a_value_that_few_rows_hold(options, unnamed, 
     assert named <= tested and "email" in page
 
 
+def salaries():
+    """Generated staff. One person has an extreme salary, a rare job and the only late start."""
+    chance = random.Random(0)
+    lines = ["team,salary,job,started,site,weight,y"]
+    for row in range(300):
+        team = "ab"[row % 2]
+        salary = "" if row % 50 == 7 else chance.choice([30_000, 60_000, 90_000])
+        label = "yes" if team == "a" and row % 10 else "no"
+        site = chance.choice(["north", "south"])
+        lines.append(f"{team},{salary},clerk,2020-01-0{row % 7 + 1},{site},1.5,{label}")
+    lines.append("b,7777124,secret-job,2077-07-07,north,40.5,yes")
+    return "\n".join(lines) + "\n"
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        "--max-depth 1",
+        "--max-depth 1 --split binary",
+        "--max-depth 1 --missing common",
+        "--max-depth 1 --criterion gain_ratio --significance 0.05",
+        "--max-depth 1 --weight weight",
+        "--max-depth 2 --outline outline.txt",
+        "--max-leaves 2",
+        "--max-depth 2 --validation held.csv",
+    ],
+)
+def test_nothing_in_the_file_describes_one_person_by_an_untested_column(options, report, write):
+    write("team = a ->\nteam = b ->\n", "outline.txt")
+    write("".join(salaries().splitlines(True)[:100]), "held.csv")
+    ignored = [] if "--weight" in options else ["--ignore", "weight"]
+    page, _ = report(write(salaries()), "--numeric", "salary", *ignored, *options.split())
+    assert part(page, "used") == "team categories"
+    # The whole file is searched, with its embedded data, its attributes and its downloads.
+    page = html.unescape(page).replace("{-}", "-")
+    assert not re.findall(r"secret|\b[37],?\d{3},?\d{3}\b|20[3-7]\d-\d\d|\b[47]5000\b", page)
+    assert not re.findall(r"(?:values?\)?|missing\)): [\d.]+ yes;", page)
+
+
+def test_a_threshold_written_by_hand_does_not_give_away_the_best_one(report, write):
+    write("team = a ->\nteam = b\n  salary <= 100000 ->\n  salary > 100000 ->\n", "outline.txt")
+    options = "--numeric salary --ignore weight --max-depth 2 --outline outline.txt"
+    page, _ = report(write(salaries()), *options.split())
+    assert "> 100000: 1 yes" in words_of(page)
+    assert "3933562" not in page
+
+
+def test_a_small_node_does_not_list_the_other_cells_of_its_rows(report, write):
+    lines = ["kind,flag,colour,y", "odd,on,red,yes", "odd,off,blue,no"]
+    lines += ["usual,on,red,no", "usual,on,blue,no", "usual,off,red,no", "usual,off,blue,no"] * 20
+    page, _ = report(write("\n".join(lines) + "\n"), "--root", "kind")
+    assert "on: 1 yes" in words_of(page)
+    assert "red: 1 yes" not in page
+    assert "may hold fewer than 5 rows: colour." in words_of(page)
+
+
+def test_large_branches_of_an_untested_column_are_shown_without_the_threshold(report):
+    words = words_of(report(CHURN, "--max-depth", "1")[0])
+    assert re.search(r"lower values: \d+ no, \d+ yes;.*? higher values: \d+ no", words)
+
+
 def test_an_exercise_names_every_value(report):
     page, _ = report(TENNIS, "--max-depth", "1")
     assert "Cool: 3 Yes, 1 No" in words_of(page)
