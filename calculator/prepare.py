@@ -1,5 +1,7 @@
 """The part of the build that needs the browser's own Python: bytecode, the page and the example."""
 
+import base64
+import hashlib
 import json
 import py_compile
 import re
@@ -72,13 +74,15 @@ def compiled(name: str, data: bytes) -> Iterator[tuple[str, bytes]]:
 
 
 def page() -> str:
-    """What `id3 serve` shows, with a script that takes over from its send.js."""
+    """Return the page of `id3 serve`, with the site's send.js in place of the one that posts."""
     html = client.get("/").text
-    send = f"{static('send.js')}</script>"
+    to_server = static("send.js")
+    to_worker = (PROJECT / "calculator/site/send.js").read_text(encoding="utf-8")
     changes = {
         "script-src ": ALLOWED,
         "</header>": f"{PROGRESS}</header>",
-        send: f'{send}<script src="{{version}}/start.js"></script>',
+        f"<script>{to_server}": f'<script data-folder="{{version}}">{to_worker}',
+        policy_hash(to_server): policy_hash(to_worker),
         "</body>": f"{FOOTER}</body>",
     }
     for old, new in changes.items():
@@ -86,6 +90,11 @@ def page() -> str:
             raise ValueError(f"The calculator's page should hold this once: {old}")
         html = html.replace(old, new)
     return html
+
+
+def policy_hash(script: str) -> str:
+    """Return the hash by which the page's content security policy allows an inline script."""
+    return base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
 
 
 def example() -> dict[str, str]:

@@ -1,4 +1,4 @@
-// Replaces send.js: a request goes to Python in a worker, and not to a server.
+// Starts Python in a worker, and defines answerInBrowser, which passes the page's requests to it.
 {
   const TYPES = { js: "text/javascript", wasm: "application/wasm" }; // which a host may not know
   const PIXELS_PER_PIXEL = 1.5; // 144 to the inch, as the command draws
@@ -7,13 +7,12 @@
 
   const folder = new URL(".", document.currentScript.src);
   const loading = document.getElementById("loading");
-  const advise = (advice) => Object.assign(new Error(advice), { advice });
 
   let isAsked = false;
   let python = startPython(); // a promise of the worker
   python.then(useIdleTime, () => (python = null)); // the first request will try again
 
-  send = async (address, form) => {
+  globalThis.answerInBrowser = async (address, form) => {
     if (address === "results" && isExample(form)) return new Response(BUILT.example.answer);
     if (location.protocol === "file:") throw advise("This page needs a web server. In its folder, run: python -m http.server");
     isAsked = true;

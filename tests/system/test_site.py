@@ -53,9 +53,17 @@ class PlainHost(SimpleHTTPRequestHandler):
         pass
 
 
+class HostThatAddsNoSlash(PlainHost):
+    """Serves a folder's page at the folder's own address, with no redirect."""
+
+    def translate_path(self, path):
+        file = Path(super().translate_path(path))
+        return str(file / "index.html" if file.is_dir() else file)
+
+
 @contextmanager
-def hosting(folder):
-    with ThreadingHTTPServer(("127.0.0.1", 0), partial(PlainHost, directory=folder)) as server:
+def hosting(folder, handler=PlainHost):
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(handler, directory=folder)) as server:
         server.asked = []
         server.address = f"http://127.0.0.1:{server.server_port}/{SUBFOLDER}/"
         threading.Thread(target=server.serve_forever, daemon=True).start()
@@ -277,6 +285,35 @@ def test_the_example_needs_no_python_and_a_failure_is_told(new_tab, copy, tmp_pa
         assert "0.247" in new_tab.text("#results")
         follow_link(new_tab, table=RESTAURANT.read_text())
         assert "pyodide.asm.wasm could not be fetched" in new_tab.text("#results-messages")
+
+
+def test_it_works_without_the_final_slash(new_tab, copy, tmp_path):
+    with hosting(tmp_path, HostThatAddsNoSlash) as server:
+        link = urlencode({"table": RESTAURANT.read_text()})
+        visit(new_tab, f"{server.address.removesuffix('/')}#{link}")
+        assert "0.541" in new_tab.text("#gains")
+        assert {(method, status) for method, _, status in server.asked} == {("GET", 200)}
+
+
+@pytest.mark.parametrize("slash", ["/", ""])
+def test_the_table_is_not_sent_when_start_js_is_missing(slash, new_tab, copy, tmp_path):
+    next(copy.glob("*/start.js")).unlink()
+    with hosting(tmp_path, HostThatAddsNoSlash) as server:
+        visit(new_tab, server.address.removesuffix("/") + slash)
+        follow_link(new_tab, table=RESTAURANT.read_text())
+        assert "(start.js) could not be loaded" in new_tab.text("#results-messages")
+        # This skips the page's own handler, as a browser with scripts turned off would.
+        new_tab.run("document.getElementById('form').submit()")
+        follow_link(new_tab, table=TENNIS.read_text())
+    assert [method for method, _, _ in server.asked] == ["GET", "GET"]
+    assert server.asked[1][1].endswith("/start.js")
+
+
+def test_the_page_has_no_code_or_form_that_sends(site):
+    html = (site / "index.html").read_text("utf-8")
+    assert not re.search(r"fetch\(|XMLHttpRequest|sendBeacon|WebSocket|POST", html)
+    forms = re.findall("<form[^>]*>", html)
+    assert forms and all('method="dialog"' in form for form in forms)
 
 
 def test_it_works_offline_and_follows_a_new_build(new_tab, copy, tmp_path):

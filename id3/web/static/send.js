@@ -1,4 +1,4 @@
-// The one way from the calculator to Python. A site with no server replaces this function.
+// The one way from the calculator to Python. The static site is built without this file.
 "use strict";
 
 // Takes a relative address and a FormData, and gives a promise of a Response.
