@@ -4,6 +4,7 @@ No rule looks at the order of the rows, so a column may come as its values and t
 """
 
 import re
+import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
@@ -22,6 +23,8 @@ from id3.support.values import Value, is_missing_mark
 
 # A lone letter that is no usual answer, letters in pairs, as genes are written, or a unit.
 _CASE_MAY_MATTER = re.compile(r"[^\W\d_fmnty]|(?:([^\W\d_])\1[ /]?)+|m(?:[bgjvw]|hz|pa|wh)")
+# The accents of Latin, Greek and Cyrillic letters. Other scripts use such marks as vowels.
+_ACCENTS = re.compile("[\u0300-\u036f]")
 
 
 def type_column(name: str, raw: RawColumn, roles: Roles, hints: Hints) -> Noted:
@@ -50,7 +53,34 @@ def _identifier(name: str, raw: RawColumn, holds_numbers: bool) -> Reason | Mess
 
 
 def type_classes(name: str, raw: RawColumn, hints: Hints) -> Noted:
-    return (raw, []) if raw.verdict else _with_one_spelling(name, raw, hints, is_class=True)
+    """Return the class column with one spelling of each class, and notes about its spellings."""
+    if raw.verdict:
+        return raw, []
+    raw, notes = _with_one_spelling(name, raw, hints, is_class=True)
+    if hints.case != "keep":
+        notes += _accent_notes(name, raw)
+    return raw, notes
+
+
+def _accent_notes(name: str, raw: RawColumn) -> list[str]:
+    """Return a warning if two classes differ only by accents.
+
+    The classes are not merged, because an accent can change the meaning of a word.
+    """
+    if isinstance(raw.values, np.ndarray):
+        return []
+    labels = sorted(label for label in raw.compact().values if isinstance(label, str))
+    first_with_letters: dict[str, str] = {}
+    for label in labels:
+        letters = _ACCENTS.sub("", unicodedata.normalize("NFD", folded(label)))
+        first = first_with_letters.setdefault(letters, label)
+        if folded(first) != folded(label):
+            return [
+                f"The classes {quote(first)} and {quote(label)} in column {quote(name)} differ "
+                "only by an accent. They were kept as two classes. If they mean the same, spell "
+                "them the same way."
+            ]
+    return []
 
 
 def _with_one_spelling(name: str, raw: RawColumn, hints: Hints, is_class: bool = False) -> Noted:

@@ -12,7 +12,14 @@ from id3.columns.conventions import Hints, Readings, filled_texts, is_time, true
 from id3.columns.raw import CellError, RawColumn
 from id3.support.arrays import Array
 from id3.support.errors import advice, plural, quote
-from id3.support.spelling import parse_number, read_number, split_unit, unit_key
+from id3.support.spelling import (
+    ARABIC_DECIMAL_MARK,
+    ascii_digits,
+    parse_number,
+    read_number,
+    split_unit,
+    unit_key,
+)
 from id3.support.times import DAY, DURATION, FIRST_YEAR, ZONE_NAME, ZONES, parse_time
 from id3.support.values import MARKS, ORDERS, Notation, Value, is_number
 
@@ -24,7 +31,9 @@ _MOST_CODES = 100
 _GLANCE = 1000
 _DIGIT = re.compile(r"\d")
 _PADDED = re.compile(r"[-+]?[0-9]{1,15}(?:[.,][0-9]+)?")
-_OFFSET = re.compile(r":\d\d[.\d]* ?(?:[AP]M )?(?:UTC|GMT)?[-+]\d")
+_OFFSET = re.compile(
+    r":\d\d[.\d]* ?(?:[AP]M ?)?(?:UTC|GMT)? ?([-+])(\d\d?)(?::?(\d\d))?(?!\d)", re.IGNORECASE
+)
 _FULL_YEAR = re.compile(r"(?<![+\d])\d{4}(?<!0\d[03]0)")
 _YEAR_MAY_BE_FIRST = re.compile(r"^(1[3-9]|2\d)[-/.]\d\d[-/.]([0-2]\d|3[01])\b", re.MULTILINE)
 _NAMES_A_BIRTH = re.compile(r"birth|born|\bdob\b|geburt|naissance|nacim|nasc", re.IGNORECASE)
@@ -98,12 +107,12 @@ def _likely_ways(values: list[Value]) -> tuple[str, str] | None:
 
 
 def _is_figure(digits: str) -> bool:
-    return not digits.strip("+-.,' 0123456789eE")
+    return not digits.strip("+-.,' 0123456789eE" + ARABIC_DECIMAL_MARK)
 
 
 def _are_padded_numbers(name: str, raw: RawColumn) -> bool:
     """A leading zero marks a code, but not in an hour of 07, or in amounts of one width."""
-    texts = filled_texts(raw.values)
+    texts = [ascii_digits(text) for text in filled_texts(raw.values)]
     if not all(map(_PADDED.fullmatch, texts)) or not any(re.match(r"\D?0\d", t) for t in texts):
         return False
     if identifiers.names_a_code(name):
@@ -161,7 +170,9 @@ def _read_numbers(name: str, raw: RawColumn, is_insisted: bool, hints: Hints) ->
     fault = _fault_of_words(name, readings, is_insisted)
     fault = fault or _fault_of_units(name, raw, parts, unit, is_insisted)
     is_spoilt = bool(fault) or len(readings.against) == 2
-    is_plain = not is_spoilt and all(digits == t.strip() for t, (digits, _) in parts.items())
+    is_plain = not is_spoilt and all(
+        digits == ascii_digits(text.strip()) for text, (digits, _) in parts.items()
+    )
     if not (is_insisted or is_plain) and _are_labels(readings, units, is_spoilt):
         return raw, []
     if fault:
@@ -177,7 +188,9 @@ def _read_numbers(name: str, raw: RawColumn, is_insisted: bool, hints: Hints) ->
 
 def _digits_and_units(raw: RawColumn, is_insisted: bool) -> _DigitsAndUnits:
     texts = filled_texts(raw.values)
-    parts = {text: (text, "") if is_number(text) else split_unit(text) for text in texts}
+    parts = {
+        text: (ascii_digits(text), "") if is_number(text) else split_unit(text) for text in texts
+    }
     has_figures = true_numbers(raw.values) or any(_is_figure(d) for d, _ in parts.values())
     if is_insisted and not has_figures:
         return {text: split_unit(text, is_number=True) for text in texts}  # Room 12, Room 14
@@ -314,18 +327,23 @@ def _refuse_years_first(name: str, texts: list[str]) -> None:
 
 
 def _zone(name: str, texts: list[str]) -> str:
-    """The one zone that the cells name, or UTC if they have several."""
+    """Return the one zone or offset that the cells have, or UTC if they have several."""
     lines = "\n".join(texts)
-    zones = set(ZONE_NAME.findall(lines))
-    if _OFFSET.search(lines):
-        zones.add("UTC")
+    names = {"UTC" if zone == "Z" else zone for zone in ZONE_NAME.findall(lines)}
+    zones = names | {_zone_of_offset(*offset) for offset in set(_OFFSET.findall(lines))}
     if len(zones) <= 1:
         return min(zones, default="")
-    for zone in sorted(zones - set(ZONES)):
+    for zone in sorted(names - set(ZONES)):
         text = next(text for text in texts if zone in text)
         fault = f"column {quote(name)} has several time zones, and that of {quote(text)} is unclear"
         raise CellError(text, fault, ". Write it as an offset, such as +05:30.")
     return "UTC"
+
+
+def _zone_of_offset(sign: str, hours: str, minutes: str) -> str:
+    """Return the name of an offset's zone, such as "UTC+09:00"."""
+    offset = f"{int(hours):02}:{int(minutes or 0):02}"
+    return "UTC" if offset == "00:00" else f"UTC{sign}{offset}"
 
 
 def _with_century(

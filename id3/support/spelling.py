@@ -8,7 +8,10 @@ from collections.abc import Iterable
 MISSING_MARKS = frozenset({"", "?", "na", "n/a", "#n/a", "nan", "null", "-", "--", "–", "—", "."})
 
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b")) | dict.fromkeys(map(ord, "\xa0\u202f"), " ")
-_TO_ASCII = str.maketrans("０１２３４５６７８９．，＋－−’", "0123456789.,+--'")
+_OTHER_DIGIT = re.compile(r"(?![0-9])\d")
+# The signs that other scripts write in numbers. Marks of writing direction are removed.
+_SIGNS_TO_ASCII = str.maketrans("．，＋－−’\u066c\u066a", ".,+--''%", "\u200e\u200f\u061c")
+ARABIC_DECIMAL_MARK = "\u066b"  # Unlike a point or a comma, it never separates thousands.
 _TO_PYTHON = {".": str.maketrans("", "", ", '"), ",": str.maketrans(",", ".", ". '")}
 
 
@@ -29,7 +32,7 @@ _CURRENCY = (
 )
 _WITH_UNIT = re.compile(
     rf"(?P<sign>[-+]?)(?:(?P<currency>{_CURRENCY}) *|(?P<word>[^\W\d_]+\.?) )?"
-    r"(?P<digits>[-+]?[.,]?\d(?:[\d.,' ]*\d)?(?:[eE][-+]?\d+)?)(?:[.,]-)? ?"
+    r"(?P<digits>[-+]?[.,]?\d(?:[\d.,\u066b' ]*\d)?(?:[eE][-+]?\d+)?)(?:[.,]-)? ?"
     r"(?P<unit>[^-+\d\s.,:()](?:[^\d\s]|(?<=/)\d+|(?<=m)[23]| (?=\D)){0,40})?"
 )
 _SHORT_UNITS = {"second": "sec", "minute": "min", "hour": "hr", "year": "yr", "inche": "inch"}
@@ -75,9 +78,22 @@ class Matcher:
         return self._tidied.get(tidied) or self._folded.get(folded(tidied))
 
 
+def ascii_digits(text: str) -> str:
+    """Return the text with the digits of every script written as 0 to 9."""
+    if text.isascii():
+        return text
+    return _OTHER_DIGIT.sub(lambda digit: str(int(digit[0])), text)
+
+
+def _ascii_number(text: str) -> str:
+    """Return the text with its digits, signs and thousands separators written in ASCII."""
+    return ascii_digits(text).translate(_SIGNS_TO_ASCII)
+
+
 def parse_number(text: str, mark: str = ".") -> int | float | None:
     """The number that text spells, given the decimal mark. Whole numbers are exact."""
-    text = text if text.isascii() else text.translate(_TO_ASCII)
+    if not text.isascii():
+        text = _ascii_number(text).replace(ARABIC_DECIMAL_MARK, mark)
     if not _NUMBERS[mark].fullmatch(text):
         return None
     text = text.translate(_TO_PYTHON[mark])
@@ -90,7 +106,7 @@ def split_unit(text: str, is_number: bool = False) -> tuple[str, str]:
     A duration, as in '1 day, 12:00:00', is in days. 'Room 12' is a word, unlike 'pH 7.25',
     unless the cell is known to be a number.
     """
-    text = tidy_text(text) if text.isascii() else tidy_text(text).translate(_TO_ASCII)
+    text = tidy_text(text) if text.isascii() else _ascii_number(tidy_text(text))
     if span := _DURATION.fullmatch(text):
         days, hours, minutes, seconds = map(float, span.groups("0"))
         return f"{days + (hours * 3600 + minutes * 60 + seconds) / 86_400:.12f}", "days"

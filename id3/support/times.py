@@ -1,7 +1,10 @@
 """How dates and times are spelt in a cell. Exported Python holds a copy of this file."""
 
 import re
-from datetime import datetime, timezone
+from datetime import datetime, timedelta, timezone
+from itertools import product
+
+from id3.support.spelling import ascii_digits
 
 DAY = 86_400
 FIRST_YEAR = 1969  # of the hundred in which a year of two digits lies, as POSIX has it
@@ -11,6 +14,7 @@ ZONES |= {"EEST": 3, "HKT": 8, "SGT": 8, "JST": 9, "KST": 9, "AEST": 10, "AEDT":
 ZONES |= {"NZDT": 13, "EDT": -4, "EST": -5, "CDT": -5, "CST": -6, "MDT": -6, "MST": -7, "PDT": -7}
 ZONES |= {"PST": -8, "AKDT": -8, "AKST": -9, "HST": -10}
 ZONE_NAME = re.compile(r":\d\d(?:\.\d+)? ?(?i:[ap]m)? ?([A-Z]{2,3}T|UTC|Z)(?![-+\w])")
+_OFFSET_ZONE = re.compile(r"UTC([-+])(\d\d):(\d\d)")
 DURATION = re.compile(
     r"(?=.)(?:(-?\d{1,6}) days?,? ?\+?)?(?:(-?)(\d{1,6}):([0-5]\d)(?::([0-5]\d))?(\.\d+)?)?"
 )
@@ -46,6 +50,30 @@ _DATES = [
         _WEEKDAY + r"(?P<m>[a-z]+)\.?[- ](?:(?P<d>\d\d?)(?:st|nd|rd|th)?,?[- ])?(?P<y>\d{4})",
     )
 ]
+# Date patterns come from Weka's files, so a field accepts every spelling that it does in Java.
+# %k is an hour from 1 to 24, where 24 means 0, and %K is an hour from 0 to 11.
+_FIELD_SPELLINGS = {
+    "%b": ["%b", "%B"],
+    "%B": ["%B", "%b"],
+    "%a": ["%a", "%A"],
+    "%A": ["%A", "%a"],
+    "%k": ["%H", "24"],
+    "%K": ["%H"],
+    "%z": ["%z", "GMT%z"],
+}
+_POSSIBLE_ZONE_NAME = re.compile(r"[A-Z]{2,3}T|UTC")
+
+
+def seconds_ahead(zone: str) -> int:
+    """Return how far a zone such as "EST" or "UTC+09:00" is ahead of UTC.
+
+    A name that is not in ZONES raises KeyError.
+    """
+    if offset := _OFFSET_ZONE.fullmatch(zone):
+        sign, hours, minutes = offset.groups()
+        seconds = 3600 * int(hours) + 60 * int(minutes)
+        return -seconds if sign == "-" else seconds
+    return 3600 * ZONES[zone]
 
 
 def parse_time(text: str, order: str, first_year: int = FIRST_YEAR, zone: str = "") -> float | None:
@@ -53,6 +81,7 @@ def parse_time(text: str, order: str, first_year: int = FIRST_YEAR, zone: str = 
 
     A time of another zone is turned to `zone`. With none, offsets give UTC, and names are ignored.
     """
+    text = ascii_digits(text)
     try:
         is_iso = ISO.fullmatch(text)
         moment = datetime.fromisoformat(text) if is_iso else _moment(text, order, first_year)
@@ -62,23 +91,48 @@ def parse_time(text: str, order: str, first_year: int = FIRST_YEAR, zone: str = 
             written = "UTC"
         elif zone and (named := ZONE_NAME.search(text)):
             written = named[1]
-        hours_ahead = ZONES[zone] - ZONES[written] if zone and zone != written else 0
+        shift = seconds_ahead(zone) - seconds_ahead(written) if zone and zone != written else 0
     except (ValueError, KeyError, OverflowError):
         return None
-    return (moment - _EPOCH).total_seconds() + 3600 * hours_ahead
+    return (moment - _EPOCH).total_seconds() + shift
 
 
 def by_pattern(text: str, pattern: str) -> str | None:
-    """A date or time that fits a pattern for strptime, spelt so that no pattern is needed."""
-    try:
-        moment = datetime.strptime(text, pattern)
-    except (ValueError, re.error):
-        return None
+    """Rewrite a date or time so that it can be read without its strptime pattern.
+
+    Return None if the text does not fit the pattern.
+    """
+    if moment := _parse_by_pattern(text, pattern):
+        return _without_pattern(moment, pattern).removesuffix(" 00:00:00")
+    # strptime reads no zone names, so each possible name is tried as literal text.
+    for name in _POSSIBLE_ZONE_NAME.findall(text):
+        if moment := _parse_by_pattern(text, pattern.replace("%z", name)):
+            return f"{_without_pattern(moment, pattern)} {name}"
+    return None
+
+
+def _parse_by_pattern(text: str, pattern: str) -> datetime | None:
+    """Parse the text with each spelling of the pattern's fields, and return the first result."""
+    parts = re.split("(%.)", pattern)
+    fields = sorted(_FIELD_SPELLINGS.keys() & parts)
+    for spellings in product(*(_FIELD_SPELLINGS[field] for field in fields)):
+        chosen = dict(zip(fields, spellings))
+        try:
+            moment = datetime.strptime(text, "".join(chosen.get(part, part) for part in parts))
+        except (ValueError, re.error):
+            continue
+        if "%K" in fields and moment.hour < 12 and "pm" in text.lower():
+            return moment + timedelta(hours=12)
+        return moment
+    return None
+
+
+def _without_pattern(moment: datetime, pattern: str) -> str:
+    """Write the parts of a moment that the pattern has, in a form that parse_time reads."""
     if not re.search("%[yYmbBdj]", pattern):
-        return str(moment.time())
+        return str(moment.timetz())
     # The whole column has to settle a century. The weekday keeps a pattern from fitting again.
-    spelt = f"{moment:%a %d-%b-%y %H:%M:%S%z}" if "%y" in pattern else str(moment)
-    return spelt.removesuffix(" 00:00:00")
+    return f"{moment:%a %d-%b-%y %H:%M:%S%z}" if "%y" in pattern else str(moment)
 
 
 def parse_duration(text: str, minutes: bool = False) -> float | None:

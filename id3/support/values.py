@@ -13,6 +13,7 @@ from typing import Any
 from id3.support.spelling import (
     MISSING_MARKS,
     Matcher,
+    ascii_digits,
     number_pattern,
     parse_number,
     read_number,
@@ -79,7 +80,7 @@ def is_missing_mark(value: Value) -> bool:
 def is_number(value: Value) -> bool:
     """Whether a value is a number, or text that plainly spells one."""
     if isinstance(value, str):
-        return _NUMBER.fullmatch(value) is not None
+        return _NUMBER.fullmatch(ascii_digits(value)) is not None
     return value is not None and not isinstance(value, bool)
 
 
@@ -94,7 +95,9 @@ class Notation:
     time: str = ""
     dates: str = ""  # "dmy" or "mdy", if they could have been mistaken; or a file's own pattern
     first_year: int = FIRST_YEAR
-    zone: str = ""  # in which the times are stated, if training's cells had any
+    # The zone in which the times are stated, such as "EST" or "UTC+09:00", if training had one.
+    # A new time that names no zone is taken to be in this one.
+    zone: str = ""
     minutes: bool = False  # whether 5:30 is minutes and seconds, rather than hours and minutes
 
     @property
@@ -108,7 +111,7 @@ class Notation:
     def read_as(self, text: str, way: str) -> float | None:
         if not self.time:
             return read_number(text, way, self.unit)
-        text = text.strip()
+        text = ascii_digits(text.strip())
         if "%" in way and not ISO.fullmatch(text):
             if (spelt := by_pattern(text, way)) is None and DAY_OR_MONTH_FIRST.match(text):
                 return None
@@ -201,10 +204,17 @@ class CellReader:
 
     @cached_property
     def _spellings(self) -> dict[tuple[bool, Value], str]:
-        """Lets the 1 and True of a frame find the "1" and "TRUE" of a file."""
+        """Map numbers and booleans to the training values that spell them, such as "1" or "TRUE".
+
+        Each key is a pair: whether the cell is a boolean, and the cell.
+        """
         spellings: dict[tuple[bool, Value], str] = {}
-        for text in map(str, self.values):
+        texts = [str(value) for value in self.values if value is not None]
+        for text in texts:
             meaning = parse_number(text) if is_number(text) else _TRUTHS.get(text.lower())
             if meaning is not None:
                 spellings.setdefault((isinstance(meaning, bool), meaning), text)
+        # Many databases store TRUE and FALSE as 1 and 0.
+        if len(spellings) == len(texts) and all(is_boolean for is_boolean, _ in spellings):
+            spellings |= {(False, truth): text for (_, truth), text in spellings.items()}
         return spellings
