@@ -1,4 +1,4 @@
-"""What a fit says to expect on new rows, and what to try if that is not much."""
+"""The cross-validated accuracy of a fit, and warnings about the tree."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -17,7 +17,7 @@ from id3.tree import LEAF
 
 _SHARE_THAT_LEAVES_A_RARE_CLASS = 0.8
 _FEW_VALUES = 10  # more may be names, as of a few customers
-_ERRORS_OF_A_GIVEAWAY = 0.025  # as a share of always guessing's
+_ERRORS_OF_A_LEAK = 0.025  # as a share of the errors that always guessing makes
 
 
 @dataclass(frozen=True)
@@ -33,6 +33,8 @@ class Expectation:
     rivals: Sequence[str] = ()  # other columns that some fold's tree tests first
     settled: str | None = None
     notes: Sequence[str] = ()
+    is_overfitted: bool = False  # the warnings say so
+    has_enough_rows: bool = False  # False for a few dozen rows, whose figures say little
 
 
 def expect(
@@ -44,8 +46,13 @@ def expect(
     figures = figures or measure_study(study)
     held_out = figures.lead.evaluation
     rivals, settled = _rivals(study, model, figures.usual.evaluation.trials)
+    has_enough_rows = not study.is_an_exercise
+    has_splits = bool(model.tree.tested_columns)
+    is_overfitted = (
+        has_enough_rows and has_splits and _is_overfitted(model, figures.usual.evaluation)
+    )
     return Expectation(
-        warnings=list(_warnings(study, model, figures)),
+        warnings=list(_warnings(study, model, figures, is_overfitted)),
         lead=figures.lead,
         other=figures.other,
         by_ranking=is_judged_by_ranking(study, held_out),
@@ -54,6 +61,8 @@ def expect(
         rivals=rivals,
         settled=settled,
         notes=list(notes_on_folds(study, figures.usual.folds)),
+        is_overfitted=is_overfitted,
+        has_enough_rows=has_enough_rows,
     )
 
 
@@ -102,6 +111,13 @@ def _rivals(study: Study, model: Model, trials: Sequence[Trial]) -> tuple[list[s
 
 
 def notes_on_folds(study: Study, folds: Folds) -> Iterator[str]:
+    """Yield notes on how the rows were assigned to folds."""
+    if folds.identifier:
+        yield SafeNote(
+            f"The values of {quote(folds.identifier)} repeat, so it was used as the group in "
+            "cross-validation: rows with the same value were held out together. ",
+            advice("To group the rows by another column, use {group}."),
+        )
     if folds.copies:
         yield SafeNote(
             f"Found {plural(folds.copies, 'copy', 'copies')} of other rows. Each was held out "
@@ -113,7 +129,8 @@ def notes_on_folds(study: Study, folds: Folds) -> Iterator[str]:
         )
 
 
-def _warnings(study: Study, model: Model, figures: Figures) -> Iterator[str]:
+def _warnings(study: Study, model: Model, figures: Figures, is_overfitted: bool) -> Iterator[str]:
+    """Yield the warnings about a tree, the most serious first."""
     lead = figures.lead
     held_out = lead.evaluation
     if not model.tree.tested_columns:
@@ -123,35 +140,45 @@ def _warnings(study: Study, model: Model, figures: Figures) -> Iterator[str]:
         if held_out.accuracy < held_out.majority_accuracy:
             yield "This tree is right less often than always guessing, but so few rows say little."
         return
-    has_learned_noise = _has_learned_noise(model, figures.usual.evaluation)
-    if has_learned_noise:
+    if is_overfitted:
         yield advice(
-            "This tree has learned noise: its {} get {} of their own rows right, but only {} of "
-            "new ones. Use {max_leaf_nodes} for a small tree that holds, or {accurate}.",
+            "This tree is overfitted: its {} classify {} of the training rows correctly, but only "
+            "{} of held-out rows. Use {max_leaf_nodes} for a smaller tree, or {accurate}.",
             plural(model.tree.n_leaves, "leaf", "leaves"),
             show_share(own_accuracy(model), 1),
             show_share(held_out.accuracy, 1),
             max_leaf_nodes=max(8, 2 * len(model.schema.classes)),
             accurate=True,
         )
-    if _gives_the_class_away(model, held_out):
+    if _has_target_leakage(model, held_out):
         root = model.column_at(0)
-        warning = "{} gives the class away by itself. If it is known only afterwards, use {ignore}."
+        warning = (
+            "{} predicts the class almost perfectly by itself. If its value is known only after "
+            "the class is, use {ignore}."
+        )
         yield advice(warning, quote(root.name), ignore=root.name)
         if len(root.values) > _FEW_VALUES:
             yield advice("If new rows will have other values of it, use {group}.", group=root.name)
     if lead.column and _is_only_a_drift(figures):
         yield f"The classes' shares change, so even always guessing does worse {lead.meaning}."
     elif lead.column:
-        tested = (model.schema.names[index] for index in model.tree.tested_columns)
-        who = "it leans" if lead.column in tested else "some folds' trees lean"
-        worse = f"The tree does clearly worse {lead.meaning}, which {who} on."
-        yield advice("{} To learn what carries over, use {ignore}.", worse, ignore=lead.column)
-    elif not has_learned_noise and not _beats_guessing(held_out):
+        yield _warning_on_held_out_column(model, lead.column, lead.meaning)
+    elif not is_overfitted and not _beats_guessing(held_out):
         if not _ranks_well(held_out):
             yield "This tree does no better than guessing, as far as these rows can show."
         elif not is_judged_by_ranking(study, held_out):
             yield "This tree is not clearly more accurate than guessing, so use it to rank rows."
+
+
+def _warning_on_held_out_column(model: Model, name: str, meaning: str) -> str:
+    """Return the warning that the tree does worse on later dates, or new values, of a column."""
+    worse = f"The tree does clearly worse {meaning}."
+    if model.schema.columns[model.schema.names.index(name)].notation.time:
+        return advice(
+            "{} To learn rules that do not use the date, use {ignore}.", worse, ignore=name
+        )
+    suggestion = "{} If rows with the same value belong together, as a customer's do, use {group}."
+    return advice(suggestion, worse, group=name)
 
 
 def _is_only_a_drift(figures: Figures) -> bool:
@@ -169,7 +196,7 @@ def own_accuracy(model: Model) -> float:
     return float(counts.count[is_right].sum() / counts.rows[0])
 
 
-def _has_learned_noise(model: Model, held_out: Evaluation) -> bool:
+def _is_overfitted(model: Model, held_out: Evaluation) -> bool:
     """Whether it does clearly worse on held-out rows, and not just for want of more of them."""
     own = own_accuracy(model)
     if model.options.searches or own < max(held_out.interval[1], held_out.accuracy + 0.005):
@@ -193,7 +220,7 @@ def _right_if_stopped(trial: Trial, least_rows: int) -> float:
     return float(trial.weight @ (model.label[end[trial.answers.node]] == trial.truth))
 
 
-def _gives_the_class_away(model: Model, held_out: Evaluation) -> bool:
+def _has_target_leakage(model: Model, held_out: Evaluation) -> bool:
     """Whether the root's column alone leaves next to no errors, and that holds on new rows."""
     tree, counts = model.tree, model.tree.counts
     goes_on = tree.feature == tree.feature[0]
@@ -203,7 +230,7 @@ def _gives_the_class_away(model: Model, held_out: Evaluation) -> bool:
     left = share(errors[1:][goes_on[tree.parent[1:]] & ~goes_on[1:]].sum(), errors[0])
     held_out_left = (1 - held_out.accuracy) / (1 - held_out.majority_accuracy or 1)
     # A few more errors are slips in the column, if the rest of the tree cannot put them right.
-    most = _ERRORS_OF_A_GIVEAWAY if held_out_left < left / 2 else 2 * _ERRORS_OF_A_GIVEAWAY
+    most = _ERRORS_OF_A_LEAK if held_out_left < left / 2 else 2 * _ERRORS_OF_A_LEAK
     return bool(left <= most and held_out_left < 0.25)
 
 

@@ -1,8 +1,8 @@
-"""A table and its options, as every front end holds them: to train on, and to measure by."""
+"""A training table with its options, as every interface holds them, and its cross-validation."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import cache, cached_property, partial
+from functools import cache, cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -15,15 +15,13 @@ from id3.reading.source import ReadOptions, Source
 from id3.reports.evaluation import Evaluation, measure
 from id3.schema import Schema
 from id3.support import progress
-from id3.support.arrays import Array
 from id3.support.display import show_count
 from id3.support.errors import SafeNote, quote
-from id3.support.histograms import tally
 from id3.tables.dataset import Dataset, TrainingTable
-from id3.tables.weights import LINES_IN_AN_EXERCISE, NOT_COUNTS, fingerprints
+from id3.tables.weights import NOT_COUNTS
+from id3.training import dependence
 from id3.training.fitting import Fit, fit, learner
 from id3.training.validation import (
-    ALONE,
     Classifier,
     Folds,
     Trial,
@@ -33,12 +31,8 @@ from id3.training.validation import (
     models_of,
 )
 
-_MANY_VALUES = 25, 100  # between these, values are many if they outnumber the rows of each
-_SHARE_OF_A_COMMON_VALUE = 0.1
-_LEAST_BOND = 0.1
-_LEAST_LEANING = 0.02  # a date's share of the gain
-_BITS_BEYOND_CHANCE = 10  # that a test saves over all its rows
-_CLEAR_FALL = 0.02
+_CLEAR_FALL = 0.02  # a smaller fall in accuracy or AUC does not replace the usual figure
+_ON_NEW_ROWS = "on new rows"
 _SCALED = "The counts that are shown are scaled to what the table is worth: about {} rows."
 
 
@@ -80,7 +74,7 @@ class Study:
 
     @property
     def is_an_exercise(self) -> bool:
-        return len(self.dataset.label) <= LINES_IN_AN_EXERCISE
+        return len(self.dataset.label) <= dependence.ROWS_IN_AN_EXERCISE
 
     @cached_property
     def plain(self) -> Dataset:
@@ -100,18 +94,26 @@ def read_held_out(
 
 
 class Figure(NamedTuple):
-    """One cross-validation, and what it means."""
+    """The result of one cross-validation, and words that say which rows were held out."""
 
     evaluation: Evaluation
     folds: Folds
-    meaning: str  # as "on new rows"
+    meaning: str  # such as "on new rows"
     method: str = "by cross-validation"
-    column: str | None = None  # whose later dates or whole values were held out
+    column: str | None = None  # the attribute whose later dates or whole values were held out
+
+    @property
+    def title(self) -> str:
+        """The name of what was measured, such as "Cross-validated accuracy on new groups"."""
+        qualifier = "" if self.meaning == _ON_NEW_ROWS else f" {self.meaning}"
+        return f"Cross-validated accuracy{qualifier}"
 
 
 class Figures(NamedTuple):
+    """The figure to report first, and the usual figure too if that is clearly too optimistic."""
+
     lead: Figure
-    other: Figure | None = None  # the usual one, if that is clearly too hopeful
+    other: Figure | None = None
 
     @property
     def usual(self) -> Figure:
@@ -119,6 +121,7 @@ class Figures(NamedTuple):
 
 
 def measure_study(study: Study, n_folds: int | None = None) -> Figures:
+    """Cross-validate the tree that the study's options give."""
     learn = learner(study.options, study.validation)
     (figures,), _ = measure_each(study, lambda rows: [learn(rows)], n_folds)
     return figures
@@ -127,9 +130,11 @@ def measure_study(study: Study, n_folds: int | None = None) -> Figures:
 def measure_each(
     study: Study, learn: Callable[[Dataset], list[Classifier]], n_folds: int | None = None
 ) -> tuple[list[Figures], list[Figure]]:
-    """Cross-validate the trees of one fit, and again without the dates or values they lean on.
+    """Cross-validate the several trees that `learn` returns, such as one of each size.
 
-    So that they can be compared, it also gives them all on the folds that lead for the best one.
+    If a tree relies on a date, or on a column such as a customer ID, it is also tested on later
+    dates or on new values. Returns each tree's own figures, and then a figure for each tree on
+    one common set of folds, so that the trees can be compared.
     """
     plain = study.plain
     seed = study.options.random_state
@@ -140,25 +145,31 @@ def measure_each(
         return [Figure(measure(each, plain.schema.classes), folds, *words) for each in trials]
 
     @cache
-    def apart(attribute: int) -> list[Figure]:
+    def holding_out(attribute: int) -> list[Figure]:
+        """Return every tree's figure on later dates, or on new values, of one attribute."""
         name = plain.schema.columns[plain.attributes.column[attribute]].name
-        if _is_a_date(plain, attribute):
+        if dependence.is_date(plain, attribute):
             words = f"on later dates of {quote(name)}", "by learning from the earlier ones"
             return measured(deal_by_date(plain, attribute), *words, name)
         words = f"on new values of {quote(name)}", "by holding whole values out"
-        by_value = replace(plain, groups=_uncommon_values(plain, attribute))
+        by_value = replace(plain, groups=dependence.uncommon_values(plain.codes[attribute]))
         return measured(deal(by_value, n_folds, seed), *words, name)
 
-    folds = deal(plain, n_folds, seed)
-    usual = measured(folds, "on new rows" if plain.groups is None else "on new groups")
+    folds, meaning = _usual_folds(study, n_folds)
+    usual = measured(folds, meaning)
     if study.is_an_exercise:
         return list(map(Figures, usual)), usual
-    bond = cache(partial(_bond, _without_copies(plain) if folds.copies else plain))
+    distinct = dependence.without_duplicates(plain) if folds.copies else plain
+
+    @cache
+    def correlation(attribute: int) -> float:
+        return dependence.intraclass_correlation(distinct.codes[attribute], distinct.label)
 
     def leading(place: int) -> list[Figure]:
-        """Every tree's figure, on the folds that lead for this one."""
+        """Return every tree's figure on the folds that are reported first for one tree."""
         own = usual[place].evaluation
-        again = filter(None, map(apart, _leaned_on(plain, own.trials, bond)))
+        suspects = dependence.attributes_to_hold_out(plain, models_of(own.trials), correlation)
+        again = filter(None, map(holding_out, suspects))
         lower = [each for each in again if _is_clearly_lower(each[place].evaluation, own)]
         return min(lower, key=lambda each: each[place].evaluation.accuracy, default=usual)
 
@@ -168,78 +179,27 @@ def measure_each(
     return found, leading(int(best))
 
 
-def _leaned_on(
-    dataset: Dataset, trials: Sequence[Trial], bond: Callable[[int], float]
-) -> list[int]:
-    """The attributes to hold out: the date, and the column of many values, that matter most."""
-    models = models_of(trials)
-    column = dataset.attributes.column
-    gained = np.mean([model.importances for model in models], axis=0)[column]
-    tested = (-gained).argsort(kind="stable")[: np.count_nonzero(gained)].tolist()
-    dates = [each for each in tested if _is_a_date(dataset, each)]
-    bonded = [each for each in tested if each not in dates and bond(each) > _LEAST_BOND]
-    bonded.sort(key=lambda each: -round(bond(each), 1))
-    dates = [each for each in dates if _leaning(models, column[each]) > _LEAST_LEANING]
-    return dates[:1] + bonded[:1]
+def _usual_folds(study: Study, n_folds: int | None) -> tuple[Folds, str]:
+    """Return the folds, and words for what they test.
 
-
-def _leaning(models: Sequence[Model], column: int) -> float:
-    """A column's share of the gain, less the small gains that a full tree finds in any column."""
-    saved = np.concatenate([model.gain * model.weighted_counts.rows for model in models])
-    is_its = np.concatenate([model.tree.feature == column for model in models])
-    is_clear = saved > _BITS_BEYOND_CHANCE * models[0].schema.weight_of_a_row
-    return float(saved[is_its & is_clear].sum() / saved.sum())
-
-
-def _is_a_date(dataset: Dataset, attribute: int) -> bool:
-    """A date that many rows lack, such as that of a cancellation, does not say when a row is."""
-    column = dataset.schema.columns[dataset.attributes.column[attribute]]
-    is_blank = dataset.codes[attribute] == dataset.attributes.blank[attribute]
-    return column.notation.time in ("date", "datetime") and is_blank.mean() < 0.2
-
-
-def _uncommon_values(dataset: Dataset, attribute: int) -> Array:
-    """Each row's code, unless its value is so common that new rows will have it too."""
-    codes = dataset.codes[attribute].astype(np.intp)
-    is_common = np.bincount(codes) > _SHARE_OF_A_COMMON_VALUE * len(codes)
-    return np.where(is_common[codes], ALONE, codes)
-
-
-def _without_copies(dataset: Dataset) -> Dataset:
-    _, first = np.unique(fingerprints([dataset.label, *dataset.codes]), return_index=True)
-    return dataset.take(first)
-
-
-def _bond(dataset: Dataset, attribute: int) -> float:
-    """How far the rows of one of very many values share a class: from 0 to 1, as a customer's may.
-
-    It is how much likelier two are to agree than a row and one of the next value are, so a
-    measurement that is smoothly related to the class has none. Nor does what chance could give.
+    Unless the user gave groups, a left-out identifier column whose values repeat supplies them.
     """
-    many = np.clip(len(dataset.label) ** 0.5, *_MANY_VALUES)
-    if dataset.attributes.width[attribute] < many:
-        return 0.0
-    n_classes = dataset.attributes.n_classes
-    _, value, rows = np.unique(dataset.codes[attribute], return_inverse=True, return_counts=True)
-    repeats = (rows > 1) & (rows <= _SHARE_OF_A_COMMON_VALUE * len(value))
-    if repeats.sum() < many / 2 or rows[repeats].sum() < len(value) / 4:
-        return 0.0
-    keys, count = tally(value * np.int64(n_classes) + dataset.label, None, len(rows) * n_classes)
-    value = keys // n_classes
-    shares = count / rows[value]
-    within = np.bincount(value, shares * (count - 1))[repeats] / (rows[repeats] - 1)
-    _, here, there = np.intersect1d(keys + n_classes, keys, return_indices=True)
-    with_next = np.bincount(value[here], shares[here] * shares[there], len(rows))[repeats]
-    impurity = 1 - np.sum((np.bincount(dataset.label) / len(dataset.label)) ** 2)
-    surplus = within - with_next
-    is_clear = surplus.mean() > 2.5 * surplus.std() / len(surplus) ** 0.5
-    return float(surplus.mean() / impurity) if is_clear else 0.0
+    plain = study.plain
+    seed = study.options.random_state
+    if plain.groups is not None:
+        return deal(plain, n_folds, seed), "on new groups"
+    identifier = dependence.find_identifier(study.table, plain)
+    if identifier is None:
+        return deal(plain, n_folds, seed), _ON_NEW_ROWS
+    folds = deal(replace(plain, groups=identifier.groups), n_folds, seed)
+    return folds._replace(identifier=identifier.name), f"on new values of {quote(identifier.name)}"
 
 
 def _is_clearly_lower(apart: Evaluation, usual: Evaluation) -> bool:
-    """In accuracy or, which shows sooner with a rare class, in ranking.
+    """Return whether `apart` is clearly below `usual`, in accuracy or in AUC.
 
-    Were the column harmless, its rows would be as independent as the usual figure takes them to be.
+    With a rare class, the AUC falls sooner than the accuracy. The standard error treats the rows
+    as independent, which they would be if the held-out column were harmless.
     """
     if apart.accuracy > usual.accuracy:
         return False

@@ -84,6 +84,7 @@ def describe_gains(working: Working, digits: int) -> list[Block]:
 def fit_as_data(model: Model, expected: Expectation) -> dict[str, Any]:
     tree, schema = model.tree, model.schema
     held_out = expected.lead and expected.lead.evaluation
+    usual = expected.other or expected.lead
     return {
         "target": schema.target,
         "rows": tree.counts.rows.item(0),
@@ -99,6 +100,7 @@ def fit_as_data(model: Model, expected: Expectation) -> dict[str, Any]:
         "expected_auc": held_out and held_out.auc,
         "majority_accuracy": held_out and held_out.majority_accuracy,
         "held_out": expected.lead and expected.lead.column,
+        "grouped_by": usual and usual.folds.identifier,
         "shuffled_accuracy": expected.other and expected.other.evaluation.accuracy,
         "rivals": list(expected.rivals),
         "importances": columns_that_matter(model),
@@ -142,7 +144,7 @@ def _findings(model: Model, expected: Expectation) -> Iterator[str]:
     if lead := expected.lead:
         held_out = lead.evaluation
         yield (
-            f"Expect about {show_share(held_out.accuracy, 1)} right {lead.meaning}, {lead.method}. "
+            f"{lead.title}: {show_share(held_out.accuracy, 1)}. "
             f"Always guessing {show(held_out.commonest)} gets "
             f"{show_share(held_out.majority_accuracy, 1)}."
         )
@@ -194,9 +196,10 @@ def column_notes(schema: Schema, options: Options) -> Iterator[str]:
         if len(column.values) > _MANY_CATEGORIES and not options.searches:
             yield advice(
                 "{} has {} categories, which makes its gain high by chance. {accurate} allows for "
-                "that, and {ignore} leaves it out.",
+                "that. If it identifies something with several rows, such as a customer, use "
+                "{group}.",
                 column.name,
                 f"{len(column.values):,}",
                 accurate=True,
-                ignore=column.name,
+                group=column.name,
             )

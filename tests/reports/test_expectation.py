@@ -79,7 +79,9 @@ def test_customers_with_several_rows(as_numbers, fit, chance):
         fresh = found["model"].score(*sample(1000, 300))
     assert found["expected_accuracy"] == pytest.approx(fresh, abs=0.1)
     assert found["shuffled_accuracy"] > 0.8
-    assert "right on new values of 'customer'" in found["said"]
+    assert "Cross-validated accuracy on new values of 'customer'" in found["said"]
+    assert "--group customer" in found["said"]
+    assert "--ignore customer" not in found["said"]
     assert f"at random give {found['shuffled_accuracy']:.1%}" in found["said"]
 
 
@@ -87,11 +89,11 @@ def test_a_group_that_cannot_be_guessed(fit, chance):
     X, y = customers(chance, 150)
     habits, _ = noise(chance, 150, 8)
     X = X.join(habits.add_prefix("habit ").loc[np.arange(150).repeat(6)].reset_index(drop=True))
-    assert fit(X, y, "--ignore", "customer")["expected_accuracy"] > 0.75
+    assert fit(X.drop(columns="customer"), y)["expected_accuracy"] > 0.75
     found = fit(X, y, "--group", "customer")
     assert found["expected_accuracy"] == pytest.approx(0.5, abs=0.1)
     assert found["left_out"] == ["customer"]
-    assert "right on new groups" in found["said"]
+    assert "Cross-validated accuracy on new groups" in found["said"]
 
 
 @pytest.mark.parametrize("options", [[], pytest.param(["--accurate"], marks=pytest.mark.slow)])
@@ -101,7 +103,7 @@ def test_a_class_that_runs_for_days(options, fit, chance):
     fresh = found["model"].score(X[1200:], y[1200:])
     assert found["expected_accuracy"] == pytest.approx(fresh, abs=0.15)
     assert found["shuffled_accuracy"] > fresh + 0.2
-    assert "right on later dates of 'day'" in found["said"]
+    assert "Cross-validated accuracy on later dates of 'day'" in found["said"]
     assert "--ignore day" in found["said"]
     low, high = re.search(r"may be (\d+)% to (\d+)%", found["said"]).groups()
     assert int(low) < 100 * fresh < int(high)
@@ -148,15 +150,15 @@ def test_a_column_that_restates_the_class(options, fit, chance):
     dates = runs_of_days(chance, 100)[0].day
     for leak in np.where(y == "yes", "gone", "here"), dates.where(y == "yes"):
         said = fit(X.assign(after=leak), y, *options)["said"]
-        assert "'after' gives the class away" in said
+        assert "'after' predicts the class almost perfectly" in said
         assert "--ignore after" in said
     slipped = np.where(np.arange(300) < 5, "gone", np.where(y == "yes", "gone", "here"))
-    assert "gives the class away" in fit(X.assign(after=slipped), y, *options)["said"]
+    assert "predicts the class almost perfectly" in fit(X.assign(after=slipped), y, *options)["said"]
     cured = fit(X.assign(after=leak), y, *options, "--ignore", "after")
-    assert "away" not in cured["said"]
+    assert "perfectly" not in cured["said"]
     fresh = cured["model"].score(*noisy_rule(chance, 5000))
     assert cured["expected_accuracy"] == pytest.approx(fresh, abs=0.06)
-    assert "away" not in fit(X.assign(after=y)[:20], y[:20], *options)["said"]
+    assert "perfectly" not in fit(X.assign(after=y)[:20], y[:20], *options)["said"]
 
 
 def test_a_few_customers_are_named_as_groups(fit, chance):
@@ -164,14 +166,14 @@ def test_a_few_customers_are_named_as_groups(fit, chance):
     assert "other values of it, use --group customer" in fit(X, y)["said"]
 
 
-def test_the_textbook_tree_says_first_that_it_has_learned_noise(fit, chance):
+def test_the_textbook_tree_says_first_that_it_is_overfitted(fit, chance):
     X, y = noisy_rule(chance, 1000)
     fresh = noisy_rule(chance, 10_000)
     found, cured = fit(X, y), fit(X, y, "--max-leaves", 3)
     first = found["said"].partition("\nLearned")[2].splitlines()[1]
-    assert "has learned noise" in first
+    assert "is overfitted" in first
     assert "--max-leaves 8" in first
-    assert "noise" not in cured["said"]
+    assert "overfitted" not in cured["said"]
     assert cured["model"].score(*fresh) > found["model"].score(*fresh) + 0.05
     for each in found, cured:
         assert each["expected_accuracy"] == pytest.approx(each["model"].score(*fresh), abs=0.04)
@@ -179,7 +181,7 @@ def test_the_textbook_tree_says_first_that_it_has_learned_noise(fit, chance):
 
 @pytest.mark.parametrize("table", [TENNIS, DATASETS / "tic-tac-toe.csv"])
 def test_a_table_without_noise_gets_no_such_warning(table, cli):
-    assert "noise" not in cli("fit", table).out
+    assert "overfitted" not in cli("fit", table).out
 
 
 def test_a_rare_class_is_given_by_its_ranking(fit, chance):
