@@ -24,7 +24,6 @@ from id3.training.fitting import Fit, fit, learner
 from id3.training.validation import (
     Classifier,
     Folds,
-    Trial,
     cross_validate_each,
     deal,
     deal_by_date,

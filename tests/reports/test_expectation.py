@@ -153,7 +153,9 @@ def test_a_column_that_restates_the_class(options, fit, chance):
         assert "'after' predicts the class almost perfectly" in said
         assert "--ignore after" in said
     slipped = np.where(np.arange(300) < 5, "gone", np.where(y == "yes", "gone", "here"))
-    assert "predicts the class almost perfectly" in fit(X.assign(after=slipped), y, *options)["said"]
+    assert (
+        "predicts the class almost perfectly" in fit(X.assign(after=slipped), y, *options)["said"]
+    )
     cured = fit(X.assign(after=leak), y, *options, "--ignore", "after")
     assert "perfectly" not in cured["said"]
     fresh = cured["model"].score(*noisy_rule(chance, 5000))
