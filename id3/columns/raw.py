@@ -202,3 +202,4 @@ class LabelledRows(NamedTuple):
     frame: Frame
     labels: RawColumn
     weight: Array | None = None
+    weight_is_relative: bool = False  # even if every weight is whole, as a survey's may be
