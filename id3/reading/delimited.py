@@ -11,8 +11,8 @@ from importlib.util import find_spec
 from itertools import chain, dropwhile, islice
 from typing import cast
 
-from id3.reading.declared import open_orange
 from id3.reading.header import COMMENT, FileLine, find_layout
+from id3.reading.orange import open_orange
 from id3.reading.source import ReadOptions
 from id3.reading.table import TableFile
 from id3.reading.text import Text

@@ -6,7 +6,7 @@ from contextlib import closing
 from importlib.util import find_spec
 from itertools import islice
 
-from id3.reading.declared import ARFF_START, open_arff
+from id3.reading.arff import ARFF_START, open_arff
 from id3.reading.delimited import open_delimited
 from id3.reading.json_records import open_json
 from id3.reading.source import PARQUET, ZIP, ReadOptions, Source

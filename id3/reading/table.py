@@ -47,7 +47,7 @@ class TableFile:
     notes: list[str] = field(default_factory=list)
     # Reads everything at once, keeping the given columns as text; None if it cannot.
     read_quickly: Callable[[Collection[int]], list[RawColumn] | None] = lambda as_text: None
-    # The columns that the file itself gives each kind or role of declared.py.
+    # The columns that the file itself gives each kind or role of a Declaration.
     declared: defaultdict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
     unnamed: dict[str, str] = field(default_factory=dict)  # what to say of each
     uncalculated: dict[str, str] = field(default_factory=dict)  # a formula's cell in each

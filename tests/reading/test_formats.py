@@ -339,6 +339,19 @@ def test_declared_types_overrule_the_guesses_but_not_the_user(cli, write):
         ("ddMMyyyy", "03022020", "2020-02-03"),
         ("yyyyMMddHHmmZ", "202002030130+0100", "2020-02-03 01:30:00+01:00"),
         ("HHmm", "0130", "01:30:00"),
+        ("d MMM yyyy", "3 February 2020", "2020-02-03"),
+        ("EEEE d MMMM yyyy", "Mon 3 Feb 2020", "2020-02-03"),
+        ("EEE d MMMMM yyyy", "Monday 3 February 2020", "2020-02-03"),
+        ("MM.dd.yyyy kk:mm", "02.03.2020 13:30", "2020-02-03 13:30:00"),
+        ("MM.dd.yyyy kk:mm", "02.03.2020 24:30", "2020-02-03 00:30:00"),
+        ("MM.dd.yyyy K:mm a", "02.03.2020 0:30 PM", "2020-02-03 12:30:00"),
+        ("MM.dd.yyyy K:mm a", "02.03.2020 11:30 AM", "2020-02-03 11:30:00"),
+        ("MM.dd.yyyy HH:mm z", "02.03.2020 00:00 PST", "2020-02-03 00:00:00 PST"),
+        ("MM.dd.yyyy HH:mm Z", "02.03.2020 01:30 IST", "2020-02-03 01:30:00 IST"),
+        ("dd MMM yyyy HH:mm z", "03 OCT 2020 01:30 CET", "2020-10-03 01:30:00 CET"),
+        ("MM.dd.yyyy HH:mm z", "02.03.2020 01:30 GMT+09:00", "2020-02-03 01:30:00+09:00"),
+        ("HH:mm z", "01:30 +0100", "01:30:00+01:00"),
+        ("yyyy'%'MM''dd", "2020%02'03", "2020-02-03"),
     ],
 )
 def test_javas_date_patterns(pattern, cell, expected):
@@ -370,6 +383,64 @@ def test_the_last_of_oranges_several_classes_is_learned(write):
 def test_oranges_lists_need_no_flags_but_must_fit():
     assert cells("a\ty\nu v\tp q\n\t\nu\tp\nv\tq\n")[1:] == [["u", "p"], ["v", "q"]]
     assert len(cells("a\ty\nNew York\tfar away\n\nRome\tnear\n")) == 3
+
+
+def test_a_date_pattern_is_never_discarded():
+    with pytest.raises(id3.InputError, match=r"line 2.*the letter 'w'.*type to string"):
+        cells("@relation r\n@attribute d date yyyy-ww\n@data\n2020-05\n")
+
+
+def test_a_date_pattern_with_a_zone_applies_to_new_rows(cli, write):
+    head = '@relation r\n@attribute d date "MM.dd.yyyy kk:mm z"\n@attribute y {p,q}\n@data\n'
+    rows = '"01.05.2020 24:00 PST",p\n"03.05.2020 09:00 PST",q\n'
+    cli("fit", write(head + rows), "-o", "model.json")
+    for cell, expected in ("01.12.2020 24:10 EST", "p"), ("04.01.2020 10:00 PST", "q"):
+        assert cli("predict", "model.json", f"d={cell}").predictions() == [expected]
+
+
+@pytest.mark.parametrize("space", ["\xa0", "\u2009", "\u3000"], ids=ascii)
+def test_only_ascii_spaces_separate_values(space):
+    town = f"New{space}York"
+    arff = f"@relation r\n@attribute a{space}b {{{town},Rome}}\n@attribute y {{p,q}}\n@data\n"
+    orange = f"a{space}b\ty\n{town} Rome\tp q\n\tclass\n"
+    rows = f"{town}\tp\nRome\tq\n"
+    assert cells(arff + rows) == cells(orange + rows) == cells(f"a{space}b\ty\n" + rows)
+
+
+@pytest.mark.parametrize("name", ["c#_skill", "C#_skill", "m#1", "i#", "w#days", "Ti#2", "S#"])
+@pytest.mark.parametrize("delimiter", [",", "\t"])
+def test_ordinary_names_are_not_taken_for_oranges_marks(name, delimiter, write):
+    text = f"{name},b,y\nhigh,NA,p\nlow,v,q\n".replace(",", delimiter)
+    X, y = id3.read_table(write(text))
+    assert (X.to_dict("list"), y.name) == ({name: ["high", "low"], "b": ["NA", "v"]}, "y")
+
+
+def test_ordinary_rows_are_not_taken_for_oranges_roles():
+    assert len(cells("item,note\nheight,tall\nweight,\nage,old\n")) == 4
+
+
+@pytest.mark.parametrize(
+    "header", ["c#y\tm#who\ta", "Dc#y\tSm#who\tN#a", "cD#y\tDi#who\tC#a", "c#y\tmi#who\ta"]
+)
+def test_oranges_marks_come_in_any_order(header, write):
+    text = header + "\np\tAl\t1.5\nq\tBo\t2\n"
+    for path in write(text, "t.tab"), write(gzip.compress(text.encode()), "t.tab.gz"):
+        X, y = id3.read_table(path)
+        assert (X.to_dict("list"), y.name) == ({"a": [1.5, 2]}, "y")
+
+
+def test_oranges_missing_values():
+    rows = "".join(f"{mark}\t{mark}\tNA\n" for mark in ("NA", "nan", ".", "?", "~"))
+    read = cells("a\tb\ty\nu v\td\tEU NA\n\t\tclass\n" + rows)
+    assert read[1:] == [[None, None, "NA"]] * 5
+
+
+@pytest.mark.parametrize(
+    ("roles", "file"), [("m\tc", "t.tab"), ("meta\tclass", "t.tab"), ("meta\tclass", "t.txt")]
+)
+def test_every_column_may_have_a_role(roles, file, write):
+    X, y = id3.read_table(write(f"a\ty\nd\td\n{roles}\nu\tp\nv\tq\n", file), categorical="a")
+    assert (X["a"].tolist(), y.tolist()) == (["u", "v"], ["p", "q"])
 
 
 def test_a_very_long_whole_number_in_json_is_text():
