@@ -1,4 +1,8 @@
-"""Telling the columns that name the rows from those that describe them, or are their classes."""
+"""Recognising columns that a tree cannot learn from, or cannot use as its classes.
+
+An identifier, such as a row number or a surname, names a row and does not describe it. Each rule
+below is one function. No rule looks at the order of the rows.
+"""
 
 import re
 
@@ -12,31 +16,49 @@ from id3.support.errors import Message, advice, quote
 from id3.support.spelling import parse_number, split_unit
 from id3.support.values import LARGEST_EXACT, Value
 
-_FEW_VALUES = 5  # the least that can show a lack of repeats
-_MANY_VALUES = 20
-_MANY_ROWS = 100
-_FEW_ROWS_EACH = 4
+_FEWEST_VALUES_TO_JUDGE = 4
+_FEWEST_UNIQUE_VALUES = 5  # Fewer values than this are often all different by chance.
+_MOST_USUAL_CATEGORIES = 20  # Most categorical columns have no more values than this.
+_MOST_THIN_CATEGORIES = 50  # Up to this many values are kept even if each has few rows.
+_ROWS_TO_LEARN_A_VALUE = 4  # With fewer rows for each value, a tree only memorises them.
+_FEWEST_SERIAL_NUMBERS = 20  # So many close measurements would have had about ten repeats.
+_FEWEST_SAMPLED_SERIAL_NUMBERS = 100
 _MOST_NUMBERED_CLASSES = 100  # unless they are numbered without a gap
+_FEWEST_ROWS_TO_JUDGE_CLASSES = 30  # In a shorter table, each row may have its own class.
 
-# These are matched against a name's words, in lower case and parted by spaces.
+# These patterns match a name's words, in lower case and separated by spaces.
 _MEASURE = (
     r"\b(age|date|year|yr|month|hour|minute|second|days|weeks|time|timestamp|duration|tenure|temp"
     r"|temperature|height|weight|length|width|depth|size|distance|speed|price|cost|amount|income"
     r"|pay|salary|balance|score|mark|point|count|total|quantity|percent|rate|dose|experience"
     r"|number of|alter|edad|idade|âge|年龄)s?\b"
 )
+# Endings such as "no" and "id" also occur in votes_no and sales_madrid. So they mark an identifier
+# only after one of these things that are given numbers.
+_NUMBERED_GROUP = r"(store|shop|branch|account|dept|department|product|item|vendor)"
+_NUMBERED_RECORD = (
+    r"(row|record|instance|example|sample|case|obs|observation|customer|client|user|patient"
+    r"|student|employee|member|account|invoice|order|ticket|serial)"
+)
+_NUMBERED_THING = (
+    rf"({_NUMBERED_GROUP}|{_NUMBERED_RECORD}|passenger|person|subject|participant|respondent|cust"
+    r"|emp|loan|policy|claim|contract|transaction|booking|receipt|application|registration|session"
+    r"|device|movie|card|passport|phone|mobile|reference|ref|roll|id|sl|sr|s)"
+)
+_NUMBER_WORD = r"(no|nr|nbr|num|number|#)"
 _CODE = (
-    rf"(?!.*{_MEASURE} (to|by|per) )"  # income by zip is no code, but ship to zip is
-    r"(.* )?(id|\w{4,}(?<![abcou])id|(?<!of )code|cd|(zip|post|postal|pin|bar)code"
+    rf"(?!.*{_MEASURE} (to|by|per) )"  # "income by zip" is not a code, but "ship to zip" is.
+    rf"(.* )?({_NUMBERED_THING}?id|(?<!of )code|cd|(zip|post|postal|pin|bar)code"
     r"|zip5?|plz|cep|fips|naics|postleitzahl|sku|邮编)|code postal|(id|c[oó]digo) (?!count$).*"
-    r"|(store|shop|branch|account|dept|department|product|item|vendor) (no|nr|nbr|num|number)"
+    rf"|{_NUMBERED_GROUP} {_NUMBER_WORD}"
 )
 _ROW = (
-    r".+ (num|number)|(.* )?(uu?id|guid|key|no|nr|nummer|serial|n[uú]mero|ref|#|№|номер|\w*[编序]号"
-    r"|name|nome?|nombre|имя|姓名)"
-    r"|index|idx|unnamed \d+|rid|sno|row|record|instance|example|sample|case|obs|observation"
-    r"|customer|client|user|patient|student|employee|member|account|invoice|order|ticket"
+    rf"{_NUMBERED_RECORD}|(.* )?{_NUMBERED_THING} ({_NUMBER_WORD}|key|ref)"
+    r"|(.* )?(uu?id|guid|nummer|номер|\w*[编序]号|name|nome?|nombre|имя|姓名)"
+    r"|index|idx|unnamed \d+|rid|sno|no|nr|n[uú]mero|key|ref|#|№"
 )
+# Text cannot be a measurement, so for a text column these endings are enough.
+_REFERENCE = rf".* ({_NUMBER_WORD}|key|ref|serial)"
 _PERSON_OR_REMARK = (
     r"(.* )?((sur|fore|nick|(first|last|given|family|full|middle|maiden) ?)name|(vor|nach)name"
     r"|apellidos?|sobrenome|cognome|pr[eé]nom|фамилия|e ?mail( address)?"
@@ -47,94 +69,138 @@ _CLASS = r"(.* )?(class|label|target|y|category|type|group|cluster|status)"
 
 
 def judge(name: str, raw: RawColumn, holds_numbers: bool) -> Reason | Message | None:
-    """Why a column is an identifier; None if it is not; or the question, if that cannot be told."""
-    if raw.n_rows < 4 or len(raw.values) < 4:
+    """Return why a column is an identifier, or None if it is not one.
+
+    If its values cannot settle this, return the question to ask the user.
+    """
+    if min(raw.n_rows, len(raw.values)) < _FEWEST_VALUES_TO_JUDGE:
         return None
     if holds_numbers:
         return _judge_numbers(name, raw)
     return _judge_text(name, raw) or (Reason.UNIQUE if _are_rare_proper_nouns(raw) else None)
 
 
+# What a column's name says
+
+
 def names_a_measure(name: str) -> bool:
+    """Return whether the name has a word for a quantity, such as "age" or "price"."""
     return bool(re.search(_MEASURE, _words_of(name)))
 
 
 def names_a_code(name: str) -> bool:
-    """Whether whole numbers under this name are labels, whose order means nothing."""
+    """Return whether the name is that of a code, such as "zip", whose order means nothing."""
     return bool(re.fullmatch(_CODE, _words_of(name)))
 
 
 def names_a_row(name: str) -> bool:
+    """Return whether the name is that of a code or of a record, such as "invoice no"."""
     return bool(re.fullmatch(f"{_CODE}|{_ROW}", _words_of(name)))
 
 
 def _words_of(name: str) -> str:
-    """PassengerId as "passenger id"."""
-    return " ".join(re.findall(r"[^\W_]+|[#№]", re.sub("(?<=[a-z])(?=[A-Z])", " ", name))).lower()
+    """Return the words of a name in lower case, so that PassengerId gives "passenger id"."""
+    spaced = re.sub("(?<=[a-z])(?=[A-Z])", " ", name)
+    return " ".join(re.findall(r"[^\W_]+|[#№]", spaced)).lower()
+
+
+# How often a column's values repeat
+
+
+def _hardly_repeat(n_values: int, raw: RawColumn) -> bool:
+    """Return whether the values number over half of the rows, and 70% of those not missing."""
+    is_enough_to_judge = n_values >= _FEWEST_VALUES_TO_JUDGE
+    return is_enough_to_judge and n_values > max(raw.n_rows / 2, 0.7 * raw.n_filled)
+
+
+def _have_few_rows_each(n_values: int, raw: RawColumn) -> bool:
+    """Return whether there are over 50 values, with fewer than four rows for each."""
+    return n_values > max(raw.n_rows / _ROWS_TO_LEARN_A_VALUE, _MOST_THIN_CATEGORIES)
+
+
+# Columns of text
 
 
 def _judge_text(name: str, raw: RawColumn) -> Reason | None:
+    """Return why a text column is an identifier or free text, or None if it is neither."""
     values = set(raw.values) - {None}
-    distinct = len(values)
-    if distinct <= min(raw.n_rows / 2, _MANY_VALUES):
+    if len(values) <= min(raw.n_rows / 2, _MOST_USUAL_CATEGORIES):
         return None
-    filled = raw.n_filled
-    is_mostly_blank = filled < raw.n_rows / 2  # as cabins are, where to have one says something
-    too_many = min(max(filled * 0.8, _FEW_VALUES), max(filled, _MANY_ROWS) // 2 + 1)
-    if distinct >= too_many and not is_mostly_blank:
+    if _are_mostly_different(len(values), raw):
         return Reason.UNIQUE
-    if (_are_thin(distinct, raw) or _hardly_repeat(distinct, raw)) and names_a_row(name):
+    if _is_named_as_identifier(name, len(values), raw):
         return Reason.NAME
-    # Surnames and stock remarks repeat in a long table, but they still describe no row.
-    if distinct > _FEW_VALUES and re.fullmatch(_PERSON_OR_REMARK, _words_of(name)):
-        return Reason.NAME
-    phrases = sum(str(value).count(" ") > 1 for value in values)
-    is_free_text = distinct > max(filled / 10, _MANY_VALUES) and phrases > distinct / 2
-    return Reason.UNIQUE if is_free_text else None
+    return Reason.UNIQUE if _is_free_text(values, raw) else None
+
+
+def _are_mostly_different(n_values: int, raw: RawColumn) -> bool:
+    """Return whether 80% of the cells differ, or over half of them if there are many values.
+
+    A column that is mostly missing never counts, because to have a value there says something.
+    """
+    if n_values < _FEWEST_UNIQUE_VALUES or raw.n_filled < raw.n_rows / 2:
+        return False
+    return n_values >= 0.8 * raw.n_filled or n_values > max(raw.n_filled / 2, _MOST_THIN_CATEGORIES)
+
+
+def _is_named_as_identifier(name: str, n_values: int, raw: RawColumn) -> bool:
+    """Return whether a text column has an identifier's name, and values that seldom repeat.
+
+    People's names and remarks count however often they repeat, as they do in a long table.
+    """
+    words = _words_of(name)
+    if n_values > _FEWEST_UNIQUE_VALUES and re.fullmatch(_PERSON_OR_REMARK, words):
+        return True
+    seldom_repeat = _hardly_repeat(n_values, raw) or _have_few_rows_each(n_values, raw)
+    return seldom_repeat and (names_a_row(name) or bool(re.fullmatch(_REFERENCE, words)))
+
+
+def _is_free_text(values: set[Value], raw: RawColumn) -> bool:
+    """Return whether most values have three words or more, with under ten rows for each value."""
+    n_phrases = sum(str(value).count(" ") >= 2 for value in values)
+    are_many = len(values) > max(raw.n_filled / 10, _MOST_USUAL_CATEGORIES)
+    return are_many and n_phrases > len(values) / 2
 
 
 def _are_rare_proper_nouns(raw: RawColumn) -> bool:
-    """As surnames are, whatever their column is called."""
-    if len(raw.values) <= max(raw.n_rows / _FEW_ROWS_EACH, _MANY_VALUES):
+    """Return whether nearly all values are capitalised words, with under four rows for each.
+
+    This finds surnames, whatever their column is called.
+    """
+    if len(raw.values) <= max(raw.n_rows / _ROWS_TO_LEARN_A_VALUE, _MOST_USUAL_CATEGORIES):
         return False
-    nouns = sum(str(v).istitle() and str(v)[1:3].isalpha() for v in raw.values)
-    return nouns > 0.9 * len(raw.values)
+    n_nouns = sum(text.istitle() and text[1:3].isalpha() for text in map(str, raw.values))
+    return n_nouns > 0.9 * len(raw.values)
+
+
+# Columns of numbers
 
 
 def _judge_numbers(name: str, raw: RawColumn) -> Reason | Message | None:
-    # A glance is enough for most measurements.
-    if len(raw.values) <= raw.n_rows / _FEW_ROWS_EACH or _has_fractions(raw.values[:20]):
+    """Return why a numeric column is an identifier, or a question for the user, or None."""
+    if not _could_be_identifiers(name, raw):
         return None
     numbers = np.asarray(raw.values, float)
-    span = np.fmax.reduce(numbers) - np.fmin.reduce(numbers) + 1
-    if not (names_a_row(name) or 0.9 * raw.n_filled <= span <= 10 * raw.n_rows):
-        return None
     numbers = np.unique(numbers[~np.isnan(numbers)])
-    if not np.isfinite(span) or numbers[0] < 0 or _has_fractions(numbers):
+    if _has_fractions(numbers):
         return None
-    distinct = len(numbers if numbers[-1] < LARGEST_EXACT else set(raw.listed().values) - {None})
-    hardly_repeat = _hardly_repeat(distinct, raw)
-    if (hardly_repeat and names_a_row(name)) or (_are_thin(distinct, raw) and names_a_code(name)):
+    are_exact = numbers[-1] < LARGEST_EXACT  # Larger whole numbers can share one float.
+    n_values = len(numbers if are_exact else set(raw.listed().values) - {None})
+
+    hardly_repeat = _hardly_repeat(n_values, raw)
+    if hardly_repeat and names_a_row(name):
         return Reason.NAME
-    if not hardly_repeat or distinct < max(raw.n_filled * 0.92, _FEW_VALUES):
+    if _have_few_rows_each(n_values, raw) and names_a_code(name):
+        return Reason.NAME
+    are_unique = hardly_repeat and len(numbers) >= max(0.92 * raw.n_filled, _FEWEST_UNIQUE_VALUES)
+    if not are_unique or names_a_measure(name) or _are_a_scale(numbers):
         return None
-    return None if names_a_measure(name) else _judge_spacing(name, numbers, raw)
 
-
-def _judge_spacing(name: str, numbers: Array, raw: RawColumn) -> Reason | Message | None:
-    """Whole numbers that hardly repeat are serial if measurements so close would have repeated."""
-    distinct = len(numbers)
-    steps = np.diff(numbers)
-    if distinct < _FEW_VALUES or (steps[0] > 1 and not np.ptp(steps)):
-        return None  # a scale, such as 10, 20, 30
-    spread = (np.ptp(numbers) + 1) / distinct * raw.sampled  # 1 if none is skipped
-    if spread > 2:  # only a long table can show that these are a sample of a numbered one
-        is_sample = spread <= 10 and numbers[0] <= numbers[-1] / 10 and distinct == raw.n_filled
-        return Reason.SERIAL if is_sample and distinct >= _MANY_ROWS else None
-    counts_from_one = numbers[0] <= 1 and (spread <= 1 or distinct >= 10)
-    if counts_from_one or distinct / spread >= _MANY_VALUES:
+    # The share of the whole numbers from the lowest to the highest that the column holds.
+    density = len(numbers) / raw.sampled / (np.ptp(numbers) + 1)
+    if _are_serial(numbers, density) or _are_sampled_serial_numbers(numbers, density, raw):
         return Reason.SERIAL
-    if distinct == _FEW_VALUES or (spread > 1.5 and distinct < _MANY_VALUES):
+    if density < 2 / 3 or len(numbers) == _FEWEST_UNIQUE_VALUES:
         return None
     question = (
         "Column {} holds close whole numbers that do not repeat. Use {numeric} if they measure "
@@ -143,52 +209,91 @@ def _judge_spacing(name: str, numbers: Array, raw: RawColumn) -> Reason | Messag
     return advice(question, quote(name), numeric=name, ignore=name)
 
 
-def _hardly_repeat(distinct: int, raw: RawColumn) -> bool:
-    return distinct > max(raw.n_rows / 2, raw.n_filled * 0.7, 3)
+def _could_be_identifiers(name: str, raw: RawColumn) -> bool:
+    """Return False for most measurements, without the cost of sorting them.
+
+    An identifier has many values, and none is negative or a fraction. Unless its name marks it,
+    its values also span at most ten times as many numbers as there are rows.
+    """
+    if len(raw.values) <= raw.n_rows / _ROWS_TO_LEARN_A_VALUE or _has_fractions(raw.values[:20]):
+        return False
+    numbers = np.asarray(raw.values, float)
+    lowest, highest = np.fmin.reduce(numbers), np.fmax.reduce(numbers)
+    if not 0 <= lowest <= highest < np.inf:
+        return False
+    return names_a_row(name) or 0.9 * raw.n_filled <= highest - lowest + 1 <= 10 * raw.n_rows
 
 
-def _are_thin(distinct: int, raw: RawColumn) -> bool:
-    """Whether there are many values, each with too few rows to learn from."""
-    return distinct > max(raw.n_rows / _FEW_ROWS_EACH, _MANY_ROWS / 2)
+def _are_a_scale(numbers: Array) -> bool:
+    """Return whether sorted numbers rise in equal steps larger than one, as in 10, 20, 30."""
+    steps = np.diff(numbers)
+    return bool(steps.min() == steps.max() > 1)
+
+
+def _are_serial(numbers: Array, density: float) -> bool:
+    """Return whether sorted, unique whole numbers fill most of their range, as row numbers do.
+
+    They must count from 0 or 1 with few gaps, or be too many to be unique by chance.
+    """
+    count_from_one = numbers[0] <= 1 and density > 0.8
+    are_many = density >= 0.5 and len(numbers) * density >= _FEWEST_SERIAL_NUMBERS
+    return bool(count_from_one or are_many)
+
+
+def _are_sampled_serial_numbers(numbers: Array, density: float, raw: RawColumn) -> bool:
+    """Return whether sorted whole numbers look like the row numbers of a sample of a larger table.
+
+    At least 100 of them must start near zero, fill a tenth of their range, and never repeat.
+    """
+    are_many = len(numbers) >= _FEWEST_SAMPLED_SERIAL_NUMBERS
+    start_near_zero = numbers[0] <= numbers[-1] / 10
+    return bool(are_many and start_near_zero and density >= 0.1 and len(numbers) == raw.n_filled)
 
 
 def _has_fractions(values: list[Value] | Array) -> bool:
     return bool((np.abs(np.modf(np.asarray(values, float))[0]) > 0).any())
 
 
+# The class column
+
+
 def other_than_classes(name: str, raw: RawColumn) -> str | None:
-    """What a column is, in words, if it is no column of classes."""
+    """Return a phrase that says why a column cannot be the class column, or None if it can be."""
     raw = raw.listed()
     labels = [str(label) for label in set(raw.values) - {None}]
-    if len(labels) <= _FEW_VALUES:
+    if len(labels) <= _FEWEST_UNIQUE_VALUES:
         return None
-    most = 0.9 * len(labels)  # so that a stray word changes nothing
-    are_many = len(labels) > min(raw.n_rows / 2, _MANY_VALUES)
-    if are_many and sum(map(_is_a_date, labels)) >= most:
+    nearly_all = 0.9 * len(labels)  # so that a stray word changes nothing
+    are_many = len(labels) > min(raw.n_rows / 2, _MOST_USUAL_CATEGORIES)
+    if are_many and sum(map(_is_a_date, labels)) >= nearly_all:
         return "holds dates or times"
     digits = (split_unit(label)[0] for label in labels)
     numbers = np.array([parse_number(each) or parse_number(each, ",") for each in digits], float)
     numbers = numbers[np.isfinite(numbers)]
-    are_numbers = len(numbers) >= most
+    are_numbers = len(numbers) >= nearly_all
     if are_numbers and (are_many if _has_fractions(numbers) else _are_counts(name, numbers, raw)):
         return "holds continuous measurements or counts"
     # A short table may give each row its own class, as in a guessing game, but not D1, D2, D3.
+    is_long = raw.n_rows >= _FEWEST_ROWS_TO_JUDGE_CLASSES
     stems = {label.rstrip("0123456789").casefold() for label in labels}
-    if len(labels) == raw.n_rows and (len(stems) == 1 or raw.n_rows >= 30):
+    if len(labels) == raw.n_rows and (is_long or len(stems) == 1):
         return "is an identifier"
-    if raw.n_rows >= 30 and not are_numbers and _judge_text(name, raw):
+    if is_long and not are_numbers and _judge_text(name, raw):
         return "is an identifier, or free text"
     return None
 
 
 def _are_counts(name: str, numbers: Array, raw: RawColumn) -> bool:
-    """Whether whole numbers count something, rather than stand for classes."""
+    """Return whether a class column's different whole numbers are quantities, and not labels.
+
+    Over 20 numbers are labels only if the name says so, or they have no gaps and repeat often.
+    """
     has_no_gaps = np.ptp(numbers) == len(numbers) - 1
     if len(numbers) > max(raw.n_rows * 0.7, 10):
-        return not (has_no_gaps and len(numbers) == raw.n_rows)  # which numbers the rows
-    if len(numbers) <= _MANY_VALUES:
+        are_row_numbers = has_no_gaps and len(numbers) == raw.n_rows
+        return not are_row_numbers
+    if len(numbers) <= _MOST_USUAL_CATEGORIES:
         return False
-    # Many classes may be numbered 0, 1, 2 and so on, but then each is used again and again.
     are_numbered = has_no_gaps and raw.frequencies().min() > 1
     if re.fullmatch(f"{_CLASS}|{_CODE}", _words_of(name)):
         return len(numbers) > _MOST_NUMBERED_CLASSES and not are_numbered
@@ -196,5 +301,5 @@ def _are_counts(name: str, numbers: Array, raw: RawColumn) -> bool:
 
 
 def _is_a_date(label: str) -> bool:
-    """Also a month as a spreadsheet writes it: Apr-21."""
+    """Return whether a label is a date, a time, or a spreadsheet's month such as Apr-21."""
     return is_time(label) or (label[:1].isalpha() and is_time(f"01-{label}"))

@@ -349,7 +349,11 @@ def _zone_of_offset(sign: str, hours: str, minutes: str) -> str:
 def _with_century(
     name: str, notation: Notation, readings: Readings, order: str, notes: list[str]
 ) -> tuple[Notation, Readings]:
-    """Years of two digits lie in the hundred years round the column's own."""
+    """Choose the century of two-digit years, and return the new notation and readings.
+
+    Such years are placed in the hundred years centred on the column's other dates. If most years
+    have two digits, the centre is estimated from them.
+    """
     seconds = {text: each for text, each in readings.numbers[order].items() if each is not None}
     days = (np.array(list(seconds.values())) // DAY).astype("M8[D]")
     years = days.astype("M8[Y]").astype(np.int64) + 1970
@@ -371,12 +375,17 @@ def _with_century(
 
 
 def _span_of_years(name: str, short: list[int]) -> list[int]:
-    """The first and last year: the column begins after its widest gap, as 40, 75, 99, 04 does."""
-    if not any(30 <= year < 69 for year in short):
+    """Estimate the first and last year of a column from its sorted two-digit years.
+
+    The years start after the widest gap between them, so 40, 75, 99 and 04 run from 1940 to 2004.
+    They start in the 1900s, unless they start below 30, end below 69 and are not dates of birth.
+    """
+    if not any(30 <= year < 69 for year in short):  # Spreadsheets and POSIX agree on the rest.
         return [FIRST_YEAR + (year - FIRST_YEAR) % 100 for year in short]
     gaps = np.diff(short, prepend=short[-1] - 100)
-    favour = np.arange(len(short)) == np.searchsorted(short, 30)  # most dates lie in the past
-    start = int(np.argmax(gaps * (1 + favour)))
+    # Most dates lie in the past, so the gap where a spreadsheet changes century counts double.
+    is_usual_start = np.arange(len(short)) == np.searchsorted(short, 30)
+    start = int(np.argmax(np.where(is_usual_start, 2 * gaps, gaps)))
     first = short[start]
     last = first + 100 - int(gaps[start])
     is_past = first >= 30 or last >= 69 or _NAMES_A_BIRTH.search(name)

@@ -333,6 +333,31 @@ def test_short_durations_are_no_times_of_day():
     assert model.predict(X * 16).tolist() == [*"qqqq"]
 
 
+@pytest.mark.parametrize(("one", "other"), [("TOT", "TỐT"), ("si", "Sí"), ("ναι", "ναί")])
+def test_classes_that_differ_by_an_accent_get_a_warning(one, other, cli, write):
+    path = write(f"a,y\nu,{one}\nu,{one}\nv,{other}\n")
+    result = cli("fit", path, "--format", "json")
+    assert "differ only by an accent" in result.err
+    assert set(result.json()["classes"]) == {one, other}
+    assert "accent" not in cli("fit", path, "--case", "keep").err
+    with pytest.warns(UserWarning, match="differ only by an accent"):
+        ID3Classifier().fit([["u"], ["v"]], [one, other])
+
+
+@pytest.mark.parametrize(("one", "other"), [("कल", "कुल"), ("かき", "かぎ"), ("Yes", "yes")])
+def test_other_differences_are_not_called_accents(one, other, cli, write):
+    assert "accent" not in cli("fit", write(f"a,y\nu,{one}\nv,{other}\n")).err
+
+
+def test_read_table_keeps_the_offset_of_times(write):
+    training = write(as_csv(NOTATIONS["one offset"][0]))
+    model = ID3Classifier().fit(*id3.read_table(training))
+    assert model.predict([{"a": "2024-01-01 09:00"}]).tolist() == ["p"]
+    for new in ["00:30Z", "01:30Z"], ["01:30+01:00", "02:30+01:00"], ["01:30+01:00", "01:30Z"]:
+        X, y = id3.read_table(write(as_csv([f"2024-01-01T{time}" for time in new])))
+        assert model.predict(X).tolist() == y.tolist() == ["p", "q"]
+
+
 def test_an_unclear_zone_is_asked_about_only_beside_another(cli, write):
     cells = days("%Y-%m-%d %H:%M IST")
     cli("fit", write(as_csv(cells)))

@@ -31,6 +31,7 @@ def test_where_numbers_start_makes_no_difference(length):
         ("Last Name", CHANCE.choices(WORDS, k=3000), Reason.NAME),
         ("agent_comments", CHANCE.choices(WORDS[:40], k=500), Reason.NAME),
         ("what happened", CHANCE.choices(PHRASES, k=600), Reason.UNIQUE),
+        ("chassis no", WORDS[:60] * 3, Reason.NAME),
         ("extra", [*WORDS[:30], *[None] * 300], None),
         ("zip", CHANCE.choices(range(10_000, 10_300), k=300), Reason.NAME),
         ("postcode", CHANCE.choices(range(10_000, 14_000, 40), k=300), Reason.NAME),
@@ -48,6 +49,26 @@ def test_where_numbers_start_makes_no_difference(length):
 )
 def test_names_and_remarks(name, cells, reason):
     assert judged(name, cells) is reason
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        *("sales_madrid", "liquid", "rainfall_valladolid", "opioid", "power_grid", "votes_no"),
+        *("answered No", "atomic number", "visits_num", "goals #", "price_ref", "sales_key"),
+    ],
+)
+def test_a_measurement_is_kept_however_its_name_ends(name):
+    assert judged(name, random.Random(0).sample(range(100, 1000), 60)) is None
+    assert not identifiers.names_a_code(name)
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["customerid", "PASSENGERID", "flight_id", "Roll No.", "Phone Number", "order #", "user_key"],
+)
+def test_the_name_of_a_numbered_thing_marks_an_identifier(name):
+    assert judged(name, random.Random(0).sample(range(100, 1000), 60)) is Reason.NAME
 
 
 def test_names_of_codes():

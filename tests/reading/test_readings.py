@@ -1,6 +1,8 @@
 """Small invented files that are easy to misread. Each case.json says why, and what is right.
 
 If it `stops`, the message holds those words, and the rest is true with the options in `cure`.
+A case with `or_stops` is ambiguous. The command could fairly stop on it, but must not unless the
+case also has `stops`.
 """
 
 import json
@@ -36,8 +38,12 @@ def test_reading(folder, cli):
     out = cli(*fit, "--format", "json", "-o", "model.json").out
     keys = case.keys() & {"target", "rows", "root", "leaves", "left_out", "classes"}
     assert {key: json.loads(out)[key] for key in keys} == {key: case[key] for key in keys}
+    if "picture_lacks" in case:
+        cli("draw", "model.json", "-o", "tree.dot")
+        assert not re.search(case["picture_lacks"], Path("tree.dot").read_text(encoding="utf-8"))
     for example, label in case.get("predict", []):
-        assert cli("predict", "model.json", *example.split()).predictions() == [label]
+        cells = re.split(r" (?=\S+=)", example)  # A value may hold a space.
+        assert cli("predict", "model.json", *cells).predictions() == [label]
 
 
 @pytest.mark.slow
