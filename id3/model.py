@@ -9,16 +9,20 @@ from typing import Any, Protocol
 import numpy as np
 
 from id3.counting import sparse
-from id3.counting.smoothing import by_luck, smoothed, vote
+from id3.counting.smoothed_votes import likeliest_classes, limit_smoothing
+from id3.counting.smoothing import estimate_smoothing, smoothed, times_repeated
 from id3.gain import IMPURITIES, without_rounding
 from id3.options import Options
 from id3.schema import Column, Kind, Schema
 from id3.support.arrays import Array, offsets
 from id3.support.errors import Cure, InputError, advice, quote, suggest
+from id3.support.statistics import wilson_limit
 from id3.support.values import Value
 from id3.tree import LEAF, ClassCounts, Tree
 
 _PROBABILITIES_KEPT = 100_000
+# A tree can pick out a smaller group of rows whose rate is extreme by chance alone.
+_ROWS_FOR_A_RELIABLE_INTERVAL = 50
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,7 +34,7 @@ class Model:
     options: Options
     split: str  # "multiway" or "binary": what options.split came to
     saved_smoothing: Array | float | None = None  # a loaded model's, whatever today's rule says
-    trust: float = 1.0  # how much of an expected rate's distance from the root's holds up
+    trust: float = 1.0  # the calibration slope of the expected rates; see Model.expected
     chosen_label: Array | None = None  # each node's class, if a threshold chose it; never saved
 
     @cached_property
@@ -48,29 +52,59 @@ class Model:
         return self.tree.counts.weighted(self.class_weight)
 
     def expected(self, label: int) -> Array:
-        """At every node, the rate of one class to expect of new rows, whatever its weight."""
-        rates = self._smoothed(self.tree.counts.of_class(label), self._due_smoothing)
-        return self.trust * rates + (1 - self.trust) * rates[0]
+        """Return, for every node, the rate of one class to expect in new rows.
+
+        Class weights are not applied. If the training rows were not independent, `trust` is below
+        1, and only that share of each rate's distance from the overall rate is kept. A node that
+        still has enough evidence stays inside the 95% Wilson interval of its own rows.
+        """
+        counts = self.tree.counts.of_class(label)
+        rates = self._smoothed(counts, self._estimated_smoothing)
+        if self.trust == 1:
+            return rates
+        calibrated = self.trust * rates + (1 - self.trust) * rates[0]
+        own_rate = counts / self.tree.counts.rows
+        rows = self.tree.counts.rows / self._weight_of_a_distinct_row
+        low = wilson_limit(own_rate, rows, 0.025)
+        high = wilson_limit(own_rate, rows, 0.975)
+        is_reliable = self.trust * rows >= _ROWS_FOR_A_RELIABLE_INTERVAL
+        return np.where(is_reliable, calibrated.clip(low, high), calibrated)
 
     def _smoothed(self, counts: Array, smoothing: Array) -> Array:
         return smoothed(self.tree, np.arange(len(counts)), counts[:, None], smoothing)[:, 0]
 
     @cached_property
-    def _due_smoothing(self) -> Array:
+    def _weight_of_a_distinct_row(self) -> float:
+        return max(self.schema.weight_of_a_row, times_repeated(self.tree))
+
+    @cached_property
+    def _estimated_smoothing(self) -> Array:
+        """Each node's smoothing by the rule in smoothing.py, within the limits of its own rows."""
         tree, schema = self.tree, self.schema
         named = tree.branch_child[~self.leads_to_others]
         n_values = np.bincount(tree.parent[named], minlength=tree.node_count)
-        due = by_luck(tree, len(schema.used), n_values, schema.weight_of_a_row)
-        if not self.options.searches:
-            return due
-        _, held = vote(tree, self.weighted_counts, due, prevent_upsets=True)
-        return held
+        weight_of_a_row = self._weight_of_a_distinct_row
+        smoothing = estimate_smoothing(tree, len(schema.used), n_values, weight_of_a_row)
+
+        # The search keeps only splits that chance cannot explain, so even its small leaves are
+        # reliable. Repeated rows mislead it, because it counts each repeat as new evidence.
+        is_searched = self.options.searches
+        all_are_reliable = is_searched and weight_of_a_row == schema.weight_of_a_row
+        is_large = tree.counts.rows >= _ROWS_FOR_A_RELIABLE_INTERVAL * weight_of_a_row
+        return limit_smoothing(
+            tree,
+            self.weighted_counts,
+            smoothing,
+            weight_of_a_row,
+            keeps_interval=is_large | all_are_reliable,
+            keeps_majority=is_searched,
+        )
 
     @cached_property
     def smoothing(self) -> Array | None:
         """How many rows a parent's probabilities count for at each node. The textbook has none."""
         if self.saved_smoothing is None:
-            return self._due_smoothing if self.options.searches else None
+            return self._estimated_smoothing if self.options.searches else None
         if not np.any(self.saved_smoothing):
             return None
         return np.full(self.tree.node_count, self.saved_smoothing, float)
@@ -92,8 +126,7 @@ class Model:
     def _likeliest(self, votes: ClassCounts) -> Array:
         if self.smoothing is None:
             return votes.majority
-        label, _ = vote(self.tree, votes, self.smoothing)
-        return label
+        return likeliest_classes(self.tree, votes, self.smoothing)
 
     @cached_property
     def _total_votes(self) -> Array:

@@ -220,26 +220,30 @@ def _interval(outcome: Outcome) -> str:
 
 
 def calibrated(model: Model, expectation: Expectation) -> Model:
-    """The model with its expected rates drawn in, if rows that belong together flatter them.
+    """Return the model with its expected rates calibrated, if its rows are not independent.
 
-    A tree's counts cannot show that, but the folds that keep such rows together can: trust is the
-    covariance of rates and classes on held-out rows, over the variance that the rates claim.
+    Rows that belong together, such as one customer's, make a tree's rates too extreme. The counts
+    cannot show this, but folds that keep such rows together can. The model's `trust` is set to
+    the calibration slope: the covariance of the expected rates and the classes on held-out rows,
+    divided by the variance of the expected rates.
     """
     figure = expectation.lead
     if figure is None or (figure.folds.bundle == ALONE).all():
         return model
     labels = np.argsort(model.class_rank)[:_CLASSES_CALIBRATED].tolist()
-    borne_out = claimed = 0.0
+    covariance = variance = 0.0
     for trial, label in product(figure.evaluation.trials, labels):
         if (of_fold := trial.classifier.model) is None:
             continue
         tree = of_fold.tree
         expected = of_fold.expected(label)
         leaf_rows = tree.counts.rows * (tree.feature == LEAF)
-        claimed += trial.weight.sum() * np.average((expected - expected[0]) ** 2, weights=leaf_rows)
+        variance += trial.weight.sum() * np.average(
+            (expected - expected[0]) ** 2, weights=leaf_rows
+        )
         is_hit = trial.truth == label
-        surprise = is_hit - np.average(is_hit, weights=trial.weight)
-        borne_out += trial.weight @ (expected[trial.answers.node] * surprise)
-    if borne_out >= _TRUST_THAT_IS_FULL * claimed - TIE:
+        residual = is_hit - np.average(is_hit, weights=trial.weight)
+        covariance += trial.weight @ (expected[trial.answers.node] * residual)
+    if covariance >= _TRUST_THAT_IS_FULL * variance - TIE:
         return model
-    return replace(model, trust=max(round(float(borne_out / claimed), 2), 0.0))
+    return replace(model, trust=max(round(float(covariance / variance), 2), 0.0))
