@@ -71,14 +71,23 @@ def shares_moved(model: Model, arrivals: Arrivals) -> Array:
     return _differ(then, then[0], now, now[0])
 
 
-def rates_moved(model: Model, positive: int, arrivals: Arrivals) -> Array:
-    """Which nodes have a rate that neither the expected one nor training's can account for."""
+def rates_to_test_against(model: Model, positive: int, new_rate: Array) -> Array:
+    """Return, for each node, the value nearest its new rate between its expected and own rates.
+
+    The true rate may be anywhere in that range, so only a new rate outside it can have moved.
+    """
+    counts = model.tree.counts
+    training_rate = counts.of_class(positive) / counts.rows
+    low, high = np.sort([model.expected(positive), training_rate], axis=0)
+    return np.asarray(np.clip(new_rate, low, high))
+
+
+def rates_moved(model: Model, tested_rate: Array, arrivals: Arrivals) -> Array:
+    """Return which nodes have a new rate that differs from `tested_rate` by more than chance."""
     then = _evidence(model)
     now = arrivals.labelled / arrivals.weight_of_a_row
     rate = share(arrivals.hits, arrivals.labelled)
-    counts = model.tree.counts
-    bounds = np.sort([model.expected(positive), counts.of_class(positive) / counts.rows], axis=0)
-    return _differ(np.clip(rate, *bounds) * then, then, rate * now, now)
+    return _differ(tested_rate * then, then, rate * now, now)
 
 
 def stability_index(tree: Tree, arrivals: Arrivals) -> float:

@@ -1,5 +1,6 @@
 """The leaves as groups of rows, the likeliest to be of one class first, and how they fare later."""
 
+import textwrap
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import product
@@ -15,7 +16,7 @@ from id3.reports import drift
 from id3.reports.document import Block, Line, Printable, Table
 from id3.reports.expectation import Expectation
 from id3.support.arrays import share
-from id3.support.display import show, show_count, show_share
+from id3.support.display import show, show_count, show_share, visible
 from id3.support.errors import plural
 from id3.support.values import Value
 from id3.training.pruning import wilson_limit
@@ -24,6 +25,11 @@ from id3.tree import LEAF
 
 _CLASSES_CALIBRATED = 10  # the commonest
 _TRUST_THAT_IS_FULL = 0.8  # the folds cannot measure it more closely
+_WIDTH_OF_CONDITIONS = 90  # with the segment's number, a line fits a terminal of 100 columns
+_ROWS_FOR_A_STABLE_INDEX = 20  # in the average segment
+_HOW_RATES_ARE_TESTED = (
+    "Each new rate is tested against the nearest value between the expected and training rates."
+)
 
 
 class Segment(NamedTuple):
@@ -56,6 +62,7 @@ class Outcome(NamedTuple):
     new_high: float | None
     share_moved: bool  # by more than chance
     rate_moved: bool
+    tested_rate: float | None  # the rate that `new_rate` was tested against
 
 
 @dataclass(frozen=True, repr=False)
@@ -74,6 +81,7 @@ class Segments(Printable):
         yield Line([f"{self.target} is {name} in {rate} of the training rows."])
         every = self.segments
         columns = {
+            "segment": [str(each.segment) for each in every],
             "rows": [show_count(each.rows) for each in every],
             "expected": [show_share(each.expected, 1) for each in every],
             "in training": [show_share(each.rate, 1) for each in every],
@@ -84,13 +92,8 @@ class Segments(Printable):
         }
         if columns["probability"] in (columns["expected"], columns["in training"]):
             del columns["probability"]
-        yield self.table(columns)
-
-    def table(self, figures: dict[str, list[str]]) -> Table:
-        """Columns of figures, between the segments' numbers and their conditions."""
-        columns = {"segment": [str(each.segment) for each in self.segments], **figures}
-        columns["who"] = [each.who for each in self.segments]
-        return Table([list(columns), *zip(*columns.values())], text_columns=(len(columns) - 1,))
+        columns["who"] = [each.who for each in every]
+        yield Table([list(columns), *zip(*columns.values())], text_columns=(len(columns) - 1,))
 
 
 @dataclass(frozen=True, repr=False)
@@ -100,14 +103,21 @@ class CheckedSegments(Printable):
     new_rows: float
     new_rate: float | None
     drift: float
+    labelled_in_segments: float  # the new rows that have a class and reached a segment
     any_moved: bool  # inner nodes too, where many small segments add up to evidence
 
     @property
+    def rows_in_segments(self) -> float:
+        return sum(each.new_rows for each in self.outcomes)
+
+    @property
     def stopped_early(self) -> float:
-        return round(self.new_rows - sum(each.new_rows for each in self.outcomes), 6)
+        return round(self.new_rows - self.rows_in_segments, 6)
 
     @property
     def verdict(self) -> str:
+        if not self.rows_in_segments:
+            return "The segments could not be checked, because no new row reached any of them."
         in_share = sum(each.share_moved for each in self.outcomes)
         in_rate = sum(each.rate_moved for each in self.outcomes)
         moves = [plural(n, what) for n, what in ((in_share, "share"), (in_rate, "rate")) if n]
@@ -115,10 +125,12 @@ class CheckedSegments(Printable):
             return f"Not all segments hold: {' and '.join(moves)} moved by more than chance."
         if self.any_moved:
             return "The segments do not hold together, though none alone moved by more than chance."
-        if self.new_rows < drift.FEW_ROWS:
-            return "No segment moved by more than chance, but so few rows can show little."
-        if self.new_rate is None:
+        if self.rows_in_segments < drift.FEW_ROWS:
+            return "No segment moved by more than chance, but too few rows reached them to be sure."
+        if not self.labelled_in_segments:
             return "The segments keep their shares. With no classes, their rates were not checked."
+        if self.labelled_in_segments < drift.FEW_ROWS:
+            return "The segments keep their shares. Too few rows have a class to check their rates."
         return "The segments hold: none moved by more than chance."
 
     def overall(self) -> dict[str, Any]:
@@ -133,34 +145,62 @@ class CheckedSegments(Printable):
 
     def blocks(self) -> Iterator[Block]:
         found = self.found
-        every = self.outcomes
+        target = show(found.target)
         rows = plural(self.new_rows, "new row")
-        columns = {
-            "new rows": [show_count(each.new_rows) for each in every],
-            "share then": [show_share(each.share, 1) for each in every],
-            "now ": [_marked(each.new_share, each.share_moved) for each in every],
-            "expected": [show_share(each.expected, 1) for each in found.segments],
-        }
-        then = f"{found.target} is {show(found.positive)} in {show_share(found.base_rate, 1)}"
+        then = f"{target} is {show(found.positive)} in {show_share(found.base_rate, 1)}"
         if self.new_rate is None:
-            yield Line([f"{then} of the training rows. The {rows} have no {found.target}."])
+            yield Line([f"{then} of the training rows. The {rows} have no {target}."])
         else:
-            yield Line(
-                [f"{then} of the training rows, and {show_share(self.new_rate, 1)} of {rows}."]
+            now = show_share(self.new_rate, 1)
+            yield Line([f"{then} of the training rows, and {now} of {rows}."])
+        yield self._table_of_conditions()
+        yield self._table_of_figures()
+        for note in self._notes():
+            yield Line([note])
+        yield Line([self.verdict])
+
+    def _table_of_conditions(self) -> Table:
+        """Return the segments' conditions, with long ones wrapped onto further lines."""
+        lines = [["segment", "who"]]
+        for each in self.found.segments:
+            first, *rest = textwrap.wrap(
+                visible(each.who), _WIDTH_OF_CONDITIONS, break_on_hyphens=False
             )
-            columns["rate now "] = [_marked(each.new_rate, each.rate_moved) for each in every]
-            columns["95% interval"] = list(map(_interval, every))
-        yield found.table(columns)
-        if any(each.share_moved or each.rate_moved for each in every):
-            yield Line(["* moved by more than chance"])
+            lines.append([str(each.segment), first])
+            lines.extend(["", line] for line in rest)
+        return Table(lines, text_columns=(1,))
+
+    def _table_of_figures(self) -> Table:
+        segments = self.found.segments
+        outcomes = self.outcomes
+        columns = {
+            "segment": [str(each.segment) for each in segments],
+            "new rows": [show_count(each.new_rows) for each in outcomes],
+            "share then": [show_share(each.share, 1) for each in outcomes],
+            "now ": [_marked(each.new_share, each.share_moved) for each in outcomes],
+            "expected": [show_share(each.expected, 1) for each in segments],
+        }
+        if self.labelled_in_segments:
+            columns["tested against "] = [_marked(each.tested_rate, False) for each in outcomes]
+            columns["rate now "] = [_marked(each.new_rate, each.rate_moved) for each in outcomes]
+            columns["95% interval"] = list(map(_interval, outcomes))
+        return Table([list(columns), *zip(*columns.values())], text_columns=())
+
+    def _notes(self) -> Iterator[str]:
+        if any(each.share_moved or each.rate_moved for each in self.outcomes):
+            yield "* moved by more than chance"
+        if self.labelled_in_segments:
+            yield _HOW_RATES_ARE_TESTED
         if self.stopped_early:
             stopped = plural(self.stopped_early, "row")
-            yield Line([f"{stopped} stopped early on an unseen value, and reached no segment."])
-        scale = f"under {drift.SMALL_DRIFT} is small, and over {drift.LARGE_DRIFT} large"
-        if min(self.new_rows, sum(each.rows for each in found.segments)) < 20 * len(every):
-            scale = "with so few rows to a segment, chance alone makes it high"
-        yield Line([f"The population stability index is {self.drift:.3f}: {scale}."])
-        yield Line([self.verdict])
+            yield f"{stopped} stopped early on an unseen value, and reached no segment."
+        if not self.rows_in_segments:
+            return
+        fewest_rows = min(self.new_rows, sum(each.rows for each in self.found.segments))
+        scale = f"Under {drift.SMALL_DRIFT} is small, and over {drift.LARGE_DRIFT} is large."
+        if fewest_rows < _ROWS_FOR_A_STABLE_INDEX * len(self.outcomes):
+            scale = "With so few rows, chance alone can make it high."
+        yield f"The population stability index is {self.drift:.3f}. {scale}"
 
 
 def find_segments(model: Model, positive: Any = None, most_values: int | None = None) -> Segments:
@@ -200,13 +240,21 @@ def check_segments(
     rate = share(arrivals.hits, arrivals.labelled)
     evidence = np.maximum(arrivals.labelled / arrivals.weight_of_a_row, 1e-9)
     limits = [wilson_limit(rate, evidence, each).clip(0, 1) for each in (0.025, 0.975)]
-    rates = np.where(arrivals.labelled > 0, [rate, *limits], np.array(None))
-    moved = drift.shares_moved(model, arrivals), drift.rates_moved(model, label, arrivals)
+    tested = drift.rates_to_test_against(model, label, rate)
+    rate_figures = np.where(arrivals.labelled > 0, [rate, *limits, tested], np.array(None))
+    new_rate, low, high, tested_rate = rate_figures
+    moved = drift.shares_moved(model, arrivals), drift.rates_moved(model, tested, arrivals)
     leaves = [each.node for each in found.segments]
-    figures = then / then[0], now, now / now[0], *rates, *moved
-    outcomes = list(map(Outcome, *(each[leaves].tolist() for each in figures)))
-    index = drift.stability_index(model.tree, arrivals)
-    return CheckedSegments(found, outcomes, now.item(0), rates[0, 0], index, bool(np.any(moved)))
+    figures = then / then[0], now, now / now[0], new_rate, low, high, *moved, tested_rate
+    return CheckedSegments(
+        found=found,
+        outcomes=list(map(Outcome, *(each[leaves].tolist() for each in figures))),
+        new_rows=now.item(0),
+        new_rate=new_rate[0],
+        drift=drift.stability_index(model.tree, arrivals),
+        labelled_in_segments=arrivals.labelled[leaves].sum().item(),
+        any_moved=bool(np.any(moved)),
+    )
 
 
 def _marked(figure: float | None, has_moved: bool) -> str:

@@ -48,7 +48,13 @@ class Sizes(Printable):
         shown = self._up_to(self.grown)
         yield Table([["leaves", "accuracy", "AUC", ""], *map(self._line, shown)], (3,))
         if len(shown) < len(self.sizes):
-            yield Line([f"No tree grew past {plural(self.grown, 'leaf', 'leaves')}."])
+            grown = plural(self.grown, "leaf", "leaves")
+            yield Line(
+                [f"Larger sizes are not listed: the trees of the folds have at most {grown}."]
+            )
+            yield Line(
+                ["A fold learns from part of the rows, so a tree of all rows can be larger."]
+            )
         figure = "AUC, which suits a rare class or class weights" if self.by_ranking else "accuracy"
         size = plural(self.suggested, "leaf", "leaves")
         reason = f"the fewest of these within one standard error of the best {figure}"

@@ -26,7 +26,8 @@ def test_the_curve_holds_on_a_fresh_sample_and_suggests_the_rules_size():
 def test_noise_needs_one_leaf():
     found = id3.sizes(*noise(np.random.default_rng(0), 300, 4))
     assert found.suggested == 1
-    assert "No tree grew past 1 leaf" in str(found)
+    assert "the trees of the folds have at most 1 leaf." in str(found)
+    assert "a tree of all rows can be larger" in str(found)
 
 
 def test_a_rare_class_is_sized_by_its_ranking():
