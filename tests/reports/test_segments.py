@@ -14,6 +14,7 @@ import pytest
 import id3
 from id3.conditions import Interval, OneOf, Paths, Threshold, conditions_to, narrowed
 from id3.schema import Column, Kind
+from id3.support.statistics import wilson_limit
 from tests.helpers import DATASETS, awkward_case, random_table
 
 KINDS = {"textbook": {}, "8 leaves": {"max_leaf_nodes": 8}, "accurate": {"accurate": True}}
@@ -148,6 +149,62 @@ def test_smoothing_without_a_table_of_classes_is_the_plain_formula(seed, monkeyp
     assert (model.labels_at_threshold(0, 0.83) == np.where(rates[:, 0] >= 0.83, 0, others)).all()
 
 
+def is_inside_its_interval(model):
+    """Return, for each node, whether every class's expected rate is in its Wilson interval."""
+    n_classes = len(model.schema.classes)
+    counts = model.tree.counts.dense(np.arange(model.tree.node_count), n_classes)
+    rows = counts.sum(axis=1, keepdims=True)
+    expected = np.column_stack([model.expected(label) for label in range(n_classes)])
+    low, high = (wilson_limit(counts / rows, rows, end) for end in (0.025, 0.975))
+    return ((low - 1e-8 <= expected) & (expected <= high + 1e-8)).all(axis=1)
+
+
+def customers_in_classes(seed, rows, n_classes):
+    """Generated: with more than two classes, those who left are divided at random."""
+    X, y = customers(seed, rows)
+    reason = np.random.default_rng(seed).integers(0, n_classes - 1, rows).astype(str)
+    return X, np.where(y == "left", np.char.add("left", reason), y)
+
+
+@pytest.mark.parametrize("class_weight", [None, "balanced"])
+@pytest.mark.parametrize("n_classes", [2, 3, 5])
+def test_expected_rates_stay_inside_the_interval_of_their_own_rows(n_classes, class_weight):
+    X, y = customers_in_classes(n_classes, 2500, n_classes)
+    searched = id3.ID3Classifier(accurate=True, class_weight=class_weight).fit(X, y).model_
+    assert searched.tree.n_leaves > 2
+    assert is_inside_its_interval(searched).all()
+    assert sum(map(searched.expected, range(n_classes))) == pytest.approx(1)
+
+    textbook = id3.ID3Classifier(class_weight=class_weight).fit(X, y).model_
+    for trust in 1.0, 0.5:
+        has_enough_rows = trust * textbook.tree.counts.rows >= 50
+        assert has_enough_rows.sum() > 10
+        assert is_inside_its_interval(replace(textbook, trust=trust))[has_enough_rows].all()
+
+
+@pytest.mark.parametrize("options", [{}, {"max_leaf_nodes": 2}])
+@pytest.mark.parametrize("trust", [1.0, 0.6])
+def test_five_cases_in_270_rows_are_not_expected_to_be_many_more(options, trust):
+    X = pd.DataFrame({"site": ["north"] * 270 + ["south"] * 1000})
+    y = np.repeat(["cracked", "sound", "cracked", "sound"], [5, 265, 101, 899])
+    model = id3.ID3Classifier(**options).fit(X, y).model_
+    lowest = id3.segments(replace(model, trust=trust)).iloc[-1]
+    assert lowest["rows"] == 270
+    assert 5 / 270 < lowest["expected"] < 0.0427  # the upper end of Wilson's interval
+
+
+def test_the_shrinkage_is_noise_times_description_length_over_saved_bits():
+    X = pd.DataFrame({"x": [1.5] * 40 + [2.5] * 40})
+    y = np.repeat(["p", "q", "p", "q"], [32, 8, 8, 32])
+    model = id3.ID3Classifier().fit(X, y).model_
+    noise = (2 * 0.8 * 0.2) / 0.5  # the Gini index of the leaves, over that of the root
+    description_bits = 1 + 5  # one to say that there is a split, and five for the threshold
+    saved_bits = 80 * (1 + 0.8 * math.log2(0.8) + 0.2 * math.log2(0.2))
+    shrinkage = noise * description_bits / saved_bits
+    smoothing = 1 + 40 * shrinkage / (1 - shrinkage)
+    assert model.expected(0)[1] == pytest.approx((32 + smoothing / 2) / (40 + smoothing))
+
+
 def test_a_few_rows_are_not_outvoted_by_their_parent():
     X = pd.DataFrame({"site": ["north"] * 40 + ["south"] * 3})
     model = id3.ID3Classifier(max_leaf_nodes=2).fit(X, ["sound"] * 40 + ["cracked"] * 3)
@@ -225,6 +282,45 @@ def test_the_figures_of_new_rows_are_those_of_predict(cli, saved, small, write, 
     in_python = id3.segments(small, X=X, y=[label or None for label in y])
     assert in_python["new_rate"].tolist() == [each["new_rate"] for each in data["segments"]]
     assert cli("segments", saved, table).out.endswith(data["verdict"] + "\n")
+
+
+@pytest.mark.parametrize(
+    ("rows_that_arrive", "verdict"), [(0, "could not be checked"), (3, "Not all segments hold")]
+)
+def test_segments_that_new_rows_do_not_reach_are_not_said_to_hold(rows_that_arrive, verdict):
+    X = pd.DataFrame({"site": ["north", "south"] * 40})
+    y = ["cracked", "sound"] * 40
+    model = id3.ID3Classifier().fit(X, y)
+    X.loc[rows_that_arrive:, "site"] = "east"
+    assert verdict in id3.segments(model, X=X, y=y).attrs["verdict"]
+
+
+def test_a_few_classes_among_many_rows_do_not_confirm_the_rates(small):
+    X, y = customers(1, 600)
+    found = id3.segments(small, X=X, y=[*y[:5], *[None] * 595])
+    assert "Too few rows have a class" in found.attrs["verdict"]
+
+
+def test_the_check_shows_the_rate_that_it_tests_against(cli, saved, write):
+    table = write(as_csv(*customers(1, 600)))
+    printed = cli("segments", saved, table).out.split("tested against")[1].splitlines()[1:]
+    segments = cli("segments", saved, table, "--format", "json").json()["segments"]
+    for each, line in zip(segments, printed):
+        middle = np.median([each["expected"], each["rate"], each["new_rate"]])
+        assert each["tested_rate"] == pytest.approx(middle)
+        assert line.split()[5] == f"{middle:.1%}"
+
+
+def test_the_check_fits_100_columns_and_keeps_every_condition(cli, write):
+    X, y = customers(0, 3000)
+    table = write(as_csv(X.add_prefix("a_long_name_for_the_column_that_holds_the_"), y))
+    cli("fit", table, "--max-leaves", 6, "-o", "model.json")
+    printed = cli("segments", "model.json", table).out
+    assert max(map(len, printed.splitlines())) <= 100
+    segments = cli("segments", "model.json", "--format", "json").json()["segments"]
+    conditions = [" and ".join(each["conditions"]) for each in segments]
+    assert max(map(len, conditions)) > 100
+    assert all(each in " ".join(printed.split()) for each in conditions)
 
 
 def test_a_table_with_no_class_has_shares_and_no_rates(cli, saved, write):
