@@ -35,6 +35,7 @@ from id3.training.validation import (
     Answers,
     CellSource,
     Classifier,
+    Folds,
     Learner,
     Trial,
     class_codes,
@@ -50,6 +51,8 @@ _ROWS_FOR_A_FORESTS_TREE = 20_000
 _COUNTS_IN_A_FORESTS_TREE = 100_000  # its leaves times the classes
 # One-hot columns of very many values make scikit-learn's tree a chain, which takes quadratic time.
 _MOST_ONE_HOT = 64
+# This many held-out rows measure an accuracy to 0.4 points, so further folds only take time.
+_ENOUGH_TEST_ROWS = 20_000
 _WHY_BY_RANKING = (
     "With a rare class or class weights, accuracy says little, so they are judged by how they rank "
     "the rows."
@@ -84,7 +87,8 @@ class Comparison(Printable):
 
     schema: Schema
     rows: float
-    folds: int | None  # None if a test table was given
+    folds: int | None  # how many were tested; None if a test table was given
+    folds_skipped: int  # the folds of a large table that were not needed
     classes: tuple[Value, ...]
     models: list[Contender]
     unseen: dict[str, int]  # rows of a test table with a value that training lacks, by column
@@ -93,6 +97,7 @@ class Comparison(Printable):
     positive: int  # its position in `classes`
     by_ranking: bool  # the best is that of the highest AUC, and not the most accurate
     notes: Sequence[str]  # on how the rows were held out
+    sized_criterion: str  # the criterion of scikit-learn's tree at our size
     shows_agreement: bool = False
 
     @property
@@ -121,12 +126,16 @@ class Comparison(Printable):
     def blocks(self) -> Iterator[Block]:
         evaluation = self.evaluations[self.asked]
         method = f"{self.folds}-fold cross-validation (± is the spread over folds)"
+        if self.folds and self.folds_skipped:
+            n_folds = self.folds + self.folds_skipped
+            method = f"tested on {self.folds} of {n_folds} folds (± is the spread over folds)"
         if self.folds in (None, 1):
             which = "of them, held out" if self.folds else "others"
             method = f"tested on {evaluation.rows:,.0f} {which} (± is the standard error)"
         yield Line([f"{self.schema.target}: {plural(self.rows, 'row')}, {method}"])
         yield self._table()
         yield from self._verdict()
+        yield Line([self._note_on_criteria()])
         if self.unseen:
             columns = show_by_column(self.unseen)
             yield Line([f"Some test rows have values unseen in training. {columns}"])
@@ -136,6 +145,11 @@ class Comparison(Printable):
             lines = ([n, *(f"{s:.1%}" for s in line)] for n, line in zip(names, self.agreement))
             yield Table([["", *names], *lines])
         yield from evaluation.confusion_blocks(f"Confusion matrix of {self.asked}")
+
+    def _note_on_criteria(self) -> str:
+        if self.sized_criterion == "entropy":
+            return 'The scikit-learn trees use criterion="entropy", and the forest uses "gini".'
+        return 'The unpruned scikit-learn tree uses criterion="entropy", and the others use "gini".'
 
     def _table(self) -> Table:
         models = self.models
@@ -195,6 +209,7 @@ def compare_models(
     classes = list(schema.classes)
     notes = study.notes_on_outline()
     attempt: Attempt
+    folds_skipped = 0
     if test is not None:
         truth, classes = class_codes(test.labels, classes)
         refuse_strangers(truth, classes, schema.classes)
@@ -205,8 +220,15 @@ def compare_models(
         raise InputError(advice("Cross-validation needs 2 rows or more. Add rows, or give {test}."))
     else:
         figures = measure_study(study, n_folds)
-        attempt = partial(cross_validate, folds=figures.lead.folds)
+        folds = figures.lead.folds
         ours = figures.lead.evaluation
+        # The folds of later dates are all needed, because each covers a different period.
+        if n_folds is None and figures.lead.column is None:
+            folds = _enough_of(folds)
+            folds_skipped = len(ours.trials) - len(folds.held)
+        if folds_skipped:
+            ours = measure(ours.trials[: len(folds.held)], classes)
+        attempt = partial(cross_validate, folds=folds)
         notes = [*notes, *_notes(study, figures)]
 
     asked, evaluations = _enter_all(study, ours, attempt)
@@ -215,6 +237,7 @@ def compare_models(
         schema=schema,
         rows=leaf.tree.counts.rows.item(),
         folds=None if test else len(ours.trials),
+        folds_skipped=folds_skipped,
         classes=tuple(classes),
         models=list(_contenders(evaluations, label, by_ranking)),
         unseen={} if test is None else _unseen(schema, test.frame),
@@ -223,7 +246,20 @@ def compare_models(
         positive=label,
         by_ranking=by_ranking,
         notes=notes,
+        sized_criterion=_nearest_criterion(study.options),
     )
+
+
+def _enough_of(folds: Folds) -> Folds:
+    """Return as many of the first folds as it takes to hold out enough rows."""
+    rows_so_far = np.cumsum([np.count_nonzero(held) for held in folds.held])
+    n_folds = np.count_nonzero(rows_so_far < _ENOUGH_TEST_ROWS) + 1
+    return folds._replace(learned=folds.learned[:n_folds], held=folds.held[:n_folds])
+
+
+def _nearest_criterion(options: Options) -> str:
+    """Return the criterion of scikit-learn that is most like the one in our options."""
+    return "gini" if options.criterion == "gini" else "entropy"
 
 
 def _notes(study: Study, figures: Figures) -> Iterator[str]:
@@ -345,7 +381,7 @@ def _tree_like_ours(options: Options, sizes: Iterator[int], dataset: Dataset) ->
     limits = "max_depth", "min_samples_split", "min_samples_leaf", "min_weight_fraction_leaf"
     return _scikit_learns_tree(
         dataset,
-        criterion="gini" if options.criterion == "gini" else "entropy",
+        criterion=_nearest_criterion(options),
         max_leaf_nodes=leaves,
         class_weight=_class_weights(options, dataset),
         **{name: getattr(options, name) for name in limits},

@@ -133,3 +133,21 @@ def test_scaled_counts_are_explained():
         id3.gain_table(*noise(chance, 400), accurate=True, sample_weight=weight)
     worth = weight.sum() ** 2 / (weight**2).sum()
     assert any(f"worth: about {worth:.0f} rows" in str(each.message) for each in caught)
+
+
+def test_the_criteria_of_scikit_learn_are_named(cli):
+    table = DATASETS / "play-tennis.csv"
+    assert 'The scikit-learn trees use criterion="entropy"' in cli("compare", table).out
+    with_gini = cli("compare", table, "--criterion", "gini").out
+    assert 'The unpruned scikit-learn tree uses criterion="entropy"' in with_gini
+
+
+def test_a_large_table_is_tested_on_only_as_many_folds_as_it_needs(cli, monkeypatch):
+    monkeypatch.setattr("id3.reports.comparison._ENOUGH_TEST_ROWS", 200)
+    table = DATASETS / "churn.csv"  # 600 rows, so each fold holds out 120
+    assert "tested on 2 of 5 folds" in cli("compare", table).out
+    for options, n_folds in ([], 2), (["--folds", 5], 5):
+        found = cli("compare", table, "--format", "json", *options).json()
+        assert found["folds"] == n_folds
+        for model in found["models"]:
+            assert sum(rows for _, _, rows in model["confusion"]) == 120 * n_folds
