@@ -1,6 +1,5 @@
-"""What a page leads with, in plain words, for a reader who has not met `in {a, b}`."""
+"""The findings that a page leads with, and conditions in everyday words."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -11,7 +10,8 @@ from id3.conditions import Condition, Interval, NoneOf, conditions_to
 from id3.model import Model
 from id3.reports.evaluation import Evaluation
 from id3.reports.expectation import columns_that_matter, expect
-from id3.reports.segments import Segment, calibrated, find_segments
+from id3.reports.groups import Group, find_groups
+from id3.reports.segments import calibrated, find_segments
 from id3.reports.sizes import expect_with_sizes
 from id3.reports.study import Study
 from id3.support.arrays import Array
@@ -19,24 +19,29 @@ from id3.support.display import show
 from id3.support.values import Value
 from id3.tables.dataset import Dataset
 
-FEWEST_ROWS = 5  # that a report says anything of, unless the tree itself does
-_GROUPS_LISTED = 3
-_LEAST_SHARE_OF_CLASS = 0.01  # that a group worth acting on holds
+FEWEST_ROWS = 5  # A report describes no fewer rows than this, unless the tree itself does.
+_LEAVES_ON_THE_CURVE = 32  # the same as in `id3 sizes`, so that both suggest the same size
 _VALUES_NAMED = 8
 _VALUES_IN_A_CONDITION = 12
 
 
 class Findings:
-    """`curve_to` is the leaves that the size curve reaches at least. With 0, there is none."""
+    """What a tree shows about one class, and how well it did in cross-validation.
+
+    `named` is the class that the user chose, if any. The size curve takes a search of its own, so
+    it is measured only `with_curve`.
+    """
 
     def __init__(
-        self, study: Study, model: Model, named: int | None, least_rows: int, curve_to: int
+        self, study: Study, model: Model, named: int | None, least_rows: int, with_curve: bool
     ) -> None:
         self._study = study
         self._least_rows = max(least_rows, FEWEST_ROWS)
         self.positive = self._rarest(model) if named is None else named
-        if curve_to:
-            self.expectation, self.sizes = expect_with_sizes(study, model, self.positive, curve_to)
+        if with_curve and not study.is_an_exercise:
+            self.expectation, self.sizes = expect_with_sizes(
+                study, model, self.positive, _LEAVES_ON_THE_CURVE
+            )
         else:
             self.expectation = expect(study, model, self.positive)
             self.sizes = None
@@ -48,12 +53,12 @@ class Findings:
         if named is None and len(model.schema.classes) > 2:
             enough = "" if self.positive == model.rarest else " that has enough rows"
             self.why_this_class = (
-                f"Rates are of one class at a time. Of the {len(model.schema.classes):,}, these "
-                f"are of “{show(positive)}”, the rarest{enough}, as that is often the one sought."
+                f"The table has {len(model.schema.classes):,} classes. The rates on this page are "
+                f"for “{show(positive)}”, which is the rarest{enough}."
             )
 
     def _rarest(self, model: Model) -> int:
-        """Of many classes, one that has too few rows to say anything of is passed over."""
+        """Return the rarest class. Among many classes, those with too few rows are skipped."""
         rank = model.class_rank
         rows = count_rows(self._study.dataset, self._study.dataset.label, len(rank))
         enough = (rows >= self._least_rows).nonzero()[0].tolist()
@@ -63,8 +68,8 @@ class Findings:
 
     @property
     def held_out(self) -> Evaluation | None:
-        """The figures to lead with, and the classes as the page calls them."""
-        if self.expectation.lead is None:
+        """The cross-validated figures, with the page's class names. A small table has none."""
+        if self.expectation.lead is None or not self.expectation.has_enough_rows:
             return None
         evaluation = self.expectation.lead.evaluation
         names = self.model.schema.classes
@@ -72,49 +77,47 @@ class Findings:
         commonest = [each.name for each in evaluation.classes].index(evaluation.commonest)
         return replace(evaluation, classes=classes, commonest=names[commonest])
 
+    @property
+    def ranks_columns(self) -> bool:
+        """Whether the columns' shares of the gain mean anything, rather than being noise."""
+        return bool(self.matter and self.held_out) and not self.expectation.is_overfitted
+
+    @property
+    def predicts_positive(self) -> bool:
+        """Whether any leaf predicts the class of interest."""
+        return any(self.model.label[each.node] == self.positive for each in self.segments.segments)
+
+    @property
+    def is_for_ranking(self) -> bool:
+        """Whether the rates are more useful than the predicted classes, as for a rare class."""
+        if not (self.matter and self.held_out and self.expectation.beats_chance):
+            return False
+        return self.expectation.by_ranking or not self.predicts_positive
+
     @cached_property
-    def groups(self) -> list[Segment]:
-        """Those that hold most of the class beyond their share, with the highest rate first."""
+    def groups(self) -> list[Group]:
+        """The groups to highlight. A tree that does no better than chance has none."""
         if not self.expectation.beats_chance:
             return []
+        dataset = self._study.dataset
         tree = self.model.tree
-        ends = tree.descend(self._study.dataset.cells(tree.tested_columns))
-        rows = count_rows(self._study.dataset, ends, tree.node_count)
-        base = self.segments.base_rate
-        sound = [each for each in self.segments.segments if self._holds_up(each, rows[each.node])]
-        sound.sort(key=lambda each: each.rows * (base - each.expected))
-        return sorted(sound[:_GROUPS_LISTED], key=lambda each: -each.expected)
+        ends = tree.descend(dataset.cells(tree.tested_columns))
+        rows = tree.summed_up(count_rows(dataset, ends, tree.node_count))
+        return find_groups(self.model, self.positive, rows, self._least_rows)
 
-    def _holds_up(self, group: Segment, rows: float) -> bool:
-        """Whether it is large enough to matter, and its rate is above the whole's beyond chance."""
-        if rows < self._least_rows:
-            return False
-        base = self.segments.base_rate
-        by_chance = 2 * math.sqrt(base * (1 - base) / rows)
-        rate = min(group.expected, group.rate)  # its parent's rate alone makes no finding
-        return rate > base + by_chance and self.share_of(group) >= _LEAST_SHARE_OF_CLASS
-
-    def share_of(self, group: Segment) -> float:
-        """How much of the class the group is expected to hold."""
-        return group.rows * group.expected / self._expected_in_all
-
-    @cached_property
-    def _expected_in_all(self) -> float:
-        return sum(each.rows * each.expected for each in self.segments.segments)
-
-    def describe(self, group: Segment) -> list[tuple[str, str]]:
-        """Each column that picks out the group, and what must be true of it."""
+    def describe(self, group: Group) -> list[tuple[str, str]]:
+        """Return each column that defines the group, with its condition in everyday words."""
         conditions = conditions_to(self.model, group.node)
         return [(show(each.column.name), plainly(each)) for each in conditions]
 
 
 def count_rows(dataset: Dataset, places: Array, size: int) -> Array:
-    """The rows at each place. A weight that is no count must not make one row look like many."""
+    """Count the rows at each place. Weights are used only if they are counts of rows."""
     return np.bincount(places, dataset.weight if dataset.is_counted else None, size)
 
 
 def plainly(condition: Condition) -> str:
-    """What follows the column's name, such as "is over 5 and at most 9, or is missing"."""
+    """Return the words that follow a column's name, such as "is over 5 and at most 9"."""
     if isinstance(condition, NoneOf):
         return f"is not {_any_of(condition.values)}"
     if not isinstance(condition, Interval):
@@ -122,8 +125,8 @@ def plainly(condition: Condition) -> str:
     is_moment = condition.column.notation.time not in ("", "duration")
     words = ("after", "no later than") if is_moment else ("over", "at most")
     bounds = [f"{w} {at}" for w, at in zip(words, (condition.above, condition.at_most)) if at]
-    filled = f"is {' and '.join(bounds) or 'filled'}"
-    return f"{filled}, or is missing" if condition.or_missing else filled
+    within = f"is {' and '.join(bounds) or 'not missing'}"
+    return f"{within}, or is missing" if condition.or_missing else within
 
 
 def _any_of(values: Sequence[Value]) -> str:

@@ -2,20 +2,21 @@
 
 import base64
 import hashlib
+from collections.abc import Iterable
 from functools import cache
 from importlib.resources import files
 from typing import Any
 
 import jinja2
 
-from id3.reports.document import to_html
+from id3.reports.document import Block, to_html, with_cures_spelt
 from id3.reports.expectation import own_accuracy
 from id3.reports.study import Study
 from id3.reports.summary import describe_column, describe_size
 from id3.support.display import fixed, show, show_count, show_counts, show_share, visible
 from id3.support.errors import Message, plural
 from id3.support.safe_write import PathLike, write_bytes
-from id3.web.controls import Display, control_for, for_a_reader, label_of
+from id3.web.controls import Display, control_for, for_a_reader, in_words, label_of
 from id3.web.shown_tree import draw_curve
 from id3.web.view import View
 
@@ -44,6 +45,11 @@ def static(name: str) -> str:
     return files("id3.web").joinpath("static", name).read_text(encoding="utf-8")
 
 
+def _blocks_as_html(blocks: Iterable[Block]) -> str:
+    """Return a document as HTML, with options named in words and not as Python spells them."""
+    return to_html(with_cures_spelt(blocks, in_words))
+
+
 def _policy(scripts: list[str]) -> str:
     """The browser may run these scripts, and fetch nothing from anywhere else."""
     digests = (hashlib.sha256(static(name).encode()).digest() for name in scripts)
@@ -68,10 +74,11 @@ templates.filters |= {
     each.__name__: each
     for each in (
         *(fixed, plural, show, show_count, show_counts, visible),
-        *(describe_column, describe_size, draw_curve, for_a_reader, label_of, to_html),
+        *(describe_column, describe_size, draw_curve, for_a_reader, label_of),
     )
 } | {
     "percent": lambda share, decimals=1: show_share(share, decimals),
+    "to_html": _blocks_as_html,
     "own_accuracy": own_accuracy,
     "parts": lambda text: Message(text).parts,
 }

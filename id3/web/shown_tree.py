@@ -119,7 +119,9 @@ def _question(column: Column) -> dict[str, Any]:
     """How to ask for a cell: as a number, or as one of these answers, each after its code."""
     name = show(column.name)
     if column.kind is Kind.NUMERIC:
-        return {"name": name, "time": column.notation.time, "unit": column.notation.unit}
+        notation = column.notation
+        unit = notation.unit or (notation.zone and f"time zone {notation.zone}")
+        return {"name": name, "time": notation.time, "unit": unit, "decimal": notation.decimal}
     answers = [(code, show(value)) for code, value in enumerate(column.values) if value is not None]
     answers.append((column.code_of(None), display.MISSING))
     answers.append((len(column.values), "(any other value)"))

@@ -20,7 +20,7 @@ from id3.reports.steps import Writer
 from id3.reports.study import Study
 from id3.reports.working import MOST_NODES, NodeWork, Working, work_out_gains, work_out_tree
 from id3.schema import Column
-from id3.support.display import show
+from id3.support.display import show, show_share
 from id3.support.errors import SafeNote, advice, plural
 from id3.support.values import Value
 from id3.tables.weights import LINES_IN_AN_EXERCISE
@@ -36,8 +36,6 @@ NODES_HELD = 100_000
 _CANDIDATES_WORKED = 2500
 _ROWS_OF_A_STUDENT = 200
 _SEGMENTS_OF_A_CUT_LIST = 100
-_CURVE_IN_A_REPORT = 8  # leaves, unless more are asked for; a longer curve takes longer
-_CURVE_TO_CHOOSE_FROM = 16
 
 WORKING_FILES = {"working.txt": "text", "working.md": "markdown", "working.tex": "latex"}
 
@@ -112,10 +110,10 @@ class View:
 
     @cached_property
     def findings(self) -> Findings:
-        curve_to = 0  # the calculator asks later for a curve that takes a search of its own
-        if self.study.options.max_leaf_nodes or (self.is_report and not self.is_exercise):
-            curve_to = _CURVE_IN_A_REPORT if self.is_report else _CURVE_TO_CHOOSE_FROM
-        return Findings(self.study, self.model, self.named_class, self.least_rows, curve_to)
+        # Without a limit on the leaves, the calculator asks for the curve in a later request.
+        has_limit = bool(self.study.options.max_leaf_nodes)
+        with_curve = has_limit or (self.is_report and not self.is_exercise)
+        return Findings(self.study, self.model, self.named_class, self.least_rows, with_curve)
 
     @property
     def segments_listed(self) -> int:
@@ -135,11 +133,12 @@ class View:
 
     @cached_property
     def drawing(self) -> Drawing:
-        plain = self.display.plain
+        plain = not self.is_exercise if self.display.plain is None else self.display.plain
         return draw_top(
             self.findings.model,
             digits=self.display.digits,
-            plain=not self.is_exercise if plain is None else plain,
+            plain=plain,
+            segments=plain or bool(self.findings.held_out),  # the findings refer to them
             positive=self.named_class,
             by_hand=[step.node for step in self.steps_by_hand if not step.agrees],
         )
@@ -149,7 +148,19 @@ class View:
         model = without_unused_values(self.model) if self.least_rows else self.model
         data = tree_as_data(model, model.tree.levels[model.tree.depth_within(NODES_HELD)].stop)
         steps = {step.node: [step.agrees, step.verdict] for step in self.steps_by_hand}
-        return data | {"byHand": steps}
+        return data | {"byHand": steps, "risk": self._risk(len(data["nodes"]))}
+
+    def _risk(self, n_nodes: int) -> dict[str, Any] | None:
+        """Return each node's expected rate for the classify form, if the tree is for ranking."""
+        found = self.findings
+        if not found.is_for_ranking:
+            return None
+        rates = found.model.expected(found.positive)[:n_nodes]
+        return {
+            "name": show(found.segments.positive),
+            "overall": show_share(found.segments.base_rate),
+            "rates": [show_share(rate) for rate in rates.tolist()],
+        }
 
     @property
     def choices(self) -> dict[str, Any]:
@@ -171,7 +182,7 @@ class View:
         """This tree and the learner's own, each with its figure on held-out rows."""
         study = self.study
         untouched = Study.of(study.table, replace(study.options, outline=None), study.validation)
-        lead = self.findings.expectation.lead
+        lead = self.findings.expectation.lead if self.findings.held_out else None
         return {
             "Your tree": (self.model, lead),
             "Untouched": (untouched.train(), lead and measure_study(untouched).lead),
@@ -220,8 +231,14 @@ class View:
                 yield CONTROLS[option].describe(value)
 
     @property
+    def tested(self) -> list[Column]:
+        """The columns that the tree tests, in the table's order."""
+        columns = self.model.schema.columns
+        return [column for column in columns if column.name in self.findings.matter]
+
+    @property
     def untested(self) -> list[Column]:
-        """Those that gain most by themselves come first."""
+        """The columns that the tree does not test, with the highest gain at the root first."""
         return [each.column for each in self.gains if each.column.name not in self.findings.matter]
 
     @property

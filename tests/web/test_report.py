@@ -45,7 +45,7 @@ def test_it_is_small_and_offline(report):
 @pytest.mark.parametrize(
     ("arguments", "order"),
     [
-        ([TENNIS], ["gains", "tree", "working", "findings", "segments", "confusion"]),
+        ([TENNIS], ["gains", "tree", "working", "segments"]),
         ([CHURN, "--accurate"], ["findings", "tree", "segments", "confusion", "gains", "working"]),
     ],
 )
@@ -56,7 +56,7 @@ def test_what_leads(arguments, order, report):
 def test_its_accuracy_is_that_of_fit(report, cli):
     fitted = cli("fit", CHURN, "--max-depth", "2", "--seed", "3", "--format", "json").json()
     findings = part(report(CHURN, "--max-depth", "2", "--seed", "3")[0], "findings")
-    assert f"The tree is right {fitted['expected_accuracy']:.1%} of the time" in findings
+    assert f"the tree was right {fitted['expected_accuracy']:.1%} of the time" in findings
 
 
 @pytest.mark.slow
@@ -74,8 +74,8 @@ def test_its_accuracy_is_that_of_compare(options, name, report, cli, write):
     models = cli("compare", CHURN, "--format", "json", *options).json()["models"]
     accuracy = {each["name"]: f"{each['accuracy']:.1%}" for each in models}
     findings = part(report(CHURN, *options)[0], "findings")
-    assert f"The tree is right {accuracy[name]} of the time on new rows" in findings
-    assert f"Always guessing “no” is right {accuracy['majority class']}" in findings
+    assert f"on new rows, the tree was right {accuracy[name]} of the time" in findings
+    assert f"Always guessing “no” was right {accuracy['majority class']}" in findings
 
 
 def table_of(groups, n_noise=0):
@@ -95,10 +95,11 @@ def test_its_groups_and_segments_show_the_figure_that_orders_them(positive, repo
     cli("fit", CHURN, "--max-leaves", "6", "-o", "tree.json")
     found = cli("segments", "tree.json", "--positive", positive, "--format", "json").json()
     expected = {each["segment"]: each["expected"] for each in found["segments"]}
-    shown = re.findall(r"([\d.]+%) ?segment (\d+)", part(page, "groups"))
-    rates = [expected[int(number)] for _, number in shown]
+    shown = re.findall(r"([\d.]+)% ?segments? (\d+)(?:–(\d+))?", part(page, "groups"))
+    rates = [float(rate) for rate, _, _ in shown]
     assert len(rates) > 1 and rates == sorted(rates, reverse=True)
-    assert [rate for rate, _ in shown] == list(map(show_share, rates))
+    single = [(f"{rate}%", expected[int(first)]) for rate, first, last in shown if not last]
+    assert single and all(rate == show_share(its_own) for rate, its_own in single)
     lines = [
         f"{each['segment']} {' and '.join(each['conditions'])} {each['rows']} "
         f"{show_share(each['expected'], 1)} {show_share(each['rate'], 1)} "
@@ -114,34 +115,64 @@ def test_large_groups_lead_and_tiny_pure_ones_do_not(report, write):
     assert re.findall(r"kind is (\w+)", part(page, "groups")) == ["large", "fair", "wide"]
 
 
+def test_a_group_may_be_an_inner_node_whose_leaves_are_too_small(report, write):
+    lines = ["kind,code,y"]
+    for row in range(480):
+        is_yes = row % 4 == 0 and row % 120 != 0
+        lines.append(f"{'ab'[row % 4 > 0]},c{row % 120},{'yes' if is_yes else 'no'}")
+    page, _ = report(write("\n".join(lines) + "\n"), "--root", "kind", "--categorical", "code")
+    group = (
+        "segments 1–30 kind is a 116 of its 120 rows are “yes”. The whole table has 116 such rows."
+    )
+    assert part(page, "groups").endswith(group)
+
+
+def test_a_group_is_never_the_safer_side_of_its_last_test(report, write):
+    counts = {"old,ill": (11, 29), "old,well": (60, 500), "young,well": (20, 3000)}
+    lines = [f"{cells},yes\n" * yes + f"{cells},no\n" * no for cells, (yes, no) in counts.items()]
+    numbered = (f"{line},{row % 97}\n" for row, line in enumerate("".join(lines).splitlines()))
+    table = write("age,heart,y,noise\n" + "".join(numbered))
+    groups = part(report(table, "--target", "y", "--max-depth", "2")[0], "groups")
+    assert "age is old" in groups and "heart is well" not in groups
+
+
+def test_the_curve_suggests_what_sizes_does(report, cli):
+    table = DATASETS / "tic-tac-toe.csv"
+    suggested = cli("sizes", table, "--format", "json").json()["suggested"]
+    sizes = part(report(table, "--max-leaves", "4")[0], "sizes")
+    assert suggested > 8 and f"{suggested} suggested" in sizes
+    assert "max_leaf_nodes" not in sizes
+
+
 @pytest.mark.parametrize("options", [[], ["--max-leaves", "8", "--root", "noise1"]])
 def test_where_nothing_holds_up_it_says_so_and_lists_none(options, report, write):
     findings = part(report(write(table_of({"all": (400, 0.4)}, 6)), *options)[0], "findings")
     assert "No group stands out" in findings and "segment" not in findings
-    assert re.match("Findings This tree (has learned noise|does no better than guessing)", findings)
+    assert re.match("Findings This tree (is overfitted|does no better than guessing)", findings)
 
 
-def test_learned_noise_comes_first_with_its_cure_and_then_how_much_is_found(report):
+def test_overfitting_comes_first_with_its_suggestion_and_then_how_much_is_found(report):
     findings = part(report(CHURN)[0], "findings")
-    assert re.match(r"Findings This tree has learned noise.* Use a limit of 8 leaves", findings)
-    assert re.search(r"It finds \d+% of the rows that really are “yes”.* Where to look", findings)
+    assert re.match(r"Findings This tree is overfitted.* Use a limit of 8 leaves", findings)
+    assert re.search(r"It found \d+% of the rows that really were “yes”.* Where to look", findings)
 
 
 def test_a_rare_class_is_judged_by_ranking_first(report, write):
     table = write(table_of({"risky": (100, 0.3), "safe": (900, 0.02)}))
     findings = part(report(table, "--max-leaves", "2")[0], "findings")
-    assert findings.startswith("Findings The riskiest tenth of the rows holds")
+    assert findings.startswith("Findings “y” is “yes” in 4.8% of the rows.")
+    assert "Use this tree to rank rows" in findings
 
 
 def test_a_report_of_one_leaf_names_no_control(report, write):
     page, notes = report(write(table_of({"a": (150, 0.4), "b": (150, 0.4)})), "--accurate")
-    assert "does better than chance could. The tree is right" in part(page, "findings")
+    assert "does better than chance could. In tests" in part(page, "findings")
     assert "setting" not in words_of(page) and "--target" in notes
 
 
 def test_it_says_why_it_is_about_one_of_many_classes(report):
     assert "the rarest that has enough rows" in part(report(LENSES, "--accurate")[0], "findings")
-    assert "rarest" not in part(report(LENSES, "--positive", "hard")[0], "findings")
+    assert "rarest" not in part(report(LENSES, "--accurate", "--positive", "hard")[0], "findings")
 
 
 def test_its_curve_is_that_of_sizes_and_agrees_with_its_headline(report, cli):
@@ -149,7 +180,7 @@ def test_its_curve_is_that_of_sizes_and_agrees_with_its_headline(report, cli):
     sizes = cli("sizes", CHURN, "--max-leaves", "4", "--format", "json").json()["sizes"]
     for size in sizes:
         assert f" {size['leaves']} {size['accuracy']:.1%} ±" in part(page, "sizes")
-    assert f"is right {sizes[-1]['accuracy']:.1%} of the time" in part(page, "findings")
+    assert f"was right {sizes[-1]['accuracy']:.1%} of the time" in part(page, "findings")
 
 
 def test_the_names_given_to_classes_hold_on_the_whole_page(report, write):
@@ -262,7 +293,7 @@ def test_an_exercise_names_every_value(report):
 
 def test_columns_used_are_those_tested(report):
     page, _ = report(TENNIS)
-    assert re.findall(r"(\w+) \d categories", part(page, "used")) == ["Humidity", "Wind", "Outlook"]
+    assert re.findall(r"(\w+) \d categories", part(page, "used")) == ["Outlook", "Humidity", "Wind"]
 
 
 def test_it_holds_nothing_of_a_column_left_out(report):
@@ -298,7 +329,7 @@ def test_its_sender_is_told_of_a_cut_or_a_guess(report, monkeypatch):
     page, notes = report(CHURN)
     assert all("the working stops at depth 2" in each for each in (page, notes))
     assert "no rules. For one that is easy to read, use --max-leaves 8" in notes
-    assert "one sought. Name another with --positive" in report(LENSES, "--accurate")[1]
+    assert "enough rows. Name another with --positive" in report(LENSES, "--accurate")[1]
 
 
 def test_bad_input_writes_no_page(cli, tmp_path):

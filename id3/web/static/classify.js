@@ -9,15 +9,37 @@ function secondsOfDuration(input) {
   return 3600 * hours + 60 * minutes + Number(seconds);
 }
 
+// For each decimal mark, how a number is written and which characters separate its thousands.
+const NOTATIONS = {
+  ".": { pattern: /^[-+]?(\d*|[1-9]\d{0,2}(,\d\d)*([, ']\d{3})+)(\.\d*)?(e[-+]?\d+)?$/i, separators: /[, ']/g },
+  ",": { pattern: /^[-+]?(\d*|[1-9]\d{0,2}([. ']\d{3})+)(,\d*)?(e[-+]?\d+)?$/i, separators: /[. ']/g },
+};
+
+// Reads a number with the table's decimal mark, or with the other mark if only that one fits.
+// The browser's own number field would drop a comma, and so read 2,5 as 25.
+function readNumber(input, column) {
+  const text = input.value.trim();
+  const marks = column.decimal === "," ? [",", "."] : [".", ","];
+  const mark = marks.find((each) => NOTATIONS[each].pattern.test(text));
+  if (!mark || !text) return NaN;
+  return Number(text.replace(NOTATIONS[mark].separators, "").replace(",", "."));
+}
+
+// Says how typed text was read, unless it is the number exactly as the page would write it.
+function describeReading(text, number) {
+  if (!text || text === String(number)) return "";
+  return Number.isNaN(number) ? "This is not a number. Type only its digits, such as 12.5." : `Read as ${number}`;
+}
+
 const NUMBER_INPUTS = {
-  "": { type: "number", read: (input) => input.valueAsNumber },
+  "": { type: "text", read: readNumber },
   date: { type: "date", read: secondsOfTime },
   datetime: { type: "datetime-local", read: secondsOfTime },
   time: { type: "time", read: secondsOfTime },
   duration: { type: "text", placeholder: "h:mm:ss", read: secondsOfDuration },
 };
 
-function startClassifying({ nodes, sides }) {
+function startClassifying({ nodes, sides, risk }) {
   const questions = new Map(); // by column
 
   function askForCategory(column) {
@@ -34,14 +56,16 @@ function startClassifying({ nodes, sides }) {
     const input = make("input", { ...look, step: "any" });
     const blank = make("input", { type: "checkbox", oninput: () => (input.disabled = blank.checked) });
     const name = column.unit ? `${column.name} (${column.unit})` : column.name;
+    const reading = make("output", {});
+    if (!column.time) input.oninput = () => (reading.value = describeReading(input.value.trim(), read(input, column)));
     function codeAt(node) {
       if (blank.checked) return sides.missing;
-      const number = read(input);
+      const number = read(input, column);
       if (Number.isNaN(number)) return undefined;
       return number > (node.threshold ?? Infinity) ? sides.above : sides.atMost;
     }
-    const labels = [make("label", {}, name, input), make("label", { className: "tick" }, blank, " missing")];
-    return { element: make("div", { className: "question" }, ...labels), codeAt };
+    const parts = [make("label", {}, name, input), reading, make("label", { className: "tick" }, blank, " missing")];
+    return { element: make("div", { className: "question" }, ...parts), codeAt };
   }
 
   function questionAbout(column) {
@@ -86,6 +110,13 @@ function startClassifying({ nodes, sides }) {
     return [classOf(node), facts];
   }
 
+  // For a rare class, the estimated rate says more than the predicted class.
+  function riskOf({ node, stopsEarly }) {
+    if (!risk || (node.column && !stopsEarly)) return [];
+    const rate = make("b", {}, `${risk.rates[node.id]} chance of “${risk.name}”`);
+    return [rate, `This is an estimate. Over all rows, the rate is ${risk.overall}. The predicted class is:`];
+  }
+
   function light(path) {
     for (const box of all("#picture [data-nodes]")) {
       const isLit = idsOf(box).some((id) => path.includes(nodes[id]));
@@ -97,6 +128,7 @@ function startClassifying({ nodes, sides }) {
   function classify() {
     const end = descend();
     arrange(end.asked);
+    show(byId("risk"), ...riskOf(end));
     show(byId("answer"), ...answer(end));
     light(end.node.parent ? pathTo(end.node) : []);
   }

@@ -16,10 +16,18 @@ function save(blob, name) {
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
 
-// Hebrew or Arabic words, with the spaces and marks inside a name.
-const RIGHT_TO_LEFT = /([\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]+(?:[ '"./\u200c-]+[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]+)*)/;
+// A name in Hebrew, Arabic or Persian letters. Its words may hold digits and underscores, and may
+// be followed by a number or a part in brackets. A comma ends it, because lists use commas.
+const RIGHT_TO_LEFT = (() => {
+  const letters = String.raw`\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc`;
+  const word = String.raw`\w*[${letters}][\w\u200c\u200d${letters}]*`;
+  const nextWord = String.raw`(?: ?['"./&+%#-]+ ?| )?${word}`;
+  const number = String.raw`[ ./-]\d+`;
+  const bracketed = String.raw` ?(?:\([^(),]*\)|\[[^\[\],]*\])`;
+  return new RegExp(`(${word}(?:${nextWord}|${number}|${bracketed})*)`);
+})();
 
-// A name that is written from the right would draw the next count to its own side.
+// Without isolation, a right-to-left name would pull the next count to its own side.
 function isolateNames(element) {
   if (!RIGHT_TO_LEFT.test(element.textContent)) return;
   if (element.matches("bdi, svg, select, textarea, script")) return;
@@ -38,9 +46,9 @@ function show(element, ...children) {
   isolateNames(element);
 }
 
-// Paper cannot be clicked, so every section opens for it.
+// Paper cannot be clicked, so every section that is printed opens first.
 addEventListener("beforeprint", () => {
-  const closed = all("main details:not([open])");
+  const closed = all("main details:not([open])").filter((each) => !each.closest(".on-screen"));
   for (const each of closed) each.open = true;
   addEventListener("afterprint", () => closed.forEach((each) => (each.open = false)), { once: true });
 });

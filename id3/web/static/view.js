@@ -5,7 +5,7 @@
 const OPEN_AT_FIRST = 60; // nodes
 
 function readTree() {
-  const { classes, columns, sides, byHand, nodes: lists } = JSON.parse(byId("nodes").textContent);
+  const { classes, columns, sides, byHand, risk, nodes: lists } = JSON.parse(byId("nodes").textContent);
   const nodes = [];
   for (const [parent, condition, codes, label, probability, counts, column, threshold] of lists) {
     const node = { id: nodes.length, condition, codes, probability, counts, threshold, children: [] };
@@ -14,7 +14,7 @@ function readTree() {
     node.parent?.children.push(node);
     nodes.push(node);
   }
-  return { nodes, sides };
+  return { nodes, sides, risk };
 }
 
 function pathTo(node) {

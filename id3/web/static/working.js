@@ -1,7 +1,8 @@
-// Taking the working away. A typeset formula would paste as a line for each of its numbers.
+// Copies the step-by-step calculation as plain text. The browser's own copy would put each number
+// of a formula on a separate line.
 "use strict";
 
-// Each block of the working carries its lines as `id3 steps` prints them.
+// Each block of the calculation carries its lines as `id3 steps` prints them.
 function asText(blocks) {
   const lines = blocks.map((block) => block.dataset.text);
   return `${lines.join("\n").replace(/\n{3,}/g, "\n\n").replace(/^\n+|\n+$/g, "")}\n`;
@@ -19,6 +20,12 @@ function holdsTextOf(range, block) {
 function textBetween(...ends) {
   getSelection().setBaseAndExtent(...ends);
   return getSelection().toString();
+}
+
+// A collapsed node is copied whole when its title is selected.
+function withCollapsedParts(block) {
+  const collapsed = block.closest("details:not([open])");
+  return collapsed ? all("[data-text]", collapsed) : [block];
 }
 
 document.addEventListener("copy", (event) => {
@@ -40,11 +47,23 @@ document.addEventListener("copy", (event) => {
   const before = working.contains(range.startContainer) ? "" : textBetween(...start, working, 0);
   const after = working.contains(range.endContainer) ? "" : textBetween(working, working.childNodes.length, ...end);
   selection.setBaseAndExtent(...start, ...end);
-  event.clipboardData.setData("text/plain", [before.trim(), asText(blocks), after.trim()].filter(Boolean).join("\n"));
+  const text = asText(blocks.flatMap(withCollapsedParts));
+  event.clipboardData.setData("text/plain", [before.trim(), text, after.trim()].filter(Boolean).join("\n"));
   event.preventDefault();
 });
 
-// A report has nobody to ask for a file, so it holds them.
+document.addEventListener("click", async ({ target }) => {
+  if (target.id !== "copy-working") return;
+  const status = byId("copied");
+  try {
+    await navigator.clipboard.writeText(asText(all("#working [data-text]")));
+    status.textContent = "Copied.";
+  } catch {
+    status.textContent = "The browser did not allow copying. Select the text and copy it by hand.";
+  }
+});
+
+// A report has no server, so it holds the files that it offers.
 document.addEventListener("click", ({ target }) => {
   const name = target.dataset.held;
   if (name) save(new Blob([JSON.parse(byId("held").textContent)[name]]), name);
