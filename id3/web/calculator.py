@@ -1,26 +1,24 @@
 """The calculator's answers. Each request brings its own tables, and nothing is kept."""
 
 import io
-import json
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
 import flask
+from werkzeug.datastructures import FileStorage
 from werkzeug.exceptions import RequestEntityTooLarge
 
 from id3.columns.raw import RawColumn
-from id3.conditions import OneOf
 from id3.export.dialects import DIALECTS
 from id3.export.predictions import Passed, write_csv
 from id3.export.python import export_python
 from id3.export.sql import export_sql
-from id3.export.text import LEAF_MARK, export_rules, export_text, outline_with
+from id3.export.text import export_rules, export_text, outline_with
 from id3.model import Model
 from id3.model_file import to_json
 from id3.options import Options
-from id3.outline.parsing import written_name
 from id3.reading.examples import open_examples
 from id3.reading.opening import open_table
 from id3.reading.source import ReadOptions, Source
@@ -32,11 +30,11 @@ from id3.reports.steps import write_up
 from id3.reports.study import Study
 from id3.reports.summary import column_notes
 from id3.reports.working import work_out_tree
-from id3.schema import Schema
 from id3.support import limits
 from id3.support.display import show, show_share
-from id3.support.errors import InputError, quote
+from id3.support.errors import InputError, Message, quote
 from id3.training.fitting import fit
+from id3.web.changes import explain_stops, lines_of_change
 from id3.web.controls import CONTROLS, Display, controls_of, in_words, read_form
 from id3.web.pages import fill, report_of, static
 from id3.web.view import WORKING_FILES, View
@@ -56,6 +54,7 @@ _ROLES = {
     "numeric": "numbers",
     "ignore": "leave out",
     "weight": "the rows' weights",
+    "count": "counts of rows",
     "group": "keeps rows together",
     "target": "the class",
 }
@@ -65,7 +64,7 @@ _DOWNLOADS: dict[str, Callable[[], str | bytes]] = {
     "tree.png": lambda: _view().drawing.picture.pipe("png"),
     "tree.json": lambda: to_json(_view().findings.model),
     "rules.txt": lambda: export_rules(_model()),
-    "outline.txt": lambda: _study().options.outline or export_text(_model()),
+    "outline.txt": lambda: _outline(_study()),
     "tree.py": lambda: export_python(_model()),
     "tree.sql": lambda: export_sql(_model(), flask.request.form.get("dialect", "sqlite")),
     "predictions.csv": lambda: _new_rows(_model()).as_csv(),
@@ -96,10 +95,10 @@ def results() -> flask.Response:
     html = {
         "results": fill("view.html", view=view),
         "results-messages": fill("messages.html", error=None, notes=notes, table="table"),
-        "columns": _columns(view),
+        "columns": _columns(view, notes),
     }
     offers = {"columns": list(flask.g.names), "classes": list(map(show, schema.classes))}
-    return flask.jsonify(ok=True, html=html, offers=offers)
+    return flask.jsonify(ok=True, html=html, offers=offers, stops=explain_stops(view.working))
 
 
 @calculator.post("/sizes")
@@ -115,33 +114,16 @@ def change() -> flask.Response:
     """The outline that results from one change at one node."""
     study = _study()
     fitted = fit(study.dataset, study.options, study.validation)
+    schema = fitted.model.schema
     try:
         node = range(fitted.model.tree.node_count)[int(flask.request.form["node"])]
-        outline = outline_with(fitted, node, _lines_of_change(fitted.model.schema))
+        outline = outline_with(fitted, node, lines_of_change(flask.request.form, schema))
     except (ValueError, IndexError, TypeError):
         flask.abort(400, "That is no change to this tree.")
     # A change that cannot be made is refused here, where the tree is still on the page.
     options = replace(study.options, outline=outline or None, root=None)
     Study.of(study.table, options, study.validation).train()
     return flask.jsonify(ok=True, outline=outline)
-
-
-def _lines_of_change(schema: Schema) -> list[str]:
-    """What is to stand under the node. With no lines, the learner grows it."""
-    form = flask.request.form
-    if "column" not in form:
-        return [LEAF_MARK] if form["becomes"] == "leaf" else []
-    column = schema.columns[int(form["column"])]
-    name = written_name(column.name)
-    lines = [name]
-    if threshold := form.get("threshold", "").strip():
-        lines = [f"{name} <= {threshold}", f"{name} > {threshold}"]
-    if "groups" in form:
-        groups = (
-            tuple(column.values[code] for code in each) for each in json.loads(form["groups"])
-        )
-        lines = [OneOf(column, values).describe() for values in groups]
-    return [f"{line} {LEAF_MARK}" for line in lines] if form.get("growth") else lines
 
 
 class NewRows:
@@ -205,16 +187,31 @@ def refusal(message: str) -> flask.Response:
     error = fill("messages.html", error=message, notes=[], table=flask.g.get("reading", "table"))
     answer: dict[str, Any] = {"ok": False, "error": error, "html": {}}
     if "names" in flask.g and flask.request.endpoint == "calculator.results":
-        answer |= {"html": {"columns": _columns(None)}, "offers": {"columns": [*flask.g.names]}}
+        answer["html"] = {"columns": _columns(None, [message])}
+        answer["offers"] = {"columns": list(flask.g.names)}
     return flask.jsonify(answer)
 
 
-def _columns(view: View | None) -> str:
+def _columns(view: View | None, messages: list[str]) -> str:
+    """Return the HTML of the cards that show how each column was read."""
     form = flask.request.form
     asked = {name: role for role in _ROLES for name in form.get(role, "").splitlines()}
     read_as = {show(each.name): each for each in view.model.schema.columns} if view else {}
-    names = list(flask.g.names)
-    return fill("columns.html", names=names, roles=_ROLES, asked=asked, read_as=read_as, view=view)
+    return fill(
+        "columns.html",
+        names=list(flask.g.names),
+        roles=_ROLES,
+        asked=asked,
+        read_as=read_as,
+        view=view,
+        need_attention=_columns_in_doubt(messages),
+    )
+
+
+def _columns_in_doubt(messages: list[str]) -> set[str]:
+    """Return the columns for which a note or an error suggests another role."""
+    cures = (cure for message in messages for cure in Message(message).cures)
+    return {show(cure.value) for cure in cures if cure.option in _ROLES and cure.value is not ...}
 
 
 def _asked(group: type[Any]) -> Any:
@@ -249,6 +246,11 @@ def _model() -> Model:
     return _study().train()
 
 
+def _outline(study: Study) -> str:
+    """Return the user's outline or, if the tree is unchanged, the whole tree as an outline."""
+    return study.options.outline or export_text(study.train())
+
+
 def _new_rows(model: Model) -> NewRows:
     with _reading("rows") as (source, reading):
         return NewRows(model, source, reading)
@@ -259,13 +261,19 @@ def _is_given(table: str) -> bool:
     return bool(request.files.get(f"{table}-file") or request.form.get(table, "").strip())
 
 
+def _content_of(upload: FileStorage) -> bytes:
+    """Return the whole of an uploaded file, even if this request has already read it."""
+    upload.stream.seek(0)
+    return upload.stream.read()
+
+
 @contextmanager
 def _reading(table: str) -> Iterator[tuple[Source, ReadOptions]]:
     """One of the form's tables. After a mistake, `g.reading` says whose controls can cure it."""
     flask.g.reading = table
     reading = read_form(ReadOptions, flask.request.form, table)
     if upload := flask.request.files.get(f"{table}-file"):
-        source = Source.of_bytes(quote(upload.filename), upload.read())
+        source = Source.of_bytes(quote(upload.filename), _content_of(upload))
     else:
         source = Source.of_bytes(_TABLES[table], flask.request.form.get(table, "").encode())
         reading = replace(reading, encoding="utf-8")

@@ -22,6 +22,7 @@ _LABELS = {
     "decimal": "Decimal mark",
     "ignore": "Leave out",
     "weight": "Weight column",
+    "count": "Count columns",
     "group": "Group column",
     "validation": "Validation table",
 }
@@ -30,7 +31,28 @@ _CURES_IN_WORDS = {
     "max_leaf_nodes": "a limit of {} leaves",
     "ignore": "a report without “{}”",
 }
-_WORDS = {".": "point", ",": "comma", "dmy": "day first", "mdy": "month first"}
+_WORDS = {
+    ".": "point",
+    ",": "comma",
+    "dmy": "day first",
+    "mdy": "month first",
+    "gain": "information gain",
+}
+_SYNONYMS = ("entropy",)  # values that mean the same as another, and so are not offered
+# Explanations for the page, where an option's own help is written for the command line.
+_HELP = {
+    "target": "The column that the tree predicts.",
+    "digits": "Decimal places in the results.",
+    "criterion": "The measure by which the best attribute is chosen at each node.",
+    "accurate": "The textbook method takes the best attribute at each node. The accurate method "
+    "looks ahead for the best small tree, which suits real data.",
+    "max_leaf_nodes": "Find the best tree with at most this many leaves, by the accurate method.",
+    "positive": "The class that you want to find. Groups of rows are ranked by its rate.",
+    "ignore": "Columns that the tree must not use.",
+    "order": "The order of a column's values, such as size=S,M,L.",
+    "count": "One column that says how many identical rows each row stands for. If each class "
+    "has its own column of counts, name all of those columns.",
+}
 
 
 @dataclass(frozen=True)
@@ -60,9 +82,13 @@ class Control(NamedTuple):
         return _LABELS.get(self.option, words.capitalize())
 
     @property
+    def help(self) -> str:
+        return _HELP.get(self.option, self.declared.help)
+
+    @property
     def is_list(self) -> bool:
         """Whether it takes several values, one on each line."""
-        return isinstance(self.declared.default, tuple)
+        return isinstance(self.declared.default, tuple) or self.option == "count"
 
     @property
     def offers(self) -> str | None:
@@ -86,8 +112,10 @@ class Control(NamedTuple):
             return {"": "automatic" if self.option in ("target", "positive") else "none"}
         texts = ("yes", "no") if values is YES_OR_NO else values.choices
         usual = "automatic" if default is None else self.text_of(default)
-        words = {"": usual} | {each: _WORDS.get(each, each) for each in texts if each != usual}
-        return {each: word.replace("_", " ") for each, word in words.items()} if texts else {}
+        if not texts:
+            return {}
+        offered = {"": usual} | {each: each for each in texts if each not in (usual, *_SYNONYMS)}
+        return {each: _WORDS.get(word, word).replace("_", " ") for each, word in offered.items()}
 
     def text_of(self, value: object) -> str:
         if isinstance(value, Mapping):
@@ -105,7 +133,8 @@ class Control(NamedTuple):
                 return bool(("no", "yes").index(typed))
             if self.is_list:
                 lines = filter(str.strip, typed.splitlines())
-                return tuple(values.parse(names.get(line, line)) for line in lines)
+                parsed = tuple(values.parse(names.get(line, line)) for line in lines)
+                return ",".join(parsed) or None if self.option == "count" else parsed
             if self.option == "outline":
                 return typed.replace("\r\n", "\n")  # as a form sends its line breaks
             return values.parse(names.get(typed, typed) if self.offers else typed.replace("−", "-"))

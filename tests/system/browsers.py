@@ -35,7 +35,7 @@ def _program(*names):
     return found
 
 
-def chromium(downloads):
+def chromium(downloads, blocks_site_data=False):
     options = webdriver.ChromeOptions()
     options.binary_location, options.enable_bidi = _program("chromium"), True
     for flag in (
@@ -47,13 +47,16 @@ def chromium(downloads):
         "host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
     ):
         options.add_argument(f"--{flag}")
+    if blocks_site_data:
+        blocked = {"profile.default_content_setting_values.cookies": 2}
+        options.add_experimental_option("prefs", blocked)
     driver = webdriver.Chrome(options, webdriver.ChromeService(_program("chromedriver")))
     saving = {"behavior": "allow", "downloadPath": str(downloads)}
     driver.execute_cdp_cmd("Browser.setDownloadBehavior", saving)
     return driver
 
 
-def firefox(downloads):
+def firefox(downloads, blocks_site_data=False):
     options = webdriver.FirefoxOptions()
     options.binary_location, options.enable_bidi = _program("firefox-esr", "firefox"), True
     options.add_argument("-headless")
@@ -65,6 +68,8 @@ def firefox(downloads):
     }
     for name, value in (_FIREFOX_STAYS_AT_HOME | saving).items():
         options.set_preference(name, value)
+    if blocks_site_data:
+        options.set_preference("network.cookie.cookieBehavior", 2)
     return webdriver.Firefox(options, webdriver.FirefoxService(_program("geckodriver")))
 
 
@@ -85,8 +90,14 @@ class Page:
     def one(self, selector, holding=""):
         found = (e for e in self.all(selector) if holding in e.get_property("textContent"))
         element = next(found)
+        self._open_drawer_of(element)
         self.run("arguments[0].scrollIntoView({block: 'center', inline: 'center'})", element)
         return element
+
+    def _open_drawer_of(self, element):
+        drawer = self.run("return arguments[0].closest('.drawer[hidden]')?.id", element)
+        if drawer:
+            self.one(f"[aria-controls={drawer}]").click()
 
     def text(self, selector):
         """What can be seen, with its spaces made single."""

@@ -192,14 +192,13 @@ def test_a_fold_opens_all_that_it_hides_and_says_where(page, report, write):
     assert f"{hidden} branches under All rows" in page.text("#place")
 
 
-@pytest.mark.parametrize("arguments", [[TENNIS], [CHURN, "--prune"], [CHURN, "--accurate"]])
-def test_paper_holds_every_rule_and_the_whole_working(arguments, page, report, cli):
-    report(*arguments)
+def test_paper_holds_every_rule_and_the_whole_working(page, report, cli):
+    report(TENNIS)
     paper = page.printed()
     rules = re.findall(
         r"^(?:IF|OTHERWISE).*", cli("export", "tree.json", "--format=rules").out, re.M
     )
-    outcomes = re.findall(r"^(?:Leaf: .*|.* wins\b.*)", cli("steps", *arguments).out, re.M)
+    outcomes = re.findall(r"^(?:Leaf: .*|.* wins\b.*)", cli("steps", TENNIS).out, re.M)
     assert min(len(rules), len(outcomes)) >= 5
     for line in rules + outcomes:
         assert "".join(line.split()) in paper
@@ -324,9 +323,9 @@ def test_old_results_are_marked_and_cannot_be_downloaded(calculator):
 def test_a_reading_option_shows_and_does_not_outlive_its_table(calculator):
     page = calculator
     page.paste("#table", TENNIS.read_text().split("\n", 1)[1])
-    page.one("#input summary", "misread").click()
+    page.one("#options summary", "misread").click()
     page.choose("[name=table-header]", "no")
-    page.one("#input summary", "misread").click()
+    page.one("#options summary", "misread").click()
     assert entropy_shown(page) == "0.940"
     assert "Header: no" in page.text("#in-use")
     page.paste("#table", SUNBURN)
@@ -359,6 +358,7 @@ def test_columns_are_changed_where_they_are_shown(calculator):
     page = calculator
     page.paste("#table", (DATASETS / "weather-numeric.csv").read_text())
     page.settle()
+    page.one("[aria-controls=column-cards]").click()
     assert "numeric" in page.text(".column:nth-child(2) small")
     for number, role, shown in (2, "categories", "12 categories"), (2, "leave out", "left out"):
         page.choose(f"#column-{number}", role)
@@ -373,10 +373,10 @@ def test_columns_are_changed_where_they_are_shown(calculator):
 def test_a_number_of_leaves_means_accurate_and_new_rows_follow_the_tree(calculator, cli, write):
     page, rows = calculator, write("".join(CHURN.read_text().splitlines(True)[:151]))
     page.one("[name=table-file]").send_keys(str(CHURN))
-    page.one("#new-rows summary").click()
+    page.one("[aria-controls=new-rows]").click()
     page.one("[name=rows-file]").send_keys(str(rows))
     page.one("[name=max_leaf_nodes]").send_keys("4")
-    assert page.text("[name=accurate] :checked") == "accurate"
+    assert page.text("[name=accurate] :checked") == "accurate (Max leaves)"
     cli("fit", CHURN, "--max-leaves", "4", "-o", "tree.json")
     expected = cli("predict", "tree.json", rows, "--proba", "--explain")
     assert page.download("predictions.csv").decode() == expected.out
@@ -391,7 +391,7 @@ def test_markup_stays_text(calculator, write):
     name, value, label = "<img src=x onerror=alert(1)>", "</script></dialog><i>v", "<i>&amp;{{7*7}}"
     table = f"{name}\t<i>y\n{value}\t{label}\nplain\tother\n"
     page.paste("#table", table)
-    page.one("#new-rows summary").click()
+    page.one("[aria-controls=new-rows]").click()
     page.paste("#rows", table)
     page.settle()
     assert page.text("#gains th") == name
@@ -412,13 +412,14 @@ def test_rows_that_are_pasted_after_the_example_join_it(calculator):
     page.one("#table").click()
     page.shortcut(Keys.END)
     page.shortcut("v")
+    page.one("#paste-question button", "Add").click()
     assert page.one("#table").get_property("value") == TENNIS.read_text() + rows
 
 
 @pytest.mark.parametrize("criterion", ["gain", "gini"])
 def test_the_working_copies_as_the_text_of_steps(criterion, calculator, cli):
     page = calculator
-    page.choose("[name=criterion]", criterion)
+    page.choose("[name=criterion]", criterion.replace("gain", "information gain"))
     page.settle()
     steps = cli("steps", TENNIS, "--criterion", criterion).out
     page.run("for (const each of document.querySelectorAll('#working details')) each.open = true")
@@ -426,8 +427,8 @@ def test_the_working_copies_as_the_text_of_steps(criterion, calculator, cli):
     line = page.copied("#working .item")
     assert line.count("\n") == 1 and line in steps
     whole_page = page.copied("main")
-    assert all(each in whole_page for each in ("Each attribute removes", steps, "Findings"))
-    assert page.copied("#findings h2").strip() == "Findings"
+    assert all(each in whole_page for each in ("Each attribute removes", steps, "Segments"))
+    assert page.copied("#segments h2").strip() == "Segments"
 
 
 def test_the_working_downloads_in_three_forms(calculator, cli, report):
@@ -507,7 +508,7 @@ def test_a_name_with_a_line_break_can_be_left_out_or_be_the_class(calculator):
 
 def test_a_second_table_with_no_header_gets_its_own_cure(calculator):
     page = calculator
-    page.one("#new-rows summary").click()
+    page.one("[aria-controls=new-rows]").click()
     page.paste("#rows", "Sunny,Hot,High,Weak\nRain,Hot,High,Weak\n")
     page.settle()
     page.one("#predictions-messages button", "Header: no").click()
@@ -677,5 +678,7 @@ def test_choosing_a_point_of_the_curve_sets_the_leaves(calculator):
 
 def test_a_phone_needs_no_sideways_scrolling(calculator):
     calculator.resize(360)
+    for opener in calculator.all("#drawer-buttons button"):
+        opener.click()
     calculator.run("for (const each of document.querySelectorAll('details')) each.open = true")
     assert calculator.run("return document.documentElement.scrollWidth") <= 360

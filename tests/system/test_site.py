@@ -229,7 +229,7 @@ def test_a_workbook_and_its_new_rows(page, cli, tmp_path):
         book.active.append(row)
     book.save("table.xlsx")
     page.one("[name=table-file]").send_keys(str(tmp_path / "table.xlsx"))
-    page.one("#new-rows summary").click()
+    page.one("[aria-controls=new-rows]").click()
     page.paste("#rows", RESTAURANT.read_text())
     cli("fit", "table.xlsx", "-o", "tree.json")
     cli("predict", "tree.json", RESTAURANT, "--proba", "--explain", "-o", "predictions.csv")
@@ -254,6 +254,7 @@ def test_growing_by_hand(page, cli, write):
 def test_a_link_brings_only_text(page):
     markup = "<img src=x onerror=document.title=1>"
     follow_link(page, table=f"{markup},y\na,p\nb,q\na,p\n", digits=5)
+    page.one("#columns")
     assert markup in page.text("#columns")
     assert "0.91830" in page.text("#results")
     assert not page.all("img[src=x]")

@@ -34,8 +34,10 @@ async function refresh(panel) {
   Object.assign(panel, { shown: edits, ok: answer.ok });
   paint();
   if (answer.ok && panel === results) {
-    document.dispatchEvent(new CustomEvent("treeshown", { detail: startView() }));
+    Object.assign(results, { tree: startView(), columns: answer.offers.columns, stops: answer.stops });
+    document.dispatchEvent(new CustomEvent("treeshown", { detail: results.tree }));
   }
+  if (panel === results) pointOutColumns();
   if (focused && document.activeElement === document.body) byId(focused)?.focus({ preventScroll: true });
   panel.onshown?.();
   panel.onshown = undefined;
@@ -44,6 +46,13 @@ async function refresh(panel) {
 function fill(element, html) {
   element.innerHTML = html;
   isolateNames(element);
+}
+
+// Shows a message in the corner of the window for a few seconds.
+function notify(words) {
+  const notice = make("p", {}, words);
+  byId("notices").append(notice);
+  setTimeout(() => notice.remove(), 8000);
 }
 
 const complaint = (words) => make("p", { className: "error", role: "alert" }, words).outerHTML;

@@ -2,8 +2,10 @@
 "use strict";
 
 const boxes = all("[data-table]");
+const boxNamed = (name) => boxes.find((box) => box.dataset.table === name);
 const textOf = (box) => fields[box.dataset.table];
 const pickerOf = (box) => fields[`${box.dataset.table}-file`];
+const holdsExample = (box) => Boolean(textOf(box).value) && textOf(box).value === textOf(box).defaultValue;
 const isList = (field) => field.type === "textarea" && "label" in field.dataset;
 const linesOf = (field) => field.value.split("\n").filter(Boolean);
 const roles = form.dataset.roles.split(" ");
@@ -24,7 +26,6 @@ function apply(name, value) {
 }
 
 function edited(field, delay) {
-  if (field === fields.max_leaf_nodes && field.value) fields.accurate.value = "yes";
   if (field === fields.accurate && !field.value) fields.max_leaf_nodes.value = "";
   if (field === fields.target) fields.positive.value = "";
   changed(field.closest("#new-rows") ? [predictions] : panels, delay);
@@ -37,14 +38,24 @@ form.oninput = form.onchange = ({ type, target }) => {
   if (!isTyped && type === "change") edited(target);
 };
 
+// A limit on the leaves implies the accurate method. The control shows that with a second option
+// whose value is empty, so the user's own choice is back as soon as the limit is deleted.
+function paintMethod() {
+  if (fields.accurate.value) return;
+  if (fields.max_leaf_nodes.value) byId("implied-method").selected = true;
+  else fields.accurate.selectedIndex = 0;
+}
+
 function paintForm() {
+  paintMethod();
+  byId("example-hint").hidden = !holdsExample(boxNamed("table"));
   for (const box of boxes) {
     const [file] = pickerOf(box).files;
     textOf(box).placeholder = file ? `Using ${file.name}` : "Paste a table here";
   }
   const lost = boxes.map((box) => box.dataset.lost).filter(Boolean);
   show(byId("lost"), ...lost.map((name) => `The browser does not keep ${name}. Please give it again. `));
-  const tucked = all("#input details [name], #new-rows details [name]").filter((field) => field.value);
+  const tucked = all("#options [name], #new-rows details [name]").filter((field) => field.value);
   show(byId("in-use"), ...tucked.map(removerFor));
 }
 
@@ -65,8 +76,7 @@ document.addEventListener("click", ({ target }) => {
   const { control, value } = button.dataset;
   byId("node")?.close();
   if (value === undefined) {
-    for (const details of all("details", form)) details.open ||= details.contains(fields[control]);
-    fields[control].focus();
+    goToField(fields[control]);
   } else {
     // The button is about to go, so the focus moves to what holds it.
     button.closest("[tabindex='-1']").focus({ preventScroll: true });

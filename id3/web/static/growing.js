@@ -1,27 +1,5 @@
-// Changing the tree by hand. Python makes a new outline of each change, and the outline is all
-// that is kept: in the form, and the earlier ones for undoing.
+// Changing the tree by hand at one node. Python turns each change into a new outline.
 "use strict";
-
-const earlierOutlines = [];
-let shownOutline = ""; // that of the tree on the page
-let lastPlace; // of the node that was changed last
-
-function setOutline(outline, place) {
-  earlierOutlines.push(fields.outline.value);
-  goTo(outline, place);
-}
-
-function goTo(outline, place) {
-  fields.outline.value = outline;
-  fields.root.value = ""; // the outline has taken it over
-  shownOutline = outline;
-  lastPlace = place;
-  results.onshown = () => {
-    byId("last-step")?.focus({ preventScroll: true });
-    byId("last-step")?.scrollIntoView({ block: "nearest" });
-  };
-  changed();
-}
 
 async function change(node, what, section) {
   const fieldset = section.querySelector("fieldset");
@@ -71,6 +49,22 @@ function groupsEditor(node, column, choose) {
   );
 }
 
+// Returns a control for the branch that rows with a missing value take at a node's own threshold,
+// or nothing if no branch there takes such rows.
+function missingRowsControl(node) {
+  const { atMost, above, missing } = results.tree.sides;
+  const branch = node.children.find((child) => child.codes.includes(missing));
+  if (!branch) return undefined;
+  const select = make(
+    "select",
+    {},
+    new Option("go with ≤", "lower", false, branch.codes.includes(atMost)),
+    new Option("go with >", "upper", false, branch.codes.includes(above)),
+    new Option("have their own branch", "apart", false, branch.codes.length === 1),
+  );
+  return make("label", {}, "Missing values ", select);
+}
+
 function choiceOf(node, column, gain, threshold, section) {
   const choose = (how) => change(node, { column: column.index, ...how }, section);
   const isTested = node.columnIndex === column.index;
@@ -79,13 +73,18 @@ function choiceOf(node, column, gain, threshold, section) {
   test.ariaLabel = `Test ${column.name}`;
   if (column.isNumeric) {
     const input = make("input", { value: threshold, placeholder: "the best", ariaLabel: `Threshold for ${column.name}` });
-    test.onclick = () => choose(input.value === threshold && !isTested ? {} : { threshold: input.value });
+    const missingRows = isTested ? missingRowsControl(node) : undefined;
+    test.onclick = () => {
+      if (input.value === threshold && !isTested) choose({});
+      else choose({ threshold: input.value, missing_side: missingRows?.control.value ?? "" });
+    };
     input.onkeydown = (event) => {
       if (event.key !== "Enter") return;
       event.preventDefault();
       test.click();
     };
     row.append(make("label", {}, "≤ ", input));
+    if (missingRows) row.append(missingRows);
   } else if (codesAt(node, column).length > 2) {
     const regroup = button("Regroup…", () => {
       row.append(groupsEditor(node, column, choose));
@@ -102,11 +101,20 @@ function choiceOf(node, column, gain, threshold, section) {
 const isLeafByHand = (node) => !node.column && Boolean(node.verdict);
 const growsByHand = (node) => (node.children.length ? node.children.every(growsByHand) : isLeafByHand(node));
 
+// Returns the columns that could split a node for which the page holds no gains.
+function choicesWithoutGains(node, columns) {
+  const canSplit = (column) => !column.values.length || codesAt(node, column).length > 1;
+  const indices = Object.keys(columns).map(Number);
+  return indices.filter((index) => canSplit({ index, ...columns[index] })).map((index) => [index, "", ""]);
+}
+
 function addChoices(section, node, { columns, gains }, isAlone) {
   const choices = byId("choices-template").content.firstElementChild.cloneNode(true);
   choices.open = isAlone;
-  // Below the working's depth, the page holds no gains.
-  const offered = gains[node.id] ?? Object.keys(columns).map((index) => [Number(index), "", ""]);
+  const stop = results.stops[node.id];
+  if (stop) show(choices.querySelector(".quiet"), stop.explanation);
+  const hasNoGains = stop ? stop.canBeSplit : !gains[node.id];
+  const offered = hasNoGains ? choicesWithoutGains(node, columns) : gains[node.id];
   const rows = offered.map(([index, gain, threshold]) => choiceOf(node, { index, ...columns[index] }, gain, threshold, section));
   show(choices.querySelector("ul"), ...rows);
   choices.querySelector("[data-by-hand]").checked = growsByHand(node);
@@ -120,28 +128,4 @@ document.addEventListener("nodeschosen", ({ detail: chosen }) => {
   if (!isCurrent(results)) return;
   const offered = JSON.parse(byId("choices").textContent);
   all("section", byId("node")).forEach((section, place) => addChoices(section, chosen[place], offered, chosen.length === 1));
-});
-
-// The tools above the picture.
-
-document.addEventListener("treeshown", ({ detail: { nodes } }) => {
-  if (fields.outline.value !== shownOutline) {
-    earlierOutlines.push(shownOutline); // it was typed, pasted or taken off
-    shownOutline = fields.outline.value;
-    lastPlace = undefined;
-  }
-  byId("undo").disabled = !earlierOutlines.length;
-  byId("undo").onclick = () => goTo(earlierOutlines.pop());
-  for (const each of all("[data-outline]")) each.onclick = () => setOutline(each.dataset.outline);
-  const last = lastPlace && nodes.find((node) => node.verdict && placeOf(node) === lastPlace);
-  if (!last) return;
-  byId("last-step").className = markOf(last);
-  show(byId("last-step"), make("b", {}, `${lastPlace}: `), last.verdict);
-});
-
-// An outline is of one table.
-document.addEventListener("tableforgotten", () => {
-  earlierOutlines.length = 0;
-  shownOutline = "";
-  lastPlace = undefined;
 });

@@ -10,25 +10,43 @@ function changedFields() {
   return differing.map((field) => [field.name, field.value]);
 }
 
-function restore(entries, lost = {}) {
+function restore({ entries = [], lost = {}, changes }) {
   form.reset();
   const values = new Map(entries);
   for (const field of textFields) if (values.has(field.name)) set(field, values.get(field.name));
   for (const box of boxes) {
+    putFile(box, undefined);
     box.dataset.lost = lost[box.dataset.table] ?? "";
     box.dataset.file = box.dataset.lost;
   }
-  byId("new-rows").open = Boolean(fields.rows.value);
+  treeChanges = changes ?? noChanges();
+  openDrawer(byId("new-rows"), Boolean(fields.rows.value));
   changed();
+}
+
+// Returns whether the state was stored. The browser refuses if it is too large, or if the user
+// blocks site data.
+function store(state) {
+  try {
+    sessionStorage.form = JSON.stringify(state);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+function storedState() {
+  try {
+    return JSON.parse(sessionStorage.form ?? "{}");
+  } catch {
+    return {}; // the user blocks site data
+  }
 }
 
 addEventListener("pagehide", () => {
   const lost = Object.fromEntries(boxes.map((box) => [box.dataset.table, box.dataset.file]));
-  try {
-    sessionStorage.form = JSON.stringify({ entries: changedFields(), lost });
-  } catch {
-    sessionStorage.form = JSON.stringify({ entries: [["table", ""]], lost: { table: "so large a table" } });
-  }
+  const isStored = store({ entries: changedFields(), lost, changes: treeChanges });
+  if (!isStored) store({ entries: [["table", ""]], lost: { table: "so large a table" } });
 });
 
 // The fragment never leaves the browser. It is taken off, or a reload would undo later changes.
@@ -36,7 +54,8 @@ function followLink() {
   const entries = [...new URLSearchParams(location.hash.slice(1))];
   if (!entries.some(([name]) => textFields.includes(fields[name]))) return false;
   history.replaceState(null, "", location.pathname + location.search);
-  restore(entries);
+  setAside(boxNamed("table"));
+  restore({ entries });
   return true;
 }
 
@@ -50,13 +69,8 @@ async function copyLink() {
 }
 
 byId("copy-link").onclick = async () => {
-  const notice = make("p", {}, await copyLink().catch(() => "The browser refused to copy the link."));
-  byId("notices").append(notice);
-  setTimeout(() => notice.remove(), 5000);
+  notify(await copyLink().catch(() => "The browser refused to copy the link."));
 };
 
 addEventListener("hashchange", followLink);
-if (!followLink()) {
-  const { entries = [], lost } = JSON.parse(sessionStorage.form ?? "{}");
-  restore(entries, lost);
-}
+if (!followLink()) restore(storedState());

@@ -12,8 +12,21 @@ const curveWatcher = new IntersectionObserver(async (entries) => {
 
 document.addEventListener("treeshown", () => {
   curveWatcher.disconnect();
-  if ("later" in byId("curve").dataset) curveWatcher.observe(byId("curve"));
+  const curve = byId("curve"); // a small table has none
+  if (curve && "later" in curve.dataset) curveWatcher.observe(curve);
 });
+
+// The curve shows trees from the search, which uses information gain and does its own pruning.
+function resetOptionsUnknownToSearch() {
+  const conflicting = [fields.criterion, fields.prune, fields.split].filter((field) => field.value);
+  const names = conflicting.map((field) => field.dataset.label);
+  for (const field of conflicting) field.value = "";
+  if (holdsOwnTable(boxNamed("validation"))) {
+    names.push("Validation table");
+    setAside(boxNamed("validation"));
+  }
+  if (names.length) notify(`The trees on the curve do not use these options, so they were reset: ${names.join(", ")}.`);
+}
 
 function chooseSize(event) {
   const point = event.target.closest("[data-leaves]");
@@ -21,6 +34,7 @@ function chooseSize(event) {
   event.preventDefault();
   const { leaves } = point.dataset;
   results.onshown = () => document.querySelector(`#curve [data-leaves="${leaves}"][tabindex]`)?.focus();
+  resetOptionsUnknownToSearch();
   apply("max_leaf_nodes", leaves);
 }
 

@@ -1,65 +1,120 @@
-// The boxes that hold a table, as text or as a file.
+// The boxes that hold a table, as text or as a file, and bringing back a table that was replaced.
 "use strict";
 
-// What was said of one table must not be applied to the next.
-function forget(box) {
-  for (const field of all(`[data-suits=${box.dataset.table}]`)) field.value = "";
-  box.dataset.file = "";
+// For each box, the tables that it held earlier. The most recent is last.
+const earlierTables = new Map(boxes.map((box) => [box, []]));
+
+const holdsOwnTable = (box) => Boolean(textOf(box).value.trim() || box.heldFile) && !holdsExample(box);
+const isMain = (box) => box.dataset.table === "table";
+const settingsOf = (box) => all(`[data-suits=${box.dataset.table}]`);
+
+// A validation table belongs to the main table, so the two are replaced together.
+const withDependants = (box) => (isMain(box) ? [box, boxNamed("validation")] : [box]);
+
+function putFile(box, file) {
+  const transfer = new DataTransfer();
+  if (file) transfer.items.add(file);
+  pickerOf(box).files = transfer.files;
+  box.dataset.file = file?.name ?? "";
   box.dataset.lost = "";
-  if (box.dataset.table === "table") document.dispatchEvent(new Event("tableforgotten"));
+  box.heldFile = file; // the picker has already dropped it when another file is chosen
 }
 
-// Whether the text is a table of its own, and not more rows for the example.
-function replacesExample(pasted, example) {
-  const cellsOf = (text) => text.trim().split("\n").map((line) => line.trim().split(","));
-  const [first, ...others] = cellsOf(pasted);
-  const [names, ...rows] = cellsOf(example);
-  const fits = first.length === names.length && rows.some((row) => row.some((cell, at) => cell === first[at]));
-  return others.length > 0 && !fits;
+// Returns all that is needed to put a box back as it is now.
+function snapshotOf(box) {
+  const group = withDependants(box);
+  const texts = group.flatMap((each) => [textOf(each), ...settingsOf(each)]);
+  return {
+    values: texts.map((field) => [field, field.value]),
+    files: group.map((each) => [each, each.heldFile]),
+    changes: isMain(box) ? structuredClone(treeChanges) : undefined,
+  };
+}
+
+function empty(box) {
+  for (const each of withDependants(box)) {
+    for (const field of [textOf(each), ...settingsOf(each)]) field.value = "";
+    putFile(each, undefined);
+  }
+  if (isMain(box)) document.dispatchEvent(new Event("tableforgotten"));
+}
+
+function hasWorkToKeep(box) {
+  const hasSettings = settingsOf(box).some((field) => field.value);
+  return hasSettings || withDependants(box).some(holdsOwnTable);
+}
+
+// Empties a box for another table. The old table and its settings are kept for Undo.
+function setAside(box) {
+  if (hasWorkToKeep(box)) earlierTables.get(box).push(snapshotOf(box));
+  empty(box);
+  box.querySelector("[data-bring-back]").hidden = !earlierTables.get(box).length;
+}
+
+function replaceText(box, text) {
+  setAside(box);
+  textOf(box).value = text;
+  box.isJustReplaced = true;
+  edited(textOf(box));
+}
+
+// The table that this replaces goes to the far end of the list, so nothing is ever lost.
+function bringBack(box) {
+  const earlier = earlierTables.get(box);
+  const { values, files, changes } = earlier.pop();
+  if (hasWorkToKeep(box)) earlier.unshift(snapshotOf(box));
+  empty(box);
+  for (const [field, value] of values) set(field, value);
+  for (const [each, file] of files) putFile(each, file);
+  if (changes) treeChanges = changes;
+  box.isJustReplaced = false;
+  box.querySelector("[data-bring-back]").hidden = !earlier.length;
+  textOf(box).focus();
+  edited(textOf(box));
 }
 
 // The page holds a copy, so that results and downloads agree however the file is edited
 // afterwards. The browser then also takes the same file, chosen again, for a new choice.
-async function holdCopy(picker) {
-  const [file] = picker.files;
+async function chooseFile(box, file) {
+  const earlierName = box.dataset.file;
+  const isAnotherTable = textOf(box).value || (earlierName && earlierName !== file.name);
+  if (isAnotherTable) setAside(box);
+  putFile(box, file);
+  box.isJustReplaced = false;
+  edited(textOf(box), TYPING); // the old results are out of date at once
   if (file.size > form.dataset.limit) return;
-  const copy = new DataTransfer();
-  copy.items.add(new File([await file.arrayBuffer()], file.name));
-  if (picker.files[0] === file) picker.files = copy.files;
+  const copy = new File([await file.arrayBuffer()], file.name);
+  if (box.heldFile === file) putFile(box, copy);
+  edited(textOf(box));
+}
+
+function isAllSelected(text) {
+  return Boolean(text.value.trim()) && text.selectionEnd - text.selectionStart >= text.value.trim().length;
 }
 
 for (const box of boxes) {
   const text = textOf(box);
-  const picker = pickerOf(box);
-  text.onpaste = ({ clipboardData }) => {
-    const isExample = text.value && text.value === text.defaultValue;
-    if (isExample && replacesExample(clipboardData.getData("text"), text.value)) text.select();
-  };
   text.onbeforeinput = () => {
-    const replacesAll = text.value && text.selectionEnd - text.selectionStart >= text.value.trim().length;
-    if (replacesAll || box.dataset.file || box.dataset.lost) forget(box);
-    picker.value = "";
+    box.isJustReplaced = false;
+    if (isAllSelected(text) || box.dataset.file) setAside(box);
   };
-  picker.onchange = async () => {
-    const [file] = picker.files;
-    if (file) {
-      const isAnother = text.value || (box.dataset.file && box.dataset.file !== file.name);
-      if (isAnother) forget(box);
-      text.value = "";
-      box.dataset.file = file.name;
-      box.dataset.lost = "";
-      edited(text, TYPING); // the old results are out of date at once
-      await holdCopy(picker);
-    }
-    edited(text);
+  // The browser's own undo does not know about text that a script has put in.
+  text.onkeydown = (event) => {
+    const isUndo = (event.ctrlKey || event.metaKey) && event.key === "z";
+    if (!isUndo || !box.isJustReplaced || !earlierTables.get(box).length) return;
+    event.preventDefault();
+    bringBack(box);
+  };
+  pickerOf(box).onchange = ({ target }) => {
+    const [file] = target.files;
+    if (file) chooseFile(box, file);
+    else if (box.heldFile) putFile(box, box.heldFile); // the user cancelled the choice
   };
   for (const button of all("[data-fill]", box)) {
     button.onclick = () => {
-      forget(box);
-      text.value = button.dataset.fill;
-      picker.value = "";
+      replaceText(box, button.dataset.fill);
       text.focus();
-      edited(text);
     };
   }
+  box.querySelector("[data-bring-back]").onclick = () => bringBack(box);
 }
