@@ -23,9 +23,10 @@ from id3.support.errors import InputError, cures_spelt, quote, suggest
 from id3.support.safe_write import PathLike
 from id3.tables.arguments import (
     as_parameter,
-    checked_weights,
+    as_seed,
     labelled_rows,
     resolve_roles,
+    sample_weights,
     training_table,
     warn,
 )
@@ -198,7 +199,7 @@ def evaluate(
     """
     rows = labelled_rows((X, y))
     assert rows is not None
-    weight = checked_weights(sample_weight, rows.frame.n_rows)
+    weight = sample_weights(sample_weight, rows.frame.n_rows)
     return evaluation.evaluate(model_of(model), [rows._replace(weight=weight)], positive, threshold)
 
 
@@ -281,7 +282,8 @@ def fit_lazy(
     """Fit a DuckDB relation or a Spark DataFrame, without holding its rows in memory.
 
     The class is the last column unless `target` names another, and `weight` may name a column of
-    weights. `options` are ID3Classifier's.
+    weights. Whole weights are counts, and other weights are relative. `options` are
+    ID3Classifier's.
     """
     from id3.engines.fitting import Job, fit_in_engine
     from id3.engines.frames import parts_of
@@ -304,7 +306,8 @@ def fit_lazy(
         raise InputError("The table has no columns to learn from.")
     features, growth = _settings(options)
     held_out = labelled_rows(validation)
-    job = Job(names, target, resolve_roles(names, *features), growth, None, lambda _: held_out)
+    roles = resolve_roles(names, *features)
+    job = Job(names, target, roles, growth, None, lambda _: held_out, is_weighted=bool(weight))
     with parts_of(frame, target, weight) as parts:
         model, notes = fit_in_engine(parts, job)
     warn(*notes)
@@ -317,6 +320,7 @@ def _settings(options: dict[str, Any]) -> tuple[tuple[Any, Any], Options]:
     features = growth.pop("categorical_features", "auto"), growth.pop("numeric_features", None)
     for name in growth.keys() - known:
         raise InputError(f"There is no option {name!r} here. {suggest(name, known, 'options')}")
+    growth["random_state"] = as_seed(growth.get("random_state"))
     return features, Options(**growth)
 
 

@@ -23,6 +23,7 @@ from id3.support.errors import InputError, cures_spelt, quote
 from id3.support.values import Value, plain
 from id3.tables.arguments import (
     as_parameter,
+    as_seed,
     labelled_rows,
     target_name,
     training_table,
@@ -85,7 +86,7 @@ class ID3Classifier(ClassifierMixin, BaseEstimator):
         categorical_features: Literal["auto", "all"] | _Chosen | None = "auto",
         numeric_features: _Chosen | None = None,
         class_weight: Literal["balanced"] | Mapping[Any, float] | None = None,
-        random_state: int | None = None,
+        random_state: int | np.random.RandomState | None = None,
     ) -> None:
         self.criterion = criterion
         self.split = split
@@ -113,11 +114,15 @@ class ID3Classifier(ClassifierMixin, BaseEstimator):
     def fit(
         self, X: Any, y: Any, sample_weight: Any = None, validation: tuple[Any, Any] | None = None
     ) -> Self:
-        """Grow the tree. A row's weight counts as that many copies of it.
+        """Grow the tree.
+
+        In `sample_weight`, whole weights are counts, and other weights are relative. So a weight
+        of 3 is the same as three copies of the row, provided that every weight is a whole number.
 
         With validation=(X, y), cut back every subtree that does no better on those rows.
         """
-        options = Options(**{name: getattr(self, name) for name in Options.declared()})
+        parameters = {name: getattr(self, name) for name in Options.declared()}
+        options = Options(**parameters | {"random_state": as_seed(self.random_state)})
         features = self.categorical_features, self.numeric_features
         frame = _checked_frame(X)
         labels = _checked_labels(y)

@@ -27,6 +27,7 @@ from id3.model_file import load_model
 from id3.reading.examples import frame_of_typed, labelled_batches, open_examples, typed_example
 from id3.reading.source import ReadOptions, Source
 from id3.reading.table import Batch, find_names
+from id3.reading.training_table import ColumnChoices
 from id3.reports.classification import Classification, Wanted, parts_of
 from id3.support import progress
 from id3.support.display import show, visible
@@ -35,7 +36,12 @@ from id3.support.safe_write import check_outputs, refuse_document_ending, replac
 
 _ONLY_READ = (".gz", ".zip", ".json", ".jsonl", ".arff", ".ods", ".tab")
 _MOST_CURVES = 6  # the rarest classes', if none is named
-_weight_option = click.option("--weight", metavar="COLUMN", help="Each row stands for that many.")
+_weight_option = click.option(
+    "--weight", metavar="COLUMN", help=ColumnChoices.declared()["weight"].help
+)
+_count_option = click.option(
+    "--count", metavar="COLUMN", help=ColumnChoices.declared()["count"].help
+)
 
 
 @command(short_help="Classify a table, or one typed example.")
@@ -119,6 +125,7 @@ def _clear_of_progress(batch: Classified) -> Classified:
 @positive_option
 @threshold_option
 @_weight_option
+@_count_option
 @click.option("--image", metavar="FILE", help="Draw the confusion matrix and the gains curve.")
 @font_option
 @format_option("text", "json")
@@ -129,6 +136,7 @@ def evaluate(
     positive: str | None,
     threshold: float | None,
     weight: str | None,
+    count: str | None,
     image: str | None,
     font: str | None,
     form: str | None,
@@ -151,14 +159,11 @@ def evaluate(
         labels = [model.positive_label(positive)]
     notes: list[str] = []
     wanted = model.tree.tested_columns
-    result = evaluation.evaluate(
-        model,
-        labelled_batches(
-            Source.of_path(table), model.schema, reading, notes, weight=weight, wanted=wanted
-        ),
-        positive,
-        threshold,
+    source = Source.of_path(table)
+    batches = labelled_batches(
+        source, model.schema, reading, notes, weight=weight, count=count, wanted=wanted
     )
+    result = evaluation.evaluate(model, batches, positive, threshold)
     note(*notes)
     if image:
         from id3.export.charts import draw_evaluation
@@ -180,6 +185,7 @@ def evaluate(
 @click.argument("table", required=False)
 @positive_option
 @_weight_option
+@_count_option
 @format_option("text", "csv", "json")
 @reading_options
 def segments(
@@ -187,6 +193,7 @@ def segments(
     table: str | None,
     positive: str | None,
     weight: str | None,
+    count: str | None,
     form: str | None,
     reading: ReadOptions,
 ) -> None:
@@ -210,7 +217,14 @@ def segments(
         source = Source.of_path(table)
         wanted = model.tree.tested_columns
         batches = labelled_batches(
-            source, model.schema, reading, notes, weight=weight, wanted=wanted, keep_unlabelled=True
+            source,
+            model.schema,
+            reading,
+            notes,
+            weight=weight,
+            count=count,
+            wanted=wanted,
+            keep_unlabelled=True,
         )
         result = check_segments(model, found, batches)
         note(*notes)

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import partial
 from glob import glob
 from itertools import chain, pairwise
 from pathlib import Path
@@ -68,7 +69,7 @@ def fit_files(
     files = TrainingFiles(tables, choices, reading)
 
     def chunks() -> Iterator[Chunk]:
-        for table in tables:
+        for table in files.tables:
             for batch, following in pairwise(chain(table.batches(), [None])):
                 assert batch is not None
                 columns, weight = files.labelled(table, batch, is_end=following is None)
@@ -77,14 +78,31 @@ def fit_files(
                 if used[files.target].n_rows:
                     yield Chunk(used, weight)
 
-    names = [name for name in tables[0].names if name not in (files.target, files.weight)]
+    names = [name for name in files.tables[0].names if name not in (files.target, files.weight)]
     share = _share_of_memory(memory_limit)
     job = Job(
-        names, files.target, files.roles, options, files.typed, validation, share, files.reasons
+        names,
+        files.target,
+        files.roles,
+        options,
+        files.typed,
+        validation,
+        share,
+        files.reasons,
+        is_weighted=files.weight is not None,
+        types_by_counts=files.is_counted,
     )
     with on_disk(chunks()) as parts:
+        if (divisor := files.settle_weights()) != 1:
+            parts = parts.map(partial(_with_weights_divided, divisor))
         model, notes = fit_in_engine(parts, job)
     return model, [*files.notes, *notes]
+
+
+def _with_weights_divided(divisor: float, chunks: Iterator[Chunk]) -> Iterator[Chunk]:
+    for columns, weight in chunks:
+        assert weight is not None
+        yield Chunk(columns, weight / divisor)
 
 
 def _share_of_memory(limit: str | None) -> float:

@@ -25,7 +25,7 @@ from id3.support.errors import InputError, Message, advice, quote
 from id3.support.tuning import tuning
 from id3.support.values import Value
 from id3.tables.dataset import NO_WEIGHT, lay_out
-from id3.tables.weights import NOT_COUNTS
+from id3.tables.weights import Weights
 from id3.training.fitting import fit_nodes
 from id3.tree import ClassCounts
 
@@ -44,6 +44,8 @@ class Job:
     validation: Callable[[Schema], LabelledRows | None] = lambda schema: None
     share_of_memory: float = 1.0  # by which the sizes of blocks and passes are multiplied
     reasons: Mapping[str, Reason] = field(default_factory=dict)  # for ignoring, if not as asked
+    is_weighted: bool = False  # whether the chunks have weights
+    types_by_counts: bool = True  # whether whole weights count when a column's type is decided
 
     def __post_init__(self) -> None:
         if self.options.split == "auto":
@@ -62,7 +64,10 @@ def fit_in_engine(chunks: Parts, job: Job) -> tuple[Model, list[str]]:
     """The model that the same rows would give in memory, and notes on how they were read."""
     tallies = _survey(chunks, job)
     of_classes = tallies[job.target]
-    divisor, of_a_row, on_weights = _weigh(chunks, of_classes, job.options)
+    weights = total_weights(chunks) if job.is_weighted else Weights()
+    divisor, of_a_row = weights.scale(job.options)
+    if job.is_weighted and weights.are_whole and job.types_by_counts:
+        tallies = {name: each.counted() for name, each in tallies.items()}
     raws = {name: replace(each.raw, sampled=0.5**each.thinning) for name, each in tallies.items()}
     if job.typed:
         raws = job.typed(raws)
@@ -86,7 +91,9 @@ def fit_in_engine(chunks: Parts, job: Job) -> tuple[Model, list[str]]:
     plan = plan_for(job.options, schema, attributes, root)
     fit = fit_nodes(Nodes.of(rows, root), plan, job.validation(schema))
     notes = [note for each in encoder.coded.values() for note in each.notes]
-    return fit.model, [*notes, *on_weights, *fit.notes]
+    if not job.typed:  # a file's reader has already settled what its weights are
+        notes += weights.warnings()
+    return fit.model, [*notes, *fit.notes]
 
 
 def _survey(chunks: Parts, job: Job) -> dict[str, Tally]:
@@ -101,15 +108,6 @@ def _survey(chunks: Parts, job: Job) -> dict[str, Tally]:
         cure = advice("Name the class column with {target}.")
         raise _too_many_values(job.target, of_classes, cure)
     return tallies
-
-
-def _weigh(chunks: Parts, of_classes: Tally, options: Options) -> tuple[float, float, list[str]]:
-    """What to divide the weights by, what one row then weighs, and a note if they are no counts."""
-    if (of_classes.weight == of_classes.raw.frequencies()).all():
-        return 1.0, 1.0, []
-    weights = total_weights(chunks)
-    are_doubted = weights.total > weights.lines and not weights.are_counts()
-    return *weights.scale(options), [NOT_COUNTS] if are_doubted else []
 
 
 class _Encoder:

@@ -16,7 +16,7 @@ from id3.support import limits
 from id3.support.arrays import Array
 from id3.support.histograms import histogram
 from id3.support.values import Value
-from id3.tables.weights import Weights
+from id3.tables.weights import Weights, repeats_of
 
 _ONE_DIGIT = str.maketrans("12345678", "9" * 8)
 _MOST_SHAPES = 500
@@ -35,6 +35,11 @@ class Tally(NamedTuple):
         rows, weights = (histogram(column.codes, w, len(column.values)) for w in (None, weight))
         each = np.arange(len(rows))
         return _merged([Tally(replace(column, codes=each, repeats=rows.astype(np.int64)), weights)])
+
+    def counted(self) -> "Tally":
+        """Return the tally with its weights, which are counts, as the rows of each value."""
+        repeats = repeats_of(np.maximum(self.weight, self.raw.frequencies()))
+        return self._replace(raw=replace(self.raw, repeats=repeats))
 
     def with_oddities(self) -> "Tally":
         """The sample, and a row for each oddity that it lacks."""
@@ -65,9 +70,9 @@ def total_weights(chunks: Parts) -> Weights:
 
 def _weigh_share(chunks: Iterator[Chunk]) -> Weights:
     weights = Weights()
-    for columns, weight in chunks:
+    for _, weight in chunks:
         if weight is not None:
-            weights += Weights.of(weight, (columns[name] for name in sorted(columns)))
+            weights += Weights.of(weight)
     return weights
 
 

@@ -8,10 +8,12 @@ from id3.columns.conventions import filled_texts
 from id3.columns.raw import CellError, Frame, LabelledRows, RawColumn
 from id3.model import Model
 from id3.predictor import predict, read_values
+from id3.reading.counts import count_columns, read_counts, with_a_row_for_each_class
 from id3.reading.opening import open_table
 from id3.reading.source import ReadOptions, Source
 from id3.reading.table import Batch, TableFile, end_of_name, find_name, located
-from id3.reading.training_table import describe_skipped, read_weights, without_unknown
+from id3.reading.training_table import describe_skipped, without_unknown
+from id3.reading.weights import WeightJudge, read_weights
 from id3.schema import Column, Kind, Schema
 from id3.support.errors import InputError, advice, quote, quote_some, suggest
 from id3.support.spelling import Matcher, split_unit, tidy_text
@@ -208,6 +210,7 @@ def labelled_batches(
     notes: list[str],
     *,
     weight: str | None = None,
+    count: str | None = None,
     wanted: Sequence[int] | None = None,
     as_one: bool = False,
     keep_unlabelled: bool = False,
@@ -217,7 +220,13 @@ def labelled_batches(
     Classes are spelt as in training, and one that training never had is kept as it is. `wanted`
     is the schema's columns that must be read; by default, all that could be tested.
     """
-    table = open_examples(source, schema, options, weight)
+    table = open_examples(source, schema, options, weight or count)
+    counted = count_columns(table, count, weight)
+    if len(counted) > 1:
+        table = with_a_row_for_each_class(table, counted, schema.target, options)
+        counted = table.names[-1:]
+    if counted:
+        (weight,) = counted
     matcher = Matcher(table.names)
     target = matcher.find(schema.target)
     if target is None and not keep_unlabelled:
@@ -235,26 +244,47 @@ def labelled_batches(
     table.refuse_uncalculated(weight_name)
     if as_one:
         table = table.in_one_batch()
+    examples = Examples(table, schema, schema.used if wanted is None else wanted, options)
+    read_weight = read_counts if counted else read_weights
+
+    def labelled() -> Iterator[tuple[Batch, LabelledRows]]:
+        for batch, frame in examples:
+            columns = dict(zip(table.names, batch.columns))
+            labels = columns[target] if target else RawColumn.of([None] * batch.n_rows)
+            labels = _as_classes(labels, schema, options)
+            rows = (~labels.blanks() | keep_unlabelled).nonzero()[0]
+            weights = None
+            if weight_name and len(rows):
+                column = columns[weight_name].take(rows)
+                weights = read_weight(weight_name, column, table, options, rows + batch.start)
+            yield batch, LabelledRows(frame.take(rows), labels.take(rows).compact(), weights)
+
+    is_relative = False
+    if weight_name and not counted:  # this takes one more pass, as it depends on every row
+        is_relative = not _are_counts((rows for _, rows in labelled()), schema)
     read = kept = 0
-    for batch, frame in Examples(table, schema, schema.used if wanted is None else wanted, options):
-        columns = dict(zip(table.names, batch.columns))
-        labels = columns[target] if target else RawColumn.of([None] * batch.n_rows)
-        labels = _as_classes(labels, schema, options)
-        rows = (~labels.blanks() | keep_unlabelled).nonzero()[0]
+    for batch, rows in labelled():
         read += batch.n_rows
-        kept += len(rows)
-        if not len(rows):
-            continue
-        weights = None
-        if weight_name:
-            column = columns[weight_name].take(rows)
-            weights = read_weights(weight_name, column, table, options, rows + batch.start)
-        yield LabelledRows(frame.take(rows), labels.take(rows).compact(), weights)
+        kept += rows.frame.n_rows
+        if rows.frame.n_rows:
+            yield rows._replace(weight_is_relative=is_relative)
     if not kept:
         raise InputError(f"{table.name} has no labels: {quote(target)} is empty. Fill it in.")
     notes += dict.fromkeys(table.notes)
     if read > kept:
         notes.append(describe_skipped(read - kept))
+
+
+def _are_counts(batches: Iterator[LabelledRows], schema: Schema) -> bool:
+    """Return whether held-out rows' weights look like counts, judging by training's columns."""
+    used = {column.name for column in schema.columns if column.kind is not Kind.IGNORED}
+    judge = WeightJudge()
+    for rows in batches:
+        if rows.weight is not None:
+            names = enumerate(rows.frame.names_or_positions())
+            columns = {name: rows.frame.column(index) for index, name in names if name in used}
+            judge.add(columns | {schema.target: rows.labels}, rows.weight)
+    return judge.are_counts()
 
 
 def _as_classes(labels: RawColumn, schema: Schema, options: ReadOptions) -> RawColumn:

@@ -17,6 +17,7 @@ from id3.support import progress
 from id3.support.display import as_moment
 from id3.support.safe_write import PathLike
 from id3.support.values import LARGEST_EXACT
+from id3.tables.arguments import ARE_COUNTS
 from id3.tables.frames import READ_AS
 
 if TYPE_CHECKING:
@@ -33,11 +34,16 @@ def read_table(
     numeric: Sequence[str] = (),
     order: Mapping[str, Sequence[Any]] | None = None,
     weight: str | None = None,
+    count: str | Sequence[str] | None = None,
     **reading: Any,
 ) -> tuple[Any, ...]:
     """X and y from a file, as the command line reads it. Rows with no class are skipped.
 
-    If `weight` names a column, the result is X, y and the weights, in the order that `fit` takes.
+    With `weight` or `count`, the result is X, y and the weights, in the order that `fit` takes.
+    `count` names the column that says how many identical rows each row stands for. It may instead
+    be a list with one column of counts for each class, as in ["Yes", "No"].
+    `weight` names a column of weights. Whole weights that do not look like counts are scaled to an
+    average of 1, so that `fit` takes them as relative.
     `order` gives columns' values in order, as in {"size": ["S", "M", "L"]}.
     `reading` may hold delimiter, encoding, header, skip_lines, sheet, decimal, dates and case.
     What the reader has to say is in X.attrs["notes"].
@@ -48,15 +54,24 @@ def read_table(
         [each] if isinstance(each, str) else each for each in (ignore, categorical, numeric)
     )
     orders = [f"{name}={_joined(values)}" for name, values in (order or {}).items()]
-    choices = ColumnChoices(target, ignore, categorical, numeric, orders, weight)
+    counted = count if count is None or isinstance(count, str) else ",".join(count)
+    choices = ColumnChoices(target, ignore, categorical, numeric, orders, weight, count=counted)
     table = read_training_table(Source.of_path(path), choices, ReadOptions(**reading))
     names, roles = table.frame.names_or_positions(), table.roles
     columns = {n: table.frame.column(i) for i, n in enumerate(names) if n not in roles.ignored}
     X = pd.DataFrame({n: _series(raw, n in roles.categorical) for n, raw in columns.items()})
     notable = {n: raw for n, raw in columns.items() if raw.notation != Notation()}
-    _leave_findings(X, notable, roles, table.notes)
+    wants_weights = weight is not None or count is not None
+    notes = list(table.notes)
+    if table.weight is not None and not wants_weights:
+        notes.append("The file marks a column of weights. To get them, name it with weight=.")
+    _leave_findings(X, notable, roles, notes)
     y = _series(table.labels, table.target in roles.categorical).rename(table.target)
-    return (X, y) if table.weight is None else (X, y, pd.Series(table.weight, name=weight))
+    if not wants_weights:
+        return X, y
+    weights = pd.Series(table.weight, name=weight or "count")
+    weights.attrs[ARE_COUNTS] = True  # any that are still whole, so `fit` need not warn of them
+    return X, y, weights
 
 
 def _leave_findings(

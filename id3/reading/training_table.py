@@ -8,24 +8,26 @@ from functools import cache, partial
 
 import numpy as np
 
-from id3.columns.conventions import Hints, read_both_ways, settle
+from id3.columns.conventions import Hints
 from id3.columns.encoding import UNKNOWN_CLASS
 from id3.columns.identifiers import other_than_classes
 from id3.columns.kinds import in_order, type_classes, type_column
 from id3.columns.measurements import ways_shown
 from id3.columns.raw import Columns, Frame, RawColumn
 from id3.options import Roles
-from id3.reading import odd_rows
+from id3.reading import counts, odd_rows
 from id3.reading.opening import open_table
 from id3.reading.source import ReadOptions, Source
 from id3.reading.table import Batch, TableFile, end_of_name, find_name, find_names, located
-from id3.schema import Notation, Reason
+from id3.reading.weights import WeightJudge, read_weights
+from id3.schema import Reason
 from id3.support.arrays import Array
 from id3.support.errors import Cure, InputError, SafeNote, advice, plural, quote, quote_some
 from id3.support.settings import Settings, setting, text
 from id3.support.spelling import Matcher, folded, tidy_text
-from id3.support.values import MARKS, Value, is_missing_mark, is_number
+from id3.support.values import Value, is_missing_mark, is_number
 from id3.tables.dataset import TrainingTable, group_numbers
+from id3.tables.weights import repeats_of
 
 _CLASS_NAMES = ("class", "label", "target")
 _COLUMN = text("COLUMN")
@@ -67,12 +69,18 @@ def read_training_table(
     source: Source, choices: ColumnChoices, options: ReadOptions
 ) -> TrainingTable:
     """A file's attributes, classes and weights. Rows with no class are skipped."""
-    table = open_table(source, options)
-    files = TrainingFiles([table], choices, options)
+    files = TrainingFiles([open_table(source, options)], choices, options)
+    (table,) = files.tables
     as_text = files.roles.categorical | {files.target, files.group, *files.orders}
     whole = Batch(table.read([i for i, name in enumerate(table.names) if name in as_text]))
     columns, weight = files.labelled(table, whole, is_end=True)
-    columns = files.typed(columns)
+    if weight is not None:
+        weight = weight / files.settle_weights()
+    if files.is_counted:  # each column is typed as if its rows were written out
+        typed = files.typed(_with_repeats(columns, repeats_of(weight)))
+        columns = _with_repeats(typed, None)
+    else:
+        columns = files.typed(columns)
     labels = columns.pop(files.target)
     frame = Frame.of(list(columns), list(columns.values()), len(labels.codes))
     groups = None if files.group is None else group_numbers(columns[files.group])
@@ -81,14 +89,19 @@ def read_training_table(
     )
 
 
+def _with_repeats(columns: Columns, repeats: Array | None) -> Columns:
+    return {name: replace(column, repeats=repeats) for name, column in columns.items()}
+
+
 class TrainingFiles:
     """What each column of some like files is for. Their rows come all at once, or in batches."""
 
     def __init__(self, tables: list[TableFile], choices: ColumnChoices, told: ReadOptions) -> None:
-        self._tables = tables
+        self.tables = tables
         self._choices = choices
         self._options = told
         self._skipped = 0
+        self._judge = WeightJudge()
         table = tables[0]
         _refuse_one_column(table)
         for each in tables:
@@ -97,20 +110,39 @@ class TrainingFiles:
             if set(each.names) != set(table.names):
                 raise InputError(f"{each.name} and {table.name} have different columns.")
 
+        counted = counts.count_columns(table, choices.count, choices.weight)
+        self.is_counted = bool(counted)
+        if len(counted) > 1:
+            counted = [self._convert_class_counts(counted)]
+            table = self.tables[0]
+
         self.orders = dict(_order(typed, table.names) for typed in choices.order)
         self.roles = _roles(choices, self.orders, table.names)
         # The user overrules the file.
         named = {*self.roles.categorical, *self.roles.numeric, *self.roles.ignored, *self.orders}
         self.group = self._column("group")
         weights = (name for name in table.declared["weight"] if name not in named)
-        self.weight = self._column("weight") or next(weights, None)
+        self.weight = counted[0] if counted else self._column("weight") or next(weights, None)
         self.target = self._settle_class(table, named)
         self.reasons = {} if self.group is None else {self.group: Reason.GROUP}
         self._follow_the_file(table, named)
 
+    def _convert_class_counts(self, classes: list[str]) -> str:
+        """Give the tables a class column and one column of counts, and return that one's name."""
+        if self._choices.target is not None:
+            fault = "The columns in {count} are the classes, so there is no class column. Remove "
+            raise InputError(advice(fault + "{target}."))
+        target = counts.unused_name("class", self.tables[0].names)
+        self._choices = replace(self._choices, target=target)
+        self.tables = [
+            counts.with_a_row_for_each_class(table, classes, target, self._options)
+            for table in self.tables
+        ]
+        return self.tables[0].names[-1]
+
     def _column(self, option: str) -> str | None:
         typed = getattr(self._choices, option)
-        return None if typed is None else find_name(typed, self._tables[0].names, Cure(option))
+        return None if typed is None else find_name(typed, self.tables[0].names, Cure(option))
 
     def _settle_class(self, table: TableFile, named: set[str]) -> str:
         target = self._column("target") or next(reversed(table.declared["class"]), None)
@@ -122,6 +154,9 @@ class TrainingFiles:
         if target is None:
             aside = self.roles.ignored.intersection(table.unnamed)
             target = _assumed_class(table, {*taken, *aside, *table.declared["aside"]}, named)
+            if self.weight is None:
+                up_to_target = table.names[: table.names.index(target) + 1]
+                table.notes += counts.suggest_counts(table, up_to_target)
         if self.group is not None and self.group in (target, self.weight):
             same = "{} cannot be both the {group} column and the class or the weight. Name another."
             raise InputError(advice(same, quote(self.group)))
@@ -155,13 +190,13 @@ class TrainingFiles:
             self.roles.numeric | ({*table.declared["numeric"]} - named - {self.target}),
             self.roles.ignored.union(aside, self.reasons),
         )
-        for each in self._tables:
+        for each in self.tables:
             for name in sorted(each.uncalculated.keys() - self.roles.ignored):
                 each.refuse_uncalculated(name, can_be_ignored=name in attributes)
 
     @property
     def notes(self) -> list[str]:
-        notes = list(dict.fromkeys(note for table in self._tables for note in table.notes))
+        notes = list(dict.fromkeys(note for table in self.tables for note in table.notes))
         return [*notes, describe_skipped(self._skipped)] if self._skipped else notes
 
     def labelled(self, table: TableFile, batch: Batch, is_end: bool) -> Weighted:
@@ -184,8 +219,20 @@ class TrainingFiles:
                 raise InputError(f"{table.locate(rows[row])}: ", fault)
         if self.weight is None:
             return columns, None
-        weight = read_weights(self.weight, columns.pop(self.weight), table, self._options, rows)
+        read = counts.read_counts if self.is_counted else read_weights
+        weight = read(self.weight, columns.pop(self.weight), table, self._options, rows)
+        if not self.is_counted:
+            used = {name: each for name, each in columns.items() if name not in self.roles.ignored}
+            self._judge.add(used, weight)
         return columns, weight
+
+    def settle_weights(self) -> float:
+        """Return what to divide the weights by, once every row has been read."""
+        if self.weight is None or self.is_counted:
+            return 1.0
+        divisor, notes = self._judge.scaling(self.weight)
+        self.tables[0].notes += notes
+        return divisor
 
     def typed(self, columns: Columns) -> Columns:
         """The columns, or their values and counts, typed with what only a file can add.
@@ -193,7 +240,7 @@ class TrainingFiles:
         That is the user's answers, the evidence of its other columns, and the line of a doubt.
         """
         self._refuse_blank_class(columns[self.target].n_rows)
-        table = self._tables[0]
+        table = self.tables[0]
         options = self._options
         evidence = cache(partial(self._ways_shown, columns))
         hints = Hints(options.decimal, options.dates, options.case, table.delimiter, evidence, True)
@@ -203,7 +250,7 @@ class TrainingFiles:
                 continue
             is_listed = name in table.declared["listed"]  # perhaps as aa and Aa
             told = hints._replace(case=hints.case or "keep") if is_listed else hints
-            with located(name, *self._tables):
+            with located(name, *self.tables):
                 if name in self.orders:
                     column = in_order(name, column, self.orders[name])
                 if name == self.target:
@@ -228,7 +275,7 @@ class TrainingFiles:
     def _ways_shown(self, columns: Columns) -> set[str]:
         as_typed = {self.target, *self.roles.ignored, *self.roles.categorical, *self.orders}
         free = [column for name, column in columns.items() if name not in as_typed]
-        if not self._tables[0].delimiter:  # typed numbers were never written with a mark
+        if not self.tables[0].delimiter:  # typed numbers were never written with a mark
             free = [column for column in free if isinstance(column.values, list)]
         return set().union(*map(ways_shown, free))
 
@@ -237,7 +284,11 @@ def _order(typed: str, names: Sequence[str]) -> tuple[str, list[str]]:
     """The column and the values of COLUMN=a,b,c."""
     end = end_of_name(typed, Matcher(names))
     name = find_name(typed[:end], names, Cure("order"))
-    cells = next(csv.reader([typed[end + 1 :]], skipinitialspace=True), [])
+    try:
+        cells = next(csv.reader([typed[end + 1 :]], skipinitialspace=True), [])
+    except csv.Error:
+        fault = "{order} cannot read {}. Write the values on one line, separated by commas."
+        raise InputError(advice(fault, quote(typed))) from None
     values = list(map(tidy_text, cells))
     if len(set(values) - {""}) < max(len(values), 2):
         usage = "{order} takes a column and two values or more, each once, as in {}; not {}."
@@ -269,26 +320,6 @@ def _assumed_class(table: TableFile, taken: set[str | None], named: Collection[s
     doubt = f"The class is usually the last column, here {quote(last)}, but {table.name} also has "
     cure = advice("Choose with {} or {}.", *cures, "another name")
     raise InputError(doubt, f"a column called {quote(called[0])}. ", cure)
-
-
-def read_weights(
-    name: str, column: RawColumn, table: TableFile, options: ReadOptions, rows: Array
-) -> Array:
-    """Each row's weight. `rows` gives their places in the table."""
-    column = column.compact().listed()
-    readings = read_both_ways(column, MARKS, Notation().read_as)
-    with located(name, table):
-        mark = settle(name, readings, Hints(options.decimal, delimiter=table.delimiter))
-    weights = np.array(readings.as_numbers(mark), float).take(column.codes)
-    for row in np.flatnonzero(~np.isfinite(weights) | (weights < 0))[:1]:
-        fault = "is missing" if column.cell(row) is None else f"is {quote(column.cell(row))}"
-        if weights[row] < 0:
-            fault += ", which is negative"
-        raise InputError(
-            f"{table.locate(rows[row])}: the weight in column {quote(name)} {fault}. Each weight "
-            "must be a number, 0 or more."
-        )
-    return weights
 
 
 def without_unknown(labels: RawColumn, classes: Collection[Value] = ()) -> RawColumn:

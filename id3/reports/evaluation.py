@@ -4,16 +4,16 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from functools import partial
-from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from id3.columns.raw import LabelledRows
 from id3.model import Model
-from id3.predictor import find_columns, predict
+from id3.predictor import predict
+from id3.reports.auc import area_under_curve, delong_error
 from id3.reports.document import Block, Heading, Line, Printable, Table
-from id3.schema import Kind, Schema
+from id3.schema import Schema
 from id3.support import progress
 from id3.support.arrays import Array, share
 from id3.support.display import abridged, show, show_by_column, show_count, show_share
@@ -88,11 +88,8 @@ class Evaluation(Printable):
 
     @property
     def auc_error(self) -> float:
-        """The AUC's standard error, cautiously. It rests mostly on the rarer classes' rows."""
-        auc = self.auc or 0.5
-        largest = max(0.5, *(each.rows / self.rows for each in self.classes))
-        rows = 2 * self.rows * largest * (1 - largest)  # the harmonic mean of it and the rest
-        return (auc * (1 - auc) / max(self.evidence(rows), 1)) ** 0.5
+        """The AUC's standard error, by DeLong's method."""
+        return delong_error(list(map(_tallied, self.trials)))
 
     def merit(self, by_ranking: bool) -> Merit:
         if by_ranking:
@@ -166,15 +163,15 @@ class Evaluation(Printable):
         percent = partial(show_share, decimals=1)
         low, high = map(percent, self.interval)
         interval = "" if self.looks_like_training else f"95% interval {low} to {high}"
-        auc = ["", "needs two classes"]
+        ranking = ["", "needs two classes"]
         if self.auc is not None:
-            auc = [f"{self.auc:.3f}", "0.5 is chance, and 1 a perfect ranking"]
+            ranking = [f"{self.auc:.3f}", "0.5 is chance, and 1 a perfect ranking"]
         lines = [
             [plural(self.rows, "row"), "", ""],
             ["accuracy", percent(self.accuracy), interval],
             ["always guessing", percent(self.majority_accuracy), "training's commonest class"],
             ["balanced accuracy", percent(self.balanced_accuracy), "the classes' mean recall"],
-            ["AUC", *auc],
+            ["AUC", *ranking],
             ["log-loss", f"{self.log_loss:.3f}", "lower is better"],
         ]
         return Table(lines, text_columns=(0, 2))
@@ -207,7 +204,7 @@ def evaluate(
     keys, weight = np.zeros((2, 0), np.int64)
     weights = Weights()
     for rows in batches:
-        weights += weights_of(rows, model.schema)
+        weights += Weights.of_rows(rows)
         truth, classes = class_codes(rows.labels, classes)
         keys = np.append(keys, truth * np.int64(n_nodes) + predict(model, rows.frame).node)
         weight = np.append(weight, np.ones(len(truth), int) if rows.weight is None else rows.weight)
@@ -228,15 +225,7 @@ def evaluate(
 
 
 def weights_of(rows: LabelledRows, schema: Schema) -> Weights:
-    """Held-out rows' weights, with those of training's columns that the rows have."""
-    if rows.weight is None:
-        return Weights()
-    frame = rows.frame
-    wanted = [index for index, each in enumerate(schema.columns) if each.kind is not Kind.IGNORED]
-    if frame.names and schema.has_names:
-        wanted = [index for index in wanted if schema.columns[index].name in frame.names]
-    columns = map(frame.column, find_columns(schema, frame, wanted))
-    return Weights.of(rows.weight, chain([rows.labels], columns))
+    return Weights.of_rows(rows)
 
 
 def measure(
@@ -258,7 +247,7 @@ def measure(
     by_class = share(right, guessed), recall, share(2 * right, rows + guessed), rows
     commonest = int(rows.argmax()) if commonest is None else commonest
     # Folds' trees score on scales of their own, so each fold is ranked alone.
-    aucs = [auc for trial in tallied if (auc := _auc(trial)) is not None]
+    aucs = [area for trial in tallied if (area := area_under_curve(trial)) is not None]
     return Evaluation(
         rows=total,
         accuracy=min(float(right.sum() / total), 1.0),
@@ -291,17 +280,6 @@ def _by_score(trials: Sequence[Trial], label: int) -> tuple[Array, Array]:
     score, is_hit, weight = np.hstack(parts)
     _, rank = np.unique(score, return_inverse=True)
     return np.bincount(rank, weight * is_hit), np.bincount(rank, weight * (1 - is_hit))
-
-
-def _auc(trial: Trial) -> float | None:
-    """The chance that a row of a class outranks a row of another, with half a point for a tie."""
-    areas, rows = [], []
-    for label in np.unique(trial.truth).tolist():
-        hits, misses = _by_score([trial], label)
-        if misses.any():
-            areas.append(hits @ (misses.cumsum() - misses / 2) / hits.sum() / misses.sum())
-            rows.append(hits.sum())
-    return float(np.average(areas, weights=rows)) if areas else None
 
 
 def _stopped_early(model: Model, trial: Trial) -> dict[str, int]:

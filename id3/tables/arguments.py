@@ -15,6 +15,9 @@ from id3.support.arrays import Array
 from id3.support.errors import Cure, InputError, as_keyword, quote, spelt, suggest
 from id3.tables.dataset import TrainingTable, group_numbers
 from id3.tables.frames import to_column, to_frame
+from id3.tables.weights import Weights
+
+ARE_COUNTS = "id3_counts"  # in the attrs of a Series of weights that read_table knows to be counts
 
 _SAID_IN_A_SEARCH: set[tuple[str, str, int]] = set()
 
@@ -39,7 +42,7 @@ def training_table(
         categories = roles.categorical | (frame.roles.categorical - roles.numeric)
         numbers = roles.numeric | (frame.roles.numeric - roles.categorical)
         roles = Roles(categories, numbers, ratings_are_categories=roles.ratings_are_categories)
-    weight = checked_weights(weights, frame.n_rows)
+    weight = sample_weights(weights, frame.n_rows)
     groups = None if groups is None else _checked_groups(frame, groups)
     labels = _beside(frame, y, "classes")
     return TrainingTable(frame, labels, target_name(y), roles, weight=weight, groups=groups)
@@ -81,6 +84,8 @@ def as_parameter(cure: Cure) -> str:
         return "X.drop" if cure.value is ... else f"X.drop(columns={cure.value!r})"
     if cure.option == "dates":
         return f"pandas.to_datetime(..., dayfirst={cure.value == 'dmy'})"
+    if cure.option == "count":
+        return "sample_weight"
     if cure.option == "decimal":
         return f"id3.read_table(..., {as_keyword(cure)})"
     return {"target": "y", "weight": "sample_weight"}.get(cure.option) or as_keyword(cure)
@@ -103,6 +108,21 @@ def warn(*notes: str) -> None:
                 continue
             _SAID_IN_A_SEARCH.add(said)
         warnings.warn(spelt(note, as_parameter), UserWarning, stacklevel=len(packages))
+
+
+def sample_weights(weights: Any, n_rows: int) -> Array | None:
+    """Check a sample_weight argument, and warn if its whole numbers are probably not counts."""
+    weight: Array | None = checked_weights(weights, n_rows)
+    if weight is not None and not getattr(weights, "attrs", {}).get(ARE_COUNTS):
+        warn(*Weights.of(weight).warnings())
+    return weight
+
+
+def as_seed(random_state: Any) -> Any:
+    """Draw an integer seed from a RandomState, as Options and the model file hold only integers."""
+    if isinstance(random_state, np.random.RandomState):
+        return int(random_state.randint(np.iinfo(np.int32).max))
+    return random_state
 
 
 def checked_weights(weights: Any, n_rows: int, may_all_be_zero: bool = False) -> Any:

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import chain
 
 import numpy as np
 
@@ -21,7 +20,7 @@ from id3.support.errors import Cure, InputError, quote
 from id3.support.histograms import tally
 from id3.support.threads import thread_map
 from id3.support.values import LARGEST_EXACT, Value
-from id3.tables.weights import Weights
+from id3.tables.weights import Weights, repeats_of
 from id3.tree import ClassCounts
 
 NO_WEIGHT = "Every weight is zero, so there is nothing to learn from."
@@ -108,10 +107,11 @@ class TrainingTable:
     def encode(self, options: Options) -> Dataset:
         """The table as codes, as finely as `options` asks. Weightless rows go."""
         check_names(self.frame.names_or_positions())
-        classes, label = encode_classes(self.target, self.labels)
+        repeats = repeats_of(self.weight)
+        classes, label = encode_classes(self.target, replace(self.labels, repeats=repeats))
         coding, of_a_row = self._coding(options)
         rows = slice(None) if coding.rows is None else coding.rows
-        coded = self._encode_attributes(coding)
+        coded = self._encode_attributes(coding, repeats)
         schema, attributes = lay_out(coded, self.target, classes, self.roles)
         schema = replace(schema, has_names=self.frame.names is not None, weight_of_a_row=of_a_row)
 
@@ -133,20 +133,21 @@ class TrainingTable:
             return coding, 1.0
         if not self.weight.any():
             raise InputError(NO_WEIGHT)
-        used = (index for index, name in enumerate(names) if name not in self.roles.ignored)
-        columns = chain([self.labels], map(self.frame.column, used))
-        divisor, of_a_row = Weights.of(self.weight, columns).scale(options)
+        divisor, of_a_row = Weights.of(self.weight).scale(options)
         # The classes of weightless rows stay, as an ensemble expects each tree to know them all.
         rows = None if self.weight.all() else self.weight.nonzero()[0]
         return coding._replace(weight=self.weight[self.weight > 0] / divisor, rows=rows), of_a_row
 
-    def _encode_attributes(self, coding: Coding) -> list[Coded]:
+    def _encode_attributes(self, coding: Coding, repeats: Array | None) -> list[Coded]:
         names = self.frame.names_or_positions()
 
         def encode_one(index: int) -> Coded:
             if (name := names[index]) in self.roles.ignored:
                 return left_out(name, self.reasons.get(name, Reason.ASKED))
-            return encode_column(name, self.frame.column(index), self.roles, coding)
+            raw = self.frame.column(index)
+            if repeats is not None:
+                raw = replace(raw, repeats=repeats)
+            return encode_column(name, raw, self.roles, coding)
 
         return thread_map(encode_one, range(len(names)), self.frame.n_rows * len(names))
 

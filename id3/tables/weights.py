@@ -1,19 +1,22 @@
-"""When weights are counts of rows, and how much evidence they are when they are not."""
+"""The rule for row weights: whole weights are counts, and other weights are relative.
 
-from collections.abc import Iterable, Sequence
+A row with a count of 3 is the same as three identical rows. Relative weights say only how much
+each row matters compared with the others, so multiplying them all by a number changes no split.
+"""
+
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from id3.columns.raw import RawColumn
+from id3.columns.raw import LabelledRows
 from id3.options import Options
 from id3.support.arrays import Array
 from id3.support.errors import SafeNote
 
 LINES_IN_AN_EXERCISE = 40
-_ROWS_IN_AN_EXERCISE = 200
-_MOST_LINES_OF_COUNTS = 200_000  # all must be held, to see whether one comes twice
-_REPEATS_TO_MISS = 5  # where chance gives this many, it gives none in under 1% of tables
+_MOST_REPEATS = 10**9  # so that their sum cannot overflow
+_MEAN_OF_SURVEY_WEIGHTS = 50  # whole weights that average this much are probably not counts
 
 NOT_COUNTS = SafeNote(
     "The weights do not look like counts of like rows, so they were taken as a survey's are: a "
@@ -23,62 +26,81 @@ NOT_COUNTS = SafeNote(
 
 @dataclass(frozen=True)
 class Weights:
-    """What the rule needs to know of a table's weights. Those of its parts add up."""
+    """A summary of a table's weights. The summaries of a table's parts can be added."""
 
-    lines: int = 0  # that weigh something
+    lines: int = 0  # the rows whose weight is above zero
     total: float = 0.0
     squares: float = 0.0
     are_whole: bool = True
-    parts: tuple[Sequence[RawColumn], ...] = ()  # the lines, while they may be a table of counts
 
     @staticmethod
-    def of(weight: Array, columns: Iterable[RawColumn]) -> "Weights":
-        """`columns` are the class and the attributes."""
-        rows = weight.nonzero()[0]
+    def of(weight: Array) -> "Weights":
         squares = float(np.square(weight, dtype=float).sum())
         are_whole = not (weight % 1).any()
-        parts: tuple[Sequence[RawColumn], ...] = ()
-        if are_whole and len(rows) <= _MOST_LINES_OF_COUNTS:
-            parts = ([column.take(rows) for column in columns],)
-        return Weights(len(rows), float(weight.sum()), squares, are_whole, parts)
+        return Weights(int(np.count_nonzero(weight)), float(weight.sum()), squares, are_whole)
+
+    @staticmethod
+    def of_rows(rows: LabelledRows) -> "Weights":
+        """Summarise the weights of held-out rows."""
+        if rows.weight is None:
+            return Weights()
+        return Weights.of(rows.weight) + Weights(are_whole=not rows.weight_is_relative)
 
     def __add__(self, other: "Weights") -> "Weights":
-        lines = self.lines + other.lines
         return Weights(
-            lines,
+            self.lines + other.lines,
             self.total + other.total,
             self.squares + other.squares,
             self.are_whole and other.are_whole,
-            self.parts + other.parts if lines <= _MOST_LINES_OF_COUNTS else (),
         )
 
-    def are_counts(self) -> bool:
-        """Whole weights are counts in an exercise, and in a table whose like rows were merged."""
-        if not self.are_whole or self.lines > _MOST_LINES_OF_COUNTS:
-            return False
-        if self.lines <= LINES_IN_AN_EXERCISE or self.total <= _ROWS_IN_AN_EXERCISE:
-            return True
-        codes = [RawColumn.join(column).distinct_codes() for column in zip(*self.parts)]
-        repeats_by_chance = twins_by_chance(codes, np.ones(self.lines)).sum() / 2
-        if repeats_by_chance < _REPEATS_TO_MISS:
-            return False
-        return len(np.unique(fingerprints(codes))) == self.lines
+    @property
+    def mean(self) -> float:
+        return self.total / self.lines
 
     def of_a_row(self) -> float:
-        """The weight that is as much evidence as one row. Unless they are counts, it is Kish's."""
-        return 1.0 if self.are_counts() else self.squares / self.total
+        """Return the weight that is as much evidence as one row.
+
+        A table with relative weights is worth Kish's effective sample size, (Σw)² / Σw².
+        """
+        return 1.0 if self.are_whole or not self.lines else self.squares / self.total
 
     def scale(self, options: Options) -> tuple[float, float]:
-        """What to divide the weights by to learn, and what one row's evidence then weighs.
-
-        The textbook's tree weighs no evidence, so it shows the weights as they were given, unless
-        they are too small to count rows by, as boosting's are.
-        """
-        of_a_row = self.of_a_row()
+        """Return what to divide the weights by for learning, and what one row then weighs."""
+        if self.are_whole:
+            return 1.0, 1.0
         if options.searches or options.prune or options.significance:
-            return of_a_row, 1.0
-        divisor = min(self.total / self.lines, 1.0)
-        return divisor, float(f"{of_a_row / divisor:.9g}")  # the same in any order of the rows
+            return self.of_a_row(), 1.0
+        # The textbook's splits do not depend on the scale, so the weights are shown as they were
+        # given. The exceptions are a limit in rows, and tiny weights such as boosting's.
+        limits_rows = options.min_samples_leaf > 1 or options.min_samples_split > 2
+        divisor = self.mean if limits_rows else min(self.mean, 1.0)
+        of_a_row = self.of_a_row() / divisor
+        return divisor, float(f"{of_a_row:.9g}")  # rounded, to be the same in any order of the rows
+
+    def warnings(self) -> list[str]:
+        """Return a warning if whole weights are so large that they are probably a survey's."""
+        if not self.are_whole or self.lines <= LINES_IN_AN_EXERCISE:
+            return []
+        if self.mean < _MEAN_OF_SURVEY_WEIGHTS:
+            return []
+        return [
+            f"The weights are whole numbers, so they were taken as counts: these {self.lines:,} "
+            f"rows stand for {self.total:,.0f} observed rows. If they are survey weights, divide "
+            "them by their mean, as in weights / weights.mean(). Otherwise chance patterns will "
+            "look like strong evidence."
+        ]
+
+
+def repeats_of(weight: Array | None) -> Array | None:
+    """Return how often each row counts when a column's type is decided, if the weights are counts.
+
+    A row of weight zero still counts once, so that the trees of an ensemble, which each leave out
+    other rows, agree about which columns hold text.
+    """
+    if weight is None or (weight % 1).any():
+        return None
+    return weight.clip(1, _MOST_REPEATS).astype(np.int64)
 
 
 def fingerprints(codes: Sequence[Array] | Array) -> Array:
