@@ -49,4 +49,4 @@ def runs_of_days(chance, days):
 
 
 def survey_weights(chance, rows):
-    return chance.lognormal(6, 0.6, rows).round()
+    return chance.lognormal(6, 0.6, rows)

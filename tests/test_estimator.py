@@ -225,3 +225,16 @@ def test_times_read_alike_in_any_container(days):
 def test_true_is_not_one_in_a_mixed_column():
     model = ID3Classifier().fit([[1], [True], ["a"], ["a"]], [*"pqrr"])
     assert model.predict([[True], [1]]).tolist() == ["q", "p"]
+
+
+def test_random_state_may_be_a_random_state_object(tmp_path):
+    X, y = id3.read_table(TENNIS)
+    first, second = (
+        ID3Classifier(split="auto", random_state=np.random.RandomState(3)).fit(X, y) for _ in "12"
+    )
+    assert isinstance(first.random_state, np.random.RandomState)
+    assert first.model_.options.random_state == second.model_.options.random_state
+    id3.save(first, tmp_path / "model.json")
+    for copy in id3.load(tmp_path / "model.json"), pickle.loads(pickle.dumps(first)):
+        assert copy.predict(X).tolist() == y.tolist()
+    assert len(id3.gain_table(X, y, random_state=np.random.RandomState(3))) == 4

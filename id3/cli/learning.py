@@ -189,7 +189,7 @@ def fit(
     emit("\n" + _written(summary.describe_fit(model, expected)))
     if not is_measured:
         judge = "id3 compare" if study else "id3 evaluate on rows that it has not seen"
-        emit(f"For the accuracy to expect on new rows, run {judge}.")
+        emit(f"To measure the accuracy, run {judge}.")
     if is_folded:
         emit("For the whole tree, save it with -o MODEL and run id3 export MODEL.")
 

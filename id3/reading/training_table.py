@@ -55,7 +55,10 @@ class ColumnChoices(Settings):
     )
     weight: str | None = setting(None, _COLUMN, "The column of row weights, such as a survey's.")
     group: str | None = setting(
-        None, _COLUMN, "No attribute: rows that share its value stay in one fold, as a customer's."
+        None,
+        _COLUMN,
+        "Keep rows with the same value, such as a customer ID, in the same cross-validation fold. "
+        "The column is not used for splits.",
     )
     count: str | None = setting(
         None,

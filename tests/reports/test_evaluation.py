@@ -116,3 +116,27 @@ def test_counts_give_the_interval_of_their_rows(cli, tennis_file):
     table.loc[table.index.repeat(table.n)].to_csv("listed.csv", index=False)
     counted = cli("evaluate", tennis_file, "counted.csv", "--weight", "n", "--format", "json")
     assert counted.json() == cli("evaluate", tennis_file, "listed.csv", "--format", "json").json()
+
+
+def test_the_aucs_error_is_delongs():
+    chance = np.random.default_rng(0)
+    model = id3.ID3Classifier(max_depth=3).fit(*noisy_rule(chance, 300))
+    X, y = noisy_rule(chance, 120)
+    scores, is_hit = model.predict_proba(X)[:, 1], y == model.classes_[1]
+    wins = (np.sign(scores[is_hit, None] - scores[~is_hit]) + 1) / 2  # of every pair
+    variance = sum(wins.mean(axis).var(ddof=1) / wins.shape[1 - axis] for axis in (0, 1))
+    assert id3.evaluate(model, X, y).auc_error == pytest.approx(variance**0.5)
+
+
+@pytest.mark.parametrize("shares", [(0.5, 0.5), (0.9, 0.1), (0.6, 0.3, 0.1)])
+def test_the_aucs_error_matches_its_spread_over_fresh_samples(shares):
+    chance = np.random.default_rng(0)
+
+    def sample():
+        y = chance.choice(len(shares), 400, p=shares)
+        return chance.normal(y)[:, None], y
+
+    model = id3.ID3Classifier(max_depth=3).fit(*sample())
+    found = [id3.evaluate(model, *sample()) for _ in range(300)]
+    spread = np.std([each.auc for each in found])
+    assert np.mean([each.auc_error for each in found]) == pytest.approx(spread, rel=0.12)

@@ -1,4 +1,6 @@
-"""The one rule for when weights are counts."""
+"""The rule in Python: whole weights are counts, and other weights are relative."""
+
+import warnings
 
 import duckdb
 import numpy as np
@@ -6,11 +8,21 @@ import pandas as pd
 import pytest
 
 import id3
+from id3.model_file import to_json
 from id3.options import Options
-from id3.reports.expectation import measure_study
-from id3.reports.study import Study
+from id3.reports.study import Study, measure_study
 from id3.tables.arguments import training_table
 from tests.generators import noise, noisy_rule, survey_weights
+from tests.helpers import DATASETS
+
+GROWTH = [
+    {},
+    {"prune": True},
+    {"significance": 0.05},
+    {"accurate": True},
+    {"max_leaf_nodes": 4},
+    {"min_samples_leaf": 8},
+]
 
 
 def held_out(X, y, weight=None):
@@ -23,12 +35,51 @@ def merged(X, y):
     return table[X.columns], table["y"], table["count"]
 
 
+def repeated(X, y, counts):
+    rows = np.arange(len(y)).repeat(counts)
+    return X.iloc[rows], y.iloc[rows]
+
+
+@pytest.fixture(scope="module")
+def churn():
+    return id3.read_table(DATASETS / "churn.csv")
+
+
+@pytest.mark.filterwarnings("ignore:Left out")
+@pytest.mark.parametrize("options", GROWTH, ids=str)
+@pytest.mark.parametrize("size", [12, 39, 40, 41, 42, 100, 201, 600])
+def test_whole_weights_equal_repeated_rows(churn, size, options):
+    X, y = (each[:size] for each in churn)
+    counts = np.random.default_rng(size).integers(1, 20, size)
+    weighted = id3.ID3Classifier(**options).fit(X, y, counts)
+    listed = id3.ID3Classifier(**options).fit(*repeated(X, y, counts))
+    assert to_json(weighted.model_) == to_json(listed.model_)
+
+
+def test_counts_decide_a_columns_type_as_repeated_rows_do():
+    X = pd.DataFrame({"region": [*"abcdefgh"], "size": [*"SLSLSLSL"]})
+    y = pd.Series([*"yynnyynn"], name="y")
+    assert id3.ID3Classifier().fit(X, y, [30] * 8).left_out_ == []
+    relation = duckdb.from_df(X.assign(n=30, y=y))
+    assert id3.fit_lazy(relation, weight="n").left_out_ == []
+
+
+def test_evaluate_takes_whole_weights_as_repeated_rows(churn):
+    X, y = churn
+    model = id3.ID3Classifier(max_depth=2).fit(X[:300], y[:300])
+    counts = np.random.default_rng(0).integers(1, 20, 300)
+    weighted = id3.evaluate(model, X[300:], y[300:], counts)
+    listed = id3.evaluate(model, *repeated(X[300:], y[300:], counts))
+    assert (weighted.to_dict(), weighted.auc_error) == (listed.to_dict(), listed.auc_error)
+
+
 @pytest.mark.parametrize("largest", [3, 5000])
 @pytest.mark.parametrize("columns", [5, 12])
-def test_a_surveys_whole_weights_are_no_evidence(columns, largest):
+def test_relative_weights_are_no_evidence(columns, largest):
     chance = np.random.default_rng(0)
     X, y = noise(chance, 400, columns)
     weight = chance.integers(1, largest + 1, 400)
+    weight = weight / weight.mean()
     assert id3.ID3Classifier(accurate=True).fit(X, y, weight).get_n_leaves() == 1
     low, high = held_out(X, y, weight).interval
     fresh = id3.ID3Classifier().fit(X, y, weight).score(*noise(chance, 5000, columns))
@@ -36,10 +87,8 @@ def test_a_surveys_whole_weights_are_no_evidence(columns, largest):
     assert high - low == pytest.approx(0.11, abs=0.01)  # as for some 320 rows of one weight
 
 
-@pytest.mark.parametrize(
-    "options", [{}, {"prune": True}, {"significance": 0.05}, {"accurate": True}]
-)
-def test_the_scale_of_other_weights_changes_nothing(options):
+@pytest.mark.parametrize("options", GROWTH, ids=str)
+def test_the_scale_of_relative_weights_changes_nothing(options):
     chance = np.random.default_rng(0)
     X, y = noisy_rule(chance, 300)
     weight = survey_weights(chance, 300)
@@ -58,12 +107,36 @@ def test_a_table_of_counts_is_taken_as_its_rows(rows, columns):
     assert len({id3.export_text(id3.ID3Classifier(prune=True).fit(*t)) for t in tables}) == 1
 
 
+CALLS = {
+    "fit": lambda X, y, w: id3.ID3Classifier(max_depth=1).fit(X, y, w),
+    "gain_table": lambda X, y, w: id3.gain_table(X, y, sample_weight=w),
+    "evaluate": lambda X, y, w: id3.evaluate(id3.ID3Classifier().fit(X, y), X, y, w),
+    "fit_lazy": lambda X, y, w: id3.fit_lazy(duckdb.from_df(X.assign(w=w, y=y)), weight="w"),
+}
+
+
+@pytest.mark.parametrize("call", CALLS.values(), ids=CALLS)
+def test_large_whole_weights_give_a_warning_whose_advice_works(call):
+    chance = np.random.default_rng(0)
+    X, y = noise(chance, 100)
+    weights = survey_weights(chance, 100).round()
+    with pytest.warns(UserWarning, match=r"taken as counts.*weights / weights\.mean\(\)"):
+        call(X, y, weights)
+    with warnings.catch_warnings(action="error"):
+        call(X, y, weights / weights.mean())
+        call(X, y, chance.integers(1, 10, 100))
+
+
 def test_an_engine_follows_the_rule():
     chance = np.random.default_rng(0)
     X, y = noise(chance, 400)
     survey = duckdb.from_df(X.assign(w=survey_weights(chance, 400), y=y))
-    with pytest.warns(UserWarning, match="no more evidence"):
-        assert id3.fit_lazy(survey, weight="w", accurate=True).get_n_leaves() == 1
-    X, y, count = merged(*noise(chance, 2000, 4))
-    counts = duckdb.from_df(X.assign(w=count, y=y))
-    assert id3.fit_lazy(counts, weight="w", accurate=True).tree_.counts.rows[0] == 2000
+    assert id3.fit_lazy(survey, weight="w", accurate=True).get_n_leaves() == 1
+    counts = chance.integers(1, 20, 400)
+    counted = duckdb.from_df(X.assign(w=counts, y=y))
+    assert id3.fit_lazy(counted, weight="w", accurate=True).tree_.counts.rows[0] == counts.sum()
+
+
+def test_an_engine_notices_relative_weights_that_average_one_in_each_class():
+    X = pd.DataFrame({"a": [*"uvuv"] * 10, "w": [0.5, 1.5] * 20, "y": [*"ppqq"] * 10})
+    assert id3.fit_lazy(duckdb.from_df(X), weight="w").model_.schema.weight_of_a_row == 1.25
