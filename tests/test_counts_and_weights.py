@@ -68,6 +68,7 @@ def test_a_column_is_typed_by_its_counted_rows(cli, write, route):
     lines = (f"{region},{'SL'[i % 2]},{'yynn'[i % 4]},30\n" for i, region in enumerate("abcdefgh"))
     table = write("region,size,y,n\n" + "".join(lines))
     assert cli("fit", table, "--count", "n", *route, "--format", "json").json()["root"] == "region"
+    assert id3.ID3Classifier().fit(*id3.read_table(table, count="n")).left_out_ == []
 
 
 def test_read_table_takes_a_count_for_each_class(write):

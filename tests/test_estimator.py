@@ -228,7 +228,7 @@ def test_true_is_not_one_in_a_mixed_column():
 
 
 def test_random_state_may_be_a_random_state_object(tmp_path):
-    X, y = id3.read_table(TENNIS)
+    X, y = id3.read_table(DATASETS / "play-tennis.csv")
     first, second = (
         ID3Classifier(split="auto", random_state=np.random.RandomState(3)).fit(X, y) for _ in "12"
     )

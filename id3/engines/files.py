@@ -90,7 +90,7 @@ def fit_files(
         share,
         files.reasons,
         is_weighted=files.weight is not None,
-        types_by_counts=files.is_counted,
+        is_merged=files.is_counted,
     )
     with on_disk(chunks()) as parts:
         if (divisor := files.settle_weights()) != 1:

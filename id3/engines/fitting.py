@@ -45,7 +45,7 @@ class Job:
     share_of_memory: float = 1.0  # by which the sizes of blocks and passes are multiplied
     reasons: Mapping[str, Reason] = field(default_factory=dict)  # for ignoring, if not as asked
     is_weighted: bool = False  # whether the chunks have weights
-    types_by_counts: bool = True  # whether whole weights count when a column's type is decided
+    is_merged: bool = False  # the user said that each row stands for several identical rows
 
     def __post_init__(self) -> None:
         if self.options.split == "auto":
@@ -66,7 +66,7 @@ def fit_in_engine(chunks: Parts, job: Job) -> tuple[Model, list[str]]:
     of_classes = tallies[job.target]
     weights = total_weights(chunks) if job.is_weighted else Weights()
     divisor, of_a_row = weights.scale(job.options)
-    if job.is_weighted and weights.are_whole and job.types_by_counts:
+    if job.is_merged:
         tallies = {name: each.counted() for name, each in tallies.items()}
     raws = {name: replace(each.raw, sampled=0.5**each.thinning) for name, each in tallies.items()}
     if job.typed:

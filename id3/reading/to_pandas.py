@@ -3,6 +3,7 @@
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, replace
+from datetime import timedelta, timezone
 from typing import TYPE_CHECKING, Any
 
 from id3.columns.raw import Columns, RawColumn
@@ -16,6 +17,7 @@ from id3.schema import Notation
 from id3.support import progress
 from id3.support.display import as_moment
 from id3.support.safe_write import PathLike
+from id3.support.times import seconds_ahead
 from id3.support.values import LARGEST_EXACT
 from id3.tables.arguments import ARE_COUNTS
 from id3.tables.frames import READ_AS
@@ -70,7 +72,8 @@ def read_table(
     if not wants_weights:
         return X, y
     weights = pd.Series(table.weight, name=weight or "count")
-    weights.attrs[ARE_COUNTS] = True  # any that are still whole, so `fit` need not warn of them
+    if count is not None:
+        weights.attrs[ARE_COUNTS] = True
     return X, y, weights
 
 
@@ -119,6 +122,13 @@ def _series(column: RawColumn, as_categories: bool = False) -> "pd.Series":
 
     if column.notation and (time := column.notation.time):
         moments = [as_moment(v, time) if isinstance(v, int | float) else v for v in column.values]
+        if column.notation.zone.startswith("UTC"):
+            # Without their offset, a model would read these times in its own zone.
+            zone = timezone(timedelta(seconds=seconds_ahead(column.notation.zone)))
+            moments = [
+                moment.replace(tzinfo=zone) if hasattr(moment, "tzinfo") else moment
+                for moment in moments
+            ]
         return pd.Series(moments).take(column.codes).reset_index(drop=True)
     if column.order:
         return pd.Series(pd.Categorical(column.cells(), column.order, ordered=True))

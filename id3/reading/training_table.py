@@ -88,7 +88,15 @@ def read_training_table(
     frame = Frame.of(list(columns), list(columns.values()), len(labels.codes))
     groups = None if files.group is None else group_numbers(columns[files.group])
     return TrainingTable(
-        frame, labels, files.target, files.roles, files.notes, weight, files.reasons, groups
+        frame,
+        labels,
+        files.target,
+        files.roles,
+        files.notes,
+        weight,
+        files.reasons,
+        groups,
+        is_merged=files.is_counted,
     )
 
 

@@ -17,7 +17,7 @@ from id3.tables.dataset import TrainingTable, group_numbers
 from id3.tables.frames import to_column, to_frame
 from id3.tables.weights import Weights
 
-ARE_COUNTS = "id3_counts"  # in the attrs of a Series of weights that read_table knows to be counts
+ARE_COUNTS = "id3_counts"  # in the attrs of a Series of weights from read_table(count=)
 
 _SAID_IN_A_SEARCH: set[tuple[str, str, int]] = set()
 
@@ -45,7 +45,10 @@ def training_table(
     weight = sample_weights(weights, frame.n_rows)
     groups = None if groups is None else _checked_groups(frame, groups)
     labels = _beside(frame, y, "classes")
-    return TrainingTable(frame, labels, target_name(y), roles, weight=weight, groups=groups)
+    is_merged = _are_declared_counts(weights)
+    return TrainingTable(
+        frame, labels, target_name(y), roles, weight=weight, groups=groups, is_merged=is_merged
+    )
 
 
 def _checked_groups(frame: Frame, groups: Any) -> Array:
@@ -113,9 +116,13 @@ def warn(*notes: str) -> None:
 def sample_weights(weights: Any, n_rows: int) -> Array | None:
     """Check a sample_weight argument, and warn if its whole numbers are probably not counts."""
     weight: Array | None = checked_weights(weights, n_rows)
-    if weight is not None and not getattr(weights, "attrs", {}).get(ARE_COUNTS):
+    if weight is not None and not _are_declared_counts(weights):
         warn(*Weights.of(weight).warnings())
     return weight
+
+
+def _are_declared_counts(weights: Any) -> bool:
+    return bool(getattr(weights, "attrs", {}).get(ARE_COUNTS))
 
 
 def as_seed(random_state: Any) -> Any:

@@ -103,11 +103,13 @@ class TrainingTable:
     weight: Array | None = None  # how many rows each row stands for
     reasons: Mapping[str, Reason] = field(default_factory=dict)  # for ignoring, if not as asked
     groups: Array | None = None  # an integer for each row; rows that share one belong together
+    is_merged: bool = False  # the user said that each row stands for several identical rows
 
     def encode(self, options: Options) -> Dataset:
         """The table as codes, as finely as `options` asks. Weightless rows go."""
         check_names(self.frame.names_or_positions())
-        repeats = repeats_of(self.weight)
+        # An identifier stays one however heavy its row is, unless the row stands for several.
+        repeats = repeats_of(self.weight) if self.is_merged else None
         classes, label = encode_classes(self.target, replace(self.labels, repeats=repeats))
         coding, of_a_row = self._coding(options)
         rows = slice(None) if coding.rows is None else coding.rows

@@ -93,10 +93,9 @@ class Weights:
 
 
 def repeats_of(weight: Array | None) -> Array | None:
-    """Return how often each row counts when a column's type is decided, if the weights are counts.
+    """Return how often each row of a table of counts occurs, for deciding its columns' types.
 
-    A row of weight zero still counts once, so that the trees of an ensemble, which each leave out
-    other rows, agree about which columns hold text.
+    A row with a count of zero still occurs once, because its values must be readable too.
     """
     if weight is None or (weight % 1).any():
         return None

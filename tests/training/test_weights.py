@@ -42,10 +42,9 @@ def repeated(X, y, counts):
 
 @pytest.fixture(scope="module")
 def churn():
-    return id3.read_table(DATASETS / "churn.csv")
+    return id3.read_table(DATASETS / "churn.csv", ignore="customer")
 
 
-@pytest.mark.filterwarnings("ignore:Left out")
 @pytest.mark.parametrize("options", GROWTH, ids=str)
 @pytest.mark.parametrize("size", [12, 39, 40, 41, 42, 100, 201, 600])
 def test_whole_weights_equal_repeated_rows(churn, size, options):
@@ -56,12 +55,11 @@ def test_whole_weights_equal_repeated_rows(churn, size, options):
     assert to_json(weighted.model_) == to_json(listed.model_)
 
 
-def test_counts_decide_a_columns_type_as_repeated_rows_do():
-    X = pd.DataFrame({"region": [*"abcdefgh"], "size": [*"SLSLSLSL"]})
-    y = pd.Series([*"yynnyynn"], name="y")
-    assert id3.ID3Classifier().fit(X, y, [30] * 8).left_out_ == []
-    relation = duckdb.from_df(X.assign(n=30, y=y))
-    assert id3.fit_lazy(relation, weight="n").left_out_ == []
+def test_heavy_rows_do_not_make_an_identifier_an_attribute():
+    X, y = id3.read_table(DATASETS / "churn.csv")
+    with pytest.warns(UserWarning, match="as an identifier"):
+        model = id3.ID3Classifier(max_depth=1).fit(X, y, np.where(y == "yes", 40, 10))
+    assert model.left_out_ == ["customer"]
 
 
 def test_evaluate_takes_whole_weights_as_repeated_rows(churn):
@@ -122,9 +120,10 @@ def test_large_whole_weights_give_a_warning_whose_advice_works(call):
     weights = survey_weights(chance, 100).round()
     with pytest.warns(UserWarning, match=r"taken as counts.*weights / weights\.mean\(\)"):
         call(X, y, weights)
-    with warnings.catch_warnings(action="error"):
+    with warnings.catch_warnings(record=True, action="always") as caught:
         call(X, y, weights / weights.mean())
         call(X, y, chance.integers(1, 10, 100))
+    assert not any("taken as counts" in str(each.message) for each in caught)
 
 
 def test_an_engine_follows_the_rule():
