@@ -38,6 +38,9 @@ def delong_error(trials: Sequence[Trial]) -> float:
     The method is that of DeLong, DeLong and Clarke-Pearson (1988): the AUC is the mean placement
     on either side, so its variance follows from the variance of the placements. One fold may hold
     only one row of a rare class, so that variance is taken around the mean of all the folds.
+
+    The trees are taken as fixed. So the error allows for chance in the rows that were classified,
+    but not for chance in the rows that were learned from.
     """
     areas = defaultdict(list)
     ranked = [trial for trial in trials if len(np.unique(trial.truth)) > 1]
