@@ -78,8 +78,9 @@ def test_read_table_takes_a_count_for_each_class(write):
     assert gains["gain"].round(3).tolist() == [0.247]
 
 
-def test_an_attribute_may_be_called_class_or_count(write):
+def test_an_attribute_may_be_called_class_or_count(cli, write):
     table = write("Class,count,Yes,No\n1st,a,3,1\n2nd,b,1,4\n")
+    assert "--count Yes,No" in cli("fit", table, status=2).err
     X, y, counts = id3.read_table(table, count=["Yes", "No"])
     assert (list(X), y.name, counts.tolist()) == (["Class", "count"], "class_2", [3, 1, 1, 4])
 

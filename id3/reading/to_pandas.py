@@ -3,7 +3,7 @@
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, replace
-from datetime import timedelta, timezone
+from datetime import datetime, time, timedelta, timezone
 from typing import TYPE_CHECKING, Any
 
 from id3.columns.raw import Columns, RawColumn
@@ -120,13 +120,13 @@ def read_examples(path: PathLike, model: Fitted, **reading: Any) -> "pd.DataFram
 def _series(column: RawColumn, as_categories: bool = False) -> "pd.Series":
     import pandas as pd
 
-    if column.notation and (time := column.notation.time):
-        moments = [as_moment(v, time) if isinstance(v, int | float) else v for v in column.values]
+    if column.notation and (kind := column.notation.time):
+        moments = [as_moment(v, kind) if isinstance(v, int | float) else v for v in column.values]
         if column.notation.zone.startswith("UTC"):
             # Without their offset, a model would read these times in its own zone.
             zone = timezone(timedelta(seconds=seconds_ahead(column.notation.zone)))
             moments = [
-                moment.replace(tzinfo=zone) if hasattr(moment, "tzinfo") else moment
+                moment.replace(tzinfo=zone) if isinstance(moment, datetime | time) else moment
                 for moment in moments
             ]
         return pd.Series(moments).take(column.codes).reset_index(drop=True)

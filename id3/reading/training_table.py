@@ -22,7 +22,16 @@ from id3.reading.table import Batch, TableFile, end_of_name, find_name, find_nam
 from id3.reading.weights import WeightJudge, read_weights
 from id3.schema import Reason
 from id3.support.arrays import Array
-from id3.support.errors import Cure, InputError, SafeNote, advice, plural, quote, quote_some
+from id3.support.errors import (
+    Cure,
+    InputError,
+    Message,
+    SafeNote,
+    advice,
+    plural,
+    quote,
+    quote_some,
+)
 from id3.support.settings import Settings, setting, text
 from id3.support.spelling import Matcher, folded, tidy_text
 from id3.support.values import Value, is_missing_mark, is_number
@@ -165,9 +174,6 @@ class TrainingFiles:
         if target is None:
             aside = self.roles.ignored.intersection(table.unnamed)
             target = _assumed_class(table, {*taken, *aside, *table.declared["aside"]}, named)
-            if self.weight is None:
-                up_to_target = table.names[: table.names.index(target) + 1]
-                table.notes += counts.suggest_counts(table, up_to_target)
         if self.group is not None and self.group in (target, self.weight):
             same = "{} cannot be both the {group} column and the class or the weight. Name another."
             raise InputError(advice(same, quote(self.group)))
@@ -321,16 +327,19 @@ def _assumed_class(table: TableFile, taken: set[str | None], named: Collection[s
     if folded(last) in _CLASS_NAMES:
         return last
     called = [name for name in others if folded(name) in _CLASS_NAMES and name not in named]
+    on_counts = counts.suggest_counts(table, [*others, last])
     if not called:
         took = f"Took the last column, {quote(last)}, as the class. To learn another, use "
         table.notes.append(SafeNote(took, Cure("target"), "."))
+        table.notes += on_counts
         return last
     columns = table.first_columns()
     fit = [n for n in (called[0], last) if n in columns and not other_than_classes(n, columns[n])]
     cures = [Cure("target", name) for name in fit] or [Cure("target")]
     doubt = f"The class is usually the last column, here {quote(last)}, but {table.name} also has "
     cure = advice("Choose with {} or {}.", *cures, "another name")
-    raise InputError(doubt, f"a column called {quote(called[0])}. ", cure)
+    hints = (Message(" ", note) for note in on_counts)
+    raise InputError(doubt, f"a column called {quote(called[0])}. ", cure, *hints)
 
 
 def without_unknown(labels: RawColumn, classes: Collection[Value] = ()) -> RawColumn:
