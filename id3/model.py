@@ -58,17 +58,20 @@ class Model:
         1, and only that share of each rate's distance from the overall rate is kept. A node that
         still has enough evidence stays inside the 95% Wilson interval of its own rows.
         """
-        counts = self.tree.counts.of_class(label)
-        rates = self._smoothed(counts, self._estimated_smoothing)
+        rates = self._smoothed(self.tree.counts.of_class(label), self._estimated_smoothing)
         if self.trust == 1:
             return rates
         calibrated = self.trust * rates + (1 - self.trust) * rates[0]
-        own_rate = counts / self.tree.counts.rows
         rows = self.tree.counts.rows / self._weight_of_a_distinct_row
-        low = wilson_limit(own_rate, rows, 0.025)
-        high = wilson_limit(own_rate, rows, 0.975)
         is_reliable = self.trust * rows >= _ROWS_FOR_A_RELIABLE_INTERVAL
-        return np.where(is_reliable, calibrated.clip(low, high), calibrated)
+        return np.where(is_reliable, calibrated.clip(*self.training_interval(label)), calibrated)
+
+    def training_interval(self, label: int) -> tuple[Array, Array]:
+        """Return the ends of the 95% Wilson interval of one class's training rate at every node."""
+        counts = self.tree.counts
+        rate = counts.of_class(label) / counts.rows
+        rows = counts.rows / self._weight_of_a_distinct_row
+        return wilson_limit(rate, rows, 0.025), wilson_limit(rate, rows, 0.975)
 
     def _smoothed(self, counts: Array, smoothing: Array) -> Array:
         return smoothed(self.tree, np.arange(len(counts)), counts[:, None], smoothing)[:, 0]

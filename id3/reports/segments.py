@@ -27,6 +27,10 @@ _CLASSES_CALIBRATED = 10  # the commonest
 _TRUST_THAT_IS_FULL = 0.8  # the folds cannot measure it more closely
 _WIDTH_OF_CONDITIONS = 90  # with the segment's number, a line fits a terminal of 100 columns
 _ROWS_FOR_A_STABLE_INDEX = 20  # in the average segment
+_WHY_RATES_DIFFER = (
+    "Some segments have few independent rows, so their training rates may be due to chance. "
+    "Their expected rates rely more on the rest of the table."
+)
 _HOW_RATES_ARE_TESTED = (
     "Each new rate is tested against the nearest value between the expected and training rates."
 )
@@ -71,6 +75,7 @@ class Segments(Printable):
     positive: Value
     base_rate: float
     segments: list[Segment]
+    has_unreliable_rates: bool  # some expected rate is outside the interval of its training rows
 
     def to_dict(self) -> dict[str, Any]:
         return {"positive": self.positive, "segments": [each._asdict() for each in self.segments]}
@@ -94,6 +99,8 @@ class Segments(Printable):
             del columns["probability"]
         columns["who"] = [each.who for each in every]
         yield Table([list(columns), *zip(*columns.values())], text_columns=(len(columns) - 1,))
+        if self.has_unreliable_rates:
+            yield Line([_WHY_RATES_DIFFER])
 
 
 @dataclass(frozen=True, repr=False)
@@ -226,7 +233,15 @@ def find_segments(model: Model, positive: Any = None, most_values: int | None = 
         expected[leaves],
     )
     segments = map(Segment, map(paths.words, leaves.tolist()), *(f.tolist() for f in figures))
-    return Segments(model.schema.target, model.schema.classes[label], rate.item(0), list(segments))
+    low, high = model.training_interval(label)
+    is_outside = (expected < low - 1e-8) | (expected > high + 1e-8)
+    return Segments(
+        target=model.schema.target,
+        positive=model.schema.classes[label],
+        base_rate=rate.item(0),
+        segments=list(segments),
+        has_unreliable_rates=bool(is_outside[leaves].any()),
+    )
 
 
 def check_segments(

@@ -193,6 +193,12 @@ def test_five_cases_in_270_rows_are_not_expected_to_be_many_more(options, trust)
     assert 5 / 270 < lowest["expected"] < 0.0427  # the upper end of Wilson's interval
 
 
+def test_segments_explain_an_expected_rate_that_is_far_from_its_few_rows(cli, saved):
+    id3.save(id3.ID3Classifier().fit(*customers(0, 300, strength=0)), "noise.json")
+    assert "few independent rows" in cli("segments", "noise.json").out
+    assert "few independent rows" not in cli("segments", saved).out
+
+
 def test_the_shrinkage_is_noise_times_description_length_over_saved_bits():
     X = pd.DataFrame({"x": [1.5] * 40 + [2.5] * 40})
     y = np.repeat(["p", "q", "p", "q"], [32, 8, 8, 32])
