@@ -239,7 +239,7 @@ def steps(
     "--folds",
     type=click.IntRange(2),
     metavar="N",
-    help="[default: 5; one of them for a large table]",
+    help="[default: 5; fewer of them are tested for a large table]",
 )
 @click.option("--test", metavar="TABLE", help="Test on these rows instead of cross-validating.")
 @click.option("--agreement", is_flag=True, help="Add how often each two models agree.")
