@@ -22,9 +22,9 @@ _ERRORS_OF_A_LEAK = 0.025  # as a share of the errors that always guessing makes
 
 @dataclass(frozen=True)
 class Expectation:
-    """Its sentences name columns and classes, and quote no other cell."""
+    """What cross-validation found about a tree. Its text quotes only column names and classes."""
 
-    warnings: Sequence[str]  # the gravest first
+    warnings: Sequence[str]  # the most serious first
     lead: Figure | None = None
     other: Figure | None = None
     by_ranking: bool = False  # with a rare class or class weights, accuracy says little
@@ -40,7 +40,7 @@ class Expectation:
 def expect(
     study: Study, model: Model, positive: int | None = None, figures: Figures | None = None
 ) -> Expectation:
-    """What to expect of the study's model. `figures` are its folds', if they are at hand."""
+    """Cross-validate the study's model, unless `figures` are given, and return the findings."""
     if len(study.dataset.label) < 2:
         return unmeasured(model)
     figures = figures or measure_study(study)
@@ -67,20 +67,23 @@ def expect(
 
 
 def unmeasured(model: Model) -> Expectation:
-    """What can be said with no rows held out."""
+    """Return the findings for a model that was not cross-validated."""
     return Expectation([] if model.tree.tested_columns else [_why_one_leaf(model)])
 
 
 def is_judged_by_ranking(study: Study, held_out: Evaluation) -> bool:
+    """Return whether the AUC says more than the accuracy: with a rare class, or class weights."""
     is_rare = held_out.majority_accuracy >= _SHARE_THAT_LEAVES_A_RARE_CLASS
     return held_out.auc is not None and (is_rare or study.options.class_weight is not None)
 
 
 def _beats_guessing(held_out: Evaluation) -> bool:
+    """Return whether the accuracy is clearly above that of always guessing the majority class."""
     return held_out.interval[0] > held_out.majority_accuracy
 
 
 def _ranks_well(held_out: Evaluation) -> bool:
+    """Return whether the AUC is more than two standard errors above chance."""
     return (held_out.auc or 0.5) - 0.5 > 2 * held_out.auc_error
 
 
@@ -92,7 +95,7 @@ def _ranking(model: Model, held_out: Evaluation, label: int) -> str | None:
 
 
 def _rivals(study: Study, model: Model, trials: Sequence[Trial]) -> tuple[list[str], str | None]:
-    """The columns that the folds' trees test first instead, and a sentence on that."""
+    """Return the other columns that some folds' trees have at the root, and a sentence on them."""
     is_given = study.options.root is not None or study.options.outline
     if is_given or study.is_an_exercise or len(trials) < 2 or model.tree.n_leaves == 1:
         return [], None
@@ -182,14 +185,14 @@ def _warning_on_held_out_column(model: Model, name: str, meaning: str) -> str:
 
 
 def _is_only_a_drift(figures: Figures) -> bool:
-    """Whether the tree keeps its lead over guessing where it does worse."""
+    """Return whether the accuracy falls only because the shares of the classes change."""
     there, usual = figures.lead.evaluation, figures.usual.evaluation
     fall_of_guessing = usual.majority_accuracy - there.majority_accuracy
     return fall_of_guessing > max(usual.accuracy - there.accuracy - there.error, there.error)
 
 
 def own_accuracy(model: Model) -> float:
-    """On the rows that it learned from."""
+    """Return the model's accuracy on its training rows."""
     counts = model.tree.counts
     is_at_a_leaf = model.tree.feature[counts.node] == LEAF
     is_right = is_at_a_leaf & (counts.label == model.label[counts.node])
@@ -197,7 +200,11 @@ def own_accuracy(model: Model) -> float:
 
 
 def _is_overfitted(model: Model, held_out: Evaluation) -> bool:
-    """Whether it does clearly worse on held-out rows, and not just for want of more of them."""
+    """Return whether the tree does clearly worse on held-out rows than on its training rows.
+
+    A modest gap counts only if a tree that stops earlier would do better. Otherwise the tree
+    simply needs more rows.
+    """
     own = own_accuracy(model)
     if model.options.searches or own < max(held_out.interval[1], held_out.accuracy + 0.005):
         return False
@@ -209,7 +216,7 @@ def _is_overfitted(model: Model, held_out: Evaluation) -> bool:
 
 
 def _right_if_stopped(trial: Trial, least_rows: int) -> float:
-    """The held-out rows that a fold's tree would get right, had it split no smaller nodes."""
+    """Return how many held-out rows are right if nodes under `least_rows` rows are not split."""
     (model,) = models_of([trial])
     tree = model.tree
     end = np.arange(tree.node_count)
@@ -221,7 +228,7 @@ def _right_if_stopped(trial: Trial, least_rows: int) -> float:
 
 
 def _has_target_leakage(model: Model, held_out: Evaluation) -> bool:
-    """Whether the root's column alone leaves next to no errors, and that holds on new rows."""
+    """Return whether the root's column alone leaves almost no errors, also on held-out rows."""
     tree, counts = model.tree, model.tree.counts
     goes_on = tree.feature == tree.feature[0]
     for level in tree.levels[1:]:
@@ -235,12 +242,13 @@ def _has_target_leakage(model: Model, held_out: Evaluation) -> bool:
 
 
 def columns_that_matter(model: Model) -> dict[str, float]:
-    """The columns that are tested, each with its share of the gain, largest first."""
+    """Return the tested columns, each with its share of the gain, largest first."""
     shares = {model.schema.names[i]: model.importances.item(i) for i in model.tree.tested_columns}
     return dict(sorted(shares.items(), key=lambda item: -item[1]))
 
 
 def _why_one_leaf(model: Model) -> str:
+    """Return the explanation of why the tree has no splits."""
     if model.tree.counts.present[0] == 1:
         return "The tree is one leaf, as every row has the same class."
     if (model.options.outline or "").strip().startswith(("->", "→")):

@@ -18,7 +18,6 @@ from id3.support import progress
 from id3.support.display import show_count
 from id3.support.errors import SafeNote, quote
 from id3.tables.dataset import Dataset, TrainingTable
-from id3.tables.weights import NOT_COUNTS
 from id3.training import dependence
 from id3.training.fitting import Fit, fit, learner
 from id3.training.validation import (
@@ -32,11 +31,16 @@ from id3.training.validation import (
 
 _CLEAR_FALL = 0.02  # a smaller fall in accuracy or AUC does not replace the usual figure
 _ON_NEW_ROWS = "on new rows"
-_SCALED = "The counts that are shown are scaled to what the table is worth: about {} rows."
+_SCALED = (
+    "The weights are relative, so the counts that are shown are scaled to what the table is worth: "
+    "about {} rows."
+)
 
 
 @dataclass(frozen=True, eq=False)
 class Study:
+    """A training table and options, with everything needed to train and cross-validate a tree."""
+
     table: TrainingTable
     options: Options
     dataset: Dataset  # the table, encoded for these options
@@ -47,16 +51,17 @@ class Study:
     def of(
         table: TrainingTable, options: Options, validation: LabelledRows | None = None
     ) -> "Study":
+        """Encode the table for these options, and collect the notes on how it was read."""
         dataset = table.encode(options)
         notes = [*table.notes, *dataset.notes]
         if table.weight is not None and table.weight.max() > 1 and not dataset.is_counted:
-            notes.append(NOT_COUNTS)
-            if not np.isclose(rows := dataset.class_counts().rows.item(), table.weight.sum()):
+            rows = dataset.class_counts().rows.item()
+            if not np.isclose(rows, table.weight.sum()):
                 notes.append(SafeNote(_SCALED.format(show_count(round(rows)))))
         return Study(table, options, dataset, validation, notes)
 
     def pruned_on(self, source: Source, reading: ReadOptions, weight: str | None) -> "Study":
-        """With a file's rows to prune by. `weight` names its column of weights."""
+        """Return the study with a file's rows to prune by. `weight` names a column of the file."""
         rows, notes = read_held_out(source, self.dataset.schema, reading, weight)
         return replace(self, validation=rows, notes=[*self.notes, *notes])
 
@@ -65,14 +70,16 @@ class Study:
         return fit(self.dataset, self.options, self.validation)
 
     def train(self) -> Model:
+        """Return the model of the whole table. It is fitted only once."""
         return self._fit.model
 
     def notes_on_outline(self) -> list[str]:
-        """On the parts of it that these rows cannot follow. They may quote cells."""
+        """Return notes on parts of the outline that cannot be followed. They may quote cells."""
         return self._fit.notes if self.options.outline else []
 
     @property
     def is_an_exercise(self) -> bool:
+        """Whether the table has so few rows that it is probably a textbook exercise."""
         return len(self.dataset.label) <= dependence.ROWS_IN_AN_EXERCISE
 
     @cached_property
@@ -86,7 +93,7 @@ class Study:
 def read_held_out(
     source: Source, schema: Schema, reading: ReadOptions, weight: str | None
 ) -> tuple[LabelledRows, list[str]]:
-    """A file's rows that have a class, read as training's were; and notes on them."""
+    """Read a file's labelled rows as the training rows were read, and return them with notes."""
     notes: list[str] = []
     (rows,) = labelled_batches(source, schema, reading, notes, weight=weight, as_one=True)
     return rows, notes

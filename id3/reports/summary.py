@@ -28,6 +28,7 @@ _TIMES = {
 
 
 def gains_as_data(working: Working) -> dict[str, Any]:
+    """Return the gain table as the data that `id3 gain --format json` prints."""
     work, model = working.nodes[0], working.model
     in_bits = working.plan.impurity is entropy
     attributes = [
@@ -53,6 +54,7 @@ def gains_as_data(working: Working) -> dict[str, Any]:
 
 
 def describe_gains(working: Working, digits: int) -> list[Block]:
+    """Return the gain table as blocks of a document."""
     work, measure = working.nodes[0], working.model.impurity_name
     ranked = work.ranked()
     in_bits = working.plan.impurity is entropy
@@ -82,6 +84,7 @@ def describe_gains(working: Working, digits: int) -> list[Block]:
 
 
 def fit_as_data(model: Model, expected: Expectation) -> dict[str, Any]:
+    """Return the summary of a fit as the data that `id3 fit --format json` prints."""
     tree, schema = model.tree, model.schema
     held_out = expected.lead and expected.lead.evaluation
     usual = expected.other or expected.lead
@@ -108,6 +111,7 @@ def fit_as_data(model: Model, expected: Expectation) -> dict[str, Any]:
 
 
 def describe_fit(model: Model, expected: Expectation) -> Iterator[Block]:
+    """Yield the summary that `id3 fit` prints below the tree."""
     rows = plural(model.tree.counts.rows[0], "row")
     yield Line([f"Learned {model.schema.target} from {rows}: {describe_size(model)}."])
     yield from (Line([warning]) for warning in expected.warnings)
@@ -119,7 +123,7 @@ def describe_fit(model: Model, expected: Expectation) -> Iterator[Block]:
 
 
 def _how_they_were_read(columns: Sequence[Column]) -> Iterator[Block]:
-    """One by one or, if there are many, by kind."""
+    """Yield a table of how each column was read. Many columns are listed by kind instead."""
     if len(columns) <= _MOST_COLUMNS_LISTED:
         lines = ([abridged(each.name), describe_column(each)] for each in columns)
         yield Table([["column", "read as"], *lines], (0, 1))
@@ -134,6 +138,7 @@ def _how_they_were_read(columns: Sequence[Column]) -> Iterator[Block]:
 
 
 def _findings(model: Model, expected: Expectation) -> Iterator[str]:
+    """Yield the sentences on the most important columns and on the cross-validated accuracy."""
     if matter := list(columns_that_matter(model).items())[:_MOST_COLUMNS_NAMED]:
         listed = ", ".join(f"{show(name)} ({show_share(part, 0)})" for name, part in matter)
         yield f"The columns that matter most, by share of the gain: {listed}."
@@ -150,10 +155,10 @@ def _findings(model: Model, expected: Expectation) -> Iterator[str]:
         )
     if lead and expected.other:
         low, high = (show_share(each, 0) for each in lead.evaluation.interval)
-        yield f"Such rows are right or wrong together, so the true figure may be {low} to {high}."
+        yield f"Its 95% confidence interval is {low} to {high}."
         yield (
             f"Rows held out at random give {show_share(expected.other.evaluation.accuracy, 1)}, "
-            f"which holds only for more rows with the same values of {quote(lead.column)}."
+            f"but that applies only to more rows with the same values of {quote(lead.column)}."
         )
 
 
@@ -164,6 +169,7 @@ def describe_size(model: Model) -> str:
 
 
 def describe_column(column: Column) -> str:
+    """Return a phrase that says how a column was read, or why it was left out."""
     if column.reason is Reason.GROUP:
         return "left out: groups the rows"
     if column.left_out:
@@ -184,14 +190,14 @@ def describe_column(column: Column) -> str:
 
 
 def column_notes(schema: Schema, options: Options) -> Iterator[str]:
-    """A warning for each column whose gain may be high for a wrong reason."""
+    """Yield a warning for each column whose gain may be high for a wrong reason."""
     for column in schema.columns:
         if column.name.lower() in _NAMES_OF_COUNTS and column.kind in (Kind.NUMERIC, Kind.NUMBERED):
             yield advice(
                 "Took {} as an attribute. If it says how many rows each line stands for, use "
-                "{weight}.",
+                "{count}.",
                 column.name,
-                weight=column.name,
+                count=column.name,
             )
         if len(column.values) > _MANY_CATEGORIES and not options.searches:
             yield advice(

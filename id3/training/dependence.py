@@ -18,6 +18,7 @@ from id3.support.arrays import Array, share
 from id3.support.histograms import tally
 from id3.support.spelling import parse_number
 from id3.tables.dataset import Dataset, TrainingTable
+from id3.tables.weights import fingerprints, twins_by_chance
 
 ALONE = -1  # the group of a row that belongs with no other row
 ROWS_IN_AN_EXERCISE = 40  # a table this small is a textbook's, and is too small for these checks
@@ -56,16 +57,6 @@ def row_counts(dataset: Dataset) -> Array:
     if dataset.weight is not None and dataset.is_counted:
         return dataset.weight
     return np.ones(len(dataset.label), np.int64)
-
-
-def fingerprints(codes: Sequence[Array] | Array) -> Array:
-    """Return a 64-bit hash of each row of `codes`, whose shape is [column, row]."""
-    multipliers = np.random.default_rng(1).integers(0, 2**63, len(codes), np.uint64)
-    fingerprint = np.zeros(len(codes[0]), np.uint64)
-    for column, multiplier in zip(codes, multipliers * 2 + 1):
-        fingerprint = (fingerprint + column.astype(np.uint64) + 1) * multiplier
-        fingerprint ^= fingerprint >> 29
-    return fingerprint
 
 
 def in_standard_order(dataset: Dataset) -> list[Array]:
@@ -244,7 +235,7 @@ def find_duplicates(dataset: Dataset) -> tuple[Array, int]:
     repetitions = 1  # of the whole table
     if n_patterns > ROWS_IN_AN_EXERCISE:  # a few counts may share a factor by chance
         repetitions = np.gcd.reduce(identical.astype(np.int64) + 1)
-    is_rare = _chance_matches(columns, counts) < _CHANCE_MATCHES_OF_A_COMMON_ROW * repetitions
+    is_rare = twins_by_chance(columns, counts) < _CHANCE_MATCHES_OF_A_COMMON_ROW * repetitions
     if repetitions == 1 and not _repeat_too_often(columns, dataset.label, counts, is_rare):
         return no_duplicates
     is_duplicate = is_rare & (same_attributes > 0)
@@ -270,7 +261,7 @@ def _repeat_too_often(columns: list[Array], label: Array, counts: Array, is_rare
     everything = [label, *columns]
     _, exact = _matches(everything, counts)
     # A row is unusual if its values are less common than the average for its class.
-    typicality = _chance_matches(columns, counts / (exact + 1))  # each distinct row counts once
+    typicality = twins_by_chance(columns, counts / (exact + 1))  # each distinct row counts once
     average = share(np.bincount(label, typicality * counts), np.bincount(label, counts))
     is_unusual = is_rare & (typicality <= average[label] * (1 + 1e-9))
 
@@ -281,7 +272,7 @@ def _repeat_too_often(columns: list[Array], label: Array, counts: Array, is_rare
 
     # The columns with the fewest values give the most near matches.
     narrowest = np.argsort([codes.max() for codes in columns], kind="stable")
-    by_chance = natural = count_pairs(_chance_matches(everything, counts))
+    by_chance = natural = count_pairs(twins_by_chance(everything, counts))
     for omitted in 0, *(narrowest[:_COLUMNS_CHECKED_FOR_NEAR_MATCHES] + 1):
         _, in_the_rest = _matches(everything[:omitted] + everything[omitted + 1 :], counts)
         value_shares = np.bincount(everything[omitted], counts) / counts.sum()
@@ -297,13 +288,3 @@ def _matches(codes: Sequence[Array], counts: Array) -> tuple[Array, Array]:
     """Return a number for each row's combination of codes, and how many other rows have it."""
     _, combination = np.unique(fingerprints(codes), return_inverse=True)
     return combination, np.bincount(combination, counts)[combination] - 1
-
-
-def _chance_matches(codes: Sequence[Array], counts: Array) -> Array:
-    """Return how many other rows would match each row if the columns were independent."""
-    others = float(counts.sum()) - 1
-    matches = np.full(len(counts), others)
-    for column in codes:
-        column = column.astype(np.intp)
-        matches *= ((np.bincount(column, counts) - 1) / others)[column]
-    return matches

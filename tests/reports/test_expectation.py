@@ -105,7 +105,7 @@ def test_a_class_that_runs_for_days(options, fit, chance):
     assert found["shuffled_accuracy"] > fresh + 0.2
     assert "Cross-validated accuracy on later dates of 'day'" in found["said"]
     assert "--ignore day" in found["said"]
-    low, high = re.search(r"may be (\d+)% to (\d+)%", found["said"]).groups()
+    low, high = re.search(r"interval is (\d+)% to (\d+)%", found["said"]).groups()
     assert int(low) < 100 * fresh < int(high)
 
 

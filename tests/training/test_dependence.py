@@ -64,7 +64,7 @@ def test_other_commands_name_the_group(command, run):
     assert NOTE in run(command, monthly_rows(0, 80, 3), "--max-leaves", 2).err
 
 
-@pytest.mark.filterwarnings("ignore:Left out")
+@pytest.mark.filterwarnings("ignore:Left out", "ignore:This tree does no better")
 def test_the_python_functions_name_the_group(tmp_path):
     X = monthly_rows(0, 80, 3)
     y = X.pop("churn")
