@@ -20,7 +20,7 @@ from id3.model import weigh_classes
 from id3.options import Options
 from id3.predictor import read_cells
 from id3.reports.document import Block, Heading, Line, Printable, Table
-from id3.reports.evaluation import Evaluation, measure, weights_of
+from id3.reports.evaluation import Evaluation, measure
 from id3.reports.expectation import is_judged_by_ranking, notes_on_folds
 from id3.reports.study import Figures, Study, measure_study
 from id3.schema import Schema
@@ -30,6 +30,7 @@ from id3.support.display import show_by_column, show_share
 from id3.support.errors import InputError, advice, plural
 from id3.support.values import Value
 from id3.tables.dataset import Dataset
+from id3.tables.weights import Weights
 from id3.training.fitting import learner, train
 from id3.training.validation import (
     Answers,
@@ -306,7 +307,7 @@ def _on_test_rows(
     seconds = time.perf_counter() - start
     answers = classifier.classify(partial(read_cells, dataset.schema, test.frame))
     weight = np.ones(len(truth), int) if test.weight is None else test.weight
-    of_a_row = weights_of(test, dataset.schema).of_a_row()
+    of_a_row = Weights.of_rows(test).of_a_row()
     return [Trial(classifier, answers, truth, weight, seconds, of_a_row)]
 
 

@@ -12,7 +12,6 @@ from id3.conditions import condition_into
 from id3.gain import information_gain
 from id3.model import Model
 from id3.predictor import predict
-from id3.reports.evaluation import weights_of
 from id3.support import progress
 from id3.support.arrays import Array, share, whole_if_possible
 from id3.support.display import show_share
@@ -44,7 +43,7 @@ def count_arrivals(model: Model, batches: Iterable[LabelledRows], positive: int)
     weights = Weights()
     for rows in batches:
         ends = predict(model, rows.frame).node
-        weights += weights_of(rows, model.schema)
+        weights += Weights.of_rows(rows)
         truth = np.full(len(ends), -1)
         is_labelled = ~rows.labels.blanks()
         if is_labelled.any():

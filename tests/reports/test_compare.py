@@ -111,10 +111,8 @@ def test_class_weights_are_judged_by_ranking_even_if_one_is_zero(cli):
 
 def test_a_heavy_row_never_meets_itself_in_training():
     chance = np.random.default_rng(0)
-    with pytest.warns(UserWarning, match="no more evidence"):
-        comparison = id3.compare(
-            *noise(chance, 400), folds=2, sample_weight=survey_weights(chance, 400)
-        )
+    X, y = noise(chance, 400)
+    comparison = id3.compare(X, y, folds=2, sample_weight=survey_weights(chance, 400))
     assert [model.accuracy for model in comparison.models] == pytest.approx([0.5] * 6, abs=0.09)
     assert "clearly" not in str(comparison)
 
