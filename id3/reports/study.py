@@ -60,9 +60,11 @@ class Study:
                 notes.append(SafeNote(_SCALED.format(show_count(round(rows)))))
         return Study(table, options, dataset, validation, notes)
 
-    def pruned_on(self, source: Source, reading: ReadOptions, weight: str | None) -> "Study":
-        """Return the study with a file's rows to prune by. `weight` names a column of the file."""
-        rows, notes = read_held_out(source, self.dataset.schema, reading, weight)
+    def pruned_on(
+        self, source: Source, reading: ReadOptions, weight: str | None, count: str | None = None
+    ) -> "Study":
+        """Return the study with a file's rows to prune by. `weight` and `count` name columns."""
+        rows, notes = read_held_out(source, self.dataset.schema, reading, weight, count)
         return replace(self, validation=rows, notes=[*self.notes, *notes])
 
     @cached_property
@@ -91,11 +93,17 @@ class Study:
 
 
 def read_held_out(
-    source: Source, schema: Schema, reading: ReadOptions, weight: str | None
+    source: Source,
+    schema: Schema,
+    reading: ReadOptions,
+    weight: str | None,
+    count: str | None = None,
 ) -> tuple[LabelledRows, list[str]]:
     """Read a file's labelled rows as the training rows were read, and return them with notes."""
     notes: list[str] = []
-    (rows,) = labelled_batches(source, schema, reading, notes, weight=weight, as_one=True)
+    (rows,) = labelled_batches(
+        source, schema, reading, notes, weight=weight, count=count, as_one=True
+    )
     return rows, notes
 
 

@@ -18,7 +18,7 @@ from id3.support.arrays import Array, share
 from id3.support.histograms import tally
 from id3.support.spelling import parse_number
 from id3.tables.dataset import Dataset, TrainingTable
-from id3.tables.weights import fingerprints, twins_by_chance
+from id3.tables.duplicates import fingerprints, matches_by_chance
 
 ALONE = -1  # the group of a row that belongs with no other row
 ROWS_IN_AN_EXERCISE = 40  # a table this small is a textbook's, and is too small for these checks
@@ -235,7 +235,7 @@ def find_duplicates(dataset: Dataset) -> tuple[Array, int]:
     repetitions = 1  # of the whole table
     if n_patterns > ROWS_IN_AN_EXERCISE:  # a few counts may share a factor by chance
         repetitions = np.gcd.reduce(identical.astype(np.int64) + 1)
-    is_rare = twins_by_chance(columns, counts) < _CHANCE_MATCHES_OF_A_COMMON_ROW * repetitions
+    is_rare = matches_by_chance(columns, counts) < _CHANCE_MATCHES_OF_A_COMMON_ROW * repetitions
     if repetitions == 1 and not _repeat_too_often(columns, dataset.label, counts, is_rare):
         return no_duplicates
     is_duplicate = is_rare & (same_attributes > 0)
@@ -261,7 +261,7 @@ def _repeat_too_often(columns: list[Array], label: Array, counts: Array, is_rare
     everything = [label, *columns]
     _, exact = _matches(everything, counts)
     # A row is unusual if its values are less common than the average for its class.
-    typicality = twins_by_chance(columns, counts / (exact + 1))  # each distinct row counts once
+    typicality = matches_by_chance(columns, counts / (exact + 1))  # each distinct row counts once
     average = share(np.bincount(label, typicality * counts), np.bincount(label, counts))
     is_unusual = is_rare & (typicality <= average[label] * (1 + 1e-9))
 
@@ -272,7 +272,7 @@ def _repeat_too_often(columns: list[Array], label: Array, counts: Array, is_rare
 
     # The columns with the fewest values give the most near matches.
     narrowest = np.argsort([codes.max() for codes in columns], kind="stable")
-    by_chance = natural = count_pairs(twins_by_chance(everything, counts))
+    by_chance = natural = count_pairs(matches_by_chance(everything, counts))
     for omitted in 0, *(narrowest[:_COLUMNS_CHECKED_FOR_NEAR_MATCHES] + 1):
         _, in_the_rest = _matches(everything[:omitted] + everything[omitted + 1 :], counts)
         value_shares = np.bincount(everything[omitted], counts) / counts.sum()

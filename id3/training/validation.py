@@ -14,7 +14,7 @@ from id3.support.arrays import Array, run_lengths, run_starts, running_sum
 from id3.support.errors import InputError, advice, quote
 from id3.support.values import Value
 from id3.tables.dataset import Dataset
-from id3.tables.weights import fingerprints
+from id3.tables.duplicates import fingerprints
 from id3.training.dependence import ALONE, find_duplicates, in_standard_order, row_counts
 
 FOLDS = 5
