@@ -8,6 +8,7 @@ import pytest
 
 import id3
 from id3.export.dialects import find_dialect
+from tests import messy_text
 from tests.helpers import ROOT, awkward_case, edge_case, large_cases, new_rows, random_table
 
 LEARNERS = [
@@ -56,6 +57,7 @@ class AgreesWithPredict:
     error: type[Exception]
     reads_words = True  # and not only NA and blanks, in a text column of numbers
     reads_dates_from_text = True
+    messy_cells = 40  # Each needs a query of its own.
 
     def select(self, expressions, rows):
         """The expressions' values for each row, in a table whose types follow the cells'."""
@@ -83,7 +85,8 @@ class AgreesWithPredict:
         classes, scores, segments, flagged = zip(*self.select(queries, rows))
         assert list(classes) == model.predict(rows).tolist()
         probabilities = model.predict_proba(rows)[:, -1]
-        assert list(map(float, scores)) == pytest.approx(probabilities, rel=1e-15, abs=0)
+        rounding = 5e-4 if plain else 1e-15  # Plain SQL has four significant digits.
+        assert list(map(float, scores)) == pytest.approx(probabilities, rel=rounding, abs=0)
         assert plain or set(map(type, scores)) == {float}
         assert list(segments) == [n or None for n in whole.tree.segment[model.apply(rows)]]
         assert [each == positive for each in flagged] == (probabilities > 0.3 - 1e-9).tolist()
@@ -96,6 +99,48 @@ class AgreesWithPredict:
     @pytest.mark.parametrize("seed", seeds(1, 16))
     def test_awkward_text(self, seed):
         self.assert_both_agree(*awkward_case(seed))
+
+    def answer_or_error(self, sql, cell):
+        try:
+            return self.select([sql], [{"x": cell}])[0][0]
+        except self.error:
+            return "error"
+
+    @pytest.mark.filterwarnings("ignore::UserWarning")
+    @pytest.mark.parametrize("seed", seeds(1, 4))
+    @pytest.mark.parametrize("kind", messy_text.COLUMNS)
+    def test_messy_text_agrees_with_predict_or_is_an_error(self, kind, seed):
+        model, cells = messy_text.case(kind, seed, self.messy_cells)
+        sql = id3.export_sql(model, self.dialect, segment=True)
+        for cell in cells:
+            answer = self.answer_or_error(sql, cell)
+            assert answer in ("error", messy_text.segment_of(model, cell)), ascii(cell)
+
+    @pytest.mark.filterwarnings("ignore::UserWarning")
+    @pytest.mark.parametrize("kind", messy_text.WORDS)
+    def test_ordinary_words_of_any_script_are_no_error(self, kind):
+        """An expression that always raised an error would pass the test above."""
+        model, _ = messy_text.case(kind, 0, 0)
+        known = [str(cell) for cell in messy_text.COLUMNS[kind] if cell]
+        unseen = ["Zürich", "Москва", "東京", "Côte d’Or – Nord", "😀"]
+        self.assert_agrees(model, [{"x": cell} for cell in known + unseen])
+
+    def test_a_training_row_with_an_invisible_character_is_an_error(self, write):
+        cells = ["New\xa0York", "Paris\u200b", "Rome\n", "Orle\u0301ans"]
+        lines = "".join(f'"{cell}",{i}\n' for i, cell in enumerate(cells))
+        model = id3.ID3Classifier().fit(*id3.read_table(write("x,y\n" + lines * 3)))
+        sql = id3.export_sql(model, self.dialect)
+        assert [self.answer_or_error(sql, cell) for cell in cells] == ["error"] * 4
+
+    def test_an_afternoon_is_not_read_as_a_morning(self):
+        with pytest.raises(self.error):
+            self.answers(zigzag(MOMENTS), [{"x": "2024-03-30 2:30 PM"}])
+
+    def test_unquoted_names_find_a_table_that_was_created_without_quotes(self):
+        model = id3.ID3Classifier().fit({"Outlook": [*"aabb"], "Order": [*"abab"]}, [*"pqrs"])
+        rows = [{"outlook": "b", "order": "a"}]
+        for plain in False, True:
+            assert self.answers(model, rows, unquoted=True, plain=plain) == ["r"]
 
     @pytest.mark.slow
     def test_large_trees(self):
@@ -261,6 +306,11 @@ class AgreesWithPredict:
         zone = dt.timezone(dt.timedelta(hours=-11))
         cells = [moment.replace(tzinfo=zone) for moment in MOMENTS]
         self.assert_both_agree(zigzag(cells), [{"x": cell} for cell in cells])
+
+    def test_a_time_without_an_offset_is_in_the_zone_of_training(self):
+        model = zigzag([f"{moment}+09:00" for moment in MOMENTS])
+        rows = [{"x": moment} for moment in MOMENTS]
+        self.assert_both_agree(model, as_text(rows) if self.dialect == "spark" else rows)
 
     @pytest.mark.parametrize("cell", ["30/03/2024", "30/03/24", "30 Mar 2024"])
     def test_dates_that_are_not_iso_are_refused(self, cell):

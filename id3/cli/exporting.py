@@ -31,7 +31,7 @@ from id3.support.errors import Cure, InputError, quote
 from id3.support.safe_write import check_outputs, refuse_document_ending
 
 _FORMATS_OF = {
-    **dict.fromkeys(["dialect", "plain", "segment", "proba"], ("sql",)),
+    **dict.fromkeys(["dialect", "plain", "unquoted", "segment", "proba"], ("sql",)),
     **dict.fromkeys(["max_depth", "max_leaves"], ("text", "mermaid")),
     "class_names": ("text", "rules", "mermaid"),
 }
@@ -87,6 +87,12 @@ def draw(model_path: str, example: tuple[str, ...], output: str, **options: obje
     help="sqlite (the default), duckdb, postgres, mysql, tsql, bigquery, snowflake or spark.",
 )
 @click.option("--plain", is_flag=True, default=None, help="SQL for typed columns, with no casts.")
+@click.option(
+    "--unquoted",
+    is_flag=True,
+    default=None,
+    help="In SQL, leave simple column names unquoted, for a table created without quotes.",
+)
 @click.option("--segment", is_flag=True, default=None, help="In SQL, give the segment's number.")
 @click.option("--proba", metavar="CLASS", help="In SQL, give this class's probability.")
 @threshold_option

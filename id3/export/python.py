@@ -1,112 +1,206 @@
-"""The tree as a Python module with no dependencies."""
+"""The tree as a Python module that needs only the standard library.
 
+Users' text enters the module only through repr(), so it cannot become code.
+"""
+
+import keyword
 import math
 import re
+from collections.abc import Iterator
 from dataclasses import asdict
-from importlib import resources
 
+from id3.conditions import Interval, NoneOf, Threshold, branch_condition
+from id3.export import python_readers
+from id3.export.folding import SMALL_TREE
+from id3.export.python_source import copy_definitions
 from id3.model import Fitted, Model, model_of, without_unused_values
 from id3.schema import Column, Kind
 from id3.support import progress
-from id3.support.values import Notation
+from id3.support.display import show_time
+from id3.support.values import Notation, Value, is_number
 from id3.tree import ABOVE, AT_MOST, LEAF, MISSING
 
-# The reader of a cell needs only the standard library, so these files are copied as they stand.
-_READER = ("spelling.py", "times.py", "values.py")
-_IMPORT = re.compile(r"^(?:import|from) [^(\n]*(?:\([^)]*\))?\n", re.MULTILINE)
-_SIDES = {AT_MOST: "<=", ABOVE: ">", MISSING: None}
+_INDENT = "    "
+_SIGNS = {AT_MOST: "<=", ABOVE: ">", MISSING: None}
 
-# A list and a loop, because Python cannot nest a hundred ifs. Users' text goes in by repr() only.
-_MODULE = '''"""A decision tree from id3. predict() and predict_proba() take a row as a dict."""
-
-{imports}
-
-CLASSES = {classes}
-# A leaf is (class, {{class's position: probability}}). A test adds the column, the threshold and
-# {{value: next node}}, where the value None means missing, and ... any value not in COLUMNS.
-NODES = [
-{nodes}
-]
-COLUMNS = {{  # kind, values, notation, and whether case counts
-{columns}
-}}
+_TREE = '''CLASSES = {classes}
 
 
 def predict(row: dict):
-    """The class of one example. A value with no branch gets the class of the node it stops at."""
-    return end_of(row)[0]
+    """Return the class of one example, which is a dict from column names to values."""
+    return classify(row)[0]
 
 
 def predict_proba(row: dict) -> dict:
-    """The probability of each class, for one example."""
-    probabilities = end_of(row)[1]
-    return {{label: probabilities.get(i, 0.0) for i, label in enumerate(CLASSES)}}
+    """Return the probability of each class for one example."""
+    probabilities = classify(row)[1]
+    return {{label: probabilities.get(label, 0.0) for label in CLASSES}}
 
 
-def end_of(row):
-    node = NODES[0]
+def classify(row: dict):
+    """Return an example's class, and the probability of each class that is possible.
+
+    If a value has no branch, the example gets the most likely class at that point in the tree.
+    """
+{tree}
+
+
+# The rest of this file reads cells as id3 does. For example, it ignores spaces around a value.
+
+
+def read(row: dict, name: str):
+    """Return the value that one cell of an example means."""
+    return READERS[name](cell_of(row, name))
+'''
+
+# A large tree is a list and a loop, because Python cannot nest a hundred if statements.
+_LOOP = """    node = NODES[0]
     while len(node) > 2:
         name, threshold, branches = node[2:]
-        value = READERS[name].read(plain(row[name if name in row else find_name(name, row)]))
-        if threshold is not None and value not in (None, ...):
-            value = "<=" if float(value) <= threshold else ">"
+        value = read(row, name)
+        if value is MISSING:
+            value = None
+        elif threshold is not None and not math.isnan(value):
+            value = "<=" if value <= threshold else ">"
         if value not in branches:
             break
         node = NODES[branches[value]]
-    return node
+    return node[:2]
 
 
-def find_name(name, row):
-    return Matcher(key for key in row if isinstance(key, str)).find(name) or name
+# A leaf is (class, probabilities). A test adds the column, the threshold and {{value: next node}}.
+# The value None means a missing value, and ... means any value that READERS does not list.
+NODES = [
+{nodes}
+]"""
+
+_MODULE = '''"""A decision tree exported by id3. Call predict(row) or predict_proba(row)."""
+
+{imports}
+
+{tree}
+
+{definitions}
 
 
-# What follows is id3's own code for reading a cell.
-{reader}
-
-READERS = {{
-    name: CellReader(name, kind, values, Notation(**notation), keeps_case)
-    for name, (kind, values, notation, keeps_case) in COLUMNS.items()
-}}
+{readers}
 '''
 
 
 @progress.shown("Writing Python")
 def export_python(model: Fitted) -> str:
-    """The source of a module whose `predict(row)` and `predict_proba(row)` are the model's."""
+    """Return the source code of a module that classifies examples as the model does.
+
+    The module needs only the standard library. Its functions `predict(row)` and
+    `predict_proba(row)` take one example as a dict. A tree of up to 32 leaves is written as if
+    statements, and a larger one as a list of nodes.
+    """
     model = without_unused_values(model_of(model))
+    if model.tree.n_leaves <= SMALL_TREE:
+        body = "\n".join(_if_statements(model, 0, _INDENT))
+    else:
+        nodes = (f"    {_literal(_node(model, i))},  # {i}" for i in range(model.tree.node_count))
+        body = _LOOP.format(nodes="\n".join(nodes))
     columns = [model.schema.columns[index] for index in model.tree.tested_columns]
-    files = (resources.files("id3.support") / name for name in _READER)
-    reader = "\n\n".join(file.read_text("utf-8") for file in files)
-    imports = {line for line in _IMPORT.findall(reader) if not line.startswith("from id3.")}
-    nodes = (f"    {_literal(_node(model, i))},  # {i}" for i in range(model.tree.node_count))
-    return _MODULE.format(
-        imports="".join(sorted(imports)).strip(),
-        classes=_literal(model.schema.classes),
-        nodes="\n".join(nodes),
-        columns="\n".join(f"    {c.name!r}: {_literal(_column(c))}," for c in columns),
-        reader=_IMPORT.sub("", reader),
-    )
+    entries = "".join(f"    {column.name!r}: {_reader(column)},\n" for column in columns)
+    readers = f"READERS = {{\n{entries}}}"
+
+    # The list of nodes can be very long, and uses no names, so it is not searched for any.
+    searched = body if model.tree.n_leaves <= SMALL_TREE else _LOOP.format(nodes="")
+    user = _TREE.format(classes=(), tree=searched) + readers
+    imports, definitions = copy_definitions(python_readers.__name__, user)
+    tree = _TREE.format(classes=_literal(model.schema.classes), tree=body)
+    return _MODULE.format(imports=imports, tree=tree, definitions=definitions, readers=readers)
 
 
-def _column(column: Column) -> tuple[object, ...]:
-    notation = dict(sorted(asdict(column.notation).items() - asdict(Notation()).items()))
-    return column.kind.value, column.values, notation, column.keeps_case
+def _if_statements(model: Model, node: int, indent: str) -> Iterator[str]:
+    """Yield the lines that classify an example which has reached a node."""
+    tree = model.tree
+    if tree.feature[node] != LEAF:
+        column = model.column_at(node)
+        variable = _variable_for(column)
+        yield f"{indent}{variable} = read(row, {column.name!r})"
+        for child in tree.children(node):
+            yield indent + _if_line(model, child, variable)
+            yield from _if_statements(model, child, indent + _INDENT)
+    label, probabilities = _outcome(model, node)
+    yield f"{indent}return {_literal(label)}, {_literal(probabilities)}"
+
+
+def _if_line(model: Model, child: int, variable: str) -> str:
+    """Return the if statement for the branch that leads to a node."""
+    parent = model.tree.parent.item(child)
+    column = model.column_at(parent)
+    codes = model.tree.codes_into(child)
+    threshold = model.tree.threshold.item(parent)
+    if column.kind is Kind.NUMERIC:
+        tests = [
+            f"{variable} {sign} {_literal(threshold)}" if sign else f"{variable} is MISSING"
+            for sign in map(_SIGNS.get, codes)
+        ]
+        time = column.notation.time
+        has_comment = time and math.isfinite(threshold) and codes != [MISSING]
+        comment = f"  # {show_time(threshold, time)}" if has_comment else ""
+        return f"if {' or '.join(tests)}:{comment}"
+    condition = branch_condition(column, codes, Threshold(threshold, 0))
+    is_negated = isinstance(condition, NoneOf)
+    assert not isinstance(condition, Interval)
+    values = condition.values
+    if len(values) != 1:
+        return f"if {variable} {'not in' if is_negated else 'in'} {_literal(values)}:"
+    if values[0] is None:
+        return f"if {variable} {'is not' if is_negated else 'is'} None:"
+    return f"if {variable} {'!=' if is_negated else '=='} {_literal(values[0])}:"
+
+
+def _variable_for(column: Column) -> str:
+    """Return a variable name that resembles the column's name."""
+    name = "_".join(re.findall("[a-z0-9]+", column.name.lower()))
+    is_taken = keyword.iskeyword(name) or name in ("row", "read", "float")
+    return name if column.name.isascii() and name.isidentifier() and not is_taken else "value"
+
+
+def _reader(column: Column) -> str:
+    """Return the expression for the simplest function that can read the column's cells."""
+    notation = sorted(asdict(column.notation).items() - asdict(Notation()).items())
+    keywords = "".join(f", {name}={value!r}" for name, value in notation)
+    if column.kind is Kind.NUMERIC:
+        return f"measurement_reader({column.name!r}{keywords})" if notation else "read_plain_number"
+    values = _literal(column.values)
+    if column.kind is Kind.TEXT and not column.keeps_case and all(map(_is_word, column.values)):
+        return f"word_reader({values})"
+    arguments = f"{column.name!r}, {column.kind.value!r}, {values}, {column.keeps_case}"
+    return f"category_reader({arguments}{keywords})"
+
+
+def _is_word(value: Value) -> bool:
+    """Return whether a value can only be given as text, unlike a number, a boolean or a time."""
+    text = str(value)
+    return not (is_number(text) or ":" in text or text.lower() in ("true", "false"))
+
+
+def _outcome(model: Model, node: int) -> tuple[Value, dict[Value, float]]:
+    """Return a node's class, and the probabilities that are not zero."""
+    classes = model.schema.classes
+    total = model.odds.rows.item(node)
+    odds = model.odds.of(node)
+    return model.class_at(node), {classes[label]: each / total for label, each in odds.items()}
 
 
 def _node(model: Model, node: int) -> tuple[object, ...]:
+    """Return a node's entry in the list NODES."""
     tree = model.tree
-    odds, total = model.odds.of(node), model.odds.rows.item(node)
-    leaf = model.class_at(node), {label: each / total for label, each in odds.items()}
+    outcome = _outcome(model, node)
     if tree.feature[node] == LEAF:
-        return leaf
+        return outcome
     column = model.column_at(node)
     is_numeric = column.kind is Kind.NUMERIC
     branches = {
-        _SIDES[code] if is_numeric else _value(column, code): child
+        _SIGNS[code] if is_numeric else _value(column, code): child
         for child in tree.children(node)
         for code in tree.codes_into(child)
     }
-    return *leaf, column.name, tree.threshold.item(node) if is_numeric else None, branches
+    return *outcome, column.name, tree.threshold.item(node) if is_numeric else None, branches
 
 
 def _value(column: Column, code: int) -> object:
@@ -114,7 +208,7 @@ def _value(column: Column, code: int) -> object:
 
 
 def _literal(value: object) -> str:
-    """Like repr(), which has no spelling for infinity."""
+    """Return a value as Python source. Unlike repr(), this can write infinity."""
     if isinstance(value, tuple):
         items = ", ".join(map(_literal, value))
         return f"({items},)" if len(value) == 1 else f"({items})"

@@ -10,6 +10,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+from id3.export.latex_characters import escape_latex, needs_definition, with_accent_commands
 from id3.support.display import visible
 from id3.support.errors import Message, Spelling, spelt
 
@@ -143,55 +144,57 @@ _PREAMBLE = r"""\documentclass{article}
 """
 _CJK_FONTS = ("SimSun", "Songti SC", "Noto Serif CJK SC")
 _OTHER_FONTS = ("Times New Roman", "DejaVu Serif")
-_LATEX_SIGNS = {
-    "\\": r"\textbackslash{}",
-    "^": r"\textasciicircum{}",
-    "~": r"\textasciitilde{}",
-    '"': r"\textquotedbl{}",
-    "`": r"\textasciigrave{}",
-    "…": r"\ldots{}",
-    "–": "--",
-    "’": "'",
-    **{sign: "\\" + sign for sign in "#$%&_{}"},
-    **{sign: "{" + sign + "}" for sign in "[]*<>-,'"},  # braces stop ligatures and arguments
-}
+_XELATEX_COMMENT = r"""% !TeX program = xelatex
+% Compile this file with XeLaTeX, because pdfLaTeX cannot print some of its characters.
+% If any are still missing, choose a font that has them with \setmainfont.
+"""
+_XELATEX_NOTE = r"""\ifPDFTeX
+  \textbf{Compile this file with XeLaTeX.}
+  pdfLaTeX cannot print some of its characters, so they appear as codes in square brackets.
+\fi
+"""
 
 
 def to_latex(blocks: Iterable[Block]) -> str:
-    """A whole document. pdflatex shows a code for letters that it lacks; xelatex shows them."""
+    """Return a whole LaTeX document. If it needs XeLaTeX rather than pdfLaTeX, it says so."""
     body = "\n\n".join(map(_latex_block, blocks))
     return f"{_preamble_for(body)}\n{body}\n\n\\end{{document}}\n"
 
 
 def _latex_block(block: Block) -> str:
     if isinstance(block, Heading):
-        return rf"\{'sub' * (block.level - 1)}section*{{{_escape_latex(block.text)}}}"
+        return rf"\{'sub' * (block.level - 1)}section*{{{escape_latex(block.text)}}}"
     if isinstance(block, Table):
         columns = "".join("r" if right else "l" for right in block.is_figures())
-        header, *rows = (" & ".join(map(_escape_latex, row)) + r" \\" for row in block.rows)
+        header, *rows = (" & ".join(map(escape_latex, row)) + r" \\" for row in block.rows)
         begin = rf"\begin{{longtable}}[l]{{{columns}}}"
         return "\n".join([begin, header + r" \hline", *rows, r"\end{longtable}"])
-    line = _join(block, _escape_latex, lambda f: _tex_formula(f).replace(r"\frac", r"\dfrac"))
+    line = _join(block, escape_latex, lambda f: _tex_formula(f).replace(r"\frac", r"\dfrac"))
     return r"\hangindent=3em\hspace*{1.5em}" + line if block.is_item else line
 
 
 def _preamble_for(body: str) -> str:
+    """Return the start of the document, with what its characters need."""
     foreign = sorted({letter for letter in body if letter > "\xff"})
-    is_wide = any(_width(letter) == 2 for letter in foreign)
     fonts: Sequence[str] = ()
     if foreign:
+        is_wide = any(_width(letter) == 2 for letter in foreign)
         fonts = _CJK_FONTS if is_wide else _OTHER_FONTS
-    return _PREAMBLE % {
-        "stand_ins": "".join(
-            f"  \\DeclareUnicodeCharacter{{{ord(letter):04X}}}{{{{[U+{ord(letter):04X}]}}}}\n"
-            for letter in foreign
-            if letter not in _IN_T1
-        ),
+    commands = {
+        letter: with_accent_commands(letter) for letter in filter(needs_definition, foreign)
+    }
+    stand_ins = []
+    for letter, command in commands.items():
+        code = f"{ord(letter):04X}"
+        printed = command or f"[U+{code}]"
+        stand_ins.append(f"  \\DeclareUnicodeCharacter{{{code}}}{{{{{printed}}}}}\n")
+    preamble = _PREAMBLE % {
+        "stand_ins": "".join(stand_ins),
         "fonts": "".join(f"  \\IfFontExistsTF{{{f}}}{{\\setmainfont{{{f}}}}}{{}}\n" for f in fonts),
     }
-
-
-_IN_T1 = "ĂăĄąĆćČčĎďĐđĘęĚěĞğİıĹĺĽľŁłŃńŇňŐőŒœŔŕŘřŚśŞşŠšŢţŤťŮůŰűŸŹźŻżŽž€"
+    if all(commands.values()):
+        return preamble
+    return _XELATEX_COMMENT + preamble + _XELATEX_NOTE
 
 
 def to_html(blocks: Iterable[Block]) -> str:
@@ -292,7 +295,3 @@ def _escape_markdown(text: str) -> str:
     # Notebooks look for maths in the finished page, but never across elements.
     text = re.sub(r"[`*_\[\]|~!]|(?<!&)#|:(?=//)", r"\\\g<0>", text)
     return re.sub(r"\$|&#92;", r"<span>\g<0></span>", text)
-
-
-def _escape_latex(text: str) -> str:
-    return "".join(_LATEX_SIGNS.get(letter, letter) for letter in visible(text))

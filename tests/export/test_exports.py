@@ -6,9 +6,10 @@ import pandas as pd
 import pytest
 
 import id3
+from tests import messy_text
 from tests.columns.test_columns import sampled
-from tests.helpers import awkward_case, edge_case, large_cases, random_table
-from tests.sql_cases import LEARNERS
+from tests.helpers import awkward_case, edge_case, large_cases, new_rows, random_table
+from tests.sql_cases import LEARNERS, MOMENTS, zigzag
 
 
 def run_python(model, rows):
@@ -53,6 +54,58 @@ def test_python_takes_rows_from_pandas_and_from_csv(seed):
     assert (
         run_python(model, as_text) == run_python(model, from_pandas) == model.predict(rows).tolist()
     )
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+@pytest.mark.parametrize("most_leaves_as_ifs", [32, 0])
+@pytest.mark.parametrize("kind", messy_text.COLUMNS)
+def test_python_agrees_with_predict_on_messy_text(kind, most_leaves_as_ifs, monkeypatch):
+    monkeypatch.setattr("id3.export.python.SMALL_TREE", most_leaves_as_ifs)
+    model, cells = messy_text.case(kind, 0, 120)
+    module = {}
+    exec(id3.export_python(model), module)
+    for cell in [*cells, None, float("nan"), True, 1, 2.5, "1,5", "1.200,5", b"Sunny"]:
+        row = {"x": cell}
+        if messy_text.segment_of(model, cell) == "error":
+            with pytest.raises(ValueError, match=r"two different numbers|as it was in training"):
+                module["predict"](row)
+            continue
+        expected = dict(zip(model.classes_, model.predict_proba([row])[0]))
+        assert module["predict_proba"](row) == pytest.approx(expected), ascii(cell)
+
+
+@pytest.mark.parametrize("options", LEARNERS)
+def test_if_statements_agree_with_each_learner(options):
+    for seed in range(3):
+        X, y = random_table(seed, rows=24)
+        model = id3.ID3Classifier(**options).fit(X, y)
+        assert "NODES" not in id3.export_python(model)
+        assert_all_agree(model, X + new_rows(X, seed))
+
+
+def test_a_small_tree_is_written_as_if_statements(tennis):
+    source = id3.export_python(tennis)
+    expected = """
+    if outlook == 'Rain':
+        wind = read(row, 'Wind')
+        if wind == 'Strong':
+            return 'No', {'No': 1.0}
+"""
+    assert expected in source
+
+
+def test_python_has_only_the_helpers_that_its_columns_need(tennis):
+    numbers = id3.ID3Classifier().fit({"x": [1.5, 2.5]}, [*"pq"])
+    dates = zigzag(MOMENTS)
+    sources = [id3.export_python(model) for model in (tennis, numbers, dates)]
+    assert ["def parse_number" in source for source in sources] == [False, True, True]
+    assert ["def parse_time" in source for source in sources] == [False, False, True]
+
+
+@pytest.mark.parametrize("name", ["row", "read", "class", "float", "MISSING", "2x", "a b", "é"])
+def test_a_column_name_cannot_hide_a_name_in_the_module(name):
+    rows = [{name: value, "z": other} for value in (1.5, np.inf, None) for other in "ab"]
+    assert_all_agree(id3.ID3Classifier().fit(rows, [*"pqrstu"]), rows)
 
 
 def test_rules_merge_conditions_on_one_column():

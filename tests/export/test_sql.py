@@ -202,7 +202,7 @@ def test_the_command_says_when_sql_is_one_constant(cli, rare_class):
         ("text", "v = a → yes"),
         ("rules", "IF v = a THEN class = yes"),
         ("mermaid", '(["yes<br/>'),
-        ("python", "('yes', {0: 0.6"),
+        ("python", "return 'yes', {'no': 0.6"),
         ("sql", "THEN 'yes'"),
     ],
 )
@@ -222,3 +222,32 @@ def test_a_threshold_holds_in_every_format(form, words, cli, rare_class):
 )
 def test_options_that_do_not_go_together(options, said, cli, tennis_file):
     assert said in cli("export", tennis_file, *options, status=2).err
+
+
+def test_plain_sql_server_dates_keep_their_cast():
+    days = zigzag(sorted({moment.date() for moment in MOMENTS}))
+    assert "[x] > CAST(N'2024-03-29' AS DATE)" in id3.export_sql(days, "tsql", plain=True)
+    for line in id3.export_sql(zigzag(MOMENTS), "tsql", plain=True).splitlines()[1:-2]:
+        assert line.count("N'2024") == line.count("AS DATETIME2)") > 0
+
+
+def test_plain_sql_has_short_probabilities():
+    X = {"v": [*"aabbcc"]}
+    model = id3.ID3Classifier().fit(X, [*"pqpqpq"], sample_weight=[1, 2, 1, 29_999, 29_999, 1])
+    sql = id3.export_sql(model, proba="p", plain=True)
+    assert [line.split()[-1] for line in sql.splitlines()[1:4]] == ["0.3333", "3.333e-05", "0.9999"]
+
+
+def test_unquoted_keeps_the_quotes_that_a_name_needs(cli):
+    X = {"Plan": [*"aaaabbbb"], "Order": [*"aabbaabb"], "Monthly fee": [*"abababab"]}
+    id3.save(id3.ID3Classifier().fit(X, [*"pqrstuvw"]), "m.json")
+    options = ["--format", "sql", "--dialect", "snowflake", "--plain", "--unquoted"]
+    sql = cli("export", "m.json", *options).out
+    for condition in " Plan = 'a'", """ "ORDER" = 'a'""", """ "Monthly fee" = 'b'""":
+        assert condition in sql
+
+
+def test_unquoted_names_that_differ_only_in_case_are_refused():
+    model = id3.ID3Classifier().fit({"Ab": [*"aaaa"], "aB": [*"abab"]}, [*"pqpq"])
+    with pytest.raises(ValueError, match="ignores case"):
+        id3.export_sql(model, "postgres", unquoted=True)

@@ -3,6 +3,7 @@ import subprocess
 import pytest
 
 import id3
+from id3.reports.document import Line, to_latex
 from tests.helpers import AWKWARD, DATASETS
 
 
@@ -32,3 +33,32 @@ def test_text_stays_text(engine, tmp_path):
     for value in "\\input{nowhere}", "50% & more", "<b>bold</b>", "%s {0} $x$", "[a_b]":
         assert value in text
     assert ("漢字" if engine == "xelatex" else "[U+6F22]") in text
+
+
+def steps_for(values):
+    return id3.steps({"v": values}, [i % 2 for i in range(len(values))], format="latex", depth=0)
+
+
+def test_pdflatex_prints_signs_and_accented_latin_letters(tmp_path):
+    source = steps_for(["≤30", "≥40", "a—b", "“c”", "‘d’", "„e“", "Timișoara", "Māori", "Rīga"])
+    text = typeset("pdflatex", source, tmp_path)
+    assert "U+" not in text
+    assert "XeLaTeX" not in source
+    for printed in "≤", "≥", "a—b", "“c”", "‘d’", "„e“":
+        assert printed in text
+
+
+def test_pdflatex_can_build_every_letter_that_it_is_given_commands_for(tmp_path):
+    letters = [chr(code) for code in [*range(0x100, 0x250), *range(0x1E00, 0x1F00)]]
+    words = ["".join(letters[start : start + 8]) for start in range(0, len(letters), 8)]
+    source = to_latex([Line([word]) for word in words])
+    assert "[U+0101]" not in typeset("pdflatex", source, tmp_path)
+
+
+@pytest.mark.parametrize("engine", ["pdflatex", "xelatex"])
+def test_another_script_asks_for_xelatex(engine, tmp_path):
+    source = steps_for(["Москва", "Αθήνα"])
+    assert source.startswith("% !TeX program = xelatex\n")
+    text = typeset(engine, source, tmp_path)
+    assert ("Compile this file with XeLaTeX" in text) == (engine == "pdflatex")
+    assert ("Москва" in text) == (engine == "xelatex")

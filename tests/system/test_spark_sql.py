@@ -20,6 +20,7 @@ def spark():
 
 class TestSpark(AgreesWithPredict):
     dialect, error = "spark", PySparkException
+    messy_cells = 8
 
     @pytest.fixture(autouse=True)
     def _session(self, spark):
@@ -33,9 +34,3 @@ class TestSpark(AgreesWithPredict):
 
     def keywords(self):
         return [row[0] for row in self.spark.sql("SELECT * FROM sql_keywords()").collect()]
-
-    def test_zoned_timestamps(self):
-        """They mean the session's wall clock, so a model in UTC needs a session in UTC."""
-        self.spark.conf.set("spark.sql.session.timeZone", "UTC")
-        super().test_zoned_timestamps()
-        self.spark.conf.set("spark.sql.session.timeZone", "America/New_York")

@@ -1,0 +1,94 @@
+"""How to write each character in LaTeX."""
+
+import unicodedata
+
+from id3.support.display import visible
+
+_SIGNS = {
+    "\\": r"\textbackslash{}",
+    "^": r"\textasciicircum{}",
+    "~": r"\textasciitilde{}",
+    '"': r"\textquotedbl{}",
+    "`": r"\textasciigrave{}",
+    "…": r"\ldots{}",
+    "‐": "{-}",
+    "‑": "{-}",
+    "‒": "{--}",
+    "–": "{--}",
+    "—": "{---}",
+    "―": "{---}",
+    "‘": "{`}",
+    "’": "{'}",
+    "‚": r"\quotesinglbase{}",
+    "“": "{``}",
+    "”": "{''}",
+    "„": r"\quotedblbase{}",
+    "‹": r"\guilsinglleft{}",
+    "›": r"\guilsinglright{}",
+    "•": r"\textbullet{}",
+    "‰": r"\textperthousand{}",
+    "™": r"\texttrademark{}",
+    "№": r"\textnumero{}",
+    "≤": r"\ensuremath{\leq}",
+    "≥": r"\ensuremath{\geq}",
+    "≠": r"\ensuremath{\neq}",
+    "≈": r"\ensuremath{\approx}",
+    "−": r"\ensuremath{-}",
+    "∞": r"\ensuremath{\infty}",
+    "→": r"\ensuremath{\rightarrow}",
+    "←": r"\ensuremath{\leftarrow}",
+    **{sign: "\\" + sign for sign in "#$%&_{}"},
+    **{sign: "{" + sign + "}" for sign in "[]*<>-,'"},  # Braces stop ligatures and arguments.
+}
+# Beyond Latin-1, these characters are in the T1 font encoding, so pdfLaTeX has them ready.
+_IN_T1 = "ĂăĄąĆćČčĎďĐđĘęĚěĞğİıĲĳĹĺĽľŁłŃńŇňŊŋŐőŒœŔŕŘřŚśŞşŠšŢţŤťŮůŰűŸŹźŻżŽž€"
+_ACCENTS_ABOVE = {
+    "\u0300": r"\`",
+    "\u0301": r"\'",
+    "\u0302": r"\^",
+    "\u0303": r"\~",
+    "\u0304": r"\=",
+    "\u0306": r"\u",
+    "\u0307": r"\.",
+    "\u0308": r"\"",
+    "\u030a": r"\r",
+    "\u030b": r"\H",
+    "\u030c": r"\v",
+}
+_ACCENTS_BELOW = {
+    "\u0323": r"\d",
+    "\u0326": r"\textcommabelow",
+    "\u0327": r"\c",
+    "\u0328": r"\k",
+    "\u0331": r"\b",
+}
+
+
+def escape_latex(text: str) -> str:
+    """Return LaTeX that prints the text, and runs none of it."""
+    composed = unicodedata.normalize("NFC", visible(text))
+    return "".join(_SIGNS.get(character, character) for character in composed)
+
+
+def needs_definition(character: str) -> bool:
+    """Return whether pdfLaTeX must be told how to print a character."""
+    return character > "\xff" and character not in _IN_T1
+
+
+def with_accent_commands(letter: str) -> str | None:
+    r"""Return a Latin letter as accent commands, or None if pdfLaTeX cannot build it.
+
+    >>> print(with_accent_commands("ā"))
+    \={a}
+    """
+    base, *accents = unicodedata.normalize("NFD", letter)
+    commands = _ACCENTS_ABOVE | _ACCENTS_BELOW
+    above = [accent for accent in accents if accent in _ACCENTS_ABOVE]
+    if not base.isascii() or not base.isalpha() or len(above) > 1:
+        return None
+    if not all(accent in commands for accent in accents):
+        return None
+    written = f"\\{base}" if above and base in "ij" else base  # These lose their dot.
+    for accent in sorted(accents, key=_ACCENTS_BELOW.__contains__):
+        written = f"{commands[accent]}{{{written}}}"
+    return written
