@@ -1,6 +1,7 @@
 """Reading counts and weights from files."""
 
 import warnings
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -49,6 +50,24 @@ def test_every_form_of_a_table_gives_the_same_figures(cli, tables, command):
     cli("fit", "rows.csv", "--max-depth", 2, "-o", "model.json")
     listed, *counted = (cli(command, "model.json", *t, "--format", "json").json() for t in tables)
     assert counted == [listed, listed]
+
+
+@pytest.mark.parametrize("route", [(), STREAMED])
+def test_validation_rows_are_counted_too(cli, write, route):
+    training = Path("training.csv")
+    training.write_text("a,Yes,No\nu,9,1\nv,2,9\n")
+    for lines, leaves in ("u,20,1\nu,0,1\nv,1,20\n", 2), ("u,1,20\nv,20,1\n", 1):
+        validation = "--validation", write("a,Yes,No\n" + lines)
+        result = cli("fit", training, "--count", "Yes,No", *validation, *route, "--format", "json")
+        assert result.json()["leaves"] == leaves
+
+
+def test_compare_counts_its_test_rows(cli, tables):
+    accuracies = []
+    for path, *count in tables:
+        found = cli("compare", path, *count, "--test", path, "--format", "json").json()
+        accuracies.append(found["models"][0]["accuracy"])
+    assert len(set(accuracies)) == 1
 
 
 def test_counts_are_never_taken_for_a_surveys_weights(cli):

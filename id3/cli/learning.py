@@ -55,7 +55,7 @@ def read_study(
     note(*table.notes)  # at once, as they may explain a mistake that is yet to be found
     study = Study.of(replace(table, notes=()), options)
     if validation is not None:
-        study = study.pruned_on(Source.of_path(validation), reading, choices.weight)
+        study = study.pruned_on(Source.of_path(validation), reading, choices.weight, choices.count)
     note(*study.notes, *summary.column_notes(study.dataset.schema, options))
     progress.report("Learning")
     return replace(study, table=table, notes=[*table.notes, *study.notes])
@@ -66,7 +66,9 @@ def _held_out(
 ) -> LabelledRows | None:
     if path is None:
         return None
-    rows, notes = read_held_out(Source.of_path(path), schema, reading, choices.weight)
+    rows, notes = read_held_out(
+        Source.of_path(path), schema, reading, choices.weight, choices.count
+    )
     note(*notes)
     return rows
 
