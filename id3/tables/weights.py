@@ -12,16 +12,10 @@ import numpy as np
 from id3.columns.raw import LabelledRows
 from id3.options import Options
 from id3.support.arrays import Array
-from id3.support.errors import SafeNote
 
 LINES_IN_AN_EXERCISE = 40
 _MOST_REPEATS = 10**9  # so that their sum cannot overflow
 _MEAN_OF_SURVEY_WEIGHTS = 50  # whole weights that average this much are probably not counts
-
-NOT_COUNTS = SafeNote(
-    "The weights do not look like counts of like rows, so they were taken as a survey's are: a "
-    "heavy row matters more, but is no more evidence than a light one."
-)
 
 
 @dataclass(frozen=True)
