@@ -52,13 +52,15 @@ _CODE = (
     r"|zip5?|plz|cep|fips|naics|postleitzahl|sku|邮编)|code postal|(id|c[oó]digo) (?!count$).*"
     rf"|{_NUMBERED_GROUP} {_NUMBER_WORD}"
 )
-_ROW = (
+_ROW_NUMBER = (
     rf"{_NUMBERED_RECORD}|(.* )?{_NUMBERED_THING} ({_NUMBER_WORD}|key|ref)"
-    r"|(.* )?(uu?id|guid|nummer|номер|\w*[编序]号|name|nome?|nombre|имя|姓名)"
-    r"|index|idx|unnamed \d+|rid|sno|no|nr|n[uú]mero|key|ref|#|№"
+    r"|(.* )?(uu?id|guid|nummer|номер|\w*[编序]号)"
+    r"|index|idx|unnamed \d+|rid|sno|nr|n[uú]mero|key|ref|#|№"
 )
-# Text cannot be a measurement, so for a text column these endings are enough.
-_REFERENCE = rf".* ({_NUMBER_WORD}|key|ref|serial)"
+# A measurement's name can end like this too, so these endings never suffice to leave out numbers.
+_REFERENCE = (
+    rf"(.* )?(no|key|ref|serial|name|nome?|nombre|имя|姓名)|.+ ({_NUMBER_WORD}|№|n[uú]mero)"
+)
 _PERSON_OR_REMARK = (
     r"(.* )?((sur|fore|nick|(first|last|given|family|full|middle|maiden) ?)name|(vor|nach)name"
     r"|apellidos?|sobrenome|cognome|pr[eé]nom|фамилия|e ?mail( address)?"
@@ -94,8 +96,13 @@ def names_a_code(name: str) -> bool:
 
 
 def names_a_row(name: str) -> bool:
-    """Return whether the name is that of a code or of a record, such as "invoice no"."""
-    return bool(re.fullmatch(f"{_CODE}|{_ROW}", _words_of(name)))
+    """Return whether the name could be an identifier's, such as "chassis no" or "votes no"."""
+    return _names_a_row_number(name) or bool(re.fullmatch(_REFERENCE, _words_of(name)))
+
+
+def _names_a_row_number(name: str) -> bool:
+    """Return whether the name is an identifier's and no measurement's, such as "invoice no"."""
+    return bool(re.fullmatch(f"{_CODE}|{_ROW_NUMBER}", _words_of(name)))
 
 
 def _words_of(name: str) -> str:
@@ -148,11 +155,10 @@ def _is_named_as_identifier(name: str, n_values: int, raw: RawColumn) -> bool:
 
     People's names and remarks count however often they repeat, as they do in a long table.
     """
-    words = _words_of(name)
-    if n_values > _FEWEST_UNIQUE_VALUES and re.fullmatch(_PERSON_OR_REMARK, words):
+    if n_values > _FEWEST_UNIQUE_VALUES and re.fullmatch(_PERSON_OR_REMARK, _words_of(name)):
         return True
     seldom_repeat = _hardly_repeat(n_values, raw) or _have_few_rows_each(n_values, raw)
-    return seldom_repeat and (names_a_row(name) or bool(re.fullmatch(_REFERENCE, words)))
+    return seldom_repeat and names_a_row(name)
 
 
 def _is_free_text(values: set[Value], raw: RawColumn) -> bool:
@@ -188,7 +194,7 @@ def _judge_numbers(name: str, raw: RawColumn) -> Reason | Message | None:
     n_values = len(numbers if are_exact else set(raw.listed().values) - {None})
 
     hardly_repeat = _hardly_repeat(n_values, raw)
-    if hardly_repeat and names_a_row(name):
+    if hardly_repeat and _names_a_row_number(name):
         return Reason.NAME
     if _have_few_rows_each(n_values, raw) and names_a_code(name):
         return Reason.NAME
@@ -221,7 +227,8 @@ def _could_be_identifiers(name: str, raw: RawColumn) -> bool:
     lowest, highest = np.fmin.reduce(numbers), np.fmax.reduce(numbers)
     if not 0 <= lowest <= highest < np.inf:
         return False
-    return names_a_row(name) or 0.9 * raw.n_filled <= highest - lowest + 1 <= 10 * raw.n_rows
+    span = highest - lowest + 1
+    return _names_a_row_number(name) or 0.9 * raw.n_filled <= span <= 10 * raw.n_rows
 
 
 def _are_a_scale(numbers: Array) -> bool:

@@ -16,7 +16,8 @@ from id3.schema import Notation
 from id3.support.arrays import Array
 from id3.support.errors import InputError, SafeNote, advice, quote
 from id3.support.values import MARKS
-from id3.tables.weights import LINES_IN_AN_EXERCISE, Weights, fingerprints, twins_by_chance
+from id3.tables.duplicates import fingerprints, matches_by_chance
+from id3.tables.weights import LINES_IN_AN_EXERCISE, Weights
 
 _TOTAL_OF_AN_EXERCISE = 200
 _MOST_LINES_OF_COUNTS = 200_000  # all must be held in memory, to see whether one occurs twice
@@ -82,7 +83,7 @@ class WeightJudge:
         if lines <= LINES_IN_AN_EXERCISE or total <= _TOTAL_OF_AN_EXERCISE:
             return True
         codes = [RawColumn.join(column).distinct_codes() for column in zip(*self._batches)]
-        expected_duplicates = twins_by_chance(codes, np.ones(lines)).sum() / 2
+        expected_duplicates = matches_by_chance(codes, np.ones(lines)).sum() / 2
         if expected_duplicates < _EXPECTED_DUPLICATES:
             return False
         return len(np.unique(fingerprints(codes))) == lines

@@ -56,6 +56,7 @@ def test_names_and_remarks(name, cells, reason):
     [
         *("sales_madrid", "liquid", "rainfall_valladolid", "opioid", "power_grid", "votes_no"),
         *("answered No", "atomic number", "visits_num", "goals #", "price_ref", "sales_key"),
+        *("No", "NO", "letters_in_name"),
     ],
 )
 def test_a_measurement_is_kept_however_its_name_ends(name):

@@ -1,8 +1,7 @@
 """Small invented files that are easy to misread. Each case.json says why, and what is right.
 
 If it `stops`, the message holds those words, and the rest is true with the options in `cure`.
-A case with `or_stops` is ambiguous. The command could fairly stop on it, but must not unless the
-case also has `stops`.
+A case with `or_stops` is ambiguous, so a stop would be fair too. This test requires a tree.
 """
 
 import json
