@@ -13,7 +13,6 @@ from id3.model import Model
 from id3.predictor import predict
 from id3.reports.auc import area_under_curve, delong_error
 from id3.reports.document import Block, Heading, Line, Printable, Table
-from id3.schema import Schema
 from id3.support import progress
 from id3.support.arrays import Array, share
 from id3.support.display import abridged, show, show_by_column, show_count, show_share
@@ -222,10 +221,6 @@ def evaluate(
         new_classes=classes[len(model.schema.classes) :],
         looks_like_training=_looks_like_training(model, trial),
     )
-
-
-def weights_of(rows: LabelledRows, schema: Schema) -> Weights:
-    return Weights.of_rows(rows)
 
 
 def measure(
