@@ -4,7 +4,6 @@ A row with a count of 3 is the same as three identical rows. Relative weights sa
 each row matters compared with the others, so multiplying them all by a number changes no split.
 """
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -94,23 +93,3 @@ def repeats_of(weight: Array | None) -> Array | None:
     if weight is None or (weight % 1).any():
         return None
     return weight.clip(1, _MOST_REPEATS).astype(np.int64)
-
-
-def fingerprints(codes: Sequence[Array] | Array) -> Array:
-    """A scrambled 64-bit number for each row, which depends only on its codes, [column, row]."""
-    multipliers = np.random.default_rng(1).integers(0, 2**63, len(codes), np.uint64)
-    fingerprint = np.zeros(len(codes[0]), np.uint64)
-    for column, multiplier in zip(codes, multipliers * 2 + 1):
-        fingerprint = (fingerprint + column.astype(np.uint64) + 1) * multiplier
-        fingerprint ^= fingerprint >> 29
-    return fingerprint
-
-
-def twins_by_chance(codes: Sequence[Array] | Array, repeats: Array) -> Array:
-    """How many other rows would be just like each row, if the columns were shuffled apart."""
-    others = float(repeats.sum()) - 1
-    twins = np.full(len(repeats), others)
-    for column in codes:
-        column = column.astype(np.intp)
-        twins *= ((np.bincount(column, repeats) - 1) / others)[column]
-    return twins
