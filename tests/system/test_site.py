@@ -347,6 +347,10 @@ def test_size_and_licences(site):
         name = pin.replace("-", ".").replace("==", " ")
         assert re.search(f"^==== {name}: ", licences, re.IGNORECASE | re.MULTILINE), pin
     assert "Mozilla Public License" in licences
+    assert not re.search("<year>|<copyright holders>|<owner>", licences)
+    for holder in "Emscripten authors", "Expat maintainers", "Rich Felker", "Johann Tuffe":
+        assert holder in licences
+    assert re.search(r"^encoding_rs \S+ \(.*BSD-3-Clause\)", licences, re.MULTILINE)
 
 
 def test_a_build_removes_only_what_a_build_wrote(copy, tmp_path):
