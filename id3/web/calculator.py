@@ -228,7 +228,7 @@ def _study() -> Study:
     if not _is_given("validation"):
         return study
     with _reading("validation") as (source, reading):
-        return study.pruned_on(source, reading, choices.weight)
+        return study.pruned_on(source, reading, choices.weight, choices.count)
 
 
 def _view(is_report: bool = False) -> View:

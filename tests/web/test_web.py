@@ -199,10 +199,19 @@ def test_a_change_that_cannot_be_made_gives_no_outline(change, ask):
 def test_an_outline_keeps_its_indentation_and_stands_beside_the_untouched_tree(ask):
     outline = "  Wind = Weak\r\n      Humidity ->\r\n  Wind = Strong ->\r\n"
     words = words_of(ask(outline=outline).json["html"]["results"])
-    untouched = re.search(r"is right (\S+%) of", words_of(ask().json["html"]["results"]))[1]
-    yours = re.search(r"is right (\S+%) of", words)[1]
-    assert f"Your tree 3 64.3% {yours} Untouched 5 100.0% {untouched}" in words
+    assert "Your tree 3 64.3% Untouched 5 100.0%" in words
     assert ask("/download/outline.txt", outline=outline).text == outline.replace("\r", "")
+
+
+def test_a_real_table_compares_the_cross_validated_accuracy_of_both_trees(ask):
+    def words(**form):
+        return words_of(ask(table=CHURN.read_text(), **form).json["html"]["results"])
+
+    changed = words(outline="plan ->")
+    yours = re.search(r"tree was right (\S+%) of", changed)[1]
+    untouched = re.search(r"tree was right (\S+%) of", words())[1]
+    assert yours != untouched
+    assert re.search(rf"Your tree \d+ \S+ {yours} Untouched \d+ \S+ {untouched}", changed)
 
 
 def test_rows_that_belong_together_flatter_no_rate(ask, cli, write):
