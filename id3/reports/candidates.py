@@ -1,4 +1,4 @@
-"""Reading the chooser's contest at one node: each attribute's counts, figures and standing."""
+"""Describes the candidate tests at one node: the counts, gain and rank of each attribute."""
 
 from dataclasses import dataclass
 from functools import cache
@@ -64,7 +64,7 @@ class Candidate:
 
 
 class Rematch:
-    """The contest at a batch of nodes, held again and opened for reading one node at a time."""
+    """Evaluates the splits of a batch of nodes again, and gives the results one node at a time."""
 
     def __init__(self, nodes: Nodes, plan: Plan) -> None:
         self._nodes = nodes
@@ -74,7 +74,7 @@ class Rematch:
         self._winner = dict(zip(*(each.tolist() for each in best(self._contest.score))))
 
     def candidates(self, node: int) -> list[Candidate]:
-        """In the table's order."""
+        """Return a candidate for each attribute, in the table's order."""
         contest, attributes = self._contest, self._plan.attributes
         found = contest.candidates
         score = contest.score[:, node]
@@ -115,7 +115,7 @@ class Rematch:
         return 0.0 if average is None else average.item(node)
 
     def detail(self, candidate: Candidate, node: int) -> Detail:
-        """The branches of a candidate's test, and how it was found."""
+        """Return the branches of a candidate's test, and the thresholds that were tried."""
         plan, column = self._plan, candidate.column
         cells = self._counted(candidate.attribute).of_pair(node)
         tests = self._contest.candidates.tests(np.array([node]), np.array([candidate.attribute]))

@@ -1,4 +1,4 @@
-"""The working, as a teacher writes it on the board."""
+"""Writes the step-by-step calculation of a tree as sentences, formulas and tables."""
 
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -28,7 +28,7 @@ _ROUNDING = (
 
 
 def write_up(working: Working, digits: int = 3) -> list[Block]:
-    """Every node's working, in reading order."""
+    """Return the calculation of every node, in the order in which the tree is printed."""
     writer = Writer(working, digits)
     blocks = [block for work in working.nodes for block in writer.node(work)]
     if working.depth_shown is not None:
@@ -59,7 +59,7 @@ class Writer:
         self._said: set[str] = set()
 
     def node(self, work: NodeWork, list_rows: bool = True) -> Iterator[Block]:
-        """The result first: the winner, and a table of the gains. Then the arithmetic."""
+        """Write one node: first the chosen test and the table of gains, and then the arithmetic."""
         yield Heading(" and ".join(work.path) or "All rows", 1)
         rows = plural(work.rows, "row")
         if list_rows and work.row_numbers:
@@ -75,7 +75,7 @@ class Writer:
         yield from self._candidates(work)
 
     def verdict_by_hand(self, by_hand: ByHand) -> str:
-        """What was written at a node, and what the learner would have done."""
+        """Return a sentence that compares a node written by hand with the learner's choice."""
         learner = "The search" if self.options.searches else "ID3"
         if by_hand.column:
             name = show(by_hand.column.name)
@@ -168,7 +168,7 @@ class Writer:
     def _arithmetic(
         self, work: NodeWork, branches: Sequence[Branch], hidden: int, gain: float
     ) -> Iterator[Block]:
-        """Each branch's impurity, their weighted average, and the gain."""
+        """Write the impurity of each branch, their weighted average, and the gain."""
         figure = self._figure
         total = show_count(sum(self._weighted(work.counts).values()))
         average: Terms = []
@@ -192,7 +192,7 @@ class Writer:
     def _adjustments(
         self, candidate: Candidate, branches: Sequence[Branch], total: float
     ) -> Iterator[Block]:
-        """From the gain to what is compared, where that is not the gain."""
+        """Write the steps from the gain to the score that is compared, if the two differ."""
         figure = self._figure
         net = figure(candidate.gain - candidate.charge)
         if candidate.charge:
@@ -249,17 +249,19 @@ class Writer:
             yield f"Not candidates, having one value here: {_some(undivided)}."
         if any(candidate.charge for candidate in work.candidates):
             yield from self._once(
-                "The charge allows for the gain that the best of many cuts gets by chance."
+                "The charge is subtracted from the gain, because the best of many possible "
+                "splits gains a little by chance alone."
             )
         if work.decision:
             yield from self._once(
-                f"The search grows trees under the few tests of highest {self._measure}, less the "
-                "charge. A tree's cost adds up its errors, the bits that name its tests, and the "
-                "bits that its leaves' classes still take to send."
+                f"The search tries the few tests with the highest {self._measure} after the "
+                "charge, and grows the best tree under each. The cost of a tree adds up its "
+                "errors and its description length: the bits that are needed to write down its "
+                "tests and the classes of the rows in its leaves."
             )
         unworked = sum(c.split_info > 0 for c in work.candidates) - len(work.details)
         if unworked > 0 and work.details:
-            yield f"The working of {plural(unworked, 'weaker attribute')} is not shown."
+            yield f"The calculation for {plural(unworked, 'weaker attribute')} is not shown."
 
     def _outcome(self, work: NodeWork) -> Iterator[str]:
         if by_hand := work.by_hand:
@@ -330,7 +332,10 @@ class Writer:
         if work.stop is Stop.PURE:
             yield "The node is pure: all its rows have one class."
         elif work.decision and work.decision.most_leaves == 1:
-            yield f"The tree may have {options.max_leaf_nodes} leaves, and others are worth more."
+            yield (
+                f"The tree may have only {options.max_leaf_nodes} leaves, and splits elsewhere "
+                "help more."
+            )
         elif work.stop is Stop.MAX_DEPTH:
             yield f"It is at the depth limit, {self.plan.max_depth}."
         elif work.stop is Stop.MIN_SAMPLES_SPLIT:
@@ -354,12 +359,12 @@ class Writer:
         weights = self._weighted(work.counts)
         top = [label for label, weight in weights.items() if weight == max(weights.values())]
         if top[1:] and self.options.searches:
-            yield "The vote is tied, and this class is the likelier above."
+            yield "The vote is tied, and this class is more likely in the parent node."
         elif top[1:]:
             yield "The vote is tied, and this class sorts first."
         elif work.stop is not Stop.PURE:
             weighs = self.plan.class_weight is not None
-            yield "This class weighs most." if weighs else "This is the majority class."
+            yield "This class has the most weight." if weighs else "This is the majority class."
 
     def _once(self, sentence: str) -> Iterator[str]:
         if sentence not in self._said:
@@ -394,7 +399,7 @@ def _some(values: Iterable[Value], between: str = ", ") -> str:
 
 
 def impurity_formula(counts: Sequence[float], impurity: Impurity, digits: int) -> Formula:
-    """Such as H = -(9/14) log2(9/14) - (5/14) log2(5/14) = 0.940."""
+    """Return a formula such as H = -(9/14) log2(9/14) - (5/14) log2(5/14) = 0.940."""
     terms: Terms
     if impurity is error_rate:
         terms = ["error", "=", "1", "-", Fraction(show_count(max(counts)), show_count(sum(counts)))]
@@ -414,7 +419,7 @@ def entropy_terms(parts: Sequence[Fraction]) -> Terms:
 
 
 def chi_square_terms(branches: Sequence[dict[int, float]], digits: int) -> Terms:
-    """(observed - expected)² / expected for each branch and class."""
+    """Return the term (observed - expected)² / expected for each branch and class."""
     classes = sorted({label for counts in branches for label in counts})
     observed = np.array([[counts.get(label, 0) for label in classes] for counts in branches])
     expected = np.outer(observed.sum(axis=1), observed.sum(axis=0)) / observed.sum()

@@ -1,4 +1,4 @@
-"""The working of a gain table or a whole tree, node by node, as records with no formatting."""
+"""Collects the step-by-step calculation of a gain table or a tree, as unformatted records."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -82,7 +82,7 @@ class NodeWork:
         return sum(self.counts.values())
 
     def ranked(self) -> list[Candidate]:
-        """Best first. Ties, and attributes out of the running, keep the table's order."""
+        """Return the candidates, best first. Tied candidates keep the table's order."""
         return sorted(
             self.candidates,
             key=lambda c: (
@@ -93,7 +93,10 @@ class NodeWork:
     def read(
         self, rematch: Rematch, position: int, most_details: int, tested: Column | None = None
     ) -> None:
-        """`tested` is the column that won, if that need not be the one of the highest score."""
+        """Fill in this node's candidates, its winner and the details of the best candidates.
+
+        `tested` is the column that the tree tests here, which may not have the highest score.
+        """
         self.candidates = rematch.candidates(position)
         self.average_gain = rematch.average_gain(position)
         self.winner = self.candidate_for(tested) if tested else self.best
@@ -137,7 +140,7 @@ class Working:
 def work_out_gains(
     dataset: Dataset, options: Options, where: Selection | None = None, detailed: bool = False
 ) -> Working:
-    """One node's contest, held even if the node is pure."""
+    """Return the gain of every attribute at one node, even if the node is pure."""
     root, plan, part, path = _start(dataset, options.unaided, None, where)
     stump = fit_nodes(root, replace(plan, max_depth=root.depth), None)
     work = _begin(stump.model, 0, path)
@@ -161,10 +164,11 @@ def work_out_tree(
     most_details: int | None = None,
     fitted: Fit | None = None,
 ) -> Working:
-    """The tree's working down to `depth`: by default, as deep as `most_nodes` nodes allow.
+    """Return the calculation of each node down to `depth`.
 
-    `most_details` is shared among the tests; each shows its best candidates in full. `fitted` is
-    the whole table's fit, if it is at hand.
+    By default, the depth is the greatest that has at most `most_nodes` nodes. `most_details` limits
+    how many candidates are given in full, over all the nodes. `fitted` is the fit of the whole
+    table, if the caller already has it.
     """
     if where and (options.searches or options.outline or validation is not None):
         return _part_of_the_whole(dataset, options, validation, where, depth or 0)
@@ -189,9 +193,9 @@ def work_out_tree(
 def _hold_contests(
     works: list[NodeWork], fitted: Fit, dataset: Dataset, root_depth: int, most_details: int
 ) -> None:
-    """Send the rows down the finished tree, and hold again the contests that are to be shown.
+    """Send the rows down the finished tree, and evaluate the splits of the shown nodes again.
 
-    Keeping every contest of the fit would take as much memory as the rows, at each level.
+    Keeping every evaluation from the fit would take as much memory as the rows, at each level.
     """
     tree = fitted.model.tree
     reached = tree.descend(dataset.cells(tree.tested_columns))
@@ -215,7 +219,11 @@ def _part_of_the_whole(
     where: Selection,
     depth: int,
 ) -> Working:
-    """These options weigh the whole tree, so `where` must pick one of its nodes."""
+    """Return the calculation below the node of the whole tree that `where` selects.
+
+    A search, an outline or a validation table applies to the whole tree, so a separate tree cannot
+    be grown from the selected rows.
+    """
     tree = train(dataset, options, validation).tree
     part = _part(dataset, options, where)
     ends = tree.descend(part.cells(tree.tested_columns))
@@ -235,7 +243,7 @@ def _part_of_the_whole(
 def _start(
     dataset: Dataset, options: Options, validation: LabelledRows | None, where: Selection | None
 ) -> tuple[Nodes, Plan, Dataset, list[str]]:
-    """The node that `where` picks, under the whole table's plan; its rows, and its path."""
+    """Return the node that `where` selects, the whole table's plan, the rows and the path."""
     root, plan = prepare(dataset, options.unaided if where else options, validation)
     if not where:
         return root, plan, dataset.to_learn_from(options), []
@@ -255,7 +263,7 @@ def _part(dataset: Dataset, options: Options, where: Selection) -> Dataset:
 
 
 def _nodes(dataset: Dataset, node: Array, counts: ClassCounts, depth: int) -> Nodes:
-    """Nodes whose rows are the dataset's, each at the node given."""
+    """Return nodes that hold the dataset's rows. `node` gives the node of each row."""
 
     def rows_at(place: Array) -> MemoryRows:
         rows = np.isin(node, place).nonzero()[0]

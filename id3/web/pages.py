@@ -1,4 +1,4 @@
-"""Filling the templates. Everything is escaped unless a template marks it as already markup."""
+"""Fills the templates. Everything is escaped unless a template marks it as already markup."""
 
 import base64
 import hashlib
@@ -51,7 +51,7 @@ def _blocks_as_html(blocks: Iterable[Block]) -> str:
 
 
 def _policy(scripts: list[str]) -> str:
-    """The browser may run these scripts, and fetch nothing from anywhere else."""
+    """Return a content security policy that allows only these scripts and no other host."""
     digests = (hashlib.sha256(static(name).encode()).digest() for name in scripts)
     allowed = " ".join(f"'sha256-{base64.b64encode(digest).decode()}'" for digest in digests)
     return (

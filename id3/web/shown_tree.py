@@ -36,7 +36,7 @@ class Drawing(NamedTuple):
 
 
 def draw_top(model: Model, **looks: Any) -> Drawing:
-    """As much of the tree as fits across a page at a readable size. `looks` are picture_of's."""
+    """Draw as much of the tree as fits across a page. `looks` are passed to `picture_of`."""
     is_small = model.tree.n_leaves <= SMALL_TREE
     depth = None if is_small else MAX_DEPTH
     most = SMALL_TREE if is_small else _MOST_ACROSS
@@ -63,7 +63,7 @@ def draw_top(model: Model, **looks: Any) -> Drawing:
 
 
 def draw_curve(sizes: Sizes, in_use: int | None, as_buttons: bool) -> str:
-    """The size curve. Its points of two leaves or more can be buttons, which set the leaves."""
+    """Return the size curve as SVG. With `as_buttons`, points of two leaves or more are buttons."""
 
     def as_button(match: re.Match[str]) -> str:
         leaves = int(match[2])
@@ -80,7 +80,7 @@ def draw_curve(sizes: Sizes, in_use: int | None, as_buttons: bool) -> str:
 
 
 def _inline_svg(picture: Picture) -> str:
-    """With no prologue, and none of Graphviz's tooltips, which would only give nodes' numbers."""
+    """Return SVG without its XML prologue or its tooltips, which give only node numbers."""
     svg = picture.pipe("svg", encoding="utf-8")
     svg = re.sub(r"<!--.*?-->|<title>.*?</title>", "", svg[svg.index("<svg") :], flags=re.DOTALL)
     return svg.replace("&#45;", "-")
@@ -92,7 +92,7 @@ def _legible_width(svg: str) -> int:
 
 
 def tree_as_data(model: Model, n_nodes: int) -> dict[str, Any]:
-    """The first `n_nodes` nodes, with the very codes by which the predictor takes a branch."""
+    """Return the first `n_nodes` nodes for the script, with the predictor's own branch codes."""
     tree, schema = model.tree, model.schema
     probability = model.odds.largest / model.odds.rows
     return {
@@ -116,7 +116,7 @@ def tree_as_data(model: Model, n_nodes: int) -> dict[str, Any]:
 
 
 def _question(column: Column) -> dict[str, Any]:
-    """How to ask for a cell: as a number, or as one of these answers, each after its code."""
+    """Return how the classify form asks for a column: as a number, or from a list of answers."""
     name = show(column.name)
     if column.kind is Kind.NUMERIC:
         notation = column.notation
@@ -129,7 +129,7 @@ def _question(column: Column) -> dict[str, Any]:
 
 
 def _test(model: Model, node: int) -> list[float]:
-    """The column and any threshold. A test of only whether a number is filled has none."""
+    """Return a node's column and threshold. A test for missing values has no threshold."""
     column = model.tree.feature.item(node)
     if column == LEAF:
         return []

@@ -29,7 +29,7 @@ from id3.web.controls import CONTROLS, Display, in_words
 from id3.web.findings import FEWEST_ROWS, Findings, count_rows
 from id3.web.shown_tree import Drawing, choices_as_data, draw_top, tree_as_data
 
-# The most on a page:
+# Limits on how much one page holds.
 NODES_WORKED = 1500
 RULES_LISTED = 2000
 NODES_HELD = 100_000
@@ -41,7 +41,7 @@ WORKING_FILES = {"working.txt": "text", "working.md": "markdown", "working.tex":
 
 
 class Worked(NamedTuple):
-    """One node's working, as HTML."""
+    """The step-by-step calculation of one node, as HTML."""
 
     node: int
     title: str
@@ -74,12 +74,15 @@ class View:
         return self.working.model
 
     def _find_class(self, named: str | None) -> int | None:
-        """A control holds a class as it is shown."""
+        """Return the position of the named class, which may be spelt as the page shows it."""
         shown = {show(each): each for each in self.model.schema.classes}
         return None if named is None else self.model.positive_label(shown.get(named, named))
 
     def _names_of_classes(self) -> list[str]:
-        """As the user calls them. A rare one of many has no name, unless the tree predicts it."""
+        """Return the classes' names for the page.
+
+        Among more than two classes, a rare class is not named unless the tree predicts it.
+        """
         names = list(names_of_classes(self.model, self.display.class_names).values())
         if len(names) <= 2:
             return names
@@ -92,7 +95,7 @@ class View:
 
     @property
     def is_exercise(self) -> bool:
-        """Whether the reader is likelier a student, who came for the arithmetic."""
+        """Whether this looks like a student's exercise, so that the arithmetic comes first."""
         is_small = len(self.study.dataset.label) <= _ROWS_OF_A_STUDENT
         is_short = self.model.tree.node_count <= MOST_NODES
         return is_small and is_short and not self.study.options.searches
@@ -121,9 +124,9 @@ class View:
 
     @cached_property
     def gains(self) -> list[Candidate]:
-        """Each attribute's contest for the root, by gain."""
+        """The candidates for the root, with the highest gain first."""
         root = self.working.nodes[0]
-        if not root.candidates:  # it stopped before any contest
+        if not root.candidates:  # the root became a leaf before any gain was computed
             root = work_out_gains(self.study.dataset, self.study.options).nodes[0]
         return sorted(root.ranked(), key=lambda each: -round(each.gain, 9))
 
@@ -199,7 +202,7 @@ class View:
 
     @cached_property
     def _blocks(self) -> list[list[Block]]:
-        """Each node's working. Only the calculator's lists rows."""
+        """The calculation of each node. Row numbers are listed only in the calculator."""
         writer = Writer(self.working, self.display.digits, self.least_rows)
         nodes = (writer.node(work, list_rows=not self.is_report) for work in self.working.nodes)
         return [list(with_cures_spelt(blocks, in_words)) for blocks in nodes]
@@ -216,7 +219,7 @@ class View:
 
     @property
     def working_files(self) -> dict[str, str]:
-        """For a report to hold. A large tree's would double the page."""
+        """The downloads that a report embeds. A large tree has none, to keep the page small."""
         if self.model.tree.node_count > MOST_NODES:
             return {}
         blocks = [block for node in self._blocks for block in node]
@@ -243,7 +246,7 @@ class View:
 
     @property
     def notes_for_reader(self) -> list[str]:
-        """Other notes may quote cells, or tell the sender what to change."""
+        """The notes that quote no cell and suggest no option, so that a report can show them."""
         return [note for note in self.study.notes if isinstance(note, SafeNote) and not note.cures]
 
     @property
@@ -268,10 +271,14 @@ class View:
         if (leaves := self.model.tree.n_leaves) > SMALL_TREE:
             size = self.cut or f"The tree has {leaves:,} leaves, so the picture shows only its top."
             yield advice(
-                "{} For one that is easy to read, use {max_leaf_nodes}.", size, max_leaf_nodes=8
+                "{} For a tree that is easier to read, use {max_leaf_nodes}.",
+                size,
+                max_leaf_nodes=8,
             )
         if self.findings.why_this_class and not self.is_exercise:
-            yield advice("{} Name another with {positive}.", self.findings.why_this_class)
+            yield advice(
+                "{} To choose another class, use {positive}.", self.findings.why_this_class
+            )
 
 
 def _with_classes_called(names: list[str], working: Working) -> Working:
@@ -292,7 +299,7 @@ def _with_classes_called(names: list[str], working: Working) -> Working:
 
 def _working_for_a_page(study: Study) -> Working:
     fitted = fit(study.dataset, study.options, study.validation)
-    # If it cannot be whole, it may as well be light enough to send by mail.
+    # A calculation that must be cut anyway is cut further, so that the file is easy to send.
     lighter = 1 if fitted.model.tree.node_count <= NODES_WORKED else 3
     return work_out_tree(
         study.dataset,

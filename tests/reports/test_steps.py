@@ -150,4 +150,4 @@ def test_rows_keep_their_numbers_when_one_weighs_nothing():
 
 
 def test_a_column_of_counts_gets_a_hint(cli, write):
-    assert "--weight count" in cli("gain", write("a,count,y\nu,30,p\nv,2,p\nu,14,q\nv,30,q\n")).err
+    assert "--count count" in cli("gain", write("a,count,y\nu,30,p\nv,2,p\nu,14,q\nv,30,q\n")).err

@@ -90,7 +90,7 @@ def test_technical_terms_stand_below_the_tree_with_their_explanations(options, r
     page = report(CHURN, *options)
     jargon = r"\bfolds?\b|AUC|\blift\b|beyond their share|is filled|entropy|confidence interval"
     assert not re.findall(jargon, page.text("header, #findings"), re.IGNORECASE)
-    explained = {each.text for each in page.all("main .quiet i")}
+    explained = {each.text for each in page.all("main dfn")}
     assert {"folds", "AUC", "Lift", "expected rate", "standard error"} <= explained
 
 
@@ -171,11 +171,21 @@ def test_a_comma_separates_thousands_in_a_table_with_decimal_points(report, writ
         assert page.text("#answer b") == label
 
 
-@pytest.mark.parametrize(("written", "named"), [(" CET", "CET"), ("Z", "UTC|Z")])
+@pytest.mark.parametrize(
+    ("written", "named"), [(" CET", "CET"), ("Z", "UTC"), ("+09:00", "UTC+09:00")]
+)
 def test_a_time_field_names_its_zone(written, named, report, write):
     lines = (f"2024-03-05 {hour:02}:30:00{written},{'ny'[hour > 11]}\n" for hour in range(24))
     page = report(write("sent,y\n" + "".join(lines)))
-    assert re.match(rf"sent \(time zone ({named})\)", page.text("#questions label"))
+    assert page.text("#questions label").startswith(f"sent (time zone {named})")
+    for typed, label in [("2024-03-05T11:45", "n"), ("2024-03-05T12:15", "y")]:
+        page.run(
+            "arguments[0].value = arguments[1];"
+            "arguments[0].dispatchEvent(new Event('input', {bubbles: true}))",
+            page.one("#questions input"),
+            typed,
+        )
+        assert page.text("#answer b") == label
 
 
 @pytest.mark.parametrize(

@@ -328,8 +328,8 @@ def test_its_sender_is_told_of_a_cut_or_a_guess(report, monkeypatch):
     monkeypatch.setattr(view, "RULES_LISTED", 10)
     page, notes = report(CHURN)
     assert all("the working stops at depth 2" in each for each in (page, notes))
-    assert "no rules. For one that is easy to read, use --max-leaves 8" in notes
-    assert "enough rows. Name another with --positive" in report(LENSES, "--accurate")[1]
+    assert "no rules. For a tree that is easier to read, use --max-leaves 8" in notes
+    assert "enough rows. To choose another class, use --positive" in report(LENSES, "--accurate")[1]
 
 
 def test_bad_input_writes_no_page(cli, tmp_path):
