@@ -35,6 +35,25 @@ def continuous_table(rows, columns=20, seed=0):
     return X, (y ^ (random.random(rows) < 0.1)).astype(np.int64)
 
 
+def mixed_table(rows, classes, seed=0):
+    """Generate 8 numeric columns, 12 categorical columns of 3 to 50 values, and a class.
+
+    Four numeric and six categorical columns give each class a score. A row's class is the one
+    with the highest score after noise is added.
+    """
+    random = np.random.default_rng(seed)
+    numbers = random.normal(size=(rows, 8))
+    scores = numbers[:, :4] @ random.normal(size=(4, classes))
+    columns = {f"number{i}": column for i, column in enumerate(numbers.T)}
+    for i, n_values in enumerate([3, 4, 5, 6, 8, 10, 12, 15, 20, 25, 30, 50]):
+        codes = random.integers(0, n_values, rows)
+        columns[f"category{i}"] = np.char.add("v", codes.astype(str))
+        if i % 2 == 0:
+            scores += random.normal(size=(n_values, classes))[codes]
+    scores += random.gumbel(size=scores.shape)
+    return pd.DataFrame(columns), scores.argmax(axis=1)
+
+
 def read_csv(path):
     table = pd.read_csv(path, keep_default_na=False, na_values=["", " "])
     return table.iloc[:, :-1], table.iloc[:, -1]

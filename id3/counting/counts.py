@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from id3.support.arrays import Array, packed
+from id3.support.arrays import Array, narrowest, packed
 from id3.support.histograms import tally
 
 # Gives the least and the greatest number that has each of a numeric attribute's codes.
@@ -57,6 +57,12 @@ class Bins(NamedTuple):
 
     def of_codes(self, code: Array, attribute: Array) -> Array:
         return (code + self.padding[attribute]) >> self.shift[attribute]
+
+    def of_column(self, code: Array, attribute: int) -> Array:
+        """Return the bins of one attribute's codes, computed in the narrowest type that fits."""
+        padding = self.padding.item(attribute)
+        dtype = narrowest(self.blank.item(attribute) + padding)
+        return (code.astype(dtype, copy=False) + padding) >> self.shift.item(attribute)
 
     def last_code(self, bins: Array, attribute: Array) -> Array:
         last = ((bins + 1) << self.shift[attribute]) - 1 - self.padding[attribute]

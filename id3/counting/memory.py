@@ -44,7 +44,13 @@ class MemoryRows:
         n_rows = len(self.node)
         slots = tuning.slots_per_sorted_cell * n_rows + 1000
         widest = min(slots // (attributes.n_classes * self.n_nodes), grids.WIDEST) if dense else 0
-        is_narrow = (attributes.width <= widest) & ~attributes.is_numeric
+        if most_bins:
+            width = np.where(
+                attributes.is_numeric, attributes.width.clip(max=most_bins + 1), attributes.width
+            )
+            is_narrow = width <= widest
+        else:
+            is_narrow = (attributes.width <= widest) & ~attributes.is_numeric
         narrow = is_narrow.nonzero()[0]
         jobs: list[Callable[[], Cells | Grid]] = []
         if len(narrow) < len(attributes):
@@ -56,9 +62,25 @@ class MemoryRows:
                     count = partial(self._cells_in_bins, most_bins=most_bins)
                 jobs += [partial(count, some[i : i + size]) for i in range(0, len(some), size)]
         if len(narrow):
-            counter = grids.Counter(self.codes, self.label, self.weight, self.node)
-            jobs += counter.jobs(narrow, attributes, self.n_nodes)
+            rows = self._in_bins(most_bins) if most_bins else self
+            counter = grids.Counter(rows.codes, self.label, self.weight, self.node)
+            for some in attributes.by_kind(is_narrow) if most_bins else [narrow]:
+                jobs += counter.jobs(some, rows.attributes, self.n_nodes)
         return jobs
+
+    def _in_bins(self, most_bins: int) -> "MemoryRows":
+        """Return these rows with each numeric code replaced by its bin, for counting into grids.
+
+        The codes are bytes, so those of a category that is too wide for a grid are not valid.
+        """
+        numeric = self.attributes.is_numeric.nonzero()[0]
+        bins = Bins.of(self.attributes.width[numeric], most_bins)
+        codes = self.codes.astype(np.uint8)
+        for position, attribute in enumerate(numeric.tolist()):
+            codes[attribute] = bins.of_column(self.codes[attribute], position)
+        width = self.attributes.width.copy()
+        width[numeric] = bins.of_codes(bins.blank, np.arange(len(numeric))) + 1
+        return replace(self, attributes=replace(self.attributes, width=width), codes=codes)
 
     def cells(self, some: Array) -> Cells:
         return self._tallied(some, self.codes[some], self.attributes.width[some].max())
@@ -121,10 +143,16 @@ class MemoryRows:
         n_rows = len(self.node)
         row, pair = None, self.node
         n_pairs = np.bincount(node, minlength=self.n_nodes)
-        if np.count_nonzero(n_pairs != 1):
+        if n_pairs.max() > 1:
             times = n_pairs.take(self.node)
             row = np.arange(n_rows).repeat(times)
             pair = ranges((n_pairs.cumsum() - n_pairs).take(self.node), times)
+        elif len(node) < self.n_nodes:
+            pair_at_node = np.full(self.n_nodes, -1, np.min_scalar_type(-self.n_nodes))
+            pair_at_node[node] = np.arange(len(node))
+            pair = gather(pair_at_node, self.node)
+            row = (pair >= 0).nonzero()[0]
+            pair = gather(pair, row)
         elif not np.count_nonzero(attribute != attribute[0]):
             return None, pair, self.codes[attribute[0]]
         position = gather(attribute * n_rows, pair)

@@ -9,11 +9,12 @@ from id3.counting.branches import Tests
 from id3.counting.counts import Attributes, Cells, Grid
 from id3.counting.nodes import Nodes
 from id3.gain import TIE
-from id3.splitting import groups, multiway, significance, thresholds
+from id3.splitting import groups, multiway, screening, significance, thresholds
 from id3.splitting.multiway import BranchOf, Scores
 from id3.splitting.plan import Plan
 from id3.support.arrays import Array, first_largest, run_starts
 from id3.support.threads import thread_map
+from id3.support.tuning import tuning
 from id3.tree import MISSING, ClassCounts
 
 _GRID_CELLS_PER_SORTED_CELL = 20  # in the same time
@@ -62,20 +63,34 @@ class Candidates:
 
     def _scores_of(self, node: Array, attribute: Array) -> Iterator[tuple[Scores, Array, Array]]:
         """Where the tests are described, with their positions and their pairs there."""
-        plan = self._plan
-        if plan.most_bins:
-            is_binned = plan.attributes.is_numeric & (plan.attributes.width > plan.most_bins + 1)
-            if len(test := is_binned[attribute].nonzero()[0]):
-                exact = self._nodes.rows.cells_of(node[test], attribute[test])
-                # Each pair has an attribute of its own, as if all were at one node.
-                one_node = self._nodes.counts.run(0, 1)
-                yield score_cells(exact, one_node, plan), test, np.arange(len(test))
-                attribute = np.where(is_binned[attribute], -1, attribute)
+        if self._plan.most_bins:
+            lacks_splits = self._lacks_splits(self._plan.most_bins)
+            for kind in self._plan.attributes.by_kind(lacks_splits):
+                if len(test := np.isin(attribute, kind).nonzero()[0]):
+                    yield self._score_again(node[test], attribute[test]), test, np.arange(len(test))
+            attribute = np.where(lacks_splits[attribute], -1, attribute)
         for part in self._parts:
             if part.threshold is not None or part.joins:
                 test, position = (attribute[:, None] == part.attributes).nonzero()
                 if len(test):
                     yield part, test, position * len(self._nodes) + node[test]
+
+    def _lacks_splits(self, most_bins: int) -> Array:
+        """Return which attributes were only screened, or were scored in bins of several values."""
+        attributes = self._plan.attributes
+        lacks_splits = attributes.is_numeric & (attributes.width > most_bins + 1)
+        for part in self._parts:
+            lacks_splits[part.attributes] |= not part.describes_splits
+        return lacks_splits
+
+    def _score_again(self, node: Array, attribute: Array) -> Scores:
+        """Return the exact best split of each attribute at its node. All must be of one kind."""
+        cells = self._nodes.rows.cells_of(node, attribute)
+        if self._plan.attributes.is_ordered[attribute[0]]:
+            # Each pair has an attribute of its own, as if all were at one node.
+            return score_cells(cells, self._nodes.counts.run(0, 1), self._plan)
+        scores, _ = groups.score(cells, self._nodes.counts.take(node), self._plan)
+        return scores
 
     def _whole(self, figure: Callable[[Scores], Array | None], dtype: type) -> Array:
         whole: Array = np.zeros((len(self._plan.attributes), len(self._nodes)), dtype)
@@ -89,13 +104,15 @@ def score_attributes(nodes: Nodes, plan: Plan) -> Candidates:
     """Count every attribute, and find its best test and that test's gain."""
     options, work = plan.options, nodes.rows.cells_held
     dense = not (plan.two_way or options.significance or options.missing == "common")
+    dense |= screening.is_possible(plan) and work >= tuning.cells_worth_screening
+    score_grid = screening.score_grid if plan.two_way else multiway.score_grid
     if plan.most_bins or (dense and not np.count_nonzero(plan.attributes.is_numeric)):
         work //= _GRID_CELLS_PER_SORTED_CELL
 
     def count_and_score(count: Callable[[], Cells | Grid]) -> Scores:
         counts = count()
         if isinstance(counts, Grid):
-            return multiway.score_grid(counts, plan)
+            return score_grid(counts, plan)
         return score_cells(counts, nodes.counts, plan)
 
     parts = thread_map(count_and_score, nodes.rows.counters(dense, plan.most_bins), work)

@@ -2,6 +2,7 @@
 
 With two classes, the best grouping is a cut in the values ordered by one class's share
 (Breiman et al. 1984). With more, each of the node's commonest classes gives an order to try.
+The search scores far more nodes, so it tries only the one order that principal.py gives.
 """
 
 from collections.abc import Iterator
@@ -12,6 +13,7 @@ import numpy as np
 
 from id3.counting.counts import Cells, Grid
 from id3.gain import TIE, information_gain, split_information
+from id3.splitting import principal
 from id3.splitting.cuts import best_cuts
 from id3.splitting.multiway import BranchOf, Scores, breaks_a_limit
 from id3.splitting.plan import Plan
@@ -80,7 +82,7 @@ def score(cells: Cells, nodes: ClassCounts, plan: Plan) -> tuple[Scores, BranchO
         keys = packed(values.pair, values.code, span)
         return Lookup(keys, in_second.view(np.int8), n_pairs * span)(packed(pair, code, span))
 
-    others = plan.attributes.others[cells.attributes].repeat(len(nodes.present))
+    others = plan.attributes.others[cells.attributes].repeat(n_pairs // len(cells.attributes))
     joins = partial(_joins, values, in_second, others)
     divides = gain > -np.inf
     too_small = ~divides & (values.number > 1)
@@ -116,10 +118,20 @@ def _groupings(
         of_class = some.weight * (some.label == label[some.pair])
         return np.add.reduceat(of_class, offsets(values.length[value])[:-1]) / values.weight[value]
 
+    def orders() -> Iterator[tuple[Array, Array]]:
+        """Yield each order to try: the pairs that it applies to, and their values' positions."""
+        if plan.sorts_by_principal_component and plan.attributes.n_classes > 2:
+            if len(pair := n_orders.nonzero()[0]):
+                position = principal.positions_from_cells(cells.weighted(plan.class_weight))
+                yield pair, position[values.of(pair)]
+            return
+        for rank in range(n_orders.max()):
+            pair = (n_orders > rank).nonzero()[0]
+            yield pair, rates(rank, values.of(pair))
+
     is_hindered = np.zeros(len(node), bool)
-    for rank in range(n_orders.max()):
-        pair = (n_orders > rank).nonzero()[0]
-        best, meets_a_limit = _best_cut(cells, values, pair, rates(rank, values.of(pair)), plan)
+    for pair, position in orders():
+        best, meets_a_limit = _best_cut(cells, values, pair, position, plan)
         is_hindered[pair] |= meets_a_limit
         yield best
     if not is_hindered.any():
@@ -134,14 +146,21 @@ def _groupings(
             yield _best_of_all(cells, values, pair[start : start + step], is_high, plan)
 
 
+def sort_key(position: Array) -> Array:
+    """Return positions from 0 to 1 as integers, so that rounding errors do not break ties."""
+    return np.rint(position * 2**35).astype(np.int64)
+
+
 def _best_cut(
-    cells: Cells, values: _Values, pair: Array, rate: Array, plan: Plan
+    cells: Cells, values: _Values, pair: Array, position: Array, plan: Plan
 ) -> tuple[_Groupings, Array]:
-    """Line each pair's values up by `rate`, and cut the line. Also says where a limit hindered."""
+    """Sort each pair's values by `position`, and return the best cut in that order.
+
+    The second result says for each pair whether a limit on branch size ruled out a better cut.
+    """
     value = values.of(pair)
-    # One key sorts far faster than two. Equal rates keep the values' own order.
-    whole_rate = np.rint(rate * 2**35).astype(np.int64)
-    order = packed(values.pair[value], whole_rate, 2**36).argsort(kind="stable")
+    # One key sorts far faster than two. Equal positions keep the values' own order.
+    order = packed(values.pair[value], sort_key(position), 2**36).argsort(kind="stable")
     lined_up = value[order]
     cuts = best_cuts(cells.take(values.cells_of(lined_up)), plan)
 

@@ -29,6 +29,7 @@ class Scores(NamedTuple):
     # What the tests are, unless each value is a branch. See Tests.
     threshold: Array | None = None
     joins: tuple[Joins, ...] = ()
+    describes_splits: bool = True  # if not, an attribute that is chosen must be scored again
 
 
 def score_grid(grid: Grid, plan: Plan) -> Scores:

@@ -71,6 +71,7 @@ class LookAhead(Plan):
     """The plan of a search: two-way tests, a few at a node, each charged for its name."""
 
     blanks_take_sides = True
+    sorts_by_principal_component = True
 
     @staticmethod
     def of(plan: Plan) -> "LookAhead":
