@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from id3.support.arrays import Array, narrowest, packed
+from id3.support.arrays import Array, narrowest, packed, run_starts
 from id3.support.histograms import tally
 
 # Gives the least and the greatest number that has each of a numeric attribute's codes.
@@ -104,10 +104,7 @@ class Cells(NamedTuple):
 
     def value_starts(self) -> Array:
         """The first cell of each value of each pair."""
-        is_start = np.ones(len(self.pair), bool)
-        np.not_equal(self.value[1:], self.value[:-1], out=is_start[1:])
-        is_start[1:] |= self.pair[1:] != self.pair[:-1]
-        return is_start.nonzero()[0]
+        return run_starts(self.value, self.pair)
 
     def regrouped(self, value: Array) -> "Cells":
         """With each cell moved to another value, and those that meet there added up."""

@@ -10,8 +10,18 @@ from typing import NamedTuple
 import numpy as np
 
 from id3.counting.counts import Cells
+from id3.counting.cut_points import CutPoints
 from id3.gain import Impurity, entropy, error_rate, gini
-from id3.support.arrays import Array, run_lengths, run_starts, running_sum, share, times_log2
+from id3.support.arrays import (
+    Array,
+    gather,
+    narrowest,
+    run_lengths,
+    run_starts,
+    running_sum,
+    share,
+    times_log2,
+)
 
 
 class _Form(NamedTuple):
@@ -34,34 +44,40 @@ def impurities(counts: Array, starts: Array, impurity: Impurity) -> Array:
     return share(times_rows(rows, combine.reduceat(term(counts), starts)), rows)
 
 
-def remainders(cells: Cells, impurity: Impurity) -> Array:
-    """For each cell, the remainder of a test that parts its pair's cells just after it."""
+def remainders(cells: Cells, cuts: CutPoints, impurity: Impurity) -> Array:
+    """Return the impurity that is left after each cut, with each side weighted by its size."""
     term, combine, times_rows = _FORMS[impurity]
-    starts = run_starts(cells.pair)
-    lengths = run_lengths(starts, len(cells.pair))
+    weight = cells.weight
+    up_to, from_on = _running_class_counts(cells)
+    if combine is np.add:
+        # Moving a cell from one side to the other changes only the term of its own class.
+        left_terms, _ = cuts.sums(term(up_to) - term(up_to - weight))
+        _, right_terms = cuts.sums(term(from_on) - term(from_on - weight))
+    else:
+        # Each pair is raised above the pairs before it, so one running maximum serves them all.
+        lengths = run_lengths(cuts.first_cell, len(weight))
+        floor = (weight.cumsum() - weight)[cuts.first_cell].repeat(lengths)
+        left_terms = (np.maximum.accumulate(up_to + floor) - floor)[cuts.cell]
+        largest = np.maximum.accumulate((from_on - floor)[::-1])[::-1] + floor
+        right_terms = largest.take(cuts.cell + 1, mode="clip")
+        right_terms[cuts.last] = 0
+    left_rows, right_rows = cuts.sums(weight)
+    both_sides = times_rows(left_rows, left_terms) + times_rows(right_rows, right_terms)
+    return both_sides / (left_rows + right_rows)
 
-    # How much of its own class each cell has at or before it in its pair, and at or after it.
-    order = cells.label.astype(np.uint16).argsort(kind="stable")
-    by_class = cells._replace(value=cells.label).take(order)
-    first = by_class.value_starts()
+
+def _running_class_counts(cells: Cells) -> tuple[Array, Array]:
+    """Return the count of each cell's class in its pair, up to that cell and from that cell on.
+
+    Both counts include the cell itself.
+    """
+    label = cells.label.astype(narrowest(int(cells.label.max())))  # narrow keys get a radix sort
+    order = label.argsort(kind="stable")
+    weight = gather(cells.weight, order)
+    first = run_starts(gather(cells.pair, order), gather(label, order))
     size = run_lengths(first, len(order))
-    so_far = running_sum(by_class.weight, first, size)
+    so_far = running_sum(weight, first, size)
     up_to, from_on = np.empty((2, len(order)), so_far.dtype)
     up_to[order] = so_far
-    from_on[order] = so_far[first + size - 1].repeat(size) - so_far + by_class.weight
-
-    def sweep(reached: Array, weight: Array, starts: Array, lengths: Array) -> Array:
-        """The impurity times the rows of each pair's cells, up to each one."""
-        rows = running_sum(weight, starts, lengths)
-        if combine is np.add:  # a cell changes only its own class's term
-            change = term(reached) - term(reached - weight)
-            return times_rows(rows, running_sum(change, starts, lengths))
-        floor = weight.cumsum() - rows  # above all of the pairs before
-        return times_rows(rows, combine.accumulate(reached + floor) - floor)
-
-    ends = starts + lengths
-    left = sweep(up_to, cells.weight, starts, lengths)
-    right = sweep(from_on[::-1], cells.weight[::-1], (ends[-1] - ends)[::-1], lengths[::-1])
-    right = np.roll(right[::-1], -1)
-    right[ends - 1] = 0
-    return (left + right) / np.add.reduceat(cells.weight, starts).repeat(lengths)
+    from_on[order] = so_far[first + size - 1].repeat(size) - so_far + weight
+    return up_to, from_on

@@ -9,6 +9,7 @@ import numpy as np
 
 from id3.counting import sparse
 from id3.counting.counts import Cells
+from id3.counting.cut_points import CutPoints
 from id3.gain import TIE, entropy, error_rate, remainder, without_rounding
 from id3.splitting.plan import Plan
 from id3.support.arrays import Array, first_largest, run_lengths, run_starts
@@ -31,62 +32,79 @@ class Cuts(NamedTuple):
 
 
 def best_cuts(cells: Cells, plan: Plan) -> Cuts:
-    starts = run_starts(cells.pair)
-    lengths = run_lengths(starts, len(cells.pair))
-    cell = np.append(cells.value_starts()[1:], len(cells.pair))
-    cell -= 1
-    n_values = run_lengths(cell.searchsorted(starts), len(cell))
-    needs_every_cut = plan.limits or plan.keeps_working or plan.impurity is error_rate
-    most_are_of_one_class = len(cell) > 0.75 * len(cells.pair)
-    if most_are_of_one_class and not needs_every_cut:
-        cell = _at_boundaries(cells, cell, starts)
-    first = cell.searchsorted(starts)
-    n_cuts = run_lengths(first, len(cell))
-    last = first + n_cuts - 1
+    """Score the cuts between each pair's values, in the order given, and find the best one."""
+    points, n_values = _cut_points(cells, plan)
+    left_over = _remainders(cells, points, plan)
 
-    def sides(weight: Array, both: Array | None = None) -> Array:
-        """[2, cut]: how much of `weight` lies before each cut, and how much after."""
-        left, right = both = np.empty((2, len(cell)), weight.dtype) if both is None else both
-        running = weight.cumsum()
-        running.take(cell, out=left, mode="wrap")
-        np.subtract(left[last].repeat(n_cuts), left, out=right)
-        left -= (running[starts] - weight[starts]).repeat(n_cuts)
-        return both
-
-    def in_shares(weight: Array) -> tuple[Array, Array | None]:
-        """As shares of their own pair, light nodes are not drowned in the running sums."""
-        if weight.dtype.kind != "f":
-            return weight, None
-        whole = np.add.reduceat(weight, starts)
-        return weight / whole.repeat(lengths), whole
-
-    weight, _ = in_shares(cells.weighted(plan.class_weight).weight)
-    if (n_classes := plan.attributes.n_classes) <= tuning.most_dense_classes:
-        branches = np.empty((2, n_classes, len(cell)), weight.dtype)
-        for label in range(n_classes):
-            sides(weight * (cells.label == label), branches[:, label])
-        left_over = remainder(branches, plan.impurity)
-    else:
-        left_over = sparse.remainders(cells._replace(weight=weight), plan.impurity).take(cell)
-
-    uncut = left_over[last]
-    best = unhindered = first_largest(-left_over, first, TIE)
+    uncut = left_over[points.last]
+    best = unhindered = first_largest(-left_over, points.first, TIE)
     for limit in plan.limits:
-        held, whole = in_shares(cells.weighted(limit.class_weight).weight)
-        sizes = sides(held) if whole is None else sides(held) * whole.repeat(n_cuts)
+        sizes = _side_sizes(cells.weighted(limit.class_weight).weight, points)
         left_over[limit.is_broken_by(sizes).any(axis=0)] = np.inf
-        left_over[last] = uncut  # to make no cut is always allowed
-        best = first_largest(-left_over, first, TIE)
+        left_over[points.last] = uncut  # to make no cut is always allowed
+        best = first_largest(-left_over, points.first, TIE)
 
     gain = without_rounding(uncut - left_over[best])
-    divides = best < last
+    divides = best < points.last
     split_info = np.zeros(len(best))
     if plan.needs_split_info:
-        bounds = np.stack([starts, cell[best] + 1], 1).ravel()
+        weight = _in_shares(cells.weighted(plan.class_weight).weight, points)
+        bounds = np.stack([points.first_cell, points.cell[best] + 1], 1).ravel()
         sizes = np.add.reduceat(np.append(weight, 0), bounds).reshape(-1, 2).T
         sizes[1] *= divides  # reduceat has no empty sums
         split_info = entropy(sizes)
-    return Cuts(cell, left_over, n_values - 1, divides, best, gain, split_info, best != unhindered)
+    is_hindered = best != unhindered
+    return Cuts(points.cell, left_over, n_values - 1, divides, best, gain, split_info, is_hindered)
+
+
+def _cut_points(cells: Cells, plan: Plan) -> tuple[CutPoints, Array]:
+    """Return the cuts that have to be scored, and the number of values that each pair has."""
+    first_cell = run_starts(cells.pair)
+    cell = np.append(cells.value_starts()[1:], len(cells.pair))
+    cell -= 1
+    n_values = run_lengths(cell.searchsorted(first_cell), len(cell))
+    needs_every_cut = plan.limits or plan.keeps_working or plan.impurity is error_rate
+    most_are_of_one_class = len(cell) > 0.75 * len(cells.pair)
+    if most_are_of_one_class and not needs_every_cut:
+        cell = _at_boundaries(cells, cell, first_cell)
+    return CutPoints.after(cell, first_cell), n_values
+
+
+def _remainders(cells: Cells, points: CutPoints, plan: Plan) -> Array:
+    """Return the impurity that is left after each cut."""
+    weight = _in_shares(cells.weighted(plan.class_weight).weight, points)
+    n_classes = plan.attributes.n_classes
+    if n_classes > tuning.most_dense_classes:
+        return sparse.remainders(cells._replace(weight=weight), points, plan.impurity)
+
+    branches = np.empty((2, n_classes, len(points.cell)), weight.dtype)
+    for label in range(n_classes):
+        points.sums(weight * (cells.label == label), out=branches[:, label])
+    # The formula makes several temporary arrays, which stay small if it takes a few cuts at a time.
+    left_over = np.empty(len(points.cell))
+    for start in range(0, len(left_over), tuning.cuts_to_score_at_once):
+        some = slice(start, start + tuning.cuts_to_score_at_once)
+        left_over[some] = remainder(branches[:, :, some], plan.impurity)
+    return left_over
+
+
+def _in_shares(weight: Array, points: CutPoints) -> Array:
+    """Return fractional weights as shares of their pair's total. Integers are left unchanged.
+
+    The running sums span many pairs, so the weights of a light node would be lost in rounding.
+    """
+    if weight.dtype.kind != "f":
+        return weight
+    lengths = run_lengths(points.first_cell, len(weight))
+    return weight / np.add.reduceat(weight, points.first_cell).repeat(lengths)
+
+
+def _side_sizes(weight: Array, points: CutPoints) -> Array:
+    """Return [2, cut]: the weight on each side of each cut."""
+    sizes = points.sums(_in_shares(weight, points))
+    if weight.dtype.kind == "f":
+        sizes *= np.add.reduceat(weight, points.first_cell).repeat(points.number)
+    return sizes
 
 
 def _at_boundaries(cells: Cells, cell: Array, starts: Array) -> Array:

@@ -8,12 +8,15 @@ Those modules give the same gain, and they still describe the splits that are ch
 import numpy as np
 
 from id3.counting.counts import Attributes, Bins, Grid
+from id3.counting.grids import WIDEST
 from id3.gain import without_rounding
 from id3.splitting import principal
 from id3.splitting.groups import sort_key
 from id3.splitting.multiway import Scores
 from id3.splitting.plan import Plan
-from id3.support.arrays import Array, share, times_log2
+from id3.support.arrays import Array, gather, share, times_log2
+
+_VALUE_BITS = WIDEST.bit_length()
 
 
 def is_possible(plan: Plan) -> bool:
@@ -68,10 +71,12 @@ def _gain_of_groups(counts: Array, value_rows: Array) -> Array:
         position = share(counts[:, 0], value_rows)
     else:
         position = principal.positions_from_grid(counts)
-    order = sort_key(position).argsort(axis=0, kind="stable")
+    # Sorting keys whose low bits hold the value is faster than a stable argsort.
+    keys = (sort_key(position) << _VALUE_BITS) + np.arange(len(counts))[:, None]
+    order = np.sort(keys, axis=0) & (2**_VALUE_BITS - 1)
     # This is take_along_axis, which is several times slower than one flat look-up.
     within_value = np.arange(n_classes * n_pairs).reshape(n_classes, n_pairs)
-    return _gain_of_best_cut(counts.take(order[:, None] * within_value.size + within_value))
+    return _gain_of_best_cut(gather(counts, order[:, None] * within_value.size + within_value))
 
 
 def _gain_of_best_cut(counts: Array) -> Array:

@@ -61,11 +61,13 @@ def packed(high: Array, low: Array, base: int) -> Array:
     return high * np.int64(base) + low
 
 
-def run_starts(keys: Array) -> Array:
-    """Where each run of equal keys begins."""
+def run_starts(keys: Array, *more_keys: Array) -> Array:
+    """Return where each run of equal keys begins. A change in any of the arrays starts a run."""
     is_start = np.empty(len(keys), bool)
     is_start[:1] = True
     np.not_equal(keys[1:], keys[:-1], out=is_start[1:])
+    for other in more_keys:
+        is_start[1:] |= other[1:] != other[:-1]
     return is_start.nonzero()[0]
 
 
