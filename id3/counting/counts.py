@@ -32,6 +32,14 @@ class Attributes:
     def __len__(self) -> int:
         return len(self.column)
 
+    def width_in_bins(self, most_bins: int | None) -> Array:
+        """Return each attribute's number of codes if numeric attributes are counted in bins."""
+        if not most_bins:
+            return self.width
+        bins = Bins.of(self.width, most_bins)
+        last_bin = bins.of_codes(bins.blank, np.arange(len(self)))
+        return np.where(self.is_numeric, last_bin + 1, self.width)
+
     def by_kind(self, chosen: Array) -> list[Array]:
         """The `chosen` numbers, ordered categories and other categories, of which there are any."""
         kinds = self.is_numeric, self.is_ordered & ~self.is_numeric, ~self.is_ordered

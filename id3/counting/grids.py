@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from id3.counting.counts import Attributes, Grid
+from id3.counting.counts import Grid
 from id3.gain import Impurity, information_gain, without_rounding
 from id3.support.arrays import Array, greedy_runs, thin_product
 from id3.support.histograms import crosstabs
@@ -25,11 +25,13 @@ class Counter(NamedTuple):
     weight: Array | None
     node: Array
 
-    def jobs(self, some: Array, attributes: Attributes, n_nodes: int) -> list[Callable[[], Grid]]:
-        """Jobs that between them count `some` of the attributes."""
-        some = some[attributes.width[some].argsort(kind="stable")]
-        widths = attributes.width[some].tolist()
-        n_bins = attributes.n_classes * n_nodes
+    def jobs(
+        self, some: Array, width: Array, n_classes: int, n_nodes: int
+    ) -> list[Callable[[], Grid]]:
+        """Return jobs that together count `some` attributes, given every attribute's width."""
+        some = some[width[some].argsort(kind="stable")]
+        widths = width[some].tolist()
+        n_bins = n_classes * n_nodes
         # While nodes are few, it is faster to count a bundle of attributes as one, by their joint
         # value, and then to sum them apart.
         widest = 0

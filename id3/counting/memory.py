@@ -21,6 +21,13 @@ _MOST_BATCHES = 8  # each scans all its parent's rows, so a huge one is cut down
 
 @dataclass(frozen=True, eq=False)
 class MemoryRows:
+    """The rows that reach a batch of nodes, with the node that each of them is at.
+
+    Codes of one byte are copied to each batch, where they are quickest to count. Wider codes come
+    mostly from continuous columns, and copies of them would take most of a fit's memory. So all
+    batches share those codes, and `source` says where a batch's rows are among them.
+    """
+
     attributes: Attributes
     codes: Array  # [attribute, row]
     label: Array
@@ -28,10 +35,11 @@ class MemoryRows:
     node: Array
     n_nodes: int = 1
     tag: Array | None = None  # a random number for each row, if twins are to be found
+    source: Array | None = None  # each row's position in `codes`, if the codes are shared
 
     @property
     def cells_held(self) -> int:
-        return self.codes.size
+        return len(self.attributes) * len(self.node)
 
     def tagged(self) -> "MemoryRows":
         tag = np.random.default_rng(0).integers(0, 2**64, len(self.node), np.uint64)
@@ -40,56 +48,77 @@ class MemoryRows:
     def counters(
         self, dense: bool, most_bins: int | None = None
     ) -> list[Callable[[], Cells | Grid]]:
-        attributes = self.attributes
-        n_rows = len(self.node)
-        slots = tuning.slots_per_sorted_cell * n_rows + 1000
-        widest = min(slots // (attributes.n_classes * self.n_nodes), grids.WIDEST) if dense else 0
-        if most_bins:
-            width = np.where(
-                attributes.is_numeric, attributes.width.clip(max=most_bins + 1), attributes.width
-            )
-            is_narrow = width <= widest
-        else:
-            is_narrow = (attributes.width <= widest) & ~attributes.is_numeric
-        narrow = is_narrow.nonzero()[0]
-        jobs: list[Callable[[], Cells | Grid]] = []
-        if len(narrow) < len(attributes):
-            cells = tuning.cells_in_a_sort * (_BINNED_CELLS_PER_SORTED_CELL if most_bins else 1)
-            size = max(cells // n_rows, 1)
-            for some in attributes.by_kind(~is_narrow):
-                count = self.cells
-                if most_bins and attributes.is_numeric[some[0]]:
-                    count = partial(self._cells_in_bins, most_bins=most_bins)
-                jobs += [partial(count, some[i : i + size]) for i in range(0, len(some), size)]
-        if len(narrow):
-            rows = self._in_bins(most_bins) if most_bins else self
-            counter = grids.Counter(rows.codes, self.label, self.weight, self.node)
-            for some in attributes.by_kind(is_narrow) if most_bins else [narrow]:
-                jobs += counter.jobs(some, rows.attributes, self.n_nodes)
+        """Return jobs that together count every attribute, into grids where that is faster."""
+        width = self.attributes.width_in_bins(most_bins)
+        slots = tuning.slots_per_sorted_cell * len(self.node) + 1000
+        widest = min(slots // (self.attributes.n_classes * self.n_nodes), grids.WIDEST)
+        fits_a_grid = width <= (widest if dense else 0)
+        if not most_bins:
+            fits_a_grid &= ~self.attributes.is_numeric
+        return [*self._cell_jobs(~fits_a_grid, most_bins), *self._grid_jobs(fits_a_grid, most_bins)]
+
+    def _cell_jobs(self, chosen: Array, most_bins: int | None) -> list[Callable[[], Cells]]:
+        """Return jobs that count the chosen attributes into sparse cells, a few at a time."""
+        if not np.count_nonzero(chosen):
+            return []
+        cells = tuning.cells_in_a_sort * (_BINNED_CELLS_PER_SORTED_CELL if most_bins else 1)
+        size = max(cells // len(self.node), 1)
+        jobs: list[Callable[[], Cells]] = []
+        for some in self.attributes.by_kind(chosen):
+            count = self.cells
+            if most_bins and self.attributes.is_numeric[some[0]]:
+                count = partial(self._cells_in_bins, most_bins=most_bins)
+            jobs += [partial(count, some[i : i + size]) for i in range(0, len(some), size)]
         return jobs
 
-    def _in_bins(self, most_bins: int) -> "MemoryRows":
-        """Return these rows with each numeric code replaced by its bin, for counting into grids.
+    def _grid_jobs(self, chosen: Array, most_bins: int | None) -> list[Callable[[], Grid]]:
+        """Return jobs that count the chosen attributes into dense grids."""
+        some = chosen.nonzero()[0]
+        if not len(some):
+            return []
+        counter = grids.Counter(
+            self._grid_codes(some, most_bins), self.label, self.weight, self.node
+        )
+        width = self.attributes.width_in_bins(most_bins)
+        kinds = self.attributes.by_kind(chosen) if most_bins else [some]
+        n_classes = self.attributes.n_classes
+        return [job for kind in kinds for job in counter.jobs(kind, width, n_classes, self.n_nodes)]
 
-        The codes are bytes, so those of a category that is too wide for a grid are not valid.
+    def _grid_codes(self, some: Array, most_bins: int | None) -> Array:
+        """Return codes [attribute, row] in which the lines of `some` attributes suit a grid.
+
+        Those lines hold this batch's rows alone, with numeric codes replaced by their bins.
         """
-        numeric = self.attributes.is_numeric.nonzero()[0]
-        bins = Bins.of(self.attributes.width[numeric], most_bins)
-        codes = self.codes.astype(np.uint8)
-        for position, attribute in enumerate(numeric.tolist()):
-            codes[attribute] = bins.of_column(self.codes[attribute], position)
-        width = self.attributes.width.copy()
-        width[numeric] = bins.of_codes(bins.blank, np.arange(len(numeric))) + 1
-        return replace(self, attributes=replace(self.attributes, width=width), codes=codes)
+        if self.source is None and not most_bins:
+            return self.codes
+        codes = np.empty((len(self.attributes), len(self.node)), np.uint8)
+        bins = Bins.of(self.attributes.width, most_bins) if most_bins else None
+        for attribute in some.tolist():
+            column = _of(self.codes[attribute], self.source)
+            if bins is not None and self.attributes.is_numeric[attribute]:
+                column = bins.of_column(column, attribute)
+            codes[attribute] = column
+        return codes
+
+    def _codes_of(self, some: Array) -> Array:
+        """Return the codes of this batch's rows for some attributes, as [attribute, row]."""
+        if self.source is None:
+            return self.codes[some]
+        codes = np.empty((len(some), len(self.node)), self.codes.dtype)
+        for line, attribute in zip(codes, some.tolist()):
+            self.codes[attribute].take(self.source, out=line, mode="wrap")
+        return codes
 
     def cells(self, some: Array) -> Cells:
-        return self._tallied(some, self.codes[some], self.attributes.width[some].max())
+        return self._tallied(some, self._codes_of(some), self.attributes.width[some].max())
 
     def _cells_in_bins(self, some: Array, most_bins: int) -> Cells:
         bins = Bins.of(self.attributes.width[some], most_bins)
         every = np.arange(len(some))[:, None]
-        cells = self._tallied(some, bins.of_codes(self.codes[some], every), most_bins + 1)
-        return cells._replace(value=bins.last_code(cells.value, cells.pair // self.n_nodes))
+        cells = self._tallied(some, bins.of_codes(self._codes_of(some), every), most_bins + 1)
+        last_code = bins.last_code(np.arange(most_bins + 1), every)  # [attribute, bin]
+        place = two_digits(cells.pair // self.n_nodes, cells.value, most_bins + 1, last_code.size)
+        return cells._replace(value=gather(last_code, place))
 
     def _tallied(self, some: Array, codes: Array, width: int) -> Cells:
         """The counts of `some` attributes, by tallying a key that holds all that a cell is."""
@@ -154,10 +183,16 @@ class MemoryRows:
             row = (pair >= 0).nonzero()[0]
             pair = gather(pair, row)
         elif not np.count_nonzero(attribute != attribute[0]):
-            return None, pair, self.codes[attribute[0]]
-        position = gather(attribute * n_rows, pair)
-        position += np.arange(n_rows) if row is None else row
+            return None, pair, _of(self.codes[attribute[0]], self.source)
+        position = gather(attribute * self.codes.shape[1], pair)
+        position += self._sources(row)
         return row, pair, gather(self.codes, position)
+
+    def _sources(self, row: Array | None) -> Array:
+        """Return the positions in `codes` of some of this batch's rows, or of all if None."""
+        if self.source is not None:
+            return _of(self.source, row)
+        return np.arange(len(self.node)) if row is None else row
 
     def moved(self, row: Array | None, slot: Array, onward: Lookup, n_nodes: int) -> "MemoryRows":
         """The rows, as `meet` gave them, whose slots lead `onward` to a node of the next batch."""
@@ -166,9 +201,12 @@ class MemoryRows:
             node = gather(node, moving)
             row = moving if row is None else gather(row, moving)
         weight, tag = (None if each is None else _of(each, row) for each in (self.weight, self.tag))
-        codes = _of(self.codes, row)
         label = _of(self.label, row)
-        return MemoryRows(self.attributes, codes, label, weight, node, n_nodes, tag)
+        if self.codes.itemsize == 1:
+            codes, source = _of(self.codes, row), None
+        else:
+            codes, source = self.codes, self._sources(row)
+        return MemoryRows(self.attributes, codes, label, weight, node, n_nodes, tag, source)
 
 
 def _unpacked(some: Array, keys: Array, weight: Array, value_bits: int, label_bits: int) -> Cells:

@@ -7,7 +7,7 @@ Those modules give the same gain, and they still describe the splits that are ch
 
 import numpy as np
 
-from id3.counting.counts import Attributes, Bins, Grid
+from id3.counting.counts import Grid
 from id3.counting.grids import WIDEST
 from id3.gain import without_rounding
 from id3.splitting import principal
@@ -35,23 +35,19 @@ def score_grid(grid: Grid, plan: Plan) -> Scores:
     n_cuts = np.count_nonzero(value_rows, axis=0) - 1
 
     if plan.attributes.is_ordered[grid.attributes[0]]:
-        blank = _line_of_blanks(grid.attributes, plan.attributes, plan.most_bins)
-        gain = _gain_of_thresholds(counts, blank.repeat(n_nodes))
+        last_line = plan.attributes.width_in_bins(plan.most_bins) - 1
+        blank = np.where(plan.attributes.is_numeric, last_line, plan.attributes.blank)
+        gain = _gain_of_thresholds(counts, blank[grid.attributes].repeat(n_nodes))
     else:
         gain = _gain_of_groups(counts, value_rows)
     return Scores(grid.attributes, gain, n_cuts > 0, n_cuts=n_cuts, describes_splits=False)
 
 
-def _line_of_blanks(some: Array, attributes: Attributes, most_bins: int | None) -> Array:
-    """Return the line of the grid that counts each attribute's missing values, or -1."""
-    blank = attributes.blank[some]
-    if most_bins is None or not attributes.is_numeric[some[0]]:
-        return blank
-    return Bins.of(attributes.width[some], most_bins).of_codes(blank, np.arange(len(some)))
-
-
 def _gain_of_thresholds(counts: Array, blank: Array) -> Array:
-    """Return each pair's best gain, with its missing values on either side of the threshold."""
+    """Return each pair's best gain, with its missing values on either side of the threshold.
+
+    `blank` is the line of `counts` that has each pair's missing values, or -1.
+    """
     blank_counts = counts[blank, :, np.arange(len(blank))]  # [pair, class]
     pair = ((blank >= 0) & blank_counts.any(axis=1)).nonzero()[0]
     filled = counts.take(pair, axis=2)

@@ -13,9 +13,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from id3.counting.description_length import MOST_BINS, cut_bits, split_bits
 from id3.counting.nodes import Nodes
 from id3.gain import TIE
-from id3.splitting.plan import FREE_VALUES, Plan
+from id3.splitting.plan import Plan
 from id3.support.arrays import Array
 from id3.training.growth import Growth
 from id3.tree import ClassCounts
@@ -43,7 +44,6 @@ _NO_REACH = Reach((), 3)
 _MANY_CLASSES = 12
 _REACH_FOR_MANY_CLASSES = {6_000_000: Reach((2,), 3)}
 
-_MOST_BINS = 63  # and one for the blanks
 _ROWS_TO_JUDGE_CHANCE = 50
 _BITS_OF_HOPE = 2  # that a deep test must gain at once, with two classes
 _BITS_BY_CHANCE = 0.72  # 1 / (2 ln 2): what a test gains on noise, for each class past the first
@@ -97,7 +97,7 @@ class LookAhead(Plan):
     @property
     def most_bins(self) -> int | None:
         """A blank that goes with the commonest value must meet the same value in both counts."""
-        return None if self.keeps_working or self.options.missing == "common" else _MOST_BINS
+        return None if self.keeps_working or self.options.missing == "common" else MOST_BINS
 
     def threshold(self, attribute: Array, below: Array, middle: Array, above: Array) -> Array:
         are_times = (bool(self.column_of(each).notation.time) for each in attribute)
@@ -116,7 +116,7 @@ class LookAhead(Plan):
 
     def charge(self, n_cuts: Array, nodes: Nodes) -> Array:
         """Half the bits that name the cut, since that is what must be repaid."""
-        bits = _bits_for_cut(n_cuts, self.attributes.is_ordered[:, None])
+        bits = cut_bits(n_cuts, self.attributes.is_ordered[:, None])
         return self._strictness * bits / 2 / nodes.counts.rows
 
     def gains_too_little(self, gain: Array, net_gain: Array, nodes: Nodes) -> Array:
@@ -139,24 +139,13 @@ class LookAhead(Plan):
     def costs(self, growth: Growth) -> Costs:
         weighted = growth.counts.weighted(self.class_weight)
         errors = (weighted.rows - weighted.largest) * (growth.counts.rows[0] / weighted.rows[0])
-        bits = _bits_for_cut(growth.n_cuts, self.attributes.is_ordered[growth.attribute])
-        bits += math.log2(max(len(self.attributes), 1)) + 1
+        is_ordered = self.attributes.is_ordered[growth.attribute]
+        bits = split_bits(len(self.attributes), growth.n_cuts, is_ordered)
         # A textbook's few rows could never prove a tree.
         wariness = min(self.rows / _ROWS_TO_JUDGE_CHANCE, 1)
         doubt = _BITS_OF_DOUBT + math.log2(len(growth.tips))
         sending = _bits_to_send(growth.counts)
         return Costs(errors, sending, self._strictness * bits, wariness * bits, wariness * doubt)
-
-
-def _bits_for_cut(n_cuts: Array, is_ordered: Array) -> Array:
-    """The bits that name one of an attribute's cuts or groupings.
-
-    Chance alone repays half a bit for each value that is grouped, so many values count double.
-    """
-    n_cuts = np.maximum(n_cuts, 1)
-    groupings = n_cuts + np.log2(1 - 0.5**n_cuts)
-    many = np.maximum(n_cuts + 1 - FREE_VALUES, 0)
-    return np.where(is_ordered, np.log2(np.minimum(n_cuts, _MOST_BINS)), groupings + many)
 
 
 def _bits_to_send(counts: ClassCounts) -> Array:
