@@ -114,6 +114,13 @@ class Cells(NamedTuple):
         """The first cell of each value of each pair."""
         return run_starts(self.value, self.pair)
 
+    def value_ends(self) -> Array:
+        """Return the last cell of each value of each pair."""
+        is_end = np.ones(len(self.pair), bool)
+        np.not_equal(self.value[1:], self.value[:-1], out=is_end[:-1])
+        is_end[:-1] |= self.pair[1:] != self.pair[:-1]
+        return is_end.nonzero()[0]
+
     def regrouped(self, value: Array) -> "Cells":
         """With each cell moved to another value, and those that meet there added up."""
         n_values = int(value.max(initial=0)) + 1

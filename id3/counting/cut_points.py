@@ -31,7 +31,7 @@ class CutPoints(NamedTuple):
         """Return [2, cut]: the sum over the pair's cells before each cut, and after it."""
         both = np.empty((2, len(self.cell)), of_cell.dtype) if out is None else out
         before, after = both
-        running = of_cell.cumsum()
+        running = of_cell.cumsum(dtype=both.dtype)
         running.take(self.cell, out=before, mode="wrap")
         np.subtract(before[self.last].repeat(self.number), before, out=after)
         before -= (running[self.first_cell] - of_cell[self.first_cell]).repeat(self.number)

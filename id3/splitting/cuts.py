@@ -60,8 +60,7 @@ def best_cuts(cells: Cells, plan: Plan) -> Cuts:
 def _cut_points(cells: Cells, plan: Plan) -> tuple[CutPoints, Array]:
     """Return the cuts that have to be scored, and the number of values that each pair has."""
     first_cell = run_starts(cells.pair)
-    cell = np.append(cells.value_starts()[1:], len(cells.pair))
-    cell -= 1
+    cell = cells.value_ends()
     n_values = run_lengths(cell.searchsorted(first_cell), len(cell))
     needs_every_cut = plan.limits or plan.keeps_working or plan.impurity is error_rate
     most_are_of_one_class = len(cell) > 0.75 * len(cells.pair)
@@ -77,9 +76,12 @@ def _remainders(cells: Cells, points: CutPoints, plan: Plan) -> Array:
     if n_classes > tuning.most_dense_classes:
         return sparse.remainders(cells._replace(weight=weight), points, plan.impurity)
 
-    branches = np.empty((2, n_classes, len(points.cell)), weight.dtype)
+    # Half the bytes are enough for most counts, and these are the largest arrays of a fit.
+    dtype = np.int32 if weight.dtype.kind == "i" and weight.sum() < 2**31 else weight.dtype
+    branches = np.empty((2, n_classes, len(points.cell)), dtype)
     for label in range(n_classes):
-        points.sums(weight * (cells.label == label), out=branches[:, label])
+        of_class = np.multiply(weight, cells.label == label, dtype=dtype, casting="same_kind")
+        points.sums(of_class, out=branches[:, label])
     # The formula makes several temporary arrays, which stay small if it takes a few cuts at a time.
     left_over = np.empty(len(points.cell))
     for start in range(0, len(left_over), tuning.cuts_to_score_at_once):
@@ -109,7 +111,7 @@ def _side_sizes(weight: Array, points: CutPoints) -> Array:
 
 def _at_boundaries(cells: Cells, cell: Array, starts: Array) -> Array:
     """The best cut never parts two values that are all of one class (Fayyad and Irani 1992)."""
-    is_lone = np.diff(cell, prepend=-1) == 1
+    is_lone = np.append(cell[0] == 0, np.diff(cell) == 1)
     label = cells.label.take(cell)
     is_boundary = np.ones(len(cell), bool)
     is_boundary[:-1] = ~(is_lone[:-1] & is_lone[1:] & (label[:-1] == label[1:]))

@@ -4,9 +4,9 @@ import os
 import sys
 from collections import deque
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextvars import ContextVar
 from functools import partial
-from threading import current_thread
 from typing import Generic, Self, TypeVar
 
 from id3.support.tuning import tuning
@@ -16,16 +16,41 @@ Result = TypeVar("Result")
 
 _CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
 N_THREADS = min(_CORES or 1, 8)  # more would only queue for the GIL between calls
-_PREFIX = "id3-worker"
+_is_worker = ContextVar("is_worker", default=False)
 
 
 def thread_map(work: Callable[[Item], Result], items: Sequence[Item], cells: int) -> list[Result]:
-    """`work` on each item, in order; on threads if the job touches enough `cells` to pay."""
+    """Return the result of `work` for each item, using threads if there are enough `cells`.
+
+    If several items fail, the error of the first one is raised. The calling thread takes its share
+    of the items, because every further thread keeps a heap of its own and so raises peak memory.
+    """
     # Threads that make many small calls spend their time handing the GIL to one another.
-    if len(items) < 2 or not _worth_threads(min(cells, 10 * cells // len(items))):
+    if min(len(items), N_THREADS) < 2 or not _worth_threads(min(cells, 10 * cells // len(items))):
         return [work(item) for item in items]
-    with _pool() as pool:
-        return list(pool.map(work, items))
+    pool = _pool(N_THREADS - 1)
+    token = _is_worker.set(True)
+    try:
+        futures = [pool.submit(work, item) for item in items]
+        for position, item in enumerate(items):
+            if futures[position].cancel():  # no other thread has started it
+                futures[position] = _run_here(work, item)
+                if futures[position].exception():
+                    break
+        return [future.result() for future in futures]
+    finally:
+        _is_worker.reset(token)
+        pool.shutdown(cancel_futures=True)
+
+
+def _run_here(work: Callable[[Item], Result], item: Item) -> Future[Result]:
+    """Run `work` on this thread, and return its result or its error as a finished future."""
+    future: Future[Result] = Future()
+    try:
+        future.set_result(work(item))
+    except Exception as error:
+        future.set_exception(error)
+    return future
 
 
 class CallQueue(Generic[Item, Result]):
@@ -33,7 +58,7 @@ class CallQueue(Generic[Item, Result]):
 
     def __init__(self, work: Callable[[Item], Result], cells: int) -> None:
         self._work = work
-        self._pool = _pool() if _worth_threads(cells) else None
+        self._pool = _pool(N_THREADS) if _worth_threads(cells) else None
         self._results: deque[Callable[[], Result]] = deque()
 
     def put(self, items: Sequence[Item]) -> None:
@@ -58,8 +83,8 @@ def _worth_threads(cells: int) -> bool:
     """Work that is already on one of our threads stays there."""
     if sys.platform == "emscripten":  # a browser's Python cannot start a thread
         return False
-    return cells >= tuning.cells_worth_a_thread and not current_thread().name.startswith(_PREFIX)
+    return cells >= tuning.cells_worth_a_thread and not _is_worker.get()
 
 
-def _pool() -> ThreadPoolExecutor:
-    return ThreadPoolExecutor(N_THREADS, _PREFIX)
+def _pool(n_threads: int) -> ThreadPoolExecutor:
+    return ThreadPoolExecutor(n_threads, "id3-worker", partial(_is_worker.set, True))

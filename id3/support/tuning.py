@@ -25,7 +25,7 @@ class Tuning:
     keys_worth_scipy: int = 150_000
     slots_worth_a_memo: int = 2_000
     cells_worth_screening: int = 20_000
-    cuts_to_score_at_once: int = 16_384
+    cuts_to_score_at_once: int = 8_192
     most_dense_classes: int = 4
 
     cells_in_a_block: int = 10_000_000  # of an engine's
