@@ -1,7 +1,7 @@
 """Time the search for a small tree beside scikit-learn's greedy tree, and by the number of classes.
 
-Usage: python benchmarks/search.py FILE[:CLASS]...
-Each FILE is CSV, with the class last unless it is named.
+Usage: python benchmarks/search.py [FILE[:CLASS]...]
+Each FILE is CSV, with the class last unless it is named. Generated tables are always timed.
 """
 
 import argparse
@@ -12,7 +12,7 @@ from statistics import geometric_mean
 
 import numpy as np
 import pandas as pd
-from common import duration, in_turns, print_row
+from common import duration, in_turns, mixed_table, print_row
 from sklearn.compose import make_column_selector, make_column_transformer
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder
@@ -21,6 +21,8 @@ from sklearn.tree import DecisionTreeClassifier
 from id3 import ID3Classifier
 
 LEAVES = 8
+LEAVES_ON_MIXED_COLUMNS = 32
+TARGET_BY_CLASSES = {2: 0.75, 10: 1.25, 100: 1.25}  # id3's time as a share of scikit-learn's
 
 
 def read(argument):
@@ -31,8 +33,8 @@ def read(argument):
     return Path(path).stem, table.drop(columns=identifiers), y
 
 
-def greedy_tree():
-    return DecisionTreeClassifier(criterion="entropy", max_leaf_nodes=LEAVES)
+def greedy_tree(leaves=LEAVES):
+    return DecisionTreeClassifier(criterion="entropy", max_leaf_nodes=leaves)
 
 
 def with_encoder(X, y):
@@ -43,8 +45,8 @@ def with_encoder(X, y):
     return make_pipeline(encoder, greedy_tree()).fit(X, y)
 
 
-def with_dummies(X, y):
-    return greedy_tree().fit(pd.get_dummies(X), y)
+def with_dummies(X, y, leaves=LEAVES):
+    return greedy_tree(leaves).fit(pd.get_dummies(X), y)
 
 
 def against_scikit_learn(arguments):
@@ -74,9 +76,23 @@ def by_classes():
         print_row(classes, duration(seconds), f"{seconds / times[0]:.1f}")
 
 
+def mixed_columns():
+    """Time a 32-leaf search on 60,000 generated rows of numeric and categorical columns."""
+    header = "classes", "id3", "get_dummies + scikit-learn", "ratio", "target"
+    print_row(*header, header=True)
+    search = ID3Classifier(max_leaf_nodes=LEAVES_ON_MIXED_COLUMNS)
+    fits = search.fit, partial(with_dummies, leaves=LEAVES_ON_MIXED_COLUMNS)
+    for classes, target in TARGET_BY_CLASSES.items():
+        X, y = mixed_table(60_000, classes)
+        ours, theirs = in_turns(*(partial(fit, X, y) for fit in fits), turns=3)
+        print_row(classes, duration(ours), duration(theirs), f"{ours / theirs:.2f}", target)
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("files", nargs="+")
+    parser.add_argument("files", nargs="*")
     warnings.simplefilter("ignore")  # about identifiers
-    against_scikit_learn(parser.parse_args().files)
+    if files := parser.parse_args().files:
+        against_scikit_learn(files)
     by_classes()
+    mixed_columns()

@@ -325,3 +325,16 @@ def test_a_fit_recurs_and_runs_the_textbooks_formulas():
         ("gain.py", "entropy"),
         ("gain.py", "information_gain"),
     } <= called
+
+
+@pytest.mark.parametrize("criterion", ["gain", "gini", "error"])
+@pytest.mark.parametrize("n_classes", [2, 6])
+def test_shared_wide_codes_give_the_tree_of_the_reference(n_classes, criterion, monkeypatch):
+    """A column of more than 255 values makes the batches of rows share one array of codes."""
+    monkeypatch.setattr(tuning, "cells_in_a_batch", 300)
+    monkeypatch.setattr(tuning, "cuts_to_score_at_once", 7)
+    chance = random.Random(n_classes)
+    X = [{"x": chance.random(), "v": chance.choice("abc")} for _ in range(270)]
+    y = [(int(4 * x["x"]) + (x["v"] == "a") + (chance.random() < 0.2)) % n_classes for x in X]
+    options = {"criterion": criterion, "max_depth": 4}
+    assert_same_tree(id3.ID3Classifier(**options).fit(X, y), reference.fit(X, y, **options))

@@ -213,7 +213,8 @@ def _unpacked(some: Array, keys: Array, weight: Array, value_bits: int, label_bi
     """Cells from keys whose bits are those of the pair, the value and the class."""
     pair = keys >> (value_bits + label_bits)
     value = (keys >> label_bits) & ((1 << value_bits) - 1)
-    return Cells(some, pair, value, keys & ((1 << label_bits) - 1), weight)
+    label = (keys & ((1 << label_bits) - 1)).astype(narrowest(1 << label_bits))
+    return Cells(some, pair, value, label, weight)
 
 
 def _of(lines: Array, row: Array | None) -> Array:

@@ -120,7 +120,7 @@ def _groupings(
 
     def orders() -> Iterator[tuple[Array, Array]]:
         """Yield each order to try: the pairs that it applies to, and their values' positions."""
-        if plan.sorts_by_principal_component and plan.attributes.n_classes > 2:
+        if plan.options.searches and plan.attributes.n_classes > 2:
             if len(pair := n_orders.nonzero()[0]):
                 position = principal.positions_from_cells(cells.weighted(plan.class_weight))
                 yield pair, position[values.of(pair)]

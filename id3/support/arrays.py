@@ -41,7 +41,10 @@ def times_log2(x: Array) -> Array:
 
 @cache
 def _times_log2_table(bits: int) -> Array:
-    return times_log2(np.arange(2.0**bits))
+    """Return x log2 x for each x below 2**bits. It is computed in place to save memory."""
+    table = np.arange(2.0**bits)
+    table[1:] *= np.log2(table[1:])
+    return table
 
 
 def concatenate_each(groups: Sequence[Sequence[Array]]) -> list[Array]:

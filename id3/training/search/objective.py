@@ -40,6 +40,9 @@ _REACH_FOR_LOGIC = {
 }
 _REACH = {6_000_000: Reach((3, 2), 3)}
 _NO_REACH = Reach((), 3)
+# Each class adds to the work at every node, so a large table with several tries fewer splits.
+_SEVERAL_CLASSES = 6
+_REACH_FOR_SEVERAL_CLASSES = {400_000: Reach((3, 2), 3), 6_000_000: Reach((3,), 3)}
 # So many classes take so deep a tree that the choice at its top matters little.
 _MANY_CLASSES = 12
 _REACH_FOR_MANY_CLASSES = {6_000_000: Reach((2,), 3)}
@@ -71,7 +74,6 @@ class LookAhead(Plan):
     """The plan of a search: two-way tests, a few at a node, each charged for its name."""
 
     blanks_take_sides = True
-    sorts_by_principal_component = True
 
     @staticmethod
     def of(plan: Plan) -> "LookAhead":
@@ -92,6 +94,8 @@ class LookAhead(Plan):
             reaches = _REACH_FOR_LOGIC
         elif attributes.n_classes > _MANY_CLASSES:
             reaches = _REACH_FOR_MANY_CLASSES
+        elif attributes.n_classes > _SEVERAL_CLASSES:
+            reaches = _REACH_FOR_SEVERAL_CLASSES
         return next((each for most, each in reaches.items() if cells <= most), _NO_REACH)
 
     @property
