@@ -54,16 +54,21 @@ def remainders(cells: Cells, cuts: CutPoints, impurity: Impurity) -> Array:
         left_terms, _ = cuts.sums(term(up_to) - term(up_to - weight))
         _, right_terms = cuts.sums(term(from_on) - term(from_on - weight))
     else:
-        # Each pair is raised above the pairs before it, so one running maximum serves them all.
-        lengths = run_lengths(cuts.first_cell, len(weight))
-        floor = (weight.cumsum() - weight)[cuts.first_cell].repeat(lengths)
-        left_terms = (np.maximum.accumulate(up_to + floor) - floor)[cuts.cell]
-        largest = np.maximum.accumulate((from_on - floor)[::-1])[::-1] + floor
-        right_terms = largest.take(cuts.cell + 1, mode="clip")
+        left_terms = _running_maximum(up_to, weight, cells.pair)[cuts.cell]
+        from_right = _running_maximum(from_on[::-1], weight[::-1], cells.pair[::-1])[::-1]
+        right_terms = from_right.take(cuts.cell + 1, mode="clip")
         right_terms[cuts.last] = 0
     left_rows, right_rows = cuts.sums(weight)
     both_sides = times_rows(left_rows, left_terms) + times_rows(right_rows, right_terms)
     return both_sides / (left_rows + right_rows)
+
+
+def _running_maximum(counts: Array, weight: Array, pair: Array) -> Array:
+    """Return the largest count so far in each pair. No count may exceed its pair's weight."""
+    # Each pair is raised above the pairs before it, so that one running maximum serves them all.
+    starts = run_starts(pair)
+    floor = (weight.cumsum() - weight)[starts].repeat(run_lengths(starts, len(pair)))
+    return np.maximum.accumulate(counts + floor) - floor
 
 
 def _running_class_counts(cells: Cells) -> tuple[Array, Array]:

@@ -8,9 +8,13 @@ import pandas as pd
 import pytest
 
 import id3
+from id3.counting import sparse
 from id3.counting.counts import Cells
+from id3.counting.cut_points import CutPoints
+from id3.gain import entropy, error_rate, gini, remainder
 from id3.model_file import to_json
 from id3.splitting import principal, screening
+from id3.support.arrays import run_starts
 from id3.support.tuning import tuning
 from tests import reference
 from tests.helpers import random_table, seeds
@@ -80,6 +84,19 @@ def test_screened_thresholds_have_the_gain_of_the_reference(seed, n_classes):
         splits = (reference.partition(rows, side.__contains__) for side in left_sides)
         expected.append(max(reference.gain(rows, split) for split in splits))
     assert screening._gain_of_thresholds(counts, blank) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("impurity", [entropy, gini, error_rate])
+@pytest.mark.parametrize("scale", [1, 0.37])
+def test_sparse_remainders_equal_the_formula(impurity, scale):
+    counts = np.random.default_rng(0).poisson(0.6, (5, 6, 20)) * np.arange(1, 21) % 7
+    counts[:, 0] += 1  # every pair has every value
+    counts = counts * scale
+    cells = cells_of(counts)
+    cuts = CutPoints.after(cells.value_ends(), run_starts(cells.pair))
+    left = counts.cumsum(axis=0).transpose(1, 2, 0)  # [class, pair, cut]
+    expected = remainder(np.stack([left, left[:, :, -1:] - left]), impurity)
+    assert sparse.remainders(cells, cuts, impurity) == pytest.approx(expected.ravel())
 
 
 def mixed_table(seed, n_classes):
