@@ -24,7 +24,7 @@ class Tuning:
     rows_per_joint_slot: float = 4
     keys_worth_scipy: int = 150_000
     slots_worth_a_memo: int = 2_000
-    cells_worth_screening: int = 20_000
+    cells_worth_screening: int = 300_000  # below this, scoring the chosen splits twice costs more
     cuts_to_score_at_once: int = 8_192
     most_dense_classes: int = 4
 
