@@ -132,6 +132,13 @@ class AgreesWithPredict:
         sql = id3.export_sql(model, self.dialect)
         assert [self.answer_or_error(sql, cell) for cell in cells] == ["error"] * 4
 
+    def test_a_dotted_capital_i_is_not_taken_for_an_ordinary_one(self):
+        model = zigzag(["Izmir", "Ankara", "Bursa"] * 2)
+        sql = id3.export_sql(model, self.dialect, segment=True)
+        assert messy_text.segment_of(model, "İzmir") is None
+        assert self.answer_or_error(sql, "İzmir") in ("error", None)
+        assert self.answer_or_error(sql, "İstanbul") is None
+
     def test_an_afternoon_is_not_read_as_a_morning(self):
         with pytest.raises(self.error):
             self.answers(zigzag(MOMENTS), [{"x": "2024-03-30 2:30 PM"}])

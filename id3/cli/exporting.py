@@ -84,9 +84,16 @@ def draw(model_path: str, example: tuple[str, ...], output: str, **options: obje
 @click.option(
     "--dialect",
     metavar="NAME",
-    help="sqlite (the default), duckdb, postgres, mysql, tsql, bigquery, snowflake or spark.",
+    help="The database that will run the SQL: sqlite (the default), duckdb, postgres, mysql, "
+    "tsql, bigquery, snowflake or spark.",
 )
-@click.option("--plain", is_flag=True, default=None, help="SQL for typed columns, with no casts.")
+@click.option(
+    "--plain",
+    is_flag=True,
+    default=None,
+    help="Write short SQL that does not check the cells. The columns must have their proper "
+    "types, and text must be spelt exactly as in the tree.",
+)
 @click.option(
     "--unquoted",
     is_flag=True,

@@ -193,7 +193,8 @@ _POSTGRES_NUMBER = "CASE WHEN {0}::text NOT IN ('', 'NA') THEN {0}::float8 END"
 _SQLITE_DAYS = Reading("JULIANDAY({0})", "JULIANDAY({0})")
 _SQLITE_IS_ISO = (  # JULIANDAY alone also accepts 31 February and the hour 24.
     "DATE(SUBSTR({0}, 1, 10), '+0 days') IS SUBSTR({0}, 1, 10) AND (LENGTH(TRIM({0})) = 10 "
-    "OR SUBSTR({0}, 11) GLOB '[ T][01][0-9]:*' OR SUBSTR({0}, 11) GLOB '[ T]2[0-3]:*')"
+    "OR SUBSTR({0}, 11) GLOB '[ T][01][0-9]:*' OR SUBSTR({0}, 11) GLOB '[ T]2[0-3]:*') "
+    "AND {0} NOT GLOB '*z*'"
 )
 _SQLITE_AFTER_HOURS = "LTRIM({0}, '0123456789')"
 _SQLITE_IS_CLOCK = (

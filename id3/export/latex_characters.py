@@ -81,7 +81,7 @@ def with_accent_commands(letter: str) -> str | None:
     >>> print(with_accent_commands("ā"))
     \={a}
     """
-    base, *accents = unicodedata.normalize("NFD", letter)
+    base, *accents = list(unicodedata.normalize("NFD", letter))
     commands = _ACCENTS_ABOVE | _ACCENTS_BELOW
     above = [accent for accent in accents if accent in _ACCENTS_ABOVE]
     if not base.isascii() or not base.isalpha() or len(above) > 1:

@@ -10,6 +10,7 @@ from id3.export.sql_characters import (
     as_ranges,
     characters_that_hide,
     irregular_letters,
+    marks_out_of_order,
     other_digits,
     unusual_spaces,
 )
@@ -125,20 +126,24 @@ class TextSql(ColumnSql):
         if self.plain or not self._words:
             return []
         characters = characters_that_hide(self._words) - set(self._replaced)
-        if "i" in folded("".join(self._words)) and "İ" not in self._replaced:
-            characters.add("İ")  # Some databases lower it to i, which `predict` does not.
         suspicions = []
         if self._accepts_numbers():
             characters |= other_digits()
             suspicions.append(self._is_a_number_with_marks())
         suspicions.append(self.sql.contains(self._exact, as_ranges(characters)))
+        for pair in marks_out_of_order(self._words):
+            suspicions.append(f"{self._exact} LIKE {self.sql.literal(f'%{pair}%')}")
         if self._is_bare:
             suspicions.append(self._is_spelt_like(self._words))
         elif not self._ignores_only_padding():
             exact = list(filter(self._needs_exact_match, self._words))
             suspicions += [self._is_spelt_like(exact)] if exact else []
-        is_unmatched = self.sql.unless.format(self.is_in(self._words))
-        return [f"{is_unmatched} AND {any_of(suspicions)}"]
+        is_matched = self.is_in(self._words)
+        doubts = [f"{self.sql.unless.format(is_matched)} AND {any_of(suspicions)}"]
+        if "i" in folded("".join(self._words)) and "İ" not in self._replaced:
+            # Some databases lower İ to i, so they would match a word that `predict` does not.
+            doubts.append(f"{self.sql.contains(self._exact, as_ranges('İ'))} AND {is_matched}")
+        return doubts
 
     def _accepts_numbers(self) -> bool:
         """Return whether `predict` reads a value from any spelling of a number, such as 1.0."""

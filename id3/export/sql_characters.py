@@ -8,6 +8,7 @@ characters below, and raises an error where they could change the answer.
 import unicodedata
 from collections.abc import Collection, Iterable
 from functools import cache
+from itertools import combinations
 
 from id3.support.spelling import folded, tidy_text
 
@@ -72,6 +73,20 @@ def characters_that_hide(words: Collection[str]) -> set[str]:
     }
     accents = {part for letter in set("".join(keys)) for part in _decomposed(letter)[1:]}
     return irregular | accents | unusual_spaces()
+
+
+def marks_out_of_order(words: Collection[str]) -> list[str]:
+    """Return each pair of a word's combining marks, in the order that Unicode does not use.
+
+    For example, a Thai vowel and a tone mark look the same in either order.
+    """
+    pairs = set()
+    for word in words:
+        marks = sorted(set(filter(unicodedata.combining, word)), key=unicodedata.combining)
+        for first, second in combinations(marks, 2):
+            if unicodedata.combining(first) < unicodedata.combining(second):
+                pairs.add(second + first)
+    return sorted(pairs)
 
 
 def as_ranges(characters: Iterable[str]) -> Ranges:

@@ -150,7 +150,8 @@ class NumberSql(ColumnSql):
             sql.concatenated(sql.literal(f"{unit} "), number),
             sql.concatenated(sql.literal(f"-{unit}"), f"REPLACE({number}, '-', '')"),
         ]
-        return f"{sql.has_digits.format(self.name)} AND {text} NOT IN ({', '.join(forms)})"
+        is_misplaced = any_of([f"{text} NOT IN ({', '.join(forms)})", f"{number} LIKE '%.'"])
+        return f"{sql.has_digits.format(self.name)} AND {is_misplaced}"
 
     def _doubts_about_characters(self, is_unread: str) -> list[str]:
         """Return the conditions that find invisible characters and other ways to write digits."""
@@ -159,8 +160,11 @@ class NumberSql(ColumnSql):
         has_digit = sql.contains(text, _DIGITS)
         is_word = any_of([*filter(None, [is_unread]), f"NOT ({has_digit})"])
         is_unusual = sql.contains(text, as_ranges(unusual_spaces() | other_digits()))
-        doubts = [f"{is_word} AND {is_unusual}"]
-        if not self.column.notation.time:
+        notation = self.column.notation
+        # A cast reads a bare number correctly even if a tab or a line break pads it.
+        is_bare = not (notation.time or notation.unit)
+        doubts = [f"{is_word} AND {is_unusual}" if is_bare else is_unusual]
+        if not notation.time:
             has_mark = sql.contains(sql.text.format(self._digits), _PROGRAMMING_MARKS)
             doubts.append(f"{has_mark} AND {has_digit}")
         return list(map(self.if_stored_as_text, doubts))
