@@ -132,6 +132,7 @@ class AgreesWithPredict:
         sql = id3.export_sql(model, self.dialect)
         assert [self.answer_or_error(sql, cell) for cell in cells] == ["error"] * 4
 
+    @pytest.mark.filterwarnings("ignore::UserWarning")
     def test_a_dotted_capital_i_is_not_taken_for_an_ordinary_one(self):
         model = zigzag(["Izmir", "Ankara", "Bursa"] * 2)
         sql = id3.export_sql(model, self.dialect, segment=True)

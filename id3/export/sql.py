@@ -7,7 +7,7 @@ from id3.export.dialects import Dialect, find_dialect
 from id3.export.sql_categories import BooleanSql, TextSql, holds_booleans
 from id3.export.sql_column import ColumnSql, all_of
 from id3.export.sql_numbers import NumberSql
-from id3.model import Fitted, Model, find_class, model_of
+from id3.model import Fitted, Model, find_class, model_of, without_unused_values
 from id3.schema import Column, Kind
 from id3.support import progress
 from id3.support.errors import Cure, InputError, advice, quote
@@ -72,7 +72,8 @@ def export_sql(
         label = find_class(proba, model.schema.classes, Cure("proba"))
         probabilities = model.probability_of(label).tolist()
         answers = [sql.literal(_shortened(each) if plain else each) for each in probabilities]
-    case = _case(model, answers, sql, plain, unquoted)
+    # The guards list a column's values, and must not reveal those that no test needs.
+    case = _case(without_unused_values(model), answers, sql, plain, unquoted)
     return case if plain or proba is None else sql.double.format(case)
 
 

@@ -251,3 +251,11 @@ def test_unquoted_names_that_differ_only_in_case_are_refused():
     model = id3.ID3Classifier().fit({"Ab": [*"aaaa"], "aB": [*"abab"]}, [*"pqpq"])
     with pytest.raises(ValueError, match="ignores case"):
         id3.export_sql(model, "postgres", unquoted=True)
+
+
+def test_sql_does_not_reveal_a_value_that_no_test_needs():
+    X = {"v": ["common"] * 100 + ["private"] * 40 + [f"rare {i}" for i in range(60)]}
+    y = ["yes"] * 100 + ["no"] * 100
+    model = id3.ID3Classifier(max_leaf_nodes=2, categorical_features=["v"]).fit(X, y)
+    assert "private" in model.fitted_model().schema.columns[0].values
+    assert "private" not in id3.export_sql(model)
