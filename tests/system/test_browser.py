@@ -388,8 +388,8 @@ def test_a_number_of_leaves_means_accurate_and_new_rows_follow_the_tree(calculat
 
 def test_markup_stays_text(calculator, write):
     page = calculator
-    name, value, label = "<img src=x onerror=alert(1)>", "</script></dialog><i>v", "<i>&amp;{{7*7}}"
-    table = f"{name}\t<i>y\n{value}\t{label}\nplain\tother\n"
+    name, value, label = "<img src=x onerror=alert(1)>", "</script></dialog><u>v", "<u>&amp;{{7*7}}"
+    table = f"{name}\t<u>y\n{value}\t{label}\nplain\tother\n"
     page.paste("#table", table)
     page.one("[aria-controls=new-rows]").click()
     page.paste("#rows", table)
@@ -402,7 +402,7 @@ def test_markup_stays_text(calculator, write):
         page.choose("#questions select", value)
         assert page.text("#answer b") == label
         assert value in page.text("#picture")
-        assert not page.all("img, i")
+        assert not page.all("img, u")
 
 
 def test_rows_that_are_pasted_after_the_example_join_it(calculator):
@@ -672,8 +672,8 @@ def test_choosing_a_point_of_the_curve_sets_the_leaves(calculator):
     page.run("arguments[0].focus()", page.one("[data-leaves='3'][tabindex]"))
     page.press(Keys.ENTER)
     page.settle()
-    assert page.one("[name=max_leaf_nodes]").get_property("value") == "3"
     assert page.driver.switch_to.active_element.get_attribute("aria-label") == "3 leaves"
+    assert page.one("[name=max_leaf_nodes]").get_property("value") == "3"
 
 
 def test_a_phone_needs_no_sideways_scrolling(calculator):

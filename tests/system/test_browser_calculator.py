@@ -86,6 +86,17 @@ def test_clear_and_example_can_be_undone(calculator):
     assert (entropy_shown(page), value_of(page, "root")) == ("0.954", "Eyes")
 
 
+def test_deleting_the_whole_text_clears_the_results_and_can_be_undone(calculator):
+    page = calculator
+    follow_link(page, table=SUNBURN, root="Eyes")
+    page.one("#table").click()
+    page.shortcut("a")
+    page.press(Keys.BACKSPACE)
+    assert (entropy_shown(page), value_of(page, "root")) == ("", "")
+    page.one("#input [data-bring-back]").click()
+    assert (entropy_shown(page), value_of(page, "root")) == ("0.954", "Eyes")
+
+
 def test_a_replaced_file_can_be_brought_back(calculator):
     page = calculator
     page.one("[name=table-file]").send_keys(str(DATASETS / "contact-lenses.csv"))
@@ -126,6 +137,22 @@ def test_a_leaf_at_the_depth_limit_can_be_split_and_a_pure_leaf_says_why_not(cal
     page.one("[aria-label='Test Humidity']").click()
     changed(page)
     assert "Humidity = High" in page.text("#branches")
+
+
+def test_a_leaf_at_the_size_limit_offers_attributes_and_then_a_higher_limit(calculator):
+    page = calculator
+    follow_link(page, table=CHURN.read_text(), max_leaf_nodes="2")
+    change(page, "→", None)
+    page.one("[aria-label='Test monthly_fee']").click()
+    page.until(lambda: page.all(".choices .error"))
+    page.one(".choices .error button").click()
+    assert value_of(page, "max_leaf_nodes") == "3"
+
+
+def test_a_leaf_of_identical_rows_says_why_it_cannot_be_split(calculator):
+    follow_link(calculator, table="a,y\nx,p\nx,q\nz,q\nz,q\n")
+    change(calculator, "a = x", None)
+    assert "they all have the same values" in calculator.text(".choices")
 
 
 def test_undo_goes_back_one_step_after_a_reload_and_restores_the_root(calculator):

@@ -207,7 +207,7 @@ def test_a_real_table_compares_the_cross_validated_accuracy_of_both_trees(ask):
     def words(**form):
         return words_of(ask(table=CHURN.read_text(), **form).json["html"]["results"])
 
-    changed = words(outline="plan ->")
+    changed = words(outline="plan")
     yours = re.search(r"tree was right (\S+%) of", changed)[1]
     untouched = re.search(r"tree was right (\S+%) of", words())[1]
     assert yours != untouched

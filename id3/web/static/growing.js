@@ -112,9 +112,10 @@ function addChoices(section, node, { columns, gains }, isAlone) {
   const choices = byId("choices-template").content.firstElementChild.cloneNode(true);
   choices.open = isAlone;
   const stop = results.stops[node.id];
-  if (stop) show(choices.querySelector(".quiet"), stop.explanation);
   const hasNoGains = stop ? stop.canBeSplit : !gains[node.id];
   const offered = hasNoGains ? choicesWithoutGains(node, columns) : gains[node.id];
+  if (stop) show(choices.querySelector(".quiet"), stop.explanation);
+  else if (!offered.length) show(choices.querySelector(".quiet"), "No attribute can split these rows, because they all have the same values.");
   const rows = offered.map(([index, gain, threshold]) => choiceOf(node, { index, ...columns[index] }, gain, threshold, section));
   show(choices.querySelector("ul"), ...rows);
   choices.querySelector("[data-by-hand]").checked = growsByHand(node);

@@ -23,7 +23,7 @@ function resetOptionsUnknownToSearch() {
   for (const field of conflicting) field.value = "";
   if (holdsOwnTable(boxNamed("validation"))) {
     names.push("Validation table");
-    setAside(boxNamed("validation"));
+    replaceText(boxNamed("validation"), "");
   }
   if (names.length) notify(`The trees on the curve do not use these options, so they were reset: ${names.join(", ")}.`);
 }

@@ -31,9 +31,11 @@ function snapshotOf(box) {
   };
 }
 
-function empty(box) {
+// Clears all that belongs to a box's table, except the text in the box itself.
+function forget(box) {
   for (const each of withDependants(box)) {
-    for (const field of [textOf(each), ...settingsOf(each)]) field.value = "";
+    if (each !== box) textOf(each).value = "";
+    for (const field of settingsOf(each)) field.value = "";
     putFile(each, undefined);
   }
   if (isMain(box)) document.dispatchEvent(new Event("tableforgotten"));
@@ -44,10 +46,10 @@ function hasWorkToKeep(box) {
   return hasSettings || withDependants(box).some(holdsOwnTable);
 }
 
-// Empties a box for another table. The old table and its settings are kept for Undo.
+// Prepares a box for another table, and keeps the old table and its settings to be brought back.
 function setAside(box) {
   if (hasWorkToKeep(box)) earlierTables.get(box).push(snapshotOf(box));
-  empty(box);
+  forget(box);
   box.querySelector("[data-bring-back]").hidden = !earlierTables.get(box).length;
 }
 
@@ -63,7 +65,7 @@ function bringBack(box) {
   const earlier = earlierTables.get(box);
   const { values, files, changes } = earlier.pop();
   if (hasWorkToKeep(box)) earlier.unshift(snapshotOf(box));
-  empty(box);
+  forget(box);
   for (const [field, value] of values) set(field, value);
   for (const [each, file] of files) putFile(each, file);
   if (changes) treeChanges = changes;
@@ -79,6 +81,7 @@ async function chooseFile(box, file) {
   const earlierName = box.dataset.file;
   const isAnotherTable = textOf(box).value || (earlierName && earlierName !== file.name);
   if (isAnotherTable) setAside(box);
+  textOf(box).value = "";
   putFile(box, file);
   box.isJustReplaced = false;
   edited(textOf(box), TYPING); // the old results are out of date at once
