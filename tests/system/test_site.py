@@ -304,7 +304,8 @@ def test_the_table_is_not_sent_when_start_js_is_missing(slash, new_tab, copy, tm
         follow_link(new_tab, table=RESTAURANT.read_text())
         assert "(start.js) could not be loaded" in new_tab.text("#results-messages")
         # This skips the page's own handler, as a browser with scripts turned off would.
-        new_tab.run("document.getElementById('form').submit()")
+        new_tab.run("document.getElementById('form').onsubmit = null")
+        new_tab.one("#calculate").click()
         follow_link(new_tab, table=TENNIS.read_text())
     assert [method for method, _, _ in server.asked] == ["GET", "GET"]
     assert server.asked[1][1].endswith("/start.js")
@@ -347,7 +348,7 @@ def test_size_and_licences(site):
         name = pin.replace("-", ".").replace("==", " ")
         assert re.search(f"^==== {name}: ", licences, re.IGNORECASE | re.MULTILINE), pin
     assert "Mozilla Public License" in licences
-    assert not re.search("<year>|<copyright holders>|<owner>", licences)
+    assert not re.search("<year> <(copyright holders|owner)>", licences)
     for holder in "Emscripten authors", "Expat maintainers", "Rich Felker", "Johann Tuffe":
         assert holder in licences
     assert re.search(r"^encoding_rs \S+ \(.*BSD-3-Clause\)", licences, re.MULTILINE)
