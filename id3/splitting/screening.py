@@ -69,7 +69,7 @@ def _gain_of_groups(counts: Array, value_rows: Array) -> Array:
         position = principal.positions_from_grid(counts)
     # Sorting keys whose low bits hold the value is faster than a stable argsort.
     keys = (sort_key(position) << _VALUE_BITS) + np.arange(len(counts))[:, None]
-    order = np.sort(keys, axis=0) & (2**_VALUE_BITS - 1)
+    order = (np.sort(keys, axis=0) & (2**_VALUE_BITS - 1)).astype(np.intp, copy=False)
     # This is take_along_axis, which is several times slower than one flat look-up.
     within_value = np.arange(n_classes * n_pairs).reshape(n_classes, n_pairs)
     return _gain_of_best_cut(gather(counts, order[:, None] * within_value.size + within_value))
