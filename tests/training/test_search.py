@@ -272,7 +272,7 @@ def test_small_classes_are_ranked_by_ratio_if_leaves_are_free(
     table = tmp_path / "classes.csv"
     table.write_text("\n".join(["halves,marks_c,class", *rows * times]))
     working = cli("steps", table, *size, "--depth", 0).out
-    assert f"tests of highest {measure}, less the charge" in working
+    assert f"tests with the highest {measure} after the charge" in working
     assert working.split("its leaves\n")[1].startswith(first)
 
 
