@@ -211,7 +211,8 @@ def _columns(view: View | None, messages: list[str]) -> str:
 def _columns_in_doubt(messages: list[str]) -> set[str]:
     """Return the columns for which a note or an error suggests another role."""
     cures = (cure for message in messages for cure in Message(message).cures)
-    return {show(cure.value) for cure in cures if cure.option in _ROLES and cure.value is not ...}
+    roles = (cure for cure in cures if cure.option in _ROLES)
+    return {show(cure.value) for cure in roles if isinstance(cure.value, str)}
 
 
 def _asked(group: type[Any]) -> Any:
