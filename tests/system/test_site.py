@@ -149,6 +149,14 @@ def without_pictures(html):
     return re.sub(r"<svg.*?</svg>|--width: \d+px", "", html, flags=re.DOTALL)
 
 
+def without_newer_characters(sql):
+    """Remove the characters above U+FFFF from the lists in SQL's regular expressions.
+
+    The lists come from Python's Unicode tables, and Pyodide may have newer tables.
+    """
+    return re.sub(r"-?\\U[0-9A-F]{8}", "", sql)
+
+
 def orders():
     """Generated: dates, amounts, blanks and many values, in more bytes than Arrow is kept for."""
     chance, lines = random.Random(0), ["shop;placed;amount;paid by;late"]
@@ -196,7 +204,11 @@ def test_text_downloads_are_the_commands(case, page, cli, write):
     cli("steps", table, *options, "-o", "working.txt")
     fields = fields | {"table": text, "rows": text, "dialect": "postgres"}
     for name in "tree.json", "rules.txt", "tree.py", "tree.sql", "predictions.csv", "working.txt":
-        assert ask(page, f"download/{name}", **fields).encode() == Path(name).read_bytes(), name
+        ours = ask(page, f"download/{name}", **fields)
+        theirs = Path(name).read_bytes().decode()
+        if name == "tree.sql":
+            ours, theirs = without_newer_characters(ours), without_newer_characters(theirs)
+        assert ours == theirs, name
 
 
 @pytest.mark.parametrize("case", CASES)
