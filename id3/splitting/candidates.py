@@ -17,7 +17,9 @@ from id3.support.threads import thread_map
 from id3.support.tuning import tuning
 from id3.tree import MISSING, ClassCounts
 
-_GRID_CELLS_PER_SORTED_CELL = 20  # in the same time
+# How many cells are scored in the time of one sorted cell. This decides whether threads pay.
+_GRID_CELLS_PER_SORTED_CELL = 20
+_SEARCHED_CELLS_PER_SORTED_CELL = 4
 
 
 class Candidates:
@@ -106,7 +108,9 @@ def score_attributes(nodes: Nodes, plan: Plan) -> Candidates:
     dense = not (plan.two_way or options.significance or options.missing == "common")
     dense |= screening.is_possible(plan) and work >= tuning.cells_worth_screening
     score_grid = screening.score_grid if plan.two_way else multiway.score_grid
-    if plan.most_bins or (dense and not np.count_nonzero(plan.attributes.is_numeric)):
+    if plan.most_bins:
+        work //= _SEARCHED_CELLS_PER_SORTED_CELL
+    elif dense and not np.count_nonzero(plan.attributes.is_numeric):
         work //= _GRID_CELLS_PER_SORTED_CELL
 
     def count_and_score(count: Callable[[], Cells | Grid]) -> Scores:
