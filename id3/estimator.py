@@ -17,6 +17,7 @@ from id3.explain import Explainer, Explanation
 from id3.model import Model
 from id3.model_file import from_json, to_json
 from id3.options import Blanks, Criterion, Options, SplitKind
+from id3.outline.distinctions import encode_table
 from id3.support import progress
 from id3.support.arrays import Array
 from id3.support.errors import InputError, cures_spelt, quote
@@ -127,7 +128,7 @@ class ID3Classifier(ClassifierMixin, BaseEstimator):
         frame = _checked_frame(X)
         labels = _checked_labels(y)
         table = training_table(frame, labels, sample_weight, *features)
-        dataset = replace(table, target=target_name(y)).encode(options)
+        dataset = encode_table(replace(table, target=target_name(y)), options)
         classes = _as_given(labels, table.labels, dataset.schema.classes)
         as_given: dict[str, Any] = (
             {"classes": tuple(classes.tolist())} if classes.dtype.kind == "f" else {}

@@ -73,10 +73,14 @@ class Schema:
     def names(self) -> list[str]:
         return [column.name for column in self.columns]
 
-    @property
+    @cached_property
     def used(self) -> list[int]:
         """The positions of the columns that may be tested."""
         return [index for index, column in enumerate(self.columns) if not column.left_out]
+
+    def column_of(self, attribute: int) -> Column:
+        """Return the column of an attribute. Attributes are numbered without the left-out columns."""
+        return self.columns[self.used[attribute]]
 
     @property
     def left_out(self) -> list[Column]:

@@ -1,6 +1,7 @@
 """Giving a typed column's values their codes, as finely as the learner needs."""
 
 import math
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from itertools import compress
@@ -15,7 +16,6 @@ from id3.columns.measurements import is_rating
 from id3.columns.raw import RawColumn, Verdict
 from id3.counting.counts import Scale
 from id3.options import Options, Roles
-from id3.outline.parsing import lines_about, written_thresholds
 from id3.schema import Column, Kind, Reason
 from id3.support import limits
 from id3.support.arrays import Array, run_starts
@@ -35,10 +35,23 @@ _KEPT_ALONE = (
 )
 
 
+class Distinctions(NamedTuple):
+    """What the user will test about one column, which its codes must therefore keep apart."""
+
+    values: frozenset[str] = frozenset()  # The values that are named, case-folded.
+    is_compared: bool = False  # Whether it is compared with a threshold.
+    # The numbers at which a bin must end. They are read only once the column's notation is known.
+    cut_points: Callable[[Notation], list[float]] = lambda notation: []
+
+
+DistinctionsOf = Callable[[str], Distinctions]  # Takes a column's name.
+
+
 class Coding(NamedTuple):
     """What decides how a column is coded, besides its own values."""
 
     options: Options
+    distinctions_of: DistinctionsOf
     weight: Array | None = None  # of each row that is coded
     rows: Array | None = None  # the rows to code, if not all. All say what the column is.
     is_alone: bool = False  # it is the only attribute
@@ -116,15 +129,15 @@ def encode_column(name: str, raw: RawColumn, roles: Roles, coding: Coding) -> Co
     else:
         coded = _categorical(name, raw, verdict.case, coding.options.missing == "common")
         if not coding.has_branch_for_each_value and not coded.column.ordered:
-            coded = _pooled(coded, coding.weight_of(raw), coding.options.outline)
+            coded = _pooled(coded, coding.weight_of(raw), coding.distinctions_of(name).values)
     return coded._replace(notes=(*notes, *coded.notes)) if notes else coded
 
 
 def _are_labels(name: str, raw: RawColumn, roles: Roles, coding: Coding) -> bool:
     """Whether a column's numbers are categories: codes, ratings, or a search's two values."""
     notation = raw.notation or _PLAIN
-    lines = lines_about(coding.options.outline, name)
-    if notation.time or any(line.compares for line in lines):
+    distinctions = coding.distinctions_of(name)
+    if notation.time or distinctions.is_compared:
         return False
     if raw.declared_categorical and not notation.unit:
         return True
@@ -135,7 +148,7 @@ def _are_labels(name: str, raw: RawColumn, roles: Roles, coding: Coding) -> bool
         return True
     if notation.unit:
         return False
-    is_named = any(value is not None for line in lines for value in line.values)
+    is_named = bool(distinctions.values)
     if (coding.has_branch_for_each_value or is_named) and _are_ratings(numbers, raw, coding):
         return True
     return identifiers.names_a_code(name) and not np.any(np.modf(numbers)[0] > 0)
@@ -195,12 +208,12 @@ def _natural_order(text: str) -> tuple[float, str]:
     return (float(text) if is_number(text) else math.inf, text)
 
 
-def _pooled(coded: Coded, weight: Array | None, outline: str | None) -> Coded:
+def _pooled(coded: Coded, weight: Array | None, named: frozenset[str]) -> Coded:
     """Many rare values share the code of the unseen, as a tree could only memorise them."""
     column = coded.column
     is_kept = np.bincount(coded.codes, weight, coded.width) >= _RARE_ROWS
     is_kept[-1] |= coded.blank >= 0
-    if named := {folded(v) for line in lines_about(outline, column.name) for v in line.values if v}:
+    if named:
         is_kept |= [folded(str(value)) in named for value in column.values]
     n_rare = int(np.count_nonzero(~is_kept))
     if n_rare <= _MANY_RARE_VALUES:
@@ -221,7 +234,8 @@ def _numeric(name: str, raw: RawColumn, coding: Coding, is_insisted: bool) -> Co
     if max_bins is not None and len(lowest) > max_bins:
         rows = np.bincount(rank.take(raw.codes), coding.weight_of(raw))[: len(lowest)]
         starts = run_starts(bin_of(rows.cumsum() - rows, rows.sum(), max_bins))
-        written = lowest.searchsorted(written_thresholds(column, coding.options.outline), "right")
+        cut_points = coding.distinctions_of(name).cut_points(column.notation)
+        written = lowest.searchsorted(cut_points, "right")
         starts = np.union1d(starts, written[written < len(lowest)])
         ends = np.append(starts, len(lowest))
         rank = ends.searchsorted(rank, side="right") - 1

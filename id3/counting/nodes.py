@@ -10,7 +10,7 @@ import numpy as np
 
 from id3.counting.branches import Children, Tests
 from id3.counting.counts import Attributes, Cells, Grid
-from id3.outline.binding import Written
+from id3.counting.fixed_node import FixedNode
 from id3.support.arrays import Array
 from id3.tree import ClassCounts
 
@@ -58,7 +58,7 @@ class Split(NamedTuple):
     tests: Tests
     children: Children
     twin: Array | None
-    written: Sequence[Written] = ()  # what an outline says of each child, if it made the tests
+    fixed: Sequence[FixedNode] = ()  # What is fixed about each child, if the splits were fixed.
 
 
 @dataclass(frozen=True, eq=False)

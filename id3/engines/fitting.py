@@ -15,10 +15,9 @@ from id3.engines.rows import CodedRows, EngineRows
 from id3.engines.survey import Tally, summaries, survey, total_weights
 from id3.model import Model, has_weight
 from id3.options import Options, Roles
-from id3.outline.parsing import written_thresholds
+from id3.outline.distinctions import distinctions_in
 from id3.predictor import read_column
 from id3.schema import Column, Kind, Reason, Schema
-from id3.splitting.plan import plan_for
 from id3.support import limits, progress
 from id3.support.arrays import Array, whole_if_possible
 from id3.support.errors import InputError, Message, advice, quote
@@ -26,7 +25,7 @@ from id3.support.tuning import tuning
 from id3.support.values import Value
 from id3.tables.dataset import NO_WEIGHT, lay_out
 from id3.tables.weights import Weights
-from id3.training.fitting import fit_nodes
+from id3.training.fitting import fit_nodes, plan_for
 from id3.tree import ClassCounts
 
 _BINS_IN_A_SEARCH = 1024  # of a column that has too many values to keep apart
@@ -89,7 +88,7 @@ def fit_in_engine(chunks: Parts, job: Job) -> tuple[Model, list[str]]:
     weight = whole_if_possible(of_classes.weight / divisor * is_weighed[labels])
     root = ClassCounts.tallied(np.zeros(len(labels), np.intp), labels, weight, len(classes))
     plan = plan_for(job.options, schema, attributes, root)
-    fit = fit_nodes(Nodes.of(rows, root), plan, job.validation(schema))
+    fit = fit_nodes(Nodes.of(rows, root), plan, schema, job.validation(schema))
     notes = [note for each in encoder.coded.values() for note in each.notes]
     if not job.typed:  # a file's reader has already settled what its weights are
         notes += weights.warnings()
@@ -147,7 +146,8 @@ class _Encoder:
         options = replace(self.job.options, max_bins=self.job.bins)
         columns = [self.coded[name].column for name in self._samples]
         chunks = chunks.map(partial(_with_numbers, columns))
-        cuts = {column.name: written_thresholds(column, options.outline) for column in columns}
+        distinctions_of = distinctions_in(options.outline)
+        cuts = {each.name: distinctions_of(each.name).cut_points(each.notation) for each in columns}
         for name, tally in summaries(chunks, self._samples, self.job.bins, cuts).items():
             sampled = self.coded[name]
             raw = replace(tally.raw, notation=sampled.column.notation)
@@ -171,7 +171,13 @@ class _Encoder:
         is_held = weight > 0
         rows = None if is_held.all() else is_held.nonzero()[0]
         is_alone = len(self.job.names) == len(self.job.roles.ignored) + 1
-        coding = Coding(options, weight[is_held] / self.divisor, rows, is_alone)
+        coding = Coding(
+            options,
+            distinctions_in(options.outline),
+            weight[is_held] / self.divisor,
+            rows,
+            is_alone,
+        )
         coded = encoding.encode_column(name, raw, roles, coding)
         if rows is None or coded.column.left_out:
             return coded

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from numbers import Integral
 
+from id3.counting.fixed_node import FixedNode
 from id3.options import Options
 from id3.outline.parsing import (
     OutlineLine,
@@ -21,48 +22,46 @@ from id3.support.spelling import Matcher, folded, parse_number
 from id3.tree import ABOVE, AT_MOST, MISSING
 
 
-@dataclass(eq=False, repr=False)
-class Written:
-    """What an outline says of one node. With no attribute and no arrow, it says nothing."""
+@dataclass(eq=False, repr=False, kw_only=True)
+class Written(FixedNode):
+    """A FixedNode that also knows its line of the outline, so that messages can quote it."""
 
-    line: OutlineLine  # that leads to the node
-    attribute: int | None = None  # that it tests
-    ends: bool = False  # it is a leaf or, if its column stands alone, its children are
-    # Unless the column stands alone, and the learner finds its cut:
-    branches: list["Written"] = field(default_factory=list)
-    branch_of: dict[int, int] = field(default_factory=dict)  # by code, or by side of the threshold
-    threshold: float = math.nan
-    strangers: list[tuple[OutlineLine, str]] = field(
-        default_factory=list
-    )  # values that the column lacks
-
-    def give_up(self) -> None:
-        """Leave the node to the learner."""
-        self.attribute = None
-        self.branches = []
+    line: OutlineLine  # The line that leads to the node.
+    # The values that the branches name but the column does not have, each with its line.
+    strangers: list[tuple[OutlineLine, str]] = field(default_factory=list)
 
     @property
-    def is_leaf(self) -> bool:
-        return self.ends and self.attribute is None
+    def children(self) -> list["Written"]:
+        """The branches, with their lines."""
+        return list(map(with_line, self.branches))
+
+
+# The branch for the values that no line names.
+UNNAMED = Written(line=OutlineLine(0, ""))
+
+
+def with_line(node: FixedNode) -> Written:
+    """Return the outline's node for one that the core gives back, which may be its own REMAINDER."""
+    return node if isinstance(node, Written) else UNNAMED
 
 
 def bind(options: Options, schema: Schema) -> Written:
     """What the options say of the root, and so of all that is written below it."""
     if options.root is None and not options.outline:
-        return Written(OutlineLine(0, ""))
+        return Written(line=OutlineLine(0, ""))
     binder = _Binder(schema)
     if options.root is not None:
         name = options.root
         if isinstance(name, Integral) and name in range(len(schema.names)):
             name = schema.names[name]
         line = OutlineLine(0, str(name), str(name))
-        return Written(line, binder.attribute_of(line))
+        return Written(binder.attribute_of(line), line=line)
     top = _without_heading(parse_outline(options.outline or ""), schema)
-    waiting = [root := Written(top)]
+    waiting = [root := Written(line=top)]
     while waiting:
         written = waiting.pop()
         binder.read_lines_under(written)
-        waiting += reversed(written.branches)
+        waiting += reversed(written.children)
     return root
 
 
@@ -106,7 +105,7 @@ class _Binder:
         if len(lines) == 1 and _introduces_its_branches(lines[0]):
             lines = lines[0].below
         lines = list(map(self._as_meant, lines))
-        written.ends = written.line.is_leaf
+        written.stops = written.line.is_leaf
         if not lines:
             return
         first = lines[0]
@@ -126,7 +125,7 @@ class _Binder:
                 f"{self._example(first)}."
             )
         else:
-            written.ends = first.is_leaf
+            written.stops = first.is_leaf
 
     def _as_meant(self, line: OutlineLine) -> OutlineLine:
         """A name such as age<30 may stand alone too."""
@@ -154,7 +153,7 @@ class _Binder:
             for answer in answers:
                 if (other := written.branch_of.setdefault(answer, branch)) != branch:
                     raise _overlap(line, lines[other])
-            written.branches.append(Written(line))
+            written.branches.append(Written(line=line))
 
 
 def _introduces_its_branches(line: OutlineLine) -> bool:

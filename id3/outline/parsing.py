@@ -1,15 +1,14 @@
 """An outline's text as nested lines, and the quoting that lets any printed tree be read back."""
 
-import math
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-from id3.schema import Column, Notation
+from id3.schema import Notation
 from id3.support.display import MISSING, visible
 from id3.support.errors import InputError, advice
-from id3.support.spelling import folded, parse_number
+from id3.support.spelling import parse_number
 
 MOST_LINES, MOST_CHARACTERS, MOST_DEPTH = 100_000, 20_000_000, 1_000
 
@@ -204,30 +203,6 @@ def read_threshold(line: OutlineLine, notation: Notation) -> float | None:
     return None if number is None else float(number)
 
 
-def written_thresholds(column: Column, outline: str | None) -> list[float]:
-    """The greatest number on the lower side of each of an outline's cuts, where a bin must end."""
-    thresholds = []
-    for line in lines_about(outline, column.name):
-        if line.compares and (number := read_threshold(line, column.notation)) is not None:
-            is_excluded = line.sign in ("<", ">=")
-            thresholds.append(math.nextafter(number, -math.inf) if is_excluded else number)
-    return thresholds
-
-
 def without_counts(text: str) -> str:
     """Counts are set off by two spaces, but a person may type one."""
     return re.sub(r"\s\(\d.*\)$", "", text)
-
-
-def lines_about(outline: str | None, column: str) -> list[OutlineLine]:
-    """The branches that test a column, whose codes must keep apart all that they part."""
-    return _lines_by_column(outline).get(folded(column), []) if outline else []
-
-
-@lru_cache(maxsize=1)
-def _lines_by_column(outline: str) -> dict[str, list[OutlineLine]]:
-    lines: dict[str, list[OutlineLine]] = {}
-    for line in parse_outline(outline).walk():
-        if line.sign:
-            lines.setdefault(folded(line.column), []).append(line)
-    return lines

@@ -11,7 +11,7 @@ from id3.counting.branches import Tests, branch_out
 from id3.counting.counts import Cells
 from id3.counting.nodes import Nodes
 from id3.gain import TIE
-from id3.schema import Column
+from id3.schema import Column, Schema
 from id3.splitting.candidates import join_commonest
 from id3.splitting.chooser import Obstacle, best, hold_contest
 from id3.splitting.cuts import best_cuts
@@ -66,7 +66,8 @@ class Candidate:
 class Rematch:
     """Evaluates the splits of a batch of nodes again, and gives the results one node at a time."""
 
-    def __init__(self, nodes: Nodes, plan: Plan) -> None:
+    def __init__(self, nodes: Nodes, plan: Plan, schema: Schema) -> None:
+        self._schema = schema
         self._nodes = nodes
         self._plan = plan
         self._counted = cache(self._count)
@@ -96,7 +97,7 @@ class Rematch:
             candidates.append(
                 Candidate(
                     attribute,
-                    self._plan.column_of(attribute),
+                    self._schema.column_of(attribute),
                     gain,
                     split_info,
                     bits,
@@ -151,7 +152,7 @@ class Rematch:
 
     def _value(self, attribute: int, code: int) -> Value:
         attributes = self._plan.attributes
-        column = self._plan.column_of(attribute)
+        column = self._schema.column_of(attribute)
         if attributes.is_numeric[attribute]:
             number = attributes.scale[attribute]()[0].item(code)
             return str(Threshold(number, 0, column.notation.time))
@@ -170,7 +171,7 @@ class Rematch:
 
     def _between(self, attribute: Array, below: Array, above: Array) -> list[Threshold]:
         value, digits = between(self._plan, attribute, below, above)
-        times = (self._plan.column_of(each).notation.time for each in attribute)
+        times = (self._schema.column_of(each).notation.time for each in attribute)
         return list(map(Threshold, value.tolist(), digits.tolist(), times))
 
     def _thresholds_tried(

@@ -18,6 +18,7 @@ from id3.columns.raw import Frame, LabelledRows
 from id3.counting.counts import Attributes
 from id3.model import weigh_classes
 from id3.options import Options
+from id3.outline.distinctions import encode_table
 from id3.predictor import read_cells
 from id3.reports.document import Block, Heading, Line, Printable, Table
 from id3.reports.evaluation import Evaluation, measure
@@ -289,7 +290,7 @@ def _enter_all(
         if options == usual and study.validation is None:
             asked, evaluations[name] = name, ours
         else:
-            enter(name, study.table.encode(usual), learner(usual))
+            enter(name, encode_table(study.table, usual), learner(usual))
     evaluations[asked] = ours
     sizes = (trial.leaves for trial in evaluations[_readable(asked)].trials)
     enter("scikit-learn", study.plain, _scikit_learns_tree)

@@ -18,9 +18,9 @@ from id3.support.arrays import Array, share
 from id3.support.display import abridged, show, show_by_column, show_count, show_share
 from id3.support.errors import InputError, plural, quote_some
 from id3.support.histograms import tally
+from id3.support.statistics import wilson_limit
 from id3.support.values import Value
 from id3.tables.weights import Weights
-from id3.training.pruning import wilson_limit
 from id3.training.validation import (
     Answers,
     Trial,

@@ -18,8 +18,8 @@ from id3.reports.expectation import Expectation
 from id3.support.arrays import share
 from id3.support.display import show, show_count, show_share, visible
 from id3.support.errors import plural
+from id3.support.statistics import wilson_limit
 from id3.support.values import Value
-from id3.training.pruning import wilson_limit
 from id3.training.validation import ALONE
 from id3.tree import LEAF
 

@@ -10,6 +10,7 @@ import numpy as np
 from id3.columns.raw import LabelledRows
 from id3.model import Model
 from id3.options import Options
+from id3.outline.distinctions import encode_table
 from id3.reading.examples import labelled_batches
 from id3.reading.source import ReadOptions, Source
 from id3.reports.evaluation import Evaluation, measure
@@ -52,7 +53,7 @@ class Study:
         table: TrainingTable, options: Options, validation: LabelledRows | None = None
     ) -> "Study":
         """Encode the table for these options, and collect the notes on how it was read."""
-        dataset = table.encode(options)
+        dataset = encode_table(table, options)
         notes = [*table.notes, *dataset.notes]
         if table.weight is not None and table.weight.max() > 1 and not dataset.is_counted:
             rows = dataset.class_counts().rows.item()
@@ -88,7 +89,7 @@ class Study:
     def plain(self) -> Dataset:
         """The table with no values binned or pooled, so that all options get the same folds."""
         if self.options.searches or self.options.max_bins:
-            return self.table.encode(Options())
+            return encode_table(self.table, Options())
         return self.dataset
 
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from id3.options import Options
+from id3.outline.distinctions import encode_table
 from id3.reading.table import end_of_name, find_name
 from id3.schema import Column, Kind
 from id3.support.arrays import Array
@@ -40,10 +41,10 @@ def select(table: TrainingTable, clauses: Sequence[str], options: Options) -> Se
     """The rows that pass the clauses, if there are any. Values of one column are alternatives."""
     if not clauses:
         return None
-    dataset = table.encode(Options())  # with no bins, so that each row has its own value
+    dataset = encode_table(table, Options())  # with no bins, so that each row has its own value
     as_fitted = dataset
     if options.max_bins and options.missing == "common":
-        as_fitted = table.encode(options)
+        as_fitted = encode_table(table, options)
     schema = dataset.schema
     passes = np.ones(len(dataset.label), bool)
     wanted: dict[int, list[Array]] = defaultdict(list)

@@ -16,7 +16,7 @@ from id3.model import Model
 from id3.options import Options
 from id3.reports.candidates import Branch, Candidate, Detail, Rematch
 from id3.reports.where import Selection
-from id3.schema import Column
+from id3.schema import Column, Schema
 from id3.splitting.plan import Plan
 from id3.support.arrays import Array
 from id3.support.display import show
@@ -142,11 +142,11 @@ def work_out_gains(
 ) -> Working:
     """Return the gain of every attribute at one node, even if the node is pure."""
     root, plan, part, path = _start(dataset, options.unaided, None, where)
-    stump = fit_nodes(root, replace(plan, max_depth=root.depth), None)
+    stump = fit_nodes(root, replace(plan, max_depth=root.depth), dataset.schema, None)
     work = _begin(stump.model, 0, path)
     if len(part.label) <= MOST_ROWS_LISTED:
         work.row_numbers = (part.table_rows + 1).tolist()
-    work.read(_rematch(root, stump.plan), 0, MOST_CANDIDATES if detailed else 0)
+    work.read(_rematch(root, stump.plan, dataset.schema), 0, MOST_CANDIDATES if detailed else 0)
     if len(work.counts) == 1:
         work.stop = Stop.PURE
     elif not work.winner:
@@ -173,7 +173,7 @@ def work_out_tree(
     if where and (options.searches or options.outline or validation is not None):
         return _part_of_the_whole(dataset, options, validation, where, depth or 0)
     root, plan, part, path = _start(dataset, options, validation, where)
-    fitted = fitted or fit_nodes(root, plan, validation)
+    fitted = fitted or fit_nodes(root, plan, dataset.schema, validation)
     tree = fitted.model.tree
     if depth is None:
         depth = 0 if where else tree.depth_within(most_nodes)
@@ -274,8 +274,8 @@ def _nodes(dataset: Dataset, node: Array, counts: ClassCounts, depth: int) -> No
     return Nodes(counts, depth, np.arange(len(counts.present)), rows_at)
 
 
-def _rematch(nodes: Nodes, plan: Plan) -> Rematch:
-    return Rematch(nodes, replace(plan, keeps_working=True))
+def _rematch(nodes: Nodes, plan: Plan, schema: Schema) -> Rematch:
+    return Rematch(nodes, replace(plan, keeps_working=True), schema)
 
 
 def _begin(model: Model, node: int, path: list[str]) -> NodeWork:
@@ -291,7 +291,7 @@ def _read_level(works: list[NodeWork], nodes: Nodes, fitted: Fit, most_details: 
         at_limit = Stop.MAX_DEPTH if nodes.depth >= plan.max_depth else Stop.MIN_SAMPLES_SPLIT
         works[position].stop = Stop.PURE if len(works[position].counts) == 1 else at_limit
     if nodes := nodes.without(stopped):
-        rematch = _rematch(nodes, plan)
+        rematch = _rematch(nodes, plan, model.schema)
         for position, place in enumerate(nodes.place):
             work = works[place]
             if model.tree.children(work.node):

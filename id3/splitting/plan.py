@@ -8,16 +8,12 @@ from typing import ClassVar, NamedTuple, Self
 import numpy as np
 
 from id3.counting.counts import Attributes
+from id3.counting.description_length import FREE_VALUES
 from id3.counting.nodes import Nodes
 from id3.gain import IMPURITIES, TIE, Impurity, entropy
-from id3.model import weigh_classes
 from id3.options import Options
-from id3.schema import Column, Schema
 from id3.support.arrays import Array
 from id3.tree import ClassCounts
-
-# Grouping this many values is free, or XOR of small columns, which gains nothing, would be lost.
-FREE_VALUES = 4
 
 
 class Limit(NamedTuple):
@@ -35,8 +31,8 @@ class Plan:
     """How to grow a greedy tree. A search has a plan of its own, in search/objective.py."""
 
     options: Options
-    schema: Schema
     attributes: Attributes
+    is_time: Array  # Which attributes hold seconds, whose round thresholds are whole hours or days.
     impurity: Impurity
     class_weight: Array | None
     two_way: bool  # categories go into two groups, rather than a branch each
@@ -49,9 +45,6 @@ class Plan:
     keeps_working: bool = False  # the figures that only the worked steps want
 
     blanks_take_sides: ClassVar[bool] = False  # at a threshold, rather than have a branch
-
-    def column_of(self, attribute: int) -> Column:
-        return self.schema.columns[self.attributes.column[attribute]]
 
     def starting_at(self, depth: int, asked: int | None, is_last: bool) -> Self:
         """For a node that an outline leaves to the learner, perhaps naming its attribute."""
@@ -100,14 +93,19 @@ class Plan:
         return None
 
 
-def plan_for(options: Options, schema: Schema, attributes: Attributes, root: ClassCounts) -> Plan:
+def make_plan(
+    options: Options,
+    attributes: Attributes,
+    root: ClassCounts,
+    class_weight: Array | None,
+    is_time: Array,
+) -> Plan:
     """`root` has the table's class counts. If split="auto", it must be settled afterwards."""
     rows = weight = root.rows.item(0)
-    class_weight = None
-    if options.class_weight is not None:
+    if class_weight is not None:
         class_rows = root.at_root(attributes.n_classes)
-        class_weight = weigh_classes(options.class_weight, schema.classes, class_rows)
-        class_weight /= min(class_weight @ class_rows / rows, 1)  # as the rows' own weights are
+        # Small class weights are scaled up, as small row weights are.
+        class_weight = class_weight / min(class_weight @ class_rows / rows, 1)
         weight = class_weight @ class_rows
 
     def in_rows(size: float, no_limit: int) -> float:
@@ -122,8 +120,8 @@ def plan_for(options: Options, schema: Schema, attributes: Attributes, root: Cla
     max_depth = math.inf if options.max_depth is None else options.max_depth
     return Plan(
         options,
-        schema,
         attributes,
+        is_time,
         IMPURITIES[options.criterion],
         class_weight,
         options.split == "binary",

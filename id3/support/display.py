@@ -4,9 +4,9 @@ import re
 import zlib
 from collections.abc import Mapping
 from datetime import datetime, timedelta
+from typing import Any
 
 from id3.support.errors import Cure, InputError
-from id3.support.values import Value
 
 MISSING = "(missing)"
 DIGITS = range(16)
@@ -22,7 +22,7 @@ def visible(text: str, keep: str = "") -> str:
     return _UNPRINTABLE.sub(lambda m: m[0] if m[0] in keep else ascii(m[0])[1:-1], text)
 
 
-def show(value: Value) -> str:
+def show(value: object) -> str:
     return MISSING if value is None else visible(str(value))
 
 
@@ -57,7 +57,7 @@ def show_by_column(rows: Mapping[str, int]) -> str:
     return f"By column: {columns}."
 
 
-def show_counts(counts: Mapping[Value, float], most: int = 8, between: str = ", ") -> str:
+def show_counts(counts: Mapping[Any, float], most: int = 8, between: str = ", ") -> str:
     """As "9 Yes, 5 No", or "549 of class 0". Past `most` classes, the smallest are summed."""
     largest = set(sorted(counts, key=counts.__getitem__, reverse=True)[:most])
     of = "" if all(map(_is_word, counts)) else "of class "
@@ -71,7 +71,7 @@ def show_counts(counts: Mapping[Value, float], most: int = 8, between: str = ", 
     return between.join(parts)
 
 
-def _is_word(label: Value) -> bool:
+def _is_word(label: object) -> bool:
     """Whether a class can follow a number. 0 and <=50K would read as part of a sum."""
     return str(label)[:1].isalpha()
 

@@ -7,7 +7,14 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from id3.columns.conventions import Hints
-from id3.columns.encoding import Coded, Coding, encode_classes, encode_column, left_out
+from id3.columns.encoding import (
+    Coded,
+    Coding,
+    DistinctionsOf,
+    encode_classes,
+    encode_column,
+    left_out,
+)
 from id3.columns.kinds import type_classes
 from id3.columns.raw import Frame, RawColumn
 from id3.counting.counts import Attributes
@@ -105,13 +112,13 @@ class TrainingTable:
     groups: Array | None = None  # an integer for each row; rows that share one belong together
     is_merged: bool = False  # the user said that each row stands for several identical rows
 
-    def encode(self, options: Options) -> Dataset:
+    def encode(self, options: Options, distinctions_of: DistinctionsOf) -> Dataset:
         """The table as codes, as finely as `options` asks. Weightless rows go."""
         check_names(self.frame.names_or_positions())
         # An identifier stays one however heavy its row is, unless the row stands for several.
         repeats = repeats_of(self.weight) if self.is_merged else None
         classes, label = encode_classes(self.target, replace(self.labels, repeats=repeats))
-        coding, of_a_row = self._coding(options)
+        coding, of_a_row = self._coding(options, distinctions_of)
         rows = slice(None) if coding.rows is None else coding.rows
         coded = self._encode_attributes(coding, repeats)
         schema, attributes = lay_out(coded, self.target, classes, self.roles)
@@ -127,10 +134,12 @@ class TrainingTable:
         dataset = Dataset(schema, attributes, codes, label, None, notes, coding.rows, groups)
         return dataset if coding.weight is None else dataset.weighted(coding.weight)
 
-    def _coding(self, options: Options) -> tuple[Coding, float]:
+    def _coding(self, options: Options, distinctions_of: DistinctionsOf) -> tuple[Coding, float]:
         """Which rows to code and with what weights; and what one row's evidence then weighs."""
         names = self.frame.names_or_positions()
-        coding = Coding(options, is_alone=len(names) == len(self.roles.ignored) + 1)
+        coding = Coding(
+            options, distinctions_of, is_alone=len(names) == len(self.roles.ignored) + 1
+        )
         if self.weight is None:
             return coding, 1.0
         if not self.weight.any():

@@ -8,23 +8,36 @@ from typing import NamedTuple
 import numpy as np
 
 from id3.columns.raw import LabelledRows
+from id3.counting.counts import Attributes
+from id3.counting.fixed_node import FixedNode
 from id3.counting.memory import MemoryRows
 from id3.counting.nodes import Nodes
 from id3.gain import TIE
-from id3.model import Model
+from id3.model import Model, weigh_classes
 from id3.options import Options
-from id3.outline.binding import Written, bind
-from id3.splitting.plan import Plan, plan_for
+from id3.outline.binding import Written, bind, with_line
+from id3.outline.review import review
+from id3.predictor import predict
+from id3.schema import Schema
+from id3.splitting.plan import Plan, make_plan
 from id3.support import progress
 from id3.support.errors import Cure, InputError, advice, quote
 from id3.tables.dataset import Dataset
-from id3.training.following import give_up_idle_tests, review
+from id3.training.fixed_splits import release_useless_splits
 from id3.training.growth import Growth, grow
-from id3.training.pruning import Verdicts, judge_on_rows, judge_pessimistically, prune
+from id3.training.pruning import HeldOutRows, Verdicts, judge_on_rows, judge_pessimistically, prune
 from id3.training.search.knapsack import Decision, Knapsack
 from id3.training.search.objective import LookAhead
-from id3.training.validation import Classifier, Learner, as_classifier, cross_validate, deal
-from id3.tree import Tree
+from id3.training.validation import (
+    Classifier,
+    Learner,
+    as_classifier,
+    class_codes,
+    cross_validate,
+    deal,
+    refuse_strangers,
+)
+from id3.tree import ClassCounts, Tree
 
 
 class _RootUntestable(InputError):
@@ -37,17 +50,22 @@ class Fit(NamedTuple):
     model: Model
     plan: Plan
     grown: Tree  # before pruning
-    written: dict[int, Written]  # what the outline says of the model's nodes
+    fixed: dict[int, FixedNode]  # what the outline fixes about the model's nodes
     notes: list[str]  # on the parts of the outline that these rows cannot follow
     verdicts: Verdicts | None = None
     decisions: list[Decision] | None = None
 
+    @property
+    def written(self) -> dict[int, Written]:
+        """The outline's node, with its line, for each of the model's nodes that has one."""
+        return {node: with_line(each) for node, each in self.fixed.items()}
+
     def is_written(self, node: int) -> bool:
         """Whether the outline, and not the learner, chose this node's test or made it a leaf."""
         tree = self.model.tree
-        if (written := self.written.get(node)) is None:
-            above = self.written.get(tree.parent.item(node))
-            return above is not None and above.ends
+        if (written := self.fixed.get(node)) is None:
+            above = self.fixed.get(tree.parent.item(node))
+            return above is not None and above.stops
         return written.is_leaf or (written.attribute is not None and bool(tree.children(node)))
 
 
@@ -58,7 +76,7 @@ def train(dataset: Dataset, options: Options, validation: LabelledRows | None = 
 
 def fit(dataset: Dataset, options: Options, validation: LabelledRows | None = None) -> Fit:
     root, plan = prepare(dataset, options, validation)
-    return fit_nodes(root, plan, validation)
+    return fit_nodes(root, plan, dataset.schema, validation)
 
 
 def prepare(
@@ -75,43 +93,68 @@ def prepare(
     return Nodes.of(rows, counts), plan
 
 
-def fit_nodes(root: Nodes, plan: Plan, validation: LabelledRows | None) -> Fit:
+def plan_for(options: Options, schema: Schema, attributes: Attributes, root: ClassCounts) -> Plan:
+    """Return the plan for growing a tree on a table whose class counts are `root`."""
+    class_weight = None
+    if options.class_weight is not None:
+        class_rows = root.at_root(attributes.n_classes)
+        class_weight = weigh_classes(options.class_weight, schema.classes, class_rows)
+    is_time = np.array([bool(schema.columns[index].notation.time) for index in schema.used], bool)
+    return make_plan(options, attributes, root, class_weight, is_time)
+
+
+def fit_nodes(root: Nodes, plan: Plan, schema: Schema, validation: LabelledRows | None) -> Fit:
     """The same, for rows that may be held anywhere."""
     options = plan.options
     options.refuse_with_search(validation=validation is not None)
     if options.prune and validation is not None:
         raise InputError(advice("{prune} and {validation} both prune. Choose one."))
     learn = _search if options.searches else partial(_grow_and_prune, validation=validation)
-    outline = bind(options, plan.schema)
-    fitted = learn(root, plan, outline)
-    if give_up_idle_tests(fitted.model.tree, fitted.written):
-        return learn(root, plan, outline)._replace(notes=fitted.notes)
+    outline = bind(options, schema)
+    fitted = learn(root, plan, schema, outline)
+    if release_useless_splits(fitted.model.tree, fitted.fixed):
+        return learn(root, plan, schema, outline)._replace(notes=fitted.notes)
     return fitted
 
 
 def _grow_and_prune(
-    root: Nodes, plan: Plan, outline: Written, validation: LabelledRows | None
+    root: Nodes, plan: Plan, schema: Schema, outline: Written, validation: LabelledRows | None
 ) -> Fit:
-    grown = _as_fit(grow(root, plan, outline), plan)
-    tests_written = [node for node, each in grown.written.items() if each.attribute is not None]
+    grown = _as_fit(grow(root, plan, outline), plan, schema)
+    tests_written = [node for node, each in grown.fixed.items() if each.attribute is not None]
     if validation is not None:
-        verdicts = judge_on_rows(grown.model, validation, tests_written)
+        verdicts = judge_on_rows(
+            grown.grown, grown.model.label, _held_out(grown.model, validation), tests_written
+        )
     elif plan.options.prune:
-        verdicts = judge_pessimistically(grown.model, plan.class_weight, tests_written)
+        verdicts = judge_pessimistically(
+            grown.grown, plan.class_weight, plan.options.confidence, tests_written
+        )
     else:
         return grown
     number = verdicts.kept.cumsum() - 1
     return grown._replace(
         model=replace(grown.model, tree=prune(grown.grown, verdicts)),
-        written={number.item(node): each for node, each in grown.written.items()},
+        fixed={number.item(node): each for node, each in grown.fixed.items()},
         verdicts=verdicts,
     )
 
 
-def _search(root: Nodes, plan: Plan, outline: Written) -> Fit:
+def _held_out(model: Model, rows: LabelledRows) -> HeldOutRows:
+    """Send validation rows down the tree, and return them in the form that pruning takes."""
+    label, classes = class_codes(rows.labels, model.schema.classes)
+    refuse_strangers(label, classes, model.schema.classes)
+    node = predict(model, rows.frame).node
+    cost = np.ones(len(node)) if rows.weight is None else rows.weight
+    if model.class_weight is not None:
+        cost = cost * np.append(model.class_weight, np.ones(len(classes)))[label]
+    return HeldOutRows(node, label, cost)
+
+
+def _search(root: Nodes, plan: Plan, schema: Schema, outline: Written) -> Fit:
     growth, plan = _look_ahead(root, plan, outline)
     choice = Knapsack(growth, plan.costs(growth)).best(plan.options.max_leaf_nodes)
-    fitted = _as_fit(growth.part(choice.nodes, choice.tests), plan)
+    fitted = _as_fit(growth.part(choice.nodes, choice.tests), plan, schema)
     return fitted._replace(decisions=choice.decisions)
 
 
@@ -122,11 +165,11 @@ def models_by_size(dataset: Dataset, options: Options, sizes: Sequence[int]) -> 
     """
     options = replace(options, accurate=True, max_leaf_nodes=max(*sizes, 2))
     root, plan = prepare(dataset, options)
-    return _search_each_size(root, plan, bind(options, dataset.schema), sizes)
+    return _search_each_size(root, plan, dataset.schema, bind(options, dataset.schema), sizes)
 
 
 def _search_each_size(
-    root: Nodes, greedy: Plan, outline: Written, sizes: Sequence[int]
+    root: Nodes, greedy: Plan, schema: Schema, outline: Written, sizes: Sequence[int]
 ) -> list[Model]:
     growth, plan = _look_ahead(root, greedy, outline)
     knapsack_to = cache(partial(Knapsack, growth, plan.costs(growth)))
@@ -136,17 +179,17 @@ def _search_each_size(
     @cache
     def model_and_written(
         nodes: tuple[int, ...], tests: tuple[int, ...]
-    ) -> tuple[Model, Mapping[int, Written]]:
+    ) -> tuple[Model, Mapping[int, FixedNode]]:
         part = growth.part(nodes, tests)
-        return _model_of(part, plan), part.written
+        return _model_of(part, plan, schema), part.fixed
 
     models = {}
     for size in sorted(sizes, reverse=True):  # as a knapsack that is filled serves smaller sizes
         cap = max(size, least)
         choice = knapsack_to(min(cap - 1, depth)).best(cap)
         model, written = model_and_written(choice.nodes, choice.tests)
-        if give_up_idle_tests(model.tree, written):
-            return _search_each_size(root, greedy, outline, sizes)
+        if release_useless_splits(model.tree, written):
+            return _search_each_size(root, greedy, schema, outline, sizes)
         models[size] = model
     return [models[size] for size in sizes]
 
@@ -159,21 +202,22 @@ def _look_ahead(root: Nodes, greedy: Plan, outline: Written) -> tuple[Growth, Lo
     return grow(root, plan, outline), plan
 
 
-def _as_fit(growth: Growth, plan: Plan) -> Fit:
-    model = _model_of(growth, plan)
-    asked = growth.written[0].attribute
+def _as_fit(growth: Growth, plan: Plan, schema: Schema) -> Fit:
+    model = _model_of(growth, plan, schema)
+    asked = growth.fixed[0].attribute
     if asked is not None and model.tree.node_count == 1:
         raise _RootUntestable(
             Cure("outline" if plan.options.outline else "root"),
-            f": {quote(plan.column_of(asked).name)} cannot be tested first. The rows are of one "
+            f": {quote(schema.column_of(asked).name)} cannot be tested first. The rows are of one "
             "class, or it does not divide them within the limits that you set.",
         )
-    return Fit(model, plan, model.tree, growth.written, review(model, growth.written))
+    fitted = Fit(model, plan, model.tree, growth.fixed, [])
+    return fitted._replace(notes=review(model, fitted.written))
 
 
-def _model_of(growth: Growth, plan: Plan) -> Model:
+def _model_of(growth: Growth, plan: Plan, schema: Schema) -> Model:
     split = "binary" if plan.two_way else "multiway"
-    return Model(plan.schema, growth.tree(plan), plan.options, split)
+    return Model(schema, growth.tree(plan), plan.options, split)
 
 
 def learner(options: Options, validation: LabelledRows | None = None) -> Learner:

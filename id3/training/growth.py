@@ -8,14 +8,14 @@ from functools import cached_property
 import numpy as np
 
 from id3.builder import Call
+from id3.counting.fixed_node import FixedNode
 from id3.counting.nodes import Nodes, Split
-from id3.outline.binding import Written
 from id3.splitting.plan import Plan
 from id3.splitting.thresholds import between
 from id3.support import progress
 from id3.support.arrays import Array, concatenate_each, ranges
 from id3.support.threads import CallQueue
-from id3.training.following import calls
+from id3.training.fixed_splits import calls_for
 from id3.tree import LEAF, ClassCounts, Tree
 
 _ALL_DIGITS = 17
@@ -38,7 +38,7 @@ class Growth:
     # For each way down:
     way_child: Array
     way_code: Array
-    written: dict[int, Written]  # what an outline says of the nodes that it reaches
+    fixed: dict[int, FixedNode]  # what an outline says of the nodes that it reaches
 
     @cached_property
     def first_child(self) -> Array:
@@ -46,14 +46,14 @@ class Growth:
         return self.made_by.searchsorted(np.arange(len(self.node) + 1))
 
     @cached_property
-    def is_written(self) -> Array:
+    def is_fixed(self) -> Array:
         """Which tests an outline spelt out."""
-        return np.isin(self.node, [node for node, each in self.written.items() if each.branches])
+        return np.isin(self.node, [node for node, each in self.fixed.items() if each.branches])
 
     @cached_property
     def tips(self) -> list[int]:
         """The nodes where the outline ends. With no outline, that is the root."""
-        return [node for node, each in self.written.items() if not each.branches]
+        return [node for node, each in self.fixed.items() if not each.branches]
 
     def part(self, nodes: Sequence[int], tests: Sequence[int]) -> "Growth":
         """These nodes alone, level by level, each with the test given or -1 for none."""
@@ -66,7 +66,7 @@ class Growth:
         first_way = way_test.searchsorted(test)
         n_ways = way_test.searchsorted(test, "right") - first_way
         way = ranges(first_way, n_ways)
-        written = enumerate(map(self.written.get, nodes))
+        fixed = enumerate(map(self.fixed.get, nodes))
         return Growth(
             self.counts.take(np.array(nodes)),
             made_by,
@@ -78,7 +78,7 @@ class Growth:
             self.threshold[:, test] if self.threshold.size else self.threshold,
             self.way_child[way] + shift.repeat(n_ways),
             self.way_code[way],
-            {node: each for node, each in written if each},
+            {node: each for node, each in fixed if each},
         )
 
     def tree(self, plan: Plan) -> Tree:
@@ -91,25 +91,25 @@ class Growth:
         digits = np.zeros(n_nodes, np.int8)
         is_numeric = attributes.is_numeric[self.attribute]
         if is_numeric.any():
-            test = (is_numeric & ~self.is_written).nonzero()[0]
+            test = (is_numeric & ~self.is_fixed).nonzero()[0]
             node = self.node[test]
             threshold[node], digits[node] = between(
                 plan, self.attribute[test], *self.threshold[:, test]
             )
-            for node in self.node[is_numeric & self.is_written].tolist():
-                threshold[node] = self.written[node].threshold
+            for node in self.node[is_numeric & self.is_fixed].tolist():
+                threshold[node] = self.fixed[node].threshold
                 digits[node] = _ALL_DIGITS
         parent = np.append(self.node, -1)[self.made_by]
         return Tree(parent, feature, threshold, digits, self.counts, self.way_child, self.way_code)
 
 
-def grow(root: Nodes, plan: Plan, outline: Written) -> Growth:
+def grow(root: Nodes, plan: Plan, top: FixedNode) -> Growth:
     """Start at the root, and then run every call that is yielded, first in, first out.
 
     Large calls run ahead on threads. Their results are read in order, so the tree is the same on
     any number of cores.
     """
-    first = list(calls(root, [outline], plan))
+    first = list(calls_for(root, [top], plan))
     # For each call: where its parents' children begin, and its depth.
     waiting = deque((0, 0) for _ in first)
     splits: list[tuple[Split, int, int]] = []
@@ -125,7 +125,7 @@ def grow(root: Nodes, plan: Plan, outline: Written) -> Growth:
                 waiting.extend([(n_nodes, depth + 1)] * len(yielded))
                 splits.append((split, first_node, depth))
                 n_nodes += len(split.children.test)
-    return _joined(root.counts, outline, splits)
+    return _joined(root.counts, top, splits)
 
 
 def _run(call: Call) -> tuple[list[Call], Split | None]:
@@ -138,13 +138,13 @@ def _run(call: Call) -> tuple[list[Call], Split | None]:
         return yielded, end.value
 
 
-def _joined(root: ClassCounts, outline: Written, splits: list[tuple[Split, int, int]]) -> Growth:
+def _joined(root: ClassCounts, top: FixedNode, splits: list[tuple[Split, int, int]]) -> Growth:
     """The splits end to end, with their nodes and tests numbered through."""
     none = np.zeros(0, np.intp)
     parts = [(np.array([-1]), none, none, none, none, none, none)]
     twins = [np.array([0])]
     thresholds = {}  # by the first of their tests
-    written = {0: outline}
+    fixed = {0: top}
     n_nodes, n_tests = 1, 0
     for split, first_node, depth in splits:
         tests, children = split.tests, split.children
@@ -163,7 +163,7 @@ def _joined(root: ClassCounts, outline: Written, splits: list[tuple[Split, int, 
             twins.append(split.twin + n_nodes)
         if tests.threshold is not None:
             thresholds[n_tests] = tests.threshold
-        written.update(enumerate(split.written, n_nodes))
+        fixed.update(enumerate(split.fixed, n_nodes))
         n_nodes += len(children.test)
         n_tests += len(tests.node)
     made_by, *of_tests, way_child, way_code = concatenate_each(list(zip(*parts)))
@@ -184,5 +184,5 @@ def _joined(root: ClassCounts, outline: Written, splits: list[tuple[Split, int, 
         threshold,
         way_child,
         way_code,
-        written,
+        fixed,
     )

@@ -4,13 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from id3.columns.raw import LabelledRows
 from id3.gain import TIE
-from id3.model import Model
-from id3.predictor import predict
 from id3.support.arrays import Array
 from id3.support.statistics import wilson_limit
-from id3.training.validation import class_codes, refuse_strangers
 from id3.tree import LEAF, Tree
 
 # A threshold is itself fitted to the rows, and can always be placed to spare one error.
@@ -41,38 +37,46 @@ def expected_errors(rows: Array, errors: Array, confidence: float) -> Array:
     return (1 - part) * faultless + part * upper_limit(np.maximum(errors, 1))
 
 
-def judge_pessimistically(model: Model, class_weight: Array | None, written: list[int]) -> Verdicts:
-    """C4.5's rule (Quinlan 1993), which holds out no rows."""
-    counts = model.tree.counts.weighted(class_weight)
-    as_leaf = expected_errors(counts.rows, counts.rows - counts.largest, model.options.confidence)
-    return _judge(model, as_leaf, _THRESHOLD_COST * np.isfinite(model.tree.threshold), written)
+class HeldOutRows(NamedTuple):
+    """Validation rows after they have been sent down a tree. Each array has an entry per row."""
+
+    node: Array  # The node at which the row ended.
+    label: Array  # Its true class.
+    cost: Array  # What it costs to classify it wrongly.
 
 
-def judge_on_rows(model: Model, rows: LabelledRows, written: list[int]) -> Verdicts:
-    """Reduced-error pruning (Quinlan 1987): the errors are counted on rows that were held out."""
-    tree = model.tree
-    truth, classes = class_codes(rows.labels, model.schema.classes)
-    refuse_strangers(truth, classes, model.schema.classes)
-    ends = predict(model, rows.frame).node
-    cost = np.ones(len(ends)) if rows.weight is None else rows.weight
-    if model.class_weight is not None:
-        cost = cost * np.append(model.class_weight, np.ones(len(classes)))[truth]
+def judge_pessimistically(
+    tree: Tree, class_weight: Array | None, confidence: float, fixed: list[int]
+) -> Verdicts:
+    """Decide what to prune by C4.5's pessimistic error estimate (Quinlan 1993).
+
+    It needs no held-out rows. The nodes listed in `fixed` keep their tests.
+    """
+    counts = tree.counts.weighted(class_weight)
+    as_leaf = expected_errors(counts.rows, counts.rows - counts.largest, confidence)
+    return _judge(tree, as_leaf, _THRESHOLD_COST * np.isfinite(tree.threshold), fixed)
+
+
+def judge_on_rows(tree: Tree, predicted: Array, rows: HeldOutRows, fixed: list[int]) -> Verdicts:
+    """Decide what to prune by counting errors on held-out rows (Quinlan 1987).
+
+    `predicted` holds the class of each node. The nodes listed in `fixed` keep their tests.
+    """
     errors = (
-        np.bincount(node, cost[row] * (model.label[node] != truth[row]), tree.node_count)
-        for row, node in tree.passes(ends)
+        np.bincount(node, rows.cost[row] * (predicted[node] != rows.label[row]), tree.node_count)
+        for row, node in tree.passes(rows.node)
     )
     of_rows_that_end = next(errors)
-    return _judge(model, sum(errors, of_rows_that_end), of_rows_that_end, written)
+    return _judge(tree, sum(errors, of_rows_that_end), of_rows_that_end, fixed)
 
 
-def _judge(model: Model, as_leaf: Array, of_the_test: Array, written: list[int]) -> Verdicts:
-    """From the bottom up. A test may have errors of its own, besides those of its children.
+def _judge(tree: Tree, as_leaf: Array, of_the_test: Array, fixed: list[int]) -> Verdicts:
+    """Compare each node's errors as a leaf with those of its subtree, from the bottom up.
 
-    The tests at the `written` nodes are an outline's, and stay.
+    `of_the_test` holds the errors that a test has by itself, besides those of its children.
     """
-    tree = model.tree
     may_go = tree.feature != LEAF
-    may_go[written] = False
+    may_go[fixed] = False
     as_subtree = np.where(tree.feature == LEAF, as_leaf, of_the_test)
     for level in tree.levels[:0:-1]:
         np.add.at(as_subtree, tree.parent[level], np.minimum(as_leaf[level], as_subtree[level]))

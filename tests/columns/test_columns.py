@@ -19,6 +19,7 @@ from id3.columns.encoding import Coding, encode_column
 from id3.columns.raw import RawColumn
 from id3.model import without_unused_values
 from id3.options import Options, Roles
+from id3.outline.distinctions import encode_table
 from id3.reading.examples import labelled_batches
 from id3.reading.source import ReadOptions, Source
 from id3.reading.training_table import ColumnChoices, read_training_table
@@ -395,7 +396,7 @@ def test_notes_say_whether_they_quote_a_cell(write):
     )
     source = Source.of_path(write(",id,skip,t,y\n" + rows))
     table = read_training_table(source, ColumnChoices(ignore=["skip"]), ReadOptions())
-    dataset = table.encode(Options())
+    dataset = encode_table(table, Options())
     notes = [*table.notes, *dataset.notes]
     assert [note for note in notes if not isinstance(note, SafeNote)] == [
         "Column 't': read 1 cell with no number, such as '-', as missing."
@@ -606,7 +607,7 @@ def test_exported_python_reads_pandas_short_durations():
 def test_a_group_column_is_no_attribute_and_no_class(write):
     source = Source.of_path(write("a,y,shop\nu,p,k\nv,q,k\nu,p,\nv,q,\nv,q,m\n"))
     table = read_training_table(source, ColumnChoices(group="Shop"), ReadOptions())
-    dataset = table.encode(Options())
+    dataset = encode_table(table, Options())
     assert (table.target, dataset.schema.columns[1].reason) == ("y", Reason.GROUP)
     assert dataset.groups[0] == dataset.groups[1]
     assert len(set(dataset.groups)) == 4

@@ -15,6 +15,7 @@ import id3
 from id3.export.text import outline_with
 from id3.options import Options
 from id3.outline import parsing
+from id3.outline.distinctions import encode_table
 from id3.tables.arguments import training_table
 from id3.training.fitting import fit
 from tests.helpers import AWKWARD, DATASETS, TENNIS, new_rows, random_table, seeds
@@ -323,7 +324,7 @@ def test_changing_one_node_keeps_the_rest_of_an_outline():
 
     def changed(outline, node, *lines):
         options = Options(outline=outline)
-        return outline_with(fit(table.encode(options), options), node, lines)
+        return outline_with(fit(encode_table(table, options), options), node, lines)
 
     assert changed("->", 0, "Outlook ->") == "Outlook ->\n"
     two = changed("Outlook ->", 2, "Wind")

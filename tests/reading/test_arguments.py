@@ -4,6 +4,7 @@ from sklearn.model_selection import GridSearchCV
 
 from id3 import ID3Classifier
 from id3.options import Options
+from id3.outline.distinctions import encode_table
 from id3.support.errors import InputError
 from id3.tables.arguments import training_table
 
@@ -20,7 +21,7 @@ def test_rows_share_a_group_if_they_share_a_label(labels):
 
 def test_groups_follow_their_rows():
     table = training_table(X, Y, weights=[1, 0, 2, 1, 1, 1], groups=list("abcdef"))
-    dataset = table.encode(Options()).take(np.array([4, 1]))
+    dataset = encode_table(table, Options()).take(np.array([4, 1]))
     assert dataset.groups.tolist() == table.groups[[5, 2]].tolist()
 
 

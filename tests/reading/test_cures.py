@@ -7,6 +7,7 @@ import pytest
 
 from id3.engines.files import fit_files
 from id3.options import Options
+from id3.outline.distinctions import encode_table
 from id3.reading.source import ReadOptions, Source
 from id3.reading.training_table import ColumnChoices, read_training_table
 from id3.support.errors import Cure, InputError, Message
@@ -61,7 +62,7 @@ for path in sorted((ROOT / "tests/readings").glob("*/case.json")):
 
 def in_memory(path, choices, reading):
     read = read_training_table(Source.of_path(path), choices, reading)
-    return [*read.notes, *read.encode(Options()).notes]
+    return [*read.notes, *encode_table(read, Options()).notes]
 
 
 def streamed(path, choices, reading):

@@ -5,6 +5,7 @@ import pytest
 
 import id3
 from id3.options import Options, Roles
+from id3.outline.distinctions import encode_table
 from id3.reports.where import select
 from id3.reports.working import work_out_gains, work_out_tree
 from id3.tables.arguments import training_table
@@ -74,7 +75,7 @@ def test_digits_change_only_the_display(cli):
 def test_the_records_add_up_and_match_the_tree(seed, options):
     X, y = random_table(seed)
     working = work_out_tree(
-        TrainingTable(to_frame(X), to_column(y), "y", Roles()).encode(options), options
+        encode_table(TrainingTable(to_frame(X), to_column(y), "y", Roles()), options), options
     )
     for work in working.nodes:
         if working.model.tree.children(work.node):
@@ -122,7 +123,7 @@ def test_where_sends_blanks_as_the_tree_does(seed):
     X = {name: chance.choices(["a", "b", "c", None], k=60) for name in "pqr"}
     y = chance.choices("xy", k=60)
     table = training_table(X, y)
-    dataset = table.encode(options := Options(missing="common"))
+    dataset = encode_table(table, options := Options(missing="common"))
     for node in work_out_tree(dataset, options).nodes[1:]:
         where = [re.sub(r" (?:= |in \{)(\w).*", r"=\1", clause) for clause in node.path]
         assert (

@@ -6,6 +6,7 @@ import pytest
 
 import id3
 from id3.options import Options
+from id3.outline.distinctions import encode_table
 from id3.tables.arguments import training_table
 from id3.training.dependence import find_duplicates
 from id3.training.validation import deal
@@ -122,14 +123,14 @@ def test_the_repeats_of_a_category_are_not_copies(has_district):
     X = pd.DataFrame({"stop": [f"s{each}" for each in stop]})
     if has_district:
         X["district"] = np.where(stop % 2, "north", "south")
-    dataset = training_table(X, stop < 9).encode(Options())
+    dataset = encode_table(training_table(X, stop < 9), Options())
     assert find_duplicates(dataset)[1] == 0
 
 
 def test_copies_of_one_numeric_column_are_found():
     rng = np.random.default_rng(0)
     X, y = pd.DataFrame({"x": rng.random(200)}), rng.choice(["no", "yes"], 200)
-    dataset = training_table(pd.concat([X, X]), [*y, *y]).encode(Options())
+    dataset = encode_table(training_table(pd.concat([X, X]), [*y, *y]), Options())
     assert find_duplicates(dataset)[1] == 200
 
 
@@ -143,7 +144,7 @@ def test_the_order_and_names_of_the_columns_do_not_change_the_folds(kind):
     groups = np.arange(300) // 3 if kind == "grouped" else None
 
     def held_out(frame):
-        return deal(training_table(frame, y, groups=groups).encode(Options())).held
+        return deal(encode_table(training_table(frame, y, groups=groups), Options())).held
 
     reversed_columns = X.iloc[:, ::-1]
     np.testing.assert_array_equal(held_out(X), held_out(reversed_columns))

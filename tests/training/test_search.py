@@ -12,6 +12,7 @@ import id3
 from id3.counting.counts import Bins
 from id3.model_file import to_json
 from id3.options import Options
+from id3.outline.distinctions import encode_table
 from id3.tables.arguments import training_table
 from id3.training.fitting import models_by_size, train
 from id3.training.search.objective import simplest
@@ -339,7 +340,7 @@ def test_no_number_with_fewer_digits_parts_the_rows():
 
 @pytest.mark.parametrize("seed", range(4))
 def test_one_search_gives_the_tree_of_every_size(seed):
-    dataset = training_table(*random_table(seed, rows=200)).encode(Options(accurate=True))
+    dataset = encode_table(training_table(*random_table(seed, rows=200)), Options(accurate=True))
     sizes = [2, 3, 5, 9]
     for size, model in zip(sizes, models_by_size(dataset, Options(), sizes)):
         alone = train(dataset, Options(max_leaf_nodes=size))

@@ -6,6 +6,7 @@ import pytest
 
 import id3
 from id3.options import Options
+from id3.outline.distinctions import encode_table
 from id3.tables.arguments import training_table
 from id3.training.validation import deal, deal_by_date
 from tests.generators import noise, runs_of_days
@@ -13,7 +14,7 @@ from tests.helpers import DATASETS, random_table
 
 
 def encoded(X, y, weight=None, groups=None):
-    return training_table(X, y, weight, groups=groups).encode(Options())
+    return encode_table(training_table(X, y, weight, groups=groups), Options())
 
 
 @pytest.mark.parametrize("seed", range(12))

@@ -57,11 +57,11 @@ class Knapsack:
         n_tests = int(growth.depth.searchsorted(depth))
         bounds = [*run_starts(growth.depth[:n_tests]).tolist(), n_tests]
         self._levels = [slice(first, stop) for first, stop in pairwise(bounds)][::-1]
-        self._is_allowed = (growth.depth < depth) & ~growth.is_written
+        self._is_allowed = (growth.depth < depth) & ~growth.is_fixed
 
         # A column that stands alone in an outline must be tested, so its node cannot be a leaf.
         tested = set(growth.node[self._is_allowed].tolist()).intersection(growth.tips)
-        asked = [node for node in tested if growth.written[node].attribute is not None]
+        asked = [node for node in tested if growth.fixed[node].attribute is not None]
         sending = costs.sending.copy()
         sending[asked] = np.inf
         self.least_leaves = len(growth.tips) + len(asked)
@@ -166,7 +166,7 @@ class Knapsack:
         growth, node = self._growth, self._twin.item(node)
         tests = range(*growth.node.searchsorted([node, node + 1]))
         decision = Decision(self._as_leaf.item(node), [], budget)
-        if tests and growth.is_written[tests[0]]:
+        if tests and growth.is_fixed[tests[0]]:
             return decision, tests[0], ()
         best, least = -1, decision.as_leaf
         best_shares: Sequence[int] = ()

@@ -104,7 +104,7 @@ class LookAhead(Plan):
         return None if self.keeps_working or self.options.missing == "common" else MOST_BINS
 
     def threshold(self, attribute: Array, below: Array, middle: Array, above: Array) -> Array:
-        are_times = (bool(self.column_of(each).notation.time) for each in attribute)
+        are_times = self.is_time[attribute].tolist()
         found = map(simplest, below.tolist(), middle.tolist(), above.tolist(), are_times)
         return np.fromiter(found, float)
 

@@ -1,0 +1,33 @@
+"""The top of a tree as the user fixed it, as plain data that the core can follow."""
+
+import math
+from dataclasses import dataclass, field
+
+
+@dataclass(eq=False, repr=False)
+class FixedNode:
+    """What the user has fixed about one node, in integer codes. By default, nothing is fixed.
+
+    With an attribute but no branches, the node must test that attribute, and the learner finds
+    the best split of it.
+    """
+
+    attribute: int | None = None
+    stops: bool = False  # The node is a leaf or, if it has an attribute, its children are leaves.
+    branches: list["FixedNode"] = field(default_factory=list)
+    branch_of: dict[int, int] = field(default_factory=dict)  # By code, or by side of the threshold.
+    threshold: float = math.nan
+
+    @property
+    def is_leaf(self) -> bool:
+        """Whether the node is fixed as a leaf."""
+        return self.stops and self.attribute is None
+
+    def release(self) -> None:
+        """Remove the fixed split, so that the learner chooses this node's test."""
+        self.attribute = None
+        self.branches = []
+
+
+# The extra branch of a fixed split, which takes the values that none of its own branches names.
+REMAINDER = FixedNode()
