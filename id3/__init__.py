@@ -1,4 +1,15 @@
-"""Learn a decision tree from a table by information gain, draw it, and classify new examples."""
+"""Learn a decision tree from a table by information gain, draw it, and classify new examples.
+
+The design has five parts:
+
+    core/gain.py          entropy and information gain
+    core/builder.py       the recursive ID3 builder
+    model/predictor.py    the predictor, which classifies new examples
+    export/graphviz.py    the Graphviz exporter, which draws the tree
+    estimator.py          ID3Classifier, the scikit-learn estimator
+
+The other public functions are in api.py. docs/architecture.md describes every package.
+"""
 
 import lazy_loader
 

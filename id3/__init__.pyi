@@ -13,6 +13,7 @@ from .api import segments as segments
 from .api import sizes as sizes
 from .api import split_information as split_information
 from .api import steps as steps
+from .data.files.to_pandas import read_table as read_table
 from .estimator import ID3Classifier as ID3Classifier
 from .export.graphviz import draw as draw
 from .export.graphviz import export_graphviz as export_graphviz
@@ -21,8 +22,7 @@ from .export.python import export_python as export_python
 from .export.sql import export_sql as export_sql
 from .export.text import export_rules as export_rules
 from .export.text import export_text as export_text
-from .reading.to_pandas import read_examples as read_examples
-from .reading.to_pandas import read_table as read_table
+from .model.examples_frame import read_examples as read_examples
 from .support.errors import InputError as InputError
 
 __version__: str

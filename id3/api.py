@@ -6,22 +6,12 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from id3 import gain
-from id3.model import Fitted, model_of
-from id3.model_file import load_model, save_model
-from id3.options import Options
-from id3.reports import evaluation
-from id3.reports.document import RENDERERS, to_markdown
-from id3.reports.segments import check_segments, find_segments
-from id3.reports.steps import write_up
-from id3.reports.study import Study
-from id3.reports.summary import gains_as_data
-from id3.reports.where import Selection, select
-from id3.reports.working import work_out_gains, work_out_tree
-from id3.support import progress
-from id3.support.errors import InputError, cures_spelt, quote, suggest
-from id3.support.safe_write import PathLike
-from id3.tables.arguments import (
+from id3.calculations.records import work_out_gains, work_out_tree
+from id3.calculations.where import Selection, select
+from id3.calculations.writer import write_up
+from id3.core import gain
+from id3.core.options import Options
+from id3.data.tables.arguments import (
     as_parameter,
     as_seed,
     labelled_rows,
@@ -30,15 +20,25 @@ from id3.tables.arguments import (
     training_table,
     warn,
 )
-from id3.tables.dataset import check_names
-from id3.tables.frames import to_column, to_frame
+from id3.data.tables.dataset import check_names
+from id3.data.tables.frames import to_column, to_frame
+from id3.evaluation import metrics
+from id3.evaluation.segments import check_segments, find_segments
+from id3.evaluation.summary import gains_as_data
+from id3.evaluation.training_job import Study
+from id3.export.document import RENDERERS, to_markdown
+from id3.model.model import Fitted, model_of
+from id3.model.model_file import load_model, save_model
+from id3.support import progress
+from id3.support.errors import InputError, cures_spelt, quote, suggest
+from id3.support.safe_write import PathLike
 
 if TYPE_CHECKING:
     import pandas as pd
 
     from id3.estimator import ID3Classifier
-    from id3.reports.comparison import Comparison
-    from id3.reports.sizes import Sizes
+    from id3.evaluation.comparison import Comparison
+    from id3.evaluation.sizes import Sizes
 
 Where = Mapping[str, Any] | Sequence[str]
 
@@ -161,7 +161,7 @@ def compare(
 
     Rows that share a value of `groups` stay in one fold.
     """
-    from id3.reports.comparison import compare_models
+    from id3.evaluation.comparison import compare_models
 
     study = _study(X, y, options, validation, groups)
     comparison = compare_models(study, folds, labelled_rows(test), positive)
@@ -176,7 +176,7 @@ def sizes(X: Any, y: Any, *, groups: Any = None, **options: Any) -> "Sizes":
 
     It goes up to `max_leaf_nodes`, or 32. Rows that share a value of `groups` stay in one fold.
     """
-    from id3.reports.sizes import measure_sizes
+    from id3.evaluation.sizes import measure_sizes
 
     found = measure_sizes(_study(X, y, options | {"accurate": True}, groups=groups))
     warn(*found.notes)
@@ -192,7 +192,7 @@ def evaluate(
     *,
     positive: Any = None,
     threshold: float | None = None,
-) -> evaluation.Evaluation:
+) -> metrics.Evaluation:
     """How good a fitted tree is on rows whose classes are known.
 
     With a `threshold`, a row is taken to be `positive` wherever its probability reaches that.
@@ -200,7 +200,7 @@ def evaluate(
     rows = labelled_rows((X, y))
     assert rows is not None
     weight = sample_weights(sample_weight, rows.frame.n_rows)
-    return evaluation.evaluate(model_of(model), [rows._replace(weight=weight)], positive, threshold)
+    return metrics.evaluate(model_of(model), [rows._replace(weight=weight)], positive, threshold)
 
 
 @progress.shown("Listing the segments")

@@ -11,18 +11,10 @@ from sklearn.exceptions import NotFittedError
 from sklearn.utils import Tags, check_array, column_or_1d
 from sklearn.utils.validation import validate_data
 
-from id3 import predictor
-from id3.columns.raw import Frame, RawColumn
-from id3.explain import Explainer, Explanation
-from id3.model import Model
-from id3.model_file import from_json, to_json
-from id3.options import Blanks, Criterion, Options, SplitKind
-from id3.outline.distinctions import encode_table
-from id3.support import progress
-from id3.support.arrays import Array
-from id3.support.errors import InputError, cures_spelt, quote
-from id3.support.values import Value, plain
-from id3.tables.arguments import (
+from id3.core.options import Blanks, Criterion, Options, SplitKind
+from id3.data.cells.values import Value, plain
+from id3.data.columns.raw import Frame, RawColumn
+from id3.data.tables.arguments import (
     as_parameter,
     as_seed,
     labelled_rows,
@@ -30,8 +22,16 @@ from id3.tables.arguments import (
     training_table,
     warn,
 )
-from id3.tables.frames import is_table, to_frame
-from id3.training.fitting import fit
+from id3.data.tables.frames import is_table, to_frame
+from id3.model import predictor
+from id3.model.explain import Explainer, Explanation
+from id3.model.fitting import fit
+from id3.model.model import Model
+from id3.model.model_file import from_json, to_json
+from id3.model.outline.distinctions import encode_table
+from id3.support import progress
+from id3.support.arrays import Array
+from id3.support.errors import InputError, cures_spelt, quote
 
 # Names, positions or booleans. A Sequence would let any misspelt word through.
 _Chosen = list[Any] | tuple[Any, ...] | Array

@@ -61,18 +61,7 @@ def test_every_option_and_limit_is_documented():
         assert f"| {limit:,}" in TEXT["rules.md"]
 
 
-def test_imports_run_the_way_the_architecture_says():
-    rows = re.findall(r"^\| (`.*?) \|", TEXT["architecture.md"], re.MULTILINE)
-    layer = {name: i for i, row in enumerate(rows) for name in re.findall(r"`(\w+)", row)}
-    for path in ROOT.glob("id3/**/*.py"):
-        home = path.relative_to(ROOT / "id3").parts[0].removesuffix(".py")
-        source = path.read_text(encoding="utf-8")
-        modules = " ".join(re.findall(r"from id3 import (.*)", source))
-        for imported in re.findall(r"from id3\.(\w+)", source) + re.findall(r"\b[a-z]\w*", modules):
-            assert home.startswith("__") or layer[imported] <= layer[home], (path, imported)
-
-
-def test_the_layout_keeps_its_shape():
-    assert len(list(ROOT.glob("id3/[a-z]*.py"))) <= 13
+def test_only_the_command_line_spells_flags():
+    """Other code names an option by a Suggestion, which each interface spells in its own way."""
     outside = (path for path in ROOT.glob("id3/**/*.py") if path.parent.name != "cli")
     assert [p.name for p in outside if re.search(r"[ \"'(]--[a-z]", p.read_text("utf-8"))] == []

@@ -21,12 +21,12 @@ from id3.cli.options import (
     validation_option,
 )
 from id3.cli.terminal import emit, note
-from id3.model import Model
-from id3.model_file import load_model
-from id3.options import Options
-from id3.reading.examples import frame_of_typed, typed_example
-from id3.reading.source import ReadOptions
-from id3.reading.training_table import ColumnChoices
+from id3.core.options import Options
+from id3.data.files.source import ReadOptions
+from id3.data.files.training_table import ColumnChoices
+from id3.model.examples import frame_of_typed, typed_example
+from id3.model.model import Model
+from id3.model.model_file import load_model
 from id3.support.errors import Cure, InputError, quote
 from id3.support.safe_write import check_outputs, refuse_document_ending
 

@@ -7,6 +7,9 @@ from glob import glob
 
 import click
 
+from id3.calculations.records import work_out_gains, work_out_tree
+from id3.calculations.where import select
+from id3.calculations.writer import write_up
 from id3.cli.options import (
     as_flag,
     command,
@@ -21,25 +24,22 @@ from id3.cli.options import (
     where_option,
 )
 from id3.cli.terminal import emit, emit_json, note
-from id3.columns.raw import LabelledRows
+from id3.core.options import Options
+from id3.data.columns.raw import LabelledRows
+from id3.data.files.source import ReadOptions, Source
+from id3.data.files.training_table import ColumnChoices, read_training_table
+from id3.data.schema import Schema
+from id3.evaluation import summary
+from id3.evaluation.assessment import expect, unmeasured
+from id3.evaluation.segments import calibrated
+from id3.evaluation.training_job import Study, read_held_out
+from id3.export.document import RENDERERS, Block, with_cures_spelt
 from id3.export.text import text_for_a_screen
-from id3.model_file import save_model
-from id3.options import Options
-from id3.reading.source import ReadOptions, Source
-from id3.reading.training_table import ColumnChoices, read_training_table
-from id3.reports import summary
-from id3.reports.document import RENDERERS, Block, with_cures_spelt
-from id3.reports.expectation import expect, unmeasured
-from id3.reports.segments import calibrated
-from id3.reports.steps import write_up
-from id3.reports.study import Study, read_held_out
-from id3.reports.where import select
-from id3.reports.working import work_out_gains, work_out_tree
-from id3.schema import Schema
+from id3.model.cross_validation import ROWS_FOR_ONE_FOLD
+from id3.model.model_file import save_model
 from id3.support import progress
 from id3.support.errors import InputError
 from id3.support.safe_write import check_outputs, refuse_document_ending
-from id3.training.validation import ROWS_FOR_ONE_FOLD
 
 
 def read_study(
@@ -271,7 +271,7 @@ def compare(
       id3 compare train.csv --test test.csv --max-depth 3
     """
     study = read_study(table, choices, options, reading, validation)
-    from id3.reports.comparison import compare_models
+    from id3.evaluation.comparison import compare_models
 
     test_rows = _held_out(test, study.plain.schema, choices, reading)
     comparison = compare_models(study, folds, test_rows, positive)
@@ -304,8 +304,8 @@ def sizes(
       id3 sizes loans.csv
       id3 sizes loans.csv --max-leaves 64 --image sizes.png
     """
+    from id3.evaluation.sizes import measure_sizes
     from id3.export.render import image_format
-    from id3.reports.sizes import measure_sizes
 
     check_outputs([image], [table])
     if image:

@@ -10,11 +10,11 @@ from typing import Any
 
 import click
 
-from id3.options import Options
-from id3.outline.parsing import MOST_LINES
-from id3.reading.source import ReadOptions, Source
-from id3.reading.text import Text
-from id3.reading.training_table import ColumnChoices
+from id3.core.options import Options
+from id3.data.files.source import ReadOptions, Source
+from id3.data.files.text import Text
+from id3.data.files.training_table import ColumnChoices
+from id3.model.outline.parsing import MOST_LINES
 from id3.support.display import DIGITS
 from id3.support.errors import Cure
 from id3.support.safe_write import check_outputs

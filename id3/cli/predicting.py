@@ -21,14 +21,14 @@ from id3.cli.options import (
     threshold_option,
 )
 from id3.cli.terminal import emit, emit_json, note
-from id3.columns.raw import Frame
+from id3.data.columns.raw import Frame
+from id3.data.files.source import ReadOptions, Source
+from id3.data.files.table import Batch, find_names
+from id3.data.files.training_table import ColumnChoices
+from id3.evaluation.batch_prediction import Classification, Wanted, parts_of
 from id3.export.predictions import Classified, Passed, as_spreadsheet_text, write_csv, write_parquet
-from id3.model_file import load_model
-from id3.reading.examples import frame_of_typed, labelled_batches, open_examples, typed_example
-from id3.reading.source import ReadOptions, Source
-from id3.reading.table import Batch, find_names
-from id3.reading.training_table import ColumnChoices
-from id3.reports.classification import Classification, Wanted, parts_of
+from id3.model.examples import frame_of_typed, labelled_batches, open_examples, typed_example
+from id3.model.model_file import load_model
 from id3.support import progress
 from id3.support.display import show, visible
 from id3.support.errors import InputError, plural
@@ -149,7 +149,7 @@ def evaluate(
       id3 evaluate tree.json test.csv
       id3 evaluate tree.json test.csv --positive Yes --image judged.png
     """
-    from id3.reports import evaluation
+    from id3.evaluation import metrics
 
     check_outputs([image], [model_path, table])
     model = load_model(model_path)
@@ -163,7 +163,7 @@ def evaluate(
     batches = labelled_batches(
         source, model.schema, reading, notes, weight=weight, count=count, wanted=wanted
     )
-    result = evaluation.evaluate(model, batches, positive, threshold)
+    result = metrics.evaluate(model, batches, positive, threshold)
     note(*notes)
     if image:
         from id3.export.charts import draw_evaluation
@@ -207,7 +207,7 @@ def segments(
       id3 segments tree.json next-month.csv
       id3 segments tree.json --positive Yes --format csv > segments.csv
     """
-    from id3.reports.segments import CheckedSegments, Segments, check_segments, find_segments
+    from id3.evaluation.segments import CheckedSegments, Segments, check_segments, find_segments
 
     model = load_model(model_path)
     found = find_segments(model, positive, 10 if form in (None, "text") else None)

@@ -9,15 +9,15 @@ from glob import glob
 from itertools import chain, pairwise
 from pathlib import Path
 
-from id3.columns.raw import LabelledRows
+from id3.core.options import Options
+from id3.data.columns.raw import LabelledRows
+from id3.data.files.opening import open_table
+from id3.data.files.source import GZIP, PARQUET, ZIP, ReadOptions, Source
+from id3.data.files.training_table import ColumnChoices, TrainingFiles
+from id3.data.schema import Schema
 from id3.engines.fitting import Job, fit_in_engine
 from id3.engines.parts import Chunk, on_disk
-from id3.model import Model
-from id3.options import Options
-from id3.reading.opening import open_table
-from id3.reading.source import GZIP, PARQUET, ZIP, ReadOptions, Source
-from id3.reading.training_table import ColumnChoices, TrainingFiles
-from id3.schema import Schema
+from id3.model.model import Model
 from id3.support import progress
 from id3.support.errors import InputError, advice, quote
 

@@ -6,27 +6,29 @@ from functools import partial
 
 import numpy as np
 
-from id3.columns import encoding
-from id3.columns.encoding import Coded, Coding
-from id3.columns.raw import Columns, LabelledRows, RawColumn
-from id3.counting.nodes import Nodes
+from id3.core.counting.nodes import Nodes
+from id3.core.options import Options
+from id3.core.tree import ClassCounts
+from id3.data.cells.values import Value
+from id3.data.classes import has_weight
+from id3.data.columns import encoding
+from id3.data.columns.encoding import Coded, Coding
+from id3.data.columns.raw import Columns, LabelledRows, RawColumn
+from id3.data.roles import Roles
+from id3.data.schema import Column, Kind, Reason, Schema
+from id3.data.tables.dataset import NO_WEIGHT, lay_out
+from id3.data.tables.weights import Weights
 from id3.engines.parts import Chunk, Parts
 from id3.engines.rows import CodedRows, EngineRows
 from id3.engines.survey import Tally, summaries, survey, total_weights
-from id3.model import Model, has_weight
-from id3.options import Options, Roles
-from id3.outline.distinctions import distinctions_in
-from id3.predictor import read_column
-from id3.schema import Column, Kind, Reason, Schema
+from id3.model.fitting import fit_nodes, plan_for
+from id3.model.model import Model
+from id3.model.outline.distinctions import distinctions_in
+from id3.model.predictor import read_column
 from id3.support import limits, progress
 from id3.support.arrays import Array, whole_if_possible
 from id3.support.errors import InputError, Message, advice, quote
 from id3.support.tuning import tuning
-from id3.support.values import Value
-from id3.tables.dataset import NO_WEIGHT, lay_out
-from id3.tables.weights import Weights
-from id3.training.fitting import fit_nodes, plan_for
-from id3.tree import ClassCounts
 
 _BINS_IN_A_SEARCH = 1024  # of a column that has too many values to keep apart
 

@@ -11,11 +11,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from id3 import __version__
+from id3.data.tables.arguments import checked_weights
+from id3.data.tables.frames import to_column
 from id3.engines.parts import Chunk, Parts, Result, on_disk
 from id3.support.errors import InputError, quote
 from id3.support.tuning import tuning
-from id3.tables.arguments import checked_weights
-from id3.tables.frames import to_column
 
 
 @contextmanager

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol, TypeVar
 
-from id3.columns.raw import RawColumn
+from id3.data.columns.raw import RawColumn
 from id3.support.arrays import Array
 from id3.support.threads import N_THREADS, thread_map
 

@@ -7,15 +7,15 @@ from importlib import import_module
 
 import numpy as np
 
-from id3.counting.branches import Tests, branch_out
-from id3.counting.counts import Attributes, Bins, Cells, Grid
-from id3.counting.grids import WIDEST
-from id3.counting.memory import MemoryRows
-from id3.counting.nodes import Division
+from id3.core.counting.branches import Tests, branch_out
+from id3.core.counting.counts import Attributes, Bins, Cells, Grid
+from id3.core.counting.grids import WIDEST
+from id3.core.counting.memory import MemoryRows
+from id3.core.counting.nodes import Division
+from id3.core.tree import ClassCounts
 from id3.engines.parts import Parts
 from id3.support.arrays import Array, Lookup, even_runs
 from id3.support.histograms import tally
-from id3.tree import ClassCounts
 
 CodedRows = tuple[Array, Array, Array | None]  # codes, classes and weights, as MemoryRows has them
 Step = tuple[Tests, Lookup, int]  # one level: its tests, the way on, and how many nodes lie there

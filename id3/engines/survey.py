@@ -9,14 +9,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from id3.columns.encoding import bin_of
-from id3.columns.raw import RawColumn
+from id3.data.cells.values import Value
+from id3.data.columns.encoding import bin_of
+from id3.data.columns.raw import RawColumn
+from id3.data.tables.weights import Weights, repeats_of
 from id3.engines.parts import Chunk, Parts
 from id3.support import limits
 from id3.support.arrays import Array
 from id3.support.histograms import histogram
-from id3.support.values import Value
-from id3.tables.weights import Weights, repeats_of
 
 _ONE_DIGIT = str.maketrans("12345678", "9" * 8)
 _MOST_SHAPES = 500

@@ -8,8 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from id3.conditions import NoneOf, OneOf, condition_into
-from id3.export.folding import Box
+from id3.core.tree import LEAF
+from id3.data.cells.values import Value
+from id3.data.schema import Column
+from id3.export.collapsing import Box
 from id3.export.labels import (
     INK,
     LINE,
@@ -25,12 +27,10 @@ from id3.export.labels import (
     wrapped,
     written,
 )
-from id3.model import Model
-from id3.schema import Column
+from id3.model.conditions import NoneOf, OneOf, condition_into
+from id3.model.model import Model
 from id3.support.display import MISSING, fixed, show, show_counts, show_share
 from id3.support.errors import plural
-from id3.support.values import Value
-from id3.tree import LEAF
 
 _VALUES_ON_AN_EDGE, _SEGMENTS_IN_A_BOX = 6, 20
 _CLASSES_IN_LEGEND, _LEGEND_COLUMNS = 30, 6

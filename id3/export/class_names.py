@@ -4,10 +4,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from id3.model import Model, find_class
+from id3.data.cells.values import Value
+from id3.data.classes import find_class
+from id3.model.model import Model
 from id3.support.display import show
 from id3.support.errors import Cure, InputError, advice, quote_some
-from id3.support.values import Value
 
 ClassNames = Mapping[Any, str] | Sequence[str] | None
 

@@ -8,9 +8,9 @@ from dataclasses import dataclass, field
 from functools import cache
 from types import ModuleType
 
+from id3.data.cells.values import Value
 from id3.export.sql_characters import Ranges
 from id3.support.errors import InputError, quote, suggest
-from id3.support.values import Value
 
 _MORE_KEYWORDS = (  # than sqlglot lists
     "autoincrement commit current_path current_schema delete_domain_id do_domain_ids escape "

@@ -2,16 +2,16 @@
 
 from typing import Any
 
+from id3.data.tables.frames import to_frame
 from id3.export.boxes import Cutoff, Painter
 from id3.export.class_names import ClassNames, names_of_classes
-from id3.export.folding import SMALL_TREE, Box, fold_tree
+from id3.export.collapsing import SMALL_TREE, Box, fold_tree
 from id3.export.render import Picture, TooLargeForBitmap
-from id3.model import Fitted, Model, model_of
-from id3.predictor import predict
+from id3.model.model import Fitted, Model, model_of
+from id3.model.predictor import predict
 from id3.support import progress
 from id3.support.errors import InputError
 from id3.support.safe_write import PathLike
-from id3.tables.frames import to_frame
 
 MAX_DEPTH, MAX_LEAVES = 7, 16
 MAX_LEAVES_AT_CHOSEN_DEPTH = 200

@@ -2,14 +2,14 @@
 
 import re
 
-from id3.conditions import condition_into
+from id3.data.cells.values import Value
 from id3.export.class_names import ClassNames, with_class_names
-from id3.export.folding import Box, fold_tree
+from id3.export.collapsing import Box, fold_tree
 from id3.export.labels import reads_leftwards
-from id3.model import Fitted, Model, model_of
+from id3.model.conditions import condition_into
+from id3.model.model import Fitted, Model, model_of
 from id3.support import progress
 from id3.support.display import abridged, show, show_counts
-from id3.support.values import Value
 
 MAX_LEAVES = 150
 _MOST_EDGES, _MOST_CHARACTERS = 500, 50_000  # what Mermaid draws unless it is reconfigured

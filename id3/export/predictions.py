@@ -7,11 +7,11 @@ from typing import IO, Any, NamedTuple
 
 import numpy as np
 
-from id3.columns.raw import RawColumn
-from id3.reading.table import Batch, TableFile
+from id3.data.cells.values import Value
+from id3.data.columns.raw import RawColumn
+from id3.data.files.table import Batch, TableFile
 from id3.support.arrays import Array
 from id3.support.display import visible
-from id3.support.values import Value
 
 _FORMULA = re.compile(r"\s*[=@+\-＝＠＋－].|[\t\r]", re.DOTALL)
 # Signs, then at most a number or a word: -1, +, -ve, -5 °C. Neither can call or refer to anything.
@@ -51,7 +51,7 @@ class Passed:
                 return [RawColumn.of([])] * len(self.names)
             columns = batch.as_read or batch.columns
             return [columns[position].take(rows).compact() for position in self._positions]
-        from id3.tables.arrow import as_exact_text
+        from id3.data.tables.arrow import as_exact_text
 
         typed = batch.as_read.slice(rows[0], len(rows)) if len(rows) else self._stored.empty_table()
         arrays = [typed.column(position) for position in self._positions]

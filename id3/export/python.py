@@ -9,16 +9,16 @@ import re
 from collections.abc import Iterator
 from dataclasses import asdict
 
-from id3.conditions import Interval, NoneOf, Threshold, branch_condition
+from id3.core.tree import ABOVE, AT_MOST, LEAF, MISSING
+from id3.data.cells.values import Notation, Value, is_number
+from id3.data.schema import Column, Kind
 from id3.export import python_readers
-from id3.export.folding import SMALL_TREE
+from id3.export.collapsing import SMALL_TREE
 from id3.export.python_source import copy_definitions
-from id3.model import Fitted, Model, model_of, without_unused_values
-from id3.schema import Column, Kind
+from id3.model.conditions import Interval, NoneOf, Threshold, branch_condition
+from id3.model.model import Fitted, Model, model_of, without_unused_values
 from id3.support import progress
 from id3.support.display import show_time
-from id3.support.values import Notation, Value, is_number
-from id3.tree import ABOVE, AT_MOST, LEAF, MISSING
 
 _INDENT = "    "
 _SIGNS = {AT_MOST: "<=", ABOVE: ">", MISSING: None}

@@ -8,8 +8,16 @@ import math
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from id3.support.spelling import Matcher, read_number, tidy_text
-from id3.support.values import MARKS, UNKNOWN, CellReader, Notation, Value, is_missing_mark, plain
+from id3.data.cells.spelling import Matcher, read_number, tidy_text
+from id3.data.cells.values import (
+    MARKS,
+    UNKNOWN,
+    CellReader,
+    Notation,
+    Value,
+    is_missing_mark,
+    plain,
+)
 
 Reader = Callable[[Value], Any]
 

@@ -2,13 +2,14 @@
 
 from typing import Any
 
-from id3.conditions import paths_from_the_bottom
+from id3.data.classes import find_class
+from id3.data.schema import Column, Kind
 from id3.export.dialects import Dialect, find_dialect
 from id3.export.sql_categories import BooleanSql, TextSql, holds_booleans
 from id3.export.sql_column import ColumnSql, all_of
 from id3.export.sql_numbers import NumberSql
-from id3.model import Fitted, Model, find_class, model_of, without_unused_values
-from id3.schema import Column, Kind
+from id3.model.conditions import paths_from_the_bottom
+from id3.model.model import Fitted, Model, model_of, without_unused_values
 from id3.support import progress
 from id3.support.errors import Cure, InputError, advice, quote
 

@@ -5,6 +5,9 @@ import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 
+from id3.data.cells.spelling import folded, parse_number, tidy_text
+from id3.data.cells.values import Value, is_number
+from id3.data.schema import Column
 from id3.export.dialects import Dialect
 from id3.export.sql_characters import (
     as_ranges,
@@ -15,9 +18,6 @@ from id3.export.sql_characters import (
     unusual_spaces,
 )
 from id3.export.sql_column import ColumnSql, among, any_of
-from id3.schema import Column
-from id3.support.spelling import folded, parse_number, tidy_text
-from id3.support.values import Value, is_number
 
 _FIGURES = re.compile(r"[-+.]?[0-9][-+.:0-9 eTZ]*")
 _BITS = {"true": "1", "false": "0"}

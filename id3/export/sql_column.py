@@ -3,11 +3,11 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 
-from id3.conditions import Condition, Interval, NoneOf
+from id3.data.cells.spelling import MISSING_MARKS
+from id3.data.cells.values import Value
+from id3.data.schema import Column, Kind
 from id3.export.dialects import Dialect
-from id3.schema import Column, Kind
-from id3.support.spelling import MISSING_MARKS
-from id3.support.values import Value
+from id3.model.conditions import Condition, Interval, NoneOf
 
 _LONGEST_CHAIN = 50
 

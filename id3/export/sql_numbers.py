@@ -4,14 +4,14 @@ import math
 import re
 from collections.abc import Sequence
 
-from id3.conditions import Condition, Interval
+from id3.data.cells.times import DAY, seconds_ahead
+from id3.data.cells.values import LARGEST_EXACT, Value
+from id3.data.schema import Column
 from id3.export.dialects import Dialect, Reading
 from id3.export.sql_characters import as_ranges, other_digits, unusual_spaces
 from id3.export.sql_column import ColumnSql, all_of, any_of
-from id3.schema import Column
+from id3.model.conditions import Condition, Interval
 from id3.support.display import show_time
-from id3.support.times import DAY, seconds_ahead
-from id3.support.values import LARGEST_EXACT, Value
 
 _DIGITS = as_ranges("0123456789")
 # Some databases read 0x10, 1_000 or 5d as a number, which `predict` does not.

@@ -5,15 +5,15 @@ from itertools import pairwise
 
 import numpy as np
 
-from id3.conditions import branch_keys, condition_into, paths_from_the_bottom
+from id3.core.tree import LEAF
 from id3.export.class_names import ClassNames, with_class_names
-from id3.export.folding import SMALL_TREE, Box, fold_tree
-from id3.model import Fitted, Model, model_of
-from id3.outline.parsing import written_name
+from id3.export.collapsing import SMALL_TREE, Box, fold_tree
+from id3.model.conditions import branch_keys, condition_into, paths_from_the_bottom
+from id3.model.fitting import Fit
+from id3.model.model import Fitted, Model, model_of
+from id3.model.outline.parsing import written_name
 from id3.support import progress
 from id3.support.display import show, show_count, show_counts, show_share
-from id3.training.fitting import Fit
-from id3.tree import LEAF
 
 _FALLBACKS = "A row with an unseen value matches no rule. It takes the first of these that fits:"
 _LEAVES_ON_SCREEN, _DEPTH_ON_SCREEN = 40, 12

@@ -10,30 +10,30 @@ import flask
 from werkzeug.datastructures import FileStorage
 from werkzeug.exceptions import RequestEntityTooLarge
 
-from id3.columns.raw import RawColumn
+from id3.calculations.records import work_out_tree
+from id3.calculations.writer import write_up
+from id3.core.options import Options
+from id3.data.columns.raw import RawColumn
+from id3.data.files.opening import open_table
+from id3.data.files.source import ReadOptions, Source
+from id3.data.files.training_table import ColumnChoices, read_training_table
+from id3.evaluation.batch_prediction import Classification, Wanted, parts_of
+from id3.evaluation.sizes import measure_sizes
+from id3.evaluation.summary import column_notes
+from id3.evaluation.training_job import Study
 from id3.export.dialects import DIALECTS
+from id3.export.document import RENDERERS, with_cures_spelt
 from id3.export.predictions import Passed, write_csv
 from id3.export.python import export_python
 from id3.export.sql import export_sql
 from id3.export.text import export_rules, export_text, outline_with
-from id3.model import Model
-from id3.model_file import to_json
-from id3.options import Options
-from id3.reading.examples import open_examples
-from id3.reading.opening import open_table
-from id3.reading.source import ReadOptions, Source
-from id3.reading.training_table import ColumnChoices, read_training_table
-from id3.reports.classification import Classification, Wanted, parts_of
-from id3.reports.document import RENDERERS, with_cures_spelt
-from id3.reports.sizes import measure_sizes
-from id3.reports.steps import write_up
-from id3.reports.study import Study
-from id3.reports.summary import column_notes
-from id3.reports.working import work_out_tree
+from id3.model.examples import open_examples
+from id3.model.fitting import fit
+from id3.model.model import Model
+from id3.model.model_file import to_json
 from id3.support import limits
 from id3.support.display import show, show_share
 from id3.support.errors import InputError, Message, quote
-from id3.training.fitting import fit
 from id3.web.changes import explain_stops, lines_of_change
 from id3.web.controls import CONTROLS, Display, controls_of, in_words, read_form
 from id3.web.pages import fill, report_of, static

@@ -4,11 +4,11 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
-from id3.conditions import OneOf
+from id3.calculations.records import Stop, Working
+from id3.data.schema import Column, Schema
 from id3.export.text import LEAF_MARK
-from id3.outline.parsing import written_name
-from id3.reports.working import Stop, Working
-from id3.schema import Column, Schema
+from id3.model.conditions import OneOf
+from id3.model.outline.parsing import written_name
 
 _EXPLANATIONS = {
     Stop.PURE: "All the rows here have the same class, so no attribute can gain anything.",

@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import NamedTuple, TypeVar
 
+from id3.core.options import Options
+from id3.data.files.source import ReadOptions
+from id3.data.files.training_table import ColumnChoices
 from id3.export.graphviz import ClassNames
-from id3.options import Options
-from id3.reading.source import ReadOptions
-from id3.reading.training_table import ColumnChoices
 from id3.support.display import DIGITS
 from id3.support.errors import Cure, InputError, Message, quote
 from id3.support.settings import YES_OR_NO, Setting, Settings, Values, setting, text, whole

@@ -6,18 +6,18 @@ from functools import cached_property
 
 import numpy as np
 
-from id3.conditions import Condition, Interval, NoneOf, conditions_to
-from id3.model import Model
-from id3.reports.evaluation import Evaluation
-from id3.reports.expectation import columns_that_matter, expect
-from id3.reports.groups import Group, find_groups
-from id3.reports.segments import calibrated, find_segments
-from id3.reports.sizes import expect_with_sizes
-from id3.reports.study import Study
+from id3.data.cells.values import Value
+from id3.data.tables.dataset import Dataset
+from id3.evaluation.assessment import columns_that_matter, expect
+from id3.evaluation.groups import Group, find_groups
+from id3.evaluation.metrics import Evaluation
+from id3.evaluation.segments import calibrated, find_segments
+from id3.evaluation.sizes import expect_with_sizes
+from id3.evaluation.training_job import Study
+from id3.model.conditions import Condition, Interval, NoneOf, conditions_to
+from id3.model.model import Model
 from id3.support.arrays import Array
 from id3.support.display import show
-from id3.support.values import Value
-from id3.tables.dataset import Dataset
 
 FEWEST_ROWS = 5  # A report describes no fewer rows than this, unless the tree itself does.
 _LEAVES_ON_THE_CURVE = 32  # the same as in `id3 sizes`, so that both suggest the same size

@@ -9,10 +9,10 @@ from typing import Any
 
 import jinja2
 
-from id3.reports.document import Block, to_html, with_cures_spelt
-from id3.reports.expectation import own_accuracy
-from id3.reports.study import Study
-from id3.reports.summary import describe_column, describe_size
+from id3.evaluation.assessment import own_accuracy
+from id3.evaluation.summary import describe_column, describe_size
+from id3.evaluation.training_job import Study
+from id3.export.document import Block, to_html, with_cures_spelt
 from id3.support.display import fixed, show, show_count, show_counts, show_share, visible
 from id3.support.errors import Message, plural
 from id3.support.safe_write import PathLike, write_bytes

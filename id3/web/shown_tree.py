@@ -4,20 +4,20 @@ import math
 import re
 from typing import Any, NamedTuple
 
-from id3.conditions import Interval, condition_into
-from id3.export.folding import SMALL_TREE, fold_tree
+from id3.calculations.candidates import Candidate
+from id3.calculations.records import NodeWork, Working
+from id3.core.chooser import Obstacle
+from id3.core.tree import ABOVE, AT_MOST, LEAF, MISSING
+from id3.data.schema import Column, Kind
+from id3.evaluation.sizes import Sizes
+from id3.export.collapsing import SMALL_TREE, fold_tree
 from id3.export.graphviz import MAX_DEPTH, picture_of
 from id3.export.labels import class_colour
 from id3.export.render import Picture
-from id3.model import Model
-from id3.reports.candidates import Candidate
-from id3.reports.sizes import Sizes
-from id3.reports.working import NodeWork, Working
-from id3.schema import Column, Kind
-from id3.splitting.chooser import Obstacle
+from id3.model.conditions import Interval, condition_into
+from id3.model.model import Model
 from id3.support import display
 from id3.support.display import fixed, show, show_counts, show_share
-from id3.tree import ABOVE, AT_MOST, LEAF, MISSING
 
 _PAGE_WIDTH = 1190  # pixels
 _SMALLEST_TEXT = 10.1

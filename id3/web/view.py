@@ -7,24 +7,24 @@ from functools import cached_property
 from numbers import Integral
 from typing import Any, NamedTuple
 
-from id3.export.folding import SMALL_TREE
+from id3.calculations.candidates import Candidate
+from id3.calculations.records import MOST_NODES, NodeWork, Working, work_out_gains, work_out_tree
+from id3.calculations.writer import Writer
+from id3.core.gain import entropy
+from id3.core.options import Options
+from id3.data.cells.values import Value
+from id3.data.schema import Column
+from id3.data.tables.weights import LINES_IN_AN_EXERCISE
+from id3.evaluation.assessment import Figure, measure_study
+from id3.evaluation.training_job import Study
+from id3.export.collapsing import SMALL_TREE
+from id3.export.document import RENDERERS, Block, Heading, to_html, with_cures_spelt
 from id3.export.graphviz import names_of_classes
 from id3.export.text import list_rules
-from id3.gain import entropy
-from id3.model import Model, without_unused_values
-from id3.options import Options
-from id3.reports.candidates import Candidate
-from id3.reports.document import RENDERERS, Block, Heading, to_html, with_cures_spelt
-from id3.reports.expectation import Figure, measure_study
-from id3.reports.steps import Writer
-from id3.reports.study import Study
-from id3.reports.working import MOST_NODES, NodeWork, Working, work_out_gains, work_out_tree
-from id3.schema import Column
+from id3.model.fitting import fit
+from id3.model.model import Model, without_unused_values
 from id3.support.display import show, show_share
 from id3.support.errors import SafeNote, advice, plural
-from id3.support.values import Value
-from id3.tables.weights import LINES_IN_AN_EXERCISE
-from id3.training.fitting import fit
 from id3.web.controls import CONTROLS, Display, in_words
 from id3.web.findings import FEWEST_ROWS, Findings, count_rows
 from id3.web.shown_tree import Drawing, choices_as_data, draw_top, tree_as_data

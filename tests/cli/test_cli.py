@@ -135,7 +135,7 @@ def test_formulas_are_written_as_text(cli, write, tennis_file):
 
 
 def test_data_cannot_drive_the_terminal(cli, write, monkeypatch):
-    monkeypatch.setattr("id3.reports.comparison._TREES_IN_A_FOREST", 1)
+    monkeypatch.setattr("id3.evaluation.comparison._TREES_IN_A_FOREST", 1)
     write("a\x1b]0;x\x07,y\n" + "\x1b[2Jv,\x9b1mp\nw\u202e,q\n" * 3)
     results = [
         cli("fit", "table.csv", "-o", "m.json"),
@@ -168,7 +168,7 @@ def test_fit_and_predict_import_no_heavy_library(copies, write, tmp_path):
             *arguments, env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"}, text=True
         )
         assert imports.returncode == 0
-        assert "id3.builder" in imports.stderr
+        assert "id3.core.builder" in imports.stderr
         assert not re.search(r"\| +(sklearn|pandas|scipy)\b", imports.stderr)
 
 

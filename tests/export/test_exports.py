@@ -7,7 +7,7 @@ import pytest
 
 import id3
 from tests import messy_text
-from tests.columns.test_columns import sampled
+from tests.data.columns.test_columns import sampled
 from tests.helpers import awkward_case, edge_case, large_cases, new_rows, random_table
 from tests.sql_cases import LEARNERS, MOMENTS, zigzag
 

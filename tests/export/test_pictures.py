@@ -10,7 +10,7 @@ from xml.etree import ElementTree
 import pytest
 
 import id3
-from id3.export.folding import fold_tree
+from id3.export.collapsing import fold_tree
 from id3.export.graphviz import picture_of
 from id3.export.labels import class_colour
 from id3.export.text import text_for_a_screen

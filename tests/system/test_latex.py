@@ -3,7 +3,7 @@ import subprocess
 import pytest
 
 import id3
-from id3.reports.document import Line, to_latex
+from id3.export.document import Line, to_latex
 from tests.helpers import AWKWARD, DATASETS
 
 

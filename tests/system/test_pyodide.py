@@ -13,7 +13,7 @@ PYTEST = [
     "pygments==2.21.1",
     "pytest==9.2.0",
 ]
-TESTS = ["test_builder.py", "test_gain.py", "test_wide_keys.py", "training"]
+TESTS = ["core", "data/test_weights.py", "model/test_cross_validation.py"]
 
 
 @pytest.fixture

@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 
 import id3
-from id3.conditions import Interval, NoneOf, OneOf, Threshold
-from id3.schema import Column, Kind, Notation
+from id3.data.schema import Column, Kind, Notation
+from id3.model.conditions import Interval, NoneOf, OneOf, Threshold
 from id3.support.display import show_share
 from id3.web import view
 from id3.web.findings import plainly

@@ -1,0 +1,127 @@
+"""Grow the part of a tree whose splits were fixed in advance, and pass the rest to ID3.
+
+This is the builder's recursion with nothing to choose: split as told, and recur.
+"""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import groupby
+
+import numpy as np
+
+from id3.core.builder import Call, id3
+from id3.core.counting.branches import Tests
+from id3.core.counting.counts import Attributes, Cells
+from id3.core.counting.nodes import Nodes
+from id3.core.fixed_node import REMAINDER, FixedNode
+from id3.core.plan import Plan
+from id3.core.splitting.candidates import join_commonest
+from id3.core.tree import MISSING, Tree, side_of
+from id3.support.arrays import Array
+
+
+def calls_for(nodes: Nodes, fixed: Sequence[FixedNode], plan: Plan) -> Iterator[Call]:
+    """Yield the calls that grow `nodes`, given what is fixed about each of them.
+
+    Neighbouring nodes that are grown in the same way share one call.
+    """
+
+    def way_to_grow(node: int) -> tuple[bool, int | None, bool]:
+        if fixed[node].branches:
+            return True, None, False
+        return False, fixed[node].attribute, fixed[node].stops
+
+    growing = (node for node, each in enumerate(fixed) if not each.is_leaf)
+    for (has_fixed_split, attribute, stops), group in groupby(growing, way_to_grow):
+        positions = list(group)
+        batch = nodes if len(positions) == len(nodes) else nodes.take(np.array(positions))
+        if has_fixed_split:
+            yield _make_fixed_splits(batch, [fixed[node] for node in positions], plan)
+        else:
+            yield id3(batch, plan.starting_at(nodes.depth, attribute, stops))
+
+
+def _make_fixed_splits(nodes: Nodes, fixed: Sequence[FixedNode], plan: Plan) -> Call:
+    """Split each node as the user fixed it, whatever the gain and the limits, and recur."""
+    every_node = np.arange(len(nodes))
+    attribute = np.array([each.attribute for each in fixed])
+    threshold = np.array([_codes_around_threshold(each, plan.attributes) for each in fixed]).T
+    counts = nodes.rows.cells_of(every_node, attribute)
+
+    joins = []
+    fixed_children: list[FixedNode] = []
+    for node, each in enumerate(fixed):
+        code_below = threshold.item(0, node)
+        branch_of, children = _branches_with_rows(each, counts.of_pair(node), code_below, plan)
+        joins += [(node, answer, branch) for answer, branch in branch_of.items()]
+        fixed_children += children
+
+    n_cuts = np.zeros_like(every_node)
+    tests = Tests(plan.attributes, every_node, attribute, n_cuts, threshold, np.array(joins).T)
+    split, batches = nodes.split(tests)
+    for batch in batches:
+        yield from calls_for(batch, [fixed_children[place] for place in batch.place.tolist()], plan)
+    return split and split._replace(fixed=fixed_children)
+
+
+def _codes_around_threshold(fixed: FixedNode, attributes: Attributes) -> tuple[int, int]:
+    """Return the codes just below and just above a fixed threshold, or (-1, -1) if it has none."""
+    if math.isnan(fixed.threshold):
+        return -1, -1
+    _, highest = attributes.scale[fixed.attribute or 0]()
+    above = int(highest.searchsorted(fixed.threshold, "right"))
+    return above - 1, above
+
+
+def _branches_with_rows(
+    fixed: FixedNode, counts: Cells, code_below: int, plan: Plan
+) -> tuple[dict[int, int], list[FixedNode]]:
+    """Match the branches of a fixed split to the rows at its node.
+
+    A branch that no row takes is dropped, and REMAINDER is added for rows that fit no branch.
+    Return the branch of each answer, and the FixedNode of each branch that is left.
+    """
+    attributes = plan.attributes
+    attribute = counts.attributes.item()
+    missing_code = attributes.blank.item(attribute)
+    is_numeric = attributes.is_numeric[attribute]
+
+    def answers_of(codes: Array) -> list[int]:
+        if is_numeric:
+            codes = side_of(codes.astype(np.intp), np.array(code_below), codes == missing_code)
+        return list(dict.fromkeys(codes.tolist()))
+
+    branch_of = dict(fixed.branch_of)
+    remainder = len(fixed.branches)
+    answers = answers_of(counts.value)
+    if plan.options.missing == "common":
+        (most_common,) = answers_of(join_commonest(counts, 1, attributes)[1])
+        missing_answer = MISSING if is_numeric else missing_code
+        branch_of.setdefault(missing_answer, branch_of.get(most_common, remainder))
+
+    unnamed = [answer for answer in answers if answer not in branch_of]
+    if len(unnamed) > 1 and not is_numeric:
+        # The branch takes every other code, and is printed as "all others". A list of its values
+        # could reveal a rare one.
+        has_code_for_unseen = attributes.others[attribute] >= 0
+        unnamed = list(range(attributes.width[attribute] + (not has_code_for_unseen)))
+    branch_of = dict.fromkeys(unnamed, remainder) | branch_of
+
+    # The branches are put in the order of their first values, like those of a learned split.
+    kept = list(dict.fromkeys(branch_of[answer] for answer in answers))
+    position = {branch: position for position, branch in enumerate(kept)}
+    renumbered = {answer: position[old] for answer, old in branch_of.items() if old in position}
+    children = [REMAINDER if branch == remainder else fixed.branches[branch] for branch in kept]
+    return renumbered, children
+
+
+def release_useless_splits(tree: Tree, fixed: Mapping[int, FixedNode]) -> bool:
+    """Release each fixed split that sent all its rows to REMAINDER. Return whether there was one.
+
+    Such a split separates nothing, so the tree must be grown again without it.
+    """
+    parents = (tree.parent.item(node) for node, each in fixed.items() if each is REMAINDER)
+    useless = [node for node in parents if len(tree.children(node)) == 1]
+    for node in useless:
+        fixed[node].release()
+    return bool(useless)

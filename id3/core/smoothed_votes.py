@@ -1,0 +1,137 @@
+"""Each node's class after smoothing, and the limits that keep smoothing close to a node's rows.
+
+Both are computed level by level from the sparse counts, because a table of all nodes by all
+classes can be too large for memory.
+"""
+
+import numpy as np
+
+from id3.core.tree import ClassCounts, Tree
+from id3.support.arrays import Array
+from id3.support.statistics import wilson_limit
+
+_MARGIN_FROM_A_TIE = 0.9  # the share that is allowed of the smoothing that would cause a tie
+
+
+def likeliest_classes(tree: Tree, votes: ClassCounts, smoothing: Array) -> Array:
+    """Return each node's likeliest class, given its weighted class counts and its smoothing."""
+    rates = _SparseRates(tree, votes)
+    for level in tree.levels[1:]:
+        rates.smooth(level, smoothing[level])
+    return rates.label
+
+
+def limit_smoothing(
+    tree: Tree,
+    votes: ClassCounts,
+    smoothing: Array,
+    weight_of_a_row: float,
+    keeps_interval: Array,
+    keeps_majority: bool,
+) -> Array:
+    """Return the smoothing, reduced wherever it would contradict a node's own rows.
+
+    At the nodes that `keeps_interval` marks, the expected rate of every class stays inside the
+    95% Wilson interval of the node's rows. With `keeps_majority`, the class with the most
+    weighted votes stays the likeliest at every node.
+    """
+    smoothing = smoothing.copy()
+    rates = _SparseRates(tree, votes)
+    for level in tree.levels[1:]:
+        own_counts = tree.counts.run(level.start, level.stop)
+        own_votes = votes.run(level.start, level.stop)
+        parent_rate = rates.in_parents(level)
+        unweighted_parent_rate = parent_rate * own_counts.count / own_votes.count
+
+        limit = _smoothing_to_leave_interval(own_counts, unweighted_parent_rate, weight_of_a_row)
+        limit[~keeps_interval[level]] = np.inf
+        if keeps_majority:
+            tie = _smoothing_to_tie(own_votes, parent_rate, rates.top_rate[tree.parent[level]])
+            limit = np.minimum(limit, _MARGIN_FROM_A_TIE * tie)
+        smoothing[level] = np.minimum(smoothing[level], limit)
+        rates.smooth(level, smoothing[level])
+    return smoothing
+
+
+class _SparseRates:
+    """The smoothed rates of the classes that each node has, filled in from the root downwards."""
+
+    def __init__(self, tree: Tree, votes: ClassCounts) -> None:
+        self._tree = tree
+        self._votes = votes
+        node = votes.node
+        n_classes = np.int64(votes.label.max() + 1)
+        keys = node * n_classes + votes.label
+        self._entry_in_parent = keys.searchsorted(tree.parent[node] * n_classes + votes.label)
+        self._rate = votes.count / tree.counts.rows[node]
+        self.label = votes.majority.copy()  # each node's likeliest class
+        self.top_rate = votes.largest / tree.counts.rows  # the rate of that class
+
+    def in_parents(self, level: slice) -> Array:
+        """Return, for each class of each node of a level, its smoothed rate in the parent."""
+        return self._rate[self._entry_in_parent[self._entries(level)]]
+
+    def smooth(self, level: slice, smoothing: Array) -> None:
+        """Fill in one level. The level above it must be filled in already."""
+        own = self._votes.run(level.start, level.stop)
+        node = own.node
+        total = self._tree.counts.rows[level] + smoothing
+        rate = (own.count + smoothing[node] * self.in_parents(level)) / total[node]
+        self._rate[self._entries(level)] = rate
+        present = ClassCounts(own.present, own.label, rate).rounded()
+
+        # Of the classes that a node lacks, only its parent's likeliest class can win.
+        parent = self._tree.parent[level]
+        parent_label = self.label[parent]
+        inherited_rate = self.top_rate[parent] * smoothing / total
+        is_tied = np.isclose(inherited_rate, present.largest, rtol=1e-10, atol=0)
+        inherits = np.where(
+            is_tied, parent_label < present.majority, inherited_rate > present.largest
+        )
+        self.label[level] = np.where(inherits, parent_label, present.majority)
+        self.top_rate[level] = np.maximum(inherited_rate, present.largest)
+
+    def _entries(self, level: slice) -> slice:
+        return slice(self._votes.bounds[level.start], self._votes.bounds[level.stop])
+
+
+def _smoothing_to_leave_interval(
+    own: ClassCounts, parent_rate: Array, weight_of_a_row: float
+) -> Array:
+    """Return, for each node, the smoothing at which some class leaves its Wilson interval.
+
+    The classes that a node lacks are treated together, as one class with no rows.
+    """
+
+    def to_leave(count: Array, rows: Array, target: Array) -> Array:
+        rate = count / rows
+        low = wilson_limit(rate, rows / weight_of_a_row, 0.025)
+        high = wilson_limit(rate, rows / weight_of_a_row, 0.975)
+        end = np.clip(target, low, high)
+        is_outside = np.abs(target - end) > 1e-9
+        return _divide_where(is_outside, rows * (end - rate), target - end)
+
+    starts = own.bounds[:-1]
+    of_present = to_leave(own.count, own.rows[own.node], parent_rate)
+    absent_rate = 1 - np.add.reduceat(parent_rate, starts)
+    of_absent = to_leave(np.zeros(len(starts)), own.rows, absent_rate)
+    return np.minimum(np.minimum.reduceat(of_present, starts), of_absent)
+
+
+def _smoothing_to_tie(own: ClassCounts, parent_rate: Array, top_parent_rate: Array) -> Array:
+    """Return, for each node, the smoothing at which another class ties with its majority class."""
+    starts = own.bounds[:-1]
+    votes_behind = own.largest[own.node] - own.count
+    is_majority = votes_behind <= 1e-9 * own.count
+    majority_parent_rate = np.maximum.reduceat(parent_rate * is_majority, starts)
+
+    rate_ahead = parent_rate - majority_parent_rate[own.node]
+    of_present = _divide_where(rate_ahead > 0, votes_behind, rate_ahead)
+    top_rate_ahead = top_parent_rate - majority_parent_rate
+    of_absent = _divide_where(top_rate_ahead > 0, own.largest, top_rate_ahead)
+    return np.minimum(np.minimum.reduceat(of_present, starts), of_absent)
+
+
+def _divide_where(applies: Array, top: Array, bottom: Array) -> Array:
+    """Return the quotients, with infinity wherever a limit does not apply."""
+    return np.divide(top, bottom, out=np.full(len(top), np.inf), where=applies)

@@ -1,0 +1,116 @@
+"""Shrinkage of each node's class rates towards the rates of its parent.
+
+A split is chosen because it separates the training rows well, so the rates of its children are
+more extreme than they will be on new rows. The expected rate of a child is therefore
+
+    (1 − shrinkage) × its own rate + shrinkage × its parent's expected rate
+
+    shrinkage = min(noise × description length of the split / bits that the split saves, 1)
+
+A model stores the same rule as a number of extra rows for each node, called its smoothing:
+
+    (its counts + smoothing × its parent's expected rates) / (its rows + smoothing)
+
+The smoothing is at least one row, so that a small pure leaf does not claim to be certain.
+"""
+
+import numpy as np
+
+from id3.core.counting import sparse
+from id3.core.description_length import split_bits
+from id3.core.gain import Impurity, entropy, gini
+from id3.core.tree import LEAF, Tree
+from id3.support.arrays import Array, share
+
+_TYPICAL_THRESHOLDS = 32  # a tree does not record how many thresholds were tried
+_SHARE_TO_SAVE = 0.75  # a subtree that saves less of its description length counts as noise
+_LEAVES_TO_SHOW_REPEATS = 6  # by chance, six counts are all even in one tree of 64
+_MOST_SHRINKAGE = 1 - 1e-6  # full shrinkage would need infinite smoothing
+
+
+def estimate_smoothing(
+    tree: Tree, n_attributes: int, n_values: Array, weight_of_a_row: float
+) -> Array:
+    """Return each node's smoothing, in the units of its counts.
+
+    Each split was chosen among `n_attributes` attributes. `n_values` gives, for each node, how
+    many values its split names. `weight_of_a_row` is the count that is one row of evidence.
+    """
+    rows = tree.counts.rows / weight_of_a_row
+    label_bits = rows * _impurities(tree, entropy)
+    saved_bits = label_bits - np.bincount(tree.parent[1:], label_bits[1:], tree.node_count)
+    description_bits = _description_lengths(tree, n_attributes, n_values)
+    noise = _noise(tree, label_bits, description_bits)
+
+    shrinkage_of_split = noise * description_bits / np.maximum(saved_bits, 1e-9)
+    shrinkage = np.minimum(shrinkage_of_split, _MOST_SHRINKAGE)[tree.parent]
+    return weight_of_a_row * (1 + rows * shrinkage / (1 - shrinkage))
+
+
+def times_repeated(tree: Tree) -> float:
+    """Estimate from a tree's counts how many times the average training row was repeated.
+
+    If a class's count is a multiple of 9 in every leaf, each of its rows is there 9 times.
+    """
+    leaves = tree.counts.where(tree.feature == LEAF)
+    if leaves.count.dtype.kind == "f":
+        return 0.0
+    n_leaves = np.bincount(leaves.label)
+    times = np.zeros(len(n_leaves), leaves.count.dtype)
+    np.gcd.at(times, leaves.label, leaves.count)
+    times[n_leaves < _LEAVES_TO_SHOW_REPEATS] = 1
+    return float(np.average(times[leaves.label], weights=leaves.count))
+
+
+def smoothed(tree: Tree, nodes: Array, counts: Array, smoothing: Array) -> Array:
+    """Return the smoothed rates of some nodes, given their counts. Both are [node, class].
+
+    `nodes` must be in increasing order, and must include the parent of each of them.
+    """
+    total = tree.counts.rows[nodes] + smoothing[nodes]
+    shrinkage = smoothing[nodes] / total
+    rates = counts / total[:, None]
+    rates[0] = counts[0] / tree.counts.rows[0]
+    parent = nodes.searchsorted(tree.parent[nodes])
+    starts = nodes.searchsorted([level.stop for level in tree.levels]).tolist()
+    for level in map(slice, starts, starts[1:]):
+        rates[level] += shrinkage[level, None] * rates[parent[level]]
+    return rates
+
+
+def _description_lengths(tree: Tree, n_attributes: int, n_values: Array) -> Array:
+    """Return the bits that describe each node's split.
+
+    Each class beyond the second gives every further branch one more count that can differ by
+    chance, and each of those counts costs one bit.
+    """
+    is_numeric = ~np.isnan(tree.threshold)
+    n_cuts = np.where(is_numeric, _TYPICAL_THRESHOLDS, np.maximum(n_values, 2))
+    parent = tree.parent[1:]
+    n_classes = tree.counts.present
+    n_branches = np.bincount(parent, minlength=tree.node_count)
+    counts_in_children = np.bincount(parent, n_classes[1:], tree.node_count)
+    extra_counts = np.clip((n_classes - 2.0) * (n_branches - 1), 0, counts_in_children)
+    return split_bits(n_attributes, n_cuts, is_numeric) + extra_counts
+
+
+def _noise(tree: Tree, label_bits: Array, description_bits: Array) -> float:
+    """Return the share of the root's Gini index that the tree cannot explain.
+
+    It is measured after pruning each subtree that does not shorten the description of the labels.
+    """
+    gini_as_leaf = tree.counts.rows * _impurities(tree, gini)
+    gini_left = np.zeros(tree.node_count)
+    bits = _SHARE_TO_SAVE * description_bits
+    for level in reversed(tree.levels):
+        is_pruned = (tree.feature[level] == LEAF) | (bits[level] >= label_bits[level])
+        bits[level] = np.where(is_pruned, label_bits[level], bits[level])
+        gini_left[level] = np.where(is_pruned, gini_as_leaf[level], gini_left[level])
+        if level.start > 0:
+            np.add.at(bits, tree.parent[level], bits[level].copy())
+            np.add.at(gini_left, tree.parent[level], gini_left[level].copy())
+    return float(share(gini_left[0], gini_as_leaf[0]))
+
+
+def _impurities(tree: Tree, impurity: Impurity) -> Array:
+    return sparse.impurities(tree.counts.count, tree.counts.bounds[:-1], impurity)

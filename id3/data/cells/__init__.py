@@ -1,0 +1,1 @@
+"""Read the text of one cell as a category, a number, a date or a time."""

@@ -1,0 +1,1 @@
+"""Measure how good a tree is: cross-validation, metrics, sizes, segments and comparisons."""

@@ -1,1 +1,0 @@
-"""Everything round the recursion: running it, cutting its tree back, and validating it."""

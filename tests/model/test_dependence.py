@@ -1,0 +1,153 @@
+"""Rows that belong together: identifiers whose values repeat, and duplicates. Data is generated."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import id3
+from id3.core.options import Options
+from id3.data.tables.arguments import training_table
+from id3.model.cross_validation import deal
+from id3.model.dependence import find_duplicates
+from id3.model.outline.distinctions import encode_table
+from tests.generators import noise, noisy_rule
+
+NOTE = "The values of 'customer_id' repeat, so it was used as the group"
+
+
+def monthly_rows(seed, customers, months):
+    """Return a table in which each customer has one random class, and nearly identical rows."""
+    rng = np.random.default_rng(seed)
+    habits, churn = noise(rng, customers, 10)
+    customer = np.arange(customers).repeat(months)
+    table = habits.iloc[customer].reset_index(drop=True)
+    table["charge"] = rng.uniform(20, 90, len(customer)).round(2)
+    table["customer_id"] = [f"C{each}" for each in customer]
+    return table.assign(churn=churn[customer])
+
+
+@pytest.fixture
+def run(cli, write):
+    def run_on_table(command, table, *options):
+        return cli(command, write(table.to_csv(index=False)), *options)
+
+    return run_on_table
+
+
+@pytest.fixture
+def fit(run):
+    return lambda table, *options: run("fit", table, *options, "--format", "json").json()
+
+
+@pytest.mark.parametrize(("months", "options"), [(3, []), (6, ["--ignore", "customer_id"])])
+def test_a_left_out_identifier_groups_the_rows(months, options, run, fit):
+    table = monthly_rows(0, 400, months)
+    printed = run("fit", table, *options, "-o", "model.json")
+    assert NOTE in printed.err
+    assert "Cross-validated accuracy on new values of 'customer_id'" in printed.out
+
+    fresh = monthly_rows(1, 3000, 1)
+    truth = id3.load("model.json").score(fresh.drop(columns="churn"), fresh.churn)
+    found = fit(table, *options)
+    assert found["grouped_by"] == "customer_id"
+    assert found["expected_accuracy"] == pytest.approx(truth, abs=0.06)
+    assert fit(table.drop(columns="customer_id"))["expected_accuracy"] > truth + 0.15
+
+
+def test_an_ignored_identifier_needs_no_telling_name(fit):
+    table = monthly_rows(0, 200, 6).rename(columns={"customer_id": "who"})
+    table["who"] = table.who.str[1:].astype(int) * 7
+    assert fit(table, "--ignore", "who")["grouped_by"] == "who"
+
+
+@pytest.mark.parametrize("command", ["sizes", "compare"])
+def test_other_commands_name_the_group(command, run):
+    assert NOTE in run(command, monthly_rows(0, 80, 3), "--max-leaves", 2).err
+
+
+@pytest.mark.filterwarnings("ignore:Left out", "ignore:This tree does no better")
+def test_the_python_functions_name_the_group(tmp_path):
+    X = monthly_rows(0, 80, 3)
+    y = X.pop("churn")
+    for function in id3.sizes, id3.compare:
+        with pytest.warns(UserWarning, match=NOTE):
+            function(X, y, max_leaf_nodes=2)
+    id3.report(X, y, tmp_path / "report.html", max_leaf_nodes=2)
+    assert "so it was used as the group" in (tmp_path / "report.html").read_text("utf-8")
+
+
+@pytest.mark.parametrize("name", ["gender", "region", "age", "income", "day", "plan_id", "remark"])
+def test_ignoring_an_ordinary_column_is_the_same_as_deleting_it(name, fit):
+    rng = np.random.default_rng(0)
+    X, y = noisy_rule(rng, 600)
+    is_yes = y == "yes"
+    ordinary = {
+        "gender": rng.choice(["female", "male"], 600),
+        "region": rng.choice([f"region {number}" for number in range(40)], 600),
+        "age": rng.integers(20, 60, 600) + 20 * is_yes,
+        "income": rng.integers(200, 500, 600) * 100,
+        "day": pd.Timestamp("2020-01-01")
+        + pd.to_timedelta(2 * rng.integers(0, 50, 600) + is_yes, "D"),
+        "plan_id": rng.integers(1, 5, 600),
+        "remark": [None] * 600,
+    }
+    found = fit(X.assign(**{name: ordinary[name]}, y=y), "--ignore", name)
+    assert found["grouped_by"] is None
+    assert found["expected_accuracy"] == fit(X.assign(y=y))["expected_accuracy"]
+
+
+def test_the_users_group_comes_first(fit):
+    table = monthly_rows(0, 100, 3)
+    assert fit(table, "--group", "c0")["grouped_by"] is None
+
+
+def test_of_two_identifiers_the_one_that_shares_the_class_is_used(fit):
+    table = monthly_rows(0, 200, 4)
+    table.insert(0, "ticket_id", np.random.default_rng(0).permutation(800) // 2)
+    table.insert(0, "visit_id", np.arange(800) // 2)
+    found = fit(table, "--ignore", "ticket_id,visit_id,customer_id")
+    assert found["grouped_by"] == "customer_id"
+
+
+def test_copies_are_still_found_among_rows_with_no_identifier(run):
+    named = monthly_rows(0, 30, 3)
+    unnamed = monthly_rows(1, 200, 1).assign(customer_id=None)
+    printed = run("fit", pd.concat([named, unnamed, unnamed]), "--ignore", "customer_id")
+    assert NOTE in printed.err
+    assert "Found 200 copies" in printed.err
+
+
+@pytest.mark.parametrize("has_district", [False, True])
+def test_the_repeats_of_a_category_are_not_copies(has_district):
+    stop = np.arange(42).repeat([12] * 24 + [2] * 18)
+    X = pd.DataFrame({"stop": [f"s{each}" for each in stop]})
+    if has_district:
+        X["district"] = np.where(stop % 2, "north", "south")
+    dataset = encode_table(training_table(X, stop < 9), Options())
+    assert find_duplicates(dataset)[1] == 0
+
+
+def test_copies_of_one_numeric_column_are_found():
+    rng = np.random.default_rng(0)
+    X, y = pd.DataFrame({"x": rng.random(200)}), rng.choice(["no", "yes"], 200)
+    dataset = encode_table(training_table(pd.concat([X, X]), [*y, *y]), Options())
+    assert find_duplicates(dataset)[1] == 200
+
+
+@pytest.mark.parametrize("kind", ["plain", "copied", "grouped"])
+def test_the_order_and_names_of_the_columns_do_not_change_the_folds(kind):
+    rng = np.random.default_rng(0)
+    X, y = noise(rng, 300)
+    if kind == "copied":
+        rows = rng.integers(0, 300, 600)
+        X, y = X.iloc[rows], y[rows]
+    groups = np.arange(300) // 3 if kind == "grouped" else None
+
+    def held_out(frame):
+        return deal(encode_table(training_table(frame, y, groups=groups), Options())).held
+
+    reversed_columns = X.iloc[:, ::-1]
+    np.testing.assert_array_equal(held_out(X), held_out(reversed_columns))
+    np.testing.assert_array_equal(
+        held_out(X), held_out(reversed_columns.set_axis(X.columns, axis=1))
+    )
