@@ -11,8 +11,8 @@ from sklearn.exceptions import NotFittedError
 from sklearn.utils import Tags, check_array, column_or_1d
 from sklearn.utils.validation import validate_data
 
-from id3.core.options import Blanks, Criterion, Options, SplitKind
-from id3.data.cells.values import Value, plain
+from id3.core.options import Criterion, MissingRule, Options, SplitKind
+from id3.data.cells.values import Value, to_plain_value
 from id3.data.columns.raw import Frame, RawColumn
 from id3.data.tables.arguments import (
     as_parameter,
@@ -26,16 +26,20 @@ from id3.data.tables.frames import is_table, to_frame
 from id3.model import predictor
 from id3.model.explain import Explainer, Explanation
 from id3.model.fitting import fit
+from id3.model.format_1_pickle import accept_format_1_pickles, convert_stored_model
 from id3.model.model import Model
 from id3.model.model_file import from_json, to_json
 from id3.model.outline.distinctions import encode_table
 from id3.support import progress
 from id3.support.arrays import Array
-from id3.support.errors import InputError, cures_spelt, quote
+from id3.support.errors import InputError, quote, suggestions_formatted_by
 
 # Names, positions or booleans. A Sequence would let any misspelt word through.
 _Chosen = list[Any] | tuple[Any, ...] | Array
 _FEATURES = "categorical_features", "numeric_features"
+
+# A pickle names this module first, so this runs before the pickle asks for any other name.
+accept_format_1_pickles()
 
 
 class ID3Classifier(ClassifierMixin, BaseEstimator):
@@ -83,7 +87,7 @@ class ID3Classifier(ClassifierMixin, BaseEstimator):
         root: str | int | None = None,
         outline: str | None = None,
         significance: float | None = None,
-        missing: Blanks = "branch",
+        missing: MissingRule = "branch",
         categorical_features: Literal["auto", "all"] | _Chosen | None = "auto",
         numeric_features: _Chosen | None = None,
         class_weight: Literal["balanced"] | Mapping[Any, float] | None = None,
@@ -111,7 +115,7 @@ class ID3Classifier(ClassifierMixin, BaseEstimator):
         self.random_state = random_state
 
     @progress.shown("Learning")
-    @cures_spelt(as_parameter)
+    @suggestions_formatted_by(as_parameter)
     def fit(
         self, X: Any, y: Any, sample_weight: Any = None, validation: tuple[Any, Any] | None = None
     ) -> Self:
@@ -135,7 +139,9 @@ class ID3Classifier(ClassifierMixin, BaseEstimator):
         )
         for name, choice in zip(_FEATURES, features):
             if choice is not None and not (isinstance(choice, str) and choice == "auto"):
-                as_given[name] = choice if isinstance(choice, str) else tuple(map(plain, choice))
+                as_given[name] = (
+                    choice if isinstance(choice, str) else tuple(map(to_plain_value, choice))
+                )
         if as_given:
             dataset = replace(dataset, schema=replace(dataset.schema, **as_given))
         warn(*dataset.notes)
@@ -168,7 +174,7 @@ class ID3Classifier(ClassifierMixin, BaseEstimator):
         return self._predict(X).node
 
     @progress.shown("Explaining")
-    @cures_spelt(as_parameter)
+    @suggestions_formatted_by(as_parameter)
     def explain(self, X: Any) -> list[Explanation]:
         """For each row: its conditions, the class counts where it ended, and any unseen value."""
         frame = self._frame_to_classify(X)
@@ -218,7 +224,7 @@ class ID3Classifier(ClassifierMixin, BaseEstimator):
         return self
 
     @progress.shown("Classifying")
-    @cures_spelt(as_parameter)
+    @suggestions_formatted_by(as_parameter)
     def _predict(self, X: Any) -> predictor.Predictions:
         model = self.fitted_model()
         predictions = predictor.predict(model, self._frame_to_classify(X))
@@ -253,6 +259,9 @@ class ID3Classifier(ClassifierMixin, BaseEstimator):
         super().__setstate__(asdict(Options()) | state)  # an earlier release had fewer options
         if isinstance(stored := state.get("model_"), bytes):
             self.model_ = from_json(stored, "The pickle")
+        elif stored is not None:
+            self.model_ = convert_stored_model(stored)
+        if stored is not None:
             self.tree_ = self.model_.tree
 
     def __sklearn_tags__(self) -> Tags:

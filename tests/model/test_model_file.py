@@ -4,6 +4,8 @@ import json
 import pickle
 import random
 import re
+import subprocess
+import sys
 import warnings
 from pathlib import Path
 
@@ -239,3 +241,10 @@ def test_the_size_limit_holds_both_ways(tennis, tennis_file, monkeypatch):
     for attempt in lambda: id3.load(tennis_file), lambda: id3.save(tennis, tennis_file):
         with pytest.raises(id3.InputError, match="limit"):
             attempt()
+
+
+def test_a_pickle_of_format_1_loads_before_id3_has_been_imported():
+    code = "import pickle, sys; print(pickle.load(sys.stdin.buffer).get_n_leaves())"
+    pickled = (RELEASED / "churn.accurate.pickle").read_bytes()
+    result = subprocess.run([sys.executable, "-c", code], input=pickled, capture_output=True)
+    assert int(result.stdout) == id3.load(RELEASED / "churn.accurate.json").get_n_leaves()
