@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from id3.calculations.records import work_out_gains, work_out_tree
-from id3.calculations.where import Selection, select
-from id3.calculations.writer import write_up
+from id3.calculations.records import calculate_gains, calculate_tree
+from id3.calculations.where import Selection, select_rows
+from id3.calculations.writer import write_steps
 from id3.core import gain
 from id3.core.options import Options
 from id3.data.tables.arguments import (
@@ -25,12 +25,12 @@ from id3.data.tables.frames import to_column, to_frame
 from id3.evaluation import metrics
 from id3.evaluation.segments import check_segments, find_segments
 from id3.evaluation.summary import gains_as_data
-from id3.evaluation.training_job import Study
+from id3.evaluation.training_job import TrainingJob
 from id3.export.document import RENDERERS, to_markdown
 from id3.model.model import Fitted, model_of
 from id3.model.model_file import load_model, save_model
 from id3.support import progress
-from id3.support.errors import InputError, cures_spelt, quote, suggest
+from id3.support.errors import InputError, did_you_mean, quote, suggestions_formatted_by
 from id3.support.safe_write import PathLike
 
 if TYPE_CHECKING:
@@ -89,13 +89,13 @@ def gain_ratio(values: Any, labels: Any) -> float:
 
 
 @progress.shown("Working out the gains")
-@cures_spelt(as_parameter)
+@suggestions_formatted_by(as_parameter)
 def gain_table(X: Any, y: Any, *, where: Where = (), **options: Any) -> "pd.DataFrame":
     """Every attribute's gain, best first. `options` are ID3Classifier's."""
     import pandas as pd
 
-    study = _study(X, y, options)
-    data = gains_as_data(work_out_gains(study.dataset, study.options, _select(study, where)))
+    job = _training_job(X, y, options)
+    data = gains_as_data(calculate_gains(job.dataset, job.options, _select(job, where)))
     gains = pd.DataFrame(data.pop("attributes"))
     gains.attrs = data
     return gains
@@ -114,7 +114,7 @@ class Steps(str):
 
 
 @progress.shown("Working out the steps")
-@cures_spelt(as_parameter)
+@suggestions_formatted_by(as_parameter)
 def steps(
     X: Any,
     y: Any,
@@ -133,18 +133,18 @@ def steps(
     """
     if format not in RENDERERS:
         raise InputError(f"format must be text, markdown or latex, not {format!r}.")
-    study = _study(X, y, options, validation)
-    chosen = _select(study, where)
-    working = work_out_tree(study.dataset, study.options, study.validation, chosen, depth)
-    warn(*working.fit.notes)
-    blocks = write_up(working, digits)
+    job = _training_job(X, y, options, validation)
+    chosen = _select(job, where)
+    calculation = calculate_tree(job.dataset, job.options, job.validation, chosen, depth)
+    warn(*calculation.fit.notes)
+    blocks = write_steps(calculation, digits)
     written = Steps(RENDERERS[format](blocks))
     written.markdown = to_markdown(blocks)
     return written
 
 
 @progress.shown("Comparing")
-@cures_spelt(as_parameter)
+@suggestions_formatted_by(as_parameter)
 def compare(
     X: Any,
     y: Any,
@@ -163,14 +163,14 @@ def compare(
     """
     from id3.evaluation.comparison import compare_models
 
-    study = _study(X, y, options, validation, groups)
-    comparison = compare_models(study, folds, labelled_rows(test), positive)
+    job = _training_job(X, y, options, validation, groups)
+    comparison = compare_models(job, folds, labelled_rows(test), positive)
     warn(*comparison.notes)
     return replace(comparison, shows_agreement=agreement)
 
 
 @progress.shown("Trying each size")
-@cures_spelt(as_parameter)
+@suggestions_formatted_by(as_parameter)
 def sizes(X: Any, y: Any, *, groups: Any = None, **options: Any) -> "Sizes":
     """The cross-validated accuracy and AUC of the best tree of each number of leaves.
 
@@ -178,7 +178,7 @@ def sizes(X: Any, y: Any, *, groups: Any = None, **options: Any) -> "Sizes":
     """
     from id3.evaluation.sizes import measure_sizes
 
-    found = measure_sizes(_study(X, y, options | {"accurate": True}, groups=groups))
+    found = measure_sizes(_training_job(X, y, options | {"accurate": True}, groups=groups))
     warn(*found.notes)
     return found
 
@@ -231,7 +231,7 @@ def segments(
 
 
 @progress.shown("Writing the report")
-@cures_spelt(as_parameter)
+@suggestions_formatted_by(as_parameter)
 def report(
     X: Any,
     y: Any,
@@ -248,9 +248,9 @@ def report(
     """Write one offline HTML page about the table and its tree. `options` are ID3Classifier's."""
     from id3.web.pages import save_report
 
-    study = _study(X, y, options, validation, groups)
+    job = _training_job(X, y, options, validation, groups)
     notes = save_report(
-        path, study, positive=positive, digits=digits, plain=plain, class_names=class_names
+        path, job, positive=positive, digits=digits, plain=plain, class_names=class_names
     )
     warn(*notes)
 
@@ -270,7 +270,7 @@ def load(path: PathLike) -> "ID3Classifier":
 
 
 @progress.shown("Learning")
-@cures_spelt(as_parameter)
+@suggestions_formatted_by(as_parameter)
 def fit_lazy(
     frame: Any,
     target: str | None = None,
@@ -285,7 +285,7 @@ def fit_lazy(
     weights. Whole weights are counts, and other weights are relative. `options` are
     ID3Classifier's.
     """
-    from id3.engines.fitting import Job, fit_in_engine
+    from id3.engines.fitting import EngineJob, fit_in_engine
     from id3.engines.frames import parts_of
     from id3.estimator import ID3Classifier
 
@@ -300,14 +300,16 @@ def fit_lazy(
     names = [name for name in frame.columns if name != weight]
     target = names[-1] if target is None else target
     for name in {target, weight or target} - set(frame.columns):
-        raise InputError(f"There is no column {quote(name)}. {suggest(name, frame.columns)}")
+        raise InputError(f"There is no column {quote(name)}. {did_you_mean(name, frame.columns)}")
     names.remove(target)
     if not names:
         raise InputError("The table has no columns to learn from.")
     features, growth = _settings(options)
     held_out = labelled_rows(validation)
     roles = resolve_roles(names, *features)
-    job = Job(names, target, roles, growth, None, lambda _: held_out, is_weighted=bool(weight))
+    job = EngineJob(
+        names, target, roles, growth, None, lambda _: held_out, is_weighted=bool(weight)
+    )
     with parts_of(frame, target, weight) as parts:
         model, notes = fit_in_engine(parts, job)
     warn(*notes)
@@ -319,30 +321,32 @@ def _settings(options: dict[str, Any]) -> tuple[tuple[Any, Any], Options]:
     growth, known = dict(options), list(Options.declared())
     features = growth.pop("categorical_features", "auto"), growth.pop("numeric_features", None)
     for name in growth.keys() - known:
-        raise InputError(f"There is no option {name!r} here. {suggest(name, known, 'options')}")
+        raise InputError(
+            f"There is no option {name!r} here. {did_you_mean(name, known, 'options')}"
+        )
     growth["random_state"] = as_seed(growth.get("random_state"))
     return features, Options(**growth)
 
 
-def _study(
+def _training_job(
     X: Any,
     y: Any,
     options: dict[str, Any],
     validation: tuple[Any, Any] | None = None,
     groups: Any = None,
-) -> Study:
+) -> TrainingJob:
     weights = options.pop("sample_weight", None)
     features, growth = _settings(options)
     table = training_table(X, y, weights, *features, groups=groups)
-    study = Study.of(table, growth, labelled_rows(validation))
-    warn(*study.notes)
-    return study
+    job = TrainingJob.of(table, growth, labelled_rows(validation))
+    warn(*job.notes)
+    return job
 
 
-def _select(study: Study, where: Where) -> Selection | None:
+def _select(job: TrainingJob, where: Where) -> Selection | None:
     if isinstance(where, Mapping):
         where = [f"{name}={'' if value is None else value}" for name, value in where.items()]
-    return select(study.table, [where] if isinstance(where, str) else where, study.options)
+    return select_rows(job.table, [where] if isinstance(where, str) else where, job.options)
 
 
 def _codes(cells: Any) -> Any:

@@ -11,7 +11,7 @@ from functools import cache
 import numpy as np
 
 from id3.calculations.candidates import MOST_BRANCHES, Branch, Candidate
-from id3.calculations.records import NodeWork, Working
+from id3.calculations.records import Calculation, NodeCalculation
 from id3.data.cells.values import Value
 from id3.model.conditions import Condition, Interval, OneOf, condition_into
 from id3.support.display import MISSING
@@ -21,17 +21,17 @@ from id3.support.errors import plural
 class Privacy:
     """Hides details about fewer than `least_rows` rows, except for those that the tree shows."""
 
-    def __init__(self, working: Working, least_rows: float) -> None:
+    def __init__(self, calculation: Calculation, least_rows: float) -> None:
         self.least_rows = least_rows
         self.rare_values = cache(self._find_rare_values)
-        self._model = working.model
-        self._dataset = dataset = working.dataset
+        self._model = calculation.model
+        self._dataset = dataset = calculation.dataset
         # One row with a large weight must not pass for many rows.
         self._heaviest_row = 1.0
         if dataset.weight is not None and not dataset.is_counted:
             self._heaviest_row = float(dataset.weight.max())
 
-    def branches(self, work: NodeWork, candidate: Candidate) -> list[Branch] | None:
+    def branches(self, work: NodeCalculation, candidate: Candidate) -> list[Branch] | None:
         """Return a candidate's branches as they may be shown, or None if one is too small."""
         if self.is_in_the_tree(work, candidate):
             return self._branches_of_the_tree(work.node)
@@ -42,7 +42,7 @@ class Privacy:
         rare = self.rare_values(candidate.attribute)
         return [Branch(_anonymised(branch.condition, rare), branch.counts) for branch in branches]
 
-    def is_in_the_tree(self, work: NodeWork, candidate: Candidate) -> bool:
+    def is_in_the_tree(self, work: NodeCalculation, candidate: Candidate) -> bool:
         """Return whether the finished tree divides the node's rows as this candidate does."""
         if candidate is not work.winner or not self._model.tree.children(work.node):
             return False

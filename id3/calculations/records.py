@@ -6,34 +6,34 @@ from enum import Enum
 
 import numpy as np
 
-from id3.calculations.candidates import Branch, Candidate, Detail, Rematch
+from id3.calculations.candidates import Branch, Candidate, CandidateDetail, CandidateReader
 from id3.calculations.where import Selection
 from id3.core.builder import is_leaf
 from id3.core.counting.memory import MemoryRows
 from id3.core.counting.nodes import Nodes
-from id3.core.gain import TIE
+from id3.core.gain import TIE_TOLERANCE
 from id3.core.options import Options
 from id3.core.plan import Plan
-from id3.core.search.knapsack import Decision
+from id3.core.search.knapsack import NodeDecision
 from id3.core.tree import ClassCounts, Tree
-from id3.data.cells.spelling import folded
+from id3.data.cells.spelling import fold_case
 from id3.data.cells.values import Value
 from id3.data.columns.raw import LabelledRows
 from id3.data.schema import Column, Schema
 from id3.data.tables.dataset import Dataset
 from id3.model.conditions import condition_into, conditions_to
-from id3.model.fitting import Fit, fit_nodes, prepare, train
+from id3.model.fitting import FitResult, fit_nodes, prepare, train
 from id3.model.model import Model
 from id3.support.arrays import Array
 from id3.support.display import show
-from id3.support.errors import Cure, InputError
+from id3.support.errors import InputError, Suggestion
 
 MOST_NODES = 60
 MOST_CANDIDATES = 60
 MOST_ROWS_LISTED = 30
 
 
-class Stop(Enum):
+class StopReason(Enum):
     PURE = "pure"
     MAX_DEPTH = "max_depth"
     MIN_SAMPLES_SPLIT = "min_samples_split"
@@ -49,7 +49,7 @@ class Pruned:
 
 
 @dataclass(frozen=True)
-class ByHand:
+class ManualChoice:
     """A test or a leaf that an outline wrote, beside what the learner would have made."""
 
     rival: Candidate | None  # the learner's choice, unless that is a leaf
@@ -61,7 +61,7 @@ class ByHand:
 
 
 @dataclass
-class NodeWork:
+class NodeCalculation:
     node: int
     path: list[str]
     counts: dict[Value, float]
@@ -69,13 +69,15 @@ class NodeWork:
     label: Value  # the class that it predicts
     row_numbers: list[int] = field(default_factory=list)  # from 1; empty if there are many
     candidates: list[Candidate] = field(default_factory=list)
-    details: dict[int, Detail] = field(default_factory=dict)  # by attribute, for the best ones
+    details: dict[int, CandidateDetail] = field(
+        default_factory=dict
+    )  # by attribute, for the best ones
     average_gain: float = 0.0
     winner: Candidate | None = None  # whose test was made, even if pruning then cut it
-    stop: Stop | None = None
+    stop: StopReason | None = None
     pruning: Pruned | None = None
-    decision: Decision | None = None  # of a search
-    by_hand: ByHand | None = None
+    decision: NodeDecision | None = None  # of a search
+    by_hand: ManualChoice | None = None
 
     @property
     def rows(self) -> float:
@@ -91,7 +93,11 @@ class NodeWork:
         )
 
     def read(
-        self, rematch: Rematch, position: int, most_details: int, tested: Column | None = None
+        self,
+        rematch: CandidateReader,
+        position: int,
+        most_details: int,
+        tested: Column | None = None,
     ) -> None:
         """Fill in this node's candidates, its winner and the details of the best candidates.
 
@@ -122,10 +128,10 @@ class NodeWork:
 
 
 @dataclass(frozen=True)
-class Working:
-    fit: Fit
+class Calculation:
+    fit: FitResult
     dataset: Dataset  # the whole table
-    nodes: list[NodeWork]  # in reading order
+    nodes: list[NodeCalculation]  # in reading order
     depth_shown: int | None = None  # set if the tree goes deeper
 
     @property
@@ -137,24 +143,24 @@ class Working:
         return self.fit.plan
 
 
-def work_out_gains(
+def calculate_gains(
     dataset: Dataset, options: Options, where: Selection | None = None, detailed: bool = False
-) -> Working:
+) -> Calculation:
     """Return the gain of every attribute at one node, even if the node is pure."""
-    root, plan, part, path = _start(dataset, options.unaided, None, where)
+    root, plan, part, path = _start(dataset, options.without_outline, None, where)
     stump = fit_nodes(root, replace(plan, max_depth=root.depth), dataset.schema, None)
     work = _begin(stump.model, 0, path)
     if len(part.label) <= MOST_ROWS_LISTED:
         work.row_numbers = (part.table_rows + 1).tolist()
     work.read(_rematch(root, stump.plan, dataset.schema), 0, MOST_CANDIDATES if detailed else 0)
     if len(work.counts) == 1:
-        work.stop = Stop.PURE
+        work.stop = StopReason.PURE
     elif not work.winner:
-        work.stop = Stop.NO_TEST
-    return Working(stump, dataset, [work])
+        work.stop = StopReason.NO_TEST
+    return Calculation(stump, dataset, [work])
 
 
-def work_out_tree(
+def calculate_tree(
     dataset: Dataset,
     options: Options,
     validation: LabelledRows | None = None,
@@ -162,8 +168,8 @@ def work_out_tree(
     depth: int | None = None,
     most_nodes: int = MOST_NODES,
     most_details: int | None = None,
-    fitted: Fit | None = None,
-) -> Working:
+    fitted: FitResult | None = None,
+) -> Calculation:
     """Return the calculation of each node down to `depth`.
 
     By default, the depth is the greatest that has at most `most_nodes` nodes. `most_details` limits
@@ -187,11 +193,15 @@ def work_out_tree(
     _add_choices_by_hand(works, fitted, dataset)
     in_order = sorted(works, key=lambda work: tree.leaves_before.item(work.node))
     cut_at = len(levels) - 1 if len(levels) < len(tree.levels) else None
-    return Working(fitted, dataset, in_order, cut_at)
+    return Calculation(fitted, dataset, in_order, cut_at)
 
 
 def _hold_contests(
-    works: list[NodeWork], fitted: Fit, dataset: Dataset, root_depth: int, most_details: int
+    works: list[NodeCalculation],
+    fitted: FitResult,
+    dataset: Dataset,
+    root_depth: int,
+    most_details: int,
 ) -> None:
     """Send the rows down the finished tree, and evaluate the splits of the shown nodes again.
 
@@ -218,7 +228,7 @@ def _part_of_the_whole(
     validation: LabelledRows | None,
     where: Selection,
     depth: int,
-) -> Working:
+) -> Calculation:
     """Return the calculation below the node of the whole tree that `where` selects.
 
     A search, an outline or a validation table applies to the whole tree, so a separate tree cannot
@@ -232,10 +242,10 @@ def _part_of_the_whole(
     if not np.isclose(tree.counts.rows[top := max(common)], size):
         raise InputError(
             f"No node of the tree holds just the rows with {' and '.join(where.path)}. Leave out ",
-            Cure("where"),
+            Suggestion("where"),
             " to see its nodes.",
         )
-    whole = work_out_tree(dataset, options, validation, depth=len(common) - 1 + depth)
+    whole = calculate_tree(dataset, options, validation, depth=len(common) - 1 + depth)
     nodes = [work for work in whole.nodes if top in tree.path(work.node)]
     return replace(whole, nodes=nodes, depth_shown=None)
 
@@ -244,7 +254,7 @@ def _start(
     dataset: Dataset, options: Options, validation: LabelledRows | None, where: Selection | None
 ) -> tuple[Nodes, Plan, Dataset, list[str]]:
     """Return the node that `where` selects, the whole table's plan, the rows and the path."""
-    root, plan = prepare(dataset, options.unaided if where else options, validation)
+    root, plan = prepare(dataset, options.without_outline if where else options, validation)
     if not where:
         return root, plan, dataset.to_learn_from(options), []
     if isinstance(options.class_weight, str) and plan.class_weight is not None:
@@ -274,22 +284,28 @@ def _nodes(dataset: Dataset, node: Array, counts: ClassCounts, depth: int) -> No
     return Nodes(counts, depth, np.arange(len(counts.present)), rows_at)
 
 
-def _rematch(nodes: Nodes, plan: Plan, schema: Schema) -> Rematch:
-    return Rematch(nodes, replace(plan, keeps_working=True), schema)
+def _rematch(nodes: Nodes, plan: Plan, schema: Schema) -> CandidateReader:
+    return CandidateReader(nodes, replace(plan, keeps_details=True), schema)
 
 
-def _begin(model: Model, node: int, path: list[str]) -> NodeWork:
+def _begin(model: Model, node: int, path: list[str]) -> NodeCalculation:
     conditions = [condition.describe(10) for condition in conditions_to(model, node)]
     impurity = model.impurity.item(node)
-    return NodeWork(node, path + conditions, model.counts_at(node), impurity, model.class_at(node))
+    return NodeCalculation(
+        node, path + conditions, model.counts_at(node), impurity, model.class_at(node)
+    )
 
 
-def _read_level(works: list[NodeWork], nodes: Nodes, fitted: Fit, most_details: int) -> None:
+def _read_level(
+    works: list[NodeCalculation], nodes: Nodes, fitted: FitResult, most_details: int
+) -> None:
     model, plan = fitted.model, fitted.plan
     stopped = is_leaf(nodes, plan)
     for position in stopped.nonzero()[0].tolist():
-        at_limit = Stop.MAX_DEPTH if nodes.depth >= plan.max_depth else Stop.MIN_SAMPLES_SPLIT
-        works[position].stop = Stop.PURE if len(works[position].counts) == 1 else at_limit
+        at_limit = (
+            StopReason.MAX_DEPTH if nodes.depth >= plan.max_depth else StopReason.MIN_SAMPLES_SPLIT
+        )
+        works[position].stop = StopReason.PURE if len(works[position].counts) == 1 else at_limit
     if nodes := nodes.without(stopped):
         rematch = _rematch(nodes, plan, model.schema)
         for position, place in enumerate(nodes.place):
@@ -301,36 +317,38 @@ def _read_level(works: list[NodeWork], nodes: Nodes, fitted: Fit, most_details: 
                 work.winner = None
             else:
                 work.read(rematch, position, most_details)
-            work.stop = None if work.winner else Stop.NO_TEST
+            work.stop = None if work.winner else StopReason.NO_TEST
 
 
-def _add_choices_by_hand(works: list[NodeWork], fitted: Fit, dataset: Dataset) -> None:
+def _add_choices_by_hand(works: list[NodeCalculation], fitted: FitResult, dataset: Dataset) -> None:
     by_hand = [work for work in works if fitted.is_written(work.node)]
     if not by_hand:
         return
     model, tree = fitted.model, fitted.model.tree
     # A search may pass over the highest gain, so its own tree says what it would have chosen.
-    unaided = train(dataset, model.options.unaided) if fitted.decisions else None
-    counterpart = _counterparts(tree, unaided.tree) if unaided else {}
+    without_outline = train(dataset, model.options.without_outline) if fitted.decisions else None
+    counterpart = _counterparts(tree, without_outline.tree) if without_outline else {}
     for work in by_hand:
         rival = work.best
-        if unaided and (same := counterpart.get(work.node)) is not None:
+        if without_outline and (same := counterpart.get(work.node)) is not None:
             rival = None
-            if unaided.tree.children(same):
-                rival = work.candidate_for(unaided.column_at(same))
+            if without_outline.tree.children(same):
+                rival = work.candidate_for(without_outline.column_at(same))
         children = tree.children(work.node)
         if not children:
             written = fitted.written.get(work.node)
-            answer = folded(written.line.answer) if written else ""
-            is_wrong = bool(answer) and not answer.startswith(folded(show(work.label)))
-            work.by_hand = ByHand(rival, rival is None, wrong_class=is_wrong)
+            answer = fold_case(written.line.answer) if written else ""
+            is_wrong = bool(answer) and not answer.startswith(fold_case(show(work.label)))
+            work.by_hand = ManualChoice(rival, rival is None, wrong_class=is_wrong)
             work.winner = None
             continue
         column = model.column_at(work.node)
         gain = model.gain.item(work.node)
-        agrees = rival is not None and rival.column is column and abs(rival.gain - gain) < TIE
+        agrees = (
+            rival is not None and rival.column is column and abs(rival.gain - gain) < TIE_TOLERANCE
+        )
         branches = [Branch(condition_into(model, each), tree.counts.of(each)) for each in children]
-        work.by_hand = ByHand(rival, agrees, column, gain, branches)
+        work.by_hand = ManualChoice(rival, agrees, column, gain, branches)
 
 
 def _counterparts(tree: Tree, other: Tree) -> dict[int, int]:
@@ -345,7 +363,7 @@ def _counterparts(tree: Tree, other: Tree) -> dict[int, int]:
     return dict(pairs)
 
 
-def _add_verdicts(works: list[NodeWork], fitted: Fit) -> None:
+def _add_verdicts(works: list[NodeCalculation], fitted: FitResult) -> None:
     for work, decision in zip(works, fitted.decisions or ()):
         work.decision = decision
     if verdicts := fitted.verdicts:

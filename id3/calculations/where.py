@@ -9,17 +9,17 @@ from typing import NamedTuple
 import numpy as np
 
 from id3.core.options import Options
-from id3.data.cells.spelling import Matcher
-from id3.data.cells.values import UNKNOWN, Contradiction, Value, is_number
+from id3.data.cells.spelling import TextMatcher
+from id3.data.cells.values import UNKNOWN, NotationConflict, Value, is_number
 from id3.data.files.table import end_of_name, find_name
-from id3.data.schema import Column, Kind
+from id3.data.schema import Column, ColumnKind
 from id3.data.tables.dataset import Dataset, TrainingTable
 from id3.model.outline.distinctions import encode_table
 from id3.support.arrays import Array
 from id3.support.display import show
-from id3.support.errors import Cure, InputError, advice, quote, suggest
+from id3.support.errors import InputError, Suggestion, build_message, did_you_mean, quote
 
-_WHERE = Cure("where")
+_WHERE = Suggestion("where")
 _COMPARISONS = {
     "<=": np.less_equal,
     ">=": np.greater_equal,
@@ -37,7 +37,7 @@ class Selection(NamedTuple):
     path: list[str]  # the clauses in words
 
 
-def select(table: TrainingTable, clauses: Sequence[str], options: Options) -> Selection | None:
+def select_rows(table: TrainingTable, clauses: Sequence[str], options: Options) -> Selection | None:
     """The rows that pass the clauses, if there are any. Values of one column are alternatives."""
     if not clauses:
         return None
@@ -54,13 +54,13 @@ def select(table: TrainingTable, clauses: Sequence[str], options: Options) -> Se
         index = schema.names.index(name)
         column = schema.columns[index]
         if column.left_out:
-            fault = advice("is left out. Keep it with {categorical}.", categorical=name)
+            fault = build_message("is left out. Keep it with {categorical}.", categorical=name)
             raise _about(column, fault)
         if sign != "=" and sign + typed.strip() in column.values:  # a category such as <=30
             sign, typed = "=", sign + typed.strip()
         cells = dataset.cells([index])[0]
         if options.missing == "common":
-            counted = as_fitted.cells([index])[0] if column.kind is Kind.NUMERIC else cells
+            counted = as_fitted.cells([index])[0] if column.kind is ColumnKind.NUMERIC else cells
             earlier = [np.logical_or.reduce(each) for i, each in wanted.items() if i != index]
             is_here = np.all([passes, *earlier], axis=0)
             cells = _with_commonest(dataset, column, cells, counted, is_here)
@@ -83,7 +83,9 @@ def _with_commonest(
     dataset: Dataset, column: Column, cells: Array, counted: Array, is_here: Array
 ) -> Array:
     """The cells, with each blank given the commonest of `counted` among the rows that are here."""
-    is_blank = np.isnan(cells) if column.kind is Kind.NUMERIC else cells == column.code_of(None)
+    is_blank = (
+        np.isnan(cells) if column.kind is ColumnKind.NUMERIC else cells == column.code_of(None)
+    )
     if not (known := is_here & ~is_blank).any():
         return cells
     values, position = np.unique(counted[known], return_inverse=True)
@@ -92,10 +94,10 @@ def _with_commonest(
 
 
 def _split(clause: str, names: Sequence[str]) -> tuple[str, str, str]:
-    sign = _SIGN.match(clause, end_of_name(clause, Matcher(names), "<=>"))
+    sign = _SIGN.match(clause, end_of_name(clause, TextMatcher(names), "<=>"))
     if not sign:
         usage = "{where} takes COLUMN=VALUE, COLUMN<=X or COLUMN>X, not {}."
-        raise InputError(advice(usage, quote(clause)))
+        raise InputError(build_message(usage, quote(clause)))
     name = find_name(clause[: sign.start()], names, _WHERE)
     return name, sign[0], clause[sign.end() :]
 
@@ -108,13 +110,13 @@ def _read(column: Column, typed: str) -> Value:
     """As a new cell is read, or else in the only way that can be, as a printed threshold is."""
     try:
         return column.reader.read(typed)
-    except Contradiction as error:
+    except NotationConflict as error:
         if len(error.ways) == 1:
             return column.notation.read(typed)
-        cure = "Write the year first." if column.notation.time else _SAY_WHICH
+        suggestion = "Write the year first." if column.notation.time else _SAY_WHICH
         if not error.ways:
-            cure = "Add a % sign."
-        raise _about(column, f"leaves {quote(typed)} in doubt. {cure}") from None
+            suggestion = "Add a % sign."
+        raise _about(column, f"leaves {quote(typed)} in doubt. {suggestion}") from None
 
 
 def _number(column: Column, typed: str) -> float:
@@ -123,7 +125,7 @@ def _number(column: Column, typed: str) -> float:
     if notation.decimal == "," and is_number(typed) and notation.read(typed) != float(typed):
         doubt = f"has decimal commas, so {quote(typed)} could be a fraction or thousands. "
         raise _about(column, doubt, _SAY_WHICH)
-    number = _read(replace(column, kind=Kind.NUMERIC), typed)
+    number = _read(replace(column, kind=ColumnKind.NUMERIC), typed)
     if number is None or number is UNKNOWN:
         what = _EXAMPLES.get(notation.time, "dates such as 2024-12-31")
         raise _about(column, f"holds {what}, not {quote(typed)}.")
@@ -132,12 +134,12 @@ def _number(column: Column, typed: str) -> float:
 
 def _matches(column: Column, cells: Array, sign: str, typed: str) -> tuple[Array, str]:
     """Which cells pass, and the value as the table spells it."""
-    if column.kind is Kind.NUMERIC and not typed.strip() and sign == "=":
+    if column.kind is ColumnKind.NUMERIC and not typed.strip() and sign == "=":
         return np.isnan(cells), show(None)
-    compares_ratings = sign != "=" and column.kind is Kind.NUMBERED and not column.ordered
-    if column.kind is Kind.NUMERIC or compares_ratings:
+    compares_ratings = sign != "=" and column.kind is ColumnKind.NUMBERED and not column.ordered
+    if column.kind is ColumnKind.NUMERIC or compares_ratings:
         number = _number(column, typed.strip())
-        if column.kind is Kind.NUMBERED:
+        if column.kind is ColumnKind.NUMBERED:
             cells = np.array(column.values, float)[cells]
         return _COMPARISONS[sign](cells, number), typed.strip()
     if sign != "=" and not column.ordered:
@@ -145,7 +147,7 @@ def _matches(column: Column, cells: Array, sign: str, typed: str) -> tuple[Array
     known = [str(value) for value in column.values if value is not None]
     code = column.reader.codes.get(_read(column, typed), len(column.values))
     if code == len(column.values):
-        hint = suggest(typed, known, "values")
+        hint = did_you_mean(typed, known, "values")
         raise _about(column, f"is never {quote(typed)}. {hint}")
     in_order = sign == "=" or cells < len(known)  # a blank has no place in the order
     return _COMPARISONS[sign](cells, code) & in_order, show(column.values[code])

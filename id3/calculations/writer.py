@@ -5,18 +5,24 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 import numpy as np
 
-from id3.calculations.candidates import MOST_BRANCHES, Branch, Candidate, Detail
+from id3.calculations.candidates import MOST_BRANCHES, Branch, Candidate, CandidateDetail
 from id3.calculations.privacy import Privacy
-from id3.calculations.records import MOST_CANDIDATES, ByHand, NodeWork, Stop, Working
-from id3.core.chooser import Obstacle
-from id3.core.gain import TIE, Impurity, error_rate, gini
-from id3.core.search.knapsack import Decision, Offer
+from id3.calculations.records import (
+    MOST_CANDIDATES,
+    Calculation,
+    ManualChoice,
+    NodeCalculation,
+    StopReason,
+)
+from id3.core.chooser import Rejection
+from id3.core.gain import TIE_TOLERANCE, Impurity, error_rate, gini
+from id3.core.search.knapsack import NodeDecision, SubtreeOption
 from id3.core.splitting.significance import ChiSquare
 from id3.data.cells.values import Value
 from id3.export.document import Block, Formula, Fraction, Heading, Line, Squared, Table, Term
 from id3.support.arrays import Array
-from id3.support.display import abridged, fixed, shorten, show, show_count, show_counts
-from id3.support.errors import Cure, Message, plural
+from id3.support.display import abbreviate, shorten, show, show_count, show_counts, show_decimal
+from id3.support.errors import Message, Suggestion, plural
 
 _MOST_TERMS = 12
 
@@ -27,38 +33,39 @@ _ROUNDING = (
 )
 
 
-def write_up(working: Working, digits: int = 3) -> list[Block]:
+def write_steps(calculation: Calculation, digits: int = 3) -> list[Block]:
     """Return the calculation of every node, in the order in which the tree is printed."""
-    writer = Writer(working, digits)
-    blocks = [block for work in working.nodes for block in writer.node(work)]
-    if working.depth_shown is not None:
-        tree = working.model.tree
+    writer = StepWriter(calculation, digits)
+    blocks = [block for work in calculation.nodes for block in writer.node(work)]
+    if calculation.depth_shown is not None:
+        tree = calculation.model.tree
         cut = Message(
-            f"Cut to depth {working.depth_shown}: {len(working.nodes):,} of {tree.node_count:,} "
+            f"Cut to depth {calculation.depth_shown}: {len(calculation.nodes):,} "
+            f"of {tree.node_count:,} "
             f"nodes are shown, and the tree goes on to depth {tree.max_depth}. "
             "Choose another with ",
-            Cure("depth"),
+            Suggestion("depth"),
             ".",
         )
         blocks.insert(0, Line([cut]))
     return blocks
 
 
-class Writer:
+class StepWriter:
     """Writes the calculation of each node as headings, sentences, formulas and tables.
 
     With `least_rows`, it leaves out details that could describe fewer rows (see privacy.py).
     """
 
-    def __init__(self, working: Working, digits: int, least_rows: float = 0) -> None:
-        self.model, self.plan, self.digits = working.model, working.plan, digits
-        self.options = working.plan.options
-        self.by_ratio = working.plan.ranks_by_ratio
+    def __init__(self, calculation: Calculation, digits: int, least_rows: float = 0) -> None:
+        self.model, self.plan, self.digits = calculation.model, calculation.plan, digits
+        self.options = calculation.plan.options
+        self.by_ratio = calculation.plan.ranks_by_ratio
         self._measure = "gain ratio" if self.by_ratio else "gain"
-        self._privacy = Privacy(working, least_rows) if least_rows > 1 else None
+        self._privacy = Privacy(calculation, least_rows) if least_rows > 1 else None
         self._said: set[str] = set()
 
-    def node(self, work: NodeWork, list_rows: bool = True) -> Iterator[Block]:
+    def node(self, work: NodeCalculation, list_rows: bool = True) -> Iterator[Block]:
         """Write one node: first the chosen test and the table of gains, and then the arithmetic."""
         yield Heading(" and ".join(work.path) or "All rows", 1)
         rows = plural(work.rows, "row")
@@ -74,7 +81,7 @@ class Writer:
             yield from self._written_test(work, work.by_hand)
         yield from self._candidates(work)
 
-    def verdict_by_hand(self, by_hand: ByHand) -> str:
+    def verdict_by_hand(self, by_hand: ManualChoice) -> str:
         """Return a sentence that compares a node written by hand with the learner's choice."""
         learner = "The search" if self.options.searches else "ID3"
         if by_hand.column:
@@ -97,7 +104,7 @@ class Writer:
             test += " at its best threshold" if self._privacy else f" <= {rival.threshold}"
         elif rival.column is by_hand.column:
             test = f"other branches of {test}"
-        if by_hand.column and abs(rival.gain - by_hand.gain) < TIE:
+        if by_hand.column and abs(rival.gain - by_hand.gain) < TIE_TOLERANCE:
             return f"{written} That ties with {test}, which {learner} would have chosen."
         return (
             f"{written} {learner} would have chosen {test}, which gains {self._figure(rival.gain)}."
@@ -118,7 +125,7 @@ class Writer:
         weights = list(self._weighted(counts).values())
         return impurity_formula(weights, self.plan.impurity, self.digits)
 
-    def _candidates(self, work: NodeWork) -> Iterator[Block]:
+    def _candidates(self, work: NodeCalculation) -> Iterator[Block]:
         """Write the arithmetic of each candidate that may be shown, and name the others."""
         withheld = []
         for attribute, detail in work.details.items():
@@ -134,7 +141,7 @@ class Writer:
             yield Line([f"The calculation is left out where {reason}: {_some(withheld)}."], True)
 
     def _candidate(
-        self, work: NodeWork, candidate: Candidate, branches: Sequence[Branch]
+        self, work: NodeCalculation, candidate: Candidate, branches: Sequence[Branch]
     ) -> Iterator[Block]:
         detail = work.details[candidate.attribute]
         yield Heading(f"Split on {show(candidate.column.name)}?", 2)
@@ -152,13 +159,13 @@ class Writer:
         if detail.chi_square:
             yield self._chi_square(detail.chi_square, [] if hidden else branches)
 
-    def _written_test(self, work: NodeWork, by_hand: ByHand) -> Iterator[Block]:
+    def _written_test(self, work: NodeCalculation, by_hand: ManualChoice) -> Iterator[Block]:
         yield Heading("The test as it was written", 2)
         branches = by_hand.branches[:MOST_BRANCHES]
         hidden = len(by_hand.branches) - len(branches)
         yield from self._arithmetic(work, branches, hidden, by_hand.gain)
 
-    def _thresholds(self, detail: Detail) -> str:
+    def _thresholds(self, detail: CandidateDetail) -> str:
         tried = ", ".join(f"{at} ({self._figure(gain)})" for at, gain in detail.thresholds)
         which = "Thresholds"
         if len(detail.thresholds) < detail.n_thresholds:
@@ -166,7 +173,7 @@ class Writer:
         return f"{which} tried, with gains: {tried}."
 
     def _arithmetic(
-        self, work: NodeWork, branches: Sequence[Branch], hidden: int, gain: float
+        self, work: NodeCalculation, branches: Sequence[Branch], hidden: int, gain: float
     ) -> Iterator[Block]:
         """Write the impurity of each branch, their weighted average, and the gain."""
         figure = self._figure
@@ -220,12 +227,12 @@ class Writer:
         p = f"= {p}" if float(p) else f"< {self._figure(10**-self.digits)}"
         return Line([statistic, f", with {freedom} of freedom, so p {p}"], True)
 
-    def _standings(self, work: NodeWork) -> Table:
-        shown = [each for each in work.ranked() if each.obstacle is not Obstacle.ONE_VALUE]
+    def _standings(self, work: NodeCalculation) -> Table:
+        shown = [each for each in work.ranked() if each.obstacle is not Rejection.ONE_VALUE]
         shown = shown[:MOST_CANDIDATES]
         offers = {offer.attribute: offer for offer in work.decision.offers} if work.decision else {}
         columns = {
-            "attribute": [abridged(show(each.column.name)) for each in shown],
+            "attribute": [abbreviate(show(each.column.name)) for each in shown],
             "gain": [self._figure(each.gain) for each in shown],
         }
         if any(each.charge for each in shown):
@@ -242,9 +249,9 @@ class Writer:
         remarks = [_remark(each, work, offers) for each in shown]
         return Table([[*columns, ""], *zip(*columns.values(), remarks)], (0, len(columns)))
 
-    def _footnotes(self, work: NodeWork) -> Iterator[str]:
+    def _footnotes(self, work: NodeCalculation) -> Iterator[str]:
         if undivided := [
-            c.column.name for c in work.candidates if c.obstacle is Obstacle.ONE_VALUE
+            c.column.name for c in work.candidates if c.obstacle is Rejection.ONE_VALUE
         ]:
             yield f"Not candidates, having one value here: {_some(undivided)}."
         if any(candidate.charge for candidate in work.candidates):
@@ -263,7 +270,7 @@ class Writer:
         if unworked > 0 and work.details:
             yield f"The calculation for {plural(unworked, 'weaker attribute')} is not shown."
 
-    def _outcome(self, work: NodeWork) -> Iterator[str]:
+    def _outcome(self, work: NodeCalculation) -> Iterator[str]:
         if by_hand := work.by_hand:
             verdict = self.verdict_by_hand(by_hand)
             yield verdict if by_hand.column else f"Leaf: {show(work.label)}. {verdict}"
@@ -285,7 +292,7 @@ class Writer:
         if work.stop or (pruned and pruned.cut):
             yield " ".join([f"Leaf: {show(work.label)}.", *self._why_leaf(work)])
 
-    def _win(self, work: NodeWork, winner: Candidate) -> Iterator[str]:
+    def _win(self, work: NodeCalculation, winner: Candidate) -> Iterator[str]:
         name = show(winner.column.name)
         if work.decision:
             yield self._search_verdict(name, winner, work.decision)
@@ -308,7 +315,7 @@ class Writer:
                 f"here and gets this node's class, {show(work.label)}."
             )
 
-    def _absent_values(self, work: NodeWork, winner: Candidate) -> list[Value]:
+    def _absent_values(self, work: NodeCalculation, winner: Candidate) -> list[Value]:
         """Return the values of the winning column that have no branch here and may be named."""
         absent = work.details[winner.attribute].absent
         if self._privacy is None:
@@ -318,7 +325,7 @@ class Writer:
         rare = self._privacy.rare_values(winner.attribute)
         return [value for value in absent if value not in rare]
 
-    def _search_verdict(self, name: str, winner: Candidate, decision: Decision) -> str:
+    def _search_verdict(self, name: str, winner: Candidate, decision: NodeDecision) -> str:
         cost = next(each.cost for each in decision.offers if each.attribute == winner.attribute)
         cap = f" of at most {decision.most_leaves} leaves" if decision.most_leaves else ""
         return (
@@ -326,43 +333,43 @@ class Writer:
             f"leaf would cost {decision.as_leaf:,.1f}."
         )
 
-    def _why_leaf(self, work: NodeWork) -> Iterator[str]:
+    def _why_leaf(self, work: NodeCalculation) -> Iterator[str]:
         options = self.options
         obstacles = {each.obstacle for each in work.candidates}
-        if work.stop is Stop.PURE:
+        if work.stop is StopReason.PURE:
             yield "The node is pure: all its rows have one class."
         elif work.decision and work.decision.most_leaves == 1:
             yield (
                 f"The tree may have only {options.max_leaf_nodes} leaves, and splits elsewhere "
                 "help more."
             )
-        elif work.stop is Stop.MAX_DEPTH:
+        elif work.stop is StopReason.MAX_DEPTH:
             yield f"It is at the depth limit, {self.plan.max_depth}."
-        elif work.stop is Stop.MIN_SAMPLES_SPLIT:
+        elif work.stop is StopReason.MIN_SAMPLES_SPLIT:
             yield f"It has fewer than the {self.plan.least_to_split:,.0f} rows needed to split."
-        elif obstacles == {Obstacle.ONE_VALUE}:
+        elif obstacles == {Rejection.ONE_VALUE}:
             yield "No column divides its rows."
         elif work.decision:
             yield "No further test here helps enough to be told apart from chance."
         elif work.stop:
-            if Obstacle.SMALL_BRANCH in obstacles:
+            if Rejection.SMALL_BRANCH in obstacles:
                 least = show_count(max(limit.least for limit in self.plan.limits))
                 yield f"A split must leave at least {least} rows in each branch."
-            if Obstacle.LOW_GAIN in obstacles:
+            if Rejection.LOW_GAIN in obstacles:
                 net = " after its charge" if options.prune else ""
                 yield f"No allowed split gains {options.min_gain:g} or more{net}."
-            if Obstacle.CHANCE in obstacles:
+            if Rejection.CHANCE in obstacles:
                 yield f"No allowed split has p at most {options.significance:g}."
         yield from self._why_this_class(work)
 
-    def _why_this_class(self, work: NodeWork) -> Iterator[str]:
+    def _why_this_class(self, work: NodeCalculation) -> Iterator[str]:
         weights = self._weighted(work.counts)
         top = [label for label, weight in weights.items() if weight == max(weights.values())]
         if top[1:] and self.options.searches:
             yield "The vote is tied, and this class is more likely in the parent node."
         elif top[1:]:
             yield "The vote is tied, and this class sorts first."
-        elif work.stop is not Stop.PURE:
+        elif work.stop is not StopReason.PURE:
             weighs = self.plan.class_weight is not None
             yield "This class has the most weight." if weighs else "This is the majority class."
 
@@ -372,10 +379,12 @@ class Writer:
             yield sentence
 
     def _figure(self, number: float) -> str:
-        return fixed(number, self.digits)
+        return show_decimal(number, self.digits)
 
 
-def _remark(candidate: Candidate, work: NodeWork, offers: Mapping[int, Offer]) -> str:
+def _remark(
+    candidate: Candidate, work: NodeCalculation, offers: Mapping[int, SubtreeOption]
+) -> str:
     if by_hand := work.by_hand:
         marks = {"by hand": candidate.column is by_hand.column, "best": candidate is by_hand.rival}
         if any(marks.values()):
@@ -394,7 +403,7 @@ def _item(*terms: Term) -> Line:
 
 
 def _some(values: Iterable[Value], between: str = ", ") -> str:
-    shown = [abridged(show(value)) for value in values]
+    shown = [abbreviate(show(value)) for value in values]
     return between.join(shown[:10]) + (f" and {len(shown) - 10:,} more" if shown[10:] else "")
 
 
@@ -407,7 +416,7 @@ def impurity_formula(counts: Sequence[float], impurity: Impurity, digits: int) -
         terms = ["Gini", "=", "1", *_subtracted([[Squared([p])] for p in shares(counts)])]
     else:
         terms = ["H", "=", *entropy_terms(shares(counts))]
-    return Formula([*terms, "=", fixed(impurity(np.array(counts)).item(), digits)])
+    return Formula([*terms, "=", show_decimal(impurity(np.array(counts)).item(), digits)])
 
 
 def shares(counts: Sequence[float]) -> list[Fraction]:
@@ -425,7 +434,12 @@ def chi_square_terms(branches: Sequence[dict[int, float]], digits: int) -> Terms
     expected = np.outer(observed.sum(axis=1), observed.sum(axis=0)) / observed.sum()
     terms: Terms = []
     for o, e in list(zip(observed.flat, expected.flat))[:_MOST_TERMS]:
-        terms += ["+", Fraction(Squared([show_count(o), "-", fixed(e, digits)]), fixed(e, digits))]
+        terms += [
+            "+",
+            Fraction(
+                Squared([show_count(o), "-", show_decimal(e, digits)]), show_decimal(e, digits)
+            ),
+        ]
     if observed.size > _MOST_TERMS:
         terms += ["+", "…"]
     return terms[1:]

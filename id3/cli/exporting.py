@@ -6,14 +6,14 @@ from typing import Any
 import click
 
 import id3
-from id3.cli.learning import read_study
+from id3.cli.learning import read_training_job
 from id3.cli.options import (
-    _class_names,
     command,
     digits_option,
     font_option,
     format_of,
     format_option,
+    parse_class_names,
     picture_options,
     positive_option,
     threshold_option,
@@ -24,10 +24,10 @@ from id3.cli.terminal import emit, note
 from id3.core.options import Options
 from id3.data.files.source import ReadOptions
 from id3.data.files.training_table import ColumnChoices
-from id3.model.examples import frame_of_typed, typed_example
+from id3.model.examples import typed_example, typed_example_frame
 from id3.model.model import Model
 from id3.model.model_file import load_model
-from id3.support.errors import Cure, InputError, quote
+from id3.support.errors import InputError, Suggestion, quote
 from id3.support.safe_write import check_outputs, refuse_document_ending
 
 _FORMATS_OF = {
@@ -74,7 +74,7 @@ def draw(model_path: str, example: tuple[str, ...], output: str, **options: obje
     check_outputs([output], [model_path])
     model, frame = load_model(model_path), None
     if example:
-        frame = frame_of_typed(typed_example(example, model.schema), model, ReadOptions())
+        frame = typed_example_frame(typed_example(example, model.schema), model, ReadOptions())
     id3.draw(model, output, frame, **options)
 
 
@@ -106,7 +106,7 @@ def draw(model_path: str, example: tuple[str, ...], output: str, **options: obje
 @positive_option
 @click.option(
     "--class-names",
-    type=_class_names,
+    type=parse_class_names,
     metavar="CLASS=NAME,...",
     help="Rename the classes in text, rules or Mermaid, as in 0=died,1=survived.",
 )
@@ -128,7 +128,7 @@ def export(model_path: str, form: str | None, output: str | None, **options: Any
     given = {name: value for name, value in options.items() if value is not None}
     for name in given:
         if form not in (formats := _FORMATS_OF.get(name, [form])):
-            raise InputError(Cure(name), f" needs --format {' or '.join(formats)}.")
+            raise InputError(Suggestion(name), f" needs --format {' or '.join(formats)}.")
     if "positive" in given and "threshold" not in given:
         raise InputError("--positive needs --threshold. For a class's probability, use --proba.")
     model = load_model(model_path)
@@ -183,10 +183,10 @@ def report(
 
     check_outputs([output], [table, validation or table])
     refuse_document_ending(output, "A report is .html, which a browser can print.")
-    study = read_study(table, choices, options, reading, validation)
+    job = read_training_job(table, choices, options, reading, validation)
     note(
         *save_report(
-            output, study, positive=positive, digits=digits, plain=plain, class_names=class_names
+            output, job, positive=positive, digits=digits, plain=plain, class_names=class_names
         )
     )
 

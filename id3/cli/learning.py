@@ -7,9 +7,9 @@ from glob import glob
 
 import click
 
-from id3.calculations.records import work_out_gains, work_out_tree
-from id3.calculations.where import select
-from id3.calculations.writer import write_up
+from id3.calculations.records import calculate_gains, calculate_tree
+from id3.calculations.where import select_rows
+from id3.calculations.writer import write_steps
 from id3.cli.options import (
     as_flag,
     command,
@@ -30,10 +30,10 @@ from id3.data.files.source import ReadOptions, Source
 from id3.data.files.training_table import ColumnChoices, read_training_table
 from id3.data.schema import Schema
 from id3.evaluation import summary
-from id3.evaluation.assessment import expect, unmeasured
+from id3.evaluation.assessment import assess, assess_without_cross_validation
 from id3.evaluation.segments import calibrated
-from id3.evaluation.training_job import Study, read_held_out
-from id3.export.document import RENDERERS, Block, with_cures_spelt
+from id3.evaluation.training_job import TrainingJob, read_held_out
+from id3.export.document import RENDERERS, Block, with_suggestions_formatted
 from id3.export.text import text_for_a_screen
 from id3.model.cross_validation import ROWS_FOR_ONE_FOLD
 from id3.model.model_file import save_model
@@ -42,23 +42,23 @@ from id3.support.errors import InputError
 from id3.support.safe_write import check_outputs, refuse_document_ending
 
 
-def read_study(
+def read_training_job(
     path: str,
     choices: ColumnChoices,
     options: Options,
     reading: ReadOptions,
     validation: str | None = None,
-) -> Study:
+) -> TrainingJob:
     """Read a table to learn from, and any to prune by, and print the notes on them."""
     progress.report(f"Reading {path}")
     table = read_training_table(Source.of_path(path), choices, reading)
     note(*table.notes)  # at once, as they may explain a mistake that is yet to be found
-    study = Study.of(replace(table, notes=()), options)
+    job = TrainingJob.of(replace(table, notes=()), options)
     if validation is not None:
-        study = study.pruned_on(Source.of_path(validation), reading, choices.weight, choices.count)
-    note(*study.notes, *summary.column_notes(study.dataset.schema, options))
+        job = job.pruned_on(Source.of_path(validation), reading, choices.weight, choices.count)
+    note(*job.notes, *summary.column_notes(job.dataset.schema, options))
     progress.report("Learning")
-    return replace(study, table=table, notes=[*table.notes, *study.notes])
+    return replace(job, table=table, notes=[*table.notes, *job.notes])
 
 
 def _held_out(
@@ -74,7 +74,7 @@ def _held_out(
 
 
 def _written(blocks: Iterable[Block], form: str = "text") -> str:
-    return RENDERERS[form](with_cures_spelt(blocks, as_flag))
+    return RENDERERS[form](with_suggestions_formatted(blocks, as_flag))
 
 
 @command(short_help="Show the entropy, and every attribute's gain.")
@@ -102,15 +102,19 @@ def gain(
       id3 gain weather.csv --where Outlook=Sunny --steps
       cat weather.csv | id3 gain - --digits 5
     """
-    study = read_study(table, choices, options, reading)
-    working = work_out_gains(
-        study.dataset, options, select(study.table, where, options), show_steps
+    job = read_training_job(table, choices, options, reading)
+    calculation = calculate_gains(
+        job.dataset, options, select_rows(job.table, where, options), show_steps
     )
     if form == "json":
-        emit_json(summary.gains_as_data(working))
+        emit_json(summary.gains_as_data(calculation))
     else:
-        blocks = summary.describe_gains(working, digits)
-        emit(_written(blocks + (write_up(working, digits) if show_steps else []), form or "text"))
+        blocks = summary.describe_gains(calculation, digits)
+        emit(
+            _written(
+                blocks + (write_steps(calculation, digits) if show_steps else []), form or "text"
+            )
+        )
 
 
 @command(short_help="Learn a tree, print it, and save or draw it.")
@@ -162,18 +166,20 @@ def fit(
     elif plain is not None or class_names:
         raise InputError("--plain and --class-names are for a picture. Name one with --image.")
 
-    study = None
+    job = None
     if is_streamed(table, memory_limit):
         held_out = partial(_held_out, validation, choices=choices, reading=reading)
         model, notes = fit_files(table, choices, reading, options, memory_limit, held_out)
         note(*notes, *summary.column_notes(model.schema, options))
     else:
-        study = read_study(table, choices, options, reading, validation)
-        model = study.train()
-        note(*study.notes_on_outline())
+        job = read_training_job(table, choices, options, reading, validation)
+        model = job.train()
+        note(*job.notes_on_outline())
     label = None if positive is None else model.positive_label(positive)
-    is_measured = study is not None and len(study.dataset.label) <= ROWS_FOR_ONE_FOLD
-    expected = expect(study, model, label) if study and is_measured else unmeasured(model)
+    is_measured = job is not None and len(job.dataset.label) <= ROWS_FOR_ONE_FOLD
+    expected = (
+        assess(job, model, label) if job and is_measured else assess_without_cross_validation(model)
+    )
     note(*expected.notes)
     model = calibrated(model, expected)
 
@@ -190,7 +196,7 @@ def fit(
     emit(text)
     emit("\n" + _written(summary.describe_fit(model, expected)))
     if not is_measured:
-        judge = "id3 compare" if study else "id3 evaluate on rows that it has not seen"
+        judge = "id3 compare" if job else "id3 evaluate on rows that it has not seen"
         emit(f"To measure the accuracy, run {judge}.")
     if is_folded:
         emit("For the whole tree, save it with -o MODEL and run id3 export MODEL.")
@@ -227,12 +233,12 @@ def steps(
     """
     check_outputs([output], [table, validation or table])
     refuse_document_ending(output, "Write .txt, .md or .tex, or print the page of id3 report.")
-    study = read_study(table, choices, options, reading, validation)
-    chosen = select(study.table, where, options)
-    working = work_out_tree(study.dataset, options, study.validation, chosen, depth)
-    note(*working.fit.notes)
+    job = read_training_job(table, choices, options, reading, validation)
+    chosen = select_rows(job.table, where, options)
+    calculation = calculate_tree(job.dataset, options, job.validation, chosen, depth)
+    note(*calculation.fit.notes)
     form = format_of(output, form, {".md": "markdown", ".tex": "latex"})
-    emit(_written(write_up(working, digits), form), output)
+    emit(_written(write_steps(calculation, digits), form), output)
 
 
 @command(short_help="Measure ID3 beside scikit-learn and the majority class.")
@@ -270,11 +276,11 @@ def compare(
       id3 compare loans.csv
       id3 compare train.csv --test test.csv --max-depth 3
     """
-    study = read_study(table, choices, options, reading, validation)
+    job = read_training_job(table, choices, options, reading, validation)
     from id3.evaluation.comparison import compare_models
 
-    test_rows = _held_out(test, study.plain.schema, choices, reading)
-    comparison = compare_models(study, folds, test_rows, positive)
+    test_rows = _held_out(test, job.plain.schema, choices, reading)
+    comparison = compare_models(job, folds, test_rows, positive)
     note(*comparison.notes)
     if form == "json":
         emit_json(comparison.to_dict())
@@ -310,7 +316,9 @@ def sizes(
     check_outputs([image], [table])
     if image:
         image_format(image)
-    found = measure_sizes(read_study(table, choices, replace(options, accurate=True), reading))
+    found = measure_sizes(
+        read_training_job(table, choices, replace(options, accurate=True), reading)
+    )
     note(*found.notes)
     if image:
         found.chart(font=font).write(image)

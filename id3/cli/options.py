@@ -16,7 +16,7 @@ from id3.data.files.text import Text
 from id3.data.files.training_table import ColumnChoices
 from id3.model.outline.parsing import MOST_LINES
 from id3.support.display import DIGITS
-from id3.support.errors import Cure
+from id3.support.errors import Suggestion
 from id3.support.safe_write import check_outputs
 from id3.support.settings import YES_OR_NO, Setting, Settings
 
@@ -33,11 +33,11 @@ _FOR_BEGINNERS = ("target", "accurate", "max_leaf_nodes", "outline")
 _DECLARED = {name: each for group in _GROUPS for name, each in group.declared().items()}
 
 
-def as_flag(cure: Cure) -> str:
-    flag = _flags(cure.option, _DECLARED.get(cure.option))[0]
-    if isinstance(cure.value, bool):
-        return flag if cure.value else flag.replace("--", "--no-")
-    return flag if cure.value is ... else f"{flag} {shlex.quote(str(cure.value))}"
+def as_flag(suggestion: Suggestion) -> str:
+    flag = _flags(suggestion.option, _DECLARED.get(suggestion.option))[0]
+    if isinstance(suggestion.value, bool):
+        return flag if suggestion.value else flag.replace("--", "--no-")
+    return flag if suggestion.value is ... else f"{flag} {shlex.quote(str(suggestion.value))}"
 
 
 def _flags(name: str, declared: Setting | None) -> list[str]:
@@ -76,7 +76,7 @@ def _option(name: str, declared: Setting, section: str) -> Callable[[Callback], 
     default = declared.default
     option = partial(click.option, name, cls=_Option, section=section)
     if values is YES_OR_NO:
-        flags[0] += f"/{as_flag(Cure(name, False))}" if default is None else ""
+        flags[0] += f"/{as_flag(Suggestion(name, False))}" if default is None else ""
         return option(*flags, is_flag=True, default=None, help=declared.help)
 
     def parse(text: str) -> Any:
@@ -170,7 +170,7 @@ validation_option = click.option(
 )
 
 
-def _class_names(text: str) -> dict[str, str]:
+def parse_class_names(text: str) -> dict[str, str]:
     # A class may hold an equals sign, as <=50K does, and a name may hold a comma.
     pairs = [pair.rpartition("=") for pair in re.split(",(?=[^,]*=)", text)]
     if not all(label.strip() for label, _, _ in pairs):
@@ -188,7 +188,7 @@ def picture_options(callback: Callback) -> Callback:
     )
     class_names = _picture_option(
         "--class-names",
-        type=_class_names,
+        type=parse_class_names,
         metavar="CLASS=NAME,...",
         help="What the picture calls the classes, as in 0=died,1=survived.",
     )

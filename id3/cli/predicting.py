@@ -25,14 +25,25 @@ from id3.data.columns.raw import Frame
 from id3.data.files.source import ReadOptions, Source
 from id3.data.files.table import Batch, find_names
 from id3.data.files.training_table import ColumnChoices
-from id3.evaluation.batch_prediction import Classification, Wanted, parts_of
-from id3.export.predictions import Classified, Passed, as_spreadsheet_text, write_csv, write_parquet
-from id3.model.examples import frame_of_typed, labelled_batches, open_examples, typed_example
+from id3.evaluation.batch_prediction import BatchPrediction, ExtraColumns, batches_to_classify
+from id3.export.predictions import (
+    ClassifiedBatch,
+    PassedColumns,
+    as_spreadsheet_text,
+    write_csv,
+    write_parquet,
+)
+from id3.model.examples import (
+    open_examples,
+    read_labelled_batches,
+    typed_example,
+    typed_example_frame,
+)
 from id3.model.model_file import load_model
 from id3.support import progress
-from id3.support.display import show, visible
+from id3.support.display import escape_unprintable, show
 from id3.support.errors import InputError, plural
-from id3.support.safe_write import check_outputs, refuse_document_ending, replacing
+from id3.support.safe_write import atomic_write, check_outputs, refuse_document_ending
 
 _ONLY_READ = (".gz", ".zip", ".json", ".jsonl", ".arff", ".ods", ".tab")
 _MOST_CURVES = 6  # the rarest classes', if none is named
@@ -91,20 +102,20 @@ def predict(
     is_typed = not set("=<>").isdisjoint(examples[0]) and not os.path.exists(examples[0])  # noqa: PTH110
     if len(examples) == 1 and not is_typed:
         table = open_examples(Source.of_path(examples[0]), model.schema, reading)
-        parts: Iterable[tuple[Batch, Frame]] = parts_of(table, model, reading)
+        parts: Iterable[tuple[Batch, Frame]] = batches_to_classify(table, model, reading)
     else:
         table = typed_example(examples, model.schema)
-        parts = [(Batch(table.read()), frame_of_typed(table, model, reading))]
+        parts = [(Batch(table.read()), typed_example_frame(table, model, reading))]
     as_parquet = ending in (".parquet", ".pq")
     kept = find_names(keep, table.names_as_read or table.names, "--keep")
-    passed = Passed(table, kept, as_parquet)
-    wanted = Wanted(proba, segment, with_reasons, positive, threshold)
-    rows = Classification(model, table, passed, wanted)
+    passed = PassedColumns(table, kept, as_parquet)
+    wanted = ExtraColumns(proba, segment, with_reasons, positive, threshold)
+    rows = BatchPrediction(model, table, passed, wanted)
     batches = rows.classified(parts)
     if not output and sys.stdout.isatty():
         batches = map(_clear_of_progress, batches)
 
-    with replacing(output) if output else nullcontext(sys.stdout.buffer) as file:
+    with atomic_write(output) if output else nullcontext(sys.stdout.buffer) as file:
         if as_parquet:
             write_parquet(file, rows.names, batches, passed.arrow_schema)
         else:
@@ -114,7 +125,7 @@ def predict(
     note(*rows.notes())
 
 
-def _clear_of_progress(batch: Classified) -> Classified:
+def _clear_of_progress(batch: ClassifiedBatch) -> ClassifiedBatch:
     progress.hide()
     return batch
 
@@ -160,7 +171,7 @@ def evaluate(
     notes: list[str] = []
     wanted = model.tree.tested_columns
     source = Source.of_path(table)
-    batches = labelled_batches(
+    batches = read_labelled_batches(
         source, model.schema, reading, notes, weight=weight, count=count, wanted=wanted
     )
     result = metrics.evaluate(model, batches, positive, threshold)
@@ -216,7 +227,7 @@ def segments(
         notes: list[str] = []
         source = Source.of_path(table)
         wanted = model.tree.tested_columns
-        batches = labelled_batches(
+        batches = read_labelled_batches(
             source,
             model.schema,
             reading,
@@ -233,7 +244,7 @@ def segments(
     elif form == "csv":
         data = result.to_dict()
         for entry, segment in zip(data["segments"], found.segments):
-            entry["conditions"] = as_spreadsheet_text(visible(segment.who))
+            entry["conditions"] = as_spreadsheet_text(escape_unprintable(segment.who))
             del entry["node"]
         emit(_as_csv(data["segments"]))
         if table is not None:

@@ -10,8 +10,8 @@ from typing import TextIO
 
 from id3.cli.options import as_flag
 from id3.support import progress
-from id3.support.display import visible
-from id3.support.errors import spelt
+from id3.support.display import escape_unprintable
+from id3.support.errors import format_message
 from id3.support.safe_write import write_bytes
 
 
@@ -19,7 +19,7 @@ def note(*messages: str) -> None:
     for message in messages:
         progress.hide()
         with carrying_on(sys.stderr, OSError):
-            print(visible(spelt(message, as_flag)), file=sys.stderr)
+            print(escape_unprintable(format_message(message, as_flag)), file=sys.stderr)
 
 
 def emit(text: str, path: str | None = None) -> None:
@@ -29,7 +29,7 @@ def emit(text: str, path: str | None = None) -> None:
     else:
         progress.hide()
         with carrying_on(sys.stdout, BrokenPipeError):
-            sys.stdout.write(visible(text, keep="\n") if sys.stdout.isatty() else text)
+            sys.stdout.write(escape_unprintable(text, keep="\n") if sys.stdout.isatty() else text)
 
 
 def emit_json(data: object) -> None:

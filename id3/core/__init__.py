@@ -1,6 +1,7 @@
 """ID3 on integer codes. Nothing here knows about files, column names or outlines.
 
-To learn the algorithm, read gain.py, builder.py and chooser.py, in that order. The rest serves them:
+To learn the algorithm, read gain.py, builder.py and chooser.py, in that order.
+The other parts are:
 
     tree.py        the fitted tree, as flat arrays
     options.py     the options for growing a tree

@@ -9,13 +9,13 @@ import numpy as np
 
 from id3.core.counting.branches import Tests
 from id3.core.counting.nodes import Nodes
-from id3.core.gain import TIE
+from id3.core.gain import TIE_TOLERANCE
 from id3.core.plan import Plan
 from id3.core.splitting.candidates import Candidates, score_attributes
-from id3.support.arrays import Array, share
+from id3.support.arrays import Array, safe_divide
 
 
-class Obstacle(Enum):
+class Rejection(Enum):
     """Why an attribute is not eligible at a node."""
 
     SMALL_BRANCH = "would leave a branch too small"
@@ -26,24 +26,24 @@ class Obstacle(Enum):
     BELOW_AVERAGE = "gain below average"
 
 
-class Contest(NamedTuple):
+class SplitEvaluation(NamedTuple):
     """How the attributes stood at each node. Every array is [attribute, node]."""
 
     candidates: Candidates
     score: Array  # what was compared; -inf for an attribute that is not eligible
-    obstacles: dict[Obstacle, Array]
+    obstacles: dict[Rejection, Array]
     charge: Array | float
     average_gain: Array | None  # [node], if gain ratio needed it
 
 
 def choose(nodes: Nodes, plan: Plan) -> Tests:
     """The best test at each node, or a search's few best. It gets none if none is eligible."""
-    contest = hold_contest(nodes, plan)
-    node, attribute = best(contest.score, plan.width_at(nodes.depth))
+    contest = evaluate_splits(nodes, plan)
+    node, attribute = best_attributes(contest.score, plan.width_at(nodes.depth))
     return contest.candidates.tests(node, attribute)
 
 
-def hold_contest(nodes: Nodes, plan: Plan) -> Contest:
+def evaluate_splits(nodes: Nodes, plan: Plan) -> SplitEvaluation:
     """Score every attribute at every node. With default options the score is simply the gain."""
     options = plan.options
 
@@ -66,44 +66,44 @@ def hold_contest(nodes: Nodes, plan: Plan) -> Contest:
     if options.criterion == "gain_ratio":
         # A lopsided split can have a high ratio for almost no gain, so the gain must be average.
         average = _average_gain(score, _eligible(obstacles), plan)
-        obstacles[Obstacle.BELOW_AVERAGE] = score < average - TIE
+        obstacles[Rejection.BELOW_AVERAGE] = score < average - TIE_TOLERANCE
     if plan.ranks_by_ratio:
-        score = share(score, candidates.split_info)
+        score = safe_divide(score, candidates.split_info)
     score = np.where(_eligible(obstacles), score, -np.inf)
-    return Contest(candidates, score, obstacles, charge, average)
+    return SplitEvaluation(candidates, score, obstacles, charge, average)
 
 
-def best(score: Array, how_many: int = 1) -> tuple[Array, Array]:
+def best_attributes(score: Array, how_many: int = 1) -> tuple[Array, Array]:
     """The nodes, and the attributes with the highest scores there. The leftmost wins a tie."""
     top = score.max(axis=0)
     node = (top > -np.inf).nonzero()[0]
-    attribute = (score >= top - TIE).argmax(axis=0)[node]  # argmax gives the first True
+    attribute = (score >= top - TIE_TOLERANCE).argmax(axis=0)[node]  # argmax gives the first True
     if how_many == 1:
         return node, attribute
     score = score.copy()
     score[attribute, node] = -np.inf
-    both = np.hstack([(node, attribute), best(score, how_many - 1)])
+    both = np.hstack([(node, attribute), best_attributes(score, how_many - 1)])
     node, attribute = both[:, both[0].argsort(kind="stable")]
     return node, attribute
 
 
 def _obstacles(
     candidates: Candidates, score: Array, nodes: Nodes, plan: Plan
-) -> dict[Obstacle, Array]:
+) -> dict[Rejection, Array]:
     options = plan.options
-    barred = {Obstacle.ONE_VALUE: ~candidates.divides}
+    barred = {Rejection.ONE_VALUE: ~candidates.divides}
     if plan.limits:
-        barred[Obstacle.SMALL_BRANCH] = candidates.too_small
+        barred[Rejection.SMALL_BRANCH] = candidates.too_small
     if plan.asked is not None and nodes.depth == plan.top:
-        return barred | {Obstacle.NOT_ASKED_FOR: (np.arange(len(score)) != plan.asked)[:, None]}
+        return barred | {Rejection.NOT_ASKED_FOR: (np.arange(len(score)) != plan.asked)[:, None]}
     if (too_little := plan.gains_too_little(candidates.gain, score, nodes)) is not None:
-        barred[Obstacle.LOW_GAIN] = too_little
+        barred[Rejection.LOW_GAIN] = too_little
     if options.significance:
-        barred[Obstacle.CHANCE] = candidates.p_value > options.significance
+        barred[Rejection.CHANCE] = candidates.p_value > options.significance
     return barred
 
 
-def _eligible(obstacles: dict[Obstacle, Array]) -> Array:
+def _eligible(obstacles: dict[Rejection, Array]) -> Array:
     return ~reduce(or_, obstacles.values())
 
 
@@ -113,4 +113,4 @@ def _average_gain(gain: Array, eligible: Array, plan: Plan) -> Array:
     is_modest = attributes.is_numeric | (attributes.width < 0.3 * plan.rows)
     counted = eligible & is_modest[:, None]
     counted = np.where(counted.any(axis=0), counted, eligible)
-    return share((gain * counted).sum(axis=0), counted.sum(axis=0))
+    return safe_divide((gain * counted).sum(axis=0), counted.sum(axis=0))

@@ -12,23 +12,23 @@ from id3.core.counting.nodes import Nodes, Split
 from id3.core.fixed_node import FixedNode
 from id3.core.fixed_splits import calls_for
 from id3.core.plan import Plan
-from id3.core.splitting.thresholds import between
+from id3.core.splitting.thresholds import thresholds_between
 from id3.core.tree import LEAF, ClassCounts, Tree
 from id3.support import progress
-from id3.support.arrays import Array, concatenate_each, ranges
+from id3.support.arrays import Array, concatenate_each, concatenated_ranges
 from id3.support.threads import CallQueue
 
 _ALL_DIGITS = 17
 
 
 @dataclass(frozen=True, eq=False)
-class Growth:
+class GrownNodes:
     """All that was grown, numbered level by level. In a search, a node has several tests."""
 
     # For each node, the root first:
     counts: ClassCounts
-    made_by: Array  # the test above it, or -1
-    twin: Array | None  # the node that was grown in its place, as it holds the same rows
+    parent_test: Array  # the test above it, or -1
+    same_rows_as: Array | None  # the node that was grown in its place, as it holds the same rows
     # For each test:
     node: Array
     attribute: Array
@@ -36,14 +36,14 @@ class Growth:
     n_cuts: Array
     threshold: Array  # see Tests
     # For each way down:
-    way_child: Array
-    way_code: Array
+    branch_child: Array
+    branch_code: Array
     fixed: dict[int, FixedNode]  # what an outline says of the nodes that it reaches
 
     @cached_property
     def first_child(self) -> Array:
         """For each test, and then one past the last child."""
-        return self.made_by.searchsorted(np.arange(len(self.node) + 1))
+        return self.parent_test.searchsorted(np.arange(len(self.node) + 1))
 
     @cached_property
     def is_fixed(self) -> Array:
@@ -55,36 +55,36 @@ class Growth:
         """The nodes where the outline ends. With no outline, that is the root."""
         return [node for node, each in self.fixed.items() if not each.branches]
 
-    def part(self, nodes: Sequence[int], tests: Sequence[int]) -> "Growth":
+    def part(self, nodes: Sequence[int], tests: Sequence[int]) -> "GrownNodes":
         """These nodes alone, level by level, each with the test given or -1 for none."""
         at = (np.array(tests) >= 0).nonzero()[0]
         test = np.array(tests)[at]
         n_children = np.diff(self.first_child)[test]
-        made_by = np.append(-1, np.arange(len(test)).repeat(n_children))
-        shift = made_by.searchsorted(np.arange(len(test))) - self.first_child[test]
-        way_test = self.made_by[self.way_child]
+        parent_test = np.append(-1, np.arange(len(test)).repeat(n_children))
+        shift = parent_test.searchsorted(np.arange(len(test))) - self.first_child[test]
+        way_test = self.parent_test[self.branch_child]
         first_way = way_test.searchsorted(test)
         n_ways = way_test.searchsorted(test, "right") - first_way
-        way = ranges(first_way, n_ways)
+        way = concatenated_ranges(first_way, n_ways)
         fixed = enumerate(map(self.fixed.get, nodes))
-        return Growth(
+        return GrownNodes(
             self.counts.take(np.array(nodes)),
-            made_by,
+            parent_test,
             None,
             at,
             self.attribute[test],
             self.depth[test],
             self.n_cuts[test],
             self.threshold[:, test] if self.threshold.size else self.threshold,
-            self.way_child[way] + shift.repeat(n_ways),
-            self.way_code[way],
+            self.branch_child[way] + shift.repeat(n_ways),
+            self.branch_code[way],
             {node: each for node, each in fixed if each},
         )
 
     def tree(self, plan: Plan) -> Tree:
         """The tree, given that no node has more than one test."""
         attributes = plan.attributes
-        n_nodes = len(self.made_by)
+        n_nodes = len(self.parent_test)
         feature = np.full(n_nodes, LEAF)
         feature[self.node] = attributes.column[self.attribute]
         threshold = np.full(n_nodes, np.nan)
@@ -93,17 +93,19 @@ class Growth:
         if is_numeric.any():
             test = (is_numeric & ~self.is_fixed).nonzero()[0]
             node = self.node[test]
-            threshold[node], digits[node] = between(
+            threshold[node], digits[node] = thresholds_between(
                 plan, self.attribute[test], *self.threshold[:, test]
             )
             for node in self.node[is_numeric & self.is_fixed].tolist():
                 threshold[node] = self.fixed[node].threshold
                 digits[node] = _ALL_DIGITS
-        parent = np.append(self.node, -1)[self.made_by]
-        return Tree(parent, feature, threshold, digits, self.counts, self.way_child, self.way_code)
+        parent = np.append(self.node, -1)[self.parent_test]
+        return Tree(
+            parent, feature, threshold, digits, self.counts, self.branch_child, self.branch_code
+        )
 
 
-def grow(root: Nodes, plan: Plan, top: FixedNode) -> Growth:
+def grow(root: Nodes, plan: Plan, top: FixedNode) -> GrownNodes:
     """Start at the root, and then run every call that is yielded, first in, first out.
 
     Large calls run ahead on threads. Their results are read in order, so the tree is the same on
@@ -138,7 +140,7 @@ def _run(call: Call) -> tuple[list[Call], Split | None]:
         return yielded, end.value
 
 
-def _joined(root: ClassCounts, top: FixedNode, splits: list[tuple[Split, int, int]]) -> Growth:
+def _joined(root: ClassCounts, top: FixedNode, splits: list[tuple[Split, int, int]]) -> GrownNodes:
     """The splits end to end, with their nodes and tests numbered through."""
     none = np.zeros(0, np.intp)
     parts = [(np.array([-1]), none, none, none, none, none, none)]
@@ -155,34 +157,34 @@ def _joined(root: ClassCounts, top: FixedNode, splits: list[tuple[Split, int, in
                 tests.attribute,
                 np.full(len(tests.node), depth),
                 tests.n_cuts,
-                children.way_child + n_nodes,
-                children.way_slot & ((1 << tests.answer_bits) - 1),
+                children.branch_child + n_nodes,
+                children.branch_slot & ((1 << tests.answer_bits) - 1),
             )
         )
-        if split.twin is not None:
-            twins.append(split.twin + n_nodes)
+        if split.same_rows_as is not None:
+            twins.append(split.same_rows_as + n_nodes)
         if tests.threshold is not None:
             thresholds[n_tests] = tests.threshold
         fixed.update(enumerate(split.fixed, n_nodes))
         n_nodes += len(children.test)
         n_tests += len(tests.node)
-    made_by, *of_tests, way_child, way_code = concatenate_each(list(zip(*parts)))
+    parent_test, *of_tests, branch_child, branch_code = concatenate_each(list(zip(*parts)))
     threshold = np.full((2, n_tests if thresholds else 0), -1)
     for first, some in thresholds.items():
         threshold[:, first : first + some.shape[1]] = some
     counts = ClassCounts.join([root, *(split.children.counts for split, *_ in splits)]).rounded()
-    twin = np.concatenate(twins) if twins[1:] else None
+    same_rows_as = np.concatenate(twins) if twins[1:] else None
     node, attribute, depths, n_cuts = of_tests
-    return Growth(
+    return GrownNodes(
         counts,
-        made_by,
-        twin,
+        parent_test,
+        same_rows_as,
         node,
         attribute,
         depths,
         n_cuts,
         threshold,
-        way_child,
-        way_code,
+        branch_child,
+        branch_code,
         fixed,
     )

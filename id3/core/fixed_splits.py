@@ -11,11 +11,11 @@ import numpy as np
 
 from id3.core.builder import Call, id3
 from id3.core.counting.branches import Tests
-from id3.core.counting.counts import Attributes, Cells
+from id3.core.counting.counts import Attributes, SparseCounts
 from id3.core.counting.nodes import Nodes
 from id3.core.fixed_node import REMAINDER, FixedNode
 from id3.core.plan import Plan
-from id3.core.splitting.candidates import join_commonest
+from id3.core.splitting.candidates import fill_missing_with_most_common
 from id3.core.tree import MISSING, Tree, side_of
 from id3.support.arrays import Array
 
@@ -46,7 +46,7 @@ def _make_fixed_splits(nodes: Nodes, fixed: Sequence[FixedNode], plan: Plan) -> 
     every_node = np.arange(len(nodes))
     attribute = np.array([each.attribute for each in fixed])
     threshold = np.array([_codes_around_threshold(each, plan.attributes) for each in fixed]).T
-    counts = nodes.rows.cells_of(every_node, attribute)
+    counts = nodes.rows.sparse_counts_of(every_node, attribute)
 
     joins = []
     fixed_children: list[FixedNode] = []
@@ -74,7 +74,7 @@ def _codes_around_threshold(fixed: FixedNode, attributes: Attributes) -> tuple[i
 
 
 def _branches_with_rows(
-    fixed: FixedNode, counts: Cells, code_below: int, plan: Plan
+    fixed: FixedNode, counts: SparseCounts, code_below: int, plan: Plan
 ) -> tuple[dict[int, int], list[FixedNode]]:
     """Match the branches of a fixed split to the rows at its node.
 
@@ -95,7 +95,7 @@ def _branches_with_rows(
     remainder = len(fixed.branches)
     answers = answers_of(counts.value)
     if plan.options.missing == "common":
-        (most_common,) = answers_of(join_commonest(counts, 1, attributes)[1])
+        (most_common,) = answers_of(fill_missing_with_most_common(counts, 1, attributes)[1])
         missing_answer = MISSING if is_numeric else missing_code
         branch_of.setdefault(missing_answer, branch_of.get(most_common, remainder))
 

@@ -14,9 +14,9 @@ from collections.abc import Callable
 
 import numpy as np
 
-from id3.support.arrays import Array, share, times_log2
+from id3.support.arrays import Array, safe_divide, times_log2
 
-TIE = 1e-9  # scores this close are equal
+TIE_TOLERANCE = 1e-9  # scores this close are equal
 
 Impurity = Callable[[Array], Array]
 
@@ -27,26 +27,26 @@ def entropy(counts: Array) -> Array:
     With p = c / n, that is (n log2 n - Σ c log2 c) / n, whose logs are all of whole numbers.
     """
     rows = counts.sum(axis=0)
-    return share(times_log2(rows) - times_log2(counts).sum(axis=0), rows)
+    return safe_divide(times_log2(rows) - times_log2(counts).sum(axis=0), rows)
 
 
 def gini(counts: Array) -> Array:
     """The Gini index, 1 - Σ p²: the chance that two rows drawn at random differ in class."""
-    p = share(counts, counts.sum(axis=0))
+    p = safe_divide(counts, counts.sum(axis=0))
     return (p * (1 - p)).sum(axis=0)
 
 
 def error_rate(counts: Array) -> Array:
     """1 - max p: the share of the rows that are not of the commonest class."""
     rows = counts.sum(axis=0)
-    return share(rows - counts.max(axis=0), rows)
+    return safe_divide(rows - counts.max(axis=0), rows)
 
 
 def remainder(branches: Array, impurity: Impurity = entropy) -> Array:
     """Σ |Sv| / |S| H(Sv): what is left after a test, with each branch weighted by its size."""
     by_class = branches.swapaxes(0, 1)  # [branch, class] as [class, branch], since classes go first
     sizes = by_class.sum(axis=0)
-    return share((sizes * impurity(by_class)).sum(axis=0), sizes.sum(axis=0))
+    return safe_divide((sizes * impurity(by_class)).sum(axis=0), sizes.sum(axis=0))
 
 
 def information_gain(branches: Array, impurity: Impurity = entropy) -> Array:
@@ -61,7 +61,7 @@ def split_information(branches: Array) -> Array:
 
 def gain_ratio(branches: Array) -> Array:
     """Gain(S, A) / SplitInformation(S, A), or 0 if there is only one branch."""
-    return share(information_gain(branches), split_information(branches))
+    return safe_divide(information_gain(branches), split_information(branches))
 
 
 def without_rounding(gain: Array) -> Array:

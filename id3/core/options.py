@@ -6,22 +6,33 @@ from dataclasses import dataclass, replace
 from numbers import Integral, Real
 from typing import Any, Literal, get_args
 
-from id3.support.errors import Cure, InputError, advice
-from id3.support.settings import YES_OR_NO, Settings, Values, number, one_of, setting, text, whole
+from id3.support.errors import InputError, Suggestion, build_message
+from id3.support.settings import (
+    YES_OR_NO,
+    AllowedValues,
+    Settings,
+    number,
+    one_of,
+    setting,
+    text,
+    whole_number,
+)
 
 Criterion = Literal["gain", "gain_ratio", "gini", "error", "entropy"]
 SplitKind = Literal["multiway", "binary", "auto"]
-Blanks = Literal["branch", "common"]
+MissingRule = Literal["branch", "common"]
 
 
-def _rows_or_share(least: int) -> Values:
+def _rows_or_share(least: int) -> AllowedValues:
     def allows(size: Any) -> bool:
         if isinstance(size, Integral):
             return int(size) >= least
         return isinstance(size, Real) and 0 < float(size) <= 1
 
     expected = f"a whole number, {least} or more, or a share of the rows such as 0.05"
-    return Values(expected, allows, lambda text: float(text) if "." in text else int(text), "N")
+    return AllowedValues(
+        expected, allows, lambda text: float(text) if "." in text else int(text), "N"
+    )
 
 
 def _are_class_weights(weights: Any) -> bool:
@@ -37,13 +48,13 @@ def _parse_class_weights(text: str) -> str | dict[str, float]:
     return {label.strip(): float(weight) for label, weight in pairs}
 
 
-_CLASS_WEIGHTS = Values(
+_CLASS_WEIGHTS = AllowedValues(
     "'balanced', or a weight of 0 or more for each class named",
     _are_class_weights,
     _parse_class_weights,
     "balanced|yes=5,no=1",
 )
-_COLUMN = Values("a column", lambda name: isinstance(name, str | Integral), metavar="COLUMN")
+_COLUMN = AllowedValues("a column", lambda name: isinstance(name, str | Integral), metavar="COLUMN")
 
 
 @dataclass(frozen=True)
@@ -66,14 +77,14 @@ class Options(Settings):
         False, YES_OR_NO, "Look ahead for the best small tree. Use this on real data."
     )
     max_leaf_nodes: int | None = setting(
-        None, whole(2), "The best tree of at most this many leaves.", "max-leaves"
+        None, whole_number(2), "The best tree of at most this many leaves.", "max-leaves"
     )
     confidence: float = setting(
         0.25,
         number("above 0 and at most 0.5", lambda p: 0 < p <= 0.5, "P"),
         "When pruning, less confidence cuts more.",
     )
-    max_depth: int | None = setting(None, whole(0), "The most tests on a path.")
+    max_depth: int | None = setting(None, whole_number(0), "The most tests on a path.")
     min_samples_split: float = setting(2, _rows_or_share(2), "The fewest rows that are split.")
     min_samples_leaf: float = setting(1, _rows_or_share(1), "The fewest rows in a branch.")
     min_weight_fraction_leaf: float = setting(
@@ -85,7 +96,7 @@ class Options(Settings):
         0.0, number("0 or more", lambda gain: 0 <= gain < math.inf, "GAIN"), "A test's least gain."
     )
     max_bins: int | None = setting(
-        None, whole(2), "Try thresholds only between this many bins of about equal rows."
+        None, whole_number(2), "Try thresholds only between this many bins of about equal rows."
     )
     root: str | int | None = setting(None, _COLUMN, "Make the first test on this column.")
     outline: str | None = setting(
@@ -98,18 +109,20 @@ class Options(Settings):
     )
     missing: str = setting(
         "branch",
-        one_of(*get_args(Blanks)),
+        one_of(*get_args(MissingRule)),
         "A blank is a value of its own, or goes with the commonest value at its node.",
     )
     class_weight: Any = setting(None, _CLASS_WEIGHTS, "What missing a row of each class costs.")
     random_state: int | None = setting(
-        None, whole(0), "Deal other folds for cross-validation.", "seed"
+        None, whole_number(0), "Deal other folds for cross-validation.", "seed"
     )
 
     def __post_init__(self) -> None:
         super().__post_init__()
         if self.outline and self.root is not None:
-            raise InputError(advice("{root} is an outline of one line. Give it or {outline}."))
+            raise InputError(
+                build_message("{root} is an outline of one line. Give it or {outline}.")
+            )
         self.refuse_with_search(
             prune=self.prune,
             split=self.split == "auto",
@@ -122,15 +135,15 @@ class Options(Settings):
         return bool(self.accurate) or self.max_leaf_nodes is not None
 
     @property
-    def unaided(self) -> "Options":
+    def without_outline(self) -> "Options":
         """These options, with nothing written by hand."""
         return replace(self, root=None, outline=None)
 
     def refuse_with_search(self, **is_asked: bool) -> None:
         for name in filter(is_asked.get, is_asked) if self.searches else ():
             raise InputError(
-                Cure(name),
+                Suggestion(name),
                 " cannot be combined with ",
-                Cure("accurate" if self.accurate else "max_leaf_nodes"),
+                Suggestion("accurate" if self.accurate else "max_leaf_nodes"),
                 ", which makes two-way tests by information gain and settles its own size.",
             )

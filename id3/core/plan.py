@@ -10,20 +10,22 @@ import numpy as np
 from id3.core.counting.counts import Attributes
 from id3.core.counting.nodes import Nodes
 from id3.core.description_length import FREE_VALUES
-from id3.core.gain import IMPURITIES, TIE, Impurity, entropy
+from id3.core.gain import IMPURITIES, TIE_TOLERANCE, Impurity, entropy
 from id3.core.options import Options
 from id3.core.tree import ClassCounts
 from id3.support.arrays import Array
 
 
-class Limit(NamedTuple):
+class BranchSizeLimit(NamedTuple):
     """The least that a branch may hold, if it holds anything."""
 
     least: float
     class_weight: Array | None  # None counts rows
 
     def is_broken_by(self, size: Array) -> Array:
-        return (size > 0) & (size < self.least * (1 - TIE))  # weights get the benefit of rounding
+        return (size > 0) & (
+            size < self.least * (1 - TIE_TOLERANCE)
+        )  # weights get the benefit of rounding
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,12 +41,12 @@ class Plan:
     rows: float
     max_depth: float
     least_to_split: float
-    limits: list[Limit]
+    limits: list[BranchSizeLimit]
     top: int = 0  # the depth at which the learner took over from an outline
     asked: int | None = None  # the attribute that the user wants tested there
-    keeps_working: bool = False  # the figures that only the worked steps want
+    keeps_details: bool = False  # the figures that only the worked steps want
 
-    blanks_take_sides: ClassVar[bool] = False  # at a threshold, rather than have a branch
+    missing_joins_a_side: ClassVar[bool] = False  # at a threshold, rather than have a branch
 
     def starting_at(self, depth: int, asked: int | None, is_last: bool) -> Self:
         """For a node that an outline leaves to the learner, perhaps naming its attribute."""
@@ -72,7 +74,7 @@ class Plan:
 
     @property
     def needs_split_info(self) -> bool:
-        return self.ranks_by_ratio or self.keeps_working
+        return self.ranks_by_ratio or self.keeps_details
 
     @property
     def charges(self) -> bool:
@@ -89,7 +91,7 @@ class Plan:
     def gains_too_little(self, gain: Array, net_gain: Array, nodes: Nodes) -> Array | None:
         """Which tests do, if any could. The net gain is what the charge leaves."""
         if self.options.prune or self.options.min_gain:
-            return net_gain < self.options.min_gain - TIE
+            return net_gain < self.options.min_gain - TIE_TOLERANCE
         return None
 
 
@@ -110,12 +112,12 @@ def make_plan(
 
     def in_rows(size: float, no_limit: int) -> float:
         """The defaults are no limit at all, so that rows of little weight may be parted."""
-        size = size if isinstance(size, Integral) else math.ceil(size * rows - TIE)
+        size = size if isinstance(size, Integral) else math.ceil(size * rows - TIE_TOLERANCE)
         return size if size > no_limit else 0
 
     limits = [
-        Limit(in_rows(options.min_samples_leaf, 1), None),
-        Limit(options.min_weight_fraction_leaf * weight, class_weight),
+        BranchSizeLimit(in_rows(options.min_samples_leaf, 1), None),
+        BranchSizeLimit(options.min_weight_fraction_leaf * weight, class_weight),
     ]
     max_depth = math.inf if options.max_depth is None else options.max_depth
     return Plan(
@@ -127,6 +129,6 @@ def make_plan(
         options.split == "binary",
         rows,
         max_depth if attributes else 0,
-        in_rows(options.min_samples_split, 2) * (1 - TIE),
+        in_rows(options.min_samples_split, 2) * (1 - TIE_TOLERANCE),
         [limit for limit in limits if limit.least],
     )

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from id3.core.gain import TIE
+from id3.core.gain import TIE_TOLERANCE
 from id3.core.tree import LEAF, Tree
 from id3.support.arrays import Array
 from id3.support.statistics import wilson_limit
@@ -13,7 +13,7 @@ from id3.support.statistics import wilson_limit
 _THRESHOLD_COST = 1.0
 
 
-class Verdicts(NamedTuple):
+class PruningDecisions(NamedTuple):
     """For each node of the unpruned tree."""
 
     as_leaf: Array  # its errors if it were a leaf
@@ -45,9 +45,9 @@ class HeldOutRows(NamedTuple):
     cost: Array  # What it costs to classify it wrongly.
 
 
-def judge_pessimistically(
+def pessimistic_decisions(
     tree: Tree, class_weight: Array | None, confidence: float, fixed: list[int]
-) -> Verdicts:
+) -> PruningDecisions:
     """Decide what to prune by C4.5's pessimistic error estimate (Quinlan 1993).
 
     It needs no held-out rows. The nodes listed in `fixed` keep their tests.
@@ -57,7 +57,9 @@ def judge_pessimistically(
     return _judge(tree, as_leaf, _THRESHOLD_COST * np.isfinite(tree.threshold), fixed)
 
 
-def judge_on_rows(tree: Tree, predicted: Array, rows: HeldOutRows, fixed: list[int]) -> Verdicts:
+def reduced_error_decisions(
+    tree: Tree, predicted: Array, rows: HeldOutRows, fixed: list[int]
+) -> PruningDecisions:
     """Decide what to prune by counting errors on held-out rows (Quinlan 1987).
 
     `predicted` holds the class of each node. The nodes listed in `fixed` keep their tests.
@@ -70,7 +72,7 @@ def judge_on_rows(tree: Tree, predicted: Array, rows: HeldOutRows, fixed: list[i
     return _judge(tree, sum(errors, of_rows_that_end), of_rows_that_end, fixed)
 
 
-def _judge(tree: Tree, as_leaf: Array, of_the_test: Array, fixed: list[int]) -> Verdicts:
+def _judge(tree: Tree, as_leaf: Array, of_the_test: Array, fixed: list[int]) -> PruningDecisions:
     """Compare each node's errors as a leaf with those of its subtree, from the bottom up.
 
     `of_the_test` holds the errors that a test has by itself, besides those of its children.
@@ -80,14 +82,14 @@ def _judge(tree: Tree, as_leaf: Array, of_the_test: Array, fixed: list[int]) -> 
     as_subtree = np.where(tree.feature == LEAF, as_leaf, of_the_test)
     for level in tree.levels[:0:-1]:
         np.add.at(as_subtree, tree.parent[level], np.minimum(as_leaf[level], as_subtree[level]))
-    cut = may_go & (as_leaf <= as_subtree + TIE)
+    cut = may_go & (as_leaf <= as_subtree + TIE_TOLERANCE)
     kept = np.ones(tree.node_count, bool)
     for level in tree.levels[1:]:
         kept[level] = kept[tree.parent[level]] & ~cut[tree.parent[level]]
-    return Verdicts(as_leaf, as_subtree, cut, kept)
+    return PruningDecisions(as_leaf, as_subtree, cut, kept)
 
 
-def prune(tree: Tree, verdicts: Verdicts) -> Tree:
+def prune(tree: Tree, verdicts: PruningDecisions) -> Tree:
     """The tree without what lies below the nodes that are cut."""
     nodes = verdicts.kept.nonzero()[0]
     number = verdicts.kept.cumsum() - 1

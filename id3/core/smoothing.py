@@ -20,7 +20,7 @@ from id3.core.counting import sparse
 from id3.core.description_length import split_bits
 from id3.core.gain import Impurity, entropy, gini
 from id3.core.tree import LEAF, Tree
-from id3.support.arrays import Array, share
+from id3.support.arrays import Array, safe_divide
 
 _TYPICAL_THRESHOLDS = 32  # a tree does not record how many thresholds were tried
 _SHARE_TO_SAVE = 0.75  # a subtree that saves less of its description length counts as noise
@@ -109,7 +109,7 @@ def _noise(tree: Tree, label_bits: Array, description_bits: Array) -> float:
         if level.start > 0:
             np.add.at(bits, tree.parent[level], bits[level].copy())
             np.add.at(gini_left, tree.parent[level], gini_left[level].copy())
-    return float(share(gini_left[0], gini_as_leaf[0]))
+    return float(safe_divide(gini_left[0], gini_as_leaf[0]))
 
 
 def _impurities(tree: Tree, impurity: Impurity) -> Array:

@@ -14,14 +14,14 @@ from id3.support.arrays import (
     Array,
     Lookup,
     concatenate_each,
+    concatenated_ranges,
     first_largest,
-    offsets,
-    packed,
-    ranges,
+    pack_int64,
     run_lengths,
+    run_offsets,
     run_starts,
 )
-from id3.support.histograms import tally
+from id3.support.histograms import count_keys
 
 LEAF = -1
 # The codes of a threshold test's branches. A categorical test uses its column's codes.
@@ -43,7 +43,7 @@ class ClassCounts:
 
     @cached_property
     def bounds(self) -> Array:
-        return offsets(self.present)
+        return run_offsets(self.present)
 
     @cached_property
     def rows(self) -> Array:
@@ -88,7 +88,7 @@ class ClassCounts:
 
     def take(self, nodes: Array) -> "ClassCounts":
         present = self.present[nodes]
-        entries = ranges(self.bounds[nodes], present)
+        entries = concatenated_ranges(self.bounds[nodes], present)
         return ClassCounts(present, self.label[entries], self.count[entries])
 
     def where(self, chosen: Array) -> "ClassCounts":
@@ -119,8 +119,8 @@ class ClassCounts:
     @staticmethod
     def tallied(node: Array, label: Array, weight: Array | None, n_classes: int) -> "ClassCounts":
         """The counts of the nodes that these rows are at, in order."""
-        keys = packed(node, label, n_classes)
-        keys, count = tally(keys, weight, (int(node.max(initial=0)) + 1) * n_classes)
+        keys = pack_int64(node, label, n_classes)
+        keys, count = count_keys(keys, weight, (int(node.max(initial=0)) + 1) * n_classes)
         node, label = np.divmod(keys, n_classes)
         return ClassCounts(run_lengths(run_starts(node), len(node)), label, count)
 
@@ -172,9 +172,9 @@ class Tree:
 
     @cached_property
     def leaves_below(self) -> Array:
-        return self.summed_up((self.feature == LEAF).astype(np.intp))
+        return self.sum_over_subtrees((self.feature == LEAF).astype(np.intp))
 
-    def summed_up(self, own: Array) -> Array:
+    def sum_over_subtrees(self, own: Array) -> Array:
         """Each node's own figure, added to those of all the nodes below it."""
         total = own.copy()
         for level in self.levels[:0:-1]:
@@ -259,13 +259,13 @@ class Tree:
 
     @cached_property
     def _first_child(self) -> Array:
-        return offsets(np.bincount(self.parent[1:], minlength=self.node_count)) + 1
+        return run_offsets(np.bincount(self.parent[1:], minlength=self.node_count)) + 1
 
     @cached_property
     def _codes_by_child(self) -> tuple[Array, Array]:
         order = self.branch_child.argsort(kind="stable")
         sizes = np.bincount(self.branch_child, minlength=self.node_count)
-        return self.branch_code[order], offsets(sizes)
+        return self.branch_code[order], run_offsets(sizes)
 
     @cached_property
     def _routes(self) -> tuple[Array, Array, Array, Array, Lookup]:

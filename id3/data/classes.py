@@ -7,17 +7,17 @@ import numpy as np
 
 from id3.data.cells.values import Value
 from id3.support.arrays import Array
-from id3.support.errors import Cure, InputError, quote, suggest
+from id3.support.errors import InputError, Suggestion, did_you_mean, quote
 
 
-def find_class(named: Any, classes: Sequence[Value], option: Cure) -> int:
+def find_class(named: Any, classes: Sequence[Value], option: Suggestion) -> int:
     """The position of a class that was given as itself, or typed as text."""
     if named in classes:
         return classes.index(named)
     spelt = list(map(str, classes))
     if str(named) in spelt:
         return spelt.index(str(named))
-    hint = suggest(str(named), spelt, "classes")
+    hint = did_you_mean(str(named), spelt, "classes")
     raise InputError(option, f" names {quote(named)}, which is none of the classes. {hint}")
 
 
@@ -30,9 +30,9 @@ def weigh_classes(asked: Any, classes: Sequence[Value], class_rows: Array) -> Ar
         asked = {label: asked[label] for label in classes}
     weight = np.ones(len(classes))
     for named, each in asked.items():
-        weight[find_class(named, classes, Cure("class_weight"))] = each
+        weight[find_class(named, classes, Suggestion("class_weight"))] = each
     if not weight @ class_rows:
-        raise InputError(Cure("class_weight"), " gives every row a weight of zero.")
+        raise InputError(Suggestion("class_weight"), " gives every row a weight of zero.")
     return weight
 
 

@@ -7,7 +7,7 @@ from functools import cached_property
 from id3.data.cells.values import CellReader, Notation, Value
 
 
-class Kind(StrEnum):
+class ColumnKind(StrEnum):
     TEXT = "text"
     BOOLEAN = "boolean"
     NUMBERED = "numbered"  # categories that are numbers, such as ratings
@@ -16,7 +16,7 @@ class Kind(StrEnum):
     IGNORED = "ignored"
 
 
-class Reason(StrEnum):
+class LeftOutReason(StrEnum):
     """Why a column was left out, in words that quote none of its cells."""
 
     ASKED = "it was ignored"
@@ -35,11 +35,11 @@ class Column:
     """
 
     name: str
-    kind: Kind
+    kind: ColumnKind
     values: tuple[Value, ...] = ()
     notation: Notation = field(default_factory=Notation)
     ordered: bool = False  # the order of `values` has a meaning, so a two-way test is a cut in it
-    reason: Reason | None = None  # why it is left out; older models do not say
+    reason: LeftOutReason | None = None  # why it is left out; older models do not say
     keeps_case: bool = False  # training had values that differ only in case
     was_folded: bool = False  # training had such values, and made them one
     pooled: int = 0  # how many of training's values are too rare to be listed
@@ -47,7 +47,7 @@ class Column:
 
     @property
     def left_out(self) -> bool:
-        return self.kind in (Kind.IDENTIFIER, Kind.IGNORED)
+        return self.kind in (ColumnKind.IDENTIFIER, ColumnKind.IGNORED)
 
     @cached_property
     def reader(self) -> CellReader:
@@ -79,7 +79,7 @@ class Schema:
         return [index for index, column in enumerate(self.columns) if not column.left_out]
 
     def column_of(self, attribute: int) -> Column:
-        """Return the column of an attribute. Attributes are numbered without the left-out columns."""
+        """Return the column of an attribute. Attribute numbers skip left-out columns."""
         return self.columns[self.used[attribute]]
 
     @property

@@ -15,11 +15,11 @@ from id3.data.files.opening import open_table
 from id3.data.files.source import GZIP, PARQUET, ZIP, ReadOptions, Source
 from id3.data.files.training_table import ColumnChoices, TrainingFiles
 from id3.data.schema import Schema
-from id3.engines.fitting import Job, fit_in_engine
+from id3.engines.fitting import EngineJob, fit_in_engine
 from id3.engines.parts import Chunk, on_disk
 from id3.model.model import Model
 from id3.support import progress
-from id3.support.errors import InputError, advice, quote
+from id3.support.errors import InputError, build_message, quote
 
 _USUAL_MEMORY = 400 * 10**6  # what blocks and passes of the usual sizes take
 _MEMORY_PER_BYTE = 5  # of a file
@@ -80,7 +80,7 @@ def fit_files(
 
     names = [name for name in files.tables[0].names if name not in (files.target, files.weight)]
     share = _share_of_memory(memory_limit)
-    job = Job(
+    job = EngineJob(
         names,
         files.target,
         files.roles,
@@ -109,6 +109,8 @@ def _share_of_memory(limit: str | None) -> float:
     if limit is None:
         return 1.0
     if not (size := re.fullmatch(r"(\d+(?:\.\d+)?) ?([KMGT])i?B?", limit.strip(), re.IGNORECASE)):
-        raise InputError(advice("{memory_limit} takes a size such as 1GB, not {}.", quote(limit)))
+        raise InputError(
+            build_message("{memory_limit} takes a size such as 1GB, not {}.", quote(limit))
+        )
     n_bytes = float(size[1]) * 1000 ** " KMGT".index(size[2].upper())
     return min(max(n_bytes / _USUAL_MEMORY, 0.01), 1)

@@ -12,22 +12,22 @@ from id3.core.tree import ClassCounts
 from id3.data.cells.values import Value
 from id3.data.classes import has_weight
 from id3.data.columns import encoding
-from id3.data.columns.encoding import Coded, Coding
+from id3.data.columns.encoding import EncodedColumn, EncodingSettings
 from id3.data.columns.raw import Columns, LabelledRows, RawColumn
 from id3.data.roles import Roles
-from id3.data.schema import Column, Kind, Reason, Schema
-from id3.data.tables.dataset import NO_WEIGHT, lay_out
+from id3.data.schema import Column, ColumnKind, LeftOutReason, Schema
+from id3.data.tables.dataset import NO_WEIGHT, build_schema
 from id3.data.tables.weights import Weights
 from id3.engines.parts import Chunk, Parts
 from id3.engines.rows import CodedRows, EngineRows
-from id3.engines.survey import Tally, summaries, survey, total_weights
+from id3.engines.survey import ValueCounts, summaries, survey, total_weights
 from id3.model.fitting import fit_nodes, plan_for
 from id3.model.model import Model
 from id3.model.outline.distinctions import distinctions_in
 from id3.model.predictor import read_column
 from id3.support import limits, progress
 from id3.support.arrays import Array, whole_if_possible
-from id3.support.errors import InputError, Message, advice, quote
+from id3.support.errors import InputError, Message, build_message, quote
 from id3.support.tuning import tuning
 
 _BINS_IN_A_SEARCH = 1024  # of a column that has too many values to keep apart
@@ -36,7 +36,7 @@ Coder = Callable[[RawColumn], Array]  # from a chunk's column to each row's code
 
 
 @dataclass(frozen=True)
-class Job:
+class EngineJob:
     names: list[str]  # of the attributes, in order
     target: str
     roles: Roles
@@ -44,7 +44,9 @@ class Job:
     typed: Callable[[Columns], Columns] | None = None  # as a file's reader would type them
     validation: Callable[[Schema], LabelledRows | None] = lambda schema: None
     share_of_memory: float = 1.0  # by which the sizes of blocks and passes are multiplied
-    reasons: Mapping[str, Reason] = field(default_factory=dict)  # for ignoring, if not as asked
+    reasons: Mapping[str, LeftOutReason] = field(
+        default_factory=dict
+    )  # for ignoring, if not as asked
     is_weighted: bool = False  # whether the chunks have weights
     is_merged: bool = False  # the user said that each row stands for several identical rows
 
@@ -54,14 +56,14 @@ class Job:
                 "{split} needs the rows in memory, to cross-validate. Choose multiway or binary, "
                 "or use {accurate}."
             )
-            raise InputError(advice(fault, split="auto", accurate=True))
+            raise InputError(build_message(fault, split="auto", accurate=True))
 
     @property
     def bins(self) -> int | None:
         return self.options.max_bins or (_BINS_IN_A_SEARCH if self.options.searches else None)
 
 
-def fit_in_engine(chunks: Parts, job: Job) -> tuple[Model, list[str]]:
+def fit_in_engine(chunks: Parts, job: EngineJob) -> tuple[Model, list[str]]:
     """The model that the same rows would give in memory, and notes on how they were read."""
     tallies = _survey(chunks, job)
     of_classes = tallies[job.target]
@@ -79,7 +81,7 @@ def fit_in_engine(chunks: Parts, job: Job) -> tuple[Model, list[str]]:
     for name in job.names:
         encoder.add(name, raws.get(name), tallies.get(name))
     chunks = encoder.find_bins(chunks)
-    schema, attributes = lay_out(list(encoder.coded.values()), job.target, classes, job.roles)
+    schema, attributes = build_schema(list(encoder.coded.values()), job.target, classes, job.roles)
     schema = replace(schema, weight_of_a_row=of_a_row)
 
     is_weighed = has_weight(job.options.class_weight, classes)
@@ -97,7 +99,7 @@ def fit_in_engine(chunks: Parts, job: Job) -> tuple[Model, list[str]]:
     return fit.model, [*notes, *fit.notes]
 
 
-def _survey(chunks: Parts, job: Job) -> dict[str, Tally]:
+def _survey(chunks: Parts, job: EngineJob) -> dict[str, ValueCounts]:
     progress.report("Surveying the columns")
     tallies = survey(chunks)
     of_classes = tallies.get(job.target)
@@ -106,25 +108,27 @@ def _survey(chunks: Parts, job: Job) -> dict[str, Tally]:
     if not of_classes.weight.any():
         raise InputError(NO_WEIGHT)
     if of_classes.thinning:
-        cure = advice("Name the class column with {target}.")
-        raise _too_many_values(job.target, of_classes, cure)
+        suggestion = build_message("Name the class column with {target}.")
+        raise _too_many_values(job.target, of_classes, suggestion)
     return tallies
 
 
 class _Encoder:
     """Settles each column from its tally, and how the engine is to give its rows their codes."""
 
-    def __init__(self, job: Job, divisor: float) -> None:
+    def __init__(self, job: EngineJob, divisor: float) -> None:
         self.job = job
         self.divisor = divisor  # of the weights
-        self.coded: dict[str, Coded] = {}
+        self.coded: dict[str, EncodedColumn] = {}
         self.coders: dict[str, Coder] = {}
         self._samples: dict[str, Array] = {}  # of the columns that still need bins
 
-    def add(self, name: str, raw: RawColumn | None, tally: Tally | None) -> None:
+    def add(self, name: str, raw: RawColumn | None, tally: ValueCounts | None) -> None:
         job = self.job
         if raw is None or tally is None or name in job.roles.ignored:
-            self.coded[name] = encoding.left_out(name, job.reasons.get(name, Reason.ASKED))
+            self.coded[name] = encoding.ignored_column(
+                name, job.reasons.get(name, LeftOutReason.ASKED)
+            )
             return
         options = Options(missing=job.options.missing) if tally.thinning else job.options
         coded = self.coded[name] = self._encode(name, raw, tally.weight, job.roles, options)
@@ -132,11 +136,13 @@ class _Encoder:
             return
         if not tally.thinning:
             self.coders[name] = partial(_code_by_value, tally.raw.values, coded.codes)
-        elif coded.column.kind is not Kind.NUMERIC:
-            raise _too_many_values(name, tally, advice("Leave it out with {ignore}.", ignore=name))
+        elif coded.column.kind is not ColumnKind.NUMERIC:
+            raise _too_many_values(
+                name, tally, build_message("Leave it out with {ignore}.", ignore=name)
+            )
         elif job.bins is None:
-            cure = advice("Put them into bins with {max_bins}.", max_bins=255)
-            raise _too_many_values(name, tally, cure)
+            suggestion = build_message("Put them into bins with {max_bins}.", max_bins=255)
+            raise _too_many_values(name, tally, suggestion)
         else:
             self._samples[name] = coded.scale()[0]
 
@@ -168,12 +174,12 @@ class _Encoder:
 
     def _encode(
         self, name: str, raw: RawColumn, weight: Array, roles: Roles, options: Options
-    ) -> Coded:
+    ) -> EncodedColumn:
         """A code for each of a tally's values. One of no weight gets any, as its rows will go."""
         is_held = weight > 0
         rows = None if is_held.all() else is_held.nonzero()[0]
         is_alone = len(self.job.names) == len(self.job.roles.ignored) + 1
-        coding = Coding(
+        coding = EncodingSettings(
             options,
             distinctions_in(options.outline),
             weight[is_held] / self.divisor,
@@ -186,12 +192,12 @@ class _Encoder:
         return coded._replace(codes=coded.codes.take(is_held.cumsum() - 1, mode="clip"))
 
 
-def _too_many_values(name: str, tally: Tally, cure: Message) -> InputError:
+def _too_many_values(name: str, tally: ValueCounts, suggestion: Message) -> InputError:
     distinct = len(tally.raw.values) << tally.thinning
     return InputError(
         f"Column {quote(name)} has about {float(f'{distinct:.2g}'):,.0f} different values, and a "
         f"streamed fit keeps at most {limits.ENGINE_DISTINCT_VALUES:,} apart. ",
-        cure,
+        suggestion,
     )
 
 

@@ -7,15 +7,15 @@ from importlib import import_module
 
 import numpy as np
 
-from id3.core.counting.branches import Tests, branch_out
-from id3.core.counting.counts import Attributes, Bins, Cells, Grid
+from id3.core.counting.branches import Tests, make_children
+from id3.core.counting.counts import Attributes, Bins, DenseCounts, SparseCounts
 from id3.core.counting.grids import WIDEST
 from id3.core.counting.memory import MemoryRows
-from id3.core.counting.nodes import Division
+from id3.core.counting.nodes import Partition
 from id3.core.tree import ClassCounts
 from id3.engines.parts import Parts
-from id3.support.arrays import Array, Lookup, even_runs
-from id3.support.histograms import tally
+from id3.support.arrays import Array, Lookup, equal_cost_runs
+from id3.support.histograms import count_keys
 
 CodedRows = tuple[Array, Array, Array | None]  # codes, classes and weights, as MemoryRows has them
 Step = tuple[Tests, Lookup, int]  # one level: its tests, the way on, and how many nodes lie there
@@ -31,11 +31,13 @@ class EngineRows:
     n_nodes: int = 1
     cells_held: int = 0  # the engine has threads of its own
 
-    def counters(self, dense: bool, most_bins: int | None = None) -> list[Callable[[], Cells]]:
+    def counters(
+        self, dense: bool, most_bins: int | None = None
+    ) -> list[Callable[[], SparseCounts]]:
         every = np.ones(len(self.attributes), bool)
         return [partial(self._cells, some, most_bins) for some in self.attributes.by_kind(every)]
 
-    def cells_of(self, node: Array, attribute: Array) -> Cells:
+    def sparse_counts_of(self, node: Array, attribute: Array) -> SparseCounts:
         parts = []
         for each in np.unique(attribute).tolist():
             cells = self._cells(np.array([each]))
@@ -44,41 +46,41 @@ class EngineRows:
             position[node[chosen]] = chosen
             cells = cells._replace(pair=position[cells.pair])
             parts.append(cells.take(cells.pair >= 0)[1:])
-        cells = Cells(attribute, *map(np.concatenate, zip(*parts)))
+        cells = SparseCounts(attribute, *map(np.concatenate, zip(*parts)))
         return cells.take(cells.pair.argsort(kind="stable"))
 
-    def divide(self, tests: Tests) -> Division:
+    def divide(self, tests: Tests) -> Partition:
         """From the counts that are already here, so that a split costs no pass."""
-        cells = self.cells_of(tests.node, tests.attribute)
+        cells = self.sparse_counts_of(tests.node, tests.attribute)
         slots = tests.slots(cells.pair, cells.value)
-        children = branch_out(tests, slots, cells.label, cells.weight)
+        children = make_children(tests, slots, cells.label, cells.weight)
 
         def rows_at(chosen: Array) -> EngineRows:
             step = tests, children.onward(tests, chosen), len(chosen)
             return replace(self, route=(*self.route, step), n_nodes=len(chosen))
 
-        return Division(children, rows_at)
+        return Partition(children, rows_at)
 
     def batches(self, children: ClassCounts) -> list[int]:
         width, n_classes = self.attributes.width, self.attributes.n_classes
         in_grids = width[width <= WIDEST].sum() * n_classes
         wide = width[width > WIDEST]
         cost = in_grids + np.minimum(children.rows * len(wide), wide.sum() * n_classes)
-        return even_runs(cost * (children.present > 1), self.most_counts)
+        return equal_cost_runs(cost * (children.present > 1), self.most_counts)
 
     @cached_property
     def _counts(self) -> list[Counts]:
         shares = self.blocks.collect(partial(_count, self.attributes, self.route, self.n_nodes))
         return list(map(_added, zip(*shares)))
 
-    def _cells(self, some: Array, most_bins: int | None = None) -> Cells:
+    def _cells(self, some: Array, most_bins: int | None = None) -> SparseCounts:
         parts = []
         for position, attribute in enumerate(some.tolist()):
             keys, weight = self._counts[attribute]
             shape = self.n_nodes, self.attributes.width[attribute], self.attributes.n_classes
             node, value, label = np.unravel_index(keys, shape)
             parts.append((node + position * self.n_nodes, value, label, weight))
-        cells = Cells(some, *map(np.concatenate, zip(*parts)))
+        cells = SparseCounts(some, *map(np.concatenate, zip(*parts)))
         if not (most_bins and self.attributes.is_numeric[some[0]]):
             return cells
         bins = Bins.of(self.attributes.width[some], most_bins)
@@ -102,7 +104,7 @@ def _count(
             counts = count()
             for position, attribute in enumerate(counts.attributes.tolist()):
                 width = attributes.width[attribute]
-                if isinstance(counts, Grid):
+                if isinstance(counts, DenseCounts):
                     grid = counts.weight[:width, :, position]
                     grids[attribute] = grids.get(attribute, np.int64(0)) + grid
                 else:
@@ -119,4 +121,4 @@ def _count(
 
 def _added(parts: "list[Counts] | tuple[Counts, ...]") -> Counts:
     keys, weight = map(np.concatenate, zip(*parts))
-    return tally(keys, weight, int(keys.max(initial=0)) + 1)
+    return count_keys(keys, weight, int(keys.max(initial=0)) + 1)

@@ -22,7 +22,7 @@ _ONE_DIGIT = str.maketrans("12345678", "9" * 8)
 _MOST_SHAPES = 500
 
 
-class Tally(NamedTuple):
+class ValueCounts(NamedTuple):
     """Past the limit it is a sample: the values whose hash begins with `thinning` zero bits."""
 
     raw: RawColumn  # with a row for each value, and its `repeats`
@@ -31,17 +31,19 @@ class Tally(NamedTuple):
     oddities: tuple[str, ...] = ()  # a text of each shape, as one 007 changes how all are read
 
     @staticmethod
-    def of(column: RawColumn, weight: Array | None) -> "Tally":
+    def of(column: RawColumn, weight: Array | None) -> "ValueCounts":
         rows, weights = (histogram(column.codes, w, len(column.values)) for w in (None, weight))
         each = np.arange(len(rows))
-        return _merged([Tally(replace(column, codes=each, repeats=rows.astype(np.int64)), weights)])
+        return _merged(
+            [ValueCounts(replace(column, codes=each, repeats=rows.astype(np.int64)), weights)]
+        )
 
-    def counted(self) -> "Tally":
+    def counted(self) -> "ValueCounts":
         """Return the tally with its weights, which are counts, as the rows of each value."""
         repeats = repeats_of(np.maximum(self.weight, self.raw.frequencies()))
         return self._replace(raw=replace(self.raw, repeats=repeats))
 
-    def with_oddities(self) -> "Tally":
+    def with_oddities(self) -> "ValueCounts":
         """The sample, and a row for each oddity that it lacks."""
         if not (odd := sorted(set(self.oddities) - set(self.raw.values))):
             return self
@@ -52,14 +54,14 @@ class Tally(NamedTuple):
         return self._replace(raw=raw, weight=np.append(self.weight, once))
 
 
-def survey(chunks: Parts) -> dict[str, Tally]:
+def survey(chunks: Parts) -> dict[str, ValueCounts]:
     tallies = _combined(chunks.collect(_survey_share))
     return {name: tally.with_oddities() for name, tally in tallies.items()}
 
 
-def _survey_share(chunks: Iterator[Chunk]) -> dict[str, Tally]:
+def _survey_share(chunks: Iterator[Chunk]) -> dict[str, ValueCounts]:
     return _combined(
-        {name: Tally.of(column, weight) for name, column in columns.items()}
+        {name: ValueCounts.of(column, weight) for name, column in columns.items()}
         for columns, weight in chunks
     )
 
@@ -78,7 +80,7 @@ def _weigh_share(chunks: Iterator[Chunk]) -> Weights:
 
 def summaries(
     chunks: Parts, marks: dict[str, Array], n_bins: int, cuts: dict[str, list[float]]
-) -> dict[str, Tally]:
+) -> dict[str, ValueCounts]:
     """Small tallies that fall into the very bins that these columns' whole ones would.
 
     The `marks`, a sorted sample, cut a column into stretches. One pass finds the few stretches in
@@ -98,29 +100,31 @@ def summaries(
 
 def _coarsely(
     marks: dict[str, Array], exact: dict[str, Array], chunks: Iterator[Chunk]
-) -> dict[str, Tally]:
-    def tally(name: str, chunk: Chunk) -> Tally:
+) -> dict[str, ValueCounts]:
+    def tally(name: str, chunk: Chunk) -> ValueCounts:
         column = chunk.columns[name]
         numbers, position = np.unique(np.asarray(column.values), return_inverse=True)
         stretch = marks[name].searchsorted(numbers, "right") - 1
         as_it_is = exact[name][stretch] | (stretch < 0) | np.isnan(numbers)
         weight = np.bincount(position.take(column.codes), chunk.weight, len(numbers))
         raw = RawColumn(np.where(as_it_is, numbers, marks[name][stretch]), position[:0])
-        return _merged([Tally(replace(raw, repeats=np.ceil(weight)), weight)], thin=False)
+        return _merged([ValueCounts(replace(raw, repeats=np.ceil(weight)), weight)], thin=False)
 
     each = ({name: tally(name, chunk) for name in marks} for chunk in chunks)
     return _combined(each, thin=False)
 
 
-def _combined(surveys: Iterable[dict[str, Tally]], thin: bool = True) -> dict[str, Tally]:
-    whole: dict[str, Tally] = {}
+def _combined(
+    surveys: Iterable[dict[str, ValueCounts]], thin: bool = True
+) -> dict[str, ValueCounts]:
+    whole: dict[str, ValueCounts] = {}
     for some in surveys:
         for name, tally in some.items():
             whole[name] = _merged([whole[name], tally], thin) if name in whole else tally
     return whole
 
 
-def _merged(tallies: list[Tally], thin: bool = True) -> Tally:
+def _merged(tallies: list[ValueCounts], thin: bool = True) -> ValueCounts:
     """One tally, with each value once. It does not depend on how the rows were parted."""
     values, codes = _distinct([each.raw for each in tallies])
     rows = np.bincount(codes, np.concatenate([np.asarray(each.raw.repeats) for each in tallies]))
@@ -139,7 +143,7 @@ def _merged(tallies: list[Tally], thin: bool = True) -> Tally:
     values = values[kept] if isinstance(values, np.ndarray) else list(compress(values, kept))
     repeats = rows[kept].astype(np.int64)
     raw = replace(tallies[0].raw, values=values, codes=np.arange(len(values)), repeats=repeats)
-    return Tally(raw, weight[kept], thinning, oddities)
+    return ValueCounts(raw, weight[kept], thinning, oddities)
 
 
 def _distinct(raws: list[RawColumn]) -> tuple[list[Value] | Array, Array]:

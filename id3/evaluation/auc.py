@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from id3.model.cross_validation import Trial
+from id3.model.cross_validation import FoldResult
 from id3.support.arrays import Array
 
 
@@ -23,7 +23,7 @@ class _Ranking(NamedTuple):
     side_weight: Array  # for each row, the total weight of its own side
 
 
-def area_under_curve(trial: Trial) -> float | None:
+def area_under_curve(trial: FoldResult) -> float | None:
     """Return the chance that a row of a class outranks a row of another. A tie counts a half.
 
     The result is None if the rows are all of one class.
@@ -32,7 +32,7 @@ def area_under_curve(trial: Trial) -> float | None:
     return min(sum(parts), 1.0) if parts else None
 
 
-def delong_error(trials: Sequence[Trial]) -> float:
+def delong_error(trials: Sequence[FoldResult]) -> float:
     """Return the standard error of the mean AUC of some folds, or of one test set.
 
     The method is that of DeLong, DeLong and Clarke-Pearson (1988): the AUC is the mean placement
@@ -67,7 +67,7 @@ def delong_error(trials: Sequence[Trial]) -> float:
     return float(np.sqrt(variance)) / len(ranked)
 
 
-def _rankings(trial: Trial) -> Iterator[_Ranking]:
+def _rankings(trial: FoldResult) -> Iterator[_Ranking]:
     """Yield the ranking of each class that has rows, provided that some other class has too."""
     labels = np.unique(trial.truth).tolist()
     if len(labels) < 2:

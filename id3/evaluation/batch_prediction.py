@@ -15,7 +15,7 @@ from id3.data.columns.raw import Frame, RawColumn
 from id3.data.files.source import ReadOptions
 from id3.data.files.table import Batch, NoRows, TableFile
 from id3.evaluation.drift import note_on_a_shift
-from id3.export.predictions import Classified, Passed
+from id3.export.predictions import ClassifiedBatch, PassedColumns
 from id3.model.examples import Examples
 from id3.model.explain import Explainer
 from id3.model.model import Model
@@ -28,7 +28,7 @@ from id3.support.errors import plural, quote
 _CELLS_AT_ONCE = 2_000_000
 
 
-class Wanted(NamedTuple):
+class ExtraColumns(NamedTuple):
     """What to add beside the class. At a `threshold`, that is `positive` wherever so likely."""
 
     proba: bool = False
@@ -38,10 +38,12 @@ class Wanted(NamedTuple):
     threshold: float | None = None
 
 
-class Classification:
+class BatchPrediction:
     """Its counts and notes are those of the rows that have been classified so far."""
 
-    def __init__(self, model: Model, table: TableFile, passed: Passed, wanted: Wanted) -> None:
+    def __init__(
+        self, model: Model, table: TableFile, passed: PassedColumns, wanted: ExtraColumns
+    ) -> None:
         self._verdicts = [""] * len(model.schema.classes)
         if wanted.threshold is not None:
             model = model.at_threshold(wanted.threshold, wanted.positive)
@@ -59,7 +61,7 @@ class Classification:
 
     def classified(
         self, parts: Iterable[tuple[Batch, Frame]], most: int | None = None
-    ) -> Iterator[Classified]:
+    ) -> Iterator[ClassifiedBatch]:
         """Every row is counted, but only the first `most` of each part are given."""
         done = 0
         step = _CELLS_AT_ONCE // len(self.names) + 1
@@ -72,7 +74,7 @@ class Classification:
                 done += len(rows)
                 progress.report(f"Classified {done:,} rows")
                 added = self._answers(Predictions(self._model, ends[rows]), frame.take(rows))
-                yield Classified(self._passed.cells(batch, rows), added)
+                yield ClassifiedBatch(self._passed.cells(batch, rows), added)
 
     @property
     def counts(self) -> dict[Value, float]:
@@ -110,18 +112,20 @@ class Classification:
         return columns
 
 
-def parts_of(table: TableFile, model: Model, reading: ReadOptions) -> Iterator[tuple[Batch, Frame]]:
+def batches_to_classify(
+    table: TableFile, model: Model, reading: ReadOptions
+) -> Iterator[tuple[Batch, Frame]]:
     """Each batch with its frame. A table of no rows has one, so that the output has a header."""
     try:
         yield from Examples(table, model.schema, model.tree.tested_columns, reading)
     except NoRows:
         blank = Batch([RawColumn.of([None])] * len(table.names))
         padded = replace(table, batches=lambda: iter([blank]))
-        _, frame = next(parts_of(padded, model, reading))
+        _, frame = next(batches_to_classify(padded, model, reading))
         yield blank, frame.take(np.arange(0))
 
 
-def _names(model: Model, wanted: Wanted) -> Iterator[str]:
+def _names(model: Model, wanted: ExtraColumns) -> Iterator[str]:
     yield "prediction"
     if wanted.proba:
         yield from (f"p({label})" for label in model.schema.classes)
@@ -137,7 +141,7 @@ def _unused(name: str, taken: Sequence[str]) -> str:
     return next(each for each in numbered if each not in taken)
 
 
-def _verdicts(model: Model, wanted: Wanted) -> list[str]:
+def _verdicts(model: Model, wanted: ExtraColumns) -> list[str]:
     """For each class, what a reason adds about the threshold."""
     classes = model.schema.classes
     positive = model.positive_label(wanted.positive)

@@ -23,28 +23,28 @@ from id3.data.schema import Schema
 from id3.data.tables.dataset import Dataset
 from id3.data.tables.weights import Weights
 from id3.evaluation.assessment import is_judged_by_ranking, notes_on_folds
-from id3.evaluation.metrics import Evaluation, measure
-from id3.evaluation.training_job import Figures, Study, measure_study
+from id3.evaluation.metrics import Evaluation, compute_metrics
+from id3.evaluation.training_job import AccuracyEstimate, TrainingJob, cross_validate_job
 from id3.export.document import Block, Heading, Line, Printable, Table
 from id3.model.cross_validation import (
-    Answers,
     CellSource,
     Classifier,
+    FoldResult,
     Folds,
     Learner,
-    Trial,
+    NodePredictions,
+    check_known_classes,
     class_codes,
     cross_validate,
     outcomes,
-    refuse_strangers,
 )
 from id3.model.fitting import learner, train
 from id3.model.outline.distinctions import encode_table
 from id3.model.predictor import read_cells
 from id3.support import progress
 from id3.support.arrays import Array
-from id3.support.display import show_by_column, show_share
-from id3.support.errors import InputError, advice, plural
+from id3.support.display import show_by_column, show_percent
+from id3.support.errors import InputError, build_message, plural
 
 _LEVEL = 0.05
 _FOREST = "scikit-learn forest"
@@ -60,7 +60,7 @@ _WHY_BY_RANKING = (
     "the rows."
 )
 
-Attempt = Callable[[Dataset, Learner], list[Trial]]
+Attempt = Callable[[Dataset, Learner], list[FoldResult]]
 
 
 @dataclass(frozen=True)
@@ -157,10 +157,10 @@ class Comparison(Printable):
         models = self.models
         columns = {
             "model": [m.title for m in models],
-            "accuracy": [f"{show_share(m.accuracy, 1)} ± {m.std * 100:4.1f}" for m in models],
-            "balanced": [show_share(m.balanced_accuracy, 1) for m in models],
+            "accuracy": [f"{show_percent(m.accuracy, 1)} ± {m.std * 100:4.1f}" for m in models],
+            "balanced": [show_percent(m.balanced_accuracy, 1) for m in models],
             "AUC": ["" if m.auc is None else f"{m.auc:.3f}" for m in models],
-            "top tenth": [show_share(m.caught) for m in models],
+            "top tenth": [show_percent(m.caught) for m in models],
             "leaves": [f"{m.leaves:,.1f}" for m in models],
             "depth": [f"{m.depth:.1f}" for m in models],
             "fit time": [f"{m.fit_seconds * 1000:,.1f} ms" for m in models],
@@ -199,29 +199,36 @@ def _all_of(names: Sequence[str]) -> str:
 
 
 def compare_models(
-    study: Study, n_folds: int | None = None, test: LabelledRows | None = None, positive: Any = None
+    job: TrainingJob,
+    n_folds: int | None = None,
+    test: LabelledRows | None = None,
+    positive: Any = None,
 ) -> Comparison:
     """The study's tree is a third ID3, unless it is the textbook's or the accurate one."""
     if n_folds is not None and (not isinstance(n_folds, Integral) or n_folds < 2):
-        raise InputError(advice("{folds} must be a whole number, 2 or more, not {}.", str(n_folds)))
-    leaf = train(study.plain, Options(max_depth=0))  # it knows the classes and their rows
+        raise InputError(
+            build_message("{folds} must be a whole number, 2 or more, not {}.", str(n_folds))
+        )
+    leaf = train(job.plain, Options(max_depth=0))  # it knows the classes and their rows
     schema = leaf.schema
     label = leaf.rarest if positive is None else leaf.positive_label(positive)
 
     classes = list(schema.classes)
-    notes = study.notes_on_outline()
+    notes = job.notes_on_outline()
     attempt: Attempt
     folds_skipped = 0
     if test is not None:
         truth, classes = class_codes(test.labels, classes)
-        refuse_strangers(truth, classes, schema.classes)
+        check_known_classes(truth, classes, schema.classes)
         attempt = partial(_on_test_rows, test=test, truth=truth)
-        trials = attempt(study.dataset, learner(study.options, study.validation))
-        ours = measure(trials, classes, leaf.commonest)
-    elif len(study.plain.label) < 2:
-        raise InputError(advice("Cross-validation needs 2 rows or more. Add rows, or give {test}."))
+        trials = attempt(job.dataset, learner(job.options, job.validation))
+        ours = compute_metrics(trials, classes, leaf.commonest)
+    elif len(job.plain.label) < 2:
+        raise InputError(
+            build_message("Cross-validation needs 2 rows or more. Add rows, or give {test}.")
+        )
     else:
-        figures = measure_study(study, n_folds)
+        figures = cross_validate_job(job, n_folds)
         folds = figures.lead.folds
         ours = figures.lead.evaluation
         # The folds of later dates are all needed, because each covers a different period.
@@ -229,12 +236,12 @@ def compare_models(
             folds = _enough_of(folds)
             folds_skipped = len(ours.trials) - len(folds.held)
         if folds_skipped:
-            ours = measure(ours.trials[: len(folds.held)], classes)
+            ours = compute_metrics(ours.trials[: len(folds.held)], classes)
         attempt = partial(cross_validate, folds=folds)
-        notes = [*notes, *_notes(study, figures)]
+        notes = [*notes, *_notes(job, figures)]
 
-    asked, evaluations = _enter_all(study, ours, attempt)
-    by_ranking = is_judged_by_ranking(study, ours)
+    asked, evaluations = _enter_all(job, ours, attempt)
+    by_ranking = is_judged_by_ranking(job, ours)
     return Comparison(
         schema=schema,
         rows=leaf.tree.counts.rows.item(),
@@ -248,7 +255,7 @@ def compare_models(
         positive=label,
         by_ranking=by_ranking,
         notes=notes,
-        sized_criterion=_nearest_criterion(study.options),
+        sized_criterion=_nearest_criterion(job.options),
     )
 
 
@@ -264,52 +271,53 @@ def _nearest_criterion(options: Options) -> str:
     return "gini" if options.criterion == "gini" else "entropy"
 
 
-def _notes(study: Study, figures: Figures) -> Iterator[str]:
-    yield from notes_on_folds(study, figures.usual.folds)
+def _notes(job: TrainingJob, figures: AccuracyEstimate) -> Iterator[str]:
+    yield from notes_on_folds(job, figures.usual.folds)
     lead, other = figures
     if other:
         yield (
             f"All are measured {lead.meaning}, {lead.method}, as the tree does clearly worse "
-            f"there. On rows held out at random it gets {show_share(other.evaluation.accuracy, 1)}."
+            "there. On rows held out at random it gets "
+            f"{show_percent(other.evaluation.accuracy, 1)}."
         )
 
 
 def _enter_all(
-    study: Study, ours: Evaluation, attempt: Attempt
+    job: TrainingJob, ours: Evaluation, attempt: Attempt
 ) -> tuple[str, dict[str, Evaluation]]:
     """The name of the study's tree, and every contender's figures on the rows that `ours` had."""
     classes = [each.name for each in ours.classes]
-    options = replace(study.options, random_state=None)
+    options = replace(job.options, random_state=None)
     asked, evaluations = "ID3 your options", {}
 
     def enter(name: str, dataset: Dataset, learn: Learner) -> None:
         with progress.stage(name):
-            evaluations[name] = measure(attempt(dataset, learn), classes)
+            evaluations[name] = compute_metrics(attempt(dataset, learn), classes)
 
     for name, usual in ("ID3 textbook", Options()), ("ID3 accurate", Options(accurate=True)):
-        if options == usual and study.validation is None:
+        if options == usual and job.validation is None:
             asked, evaluations[name] = name, ours
         else:
-            enter(name, encode_table(study.table, usual), learner(usual))
+            enter(name, encode_table(job.table, usual), learner(usual))
     evaluations[asked] = ours
     sizes = (trial.leaves for trial in evaluations[_readable(asked)].trials)
-    enter("scikit-learn", study.plain, _scikit_learns_tree)
-    enter("scikit-learn at our size", study.plain, partial(_tree_like_ours, options, sizes))
-    enter(_FOREST, study.plain, partial(_forest, options))
-    enter("majority class", study.plain, lambda _: _always(classes.index(ours.commonest)))
+    enter("scikit-learn", job.plain, _scikit_learns_tree)
+    enter("scikit-learn at our size", job.plain, partial(_tree_like_ours, options, sizes))
+    enter(_FOREST, job.plain, partial(_forest, options))
+    enter("majority class", job.plain, lambda _: _always(classes.index(ours.commonest)))
     return asked, evaluations
 
 
 def _on_test_rows(
     dataset: Dataset, learn: Learner, test: LabelledRows, truth: Array
-) -> list[Trial]:
+) -> list[FoldResult]:
     start = time.perf_counter()
     classifier = learn(dataset)
     seconds = time.perf_counter() - start
     answers = classifier.classify(partial(read_cells, dataset.schema, test.frame))
     weight = np.ones(len(truth), int) if test.weight is None else test.weight
     of_a_row = Weights.of_rows(test).of_a_row()
-    return [Trial(classifier, answers, truth, weight, seconds, of_a_row)]
+    return [FoldResult(classifier, answers, truth, weight, seconds, of_a_row)]
 
 
 def _contenders(
@@ -363,9 +371,11 @@ def _unseen(schema: Schema, examples: Frame) -> dict[str, int]:
 
 
 def _always(label: int) -> Classifier:
-    def classify(cells: CellSource) -> Answers:
+    def classify(cells: CellSource) -> NodePredictions:
         node = np.zeros(cells([])[0].shape[1], np.intp)
-        return Answers(node, np.array([label]), lambda each: np.array([float(each == label)]))
+        return NodePredictions(
+            node, np.array([label]), lambda each: np.array([float(each == label)])
+        )
 
     return Classifier(classify, leaves=1, depth=0)
 
@@ -417,20 +427,22 @@ def _class_weights(options: Options, dataset: Dataset) -> dict[int, float] | Non
     return {label: weight[label] for label in counts.label.tolist()}
 
 
-def _fitted(estimator: Any, dataset: Dataset) -> Callable[[CellSource], Answers]:
+def _fitted(estimator: Any, dataset: Dataset) -> Callable[[CellSource], NodePredictions]:
     """Fit one of scikit-learn's. Each row that it then classifies is a node of its own."""
     attributes = dataset.attributes
     used = attributes.column.tolist()
     estimator.fit(_matrix(dataset.cells(used), attributes), dataset.label, dataset.weight)
     classes = estimator.classes_
 
-    def classify(cells: CellSource) -> Answers:
+    def classify(cells: CellSource) -> NodePredictions:
         shares = estimator.predict_proba(_matrix(cells(used)[0], attributes)).round(12)
 
         def probability_of(label: int) -> Array:
             return shares[:, classes == label].sum(axis=1)
 
-        return Answers(np.arange(len(shares)), classes[shares.argmax(axis=1)], probability_of)
+        return NodePredictions(
+            np.arange(len(shares)), classes[shares.argmax(axis=1)], probability_of
+        )
 
     return classify
 

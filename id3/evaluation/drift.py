@@ -12,12 +12,12 @@ from id3.core.tree import LEAF, Tree
 from id3.data.columns.raw import LabelledRows
 from id3.data.tables.weights import Weights
 from id3.model.conditions import condition_into
-from id3.model.cross_validation import class_codes, refuse_strangers
+from id3.model.cross_validation import check_known_classes, class_codes
 from id3.model.model import Model
 from id3.model.predictor import predict
 from id3.support import progress
-from id3.support.arrays import Array, share, whole_if_possible
-from id3.support.display import show_share
+from id3.support.arrays import Array, safe_divide, whole_if_possible
+from id3.support.display import show_percent
 from id3.support.errors import InputError, quote
 
 FEW_ROWS = 50
@@ -58,8 +58,8 @@ def count_arrivals(model: Model, batches: Iterable[LabelledRows], positive: int)
     if not ended.any():
         raise InputError("There are no rows to check the segments on.")
     if len(seen):
-        refuse_strangers(seen, classes, model.schema.classes)
-    now, labelled, hits = map(model.tree.summed_up, whole_if_possible(ended))
+        check_known_classes(seen, classes, model.schema.classes)
+    now, labelled, hits = map(model.tree.sum_over_subtrees, whole_if_possible(ended))
     return Arrivals(now, labelled, hits, weights.of_a_row())
 
 
@@ -85,7 +85,7 @@ def rates_moved(model: Model, tested_rate: Array, arrivals: Arrivals) -> Array:
     """Return which nodes have a new rate that differs from `tested_rate` by more than chance."""
     then = _evidence(model)
     now = arrivals.labelled / arrivals.weight_of_a_row
-    rate = share(arrivals.hits, arrivals.labelled)
+    rate = safe_divide(arrivals.hits, arrivals.labelled)
     return _differ(tested_rate * then, then, rate * now, now)
 
 
@@ -103,7 +103,7 @@ def note_on_a_shift(model: Model, ended: Array) -> str | None:
     if ended.sum() < FEW_ROWS or tree.node_count == 1:
         return None
     then = _evidence(model)
-    now = tree.summed_up(ended)
+    now = tree.sum_over_subtrees(ended)
     parent = tree.parent[1:]
     usual = then[1:] / then[parent]
     shift = _instability(usual, now[1:], now[parent]) * now[parent] / now[0]
@@ -115,8 +115,8 @@ def note_on_a_shift(model: Model, ended: Array) -> str | None:
     branch = condition_into(model, worst + 1)
     return (
         f"These rows are very unlike training's in {quote(branch.column.name)}: at one test, "
-        f"{branch.describe(5)} took {show_share(usual[worst])} of the rows then, and "
-        f"{show_share(now[worst + 1] / now[parent[worst]])} now. Is it measured as it was?"
+        f"{branch.describe(5)} took {show_percent(usual[worst])} of the rows then, and "
+        f"{show_percent(now[worst + 1] / now[parent[worst]])} now. Is it measured as it was?"
     )
 
 
@@ -126,7 +126,7 @@ def _evidence(model: Model) -> Array:
 
 def _instability(then: Array, part: Array, whole: Array) -> Array:
     """Each term of the index. A part with no row is given half of one, or its logarithm fails."""
-    now = np.where(part > 0, share(part, whole), np.minimum(0.5 / np.maximum(whole, 1), then))
+    now = np.where(part > 0, safe_divide(part, whole), np.minimum(0.5 / np.maximum(whole, 1), then))
     return (now - then) * np.log(now / then)
 
 

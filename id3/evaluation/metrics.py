@@ -15,20 +15,20 @@ from id3.data.tables.weights import Weights
 from id3.evaluation.auc import area_under_curve, delong_error
 from id3.export.document import Block, Heading, Line, Printable, Table
 from id3.model.cross_validation import (
-    Answers,
-    Trial,
+    FoldResult,
+    NodePredictions,
     as_classifier,
+    check_known_classes,
     class_codes,
     outcomes,
-    refuse_strangers,
 )
 from id3.model.model import Model
 from id3.model.predictor import predict
 from id3.support import progress
-from id3.support.arrays import Array, share
-from id3.support.display import abridged, show, show_by_column, show_count, show_share
-from id3.support.errors import InputError, plural, quote_some
-from id3.support.histograms import tally
+from id3.support.arrays import Array, safe_divide
+from id3.support.display import abbreviate, show, show_by_column, show_count, show_percent
+from id3.support.errors import InputError, plural, quote_list
+from id3.support.histograms import count_keys
 from id3.support.statistics import wilson_limit
 
 _LARGEST_MATRIX = 12
@@ -36,7 +36,7 @@ _LINES_LISTED = 30
 _MOST_SCATTER = 0.6  # of what new rows' counts have round training's
 
 
-class Merit(NamedTuple):
+class Score(NamedTuple):
     """The figure that a classifier is judged by, accuracy or AUC, and its standard error."""
 
     value: float
@@ -44,7 +44,7 @@ class Merit(NamedTuple):
 
 
 @dataclass(frozen=True)
-class ClassFigures:
+class ClassMetrics:
     name: Value
     precision: float
     recall: float
@@ -52,8 +52,8 @@ class ClassFigures:
     rows: float
 
     def line(self) -> list[str]:
-        shares = (show_share(each, 1) for each in (self.precision, self.recall, self.f1))
-        return [abridged(show(self.name)), show_count(self.rows), *shares]
+        shares = (show_percent(each, 1) for each in (self.precision, self.recall, self.f1))
+        return [abbreviate(show(self.name)), show_count(self.rows), *shares]
 
 
 @dataclass(frozen=True, repr=False)
@@ -66,9 +66,9 @@ class Evaluation(Printable):
     majority_accuracy: float  # of always guessing
     balanced_accuracy: float
     auc: float | None  # each class against the rest, weighted by its rows
-    classes: list[ClassFigures]
+    classes: list[ClassMetrics]
     pairs: dict[tuple[int, int], float]  # rows by true and predicted position in `classes`
-    trials: Sequence[Trial]
+    trials: Sequence[FoldResult]
     stopped_early: dict[str, int] = field(default_factory=dict)  # by column
     new_classes: Sequence[Value] = ()  # that training never had
     looks_like_training: bool = False
@@ -90,10 +90,10 @@ class Evaluation(Printable):
         """The AUC's standard error, by DeLong's method."""
         return delong_error(list(map(_tallied, self.trials)))
 
-    def merit(self, by_ranking: bool) -> Merit:
+    def merit(self, by_ranking: bool) -> Score:
         if by_ranking:
-            return Merit(self.auc or 0.5, self.auc_error)
-        return Merit(self.accuracy, self.error)
+            return Score(self.auc or 0.5, self.auc_error)
+        return Score(self.accuracy, self.error)
 
     def evidence(self, weight: float) -> float:
         """How many independent rows so much weight is worth."""
@@ -120,7 +120,7 @@ class Evaluation(Printable):
         """Taking the likeliest rows first: the share of all rows, and of that class's, so far."""
         hits, misses = _by_score(self.trials, label)
         taken, caught = (np.append(0, each[::-1]).cumsum() for each in (hits + misses, hits))
-        return share(taken, taken[-1]), share(caught, caught[-1])
+        return safe_divide(taken, taken[-1]), safe_divide(caught, caught[-1])
 
     def caught(self, label: int) -> float:
         """The share of a class that is in the tenth of the rows likeliest to be of it."""
@@ -128,7 +128,8 @@ class Evaluation(Printable):
 
     def on_the_riskiest(self, target: str, label: int) -> str:
         return (
-            f"The riskiest tenth of the rows holds {show_share(self.caught(label))} of those where "
+            f"The riskiest tenth of the rows holds {show_percent(self.caught(label))} of those "
+            "where "
             f"{show(target)} is {show(self.classes[label].name)}"
         )
 
@@ -151,7 +152,7 @@ class Evaluation(Printable):
         if unlisted := len(self.classes) - len(listed):
             yield Line([f"and {plural(unlisted, 'smaller class', 'smaller classes')}"])
         if self.new_classes:
-            names = quote_some(self.new_classes)
+            names = quote_list(self.new_classes)
             yield Line([f"Training never had {names}, so those rows are wrong."])
         if stopped := self.stopped_early:
             rows = plural(sum(stopped.values()), "row")
@@ -159,7 +160,7 @@ class Evaluation(Printable):
         yield from self.confusion_blocks("Confusion matrix")
 
     def _overall(self) -> Table:
-        percent = partial(show_share, decimals=1)
+        percent = partial(show_percent, decimals=1)
         low, high = map(percent, self.interval)
         interval = "" if self.looks_like_training else f"95% interval {low} to {high}"
         ranking = ["", "needs two classes"]
@@ -176,7 +177,7 @@ class Evaluation(Printable):
         return Table(lines, text_columns=(0, 2))
 
     def confusion_blocks(self, title: str) -> Iterator[Block]:
-        names = [abridged(show(each.name)) for each in self.classes]
+        names = [abbreviate(show(each.name)) for each in self.classes]
         if len(names) <= _LARGEST_MATRIX:
             yield Heading(f"{title}: true class down, predicted across", 2)
             lines = ([name, *map(show_count, line)] for name, line in zip(names, self.confusion))
@@ -207,24 +208,26 @@ def evaluate(
         truth, classes = class_codes(rows.labels, classes)
         keys = np.append(keys, truth * np.int64(n_nodes) + predict(model, rows.frame).node)
         weight = np.append(weight, np.ones(len(truth), int) if rows.weight is None else rows.weight)
-        keys, weight = tally(keys, weight, len(classes) * n_nodes)
+        keys, weight = count_keys(keys, weight, len(classes) * n_nodes)
         progress.report(f"Classified {weight.sum():,.0f} rows")
     if not weight.any():
         raise InputError("There are no rows with a class to judge the tree by.")
     truth, node = np.divmod(keys[weight > 0].astype(np.int64), n_nodes)
-    refuse_strangers(truth, classes, model.schema.classes)
-    answers = Answers(node, label, model.probability_of)
-    trial = Trial(as_classifier(model), answers, truth, weight[weight > 0], 0, weights.of_a_row())
+    check_known_classes(truth, classes, model.schema.classes)
+    answers = NodePredictions(node, label, model.probability_of)
+    trial = FoldResult(
+        as_classifier(model), answers, truth, weight[weight > 0], 0, weights.of_a_row()
+    )
     return replace(
-        measure([trial], classes, model.commonest),
+        compute_metrics([trial], classes, model.commonest),
         stopped_early=_stopped_early(model, trial),
         new_classes=classes[len(model.schema.classes) :],
         looks_like_training=_looks_like_training(model, trial),
     )
 
 
-def measure(
-    trials: Sequence[Trial], classes: Sequence[Value], commonest: int | None = None
+def compute_metrics(
+    trials: Sequence[FoldResult], classes: Sequence[Value], commonest: int | None = None
 ) -> Evaluation:
     """The figures of one trial, or of several folds together.
 
@@ -233,13 +236,13 @@ def measure(
     n = len(classes)
     tallied = list(map(_tallied, trials))
     truth, predicted, weight = outcomes(tallied)
-    pairs, count = tally(truth * n + predicted, weight, n * n)
+    pairs, count = count_keys(truth * n + predicted, weight, n * n)
     rows = np.bincount(truth, weight, n).astype(weight.dtype)
     guessed = np.bincount(predicted, weight, n)
     right = np.bincount(truth, weight * (truth == predicted), n)
     total = rows.sum().item()
-    recall = share(right, rows)
-    by_class = share(right, guessed), recall, share(2 * right, rows + guessed), rows
+    recall = safe_divide(right, rows)
+    by_class = safe_divide(right, guessed), recall, safe_divide(2 * right, rows + guessed), rows
     commonest = int(rows.argmax()) if commonest is None else commonest
     # Folds' trees score on scales of their own, so each fold is ranked alone.
     aucs = [area for trial in tallied if (area := area_under_curve(trial)) is not None]
@@ -250,26 +253,26 @@ def measure(
         majority_accuracy=float(rows[commonest] / total),
         balanced_accuracy=float(recall[rows > 0].mean()),
         auc=float(np.mean(aucs)) if aucs else None,
-        classes=list(map(ClassFigures, classes, *(each.tolist() for each in by_class))),
+        classes=list(map(ClassMetrics, classes, *(each.tolist() for each in by_class))),
         pairs={divmod(pair, n): each for pair, each in zip(pairs.tolist(), count.tolist())},
         trials=trials,
     )
 
 
-def _tallied(trial: Trial) -> Trial:
+def _tallied(trial: FoldResult) -> FoldResult:
     """With the rows of one class at one node taken together."""
     n_nodes = len(trial.answers.label)
     keys = trial.truth.astype(np.int64) * n_nodes + trial.answers.node
-    keys, weight = tally(keys, trial.weight, int(keys.max()) + 1)
+    keys, weight = count_keys(keys, trial.weight, int(keys.max()) + 1)
     truth, node = np.divmod(keys.astype(np.int64), n_nodes)
     return trial._replace(answers=trial.answers._replace(node=node), truth=truth, weight=weight)
 
 
-def _scores(trial: Trial, label: int) -> Array:
+def _scores(trial: FoldResult, label: int) -> Array:
     return trial.answers.probability_of(label)[trial.answers.node]
 
 
-def _by_score(trials: Sequence[Trial], label: int) -> tuple[Array, Array]:
+def _by_score(trials: Sequence[FoldResult], label: int) -> tuple[Array, Array]:
     """At each probability of a class, lowest first: the rows of that class, and of others."""
     parts = [(_scores(trial, label), trial.truth == label, trial.weight) for trial in trials]
     score, is_hit, weight = np.hstack(parts)
@@ -277,14 +280,14 @@ def _by_score(trials: Sequence[Trial], label: int) -> tuple[Array, Array]:
     return np.bincount(rank, weight * is_hit), np.bincount(rank, weight * (1 - is_hit))
 
 
-def _stopped_early(model: Model, trial: Trial) -> dict[str, int]:
+def _stopped_early(model: Model, trial: FoldResult) -> dict[str, int]:
     tested = model.tree.feature[trial.answers.node]
-    column, rows = tally(tested + 1, trial.weight, len(model.schema.columns) + 1)
+    column, rows = count_keys(tested + 1, trial.weight, len(model.schema.columns) + 1)
     names = model.schema.names
     return {names[index - 1]: n for index, n in zip(column.tolist(), rows.tolist()) if index}
 
 
-def _looks_like_training(model: Model, trial: Trial) -> bool:
+def _looks_like_training(model: Model, trial: FoldResult) -> bool:
     """Whether the rows fill the leaves more nearly as training's did than new rows could.
 
     It is the chi-square test of two samples, for too good a fit. So it also finds a large part of

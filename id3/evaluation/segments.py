@@ -8,18 +8,18 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from id3.core.gain import TIE
+from id3.core.gain import TIE_TOLERANCE
 from id3.core.tree import LEAF
 from id3.data.cells.values import Value
 from id3.data.columns.raw import LabelledRows
 from id3.evaluation import drift
-from id3.evaluation.assessment import Expectation
+from id3.evaluation.assessment import Assessment
 from id3.export.document import Block, Line, Printable, Table
 from id3.model.conditions import Paths
-from id3.model.cross_validation import ALONE
+from id3.model.cross_validation import NO_GROUP
 from id3.model.model import Model
-from id3.support.arrays import share
-from id3.support.display import show, show_count, show_share, visible
+from id3.support.arrays import safe_divide
+from id3.support.display import escape_unprintable, show, show_count, show_percent
 from id3.support.errors import plural
 from id3.support.statistics import wilson_limit
 
@@ -82,18 +82,18 @@ class Segments(Printable):
 
     def blocks(self) -> Iterator[Block]:
         name = show(self.positive)
-        rate = show_share(self.base_rate, 1)
+        rate = show_percent(self.base_rate, 1)
         yield Line([f"{self.target} is {name} in {rate} of the training rows."])
         every = self.segments
         columns = {
             "segment": [str(each.segment) for each in every],
             "rows": [show_count(each.rows) for each in every],
-            "expected": [show_share(each.expected, 1) for each in every],
-            "in training": [show_share(each.rate, 1) for each in every],
-            "probability": [show_share(each.probability, 1) for each in every],
+            "expected": [show_percent(each.expected, 1) for each in every],
+            "in training": [show_percent(each.rate, 1) for each in every],
+            "probability": [show_percent(each.probability, 1) for each in every],
             "lift": [f"{each.lift:.2f}" for each in every],
-            "rows so far": [show_share(each.rows_so_far, 0) for each in every],
-            "caught so far": [show_share(each.caught, 0) for each in every],
+            "rows so far": [show_percent(each.rows_so_far, 0) for each in every],
+            "caught so far": [show_percent(each.caught, 0) for each in every],
         }
         if columns["probability"] in (columns["expected"], columns["in training"]):
             del columns["probability"]
@@ -154,11 +154,11 @@ class CheckedSegments(Printable):
         found = self.found
         target = show(found.target)
         rows = plural(self.new_rows, "new row")
-        then = f"{target} is {show(found.positive)} in {show_share(found.base_rate, 1)}"
+        then = f"{target} is {show(found.positive)} in {show_percent(found.base_rate, 1)}"
         if self.new_rate is None:
             yield Line([f"{then} of the training rows. The {rows} have no {target}."])
         else:
-            now = show_share(self.new_rate, 1)
+            now = show_percent(self.new_rate, 1)
             yield Line([f"{then} of the training rows, and {now} of {rows}."])
         yield self._table_of_conditions()
         yield self._table_of_figures()
@@ -171,7 +171,7 @@ class CheckedSegments(Printable):
         lines = [["segment", "who"]]
         for each in self.found.segments:
             first, *rest = textwrap.wrap(
-                visible(each.who), _WIDTH_OF_CONDITIONS, break_on_hyphens=False
+                escape_unprintable(each.who), _WIDTH_OF_CONDITIONS, break_on_hyphens=False
             )
             lines.append([str(each.segment), first])
             lines.extend(["", line] for line in rest)
@@ -183,9 +183,9 @@ class CheckedSegments(Printable):
         columns = {
             "segment": [str(each.segment) for each in segments],
             "new rows": [show_count(each.new_rows) for each in outcomes],
-            "share then": [show_share(each.share, 1) for each in outcomes],
+            "share then": [show_percent(each.share, 1) for each in outcomes],
             "now ": [_marked(each.new_share, each.share_moved) for each in outcomes],
-            "expected": [show_share(each.expected, 1) for each in segments],
+            "expected": [show_percent(each.expected, 1) for each in segments],
         }
         if self.labelled_in_segments:
             columns["tested against "] = [_marked(each.tested_rate, False) for each in outcomes]
@@ -224,10 +224,10 @@ def find_segments(model: Model, positive: Any = None, most_values: int | None = 
     figures = (
         rows[leaves],
         rate[leaves],
-        share(expected[leaves], rate[0]),
+        safe_divide(expected[leaves], rate[0]),
         model.probability_of(label)[leaves],
         rows[leaves].cumsum() / rows[0],
-        share(caught, caught[-1]),
+        safe_divide(caught, caught[-1]),
         leaves,
         tree.segment[leaves],
         expected[leaves],
@@ -252,7 +252,7 @@ def check_segments(
     then = model.tree.counts.rows
     arrivals = drift.count_arrivals(model, batches, label)
     now = arrivals.rows
-    rate = share(arrivals.hits, arrivals.labelled)
+    rate = safe_divide(arrivals.hits, arrivals.labelled)
     evidence = np.maximum(arrivals.labelled / arrivals.weight_of_a_row, 1e-9)
     limits = [wilson_limit(rate, evidence, each).clip(0, 1) for each in (0.025, 0.975)]
     tested = drift.rates_to_test_against(model, label, rate)
@@ -273,16 +273,16 @@ def check_segments(
 
 
 def _marked(figure: float | None, has_moved: bool) -> str:
-    return "" if figure is None else show_share(figure, 1) + ("*" if has_moved else " ")
+    return "" if figure is None else show_percent(figure, 1) + ("*" if has_moved else " ")
 
 
 def _interval(outcome: Outcome) -> str:
     if outcome.new_low is None or outcome.new_high is None:
         return ""
-    return f"{show_share(outcome.new_low, 0)} to {show_share(outcome.new_high, 0)}"
+    return f"{show_percent(outcome.new_low, 0)} to {show_percent(outcome.new_high, 0)}"
 
 
-def calibrated(model: Model, expectation: Expectation) -> Model:
+def calibrated(model: Model, expectation: Assessment) -> Model:
     """Return the model with its expected rates calibrated, if its rows are not independent.
 
     Rows that belong together, such as one customer's, make a tree's rates too extreme. The counts
@@ -291,7 +291,7 @@ def calibrated(model: Model, expectation: Expectation) -> Model:
     divided by the variance of the expected rates.
     """
     figure = expectation.lead
-    if figure is None or (figure.folds.bundle == ALONE).all():
+    if figure is None or (figure.folds.bundle == NO_GROUP).all():
         return model
     labels = np.argsort(model.class_rank)[:_CLASSES_CALIBRATED].tolist()
     covariance = variance = 0.0
@@ -307,6 +307,6 @@ def calibrated(model: Model, expectation: Expectation) -> Model:
         is_hit = trial.truth == label
         residual = is_hit - np.average(is_hit, weights=trial.weight)
         covariance += trial.weight @ (expected[trial.answers.node] * residual)
-    if covariance >= _TRUST_THAT_IS_FULL * variance - TIE:
+    if covariance >= _TRUST_THAT_IS_FULL * variance - TIE_TOLERANCE:
         return model
     return replace(model, trust=max(round(float(covariance / variance), 2), 0.0))

@@ -5,16 +5,21 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from id3.data.tables.dataset import Dataset
-from id3.evaluation.assessment import Expectation, expect, is_judged_by_ranking, notes_on_folds
-from id3.evaluation.training_job import Figure, Figures, Study, measure_each
+from id3.evaluation.assessment import Assessment, assess, is_judged_by_ranking, notes_on_folds
+from id3.evaluation.training_job import (
+    AccuracyEstimate,
+    CrossValidation,
+    TrainingJob,
+    cross_validate_trees,
+)
 from id3.export.charts import Size, size_curve
 from id3.export.document import Block, Line, Printable, Table
 from id3.export.render import Picture
 from id3.model.cross_validation import Classifier, as_classifier
 from id3.model.fitting import models_by_size
 from id3.model.model import Model
-from id3.support.display import show, show_share
-from id3.support.errors import InputError, advice, plural
+from id3.support.display import show, show_percent
+from id3.support.errors import InputError, build_message, plural
 
 _SIZES = (*range(1, 17), 20, 24, 32, 48, 64, 96, 128, 192, 256, 384, 512)
 _MOST_LEAVES = 32  # unless more are asked for
@@ -65,7 +70,9 @@ class Sizes(Printable):
         yield Line([f"Suggested: {size}, {reason}."])
         if self.suggested == self.sizes[-1].leaves == self.grown:
             more = 4 * self.suggested
-            yield Line([advice("It is still rising: try {max_leaf_nodes}.", max_leaf_nodes=more)])
+            yield Line(
+                [build_message("It is still rising: try {max_leaf_nodes}.", max_leaf_nodes=more)]
+            )
 
     def _up_to(self, leaves: int) -> list[Size]:
         """As far as the first size that allows so many, and never short of the one suggested."""
@@ -76,63 +83,65 @@ class Sizes(Printable):
         remarks = [size.meaning] if size.meaning != self.sizes[0].meaning else []
         if size.leaves == self.suggested:
             remarks.append("suggested")
-        accuracy = f"{show_share(size.accuracy, 1)} ± {size.error * 100:.1f}"
+        accuracy = f"{show_percent(size.accuracy, 1)} ± {size.error * 100:.1f}"
         auc = "" if size.auc is None else f"{size.auc:.3f}"
         return [f"{size.leaves:,}", accuracy, auc, "; ".join(remarks)]
 
 
-def measure_sizes(study: Study) -> Sizes:
+def measure_sizes(job: TrainingJob) -> Sizes:
     """Up to the study's most leaves. Options that a search cannot take are set aside."""
-    study = _searching(study)
-    notes = study.notes_on_outline()
-    _, found = _measure(study, study.options.max_leaf_nodes or _MOST_LEAVES)
+    job = _searching(job)
+    notes = job.notes_on_outline()
+    _, found = _measure(job, job.options.max_leaf_nodes or _MOST_LEAVES)
     return replace(found, notes=notes + found.notes)
 
 
-def expect_with_sizes(
-    study: Study, model: Model, positive: int | None = None, most: int = 12
-) -> tuple[Expectation, Sizes | None]:
+def assess_with_sizes(
+    job: TrainingJob, model: Model, positive: int | None = None, most: int = 12
+) -> tuple[Assessment, Sizes | None]:
     """Both, from the same searches where the model has a size. `most` ends the curve."""
     try:
-        searching = _searching(study)
+        searching = _searching(job)
     except InputError:  # one row, or only an identifier, which a search will not learn from
-        return expect(study, model, positive), None
+        return assess(job, model, positive), None
     by_size, found = _measure(searching, most)
-    figures = by_size.get(study.options.max_leaf_nodes or 0)
-    return expect(study, model, positive, figures), found
+    figures = by_size.get(job.options.max_leaf_nodes or 0)
+    return assess(job, model, positive, figures), found
 
 
-def _searching(study: Study) -> Study:
-    if len(study.dataset.label) < 2:
+def _searching(job: TrainingJob) -> TrainingJob:
+    if len(job.dataset.label) < 2:
         raise InputError("Cross-validation needs 2 rows or more. Add rows.")
-    if study.options.searches:
-        return study
-    options = replace(study.options, accurate=True, prune=False, split="multiway", criterion="gain")
-    return Study.of(study.table, options)
+    if job.options.searches:
+        return job
+    options = replace(job.options, accurate=True, prune=False, split="multiway", criterion="gain")
+    return TrainingJob.of(job.table, options)
 
 
-def _measure(study: Study, most: int) -> tuple[dict[int, Figures], Sizes]:
+def _measure(job: TrainingJob, most: int) -> tuple[dict[int, AccuracyEstimate], Sizes]:
     """Each size's own figures, and the curve of those that lead."""
-    asked = study.options.max_leaf_nodes or most
+    asked = job.options.max_leaf_nodes or most
     most = max(most, asked)
-    if study.options.outline and not study.options.max_leaf_nodes:
-        most = asked = max(most, study.train().tree.n_leaves)  # room for all that is written
+    if job.options.outline and not job.options.max_leaf_nodes:
+        most = asked = max(most, job.train().tree.n_leaves)  # room for all that is written
     sizes = sorted({size for size in _SIZES if size <= most} | {asked})
 
     def learn(dataset: Dataset) -> list[Classifier]:
-        return list(map(as_classifier, models_by_size(dataset, study.options, sizes)))
+        return list(map(as_classifier, models_by_size(dataset, job.options, sizes)))
 
-    figures, alike = measure_each(study, learn)
+    figures, alike = cross_validate_trees(job, learn)
     by_size = dict(zip(sizes, figures))
     least = max(trial.leaves for trial in alike[0].evaluation.trials)  # those of any outline
     compared = {size: each for size, each in zip(sizes, alike) if size >= least}
-    return by_size, _curve(study, by_size, compared)
+    return by_size, _curve(job, by_size, compared)
 
 
-def _curve(study: Study, by_size: dict[int, Figures], compared: dict[int, Figure]) -> Sizes:
+def _curve(
+    job: TrainingJob, by_size: dict[int, AccuracyEstimate], compared: dict[int, CrossValidation]
+) -> Sizes:
     """Each point is its size's own figure. `compared` has them all on the same folds."""
     smallest = by_size[min(compared)]
-    by_ranking = is_judged_by_ranking(study, compared[min(compared)].evaluation)
+    by_ranking = is_judged_by_ranking(job, compared[min(compared)].evaluation)
     merits = {leaves: each.evaluation.merit(by_ranking) for leaves, each in compared.items()}
     best = max(merits.values())
     good = [leaves for leaves, merit in merits.items() if merit.value >= best.value - best.error]
@@ -142,12 +151,12 @@ def _curve(study: Study, by_size: dict[int, Figures], compared: dict[int, Figure
         for leaves, each in held_out.items()
     ]
     return Sizes(
-        target=study.dataset.schema.target,
+        target=job.dataset.schema.target,
         sizes=sizes,
         suggested=min(good),
         basis=compared[min(good)].meaning,
         by_ranking=by_ranking,
         guessing=held_out[min(good)].majority_accuracy,
         grown=max(trial.leaves for each in held_out.values() for trial in each.trials),
-        notes=list(notes_on_folds(study, smallest.usual.folds)),
+        notes=list(notes_on_folds(job, smallest.usual.folds)),
     )

@@ -3,17 +3,17 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from id3.calculations.records import Working
+from id3.calculations.records import Calculation
 from id3.core.gain import entropy
 from id3.core.options import Options
 from id3.core.tree import LEAF
-from id3.data.schema import Column, Kind, Reason, Schema
-from id3.evaluation.assessment import Expectation, columns_that_matter
+from id3.data.schema import Column, ColumnKind, LeftOutReason, Schema
+from id3.evaluation.assessment import Assessment, ranked_importances
 from id3.export.document import Block, Line, Table
-from id3.export.labels import apart_in_a_list
+from id3.export.labels import quote_in_list
 from id3.model.model import Model
-from id3.support.display import abridged, fixed, shorten, show, show_counts, show_share
-from id3.support.errors import advice, plural, quote
+from id3.support.display import abbreviate, shorten, show, show_counts, show_decimal, show_percent
+from id3.support.errors import build_message, plural, quote
 
 _NAMES_OF_COUNTS = ("count", "counts", "freq", "instances")
 _MANY_CATEGORIES = 50
@@ -27,10 +27,10 @@ _TIMES = {
 }
 
 
-def gains_as_data(working: Working) -> dict[str, Any]:
-    """Return the gain table as the data that `id3 gain --format json` prints."""
-    work, model = working.nodes[0], working.model
-    in_bits = working.plan.impurity is entropy
+def gains_as_data(calculation: Calculation) -> dict[str, Any]:
+    """Return the gain table as the data that `id3 gain` prints as JSON."""
+    work, model = calculation.nodes[0], calculation.model
+    in_bits = calculation.plan.impurity is entropy
     attributes = [
         {
             "name": each.column.name,
@@ -53,11 +53,11 @@ def gains_as_data(working: Working) -> dict[str, Any]:
     }
 
 
-def describe_gains(working: Working, digits: int) -> list[Block]:
+def describe_gains(calculation: Calculation, digits: int) -> list[Block]:
     """Return the gain table as blocks of a document."""
-    work, measure = working.nodes[0], working.model.impurity_name
+    work, measure = calculation.nodes[0], calculation.model.impurity_name
     ranked = work.ranked()
-    in_bits = working.plan.impurity is entropy
+    in_bits = calculation.plan.impurity is entropy
     figures = {
         "gain": [each.gain for each in ranked],
         f"{measure} after": [max(work.impurity - each.gain, 0) for each in ranked],
@@ -67,24 +67,24 @@ def describe_gains(working: Working, digits: int) -> list[Block]:
         figures["gain ratio"] = [each.gain_ratio for each in ranked]
     if any(each.charge for each in ranked):
         figures["charge"] = [each.charge for each in ranked]
-    if working.plan.options.significance:
+    if calculation.plan.options.significance:
         figures["p"] = [each.p_value for each in ranked]
     columns = {"attribute": [each.column.name for each in ranked]}
-    columns |= {name: [fixed(f, digits) for f in column] for name, column in figures.items()}
+    columns |= {name: [show_decimal(f, digits) for f in column] for name, column in figures.items()}
     if any(each.threshold for each in ranked):
         columns["threshold"] = [str(each.threshold or "") for each in ranked]
     where = f" where {' and '.join(work.path)}" if work.path else ""
     size = f"{plural(work.rows, 'row')} ({show_counts(work.counts)})"
     unit = " bits" if in_bits else ""
     return [
-        Line([f"{working.model.schema.target}{where}: {size}"]),
-        Line([f"{measure} {fixed(work.impurity, digits)}{unit}"]),
+        Line([f"{calculation.model.schema.target}{where}: {size}"]),
+        Line([f"{measure} {show_decimal(work.impurity, digits)}{unit}"]),
         Table([list(columns), *zip(*columns.values())]),
     ]
 
 
-def fit_as_data(model: Model, expected: Expectation) -> dict[str, Any]:
-    """Return the summary of a fit as the data that `id3 fit --format json` prints."""
+def fit_as_data(model: Model, expected: Assessment) -> dict[str, Any]:
+    """Return the summary of a fit as the data that `id3 fit` prints as JSON."""
     tree, schema = model.tree, model.schema
     held_out = expected.lead and expected.lead.evaluation
     usual = expected.other or expected.lead
@@ -106,11 +106,11 @@ def fit_as_data(model: Model, expected: Expectation) -> dict[str, Any]:
         "grouped_by": usual and usual.folds.identifier,
         "shuffled_accuracy": expected.other and expected.other.evaluation.accuracy,
         "rivals": list(expected.rivals),
-        "importances": columns_that_matter(model),
+        "importances": ranked_importances(model),
     }
 
 
-def describe_fit(model: Model, expected: Expectation) -> Iterator[Block]:
+def describe_fit(model: Model, expected: Assessment) -> Iterator[Block]:
     """Yield the summary that `id3 fit` prints below the tree."""
     rows = plural(model.tree.counts.rows[0], "row")
     yield Line([f"Learned {model.schema.target} from {rows}: {describe_size(model)}."])
@@ -125,7 +125,7 @@ def describe_fit(model: Model, expected: Expectation) -> Iterator[Block]:
 def _how_they_were_read(columns: Sequence[Column]) -> Iterator[Block]:
     """Yield a table of how each column was read. Many columns are listed by kind instead."""
     if len(columns) <= _MOST_COLUMNS_LISTED:
-        lines = ([abridged(each.name), describe_column(each)] for each in columns)
+        lines = ([abbreviate(each.name), describe_column(each)] for each in columns)
         yield Table([["column", "read as"], *lines], (0, 1))
         return
     by_kind: dict[str, list[str]] = {}
@@ -137,10 +137,10 @@ def _how_they_were_read(columns: Sequence[Column]) -> Iterator[Block]:
         yield Line([f"{plural(len(names), 'column')} {kind}: {', '.join(names[:10])}{more}"])
 
 
-def _findings(model: Model, expected: Expectation) -> Iterator[str]:
+def _findings(model: Model, expected: Assessment) -> Iterator[str]:
     """Yield the sentences on the most important columns and on the cross-validated accuracy."""
-    if matter := list(columns_that_matter(model).items())[:_MOST_COLUMNS_NAMED]:
-        listed = ", ".join(f"{show(name)} ({show_share(part, 0)})" for name, part in matter)
+    if matter := list(ranked_importances(model).items())[:_MOST_COLUMNS_NAMED]:
+        listed = ", ".join(f"{show(name)} ({show_percent(part, 0)})" for name, part in matter)
         yield f"The columns that matter most, by share of the gain: {listed}."
     if expected.settled:
         yield expected.settled
@@ -149,15 +149,15 @@ def _findings(model: Model, expected: Expectation) -> Iterator[str]:
     if lead := expected.lead:
         held_out = lead.evaluation
         yield (
-            f"{lead.title}: {show_share(held_out.accuracy, 1)}. "
+            f"{lead.title}: {show_percent(held_out.accuracy, 1)}. "
             f"Always guessing {show(held_out.commonest)} gets "
-            f"{show_share(held_out.majority_accuracy, 1)}."
+            f"{show_percent(held_out.majority_accuracy, 1)}."
         )
     if lead and expected.other:
-        low, high = (show_share(each, 0) for each in lead.evaluation.interval)
+        low, high = (show_percent(each, 0) for each in lead.evaluation.interval)
         yield f"Its 95% confidence interval is {low} to {high}."
         yield (
-            f"Rows held out at random give {show_share(expected.other.evaluation.accuracy, 1)}, "
+            f"Rows held out at random give {show_percent(expected.other.evaluation.accuracy, 1)}, "
             f"but that applies only to more rows with the same values of {quote(lead.column)}."
         )
 
@@ -170,13 +170,15 @@ def describe_size(model: Model) -> str:
 
 def describe_column(column: Column) -> str:
     """Return a phrase that says how a column was read, or why it was left out."""
-    if column.reason is Reason.GROUP:
+    if column.reason is LeftOutReason.GROUP:
         return "left out: groups the rows"
     if column.left_out:
-        return "left out: " + ("an identifier" if column.kind is Kind.IDENTIFIER else "ignored")
+        return "left out: " + (
+            "an identifier" if column.kind is ColumnKind.IDENTIFIER else "ignored"
+        )
     stated_in = column.notation.unit or column.notation.zone
     unit = f", in {stated_in}" if stated_in else ""
-    if column.kind is Kind.NUMERIC:
+    if column.kind is ColumnKind.NUMERIC:
         return f"{_TIMES.get(column.notation.time, 'numeric')}{unit}, split at thresholds"
     values = [value for value in column.values if value is not None or column.has_blanks]
     count = plural(len(values) + column.pooled, "category", "categories")
@@ -184,7 +186,7 @@ def describe_column(column: Column) -> str:
         return f"{count}, too rare to tell apart" if column.pooled else "blank"
     rare = f" ({column.pooled:,} rare ones pooled)" if column.pooled else ""
     names = (shorten(show(value), 20) for value in values[:5])
-    listed = (" < " if column.ordered else ", ").join(map(apart_in_a_list, names))
+    listed = (" < " if column.ordered else ", ").join(map(quote_in_list, names))
     more = ", …" if values[5:] else ""
     return f"{count}{unit}{rare}: {listed}{more}"
 
@@ -192,15 +194,18 @@ def describe_column(column: Column) -> str:
 def column_notes(schema: Schema, options: Options) -> Iterator[str]:
     """Yield a warning for each column whose gain may be high for a wrong reason."""
     for column in schema.columns:
-        if column.name.lower() in _NAMES_OF_COUNTS and column.kind in (Kind.NUMERIC, Kind.NUMBERED):
-            yield advice(
+        if column.name.lower() in _NAMES_OF_COUNTS and column.kind in (
+            ColumnKind.NUMERIC,
+            ColumnKind.NUMBERED,
+        ):
+            yield build_message(
                 "Took {} as an attribute. If it says how many rows each line stands for, use "
                 "{count}.",
                 column.name,
                 count=column.name,
             )
         if len(column.values) > _MANY_CATEGORIES and not options.searches:
-            yield advice(
+            yield build_message(
                 "{} has {} categories, which makes its gain high by chance. {accurate} allows for "
                 "that. If it identifies something with several rows, such as a customer, use "
                 "{group}.",

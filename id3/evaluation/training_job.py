@@ -12,23 +12,23 @@ from id3.data.columns.raw import LabelledRows
 from id3.data.files.source import ReadOptions, Source
 from id3.data.schema import Schema
 from id3.data.tables.dataset import Dataset, TrainingTable
-from id3.evaluation.metrics import Evaluation, measure
+from id3.evaluation.metrics import Evaluation, compute_metrics
 from id3.model import dependence
 from id3.model.cross_validation import (
     Classifier,
     Folds,
     cross_validate_each,
-    deal,
-    deal_by_date,
+    make_folds,
+    make_time_folds,
     models_of,
 )
-from id3.model.examples import labelled_batches
-from id3.model.fitting import Fit, fit, learner
+from id3.model.examples import read_labelled_batches
+from id3.model.fitting import FitResult, fit, learner
 from id3.model.model import Model
 from id3.model.outline.distinctions import encode_table
 from id3.support import progress
 from id3.support.display import show_count
-from id3.support.errors import SafeNote, quote
+from id3.support.errors import ShareableNote, quote
 
 _CLEAR_FALL = 0.02  # a smaller fall in accuracy or AUC does not replace the usual figure
 _ON_NEW_ROWS = "on new rows"
@@ -39,7 +39,7 @@ _SCALED = (
 
 
 @dataclass(frozen=True, eq=False)
-class Study:
+class TrainingJob:
     """A training table and options, with everything needed to train and cross-validate a tree."""
 
     table: TrainingTable
@@ -51,25 +51,25 @@ class Study:
     @staticmethod
     def of(
         table: TrainingTable, options: Options, validation: LabelledRows | None = None
-    ) -> "Study":
+    ) -> "TrainingJob":
         """Encode the table for these options, and collect the notes on how it was read."""
         dataset = encode_table(table, options)
         notes = [*table.notes, *dataset.notes]
         if table.weight is not None and table.weight.max() > 1 and not dataset.is_counted:
             rows = dataset.class_counts().rows.item()
             if not np.isclose(rows, table.weight.sum()):
-                notes.append(SafeNote(_SCALED.format(show_count(round(rows)))))
-        return Study(table, options, dataset, validation, notes)
+                notes.append(ShareableNote(_SCALED.format(show_count(round(rows)))))
+        return TrainingJob(table, options, dataset, validation, notes)
 
     def pruned_on(
         self, source: Source, reading: ReadOptions, weight: str | None, count: str | None = None
-    ) -> "Study":
+    ) -> "TrainingJob":
         """Return the study with a file's rows to prune by. `weight` and `count` name columns."""
         rows, notes = read_held_out(source, self.dataset.schema, reading, weight, count)
         return replace(self, validation=rows, notes=[*self.notes, *notes])
 
     @cached_property
-    def _fit(self) -> Fit:
+    def _fit(self) -> FitResult:
         return fit(self.dataset, self.options, self.validation)
 
     def train(self) -> Model:
@@ -102,13 +102,13 @@ def read_held_out(
 ) -> tuple[LabelledRows, list[str]]:
     """Read a file's labelled rows as the training rows were read, and return them with notes."""
     notes: list[str] = []
-    (rows,) = labelled_batches(
+    (rows,) = read_labelled_batches(
         source, schema, reading, notes, weight=weight, count=count, as_one=True
     )
     return rows, notes
 
 
-class Figure(NamedTuple):
+class CrossValidation(NamedTuple):
     """The result of one cross-validation, and words that say which rows were held out."""
 
     evaluation: Evaluation
@@ -124,63 +124,66 @@ class Figure(NamedTuple):
         return f"Cross-validated accuracy{qualifier}"
 
 
-class Figures(NamedTuple):
+class AccuracyEstimate(NamedTuple):
     """The figure to report first, and the usual figure too if that is clearly too optimistic."""
 
-    lead: Figure
-    other: Figure | None = None
+    lead: CrossValidation
+    other: CrossValidation | None = None
 
     @property
-    def usual(self) -> Figure:
+    def usual(self) -> CrossValidation:
         return self.other or self.lead
 
 
-def measure_study(study: Study, n_folds: int | None = None) -> Figures:
+def cross_validate_job(job: TrainingJob, n_folds: int | None = None) -> AccuracyEstimate:
     """Cross-validate the tree that the study's options give."""
-    learn = learner(study.options, study.validation)
-    (figures,), _ = measure_each(study, lambda rows: [learn(rows)], n_folds)
+    learn = learner(job.options, job.validation)
+    (figures,), _ = cross_validate_trees(job, lambda rows: [learn(rows)], n_folds)
     return figures
 
 
-def measure_each(
-    study: Study, learn: Callable[[Dataset], list[Classifier]], n_folds: int | None = None
-) -> tuple[list[Figures], list[Figure]]:
+def cross_validate_trees(
+    job: TrainingJob, learn: Callable[[Dataset], list[Classifier]], n_folds: int | None = None
+) -> tuple[list[AccuracyEstimate], list[CrossValidation]]:
     """Cross-validate the several trees that `learn` returns, such as one of each size.
 
     If a tree relies on a date, or on a column such as a customer ID, it is also tested on later
     dates or on new values. Returns each tree's own figures, and then a figure for each tree on
     one common set of folds, so that the trees can be compared.
     """
-    plain = study.plain
-    seed = study.options.random_state
+    plain = job.plain
+    seed = job.options.random_state
 
-    def measured(folds: Folds, *words: str) -> list[Figure]:
+    def measured(folds: Folds, *words: str) -> list[CrossValidation]:
         with progress.stage("Cross-validating"):
-            trials = cross_validate_each(study.dataset, learn, folds) if folds.held else []
-        return [Figure(measure(each, plain.schema.classes), folds, *words) for each in trials]
+            trials = cross_validate_each(job.dataset, learn, folds) if folds.held else []
+        return [
+            CrossValidation(compute_metrics(each, plain.schema.classes), folds, *words)
+            for each in trials
+        ]
 
     @cache
-    def holding_out(attribute: int) -> list[Figure]:
+    def holding_out(attribute: int) -> list[CrossValidation]:
         """Return every tree's figure on later dates, or on new values, of one attribute."""
         name = plain.schema.columns[plain.attributes.column[attribute]].name
         if dependence.is_date(plain, attribute):
             words = f"on later dates of {quote(name)}", "by learning from the earlier ones"
-            return measured(deal_by_date(plain, attribute), *words, name)
+            return measured(make_time_folds(plain, attribute), *words, name)
         words = f"on new values of {quote(name)}", "by holding whole values out"
         by_value = replace(plain, groups=dependence.uncommon_values(plain.codes[attribute]))
-        return measured(deal(by_value, n_folds, seed), *words, name)
+        return measured(make_folds(by_value, n_folds, seed), *words, name)
 
-    folds, meaning = _usual_folds(study, n_folds)
+    folds, meaning = _usual_folds(job, n_folds)
     usual = measured(folds, meaning)
-    if study.is_an_exercise:
-        return list(map(Figures, usual)), usual
+    if job.is_an_exercise:
+        return list(map(AccuracyEstimate, usual)), usual
     distinct = dependence.without_duplicates(plain) if folds.copies else plain
 
     @cache
     def correlation(attribute: int) -> float:
         return dependence.intraclass_correlation(distinct.codes[attribute], distinct.label)
 
-    def leading(place: int) -> list[Figure]:
+    def leading(place: int) -> list[CrossValidation]:
         """Return every tree's figure on the folds that are reported first for one tree."""
         own = usual[place].evaluation
         suspects = dependence.attributes_to_hold_out(plain, models_of(own.trials), correlation)
@@ -189,24 +192,26 @@ def measure_each(
         return min(lower, key=lambda each: each[place].evaluation.accuracy, default=usual)
 
     leads = [leading(place)[place] for place in range(len(usual))]
-    found = [Figures(lead, each if lead.column else None) for lead, each in zip(leads, usual)]
+    found = [
+        AccuracyEstimate(lead, each if lead.column else None) for lead, each in zip(leads, usual)
+    ]
     best = np.argmax([each.evaluation.auc or 0 for each in usual])
     return found, leading(int(best))
 
 
-def _usual_folds(study: Study, n_folds: int | None) -> tuple[Folds, str]:
+def _usual_folds(job: TrainingJob, n_folds: int | None) -> tuple[Folds, str]:
     """Return the folds, and words for what they test.
 
     Unless the user gave groups, a left-out identifier column whose values repeat supplies them.
     """
-    plain = study.plain
-    seed = study.options.random_state
+    plain = job.plain
+    seed = job.options.random_state
     if plain.groups is not None:
-        return deal(plain, n_folds, seed), "on new groups"
-    identifier = dependence.find_identifier(study.table, plain)
+        return make_folds(plain, n_folds, seed), "on new groups"
+    identifier = dependence.find_identifier(job.table, plain)
     if identifier is None:
-        return deal(plain, n_folds, seed), _ON_NEW_ROWS
-    folds = deal(replace(plain, groups=identifier.groups), n_folds, seed)
+        return make_folds(plain, n_folds, seed), _ON_NEW_ROWS
+    folds = make_folds(replace(plain, groups=identifier.groups), n_folds, seed)
     return folds._replace(identifier=identifier.name), f"on new values of {quote(identifier.name)}"
 
 

@@ -17,19 +17,19 @@ from id3.export.labels import (
     LINE,
     MUTED,
     WHITE,
-    apart_in_a_list,
     blend,
     class_colour,
     framed,
-    grid,
-    packed,
+    html_table,
+    pack_lines,
+    quote_in_list,
     swatch,
+    text_label,
     wrapped,
-    written,
 )
 from id3.model.conditions import NoneOf, OneOf, condition_into
 from id3.model.model import Model
-from id3.support.display import MISSING, fixed, show, show_counts, show_share
+from id3.support.display import MISSING, show, show_counts, show_decimal, show_percent
 from id3.support.errors import plural
 
 _VALUES_ON_AN_EDGE, _SEGMENTS_IN_A_BOX = 6, 20
@@ -82,10 +82,10 @@ class Painter:
         rows = [f"<TD>{self._box(box)}</TD>"]
         if parent:
             values = self._branch(box, parent)
-            lines = packed(values, ", ", 22) if self.plain else [*chain(*map(wrapped, values))]
-            words = written(lines, 14 if self.plain else 13, bold=self._is_on_path(box))
+            lines = pack_lines(values, ", ", 22) if self.plain else [*chain(*map(wrapped, values))]
+            words = text_label(lines, 14 if self.plain else 13, bold=self._is_on_path(box))
             rows.insert(0, f"<TD>{words}</TD>")
-        return f"<{grid(rows)}>"
+        return f"<{html_table(rows)}>"
 
     def edge(self, box: Box) -> dict[str, str]:
         on_path = self._is_on_path(box)
@@ -96,10 +96,10 @@ class Painter:
         classes = list(self.top.counts(self.model))
         keys = [
             f'<TD WIDTH="8"></TD><TD>{swatch(self._colours[label], 11, 11)}</TD><TD></TD>'
-            f'<TD ALIGN="LEFT" BALIGN="LEFT">{written(wrapped(self.names[label], 40), 14)}</TD>'
+            f'<TD ALIGN="LEFT" BALIGN="LEFT">{text_label(wrapped(self.names[label], 40), 14)}</TD>'
             for label in classes[:_CLASSES_IN_LEGEND]
         ]
-        target = written(wrapped(show(self.model.schema.target), 40), 14, bold=True)
+        target = text_label(wrapped(show(self.model.schema.target), 40), 14, bold=True)
         rows = [
             f"<TD>{'' if start else target}</TD>" + "".join(keys[start : start + _LEGEND_COLUMNS])
             for start in range(0, len(keys), _LEGEND_COLUMNS)
@@ -107,9 +107,11 @@ class Painter:
         # Graphviz shares a long caption's width among the cells, so empty ones take most of it.
         captions = self._captions()
         margin = "<TD></TD>" * 12 if captions else ""
-        key = grid([f"{margin}<TD>{grid(rows)}</TD>{margin}"], 'BORDER="0" CELLPADDING="0"')
-        cells = [key, *(written(wrapped(text, 100), 12, MUTED) for text in captions), ""]
-        return "<" + grid(f'<TD HEIGHT="4">{cell}</TD>' for cell in cells) + ">"
+        key = html_table(
+            [f"{margin}<TD>{html_table(rows)}</TD>{margin}"], 'BORDER="0" CELLPADDING="0"'
+        )
+        cells = [key, *(text_label(wrapped(text, 100), 12, MUTED) for text in captions), ""]
+        return "<" + html_table(f'<TD HEIGHT="4">{cell}</TD>' for cell in cells) + ">"
 
     def _captions(self) -> list[str]:
         model, tree = self.model, self.model.tree
@@ -149,7 +151,7 @@ class Painter:
             fill = _FOLD if box.hides else WHITE
             border = LINE
         if any(node in self.by_hand for node in box.nodes):
-            cells.append(written(["by hand"], 10.5, _BY_HAND, bold=True))
+            cells.append(text_label(["by hand"], 10.5, _BY_HAND, bold=True))
         if self._is_on_path(box):
             return framed(cells, fill, _PATH, 3)
         return framed(cells, fill, border, is_dashed=bool(box.hides))
@@ -157,38 +159,42 @@ class Painter:
     def _test(self, box: Box) -> list[str]:
         model = self.model
         title = "…" if box.is_overflow else _with_unit(model.column_at(box.node))
-        heading = [written(wrapped(title), 14, bold=True)]
+        heading = [text_label(wrapped(title), 14, bold=True)]
         if box.hides:
-            heading.append(written([box.hides], 10.5, MUTED))
+            heading.append(text_label([box.hides], 10.5, MUTED))
         elif not self.plain:
-            impurity = fixed(model.impurity[box.node], self.digits)
-            gain = fixed(model.gain[box.node], self.digits)
+            impurity = show_decimal(model.impurity[box.node], self.digits)
+            gain = show_decimal(model.gain[box.node], self.digits)
             note = f"{model.impurity_name} {impurity} · gain {gain}"
-            heading.append(written([note], 10.5, MUTED))
+            heading.append(text_label([note], 10.5, MUTED))
         if not self.plain:
-            return [*heading, self._bar(box), written(self._tally(box), 10.5, MUTED)]
+            return [*heading, self._bar(box), text_label(self._tally(box), 10.5, MUTED)]
         # The column comes last, next to its branches, or the rate would seem to be its own.
-        rates = self._rate(box), f"{show_share(self._share_of_rows(box))} of rows"
-        return [written(packed(rates, " · ", 28), 12), self._bar(box), *heading]
+        rates = self._rate(box), f"{show_percent(self._share_of_rows(box))} of rows"
+        return [text_label(pack_lines(rates, " · ", 28), 12), self._bar(box), *heading]
 
     def _leaf(self, box: Box) -> list[str]:
         model = self.model
         is_shaded = self.is_shaded
         faint = INK if is_shaded else MUTED
         name = self._class(model.class_at(box.node))
-        cells = [written(wrapped(name), 14, bold=not is_shaded), self._bar(box)]
+        cells = [text_label(wrapped(name), 14, bold=not is_shaded), self._bar(box)]
         if self.plain or is_shaded:
-            cells.append(written(wrapped(self._rate(box)), 14))
+            cells.append(text_label(wrapped(self._rate(box)), 14))
         if self._gives_expected:
-            cells.append(written([f"expect {show_share(self._expected(box))}"], 13, bold=is_shaded))
+            cells.append(
+                text_label([f"expect {show_percent(self._expected(box))}"], 13, bold=is_shaded)
+            )
         if self.plain:
             rows = plural(model.tree.counts.rows[box.nodes].sum(), "row")
-            cells.append(written([f"{rows} ({show_share(self._share_of_rows(box))})"], 12, faint))
+            cells.append(
+                text_label([f"{rows} ({show_percent(self._share_of_rows(box))})"], 12, faint)
+            )
         else:
-            cells.append(written(self._tally(box), 10.5, faint))
+            cells.append(text_label(self._tally(box), 10.5, faint))
         if self.segments:
             numbers = _segments(model.tree.segment[box.nodes].tolist())
-            cells.append(written(wrapped(numbers), 10.5, faint))
+            cells.append(text_label(wrapped(numbers), 10.5, faint))
         return cells
 
     def _shade(self, leaf: Box) -> str:
@@ -209,7 +215,7 @@ class Painter:
 
     def _rate(self, box: Box) -> str:
         label = self._rated(box)
-        return f"{show_share(self._share(box, label))} {self._class(label)}"
+        return f"{show_percent(self._share(box, label))} {self._class(label)}"
 
     def _share(self, box: Box, label: Value) -> float:
         counts = box.counts(self.model)
@@ -226,7 +232,7 @@ class Painter:
     def _tally(self, box: Box) -> list[str]:
         counts = box.counts(self.model)
         named: dict[Value, float] = {self.names[label]: rows for label, rows in counts.items()}
-        return packed(show_counts(named, 4, "\n").split("\n"), " · ", 32)
+        return pack_lines(show_counts(named, 4, "\n").split("\n"), " · ", 32)
 
     def _bar(self, box: Box) -> str:
         counts = box.counts(self.model)
@@ -238,7 +244,7 @@ class Painter:
             if width
         )
         size = f'FIXEDSIZE="TRUE" WIDTH="{_BAR_WIDTH}" HEIGHT="6"'
-        return grid([cells], f'BORDER="0" CELLPADDING="0" {size}')
+        return html_table([cells], f'BORDER="0" CELLPADDING="0" {size}')
 
     def _branch(self, box: Box, parent: Box) -> list[str]:
         """The values that lead to a box. A long list is cut, but never so as to hide the blanks."""
@@ -269,7 +275,7 @@ class Painter:
             if not isinstance(condition, OneOf):
                 rest.append(condition.label().replace("<=", "≤"))
                 continue
-            named += (apart_in_a_list(show(each)) for each in condition.values if each is not None)
+            named += (quote_in_list(show(each)) for each in condition.values if each is not None)
             if None in condition.values:
                 rest.append(MISSING)
         return named, rest

@@ -15,15 +15,15 @@ from id3.export.labels import (
     WHITE,
     blend,
     class_colour,
-    grid,
+    html_table,
     swatch,
+    text_label,
     wrapped,
-    written,
 )
 from id3.export.render import Picture
 from id3.support import progress
 from id3.support.arrays import Array
-from id3.support.display import show, show_count, show_share
+from id3.support.display import show, show_count, show_percent
 from id3.support.safe_write import PathLike
 
 _MOST_CLASSES, _MOST_CURVES = 10, 8
@@ -45,8 +45,8 @@ class _Chart(Picture):
         chart = cls.blank("chart", font, layout="nop2", outputorder="edgesfirst")
         chart.edge_attr["dir"] = "none"
         if title:
-            heading = written(wrapped(show(title), letters_across), 17, bold=True)
-            chart.attr(label="<" + grid([f'<TD HEIGHT="48">{heading}</TD>']) + ">")
+            heading = text_label(wrapped(show(title), letters_across), 17, bold=True)
+            chart.attr(label="<" + html_table([f'<TD HEIGHT="48">{heading}</TD>']) + ">")
         return chart
 
     def put(self, label: str, x: float, y: float, **look: str) -> str:
@@ -57,7 +57,7 @@ class _Chart(Picture):
     def text(
         self, text: str, x: float, y: float, size: int = 12, colour: str = MUTED, bold: bool = False
     ) -> None:
-        self.put(written([text], size, colour, bold), x, y)
+        self.put(text_label([text], size, colour, bold), x, y)
 
     def shape(self, shape: str, size: float, x: float, y: float, label: str, **look: str) -> None:
         side = f"{size / 72:.4f}"
@@ -123,15 +123,15 @@ def _draw_matrix(chart: _Chart, matrix: Array, n_named: int) -> None:
     for true, guess in product(range(len(matrix)), repeat=2):
         share, count = shares[true, guess], matrix[true, guess]
         points = int(min(20, size / 3, (size - 2) / len(show_count(count)) / _LETTER))
-        cells = [written([show_count(count)], points, INK if count else LINE)]
+        cells = [text_label([show_count(count)], points, INK if count else LINE)]
         if len(matrix) <= 3:
-            cells.append(written([f"{show_share(share)} of the row"], 11))
+            cells.append(text_label([f"{show_percent(share)} of the row"], 11))
         hue = _WRONG
         if true == guess:
             hue = _RIGHT if true < n_named else MUTED
         x = (guess + 0.5) * size - _SIDE - _GAP
         y = _SIDE - (true + 0.5) * size
-        label = grid(f"<TD>{cell}</TD>" for cell in cells)
+        label = html_table(f"<TD>{cell}</TD>" for cell in cells)
         fill = blend(WHITE, hue, 0.6 * share**0.7)
         chart.shape("box", size, x, y, label, color=_RULE, fillcolor=fill)
 
@@ -148,8 +148,8 @@ def _label_matrix(chart: _Chart, heads: list[str]) -> None:
     labels = [wrapped(head, width) for head in heads]
     room = max(map(_room_for, labels)) + 8
     for index, (lines, head) in enumerate(zip(labels, across)):
-        cell = f'<TD WIDTH="{room:.0f}" ALIGN="RIGHT" BALIGN="RIGHT">{written(lines, 11)}</TD>'
-        chart.put(grid([cell]), left - room / 2 - 6, _SIDE - (index + 0.5) * size)
+        cell = f'<TD WIDTH="{room:.0f}" ALIGN="RIGHT" BALIGN="RIGHT">{text_label(lines, 11)}</TD>'
+        chart.put(html_table([cell]), left - room / 2 - 6, _SIDE - (index + 0.5) * size)
         chart.text(head or " ", left + (index + 0.5) * size, -14, 11, INK)
     chart.text("Confusion matrix", left + _SIDE / 2, _SIDE + 34, 14, INK, bold=True)
     chart.text("each row is a true class", left + _SIDE / 2, _SIDE + 15)
@@ -163,8 +163,8 @@ def _draw_gains(
         at = share * _SIDE
         chart.line([0, _SIDE], [at, at], _RULE)
         chart.line([at, at], [0, _SIDE], _RULE)
-        chart.text(show_share(share), at, -14, 11)
-        chart.text(show_share(share), -22, at, 11)
+        chart.text(show_percent(share), at, -14, 11)
+        chart.text(show_percent(share), -22, at, 11)
     chart.line([0, _SIDE], [0, _SIDE], MUTED, style="dashed")
     for name, colour in colours.items():
         xs, ys = np.multiply(curves[name], _SIDE)
@@ -176,12 +176,14 @@ def _draw_gains(
 
 def _label_gains(chart: _Chart, colours: Mapping[str, str], n_curves: int) -> None:
     keys = [(swatch(colour, 16, 4), wrapped(show(name))) for name, colour in colours.items()]
-    keys.append((written(["- -"], 11, MUTED), ["chance"]))
+    keys.append((text_label(["- -"], 11, MUTED), ["chance"]))
     if n_curves > len(colours):
         keys.append(("", [f"{n_curves - len(colours):,} smaller classes are not drawn"]))
     room = max(_room_for(lines) for _, lines in keys) + 8
     cell = f'<TD WIDTH="{room:.0f}" ALIGN="LEFT" BALIGN="LEFT">'
-    legend = grid(f"<TD>{mark}</TD><TD></TD>{cell}{written(text, 11)}</TD>" for mark, text in keys)
+    legend = html_table(
+        f"<TD>{mark}</TD><TD></TD>{cell}{text_label(text, 11)}</TD>" for mark, text in keys
+    )
     chart.put(legend, _SIDE + room / 2 + 24, _SIDE / 2)
     chart.text("Gains curve", _SIDE / 2, _SIDE + 34, 14, INK, bold=True)
     chart.text("share of the class that is caught", _SIDE / 2, _SIDE + 15)
@@ -222,7 +224,7 @@ def size_curve(
     panel = _Panel.spanning([guessing, *low, *high], bottom=30, height=170)
     panel.draw(chart, "Accuracy on held-out rows, ± one standard error", percent=True)
     chart.line([0, _CURVE_WIDTH], panel.y([guessing, guessing]), MUTED, style="dashed")
-    chart.text(f"- - always guessing: {show_share(guessing, 1)}", _CURVE_WIDTH - 78, -16, 11)
+    chart.text(f"- - always guessing: {show_percent(guessing, 1)}", _CURVE_WIDTH - 78, -16, 11)
     for x, ends in zip(xs, zip(low, high)):
         chart.line([x, x], panel.y(ends), blend(_CURVE, WHITE, 0.5), penwidth="2")
     points = dict(zip(leaves, zip(xs, panel.y(accuracy))))
@@ -265,7 +267,7 @@ class _Panel(NamedTuple):
     def draw(self, chart: _Chart, heading: str, percent: bool) -> None:
         for tick, y in zip(self.ticks, self.y(self.ticks)):
             chart.line([0, _CURVE_WIDTH], [y, y], _RULE)
-            chart.text(show_share(tick, 0) if percent else f"{tick:.2f}", -20, y, 11)
+            chart.text(show_percent(tick, 0) if percent else f"{tick:.2f}", -20, y, 11)
         chart.text(heading, _CURVE_WIDTH / 2, self.bottom + self.height + 18, 12, INK, bold=True)
 
 

@@ -8,7 +8,7 @@ from id3.data.cells.values import Value
 from id3.data.classes import find_class
 from id3.model.model import Model
 from id3.support.display import show
-from id3.support.errors import Cure, InputError, advice, quote_some
+from id3.support.errors import InputError, Suggestion, build_message, quote_list
 
 ClassNames = Mapping[Any, str] | Sequence[str] | None
 
@@ -22,12 +22,14 @@ def names_of_classes(model: Model, asked: ClassNames) -> dict[Value, str]:
     if not isinstance(asked, Mapping):
         if isinstance(asked, str) or len(asked) != len(classes):
             message = "{class_names} must be a dict, or a list with a name for each of {}."
-            raise InputError(advice(message, quote_some(classes)))
+            raise InputError(build_message(message, quote_list(classes)))
         asked = dict(zip(classes, asked))
     for label, name in asked.items():
-        names[classes[find_class(label, classes, Cure("class_names"))]] = show(name)
+        names[classes[find_class(label, classes, Suggestion("class_names"))]] = show(name)
     if len(set(names.values())) < len(names) or "" in names.values():
-        raise InputError(advice("{class_names} must leave each class with a name of its own."))
+        raise InputError(
+            build_message("{class_names} must leave each class with a name of its own.")
+        )
     return names
 
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from id3.core.tree import LEAF
 from id3.data.cells.values import Value
 from id3.model.model import Model
-from id3.support.errors import InputError, advice, plural
+from id3.support.errors import InputError, build_message, plural
 
 SMALL_TREE = 32  # leaves. Unless a user sets a limit, such a tree is shown whole, however deep.
 
@@ -51,7 +51,7 @@ class Box:
             waiting.extend((child, box, depth + 1) for child in reversed(box.children))
 
 
-def fold_tree(
+def collapse_tree(
     model: Model,
     max_depth: int | None = None,
     max_leaves: int | None = None,
@@ -63,7 +63,9 @@ def fold_tree(
     A picture, which merges leaves that are alike, also reaches some leaf if the limits let it.
     """
     if (max_depth or 0) < 0 or (max_leaves is not None and max_leaves < 2):
-        raise InputError(advice("{max_depth} must be 0 or more, and {max_leaves} 2 or more."))
+        raise InputError(
+            build_message("{max_depth} must be 0 or more, and {max_leaves} 2 or more.")
+        )
     tree = model.tree
     deepest = tree.max_depth if max_depth is None else max_depth
     most = max_leaves or tree.node_count + 1

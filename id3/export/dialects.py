@@ -10,7 +10,7 @@ from types import ModuleType
 
 from id3.data.cells.values import Value
 from id3.export.sql_characters import Ranges
-from id3.support.errors import InputError, quote, suggest
+from id3.support.errors import InputError, did_you_mean, quote
 
 _MORE_KEYWORDS = (  # than sqlglot lists
     "autoincrement commit current_path current_schema delete_domain_id do_domain_ids escape "
@@ -387,6 +387,6 @@ def find_dialect(typed: str) -> Dialect:
     name = re.sub("[ _-]", "", typed.lower())
     name = _OTHER_NAMES.get(name, name)
     if name not in DIALECTS:
-        hint = suggest(name, list(DIALECTS), "dialects")
+        hint = did_you_mean(name, list(DIALECTS), "dialects")
         raise InputError(f"{quote(typed)} is no dialect. {hint}")
     return DIALECTS[name]

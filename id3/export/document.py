@@ -11,8 +11,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from id3.export.latex_characters import escape_latex, needs_definition, with_accent_commands
-from id3.support.display import visible
-from id3.support.errors import Message, Spelling, spelt
+from id3.support.display import escape_unprintable
+from id3.support.errors import Message, SuggestionFormatter, format_message
 
 
 class Fraction(NamedTuple):
@@ -67,14 +67,20 @@ class Printable(ABC):
         return to_markdown(self.blocks())
 
 
-def with_cures_spelt(blocks: Iterable[Block], spelling: Spelling) -> Iterator[Block]:
+def with_suggestions_formatted(
+    blocks: Iterable[Block], spelling: SuggestionFormatter
+) -> Iterator[Block]:
     """The document with its Messages in one front end's words."""
     for block in blocks:
         if isinstance(block, Line):
-            parts = [spelt(p, spelling) if isinstance(p, Message) else p for p in block.parts]
+            parts = [
+                format_message(p, spelling) if isinstance(p, Message) else p for p in block.parts
+            ]
             yield block._replace(parts=parts)
         elif isinstance(block, Table):
-            yield block._replace(rows=[[spelt(c, spelling) for c in row] for row in block.rows])
+            yield block._replace(
+                rows=[[format_message(c, spelling) for c in row] for row in block.rows]
+            )
         else:
             yield block
 
@@ -88,15 +94,15 @@ def _plain_block(block: Block) -> str:
     if isinstance(block, Table):
         return "\n".join(["", *aligned(block), ""])
     if isinstance(block, Heading):
-        text = visible(block.text)
+        text = escape_unprintable(block.text)
         rule = "=" * min(_width(text), 80)
         return f"\n{text}\n{rule}" if block.level == 1 else f"\n{text}"
-    text = _join(block, visible, _plain_formula)
+    text = _join(block, escape_unprintable, _plain_formula)
     return f"  {text}" if block.is_item else text
 
 
 def aligned(table: Table) -> list[str]:
-    rows = [list(map(visible, row)) for row in table.rows]
+    rows = [list(map(escape_unprintable, row)) for row in table.rows]
     widths = [max(map(_width, column)) for column in zip(*rows)]
     figures = table.is_figures()
 
@@ -287,11 +293,11 @@ def _mathml(formula: Formula) -> str:
 
 
 def _escape_html(text: str) -> str:
-    return html.escape(visible(text))
+    return html.escape(escape_unprintable(text))
 
 
 def _escape_markdown(text: str) -> str:
-    text = html.escape(visible(text), quote=False).replace("\\", "&#92;")
+    text = html.escape(escape_unprintable(text), quote=False).replace("\\", "&#92;")
     # Notebooks look for maths in the finished page, but never across elements.
     text = re.sub(r"[`*_\[\]|~!]|(?<!&)#|:(?=//)", r"\\\g<0>", text)
     return re.sub(r"\$|&#92;", r"<span>\g<0></span>", text)

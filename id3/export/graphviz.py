@@ -5,7 +5,7 @@ from typing import Any
 from id3.data.tables.frames import to_frame
 from id3.export.boxes import Cutoff, Painter
 from id3.export.class_names import ClassNames, names_of_classes
-from id3.export.collapsing import SMALL_TREE, Box, fold_tree
+from id3.export.collapsing import SMALL_TREE, Box, collapse_tree
 from id3.export.render import Picture, TooLargeForBitmap
 from id3.model.model import Fitted, Model, model_of
 from id3.model.predictor import predict
@@ -77,7 +77,7 @@ def export_graphviz(
         max_depth, max_leaves = MAX_DEPTH, MAX_LEAVES
     elif max_leaves is None:
         max_leaves = MAX_LEAVES_AT_CHOSEN_DEPTH
-    top = fold_tree(model, max_depth, max_leaves, True, set(path[:_LONGEST_PATH]))
+    top = collapse_tree(model, max_depth, max_leaves, True, set(path[:_LONGEST_PATH]))
     label = None if positive is None else model.positive_label(positive)
     return picture_of(
         model,

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from textwrap import wrap
 from unicodedata import bidirectional, east_asian_width
 
-from id3.support.display import abridged
+from id3.support.display import abbreviate
 
 INK, MUTED, LINE, WHITE = "#1B1F24", "#505A66", "#98A2AE", "#FFFFFF"
 _LONGEST_WORD = 28  # that is never broken
@@ -37,12 +37,12 @@ def blend(colour: str, towards: str, strength: float) -> str:
     return "#" + bytes(round(a + (b - a) * strength) for a, b in channels).hex().upper()
 
 
-def grid(rows: Iterable[str], look: str = 'BORDER="0" CELLPADDING="1"') -> str:
+def html_table(rows: Iterable[str], look: str = 'BORDER="0" CELLPADDING="1"') -> str:
     """Cells laid out in rows. Inside a further pair of angle brackets, it is a label."""
     return f'<TABLE CELLSPACING="0" {look}>{"".join(f"<TR>{row}</TR>" for row in rows)}</TABLE>'
 
 
-def written(lines: Iterable[str], size: float, colour: str = INK, bold: bool = False) -> str:
+def text_label(lines: Iterable[str], size: float, colour: str = INK, bold: bool = False) -> str:
     """The only way that users' text gets into DOT. Graphviz expands \\N even in HTML labels."""
     text = "<BR/>".join(
         html.escape(line).replace("\\", "\\\\").replace("]", "&#93;") for line in lines
@@ -53,7 +53,7 @@ def written(lines: Iterable[str], size: float, colour: str = INK, bold: bool = F
 
 def wrapped(name: str, width: int = 22) -> list[str]:
     """A name as lines. Cutting it short instead could make two names read the same."""
-    name = abridged(name)
+    name = abbreviate(name)
     if any(east_asian_width(letter) == "W" for letter in name):
         width = width * 2 // 3
     else:
@@ -62,22 +62,22 @@ def wrapped(name: str, width: int = 22) -> list[str]:
     return wrap(name, width, break_on_hyphens=False) or [f"'{name}'"]
 
 
-def apart_in_a_list(value: str) -> str:
+def quote_in_list(value: str) -> str:
     """In quotes, if it would read as two values."""
     return f'"{value}"' if ", " in value else value
 
 
-def reads_leftwards(text: str) -> bool:
+def is_right_to_left(text: str) -> bool:
     """Such names swap places with the figures between them, so they must not share a line."""
     return any(bidirectional(letter) in ("R", "AL") for letter in text)
 
 
-def packed(parts: Iterable[str], between: str, width: int) -> list[str]:
+def pack_lines(parts: Iterable[str], between: str, width: int) -> list[str]:
     """Short parts share a line. A long one has lines of its own."""
     lines: list[str] = []
     room = 0
     for part in parts:
-        stands_alone = between in part or reads_leftwards(part)
+        stands_alone = between in part or is_right_to_left(part)
         if len(between + part) <= room and not stands_alone:
             lines[-1] += between + part
             room -= len(between + part)
@@ -94,18 +94,18 @@ def framed(
 ) -> str:
     """A rounded box, as one fill on another. In an SVG, its paths then lie under its text."""
     margin = '<TD WIDTH="7"></TD>'  # a viewer's font may be wider than the one that was measured
-    lines = grid(f"{margin}<TD>{cell}</TD>{margin}" for cell in cells)
+    lines = html_table(f"{margin}<TD>{cell}</TD>{margin}" for cell in cells)
     if is_dashed:
         look = f'STYLE="DASHED" COLOR="{border}" CELLBORDER="0" CELLPADDING="4"'
-        return _filled(grid([f"<TD>{lines}</TD>"], look), fill, 4)
+        return _filled(html_table([f"<TD>{lines}</TD>"], look), fill, 4)
     return _filled(_filled(lines, fill, 4), border, width)
 
 
 def _filled(inside: str, colour: str, padding: int) -> str:
     look = f'STYLE="ROUNDED" BGCOLOR="{colour}" BORDER="0" CELLPADDING="{padding}"'
-    return grid([f"<TD>{inside}</TD>"], look)
+    return html_table([f"<TD>{inside}</TD>"], look)
 
 
 def swatch(colour: str, width: int, height: int) -> str:
     size = f'FIXEDSIZE="TRUE" WIDTH="{width}" HEIGHT="{height}"'
-    return grid([f'<TD BGCOLOR="{colour}" {size}></TD>'], 'BORDER="0" CELLPADDING="0"')
+    return html_table([f'<TD BGCOLOR="{colour}" {size}></TD>'], 'BORDER="0" CELLPADDING="0"')

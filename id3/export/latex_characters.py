@@ -2,7 +2,7 @@
 
 import unicodedata
 
-from id3.support.display import visible
+from id3.support.display import escape_unprintable
 
 _SIGNS = {
     "\\": r"\textbackslash{}",
@@ -66,7 +66,7 @@ _ACCENTS_BELOW = {
 
 def escape_latex(text: str) -> str:
     """Return LaTeX that prints the text, and runs none of it."""
-    composed = unicodedata.normalize("NFC", visible(text))
+    composed = unicodedata.normalize("NFC", escape_unprintable(text))
     return "".join(_SIGNS.get(character, character) for character in composed)
 
 

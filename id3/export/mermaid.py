@@ -4,12 +4,12 @@ import re
 
 from id3.data.cells.values import Value
 from id3.export.class_names import ClassNames, with_class_names
-from id3.export.collapsing import Box, fold_tree
-from id3.export.labels import reads_leftwards
+from id3.export.collapsing import Box, collapse_tree
+from id3.export.labels import is_right_to_left
 from id3.model.conditions import condition_into
 from id3.model.model import Fitted, Model, model_of
 from id3.support import progress
-from id3.support.display import abridged, show, show_counts
+from id3.support.display import abbreviate, show, show_counts
 
 MAX_LEAVES = 150
 _MOST_EDGES, _MOST_CHARACTERS = 500, 50_000  # what Mermaid draws unless it is reconfigured
@@ -40,7 +40,7 @@ def export_mermaid(
     """
     model = with_class_names(model_of(model), class_names)
     while True:
-        top = fold_tree(model, max_depth, max_leaves)
+        top = collapse_tree(model, max_depth, max_leaves)
         chart = _flowchart(model, top)
         characters = len(chart.encode("utf-16-le")) // 2  # as JavaScript counts them
         fits = characters <= _MOST_CHARACTERS and chart.count("-->") <= _MOST_EDGES
@@ -72,12 +72,12 @@ def _flowchart(model: Model, top: Box) -> str:
 
 
 def _name(name: Value) -> str:
-    return _escape(abridged(show(name)))
+    return _escape(abbreviate(show(name)))
 
 
 def _counts(model: Model, box: Box) -> str:
     counts = show_counts(box.counts(model), between="\n")
-    return ("<br/>" if reads_leftwards(counts) else ", ").join(map(_escape, counts.split("\n")))
+    return ("<br/>" if is_right_to_left(counts) else ", ").join(map(_escape, counts.split("\n")))
 
 
 def _escape(text: str) -> str:

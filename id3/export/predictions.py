@@ -11,7 +11,7 @@ from id3.data.cells.values import Value
 from id3.data.columns.raw import RawColumn
 from id3.data.files.table import Batch, TableFile
 from id3.support.arrays import Array
-from id3.support.display import visible
+from id3.support.display import escape_unprintable
 
 _FORMULA = re.compile(r"\s*[=@+\-＝＠＋－].|[\t\r]", re.DOTALL)
 # Signs, then at most a number or a word: -1, +, -ve, -5 °C. Neither can call or refer to anything.
@@ -19,14 +19,14 @@ _SIGNED_LABEL = re.compile(r"[-+/ ]+(?:\d[\d.,' ]*(?:[eE][-+]?\d+)?|\.\d+)?(?:[^
 _ONLY_FIGURES = re.compile(r"(?:-?[0-9.]*+\n)*+")
 
 
-class Classified(NamedTuple):
+class ClassifiedBatch(NamedTuple):
     """Some rows of the output."""
 
     kept: list[Any]  # the input's columns, untouched: RawColumns, or Arrow arrays for Parquet
     added: list[RawColumn | Array]  # an array holds probabilities, or segments with 0 for none
 
 
-class Passed:
+class PassedColumns:
     """The input's columns that go through to the output: those named, or else all."""
 
     def __init__(self, table: TableFile, wanted: Sequence[str], as_parquet: bool) -> None:
@@ -68,7 +68,7 @@ def as_spreadsheet_text(cell: str) -> str:
 def write_csv(
     file: IO[bytes],
     names: Sequence[str],
-    batches: Iterable[Classified],
+    batches: Iterable[ClassifiedBatch],
     verbatim: bool,
     to_screen: bool,
 ) -> None:
@@ -78,7 +78,7 @@ def write_csv(
         if not verbatim:
             value = as_spreadsheet_text(value)
         if to_screen:
-            value = visible(value, keep="\n\t")
+            value = escape_unprintable(value, keep="\n\t")
         # On long text, such as a reason, this is several times as quick as a regular expression.
         has_delimiter = "," in value or ";" in value or "\t" in value
         if (
@@ -119,7 +119,7 @@ def _figures(column: Array) -> list[str]:
 
 
 def write_parquet(
-    file: IO[bytes], names: Sequence[str], batches: Iterable[Classified], stored: Any
+    file: IO[bytes], names: Sequence[str], batches: Iterable[ClassifiedBatch], stored: Any
 ) -> None:
     """`stored` is the schema of the columns kept from a Parquet file. Others are kept as text."""
     import pyarrow as pa
@@ -133,7 +133,7 @@ def write_parquet(
             return pa.array(texts, pa.string()).take(column.codes)
         return pa.array(column.values).take(column.codes)
 
-    def to_block(batch: Classified) -> Any:
+    def to_block(batch: ClassifiedBatch) -> Any:
         added = [to_arrow(column, False) for column in batch.added]
         if stored is None:
             return pa.table([*(to_arrow(c, True) for c in batch.kept), *added], list(names))

@@ -11,7 +11,7 @@ from dataclasses import asdict
 
 from id3.core.tree import ABOVE, AT_MOST, LEAF, MISSING
 from id3.data.cells.values import Notation, Value, is_number
-from id3.data.schema import Column, Kind
+from id3.data.schema import Column, ColumnKind
 from id3.export import python_readers
 from id3.export.collapsing import SMALL_TREE
 from id3.export.python_source import copy_definitions
@@ -133,7 +133,7 @@ def _if_line(model: Model, child: int, variable: str) -> str:
     column = model.column_at(parent)
     codes = model.tree.codes_into(child)
     threshold = model.tree.threshold.item(parent)
-    if column.kind is Kind.NUMERIC:
+    if column.kind is ColumnKind.NUMERIC:
         tests = [
             f"{variable} {sign} {_literal(threshold)}" if sign else f"{variable} is MISSING"
             for sign in map(_SIGNS.get, codes)
@@ -164,10 +164,14 @@ def _reader(column: Column) -> str:
     """Return the expression for the simplest function that can read the column's cells."""
     notation = sorted(asdict(column.notation).items() - asdict(Notation()).items())
     keywords = "".join(f", {name}={value!r}" for name, value in notation)
-    if column.kind is Kind.NUMERIC:
+    if column.kind is ColumnKind.NUMERIC:
         return f"measurement_reader({column.name!r}{keywords})" if notation else "read_plain_number"
     values = _literal(column.values)
-    if column.kind is Kind.TEXT and not column.keeps_case and all(map(_is_word, column.values)):
+    if (
+        column.kind is ColumnKind.TEXT
+        and not column.keeps_case
+        and all(map(_is_word, column.values))
+    ):
         return f"word_reader({values})"
     arguments = f"{column.name!r}, {column.kind.value!r}, {values}, {column.keeps_case}"
     return f"category_reader({arguments}{keywords})"
@@ -194,7 +198,7 @@ def _node(model: Model, node: int) -> tuple[object, ...]:
     if tree.feature[node] == LEAF:
         return outcome
     column = model.column_at(node)
-    is_numeric = column.kind is Kind.NUMERIC
+    is_numeric = column.kind is ColumnKind.NUMERIC
     branches = {
         _SIGNS[code] if is_numeric else _value(column, code): child
         for child in tree.children(node)

@@ -8,15 +8,15 @@ import math
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from id3.data.cells.spelling import Matcher, read_number, tidy_text
+from id3.data.cells.spelling import TextMatcher, read_number, tidy_text
 from id3.data.cells.values import (
-    MARKS,
+    DECIMAL_MARKS,
     UNKNOWN,
     CellReader,
     Notation,
     Value,
     is_missing_mark,
-    plain,
+    to_plain_value,
 )
 
 Reader = Callable[[Value], Any]
@@ -28,7 +28,7 @@ MISSING = float("nan")
 def word_reader(values: Sequence[Value]) -> Reader:
     """Return a function that gives the training value that a cell means, or UNKNOWN."""
     known = set(values)
-    matcher = Matcher(value for value in values if isinstance(value, str))
+    matcher = TextMatcher(value for value in values if isinstance(value, str))
 
     def read_word(cell: Value) -> Value:
         if cell in known:
@@ -51,7 +51,7 @@ def read_plain_number(cell: Value) -> float:
         return MISSING
     if "," not in text and (number := read_number(text, ".")) is not None:
         return float(number)
-    numbers = {each for mark in MARKS if (each := read_number(text, mark)) is not None}
+    numbers = {each for mark in DECIMAL_MARKS if (each := read_number(text, mark)) is not None}
     if len(numbers) > 1:
         raise ValueError(f"{cell!r} could be two different numbers. Write it without commas.")
     return float(numbers.pop()) if numbers else math.nan
@@ -80,5 +80,5 @@ def measurement_reader(name: str, **notation: Any) -> Reader:
 def cell_of(row: Mapping[Any, Any], name: str) -> Value:
     """Return one cell of a row. The case and padding of the column's name do not matter."""
     if name not in row:
-        name = Matcher(key for key in row if isinstance(key, str)).find(name) or name
-    return plain(row[name])
+        name = TextMatcher(key for key in row if isinstance(key, str)).find(name) or name
+    return to_plain_value(row[name])

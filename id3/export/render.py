@@ -13,7 +13,7 @@ from typing import Any, Self
 import graphviz
 
 from id3.export.labels import INK
-from id3.support.errors import InputError, advice, quote, quote_some
+from id3.support.errors import InputError, build_message, quote, quote_list
 from id3.support.safe_write import PathLike, write_bytes
 
 FORMATS = ("svg", "png", "pdf", "dot")
@@ -86,8 +86,8 @@ def image_format(path: PathLike) -> str:
 def font_list(font: str | None) -> str:
     """Graphviz's fontname: the font asked for, and what to fall back on."""
     if font and not re.fullmatch(r"[\w ,.+-]+", font):
-        cure = "{} is not a font's name. Give one as in {font}."
-        raise InputError(advice(cure, quote(font), font="Noto Sans"))
+        suggestion = "{} is not a font's name. Give one as in {font}."
+        raise InputError(build_message(suggestion, quote(font), font="Noto Sans"))
     if sys.platform == "darwin":  # Quartz would take a list for one name
         return (font or "Verdana").split(",")[0]
     return f"{font or 'DejaVu Sans,Verdana'},sans-serif"
@@ -128,7 +128,7 @@ def _check_letters(probe: Any, letters: set[str]) -> None:
             for name in (unicodedata.name(letter, "") for letter in lacking)
         }
         raise InputError(
-            f"No installed font has {quote_some(lacking)}. On Debian or Ubuntu: apt-get install "
+            f"No installed font has {quote_list(lacking)}. On Debian or Ubuntu: apt-get install "
             f"{' '.join(sorted(packages))}. Or draw an .svg, which uses its viewer's fonts."
         )
 

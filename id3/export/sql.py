@@ -3,7 +3,7 @@
 from typing import Any
 
 from id3.data.classes import find_class
-from id3.data.schema import Column, Kind
+from id3.data.schema import Column, ColumnKind
 from id3.export.dialects import Dialect, find_dialect
 from id3.export.sql_categories import BooleanSql, TextSql, holds_booleans
 from id3.export.sql_column import ColumnSql, all_of
@@ -11,7 +11,7 @@ from id3.export.sql_numbers import NumberSql
 from id3.model.conditions import paths_from_the_bottom
 from id3.model.model import Fitted, Model, model_of, without_unused_values
 from id3.support import progress
-from id3.support.errors import Cure, InputError, advice, quote
+from id3.support.errors import InputError, Suggestion, build_message, quote
 
 _SIGNIFICANT_DIGITS = 4  # of a probability in plain SQL
 
@@ -60,7 +60,7 @@ def export_sql(
         The expression.
     """
     if [proba is not None, bool(segment), threshold is not None].count(True) > 1:
-        raise InputError(advice("Give only one of {proba}, {segment} and {threshold}."))
+        raise InputError(build_message("Give only one of {proba}, {segment} and {threshold}."))
     model = model_of(model)
     sql = find_dialect(dialect)
     if threshold is not None:
@@ -70,7 +70,7 @@ def export_sql(
     elif proba is None:
         answers = _classes(model, sql)
     else:
-        label = find_class(proba, model.schema.classes, Cure("proba"))
+        label = find_class(proba, model.schema.classes, Suggestion("proba"))
         probabilities = model.probability_of(label).tolist()
         answers = [sql.literal(_shortened(each) if plain else each) for each in probabilities]
     # The guards list a column's values, and must not reveal those that no test needs.
@@ -125,7 +125,7 @@ def _check_names(tested: list[Column], names: list[str], sql: Dialect, unquoted:
 
 def _column_sql(column: Column, sql: Dialect, plain: bool, unquoted: bool) -> ColumnSql:
     name = sql.column(column.name, plain, unquoted)
-    if column.kind in (Kind.NUMBERED, Kind.NUMERIC):
+    if column.kind in (ColumnKind.NUMBERED, ColumnKind.NUMERIC):
         return NumberSql(column, name, sql, plain)
     if holds_booleans(column):
         return BooleanSql(column, name, sql, plain)

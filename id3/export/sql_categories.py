@@ -5,7 +5,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 
-from id3.data.cells.spelling import folded, parse_number, tidy_text
+from id3.data.cells.spelling import fold_case, parse_number, tidy_text
 from id3.data.cells.values import Value, is_number
 from id3.data.schema import Column
 from id3.export.dialects import Dialect
@@ -33,7 +33,7 @@ class TextSql(ColumnSql):
         self._words = _words(column)
         self._exact = sql.exact.format(self.text) or self.text
         self._trimmed = f"TRIM({self._exact})"
-        self._times_used = Counter(map(folded, self._words))
+        self._times_used = Counter(map(fold_case, self._words))
         self._is_bare = self._is_compared_as_stored()
         # DuckDB reads a file's yes and no as booleans.
         lowered = set(map(str.lower, self._words))
@@ -69,7 +69,7 @@ class TextSql(ColumnSql):
         return " AND ".join(tests) if negated else any_of(tests)
 
     def _needs_exact_match(self, word: str) -> bool:
-        return self.column.keeps_case or self._times_used[folded(word)] > 1
+        return self.column.keeps_case or self._times_used[fold_case(word)] > 1
 
     def _is_exactly(self, words: list[str], negated: bool) -> str:
         if not self.plain and self._ignores_only_padding():
@@ -109,7 +109,7 @@ class TextSql(ColumnSql):
         for letter in self._replaced:
             own = own.replace(letter, irregular_letters()[letter])
         spellings = [own.lower()]
-        key = unicodedata.normalize("NFC", folded(word))
+        key = unicodedata.normalize("NFC", fold_case(word))
         others = [key, f"{key}."]
         if is_number(word):
             others.append(str(parse_number(word)).removesuffix(".0"))
@@ -140,7 +140,7 @@ class TextSql(ColumnSql):
             suspicions += [self._is_spelt_like(exact)] if exact else []
         is_matched = self.is_in(self._words)
         doubts = [f"{self.sql.unless.format(is_matched)} AND {any_of(suspicions)}"]
-        if "i" in folded("".join(self._words)) and "İ" not in self._replaced:
+        if "i" in fold_case("".join(self._words)) and "İ" not in self._replaced:
             # Some databases lower İ to i, so they would match a word that `predict` does not.
             doubts.append(f"{self.sql.contains(self._exact, as_ranges('İ'))} AND {is_matched}")
         return doubts

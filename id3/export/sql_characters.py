@@ -10,7 +10,7 @@ from collections.abc import Collection, Iterable
 from functools import cache
 from itertools import combinations
 
-from id3.data.cells.spelling import folded, tidy_text
+from id3.data.cells.spelling import fold_case, tidy_text
 
 Ranges = list[tuple[int, int]]  # The first and last code point of each range.
 
@@ -66,7 +66,7 @@ def irregular_letters() -> dict[str, str]:
 
 def characters_that_hide(words: Collection[str]) -> set[str]:
     """Return the characters with which one of the words can be written so that SQL misses it."""
-    keys = [folded(word) for word in words]
+    keys = [fold_case(word) for word in words]
     known = "\n".join(_decomposed(f"{key}.") for key in keys)
     irregular = {
         character for character, form in irregular_letters().items() if _decomposed(form) in known

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from id3.data.cells.spelling import MISSING_MARKS
 from id3.data.cells.values import Value
-from id3.data.schema import Column, Kind
+from id3.data.schema import Column, ColumnKind
 from id3.export.dialects import Dialect
 from id3.model.conditions import Condition, Interval, NoneOf
 
@@ -43,7 +43,7 @@ class ColumnSql(ABC):
         """Return the SQL that is true where a cell is missing."""
         if self.plain:
             return f"{self.name} IS NULL"
-        marks = [""] if self.column.kind is Kind.TEXT else sorted(MISSING_MARKS)
+        marks = [""] if self.column.kind is ColumnKind.TEXT else sorted(MISSING_MARKS)
         cell = self.sql.exact.format(self.text) or self.text
         return f"({self.name} IS NULL OR {self.is_among(f'LOWER(TRIM({cell}))', marks)})"
 

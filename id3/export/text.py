@@ -7,13 +7,13 @@ import numpy as np
 
 from id3.core.tree import LEAF
 from id3.export.class_names import ClassNames, with_class_names
-from id3.export.collapsing import SMALL_TREE, Box, fold_tree
+from id3.export.collapsing import SMALL_TREE, Box, collapse_tree
 from id3.model.conditions import branch_keys, condition_into, paths_from_the_bottom
-from id3.model.fitting import Fit
+from id3.model.fitting import FitResult
 from id3.model.model import Fitted, Model, model_of
-from id3.model.outline.parsing import written_name
+from id3.model.outline.parsing import quote_name
 from id3.support import progress
-from id3.support.display import show, show_count, show_counts, show_share
+from id3.support.display import show, show_count, show_counts, show_percent
 
 _FALLBACKS = "A row with an unseen value matches no rule. It takes the first of these that fits:"
 _LEAVES_ON_SCREEN, _DEPTH_ON_SCREEN = 40, 12
@@ -48,7 +48,7 @@ def export_text(
             _branch(model, box, most_values),
             _outcome(model, box),
         )
-        for box, parent, depth in fold_tree(model, max_depth, max_leaves).walk()
+        for box, parent, depth in collapse_tree(model, max_depth, max_leaves).walk()
     )
 
 
@@ -63,7 +63,7 @@ def text_for_a_screen(model: Model) -> tuple[str, bool]:
     return export_text(model, depth, _LEAVES_ON_SCREEN), True
 
 
-def outline_with(fit: Fit, node: int, lines: Sequence[str]) -> str:
+def outline_with(fit: FitResult, node: int, lines: Sequence[str]) -> str:
     """The outline of a fit, with these lines in place of all that is under one node.
 
     No lines leave the node to the learner, and ["->"] makes it a leaf.
@@ -101,7 +101,7 @@ def _indented(lines: Iterable[_PrintedLine]) -> str:
 
 def _branch(model: Model, box: Box, most_values: int | None = None) -> str:
     if not box.node:
-        return written_name(model.schema.target)
+        return quote_name(model.schema.target)
     condition = condition_into(model, box.node)
     if box.is_overflow:
         return f"{len(box.nodes):,} more values of {show(condition.column.name)}"
@@ -166,7 +166,7 @@ def list_rules(model: Model) -> tuple[list[str], list[str]]:
     figures = list(zip(model.label.tolist(), counts.rows.tolist(), agreeing.tolist()))
     outcomes = {
         (label, rows, right): f"{target} = {show(model.schema.classes[label])}  "
-        f"[support {show_count(rows)}, confidence {show_share(right / rows, 1)}]"
+        f"[support {show_count(rows)}, confidence {show_percent(right / rows, 1)}]"
         for label, rows, right in set(figures)
     }
     is_leaf = (tree.feature == LEAF).tolist()

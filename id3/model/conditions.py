@@ -9,10 +9,10 @@ import numpy as np
 
 from id3.core.tree import ABOVE, AT_MOST, LEAF, MISSING
 from id3.data.cells.values import Value
-from id3.data.schema import Column, Kind
+from id3.data.schema import Column, ColumnKind
 from id3.model.model import Model
-from id3.model.outline.parsing import written_name, written_value
-from id3.support.arrays import Array, offsets
+from id3.model.outline.parsing import quote_name, quote_value
+from id3.support.arrays import Array, run_offsets
 from id3.support.display import MISSING as MISSING_LABEL
 from id3.support.display import show, show_threshold
 
@@ -37,11 +37,11 @@ class OneOf(NamedTuple):
         return show(self.values[0]) if len(self.values) == 1 else _listed(self.values, most)
 
     def describe(self, most: int | None = None) -> str:
-        name = written_name(self.column.name)
+        name = quote_name(self.column.name)
         if len(self.values) != 1:
             return f"{name} in {{{self.label(most)}}}"
         (value,) = self.values
-        return f"{name} is missing" if value is None else f"{name} = {written_value(str(value))}"
+        return f"{name} is missing" if value is None else f"{name} = {quote_value(str(value))}"
 
 
 class NoneOf(NamedTuple):
@@ -55,11 +55,11 @@ class NoneOf(NamedTuple):
         return f"all others or {MISSING_LABEL}" if holds_blanks else "all others"
 
     def describe(self, most: int | None = None) -> str:
-        name = written_name(self.column.name)
+        name = quote_name(self.column.name)
         if len(self.values) != 1:
             return f"{name} not in {{{_listed(self.values, most)}}}"
         (value,) = self.values
-        return f"{name} is filled" if value is None else f"{name} != {written_value(str(value))}"
+        return f"{name} is filled" if value is None else f"{name} != {quote_value(str(value))}"
 
 
 class Interval(NamedTuple):
@@ -76,7 +76,7 @@ class Interval(NamedTuple):
         return f"{within} or {MISSING_LABEL}" if self.or_missing else within
 
     def describe(self, most: int | None = None) -> str:
-        name = written_name(self.column.name)
+        name = quote_name(self.column.name)
         if self.or_missing:
             return f"({self._replace(or_missing=False).describe()} or missing)"
         if self.above and self.at_most:
@@ -89,7 +89,7 @@ Condition = OneOf | NoneOf | Interval
 
 def branch_condition(column: Column, codes: Sequence[int], threshold: Threshold) -> Condition:
     """The condition of the branch that these codes, in rising order, lead to."""
-    if column.kind is Kind.NUMERIC:
+    if column.kind is ColumnKind.NUMERIC:
         if codes[0] == MISSING:
             return OneOf(column, (None,))
         above = threshold if codes[0] == ABOVE else None
@@ -111,7 +111,7 @@ def condition_into(model: Model, child: int) -> Condition:
     codes = tree.codes_into(child)
     if model.options.missing == "common" and len(codes) > 1 and not _blanks_reach(model, parent):
         blank = _code_of_a_blank(column)
-        if column.kind is Kind.NUMERIC or codes[-1] < len(column.values):  # not "all others"
+        if column.kind is ColumnKind.NUMERIC or codes[-1] < len(column.values):  # not "all others"
             codes = [code for code in codes if code != blank]
     return branch_condition(column, codes, threshold)
 
@@ -128,7 +128,7 @@ def _blanks_reach(model: Model, node: int) -> bool:
 
 
 def _code_of_a_blank(column: Column) -> int:
-    return MISSING if column.kind is Kind.NUMERIC else column.code_of(None)
+    return MISSING if column.kind is ColumnKind.NUMERIC else column.code_of(None)
 
 
 def branch_keys(model: Model) -> list[Hashable]:
@@ -146,12 +146,12 @@ def branch_keys(model: Model) -> list[Hashable]:
 def keys_by_node(node: Array, *fields: Array) -> list[Hashable]:
     """For each node, the bytes of its entries. `node` says whose each entry is, and rises."""
     entries = np.column_stack(fields).astype(float)
-    bounds = offsets(np.bincount(node, minlength=1)) * entries.itemsize * len(fields)
+    bounds = run_offsets(np.bincount(node, minlength=1)) * entries.itemsize * len(fields)
     data = entries.tobytes()
     return [data[start:stop] for start, stop in pairwise(bounds.tolist())]
 
 
-def narrowed(earlier: Condition | None, later: Condition) -> Condition:
+def intersect_conditions(earlier: Condition | None, later: Condition) -> Condition:
     """The one condition that holds where two on the same column both do."""
     column = later.column
     if earlier is None:
@@ -210,7 +210,7 @@ class Paths:
 
     def _add(self, earlier: int | None, child: int) -> int:
         before = None if earlier is None else self._conditions[earlier]
-        condition = narrowed(before, condition_into(self._model, child))
+        condition = intersect_conditions(before, condition_into(self._model, child))
         self._conditions.append(condition)
         self._words.append(self._spell(condition))
         return len(self._words) - 1
@@ -221,7 +221,9 @@ def conditions_to(model: Model, node: int) -> list[Condition]:
     by_column: dict[str, Condition] = {}
     for child in model.tree.path(node)[1:]:
         condition = condition_into(model, child)
-        by_column[condition.column.name] = narrowed(by_column.get(condition.column.name), condition)
+        by_column[condition.column.name] = intersect_conditions(
+            by_column.get(condition.column.name), condition
+        )
     return list(by_column.values())
 
 
@@ -238,7 +240,7 @@ def paths_from_the_bottom(
 def _listed(values: Sequence[Value], most: int | None) -> str:
     """A long list is cut short, but never so as to hide that it holds the blanks."""
     filled = [value for value in values if value is not None]
-    shown = [written_value(str(value), in_list=True) for value in filled[:most]]
+    shown = [quote_value(str(value), in_list=True) for value in filled[:most]]
     if len(shown) < len(filled):
         shown.append(f"… {len(filled) - len(shown):,} more")
     if len(filled) < len(values):

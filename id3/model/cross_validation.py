@@ -11,11 +11,11 @@ from id3.data.cells.values import Value
 from id3.data.columns.raw import RawColumn
 from id3.data.tables.dataset import Dataset
 from id3.data.tables.duplicates import fingerprints
-from id3.model.dependence import ALONE, find_duplicates, in_standard_order, row_counts
+from id3.model.dependence import NO_GROUP, find_duplicates, in_standard_order, row_counts
 from id3.model.model import Model
 from id3.support import progress
 from id3.support.arrays import Array, run_lengths, run_starts, running_sum
-from id3.support.errors import InputError, advice, quote
+from id3.support.errors import InputError, build_message, quote
 
 FOLDS = 5
 ROWS_FOR_ONE_FOLD = 100_000  # past this, one fold alone measures accuracy to 0.4 points
@@ -27,7 +27,7 @@ _PERIODS = 40  # dates are cut into this many periods, with about equally many r
 CellSource = Callable[[Sequence[int]], tuple[Array, Array | None]]
 
 
-class Answers(NamedTuple):
+class NodePredictions(NamedTuple):
     """A classifier's predictions. Rows that end at the same node get the same prediction."""
 
     node: Array  # of each row
@@ -38,7 +38,7 @@ class Answers(NamedTuple):
 class Classifier(NamedTuple):
     """A fitted classifier from this library or another, behind one interface."""
 
-    classify: Callable[[CellSource], Answers]
+    classify: Callable[[CellSource], NodePredictions]
     leaves: int
     depth: int
     model: Model | None = None  # if it is ours
@@ -47,11 +47,11 @@ class Classifier(NamedTuple):
 Learner = Callable[[Dataset], Classifier]
 
 
-class Trial(NamedTuple):
+class FoldResult(NamedTuple):
     """A classifier, and its predictions for the rows that it was tested on."""
 
     classifier: Classifier
-    answers: Answers
+    answers: NodePredictions
     truth: Array
     weight: Array
     fit_seconds: float = 0.0
@@ -88,20 +88,22 @@ def as_classifier(model: Model) -> Classifier:
     """Return one of our models as a Classifier."""
     tree = model.tree
 
-    def classify(cells: CellSource) -> Answers:
-        return Answers(tree.descend(*cells(tree.tested_columns)), model.label, model.probability_of)
+    def classify(cells: CellSource) -> NodePredictions:
+        return NodePredictions(
+            tree.descend(*cells(tree.tested_columns)), model.label, model.probability_of
+        )
 
     return Classifier(classify, tree.n_leaves, tree.max_depth, model)
 
 
-def cross_validate(dataset: Dataset, learn: Learner, folds: Folds) -> list[Trial]:
+def cross_validate(dataset: Dataset, learn: Learner, folds: Folds) -> list[FoldResult]:
     """Return a trial for each fold: train on the other rows, and classify the fold's rows."""
     return cross_validate_each(dataset, lambda rows: [learn(rows)], folds)[0]
 
 
 def cross_validate_each(
     dataset: Dataset, learn: Callable[[Dataset], list[Classifier]], folds: Folds
-) -> list[list[Trial]]:
+) -> list[list[FoldResult]]:
     """Cross-validate a learner that returns several classifiers, and return the trials of each."""
     unit_weight = 1 if dataset.weight is None or dataset.is_counted else dataset.weight
     commonest = dataset.class_counts().majority
@@ -115,12 +117,12 @@ def cross_validate_each(
         test = dataset.take(rows)
         weight = (held * unit_weight)[rows]
         answers = [(each, _answers(each, test, commonest)) for each in classifiers]
-        by_fold.append([Trial(*each, test.label, weight, seconds) for each in answers])
+        by_fold.append([FoldResult(*each, test.label, weight, seconds) for each in answers])
     group = np.concatenate([folds.bundle[held > 0] for held in folds.held])
     return [_with_design_effect(trials, group, dataset.is_counted) for trials in zip(*by_fold)]
 
 
-def _answers(classifier: Classifier, test: Dataset, commonest: Array) -> Answers:
+def _answers(classifier: Classifier, test: Dataset, commonest: Array) -> NodePredictions:
     """Return the classifier's predictions for the test rows.
 
     A tree of one leaf predicts the whole table's most common class. Otherwise, holding out a row
@@ -133,18 +135,20 @@ def _answers(classifier: Classifier, test: Dataset, commonest: Array) -> Answers
     return answers
 
 
-def models_of(trials: Sequence[Trial]) -> list[Model]:
+def models_of(trials: Sequence[FoldResult]) -> list[Model]:
     """Return the models of the trials whose classifiers are ours."""
     return [model for trial in trials if (model := trial.classifier.model)]
 
 
-def outcomes(trials: Sequence[Trial]) -> list[Array]:
+def outcomes(trials: Sequence[FoldResult]) -> list[Array]:
     """Return the true class, the predicted class and the weight of each row of the trials."""
     parts = [(each.truth, each.predicted, each.weight) for each in trials]
     return list(map(np.concatenate, zip(*parts)))
 
 
-def _with_design_effect(trials: Sequence[Trial], group: Array, is_counted: bool) -> list[Trial]:
+def _with_design_effect(
+    trials: Sequence[FoldResult], group: Array, is_counted: bool
+) -> list[FoldResult]:
     """Return the trials with the weight that is as much evidence as one independent row.
 
     Unequal weights, and groups of rows that are right or wrong together, both raise it. This
@@ -154,7 +158,7 @@ def _with_design_effect(trials: Sequence[Trial], group: Array, is_counted: bool)
     weight = weight.astype(float)
     of_a_row = 1.0 if is_counted else float(np.average(weight, weights=weight))
     is_right = predicted == truth
-    is_grouped = group != ALONE
+    is_grouped = group != NO_GROUP
     if is_grouped.any() and is_right.any() and not is_right.all():
         residual = is_right - np.average(is_right, weights=weight)
         by_row = weight * residual**2
@@ -164,7 +168,7 @@ def _with_design_effect(trials: Sequence[Trial], group: Array, is_counted: bool)
     return [trial._replace(weight_of_a_row=of_a_row) for trial in trials]
 
 
-def deal(dataset: Dataset, n_folds: int | None = None, seed: int | None = None) -> Folds:
+def make_folds(dataset: Dataset, n_folds: int | None = None, seed: int | None = None) -> Folds:
     """Assign the rows to stratified folds, in the same way for any order of rows and columns.
 
     The rows of a group stay in one fold, and so do duplicate rows. Unless `n_folds` is given, a
@@ -172,11 +176,13 @@ def deal(dataset: Dataset, n_folds: int | None = None, seed: int | None = None) 
     """
     counts = row_counts(dataset)
     group, copies = _groups_and_duplicates(dataset)
-    is_grouped = group != ALONE
+    is_grouped = group != NO_GROUP
     ungrouped = counts * ~is_grouped
     n_parts = min(n_folds or FOLDS, max(int(ungrouped.sum()), len(np.unique(group[is_grouped]))))
     if n_parts < 2 and dataset.groups is not None:
-        raise InputError(advice("{group} puts every row in one group, so none can be held out."))
+        raise InputError(
+            build_message("{group} puts every row in one group, so none can be held out.")
+        )
     n_tested = 1 if n_folds is None and len(counts) > ROWS_FOR_ONE_FOLD else n_parts
 
     rng = np.random.default_rng(_SEED if seed is None else seed)
@@ -190,7 +196,7 @@ def deal(dataset: Dataset, n_folds: int | None = None, seed: int | None = None) 
     return Folds([counts - each for each in held], held, group, copies)
 
 
-def deal_by_date(dataset: Dataset, attribute: int) -> Folds:
+def make_time_folds(dataset: Dataset, attribute: int) -> Folds:
     """Return folds that train on earlier dates and test on later ones.
 
     Each tenth of the later half of the rows is held out in turn. A large table holds out only its
@@ -214,9 +220,9 @@ def _groups_and_duplicates(dataset: Dataset) -> tuple[Array, int]:
     if dataset.groups is None:
         return find_duplicates(dataset)
     group = dataset.groups.copy()
-    ungrouped = np.flatnonzero(group == ALONE)
+    ungrouped = np.flatnonzero(group == NO_GROUP)
     duplicate_group, copies = find_duplicates(dataset.take(ungrouped))
-    is_duplicate = duplicate_group != ALONE
+    is_duplicate = duplicate_group != NO_GROUP
     group[ungrouped[is_duplicate]] = group.max() + 1 + duplicate_group[is_duplicate]
     return group, copies
 
@@ -287,7 +293,7 @@ def class_codes(labels: RawColumn, known: Sequence[Value]) -> tuple[Array, list[
     return np.array([code_of[label] for label in labels.values]).take(labels.codes), list(code_of)
 
 
-def refuse_strangers(truth: Array, classes: Sequence[Value], known: Sequence[Value]) -> None:
+def check_known_classes(truth: Array, classes: Sequence[Value], known: Sequence[Value]) -> None:
     """Raise an error if no held-out row has a known class, as happens with another spelling."""
     if truth.min() >= len(known):
         new, old = (

@@ -13,14 +13,14 @@ from id3.data.cells.spelling import parse_number
 from id3.data.columns.conventions import is_time
 from id3.data.columns.identifiers import names_a_row
 from id3.data.columns.raw import RawColumn
-from id3.data.schema import Kind
+from id3.data.schema import ColumnKind
 from id3.data.tables.dataset import Dataset, TrainingTable
 from id3.data.tables.duplicates import fingerprints, matches_by_chance
 from id3.model.model import Model
-from id3.support.arrays import Array, share
-from id3.support.histograms import tally
+from id3.support.arrays import Array, safe_divide
+from id3.support.histograms import count_keys
 
-ALONE = -1  # the group of a row that belongs with no other row
+NO_GROUP = -1  # the group of a row that belongs with no other row
 ROWS_IN_AN_EXERCISE = 40  # a table this small is a textbook's, and is too small for these checks
 
 # New rows will also have a value that this share of the rows has, so it identifies nothing.
@@ -98,16 +98,16 @@ def _repeated_identifiers(table: TrainingTable, dataset: Dataset) -> Iterator[Id
         raw = table.frame.column(index).take(dataset.table_rows)
         codes = raw.distinct_codes().astype(np.intp)
         is_repeated = np.bincount(codes)[codes] > 1
-        is_grouped = is_repeated & ~raw.blanks() & (uncommon_values(codes) != ALONE)
+        is_grouped = is_repeated & ~raw.blanks() & (uncommon_values(codes) != NO_GROUP)
         if len(np.unique(codes[is_grouped])) < _FEWEST_GROUPS or _holds_dates(raw):
             continue
         codes = _sorted_codes(raw)
         if (
-            column.kind is Kind.IDENTIFIER
+            column.kind is ColumnKind.IDENTIFIER
             or names_a_row(column.name)
             or intraclass_correlation(codes, dataset.label) > _LEAST_CORRELATION
         ):
-            yield Identifier(column.name, np.where(is_grouped, codes, ALONE))
+            yield Identifier(column.name, np.where(is_grouped, codes, NO_GROUP))
 
 
 def _holds_dates(raw: RawColumn) -> bool:
@@ -127,7 +127,7 @@ def _sorted_codes(raw: RawColumn) -> Array:
 
 def _agreement_within_groups(groups: Array, label: Array) -> float:
     """Return how many more rows share their class with a row of their group than chance gives."""
-    is_grouped = groups != ALONE
+    is_grouped = groups != NO_GROUP
     _, classmates = _matches([groups, label], np.ones(len(label)))
     _, others = _matches([groups], np.ones(len(label)))
     by_chance = np.bincount(label)[label] / len(label)
@@ -138,7 +138,7 @@ def uncommon_values(codes: Array) -> Array:
     """Return each row's code as its group, or ALONE if its value is a common one."""
     codes = codes.astype(np.intp)
     is_common = np.bincount(codes) > _SHARE_OF_A_COMMON_VALUE * len(codes)
-    return np.where(is_common[codes], ALONE, codes)
+    return np.where(is_common[codes], NO_GROUP, codes)
 
 
 def intraclass_correlation(codes: Array, label: Array) -> float:
@@ -159,7 +159,7 @@ def intraclass_correlation(codes: Array, label: Array) -> float:
         return 0.0
     class_shares = np.bincount(label) / len(label)
     n_classes = len(class_shares)
-    keys, count = tally(value * np.int64(n_classes) + label, None, len(rows) * n_classes)
+    keys, count = count_keys(value * np.int64(n_classes) + label, None, len(rows) * n_classes)
     value = keys // n_classes
     shares = count / rows[value]
 
@@ -222,7 +222,7 @@ def find_duplicates(dataset: Dataset) -> tuple[Array, int]:
     if unusual rows repeat too often. Rows with the same attributes then form a group.
     """
     counts = row_counts(dataset)
-    no_duplicates = np.full(len(counts), ALONE), 0
+    no_duplicates = np.full(len(counts), NO_GROUP), 0
     if len(counts) <= ROWS_IN_AN_EXERCISE or not len(dataset.codes):
         return no_duplicates
     columns = in_standard_order(dataset)
@@ -240,7 +240,7 @@ def find_duplicates(dataset: Dataset) -> tuple[Array, int]:
         return no_duplicates
     is_duplicate = is_rare & (same_attributes > 0)
     n_copies = counts[is_duplicate].sum() - len(np.unique(distinct_row[is_duplicate]))
-    return np.where(is_duplicate, pattern, ALONE), int(n_copies)
+    return np.where(is_duplicate, pattern, NO_GROUP), int(n_copies)
 
 
 def _has_category_for_each_pattern(dataset: Dataset, n_patterns: int) -> bool:
@@ -262,7 +262,7 @@ def _repeat_too_often(columns: list[Array], label: Array, counts: Array, is_rare
     _, exact = _matches(everything, counts)
     # A row is unusual if its values are less common than the average for its class.
     typicality = matches_by_chance(columns, counts / (exact + 1))  # each distinct row counts once
-    average = share(np.bincount(label, typicality * counts), np.bincount(label, counts))
+    average = safe_divide(np.bincount(label, typicality * counts), np.bincount(label, counts))
     is_unusual = is_rare & (typicality <= average[label] * (1 + 1e-9))
 
     def count_pairs(matches: Array) -> Array:

@@ -4,21 +4,21 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from id3.data.cells.spelling import Matcher, split_unit, tidy_text
+from id3.data.cells.spelling import TextMatcher, split_unit, tidy_text
 from id3.data.cells.times import ISO
 from id3.data.cells.values import UNKNOWN, Value
-from id3.data.columns.conventions import filled_texts
+from id3.data.columns.conventions import non_missing_texts
 from id3.data.columns.raw import CellError, Frame, LabelledRows, RawColumn
 from id3.data.files.counts import count_columns, read_counts, with_a_row_for_each_class
 from id3.data.files.opening import open_table
 from id3.data.files.source import ReadOptions, Source
-from id3.data.files.table import Batch, TableFile, end_of_name, find_name, located
+from id3.data.files.table import Batch, TableFile, end_of_name, errors_located_in, find_name
 from id3.data.files.training_table import describe_skipped, without_unknown
 from id3.data.files.weights import WeightJudge, read_weights
-from id3.data.schema import Column, Kind, Schema
+from id3.data.schema import Column, ColumnKind, Schema
 from id3.model.model import Model
 from id3.model.predictor import predict, read_values
-from id3.support.errors import InputError, advice, quote, quote_some, suggest
+from id3.support.errors import InputError, build_message, did_you_mean, quote, quote_list
 
 
 def open_examples(
@@ -29,13 +29,15 @@ def open_examples(
         return table
     if options.header is False:
         return _named_in_order(table, schema, weight)
-    matcher = Matcher([*schema.names, schema.target])
+    matcher = TextMatcher([*schema.names, schema.target])
     if schema.has_names and len(table.names) > 1 and not any(map(matcher.find, table.names)):
         no_names = (
             "{}: its first row ({}) names none of the tree's columns. Add a row of names or, if no "
             "table here has one, use {header}."
         )
-        raise InputError(advice(no_names, table.name, quote_some(table.names, 3), header=False))
+        raise InputError(
+            build_message(no_names, table.name, quote_list(table.names, 3), header=False)
+        )
     return table
 
 
@@ -48,7 +50,7 @@ def _named_in_order(table: TableFile, schema: Schema, weight: str | None) -> Tab
     if len(given) not in (len(known) - 1, len(known)):
         raise InputError(
             f"{table.name} has {len(table.names)} columns. With no header, it must have training's "
-            f"{quote_some(schema.names)} in order, and may have the class last. For any others, "
+            f"{quote_list(schema.names)} in order, and may have the class last. For any others, "
             "such as weights, add a row of names."
         )
     name_of = dict(zip(given, known))
@@ -60,8 +62,8 @@ def typed_example(assignments: Sequence[str], schema: Schema) -> TableFile:
     """One row from COLUMN=VALUE arguments."""
     cells: dict[str, Value] = {}
     known = [*schema.names, schema.target]
-    matcher = Matcher(known)
-    of_text = {column.name for column in schema.columns if column.kind is Kind.TEXT}
+    matcher = TextMatcher(known)
+    of_text = {column.name for column in schema.columns if column.kind is ColumnKind.TEXT}
     for text in assignments:
         end = end_of_name(text, matcher, "<=>")
         # Textbooks have categories such as <=30, and write age<=30 for them.
@@ -80,7 +82,7 @@ def typed_example(assignments: Sequence[str], schema: Schema) -> TableFile:
     return _one_row(cells)
 
 
-def frame_of_typed(table: TableFile, model: Model, options: ReadOptions) -> Frame:
+def typed_example_frame(table: TableFile, model: Model, options: ReadOptions) -> Frame:
     """A typed example needs only the columns that its own path tests."""
     tested = [model.schema.columns[index].name for index in model.tree.tested_columns]
     typed = dict(zip(table.names, (column.cell(0) for column in table.read())))
@@ -113,8 +115,8 @@ def _as_told(column: Column, options: ReadOptions) -> Column:
 
 def _as_read(column: Column, raw: RawColumn, delimiter: str | None) -> RawColumn:
     """Each value as the category or number that it means. Any other stays, to be quoted."""
-    if column.kind is Kind.NUMBERED:  # so that a number which training lacked is settled too
-        column = replace(column, kind=Kind.NUMERIC)
+    if column.kind is ColumnKind.NUMBERED:  # so that a number which training lacked is settled too
+        column = replace(column, kind=ColumnKind.NUMERIC)
     raw, values = read_values(column, raw, delimiter)
     if isinstance(values, list):
         is_time = bool(column.notation.time)  # where a bare number is a word
@@ -131,7 +133,7 @@ class Examples:
     ) -> None:
         self.table = table
         self._delimiter = None if options.decimal else table.delimiter  # as a sign of the mark
-        matcher = Matcher(schema.names)
+        matcher = TextMatcher(schema.names)
         present = set(table.names)
         matches = [matcher.find(name) for name in table.names]
         self.names = [
@@ -157,11 +159,11 @@ class Examples:
         for name, column in self._columns.items():
             if column.notation.unit and column.name not in self._noted:
                 self._note_bare_numbers(column, columns[name])
-            with located(name, self.table):
+            with errors_located_in(name, self.table):
                 if self.table.has_header_row:  # text or a sheet, which declares nothing
                     _refuse_lookalikes_of_iso(column, columns[name])
                 columns[name] = _as_read(column, columns[name], self._delimiter)
-                if column.kind is Kind.NUMERIC and not column.notation.time:
+                if column.kind is ColumnKind.NUMERIC and not column.notation.time:
                     _refuse_another_unit(column, columns[name])
         return Frame.of(self.names, list(columns.values()), batch.n_rows)
 
@@ -184,9 +186,11 @@ def _refuse_lookalikes_of_iso(column: Column, raw: RawColumn) -> None:
         "{} in column {} may have the day before the month, as in training. Give an ARFF file that "
         "declares so; or, if the month comes before the day, use {dates}."
     )
-    for text in filled_texts(raw.values):
+    for text in non_missing_texts(raw.values):
         if ISO.match(text):
-            raise CellError(text, advice(doubt, quote(text), quote(column.name), dates="dmy"))
+            raise CellError(
+                text, build_message(doubt, quote(text), quote(column.name), dates="dmy")
+            )
 
 
 def _refuse_another_unit(column: Column, read: RawColumn) -> None:
@@ -203,7 +207,7 @@ def _refuse_another_unit(column: Column, read: RawColumn) -> None:
         )
 
 
-def labelled_batches(
+def read_labelled_batches(
     source: Source,
     schema: Schema,
     options: ReadOptions,
@@ -227,18 +231,18 @@ def labelled_batches(
         counted = table.names[-1:]
     if counted:
         (weight,) = counted
-    matcher = Matcher(table.names)
+    matcher = TextMatcher(table.names)
     target = matcher.find(schema.target)
     if target is None and not keep_unlabelled:
         raise InputError(
             f"{table.name} has no labels: it needs the class column, {quote(schema.target)}. "
-            + suggest(schema.target, table.names)
+            + did_you_mean(schema.target, table.names)
         )
     weight_name = matcher.find(weight) if weight else next(iter(table.declared["weight"]), None)
     if weight and not weight_name:
         raise InputError(
             f"{table.name} has no column {quote(weight)}, which holds the weights. Add it, with 1 "
-            f"for a row that counts once. {suggest(weight, table.names)}"
+            f"for a row that counts once. {did_you_mean(weight, table.names)}"
         )
     table.refuse_uncalculated(target)
     table.refuse_uncalculated(weight_name)
@@ -277,7 +281,7 @@ def labelled_batches(
 
 def _are_counts(batches: Iterator[LabelledRows], schema: Schema) -> bool:
     """Return whether held-out rows' weights look like counts, judging by training's columns."""
-    used = {column.name for column in schema.columns if column.kind is not Kind.IGNORED}
+    used = {column.name for column in schema.columns if column.kind is not ColumnKind.IGNORED}
     judge = WeightJudge()
     for rows in batches:
         if rows.weight is not None:
@@ -289,7 +293,7 @@ def _are_counts(batches: Iterator[LabelledRows], schema: Schema) -> bool:
 
 def _as_classes(labels: RawColumn, schema: Schema, options: ReadOptions) -> RawColumn:
     class_of: dict[Value, Value] = {str(label): label for label in schema.classes}
-    read = _as_told(Column(schema.target, Kind.TEXT, tuple(class_of)), options).reader.read
+    read = _as_told(Column(schema.target, ColumnKind.TEXT, tuple(class_of)), options).reader.read
     labels = labels.listed()
     labels = labels.rewritten([class_of.get(read(value), value) for value in labels.values])
     return without_unknown(labels, schema.classes)

@@ -12,7 +12,7 @@ from id3.support.safe_write import PathLike
 
 if TYPE_CHECKING:
     import pandas as pd
-from id3.data.files.to_pandas import _leave_findings, _series
+from id3.data.files.to_pandas import attach_findings, to_series
 
 
 @progress.shown("Reading")
@@ -27,7 +27,7 @@ def read_examples(path: PathLike, model: Fitted, **reading: Any) -> "pd.DataFram
     ((_, frame),) = Examples(table.in_one_batch(), schema, tested, options)
     find_columns(schema, frame, tested)
     columns = {name: frame.column(i) for i, name in enumerate(frame.names_or_positions())}
-    X = pd.DataFrame({name: _series(raw) for name, raw in columns.items()})
+    X = pd.DataFrame({name: to_series(raw) for name, raw in columns.items()})
     X = X.reindex(columns=schema.names if schema.has_names else list(columns))
-    _leave_findings(X, columns, Roles(), table.notes)
+    attach_findings(X, columns, Roles(), table.notes)
     return X

@@ -10,15 +10,21 @@ import numpy as np
 from id3.core.counting.counts import Attributes
 from id3.core.counting.memory import MemoryRows
 from id3.core.counting.nodes import Nodes
-from id3.core.driver import Growth, grow
+from id3.core.driver import GrownNodes, grow
 from id3.core.fixed_node import FixedNode
 from id3.core.fixed_splits import release_useless_splits
-from id3.core.gain import TIE
+from id3.core.gain import TIE_TOLERANCE
 from id3.core.options import Options
 from id3.core.plan import Plan, make_plan
-from id3.core.pruning import HeldOutRows, Verdicts, judge_on_rows, judge_pessimistically, prune
-from id3.core.search.knapsack import Decision, Knapsack
-from id3.core.search.objective import LookAhead
+from id3.core.pruning import (
+    HeldOutRows,
+    PruningDecisions,
+    pessimistic_decisions,
+    prune,
+    reduced_error_decisions,
+)
+from id3.core.search.knapsack import Knapsack, NodeDecision
+from id3.core.search.objective import SearchPlan
 from id3.core.tree import ClassCounts, Tree
 from id3.data.classes import weigh_classes
 from id3.data.columns.raw import LabelledRows
@@ -28,24 +34,24 @@ from id3.model.cross_validation import (
     Classifier,
     Learner,
     as_classifier,
+    check_known_classes,
     class_codes,
     cross_validate,
-    deal,
-    refuse_strangers,
+    make_folds,
 )
 from id3.model.model import Model
-from id3.model.outline.binding import Written, bind, with_line
-from id3.model.outline.review import review
+from id3.model.outline.binding import OutlineNode, bind_outline, with_line
+from id3.model.outline.review import review_outline
 from id3.model.predictor import predict
 from id3.support import progress
-from id3.support.errors import Cure, InputError, advice, quote
+from id3.support.errors import InputError, Suggestion, build_message, quote
 
 
 class _RootUntestable(InputError):
     pass
 
 
-class Fit(NamedTuple):
+class FitResult(NamedTuple):
     """A model, and the reasons for its size that the worked steps give."""
 
     model: Model
@@ -53,11 +59,11 @@ class Fit(NamedTuple):
     grown: Tree  # before pruning
     fixed: dict[int, FixedNode]  # what the outline fixes about the model's nodes
     notes: list[str]  # on the parts of the outline that these rows cannot follow
-    verdicts: Verdicts | None = None
-    decisions: list[Decision] | None = None
+    verdicts: PruningDecisions | None = None
+    decisions: list[NodeDecision] | None = None
 
     @property
-    def written(self) -> dict[int, Written]:
+    def written(self) -> dict[int, OutlineNode]:
         """The outline's node, with its line, for each of the model's nodes that has one."""
         return {node: with_line(each) for node, each in self.fixed.items()}
 
@@ -75,7 +81,7 @@ def train(dataset: Dataset, options: Options, validation: LabelledRows | None = 
     return fit(dataset, options, validation).model
 
 
-def fit(dataset: Dataset, options: Options, validation: LabelledRows | None = None) -> Fit:
+def fit(dataset: Dataset, options: Options, validation: LabelledRows | None = None) -> FitResult:
     root, plan = prepare(dataset, options, validation)
     return fit_nodes(root, plan, dataset.schema, validation)
 
@@ -104,14 +110,16 @@ def plan_for(options: Options, schema: Schema, attributes: Attributes, root: Cla
     return make_plan(options, attributes, root, class_weight, is_time)
 
 
-def fit_nodes(root: Nodes, plan: Plan, schema: Schema, validation: LabelledRows | None) -> Fit:
+def fit_nodes(
+    root: Nodes, plan: Plan, schema: Schema, validation: LabelledRows | None
+) -> FitResult:
     """The same, for rows that may be held anywhere."""
     options = plan.options
     options.refuse_with_search(validation=validation is not None)
     if options.prune and validation is not None:
-        raise InputError(advice("{prune} and {validation} both prune. Choose one."))
+        raise InputError(build_message("{prune} and {validation} both prune. Choose one."))
     learn = _search if options.searches else partial(_grow_and_prune, validation=validation)
-    outline = bind(options, schema)
+    outline = bind_outline(options, schema)
     fitted = learn(root, plan, schema, outline)
     if release_useless_splits(fitted.model.tree, fitted.fixed):
         return learn(root, plan, schema, outline)._replace(notes=fitted.notes)
@@ -119,16 +127,16 @@ def fit_nodes(root: Nodes, plan: Plan, schema: Schema, validation: LabelledRows 
 
 
 def _grow_and_prune(
-    root: Nodes, plan: Plan, schema: Schema, outline: Written, validation: LabelledRows | None
-) -> Fit:
+    root: Nodes, plan: Plan, schema: Schema, outline: OutlineNode, validation: LabelledRows | None
+) -> FitResult:
     grown = _as_fit(grow(root, plan, outline), plan, schema)
     tests_written = [node for node, each in grown.fixed.items() if each.attribute is not None]
     if validation is not None:
-        verdicts = judge_on_rows(
+        verdicts = reduced_error_decisions(
             grown.grown, grown.model.label, _held_out(grown.model, validation), tests_written
         )
     elif plan.options.prune:
-        verdicts = judge_pessimistically(
+        verdicts = pessimistic_decisions(
             grown.grown, plan.class_weight, plan.options.confidence, tests_written
         )
     else:
@@ -144,7 +152,7 @@ def _grow_and_prune(
 def _held_out(model: Model, rows: LabelledRows) -> HeldOutRows:
     """Send validation rows down the tree, and return them in the form that pruning takes."""
     label, classes = class_codes(rows.labels, model.schema.classes)
-    refuse_strangers(label, classes, model.schema.classes)
+    check_known_classes(label, classes, model.schema.classes)
     node = predict(model, rows.frame).node
     cost = np.ones(len(node)) if rows.weight is None else rows.weight
     if model.class_weight is not None:
@@ -152,7 +160,7 @@ def _held_out(model: Model, rows: LabelledRows) -> HeldOutRows:
     return HeldOutRows(node, label, cost)
 
 
-def _search(root: Nodes, plan: Plan, schema: Schema, outline: Written) -> Fit:
+def _search(root: Nodes, plan: Plan, schema: Schema, outline: OutlineNode) -> FitResult:
     growth, plan = _look_ahead(root, plan, outline)
     choice = Knapsack(growth, plan.costs(growth)).best(plan.options.max_leaf_nodes)
     fitted = _as_fit(growth.part(choice.nodes, choice.tests), plan, schema)
@@ -166,11 +174,13 @@ def models_by_size(dataset: Dataset, options: Options, sizes: Sequence[int]) -> 
     """
     options = replace(options, accurate=True, max_leaf_nodes=max(*sizes, 2))
     root, plan = prepare(dataset, options)
-    return _search_each_size(root, plan, dataset.schema, bind(options, dataset.schema), sizes)
+    return _search_each_size(
+        root, plan, dataset.schema, bind_outline(options, dataset.schema), sizes
+    )
 
 
 def _search_each_size(
-    root: Nodes, greedy: Plan, schema: Schema, outline: Written, sizes: Sequence[int]
+    root: Nodes, greedy: Plan, schema: Schema, outline: OutlineNode, sizes: Sequence[int]
 ) -> list[Model]:
     growth, plan = _look_ahead(root, greedy, outline)
     knapsack_to = cache(partial(Knapsack, growth, plan.costs(growth)))
@@ -195,28 +205,28 @@ def _search_each_size(
     return [models[size] for size in sizes]
 
 
-def _look_ahead(root: Nodes, greedy: Plan, outline: Written) -> tuple[Growth, LookAhead]:
+def _look_ahead(root: Nodes, greedy: Plan, outline: OutlineNode) -> tuple[GrownNodes, SearchPlan]:
     """Grow several tests at each node. Children that hold the same rows need be grown once."""
-    plan = LookAhead.of(greedy)
+    plan = SearchPlan.of(greedy)
     if isinstance(root.rows, MemoryRows) and plan.width_at(0) > 1:
         root = Nodes.of(root.rows.tagged(), root.counts, root.depth)
     return grow(root, plan, outline), plan
 
 
-def _as_fit(growth: Growth, plan: Plan, schema: Schema) -> Fit:
+def _as_fit(growth: GrownNodes, plan: Plan, schema: Schema) -> FitResult:
     model = _model_of(growth, plan, schema)
     asked = growth.fixed[0].attribute
     if asked is not None and model.tree.node_count == 1:
         raise _RootUntestable(
-            Cure("outline" if plan.options.outline else "root"),
+            Suggestion("outline" if plan.options.outline else "root"),
             f": {quote(schema.column_of(asked).name)} cannot be tested first. The rows are of one "
             "class, or it does not divide them within the limits that you set.",
         )
-    fitted = Fit(model, plan, model.tree, growth.fixed, [])
-    return fitted._replace(notes=review(model, fitted.written))
+    fitted = FitResult(model, plan, model.tree, growth.fixed, [])
+    return fitted._replace(notes=review_outline(model, fitted.written))
 
 
-def _model_of(growth: Growth, plan: Plan, schema: Schema) -> Model:
+def _model_of(growth: GrownNodes, plan: Plan, schema: Schema) -> Model:
     split = "binary" if plan.two_way else "multiway"
     return Model(schema, growth.tree(plan), plan.options, split)
 
@@ -228,7 +238,7 @@ def learner(options: Options, validation: LabelledRows | None = None) -> Learner
         try:
             return as_classifier(train(dataset, options, validation))
         except _RootUntestable:  # a fold may lack the rare value that the root divides by
-            return as_classifier(train(dataset, options.unaided, validation))
+            return as_classifier(train(dataset, options.without_outline, validation))
 
     return learn
 
@@ -238,7 +248,7 @@ def _groups_do_better(dataset: Dataset, options: Options, validation: LabelledRo
     attributes = dataset.attributes
     if not (attributes.width[~attributes.is_numeric] > 2).any() or len(dataset.label) < 2:
         return False
-    folds = deal(dataset, seed=options.random_state)
+    folds = make_folds(dataset, seed=options.random_state)
     trials = []
     for split in "multiway", "binary":
         with progress.stage(f"Trying {split} splits"):
@@ -248,4 +258,4 @@ def _groups_do_better(dataset: Dataset, options: Options, validation: LabelledRo
     if not lead.any():
         return sum(a.leaves - b.leaves for a, b in zip(*trials)) > 0
     # Groups are the safer bet, as they spread the rows less thinly, so a narrow lead is not enough.
-    return lead.mean() <= lead.std(ddof=1) / len(lead) ** 0.5 + TIE
+    return lead.mean() <= lead.std(ddof=1) / len(lead) ** 0.5 + TIE_TOLERANCE

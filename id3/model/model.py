@@ -15,9 +15,9 @@ from id3.core.smoothing import estimate_smoothing, smoothed, times_repeated
 from id3.core.tree import LEAF, ClassCounts, Tree
 from id3.data.cells.values import Value
 from id3.data.classes import find_class, weigh_classes
-from id3.data.schema import Column, Kind, Schema
-from id3.support.arrays import Array, offsets
-from id3.support.errors import Cure, InputError, advice
+from id3.data.schema import Column, ColumnKind, Schema
+from id3.support.arrays import Array, run_offsets
+from id3.support.errors import InputError, Suggestion, build_message
 from id3.support.statistics import wilson_limit
 
 _PROBABILITIES_KEPT = 100_000
@@ -160,7 +160,7 @@ class Model:
             tree, passed, self.weighted_counts.dense(passed, n_classes), self.smoothing
         )
         rates /= self._total_votes[passed, None]
-        return rates.take(offsets(is_passed).take(nodes), axis=0)
+        return rates.take(run_offsets(is_passed).take(nodes), axis=0)
 
     def probability_of(self, label: int) -> Array:
         """One class's probability at every node."""
@@ -173,7 +173,7 @@ class Model:
         """Each node's class: `positive` if it is that likely, or the likeliest of the others."""
         if not 0 <= threshold <= 1:
             message = "{threshold} is a probability from 0 to 1, such as 0.3, not {}."
-            raise InputError(advice(message, f"{threshold:g}"))
+            raise InputError(build_message(message, f"{threshold:g}"))
         votes = self.weighted_counts
         others = replace(votes, count=np.where(votes.label == positive, 0, votes.count))
         # Weights leave rounding in the last digits, which must not put 0.3 below 0.3.
@@ -189,10 +189,10 @@ class Model:
         """The class that a rate or a score is about: the one named, or the rarer of two."""
         classes = self.schema.classes
         if named is not None:
-            return find_class(named, classes, Cure("positive"))
+            return find_class(named, classes, Suggestion("positive"))
         if len(classes) > 2:
             message = "There are {} classes. Name one with {positive}."
-            raise InputError(advice(message, f"{len(classes):,}"))
+            raise InputError(build_message(message, f"{len(classes):,}"))
         return self.rarest
 
     @cached_property
@@ -219,7 +219,7 @@ class Model:
     def leads_to_others(self) -> Array:
         """For each way down, whether its child takes all the values that its test does not name."""
         tree, columns = self.tree, self.schema.columns
-        other = np.array([-1 if c.kind is Kind.NUMERIC else len(c.values) for c in columns])
+        other = np.array([-1 if c.kind is ColumnKind.NUMERIC else len(c.values) for c in columns])
         is_other = tree.branch_code == other[tree.feature[tree.parent[tree.branch_child]]]
         return np.isin(tree.branch_child, tree.branch_child[is_other])
 
@@ -266,7 +266,7 @@ def without_unused_values(model: Model) -> Model:
     """
     tree, schema = model.tree, model.schema
     # A place is among all the columns' codes end to end, each column's last for any other value.
-    first = offsets(np.array([len(column.values) + 1 for column in schema.columns]))
+    first = run_offsets(np.array([len(column.values) + 1 for column in schema.columns]))
     other = first[1:] - 1
     ways = np.isnan(tree.threshold[tree.parent[tree.branch_child]]).nonzero()[0]
     start = first[tree.feature[tree.parent[tree.branch_child[ways]]]]
@@ -282,7 +282,7 @@ def without_unused_values(model: Model) -> Model:
         is_needed[codes] = _with_lookalikes(column, is_needed[codes])
         columns.append(_listing(column, is_needed[codes]))
 
-    new_place = offsets(is_needed)
+    new_place = run_offsets(is_needed)
     code = tree.branch_code.copy()
     code[ways] = new_place[place] - new_place[start]
     gone = ways[~is_needed[place]]
@@ -295,7 +295,7 @@ def without_unused_values(model: Model) -> Model:
 def _with_lookalikes(column: Column, is_needed: Array) -> Array:
     """The blank stays, and so does any text that would otherwise be read as one that is needed."""
     is_kept = is_needed | np.array([value is None for value in column.values], bool)
-    if column.kind is Kind.TEXT and is_needed.any():
+    if column.kind is ColumnKind.TEXT and is_needed.any():
         shorter = _listing(column, is_kept)
         for code in np.flatnonzero(~is_kept):
             is_kept[code] = shorter.code_of(column.values[code]) < len(shorter.values)

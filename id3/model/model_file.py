@@ -10,21 +10,21 @@ import numpy as np
 
 from id3.core.options import Options
 from id3.core.tree import AT_MOST, LEAF, MISSING, ClassCounts, Tree
-from id3.data.cells.values import LARGEST_EXACT, Value, plain
+from id3.data.cells.values import LARGEST_EXACT, Value, to_plain_value
 from id3.data.files.source import existing_file
-from id3.data.schema import Column, Kind, Notation, Reason, Schema
+from id3.data.schema import Column, ColumnKind, LeftOutReason, Notation, Schema
 from id3.model.model import Model, without_unused_values
 from id3.support import limits, progress
 from id3.support.arrays import Array
-from id3.support.errors import InputError, advice, quote
+from id3.support.errors import InputError, build_message, quote
 from id3.support.safe_write import PathLike, write_bytes
 
 FORMAT, VERSION = "id3-tree", 3
 _LIMIT = f"the limit of {limits.MODEL_BYTES // 2**20} MB"
-_VALUE_TYPES: dict[Kind, set[type]] = {
-    Kind.TEXT: {str},
-    Kind.BOOLEAN: {bool},
-    Kind.NUMBERED: {int, float},
+_VALUE_TYPES: dict[ColumnKind, set[type]] = {
+    ColumnKind.TEXT: {str},
+    ColumnKind.BOOLEAN: {bool},
+    ColumnKind.NUMBERED: {int, float},
 }
 _CALENDAR = -62_135_596_800, 253_402_300_800  # from the year 1 to the year 10000
 _SPAN = -86_400 * 999_999_999, 86_400 * 999_999_999  # the longest that Python can write
@@ -40,7 +40,7 @@ _ALLOWED: dict[str, Container[Any]] = {
 def save_model(model: Model, path: PathLike) -> None:
     if len(data := to_json(model)) > limits.MODEL_BYTES:
         message = "The model file would pass {}. Use {accurate} or {max_depth}."
-        raise InputError(advice(message, _LIMIT, accurate=True))
+        raise InputError(build_message(message, _LIMIT, accurate=True))
     write_bytes(path, data)
 
 
@@ -55,15 +55,15 @@ def load_model(path: PathLike) -> Model:
 
 
 def from_json(data: bytes, path: str) -> Model:
-    cure = "Fit a tree and save it, to make one."
+    suggestion = "Fit a tree and save it, to make one."
     try:
         document = json.loads(data)
     except (ValueError, RecursionError):
         raise InputError(
-            f"{path} is not a model file, or is damaged or cut short. {cure}"
+            f"{path} is not a model file, or is damaged or cut short. {suggestion}"
         ) from None
     if not isinstance(document, dict) or document.get("format") != FORMAT:
-        raise InputError(f"{path} is not an id3 model file. {cure}")
+        raise InputError(f"{path} is not an id3 model file. {suggestion}")
     version = document.get("version")
     if type(version) is int and version > VERSION:
         raise InputError(
@@ -91,7 +91,7 @@ def from_json(data: bytes, path: str) -> Model:
         return model
     except (KeyError, TypeError, ValueError, OverflowError) as error:
         fault = f"{error} is missing" if isinstance(error, KeyError) else str(error).rstrip(".")
-        raise InputError(f"{path} is a damaged model file ({fault}). {cure}") from None
+        raise InputError(f"{path} is a damaged model file ({fault}). {suggestion}") from None
 
 
 def to_json(model: Model) -> bytes:
@@ -158,7 +158,9 @@ def _written_options(options: Options) -> dict[str, Any]:
         or (isinstance(value, float) and isinstance(declared.default, int))  # a share, not rows
     }
     if isinstance(weights := options.class_weight, Mapping):  # JSON's keys can only be text
-        asked["class_weight"] = [[plain(label), weight] for label, weight in weights.items()]
+        asked["class_weight"] = [
+            [to_plain_value(label), weight] for label, weight in weights.items()
+        ]
     return asked
 
 
@@ -217,14 +219,14 @@ def _read_schema(document: dict[str, Any]) -> Schema:
 
 
 def _read_column(entry: dict[str, Any]) -> Column:
-    kind = Kind(entry["kind"])
+    kind = ColumnKind(entry["kind"])
     values = entry["values"]
-    if kind is Kind.NUMBERED:
+    if kind is ColumnKind.NUMBERED:
         values = list(map(_infinite, values))
     _require(_are_distinct(values, {type(None), *_VALUE_TYPES.get(kind, ())}), "the values")
     notation = Notation(**_read_plain_fields(entry, Notation))
     _require(notation.dates in ("", "dmy", "mdy") or "%" in notation.dates, '"dates"')
-    reason = Reason[str(entry["reason"]).upper()] if entry.get("reason") else None
+    reason = LeftOutReason[str(entry["reason"]).upper()] if entry.get("reason") else None
     rest = _read_plain_fields(entry, Column)
     return Column(entry["name"], kind, tuple(values), notation, reason=reason, **rest)
 
@@ -282,7 +284,7 @@ def _read_tree(entry: dict[str, Any], schema: Schema) -> Tree:
 
 
 def _read_thresholds(entry: dict[str, Any], schema: Schema, feature: Array) -> tuple[Array, Array]:
-    numeric = np.array([c.kind is Kind.NUMERIC for c in schema.columns])[feature]
+    numeric = np.array([c.kind is ColumnKind.NUMERIC for c in schema.columns])[feature]
     numeric &= feature != LEAF
     threshold = np.full(len(feature), np.nan)
     digits = np.zeros(len(feature), np.int8)

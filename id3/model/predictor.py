@@ -6,14 +6,26 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from id3.core.tree import LEAF
-from id3.data.cells.values import MARKS, UNKNOWN, Contradiction, Value
-from id3.data.columns.conventions import USUAL_MARKS, doubt_of, read_both_ways, read_in_bulk
+from id3.data.cells.values import DECIMAL_MARKS, UNKNOWN, NotationConflict, Value
+from id3.data.columns.conventions import (
+    DECIMAL_MARK_BY_DELIMITER,
+    ambiguity_error,
+    read_both_ways,
+    read_in_bulk,
+)
 from id3.data.columns.raw import CellError, Frame, RawColumn
-from id3.data.schema import Column, Kind, Schema
+from id3.data.schema import Column, ColumnKind, Schema
 from id3.data.tables.dataset import check_names
 from id3.model.model import Model
 from id3.support.arrays import Array
-from id3.support.errors import Cure, InputError, advice, nearest, quote, quote_some
+from id3.support.errors import (
+    InputError,
+    Suggestion,
+    build_message,
+    closest_match,
+    quote,
+    quote_list,
+)
 from id3.support.threads import thread_map
 from id3.support.tuning import tuning
 
@@ -67,7 +79,7 @@ def read_cells(
     """
     columns = [schema.columns[index] for index in wanted]
     positions = find_columns(schema, frame, wanted)
-    if any(column.kind is Kind.NUMERIC for column in columns):
+    if any(column.kind is ColumnKind.NUMERIC for column in columns):
         dtype = np.dtype(float)
     else:
         dtype = np.min_scalar_type(max((len(column.values) for column in columns), default=0))
@@ -81,7 +93,7 @@ def read_cells(
         if is_unseen is None:
             return
         is_unseen = is_unseen.take(codes)
-        if column.kind is Kind.NUMERIC:
+        if column.kind is ColumnKind.NUMERIC:
             words[line] = is_unseen
         # Where training's values are not all listed, one that is not may be no news.
         is_news = not column.pooled or (frame.n_rows >= _MANY_ROWS and is_unseen.all())
@@ -101,7 +113,7 @@ def read_column(column: Column, raw: RawColumn) -> tuple[Array, Array | None, Ar
     if isinstance(values, np.ndarray):
         return values, None, raw.codes
     is_unseen = np.array([value is UNKNOWN for value in values]) if UNKNOWN in values else None
-    if column.kind is Kind.NUMERIC:
+    if column.kind is ColumnKind.NUMERIC:
         cells = np.array([None if value is UNKNOWN else value for value in values], float)
     else:
         code_of = column.reader.codes
@@ -118,26 +130,28 @@ def read_values(
     found = raw.notation
     # What a file's reader has read, such as 0.5 for 0.5%, is not put in doubt again.
     is_read = found is not None and (found.unit, found.time) == (notation.unit, notation.time)
-    if column.kind is Kind.NUMERIC and (is_read or not (notation.time or notation.unit == "%")):
+    if column.kind is ColumnKind.NUMERIC and (
+        is_read or not (notation.time or notation.unit == "%")
+    ):
         numbers = read_in_bulk(raw, notation.decimal or ".") or raw
         if isinstance(numbers.values, np.ndarray):
             return raw, numbers.values
     raw = raw.listed()
-    if column.kind is Kind.TEXT:
+    if column.kind is ColumnKind.TEXT:
         read = (replace(column, keeps_case=True) if is_read else column).reader.read
         return raw, list(map(read, raw.values))
     read = _with_mark(column, raw, delimiter).reader.read
     try:
         keeps_numbers = is_read and bool(notation.unit or notation.time)
         return raw, [v if keeps_numbers and not isinstance(v, str) else read(v) for v in raw.values]
-    except Contradiction as error:
+    except NotationConflict as error:
         if "%" in notation.way:
             fault = "{} in column {} does not fit training's date pattern. Correct it, or use {}."
-            cure = Cure("dates", error.ways[0] if len(error.ways) == 1 else ...)
-            said = advice(fault, quote(error.cell), quote(column.name), cure)
+            suggestion = Suggestion("dates", error.ways[0] if len(error.ways) == 1 else ...)
+            said = build_message(fault, quote(error.cell), quote(column.name), suggestion)
             raise CellError(error.cell, said) from None
         if error.ways:
-            raise doubt_of(column.name, error.cell, error.ways) from None
+            raise ambiguity_error(column.name, error.cell, error.ways) from None
         raise CellError(
             error.cell,
             f"column {quote(column.name)} held percentages in training, and {error.cell} could be "
@@ -148,13 +162,13 @@ def read_values(
 def _with_mark(column: Column, raw: RawColumn, delimiter: str | None) -> Column:
     """What a file's delimiter says of 1,200 and 1.200. Other cells may stop it, but not sway it."""
     notation = column.notation
-    usual = USUAL_MARKS.get(delimiter or "", "")
+    usual = DECIMAL_MARK_BY_DELIMITER.get(delimiter or "", "")
     has_commas = any("," in value for value in raw.values if isinstance(value, str))
     if notation.time or not (has_commas or usual == ","):
         return column
     if notation.decimal and usual in ("", notation.decimal):
         return column
-    readings = read_both_ways(raw, MARKS, notation.read_as)
+    readings = read_both_ways(raw, DECIMAL_MARKS, notation.read_as)
     with_commas = [text for text in readings.doubtful if "," in text]
     with_points = [text for text in readings.doubtful if "." in text]
     if notation.decimal:  # which is not the usual one in such a file
@@ -163,7 +177,7 @@ def _with_mark(column: Column, raw: RawColumn, delimiter: str | None) -> Column:
         suggests_commas = "." in readings.against or (usual == "," and not readings.against)
         doubtful = with_points if suggests_commas else []
     if doubtful:
-        raise doubt_of(column.name, doubtful[0], MARKS)
+        raise ambiguity_error(column.name, doubtful[0], DECIMAL_MARKS)
     if not with_commas or (with_points and usual == ","):
         return column
     return replace(column, notation=replace(notation, decimal=notation.decimal or usual))
@@ -183,7 +197,11 @@ def find_columns(schema: Schema, frame: Frame, wanted: Sequence[int]) -> Sequenc
     position = {name: index for index, name in enumerate(frame.names)}
     needed = [schema.columns[index].name for index in wanted]
     if absent := [name for name in needed if name not in position]:
-        near = nearest(absent[0], set(frame.names) - set(schema.names))
-        cure = f"Should {quote(near)} be {quote(absent[0])}?" if near else "Add it, even if blank."
-        raise InputError(f"The examples lack {quote_some(absent)}, which the tree tests. {cure}")
+        near = closest_match(absent[0], set(frame.names) - set(schema.names))
+        suggestion = (
+            f"Should {quote(near)} be {quote(absent[0])}?" if near else "Add it, even if blank."
+        )
+        raise InputError(
+            f"The examples lack {quote_list(absent)}, which the tree tests. {suggestion}"
+        )
     return [position[name] for name in needed]

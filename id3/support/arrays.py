@@ -12,7 +12,7 @@ from id3.support.threads import thread_map
 Array = NDArray[Any]
 
 
-def narrowest(span: int) -> np.dtype[Any]:
+def narrowest_dtype(span: int) -> np.dtype[Any]:
     """The smallest type for whole numbers up to `span`. Arithmetic is faster in fewer bytes."""
     return np.min_scalar_type(span) if span < 2**32 else np.dtype(np.int64)
 
@@ -22,7 +22,7 @@ def gather(table: Array, index: Array, axis: int | None = None) -> Array:
     return table.take(index, axis, mode="wrap")
 
 
-def share(part: Array, whole: Array) -> Array:
+def safe_divide(part: Array, whole: Array) -> Array:
     """part / whole, where nothing of nothing is 0."""
     return part / np.maximum(whole, 1 if whole.dtype.kind == "i" else 1e-300)
 
@@ -51,15 +51,15 @@ def concatenate_each(groups: Sequence[Sequence[Array]]) -> list[Array]:
     return thread_map(np.concatenate, groups, len(groups) * sum(map(len, groups[0])))
 
 
-def two_digits(high: Array, low: Array, base: int, span: int) -> Array:
+def pack_narrow(high: Array, low: Array, base: int, span: int) -> Array:
     """high * base + low, in a type just wide enough for `span`."""
-    keys = high.astype(narrowest(span))
+    keys = high.astype(narrowest_dtype(span))
     keys *= base
     keys += low.astype(keys.dtype, copy=False)
     return keys
 
 
-def packed(high: Array, low: Array, base: int) -> Array:
+def pack_int64(high: Array, low: Array, base: int) -> Array:
     """high * base + low in 64 bits. In a browser, NumPy's own integers have only 32."""
     return high * np.int64(base) + low
 
@@ -81,16 +81,16 @@ def run_lengths(starts: Array, total: int) -> Array:
     return lengths
 
 
-def offsets(lengths: Array) -> Array:
+def run_offsets(lengths: Array) -> Array:
     """Where consecutive runs of these lengths begin, and where the last one ends."""
     bounds = np.zeros(len(lengths) + 1, np.intp)
     lengths.cumsum(out=bounds[1:])
     return bounds
 
 
-def ranges(starts: Array, lengths: Array) -> Array:
+def concatenated_ranges(starts: Array, lengths: Array) -> Array:
     """range(start, start + length) for each, end to end."""
-    index = (starts - offsets(lengths)[:-1]).repeat(lengths)
+    index = (starts - run_offsets(lengths)[:-1]).repeat(lengths)
     index += np.arange(len(index))
     return index
 
@@ -102,7 +102,7 @@ def first_largest(values: Array, starts: Array, tie: float) -> Array:
     return tied[tied.searchsorted(starts)]
 
 
-def even_runs(cost: Array, budget: float) -> list[int]:
+def equal_cost_runs(cost: Array, budget: float) -> list[int]:
     """Bounds that cut neighbours into runs of about equal cost, each near `budget`."""
     spent = cost.cumsum()
     if spent[-1] < budget:
@@ -118,7 +118,7 @@ def running_sum(values: Array, starts: Array, lengths: Array) -> Array:
     return total
 
 
-def greedy_runs(costs: Sequence[float], budget: float) -> Iterator[slice]:
+def runs_within_budget(costs: Sequence[float], budget: float) -> Iterator[slice]:
     """The longest runs of neighbours that keep within `budget`; one alone may exceed it."""
     start, spent = 0, 0.0
     for index, cost in enumerate(costs):
@@ -130,7 +130,7 @@ def greedy_runs(costs: Sequence[float], budget: float) -> Iterator[slice]:
         yield slice(start, len(costs))
 
 
-def thin_product(small: Array, wide: Array) -> Array:
+def single_threaded_matmul(small: Array, wide: Array) -> Array:
     """small @ wide, in slices too small for BLAS to start threads, which would fight ours."""
     step = max(2**18 // small.size, 1)
     if wide.shape[1] <= step:

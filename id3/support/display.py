@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from datetime import datetime, timedelta
 from typing import Any
 
-from id3.support.errors import Cure, InputError
+from id3.support.errors import InputError, Suggestion
 
 MISSING = "(missing)"
 DIGITS = range(16)
@@ -15,7 +15,7 @@ _LONGEST_NAME = 160
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 
 
-def visible(text: str, keep: str = "") -> str:
+def escape_unprintable(text: str, keep: str = "") -> str:
     """Text that cannot move a cursor or break a line: such characters appear as \\x1b or \\n."""
     if text.isprintable():
         return text
@@ -23,7 +23,7 @@ def visible(text: str, keep: str = "") -> str:
 
 
 def show(value: object) -> str:
-    return MISSING if value is None else visible(str(value))
+    return MISSING if value is None else escape_unprintable(str(value))
 
 
 def shorten(text: str, most: int) -> str:
@@ -35,7 +35,7 @@ def show_count(count: float) -> str:
     return f"{count:,.0f}" if count == int(count) or count >= 1000 else f"{count:.4g}"
 
 
-def show_share(share: float, decimals: int | None = None) -> str:
+def show_percent(share: float, decimals: int | None = None) -> str:
     """A percentage, in which only none is 0% and only all is 100%.
 
     By default it is whole, with one decimal near either end.
@@ -62,7 +62,7 @@ def show_counts(counts: Mapping[Any, float], most: int = 8, between: str = ", ")
     largest = set(sorted(counts, key=counts.__getitem__, reverse=True)[:most])
     of = "" if all(map(_is_word, counts)) else "of class "
     parts = [
-        f"{show_count(count)} {of}{abridged(show(label))}"
+        f"{show_count(count)} {of}{abbreviate(show(label))}"
         for label, count in counts.items()
         if label in largest
     ]
@@ -76,20 +76,20 @@ def _is_word(label: object) -> bool:
     return str(label)[:1].isalpha()
 
 
-def abridged(name: str) -> str:
+def abbreviate(name: str) -> str:
     """A name in full. One as long as a paragraph is cut, and a checksum keeps it distinct."""
     if len(name) <= _LONGEST_NAME:
         return name
     return f"{name[:100]}…{name[-40:]} #{zlib.crc32(name.encode(errors='replace')):08x}"
 
 
-def fixed(number: float, digits: int = 3) -> str:
+def show_decimal(number: float, digits: int = 3) -> str:
     if digits not in DIGITS:
-        raise InputError(Cure("digits"), f" must be from 0 to {DIGITS[-1]}, not {digits!r}.")
+        raise InputError(Suggestion("digits"), f" must be from 0 to {DIGITS[-1]}, not {digits!r}.")
     return f"{number:z.{digits}f}"  # z: never -0.000
 
 
-def as_moment(seconds: float, time: str) -> object:
+def as_time_object(seconds: float, time: str) -> object:
     """A number of a column of times (see Notation) as a datetime, a time or a timedelta."""
     span = timedelta(seconds=seconds)
     if time == "duration" or (time == "time" and span.days):
@@ -100,7 +100,7 @@ def as_moment(seconds: float, time: str) -> object:
 
 def show_time(seconds: float, time: str) -> str:
     """In ISO 8601, or as Python writes a duration. A date is rounded down."""
-    text = str(as_moment(seconds, time))
+    text = str(as_time_object(seconds, time))
     return text[:10] if time == "date" else text
 
 

@@ -16,11 +16,11 @@ def histogram(keys: Array, weights: Array | None, span: int) -> Array:
     """The count or weight of each key below `span`."""
     if weights is None and len(keys) < tuning.keys_worth_scipy:
         return np.bincount(keys, None, span)
-    sums = crosstabs(keys[None], [0], span, None, 1, weights).ravel()
+    sums = cross_tabulate(keys[None], [0], span, None, 1, weights).ravel()
     return sums if weights is not None else sums.astype(np.int64, copy=False)
 
 
-def tally(keys: Array, weights: Array | None, span: int) -> tuple[Array, Array]:
+def count_keys(keys: Array, weights: Array | None, span: int) -> tuple[Array, Array]:
     """The distinct keys, all below `span`, in order, and the count or weight of each."""
     if span <= 2 * len(keys) + 4096:
         sums = histogram(keys, weights, span)
@@ -35,7 +35,7 @@ def tally(keys: Array, weights: Array | None, span: int) -> tuple[Array, Array]:
     return distinct, histogram(position, weights, len(distinct))
 
 
-def crosstabs(
+def cross_tabulate(
     codes: Array,
     lines: Sequence[int],
     width: int,

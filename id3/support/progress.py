@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar, copy_context
 from typing import Any
 
-from id3.support.display import visible
+from id3.support.display import escape_unprintable
 
 _PATIENCE_SECONDS = 0.7
 _TICK_SECONDS = 0.1
@@ -105,7 +105,9 @@ class _Ticker:
                     self._thread = None
                     return
                 if (seconds := time.monotonic() - self._since) >= _PATIENCE_SECONDS:
-                    self._context.run(self._draw, f"{visible(self._activity)} ({seconds:.0f} s)")
+                    self._context.run(
+                        self._draw, f"{escape_unprintable(self._activity)} ({seconds:.0f} s)"
+                    )
 
     def _draw(self, text: str) -> None:
         from tqdm import tqdm  # only now, so that a quick job never waits for it

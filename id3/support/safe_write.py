@@ -17,7 +17,7 @@ _DOCUMENT_ENDINGS = (".png", ".jpg", ".jpeg", ".svg", ".pdf", ".doc", ".docx", "
 
 
 @contextmanager
-def replacing(path: PathLike) -> Iterator[IO[bytes]]:
+def atomic_write(path: PathLike) -> Iterator[IO[bytes]]:
     """A file that takes the place of `path` only once the block has ended well."""
     check_writable(path)
     if (stream := _stream_named(Path(path))) is not None:
@@ -59,7 +59,7 @@ def _stream_named(path: Path) -> int | Path | None:
 
 def write_bytes(path: PathLike, data: bytes) -> None:
     # A reader that has seen enough, such as head, is no reason to leave other files unwritten.
-    with suppress(BrokenPipeError), replacing(path) as file:
+    with suppress(BrokenPipeError), atomic_write(path) as file:
         file.write(data)
 
 
@@ -81,11 +81,11 @@ def check_writable(path: PathLike) -> None:
         raise InputError(f"{path} is read-only. Choose another name, or make it writable.")
 
 
-def refuse_document_ending(path: PathLike | None, cure: str, *others: str) -> None:
+def refuse_document_ending(path: PathLike | None, suggestion: str, *others: str) -> None:
     """Text under such a name would not open."""
     ending = Path(path or "").suffix.lower()
     if ending in (*_DOCUMENT_ENDINGS, *others):
-        raise InputError(f"This output cannot be a {ending} file. {cure}")
+        raise InputError(f"This output cannot be a {ending} file. {suggestion}")
 
 
 def check_outputs(outputs: Iterable[str | None], inputs: Iterable[str]) -> None:

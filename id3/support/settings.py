@@ -7,11 +7,11 @@ from functools import cache
 from numbers import Integral, Real
 from typing import Any
 
-from id3.support.errors import Cure, InputError
+from id3.support.errors import InputError, Suggestion
 
 
 @dataclass(frozen=True)
-class Values:
+class AllowedValues:
     """The values that an option may take."""
 
     expected: str  # in words, to follow "must be"
@@ -21,18 +21,18 @@ class Values:
     choices: tuple[str, ...] = ()
 
 
-def one_of(*choices: str) -> Values:
+def one_of(*choices: str) -> AllowedValues:
     def parse(text: str) -> str:
         return text.replace("-", "_")
 
     expected = " or ".join([", ".join(map(repr, choices[:-1])), repr(choices[-1])])
     metavar = "|".join(choices).replace("_", "-")
-    return Values(expected, choices.__contains__, parse, metavar, choices)
+    return AllowedValues(expected, choices.__contains__, parse, metavar, choices)
 
 
-def whole(least: int, most: float = math.inf) -> Values:
+def whole_number(least: int, most: float = math.inf) -> AllowedValues:
     span = f", {least} or more" if most == math.inf else f" from {least} to {most:,}"
-    return Values(
+    return AllowedValues(
         f"a whole number{span}",
         lambda n: isinstance(n, Integral) and least <= int(n) <= most,
         int,
@@ -40,26 +40,28 @@ def whole(least: int, most: float = math.inf) -> Values:
     )
 
 
-def number(expected: str, allows: Callable[[float], bool], metavar: str) -> Values:
-    return Values(expected, lambda x: isinstance(x, Real) and allows(float(x)), float, metavar)
+def number(expected: str, allows: Callable[[float], bool], metavar: str) -> AllowedValues:
+    return AllowedValues(
+        expected, lambda x: isinstance(x, Real) and allows(float(x)), float, metavar
+    )
 
 
-def text(metavar: str) -> Values:
-    return Values("text", lambda value: isinstance(value, str), str, metavar)
+def text(metavar: str) -> AllowedValues:
+    return AllowedValues("text", lambda value: isinstance(value, str), str, metavar)
 
 
-YES_OR_NO = Values("True or False", lambda value: value in (True, False))
+YES_OR_NO = AllowedValues("True or False", lambda value: value in (True, False))
 
 
 @dataclass(frozen=True)
 class Setting:
     default: Any  # a tuple if the option may be repeated
-    values: Values
+    values: AllowedValues
     help: str
     flags: tuple[str, ...] = ()  # on the command line, if not simply its name
 
 
-def setting(default: Any, values: Values, help: str, *flags: str) -> Any:
+def setting(default: Any, values: AllowedValues, help: str, *flags: str) -> Any:
     """A field of a Settings dataclass."""
     return field(default=default, metadata={Setting: Setting(default, values, help, flags)})
 
@@ -80,4 +82,4 @@ class Settings:
             for value in given if isinstance(declared.default, tuple) else [given]:
                 if not declared.values.allows(value):
                     expected = declared.values.expected
-                    raise InputError(Cure(name), f" must be {expected}, not {value!r}.")
+                    raise InputError(Suggestion(name), f" must be {expected}, not {value!r}.")

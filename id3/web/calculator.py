@@ -10,20 +10,20 @@ import flask
 from werkzeug.datastructures import FileStorage
 from werkzeug.exceptions import RequestEntityTooLarge
 
-from id3.calculations.records import work_out_tree
-from id3.calculations.writer import write_up
+from id3.calculations.records import calculate_tree
+from id3.calculations.writer import write_steps
 from id3.core.options import Options
 from id3.data.columns.raw import RawColumn
 from id3.data.files.opening import open_table
 from id3.data.files.source import ReadOptions, Source
 from id3.data.files.training_table import ColumnChoices, read_training_table
-from id3.evaluation.batch_prediction import Classification, Wanted, parts_of
+from id3.evaluation.batch_prediction import BatchPrediction, ExtraColumns, batches_to_classify
 from id3.evaluation.sizes import measure_sizes
 from id3.evaluation.summary import column_notes
-from id3.evaluation.training_job import Study
+from id3.evaluation.training_job import TrainingJob
 from id3.export.dialects import DIALECTS
-from id3.export.document import RENDERERS, with_cures_spelt
-from id3.export.predictions import Passed, write_csv
+from id3.export.document import RENDERERS, with_suggestions_formatted
+from id3.export.predictions import PassedColumns, write_csv
 from id3.export.python import export_python
 from id3.export.sql import export_sql
 from id3.export.text import export_rules, export_text, outline_with
@@ -32,7 +32,7 @@ from id3.model.fitting import fit
 from id3.model.model import Model
 from id3.model.model_file import to_json
 from id3.support import limits
-from id3.support.display import show, show_share
+from id3.support.display import show, show_percent
 from id3.support.errors import InputError, Message, quote
 from id3.web.changes import explain_stops, lines_of_change
 from id3.web.controls import CONTROLS, Display, controls_of, in_words, read_form
@@ -64,7 +64,7 @@ _DOWNLOADS: dict[str, Callable[[], str | bytes]] = {
     "tree.png": lambda: _view().drawing.picture.pipe("png"),
     "tree.json": lambda: to_json(_view().findings.model),
     "rules.txt": lambda: export_rules(_model()),
-    "outline.txt": lambda: _outline(_study()),
+    "outline.txt": lambda: _outline(_training_job()),
     "tree.py": lambda: export_python(_model()),
     "tree.sql": lambda: export_sql(_model(), flask.request.form.get("dialect", "sqlite")),
     "predictions.csv": lambda: _new_rows(_model()).as_csv(),
@@ -91,29 +91,29 @@ def results() -> flask.Response:
         return flask.jsonify(ok=False, html={})
     view = _view()
     schema = view.model.schema
-    notes = [*view.study.notes, *view.working.fit.notes, *column_notes(schema, view.study.options)]
+    notes = [*view.job.notes, *view.calculation.fit.notes, *column_notes(schema, view.job.options)]
     html = {
         "results": fill("view.html", view=view),
         "results-messages": fill("messages.html", error=None, notes=notes, table="table"),
         "columns": _columns(view, notes),
     }
     offers = {"columns": list(flask.g.names), "classes": list(map(show, schema.classes))}
-    return flask.jsonify(ok=True, html=html, offers=offers, stops=explain_stops(view.working))
+    return flask.jsonify(ok=True, html=html, offers=offers, stops=explain_stops(view.calculation))
 
 
 @calculator.post("/sizes")
 def sizes() -> flask.Response:
-    study = _study()
-    in_use = study.options.max_leaf_nodes
-    curve = fill("curve.html", sizes=measure_sizes(study), in_use=in_use, has_controls=True)
+    job = _training_job()
+    in_use = job.options.max_leaf_nodes
+    curve = fill("curve.html", sizes=measure_sizes(job), in_use=in_use, has_controls=True)
     return flask.jsonify(ok=True, html={"sizes": curve})
 
 
 @calculator.post("/change")
 def change() -> flask.Response:
     """The outline that results from one change at one node."""
-    study = _study()
-    fitted = fit(study.dataset, study.options, study.validation)
+    job = _training_job()
+    fitted = fit(job.dataset, job.options, job.validation)
     schema = fitted.model.schema
     try:
         node = range(fitted.model.tree.node_count)[int(flask.request.form["node"])]
@@ -121,8 +121,8 @@ def change() -> flask.Response:
     except (ValueError, IndexError, TypeError):
         flask.abort(400, "That is no change to this tree.")
     # A change that cannot be made is refused here, where the tree is still on the page.
-    options = replace(study.options, outline=outline or None, root=None)
-    Study.of(study.table, options, study.validation).train()
+    options = replace(job.options, outline=outline or None, root=None)
+    TrainingJob.of(job.table, options, job.validation).train()
     return flask.jsonify(ok=True, outline=outline)
 
 
@@ -131,12 +131,14 @@ class NewRows:
 
     def __init__(self, model: Model, source: Source, reading: ReadOptions) -> None:
         table = open_examples(source, model.schema, reading)
-        self._parts = list(parts_of(table, model, reading))
+        self._parts = list(batches_to_classify(table, model, reading))
         self.n_rows = sum(frame.n_rows for _, frame in self._parts)
         if not self.n_rows:
             raise table.no_rows()
-        wanted = Wanted(len(model.schema.classes) <= _CLASSES_WITH_PROBABILITIES, reason=True)
-        answers = self._answers = Classification(model, table, Passed(table, (), False), wanted)
+        wanted = ExtraColumns(len(model.schema.classes) <= _CLASSES_WITH_PROBABILITIES, reason=True)
+        answers = self._answers = BatchPrediction(
+            model, table, PassedColumns(table, (), False), wanted
+        )
         self._first, *_ = answers.classified(self._parts, _ROWS_SHOWN)
         self.kept_names = answers.kept_names
         self.added_names = answers.added_names
@@ -148,7 +150,7 @@ class NewRows:
         columns = (
             each.listed().cells()
             if isinstance(each, RawColumn)
-            else [show_share(p, 1) for p in each]
+            else [show_percent(p, 1) for p in each]
             for each in (*self._first.added, *self._first.kept)
         )
         return list(zip(*columns))
@@ -210,46 +212,50 @@ def _columns(view: View | None, messages: list[str]) -> str:
 
 def _columns_in_doubt(messages: list[str]) -> set[str]:
     """Return the columns for which a note or an error suggests another role."""
-    cures = (cure for message in messages for cure in Message(message).cures)
-    roles = (cure for cure in cures if cure.option in _ROLES)
-    return {show(cure.value) for cure in roles if isinstance(cure.value, str)}
+    suggestions = (
+        suggestion for message in messages for suggestion in Message(message).suggestions
+    )
+    roles = (suggestion for suggestion in suggestions if suggestion.option in _ROLES)
+    return {show(suggestion.value) for suggestion in roles if isinstance(suggestion.value, str)}
 
 
 def _asked(group: type[Any]) -> Any:
     return read_form(group, flask.request.form, names=flask.g.names)
 
 
-def _study() -> Study:
+def _training_job() -> TrainingJob:
     with _reading("table") as (source, reading):
         # A control holds a name as it is shown, since it could not hold a line break.
         flask.g.names = {show(name): name for name in open_table(source, reading).names}
         choices = _asked(ColumnChoices)
         table = read_training_table(source, choices, reading)
-    study = Study.of(table, _asked(Options))
+    job = TrainingJob.of(table, _asked(Options))
     if not _is_given("validation"):
-        return study
+        return job
     with _reading("validation") as (source, reading):
-        return study.pruned_on(source, reading, choices.weight, choices.count)
+        return job.pruned_on(source, reading, choices.weight, choices.count)
 
 
 def _view(is_report: bool = False) -> View:
-    return View(_study(), _asked(Display), is_report)
+    return View(_training_job(), _asked(Display), is_report)
 
 
 def _steps(form: str) -> str:
     """What `id3 steps` prints."""
-    study = _study()
-    working = work_out_tree(study.dataset, study.options, study.validation)
-    return RENDERERS[form](with_cures_spelt(write_up(working, _asked(Display).digits), in_words))
+    job = _training_job()
+    calculation = calculate_tree(job.dataset, job.options, job.validation)
+    return RENDERERS[form](
+        with_suggestions_formatted(write_steps(calculation, _asked(Display).digits), in_words)
+    )
 
 
 def _model() -> Model:
-    return _study().train()
+    return _training_job().train()
 
 
-def _outline(study: Study) -> str:
+def _outline(job: TrainingJob) -> str:
     """Return the user's outline or, if the tree is unchanged, the whole tree as an outline."""
-    return study.options.outline or export_text(study.train())
+    return job.options.outline or export_text(job.train())
 
 
 def _new_rows(model: Model) -> NewRows:

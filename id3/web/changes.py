@@ -4,29 +4,29 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
-from id3.calculations.records import Stop, Working
+from id3.calculations.records import Calculation, StopReason
 from id3.data.schema import Column, Schema
 from id3.export.text import LEAF_MARK
 from id3.model.conditions import OneOf
-from id3.model.outline.parsing import written_name
+from id3.model.outline.parsing import quote_name
 
 _EXPLANATIONS = {
-    Stop.PURE: "All the rows here have the same class, so no attribute can gain anything.",
-    Stop.MAX_DEPTH: "The learner stopped here because of the limit on depth or leaves, so it "
+    StopReason.PURE: "All the rows here have the same class, so no attribute can gain anything.",
+    StopReason.MAX_DEPTH: "The learner stopped here because of the limit on depth or leaves, so it "
     "calculated no gains. You can still choose an attribute to test.",
-    Stop.MIN_SAMPLES_SPLIT: "This leaf has too few rows to be split. To split it, lower Min "
+    StopReason.MIN_SAMPLES_SPLIT: "This leaf has too few rows to be split. To split it, lower Min "
     "samples split under Options, More options.",
 }
 
 
-def explain_stops(working: Working) -> dict[int, dict[str, Any]]:
+def explain_stops(calculation: Calculation) -> dict[int, dict[str, Any]]:
     """For each leaf that has no gains, return the reason and whether a user can still split it."""
     return {
         work.node: {
             "explanation": _EXPLANATIONS[work.stop],
-            "canBeSplit": work.stop is Stop.MAX_DEPTH,
+            "canBeSplit": work.stop is StopReason.MAX_DEPTH,
         }
-        for work in working.nodes
+        for work in calculation.nodes
         if work.stop in _EXPLANATIONS
     }
 
@@ -42,7 +42,7 @@ def lines_of_change(form: Mapping[str, str], schema: Schema) -> list[str]:
     elif threshold:
         lines = _lines_for_threshold(column, threshold, form.get("missing_side", ""))
     else:
-        lines = [written_name(column.name)]
+        lines = [quote_name(column.name)]
     if form.get("growth"):
         return [f"{line} {LEAF_MARK}" for line in lines]
     return lines
@@ -56,7 +56,7 @@ def _lines_for_groups(column: Column, groups: list[list[int]]) -> list[str]:
 
 def _lines_for_threshold(column: Column, threshold: str, missing_side: str) -> list[str]:
     """Return the branches of a threshold. `missing_side` says where missing values go."""
-    name = written_name(column.name)
+    name = quote_name(column.name)
     lower = f"{name} <= {threshold}"
     upper = f"{name} > {threshold}"
     if missing_side == "lower":

@@ -9,8 +9,16 @@ from id3.data.files.source import ReadOptions
 from id3.data.files.training_table import ColumnChoices
 from id3.export.graphviz import ClassNames
 from id3.support.display import DIGITS
-from id3.support.errors import Cure, InputError, Message, quote
-from id3.support.settings import YES_OR_NO, Setting, Settings, Values, setting, text, whole
+from id3.support.errors import InputError, Message, Suggestion, quote
+from id3.support.settings import (
+    YES_OR_NO,
+    AllowedValues,
+    Setting,
+    Settings,
+    setting,
+    text,
+    whole_number,
+)
 
 Group = TypeVar("Group", bound=Settings)
 
@@ -59,10 +67,12 @@ _HELP = {
 class Display(Settings):
     """What a page shows of a tree, whichever way it was grown."""
 
-    digits: int = setting(3, whole(DIGITS[0], DIGITS[-1]), "Decimals shown.")
+    digits: int = setting(3, whole_number(DIGITS[0], DIGITS[-1]), "Decimals shown.")
     positive: str | None = setting(None, text("CLASS"), "The class whose rate ranks the groups.")
     plain: bool | None = setting(None, YES_OR_NO, "Whether the picture leaves out the entropy.")
-    class_names: ClassNames = setting(None, Values("names", bool), "What to call the classes.")
+    class_names: ClassNames = setting(
+        None, AllowedValues("names", bool), "What to call the classes."
+    )
 
 
 class Control(NamedTuple):
@@ -140,7 +150,7 @@ class Control(NamedTuple):
             return values.parse(names.get(typed, typed) if self.offers else typed.replace("−", "-"))
         except ValueError:
             raise InputError(
-                Cure(self.option), f" must be {values.expected}, not {quote(typed)}."
+                Suggestion(self.option), f" must be {values.expected}, not {quote(typed)}."
             ) from None
 
 
@@ -162,30 +172,30 @@ def read_form(
     return group(**{each.option: each.parse(form[each.name], names or {}) for each in filled})
 
 
-def control_for(cure: Cure, table: str) -> Control | None:
+def control_for(suggestion: Suggestion, table: str) -> Control | None:
     """The control that a message about one of the tables means."""
-    return (CONTROLS | controls_of(ReadOptions, table)).get(cure.option)
+    return (CONTROLS | controls_of(ReadOptions, table)).get(suggestion.option)
 
 
-def label_of(cure: Cure) -> str:
-    control = control_for(cure, "table")
+def label_of(suggestion: Suggestion) -> str:
+    control = control_for(suggestion, "table")
     if control is None:
-        return _LABELS.get(cure.option, cure.option)
-    return control.label if cure.value is ... else control.describe(cure.value)
+        return _LABELS.get(suggestion.option, suggestion.option)
+    return control.label if suggestion.value is ... else control.describe(suggestion.value)
 
 
-def in_words(cure: Cure) -> str:
+def in_words(suggestion: Suggestion) -> str:
     """For text that has no controls beside it."""
-    if cure.option in _CURES_IN_WORDS and cure.value is not ...:
-        return _CURES_IN_WORDS[cure.option].format(cure.value)
-    return f"the setting “{label_of(cure)}”"
+    if suggestion.option in _CURES_IN_WORDS and suggestion.value is not ...:
+        return _CURES_IN_WORDS[suggestion.option].format(suggestion.value)
+    return f"the setting “{label_of(suggestion)}”"
 
 
 def for_a_reader(text: str) -> str:
     """A message on a report. It stops before the first sentence that only its maker could use."""
     said = ""
     for part in Message(text).parts:
-        if isinstance(part, Cure) and part.value is ...:
+        if isinstance(part, Suggestion) and part.value is ...:
             return said[: said.rfind(". ") + 1]
         said += part if isinstance(part, str) else in_words(part)
     return said

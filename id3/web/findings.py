@@ -8,12 +8,12 @@ import numpy as np
 
 from id3.data.cells.values import Value
 from id3.data.tables.dataset import Dataset
-from id3.evaluation.assessment import columns_that_matter, expect
+from id3.evaluation.assessment import assess, ranked_importances
 from id3.evaluation.groups import Group, find_groups
 from id3.evaluation.metrics import Evaluation
 from id3.evaluation.segments import calibrated, find_segments
-from id3.evaluation.sizes import expect_with_sizes
-from id3.evaluation.training_job import Study
+from id3.evaluation.sizes import assess_with_sizes
+from id3.evaluation.training_job import TrainingJob
 from id3.model.conditions import Condition, Interval, NoneOf, conditions_to
 from id3.model.model import Model
 from id3.support.arrays import Array
@@ -33,20 +33,20 @@ class Findings:
     """
 
     def __init__(
-        self, study: Study, model: Model, named: int | None, least_rows: int, with_curve: bool
+        self, job: TrainingJob, model: Model, named: int | None, least_rows: int, with_curve: bool
     ) -> None:
-        self._study = study
+        self._training_job = job
         self._least_rows = max(least_rows, FEWEST_ROWS)
         self.positive = self._rarest(model) if named is None else named
-        if with_curve and not study.is_an_exercise:
-            self.expectation, self.sizes = expect_with_sizes(
-                study, model, self.positive, _LEAVES_ON_THE_CURVE
+        if with_curve and not job.is_an_exercise:
+            self.expectation, self.sizes = assess_with_sizes(
+                job, model, self.positive, _LEAVES_ON_THE_CURVE
             )
         else:
-            self.expectation = expect(study, model, self.positive)
+            self.expectation = assess(job, model, self.positive)
             self.sizes = None
         self.model = calibrated(model, self.expectation)  # for all that gives an expected rate
-        self.matter = columns_that_matter(model)
+        self.matter = ranked_importances(model)
         positive = model.schema.classes[self.positive]
         self.segments = find_segments(self.model, positive, _VALUES_IN_A_CONDITION)
         self.why_this_class = None
@@ -60,7 +60,7 @@ class Findings:
     def _rarest(self, model: Model) -> int:
         """Return the rarest class. Among many classes, those with too few rows are skipped."""
         rank = model.class_rank
-        rows = count_rows(self._study.dataset, self._study.dataset.label, len(rank))
+        rows = count_rows(self._training_job.dataset, self._training_job.dataset.label, len(rank))
         enough = (rows >= self._least_rows).nonzero()[0].tolist()
         if len(rank) <= 2 or not enough:
             return model.rarest
@@ -99,10 +99,10 @@ class Findings:
         """The groups to highlight. A tree that does no better than chance has none."""
         if not self.expectation.beats_chance:
             return []
-        dataset = self._study.dataset
+        dataset = self._training_job.dataset
         tree = self.model.tree
         ends = tree.descend(dataset.cells(tree.tested_columns))
-        rows = tree.summed_up(count_rows(dataset, ends, tree.node_count))
+        rows = tree.sum_over_subtrees(count_rows(dataset, ends, tree.node_count))
         return find_groups(self.model, self.positive, rows, self._least_rows)
 
     def describe(self, group: Group) -> list[tuple[str, str]]:

@@ -9,11 +9,18 @@ from typing import Any
 
 import jinja2
 
-from id3.evaluation.assessment import own_accuracy
+from id3.evaluation.assessment import training_accuracy
 from id3.evaluation.summary import describe_column, describe_size
-from id3.evaluation.training_job import Study
-from id3.export.document import Block, to_html, with_cures_spelt
-from id3.support.display import fixed, show, show_count, show_counts, show_share, visible
+from id3.evaluation.training_job import TrainingJob
+from id3.export.document import Block, to_html, with_suggestions_formatted
+from id3.support.display import (
+    escape_unprintable,
+    show,
+    show_count,
+    show_counts,
+    show_decimal,
+    show_percent,
+)
 from id3.support.errors import Message, plural
 from id3.support.safe_write import PathLike, write_bytes
 from id3.web.controls import Display, control_for, for_a_reader, in_words, label_of
@@ -21,13 +28,15 @@ from id3.web.shown_tree import draw_curve
 from id3.web.view import View
 
 
-def save_report(path: PathLike, study: Study, *, positive: Any = None, **looks: Any) -> list[str]:
+def save_report(
+    path: PathLike, job: TrainingJob, *, positive: Any = None, **looks: Any
+) -> list[str]:
     """Write one offline page, which holds none of the rows. Returns notes for its sender.
 
     `looks` are digits, plain and class_names.
     """
     display = Display(positive=None if positive is None else str(positive), **looks)
-    view = View(study, display, is_report=True)
+    view = View(job, display, is_report=True)
     write_bytes(path, report_of(view))
     return list(view.notes_for_sender())
 
@@ -47,7 +56,7 @@ def static(name: str) -> str:
 
 def _blocks_as_html(blocks: Iterable[Block]) -> str:
     """Return a document as HTML, with options named in words and not as Python spells them."""
-    return to_html(with_cures_spelt(blocks, in_words))
+    return to_html(with_suggestions_formatted(blocks, in_words))
 
 
 def _policy(scripts: list[str]) -> str:
@@ -73,13 +82,13 @@ templates.globals |= {"static": static, "policy": _policy, "control_for": contro
 templates.filters |= {
     each.__name__: each
     for each in (
-        *(fixed, plural, show, show_count, show_counts, visible),
+        *(show_decimal, plural, show, show_count, show_counts, escape_unprintable),
         *(describe_column, describe_size, draw_curve, for_a_reader, label_of),
     )
 } | {
-    "percent": lambda share, decimals=1: show_share(share, decimals),
+    "percent": lambda share, decimals=1: show_percent(share, decimals),
     "to_html": _blocks_as_html,
-    "own_accuracy": own_accuracy,
+    "own_accuracy": training_accuracy,
     "parts": lambda text: Message(text).parts,
 }
-templates.tests["valued"] = lambda cure: cure.value is not ...
+templates.tests["valued"] = lambda suggestion: suggestion.value is not ...

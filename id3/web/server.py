@@ -10,7 +10,7 @@ from werkzeug.formparser import FormDataParser
 from werkzeug.serving import BaseWSGIServer, WSGIRequestHandler, make_server
 
 from id3.support import limits
-from id3.support.errors import Cure, InputError
+from id3.support.errors import InputError, Suggestion
 from id3.web.calculator import calculator, refusal
 
 HOST, USUAL_PORT = "127.0.0.1", 8313
@@ -36,7 +36,7 @@ def listen(port: int | None) -> BaseWSGIServer:
             return listen(0)
         raise InputError(
             f"Cannot listen on port {port}: {error.strerror}. Choose another with ",
-            Cure("port"),
+            Suggestion("port"),
             ".",
         ) from None
     with listener:

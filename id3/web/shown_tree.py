@@ -5,19 +5,19 @@ import re
 from typing import Any, NamedTuple
 
 from id3.calculations.candidates import Candidate
-from id3.calculations.records import NodeWork, Working
-from id3.core.chooser import Obstacle
+from id3.calculations.records import Calculation, NodeCalculation
+from id3.core.chooser import Rejection
 from id3.core.tree import ABOVE, AT_MOST, LEAF, MISSING
-from id3.data.schema import Column, Kind
+from id3.data.schema import Column, ColumnKind
 from id3.evaluation.sizes import Sizes
-from id3.export.collapsing import SMALL_TREE, fold_tree
+from id3.export.collapsing import SMALL_TREE, collapse_tree
 from id3.export.graphviz import MAX_DEPTH, picture_of
 from id3.export.labels import class_colour
 from id3.export.render import Picture
 from id3.model.conditions import Interval, condition_into
 from id3.model.model import Model
 from id3.support import display
-from id3.support.display import fixed, show, show_counts, show_share
+from id3.support.display import show, show_counts, show_decimal, show_percent
 
 _PAGE_WIDTH = 1190  # pixels
 _SMALLEST_TEXT = 10.1
@@ -41,7 +41,7 @@ def draw_top(model: Model, **looks: Any) -> Drawing:
     depth = None if is_small else MAX_DEPTH
     most = SMALL_TREE if is_small else _MOST_ACROSS
     while True:
-        top = fold_tree(model, depth, most, merge_leaves=True)
+        top = collapse_tree(model, depth, most, merge_leaves=True)
         boxes = {box.node: box for box, _, _ in top.walk()}
         picture = picture_of(model, top, **looks)
         svg = _inline_svg(picture)
@@ -106,7 +106,7 @@ def tree_as_data(model: Model, n_nodes: int) -> dict[str, Any]:
                 condition_into(model, node).describe(_VALUES_IN_A_LINE) if node else "All rows",
                 tree.codes_into(node),
                 model.label.item(node),
-                show_share(probability.item(node)),
+                show_percent(probability.item(node)),
                 show_counts(model.counts_at(node)),
                 *_test(model, node),
             ]
@@ -118,7 +118,7 @@ def tree_as_data(model: Model, n_nodes: int) -> dict[str, Any]:
 def _question(column: Column) -> dict[str, Any]:
     """Return how the classify form asks for a column: as a number, or from a list of answers."""
     name = show(column.name)
-    if column.kind is Kind.NUMERIC:
+    if column.kind is ColumnKind.NUMERIC:
         notation = column.notation
         unit = notation.unit or (notation.zone and f"time zone {notation.zone}")
         return {"name": name, "time": notation.time, "unit": unit, "decimal": notation.decimal}
@@ -137,19 +137,19 @@ def _test(model: Model, node: int) -> list[float]:
     return [column, threshold] if math.isfinite(threshold) else [column]
 
 
-def choices_as_data(working: Working, digits: int) -> dict[str, Any]:
+def choices_as_data(calculation: Calculation, digits: int) -> dict[str, Any]:
     """What could be tested at each node: the columns, with their gains and best thresholds."""
-    model = working.model
+    model = calculation.model
     schema = model.schema
     index_of = {name: index for index, name in enumerate(schema.names)}
 
     def column(index: int) -> dict[str, Any]:
         each = schema.columns[index]
         values = each.values if len(each.values) <= _VALUES_REGROUPED else ()
-        is_numeric = each.kind is Kind.NUMERIC
+        is_numeric = each.kind is ColumnKind.NUMERIC
         return {"name": show(each.name), "isNumeric": is_numeric, "values": [*map(show, values)]}
 
-    def choice(work: NodeWork, candidate: Candidate) -> list[Any]:
+    def choice(work: NodeCalculation, candidate: Candidate) -> list[Any]:
         """The column, the gain and the threshold. For a node's own test, they are as it stands."""
         index = index_of[candidate.column.name]
         gain = candidate.gain
@@ -158,13 +158,17 @@ def choices_as_data(working: Working, digits: int) -> dict[str, Any]:
             gain = model.gain.item(work.node)
             first = condition_into(model, model.tree.children(work.node)[0])
             at = first.at_most if isinstance(first, Interval) else None
-        return [index, fixed(gain, digits), str(at) if at and math.isfinite(at.value) else ""]
+        return [
+            index,
+            show_decimal(gain, digits),
+            str(at) if at and math.isfinite(at.value) else "",
+        ]
 
-    def choices(work: NodeWork) -> list[list[Any]]:
-        dividing = (each for each in work.ranked() if each.obstacle is not Obstacle.ONE_VALUE)
+    def choices(work: NodeCalculation) -> list[list[Any]]:
+        dividing = (each for each in work.ranked() if each.obstacle is not Rejection.ONE_VALUE)
         return [choice(work, each) for each in dividing]
 
     return {
         "columns": {index: column(index) for index in schema.used},
-        "gains": {work.node: choices(work) for work in working.nodes},
+        "gains": {work.node: choices(work) for work in calculation.nodes},
     }

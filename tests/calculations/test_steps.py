@@ -4,8 +4,8 @@ import re
 import pytest
 
 import id3
-from id3.calculations.records import work_out_gains, work_out_tree
-from id3.calculations.where import select
+from id3.calculations.records import calculate_gains, calculate_tree
+from id3.calculations.where import select_rows
 from id3.core.options import Options
 from id3.data.roles import Roles
 from id3.data.tables.arguments import training_table
@@ -75,13 +75,13 @@ def test_digits_change_only_the_display(cli):
 @pytest.mark.parametrize("seed", range(12))
 def test_the_records_add_up_and_match_the_tree(seed, options):
     X, y = random_table(seed)
-    working = work_out_tree(
+    calculation = calculate_tree(
         encode_table(TrainingTable(to_frame(X), to_column(y), "y", Roles()), options), options
     )
-    for work in working.nodes:
-        if working.model.tree.children(work.node):
-            assert work.winner.column is working.model.column_at(work.node)
-            assert work.winner.gain == pytest.approx(working.model.gain[work.node], abs=1e-11)
+    for work in calculation.nodes:
+        if calculation.model.tree.children(work.node):
+            assert work.winner.column is calculation.model.column_at(work.node)
+            assert work.winner.gain == pytest.approx(calculation.model.gain[work.node], abs=1e-11)
         for candidate in work.candidates:
             if detail := work.details.get(candidate.attribute):
                 after = sum(
@@ -90,8 +90,8 @@ def test_the_records_add_up_and_match_the_tree(seed, options):
                 )
                 assert after / work.rows == pytest.approx(work.impurity - candidate.gain, abs=1e-11)
     rows = [(x, label, 1) for x, label in zip(X, y)]
-    for candidate in working.nodes[0].candidates:
-        detail = working.nodes[0].details.get(candidate.attribute)
+    for candidate in calculation.nodes[0].candidates:
+        detail = calculation.nodes[0].details.get(candidate.attribute)
         for threshold, gain in detail.thresholds if detail and options.missing == "branch" else []:
             sides = reference.partition(
                 rows, lambda x, c=candidate, t=threshold: reference.side(x[c.column.name], t.value)
@@ -125,10 +125,10 @@ def test_where_sends_blanks_as_the_tree_does(seed):
     y = chance.choices("xy", k=60)
     table = training_table(X, y)
     dataset = encode_table(table, options := Options(missing="common"))
-    for node in work_out_tree(dataset, options).nodes[1:]:
+    for node in calculate_tree(dataset, options).nodes[1:]:
         where = [re.sub(r" (?:= |in \{)(\w).*", r"=\1", clause) for clause in node.path]
         assert (
-            work_out_gains(dataset, options, select(table, where, options)).nodes[0].counts
+            calculate_gains(dataset, options, select_rows(table, where, options)).nodes[0].counts
             == node.counts
         )
 

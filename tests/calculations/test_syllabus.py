@@ -38,8 +38,8 @@ from tests.helpers import DATASETS, TENNIS, new_rows, random_table
     ],
 )
 def test_each_shows_its_arithmetic(options, form, lines, cli):
-    working = cli("steps", TENNIS, *options, "--format", form).out
-    assert [line for line in lines if line not in working] == []
+    calculation = cli("steps", TENNIS, *options, "--format", form).out
+    assert [line for line in lines if line not in calculation] == []
 
 
 @pytest.mark.parametrize(
@@ -72,9 +72,13 @@ def test_mistakes(options, message, cli):
 
 
 def test_the_winner_and_the_gains_come_first(cli):
-    working = cli("steps", DATASETS / "contact-lenses.csv").out
-    assert working.index("Tears wins") < working.index("attribute ") < working.index("Split on")
-    assert working.index("Split on") == working.index("Split on Tears")
+    calculation = cli("steps", DATASETS / "contact-lenses.csv").out
+    assert (
+        calculation.index("Tears wins")
+        < calculation.index("attribute ")
+        < calculation.index("Split on")
+    )
+    assert calculation.index("Split on") == calculation.index("Split on Tears")
 
 
 def test_rounding_is_explained_once(cli):
@@ -92,8 +96,8 @@ def test_entropy_of_counts():
 
 def test_a_blank_goes_with_the_commonest_value(cli, write):
     table = write(TENNIS.read_text() + ",Mild,Normal,Weak,Yes\n")
-    working = cli("steps", table, "--missing", "common").out
-    assert "The commonest value here is Rain, so it is given to 1 blank row." in working
+    calculation = cli("steps", table, "--missing", "common").out
+    assert "The commonest value here is Rain, so it is given to 1 blank row." in calculation
     # Training had no blank Wind. Under Rain, Weak is the commoner.
     cli("fit", table, "--missing", "common", "-o", "model.json")
     result = cli("predict", "model.json", "Outlook=", "Wind=")
@@ -137,8 +141,10 @@ def test_validation_shows_each_nodes_errors(cli):
     table.assign(Play=table["Play"].where(table["Outlook"] != "Rain", "Yes")).to_csv(
         "v.csv", index=False
     )
-    working = cli("steps", TENNIS, "--validation", "v.csv").out
-    assert "give 2 errors with this split and 0 without, so pruning cuts the 2 leaves" in working
+    calculation = cli("steps", TENNIS, "--validation", "v.csv").out
+    assert (
+        "give 2 errors with this split and 0 without, so pruning cuts the 2 leaves" in calculation
+    )
     assert cli("fit", TENNIS, "--validation", "v.csv", "--format", "json").json()["leaves"] == 4
 
 

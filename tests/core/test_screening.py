@@ -9,7 +9,7 @@ import pytest
 
 import id3
 from id3.core.counting import sparse
-from id3.core.counting.counts import Cells
+from id3.core.counting.counts import SparseCounts
 from id3.core.counting.cut_points import CutPoints
 from id3.core.gain import entropy, error_rate, gini, remainder
 from id3.core.splitting import principal, screening
@@ -20,10 +20,10 @@ from tests import reference
 from tests.helpers import random_table, seeds
 
 
-def cells_of(counts):
+def sparse_counts_of(counts):
     """Return dense counts [value, class, pair] as sparse cells."""
     pair, value, label = counts.transpose(2, 0, 1).nonzero()
-    return Cells(np.arange(counts.shape[2]), pair, value, label, counts[value, label, pair])
+    return SparseCounts(np.arange(counts.shape[2]), pair, value, label, counts[value, label, pair])
 
 
 def exact_component(counts):
@@ -41,7 +41,9 @@ def test_dense_and_sparse_counts_give_the_same_positions(seed, n_classes):
     counts[0, 0] += 1
     is_present = counts.sum(axis=1).T > 0
     dense = principal.positions_from_grid(counts).T[is_present]
-    assert principal.positions_from_cells(cells_of(counts)) == pytest.approx(dense, abs=1e-9)
+    assert principal.positions_from_cells(sparse_counts_of(counts)) == pytest.approx(
+        dense, abs=1e-9
+    )
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -54,7 +56,7 @@ def test_power_iteration_converges_to_the_first_principal_component(seed, monkey
 
 def test_values_with_equal_class_shares_have_equal_positions():
     counts = np.outer([1, 3, 7, 11], [1, 2, 4])[:, :, None]
-    assert principal.positions_from_cells(cells_of(counts)).tolist() == [0.5] * 4
+    assert principal.positions_from_cells(sparse_counts_of(counts)).tolist() == [0.5] * 4
 
 
 @pytest.mark.parametrize("n_classes", [3, 10])
@@ -92,7 +94,7 @@ def test_sparse_remainders_equal_the_formula(impurity, scale):
     counts = np.random.default_rng(0).poisson(0.6, (5, 6, 20)) * np.arange(1, 21) % 7
     counts[:, 0] += 1  # every pair has every value
     counts = counts * scale
-    cells = cells_of(counts)
+    cells = sparse_counts_of(counts)
     cuts = CutPoints.after(cells.value_ends(), run_starts(cells.pair))
     left = counts.cumsum(axis=0).transpose(1, 2, 0)  # [class, pair, cut]
     expected = remainder(np.stack([left, left[:, :, -1:] - left]), impurity)

@@ -11,7 +11,7 @@ import pytest
 import id3
 from id3.core.counting.counts import Bins
 from id3.core.options import Options
-from id3.core.search.objective import simplest
+from id3.core.search.objective import roundest_between
 from id3.data.tables.arguments import training_table
 from id3.model.fitting import models_by_size, train
 from id3.model.model_file import to_json
@@ -187,15 +187,17 @@ def test_one_leaf_is_explained(cli):
 
 def test_the_working_gives_the_costs_and_the_rows_of_each_box(cli):
     table, options = DATASETS / "churn.csv", ["--max-leaves", 4]
-    working = cli("steps", table, *options).out
-    assert "cost of best tree" in working
-    assert "the best tree of at most 4 leaves under it has the least cost" in working
+    calculation = cli("steps", table, *options).out
+    assert "cost of best tree" in calculation
+    assert "the best tree of at most 4 leaves under it has the least cost" in calculation
     boxes = [
         line.rpartition("  (")[2][:-1]
         for line in cli("fit", table, *options).out.split("\n\n")[0].split("\n")
     ]
     assert [
-        line.split(": ")[1] for line in working.split("\n") if " rows" in line[:12] and ": " in line
+        line.split(": ")[1]
+        for line in calculation.split("\n")
+        if " rows" in line[:12] and ": " in line
     ] == boxes
 
 
@@ -272,9 +274,9 @@ def test_small_classes_are_ranked_by_ratio_if_leaves_are_free(
     rows = ["p,no,a"] * 10 + ["q,no,a", "p,no,b"] + ["q,no,b"] * 10 + ["p,yes,c"] * 2
     table = tmp_path / "classes.csv"
     table.write_text("\n".join(["halves,marks_c,class", *rows * times]))
-    working = cli("steps", table, *size, "--depth", 0).out
-    assert f"tests with the highest {measure} after the charge" in working
-    assert working.split("its leaves\n")[1].startswith(first)
+    calculation = cli("steps", table, *size, "--depth", 0).out
+    assert f"tests with the highest {measure} after the charge" in calculation
+    assert calculation.split("its leaves\n")[1].startswith(first)
 
 
 @pytest.mark.parametrize("seed", seeds(2, 6))
@@ -332,7 +334,7 @@ def test_no_number_with_fewer_digits_parts_the_rows():
     for _ in range(300):
         low = chance.randrange(-3000, 3000)
         high = low + int(10 ** chance.uniform(0, 3.5))
-        found = round(simplest(low / 100, (low + high) / 200, high / 100) * 100)
+        found = round(roundest_between(low / 100, (low + high) / 200, high / 100) * 100)
         assert low <= found < high
         roundest = max(step for step in (1, 10, 100, 1000) if -(-low // step) * step < high)
         assert found % roundest == 0

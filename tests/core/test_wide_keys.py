@@ -3,8 +3,8 @@
 import numpy as np
 
 from id3.core.counting.branches import Tests as NodeTests
-from id3.core.counting.branches import branch_out
-from id3.core.counting.counts import Attributes, Cells
+from id3.core.counting.branches import make_children
+from id3.core.counting.counts import Attributes, SparseCounts
 from id3.core.splitting.significance import chi_square
 from id3.core.tree import LEAF, ClassCounts, Tree
 
@@ -19,14 +19,16 @@ def test_counts_of_many_nodes_and_classes():
 
 
 def test_regrouping_many_values_at_many_nodes():
-    cells = Cells(np.array([0]), EACH, 0 * EACH, EACH % 2, ONES).regrouped(EACH[::-1])
+    cells = SparseCounts(np.array([0]), EACH, 0 * EACH, EACH % 2, ONES).regrouped(EACH[::-1])
     assert cells.pair.tolist() == EACH.tolist()
     assert cells.value.tolist() == EACH[::-1].tolist()
 
 
 def test_chi_square_of_many_values_at_many_nodes():
     value = np.tile([0, MANY], MANY)
-    found = chi_square(Cells(np.array([0]), EACH.repeat(2), value, value // MANY, ONES.repeat(2)))
+    found = chi_square(
+        SparseCounts(np.array([0]), EACH.repeat(2), value, value // MANY, ONES.repeat(2))
+    )
     assert set(found.statistic.round(9)) == {2}
     assert set(found.freedom) == {1}
 
@@ -37,7 +39,7 @@ def test_branches_of_many_values_at_many_nodes():
     for joins in None, np.stack([EACH, EACH, ONES]):
         tests = NodeTests(attributes, EACH, 0 * EACH, ONES, joins=joins)
         slot = tests.slots(EACH, EACH)
-        children = branch_out(tests, slot, EACH % 2, None)
+        children = make_children(tests, slot, EACH % 2, None)
         assert children.test.tolist() == EACH.tolist()
         assert children.onward(tests, EACH)(slot).tolist() == EACH.tolist()
 

@@ -10,7 +10,7 @@ import pytest
 import id3
 from id3.core.options import Options
 from id3.data.tables.arguments import training_table
-from id3.evaluation.training_job import Study, measure_study
+from id3.evaluation.training_job import TrainingJob, cross_validate_job
 from id3.model.model_file import to_json
 from tests.generators import noise, noisy_rule, survey_weights
 from tests.helpers import DATASETS
@@ -26,7 +26,9 @@ GROWTH = [
 
 
 def held_out(X, y, weight=None):
-    return measure_study(Study.of(training_table(X, y, weight), Options())).lead.evaluation
+    return cross_validate_job(
+        TrainingJob.of(training_table(X, y, weight), Options())
+    ).lead.evaluation
 
 
 def merged(X, y):

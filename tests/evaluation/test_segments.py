@@ -12,8 +12,15 @@ import pandas as pd
 import pytest
 
 import id3
-from id3.data.schema import Column, Kind
-from id3.model.conditions import Interval, OneOf, Paths, Threshold, conditions_to, narrowed
+from id3.data.schema import Column, ColumnKind
+from id3.model.conditions import (
+    Interval,
+    OneOf,
+    Paths,
+    Threshold,
+    conditions_to,
+    intersect_conditions,
+)
 from id3.support.statistics import wilson_limit
 from tests.helpers import DATASETS, awkward_case, random_table
 
@@ -380,13 +387,16 @@ def test_the_cached_paths_are_the_plain_ones(seed):
 
 
 def test_two_conditions_narrow_to_the_tighter():
-    column, low, high = Column("x", Kind.NUMERIC), Threshold(5.0, 1), Threshold(9.0, 1)
+    column, low, high = Column("x", ColumnKind.NUMERIC), Threshold(5.0, 1), Threshold(9.0, 1)
     for first, second in (low, high), (high, low):
-        assert narrowed(Interval(column, first), Interval(column, second)).describe() == "x > 9"
-        both = narrowed(Interval(column, None, first), Interval(column, None, second))
+        assert (
+            intersect_conditions(Interval(column, first), Interval(column, second)).describe()
+            == "x > 9"
+        )
+        both = intersect_conditions(Interval(column, None, first), Interval(column, None, second))
         assert both.describe() == "x <= 5"
     blank = OneOf(column, (None,))
-    assert narrowed(blank, Interval(column, low, or_missing=True)) == blank
+    assert intersect_conditions(blank, Interval(column, low, or_missing=True)) == blank
 
 
 def test_no_branch_speaks_of_blanks_that_cannot_reach_it():

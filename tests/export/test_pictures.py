@@ -10,7 +10,7 @@ from xml.etree import ElementTree
 import pytest
 
 import id3
-from id3.export.collapsing import fold_tree
+from id3.export.collapsing import collapse_tree
 from id3.export.graphviz import picture_of
 from id3.export.labels import class_colour
 from id3.export.text import text_for_a_screen
@@ -158,7 +158,7 @@ def test_names_that_read_leftwards_have_lines_of_their_own(names):
 def test_a_folded_picture_reaches_a_leaf_within_its_limit(most):
     X = list(product("abcde", repeat=3))
     model = id3.ID3Classifier().fit(X, [sum(map(ord, row)) % 2 for row in X]).fitted_model()
-    tips = [box for box, _, _ in fold_tree(model, None, most, True).walk() if not box.children]
+    tips = [box for box, _, _ in collapse_tree(model, None, most, True).walk() if not box.children]
     assert len(tips) <= most
     assert any(box.is_leaf for box in tips)
     assert sum(model.tree.leaves_below[box.nodes].sum() for box in tips) == model.tree.n_leaves
@@ -166,7 +166,7 @@ def test_a_folded_picture_reaches_a_leaf_within_its_limit(most):
 
 def test_nodes_written_by_hand_are_marked(tennis):
     model = tennis.fitted_model()
-    assert picture_of(model, fold_tree(model), by_hand={0, 2}).source.count("by hand") == 2
+    assert picture_of(model, collapse_tree(model), by_hand={0, 2}).source.count("by hand") == 2
 
 
 def test_mermaid_finds_no_statement_in_a_label():

@@ -7,7 +7,7 @@ import pytest
 import id3
 from id3.core.options import Options
 from id3.data.tables.arguments import training_table
-from id3.model.cross_validation import deal
+from id3.model.cross_validation import make_folds
 from id3.model.dependence import find_duplicates
 from id3.model.outline.distinctions import encode_table
 from tests.generators import noise, noisy_rule
@@ -144,7 +144,7 @@ def test_the_order_and_names_of_the_columns_do_not_change_the_folds(kind):
     groups = np.arange(300) // 3 if kind == "grouped" else None
 
     def held_out(frame):
-        return deal(encode_table(training_table(frame, y, groups=groups), Options())).held
+        return make_folds(encode_table(training_table(frame, y, groups=groups), Options())).held
 
     reversed_columns = X.iloc[:, ::-1]
     np.testing.assert_array_equal(held_out(X), held_out(reversed_columns))

@@ -272,8 +272,8 @@ def test_a_category_may_be_spelt_as_a_comparison():
 
 
 def test_the_working_says_when_a_written_class_is_not_the_rows(steer):
-    working = steer("Outlook = Overcast -> No\nOutlook = Sunny -> no", command="steps").out
-    assert working.count("do not give the class written") == 1
+    calculation = steer("Outlook = Overcast -> No\nOutlook = Sunny -> no", command="steps").out
+    assert calculation.count("do not give the class written") == 1
 
 
 def test_limits_on_depth_and_length():
@@ -291,12 +291,12 @@ def test_the_outline_is_never_overwritten(steer):
 
 def test_the_working_sets_a_written_test_beside_the_best(steer):
     outline = "Humidity <= 80\n  Outlook = Sunny ->\nHumidity > 80\n  Outlook"
-    working = steer(outline, table=DATASETS / "weather-numeric.csv", command="steps").out
+    calculation = steer(outline, table=DATASETS / "weather-numeric.csv", command="steps").out
     assert (
         "Humidity was chosen by hand, and gains 0.152. ID3 would have chosen Outlook, which gains "
-        "0.247." in working
+        "0.247." in calculation
     )
-    assert "It was made a leaf by hand. ID3 would have stopped too." in working
+    assert "It was made a leaf by hand. ID3 would have stopped too." in calculation
     assert "would have chosen the same" in steer("Outlook", command="steps").out
     written = steer("Outlook = Sunny", command="steps").out
     assert "The test as it was written" in written
@@ -305,9 +305,9 @@ def test_the_working_sets_a_written_test_beside_the_best(steer):
 
 def test_a_search_agrees_with_its_own_tree(cli, steer):
     printed = cli("fit", CHURN, "--max-leaves", 6).out
-    working = steer(printed, "--max-leaves", 6, table=CHURN, command="steps").out
-    assert working.count("The search would have chosen the same") == 4
-    assert working.count("The search would have stopped too") == 5
+    calculation = steer(printed, "--max-leaves", 6, table=CHURN, command="steps").out
+    assert calculation.count("The search would have chosen the same") == 4
+    assert calculation.count("The search would have stopped too") == 5
 
 
 def test_clone_pickle_and_grid_search():

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 import scipy.sparse  # noqa: F401  (once loaded, it takes over large counts)
 
-from id3.support.histograms import crosstabs, histogram
+from id3.support.histograms import cross_tabulate, histogram
 from id3.support.threads import CallQueue
 
 
@@ -20,7 +20,7 @@ def test_histogram_is_bincount(n_keys, dtype):
     for weights in None, chance.integers(1, 9, n_keys), chance.integers(1, 9, n_keys) / 4:
         expected = [np.bincount(line * np.intp(5) + bins, weights, 1500) for line in keys[::-1]]
         assert np.array_equal(
-            crosstabs(keys, [2, 1, 0], 300, bins, 5, weights).reshape(3, -1), expected
+            cross_tabulate(keys, [2, 1, 0], 300, bins, 5, weights).reshape(3, -1), expected
         )
         assert np.array_equal(histogram(keys[0], weights, 300), np.bincount(keys[0], weights, 300))
 

@@ -8,9 +8,9 @@ from pathlib import Path
 import pytest
 
 import id3
-from id3.data.schema import Column, Kind, Notation
+from id3.data.schema import Column, ColumnKind, Notation
 from id3.model.conditions import Interval, NoneOf, OneOf, Threshold
-from id3.support.display import show_share
+from id3.support.display import show_percent
 from id3.web import view
 from id3.web.findings import plainly
 from tests.helpers import DATASETS, TENNIS
@@ -99,10 +99,10 @@ def test_its_groups_and_segments_show_the_figure_that_orders_them(positive, repo
     rates = [float(rate) for rate, _, _ in shown]
     assert len(rates) > 1 and rates == sorted(rates, reverse=True)
     single = [(f"{rate}%", expected[int(first)]) for rate, first, last in shown if not last]
-    assert single and all(rate == show_share(its_own) for rate, its_own in single)
+    assert single and all(rate == show_percent(its_own) for rate, its_own in single)
     lines = [
         f"{each['segment']} {' and '.join(each['conditions'])} {each['rows']} "
-        f"{show_share(each['expected'], 1)} {show_share(each['rate'], 1)} "
+        f"{show_percent(each['expected'], 1)} {show_percent(each['rate'], 1)} "
         for each in found["segments"]
     ]
     places = list(map(part(page, "segments").index, lines))
@@ -350,8 +350,8 @@ def test_python_names_the_class_of_interest_and_the_picture_follows(tmp_path):
     assert set(re.findall(r"% (yes|no)", picture[0])) == {"no"}
 
 
-TEXT, FEE = Column("a", Kind.TEXT), Column("fee", Kind.NUMERIC)
-DAY = Column("day", Kind.NUMERIC, notation=Notation(time="date"))
+TEXT, FEE = Column("a", ColumnKind.TEXT), Column("fee", ColumnKind.NUMERIC)
+DAY = Column("day", ColumnKind.NUMERIC, notation=Notation(time="date"))
 
 
 @pytest.mark.parametrize(

@@ -8,8 +8,16 @@ import numpy as np
 
 from id3.core.counting.counts import Attributes
 from id3.core.tree import MISSING, ClassCounts, side_of
-from id3.support.arrays import Array, Lookup, gather, packed, run_lengths, run_starts, two_digits
-from id3.support.histograms import tally
+from id3.support.arrays import (
+    Array,
+    Lookup,
+    gather,
+    pack_int64,
+    pack_narrow,
+    run_lengths,
+    run_starts,
+)
+from id3.support.histograms import count_keys
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +57,7 @@ class Tests:
             side = side_of(code, gather(self.threshold[0], index), is_blank)
             is_numeric = gather(self.attributes.is_numeric[self.attribute], index)
             code = side * is_numeric + code * ~is_numeric
-        return two_digits(test, code, 1 << self.answer_bits, self.n_slots)
+        return pack_narrow(test, code, 1 << self.answer_bits, self.n_slots)
 
 
 class Children(NamedTuple):
@@ -57,21 +65,21 @@ class Children(NamedTuple):
     test: Array
     counts: ClassCounts
     # For each way down, in order:
-    way_slot: Array
-    way_child: Array
+    branch_slot: Array
+    branch_child: Array
 
     def onward(self, tests: Tests, chosen: Array) -> Lookup:
         """From a slot to its child's position among those `chosen`, or -1."""
         position = np.full(len(self.test), -1, np.min_scalar_type(-len(chosen) - 1))
         position[chosen] = np.arange(len(chosen))
-        return Lookup(self.way_slot, position[self.way_child], tests.n_slots)
+        return Lookup(self.branch_slot, position[self.branch_child], tests.n_slots)
 
 
-def branch_out(tests: Tests, slot: Array, label: Array, weight: Array | None) -> Children:
+def make_children(tests: Tests, slot: Array, label: Array, weight: Array | None) -> Children:
     """A child for each branch that some row takes, given each row's slot and class."""
     label_bits = (tests.attributes.n_classes - 1).bit_length()
     span = tests.n_slots << label_bits
-    keys, count = tally(two_digits(slot, label, 1 << label_bits, span), weight, span)
+    keys, count = count_keys(pack_narrow(slot, label, 1 << label_bits, span), weight, span)
     slot = keys >> label_bits
     label = keys & ((1 << label_bits) - 1)
     starts = run_starts(slot)
@@ -82,12 +90,12 @@ def branch_out(tests: Tests, slot: Array, label: Array, weight: Array | None) ->
         return Children(taken >> tests.answer_bits, counts, taken, np.arange(len(taken)))
 
     test, answer, branch = tests.joins
-    joined = packed(test, answer, 1 << tests.answer_bits)
+    joined = pack_int64(test, answer, 1 << tests.answer_bits)
     branch_bits = max(tests.answer_bits, 2)
-    way_slot = np.union1d(taken, joined)
-    test, way_branch = np.divmod(way_slot, 1 << tests.answer_bits)
-    way_branch[way_slot.searchsorted(joined)] = branch
-    places, way_child = np.unique((test << branch_bits) + way_branch, return_inverse=True)
-    child = way_child[way_slot.searchsorted(taken)].repeat(present)
+    branch_slot = np.union1d(taken, joined)
+    test, way_branch = np.divmod(branch_slot, 1 << tests.answer_bits)
+    way_branch[branch_slot.searchsorted(joined)] = branch
+    places, branch_child = np.unique((test << branch_bits) + way_branch, return_inverse=True)
+    child = branch_child[branch_slot.searchsorted(taken)].repeat(present)
     counts = ClassCounts.tallied(child, label, count, tests.attributes.n_classes)
-    return Children(places >> branch_bits, counts, way_slot, way_child)
+    return Children(places >> branch_bits, counts, branch_slot, branch_child)

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from id3.support.arrays import Array, narrowest, packed, run_starts
-from id3.support.histograms import tally
+from id3.support.arrays import Array, narrowest_dtype, pack_int64, run_starts
+from id3.support.histograms import count_keys
 
 # Gives the least and the greatest number that has each of a numeric attribute's codes.
 Scale = Callable[[], tuple[Array, Array]]
@@ -69,7 +69,7 @@ class Bins(NamedTuple):
     def of_column(self, code: Array, attribute: int) -> Array:
         """Return the bins of one attribute's codes, computed in the narrowest type that fits."""
         padding = self.padding.item(attribute)
-        dtype = narrowest(self.blank.item(attribute) + padding)
+        dtype = narrowest_dtype(self.blank.item(attribute) + padding)
         return (code.astype(dtype, copy=False) + padding) >> self.shift.item(attribute)
 
     def last_code(self, bins: Array, attribute: Array) -> Array:
@@ -77,7 +77,7 @@ class Bins(NamedTuple):
         return np.minimum(last, self.blank[attribute])
 
 
-class Grid(NamedTuple):
+class DenseCounts(NamedTuple):
     """Some attributes' counts at a batch of nodes, zeros and all: for few values and classes."""
 
     attributes: Array
@@ -87,7 +87,7 @@ class Grid(NamedTuple):
         return self.weight if class_weight is None else self.weight * class_weight[:, None, None]
 
 
-class Cells(NamedTuple):
+class SparseCounts(NamedTuple):
     """The same counts without their zeros, sorted by attribute, node, value and class."""
 
     attributes: Array
@@ -96,16 +96,16 @@ class Cells(NamedTuple):
     label: Array
     weight: Array
 
-    def take(self, index: Array | slice) -> "Cells":
-        return Cells(self.attributes, *(field[index] for field in self[1:]))
+    def take(self, index: Array | slice) -> "SparseCounts":
+        return SparseCounts(self.attributes, *(field[index] for field in self[1:]))
 
-    def of_pair(self, pair: int) -> "Cells":
+    def of_pair(self, pair: int) -> "SparseCounts":
         """One pair's cells alone, out of counts that list an attribute for each pair."""
         bounds = self.pair.searchsorted(np.array([pair, pair + 1], self.pair.dtype))
         cells = self.take(slice(*bounds))
         return cells._replace(attributes=self.attributes[[pair]], pair=np.zeros_like(cells.pair))
 
-    def weighted(self, class_weight: Array | None) -> "Cells":
+    def weighted(self, class_weight: Array | None) -> "SparseCounts":
         if class_weight is None:
             return self
         return self._replace(weight=self.weight * class_weight[self.label])
@@ -121,12 +121,12 @@ class Cells(NamedTuple):
         is_end[:-1] |= self.pair[1:] != self.pair[:-1]
         return is_end.nonzero()[0]
 
-    def regrouped(self, value: Array) -> "Cells":
+    def regrouped(self, value: Array) -> "SparseCounts":
         """With each cell moved to another value, and those that meet there added up."""
         n_values = int(value.max(initial=0)) + 1
         n_labels = int(self.label.max(initial=0)) + 1
-        keys = packed(packed(self.pair, value, n_values), self.label, n_labels)
-        keys, weight = tally(keys, self.weight, int(keys.max(initial=0)) + 1)
+        keys = pack_int64(pack_int64(self.pair, value, n_values), self.label, n_labels)
+        keys, weight = count_keys(keys, self.weight, int(keys.max(initial=0)) + 1)
         keys, label = np.divmod(keys, n_labels)
         pair, value = np.divmod(keys, n_values)
-        return Cells(self.attributes, pair, value, label, weight)
+        return SparseCounts(self.attributes, pair, value, label, weight)

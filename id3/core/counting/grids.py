@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from id3.core.counting.counts import Grid
+from id3.core.counting.counts import DenseCounts
 from id3.core.gain import Impurity, information_gain, without_rounding
-from id3.support.arrays import Array, greedy_runs, thin_product
-from id3.support.histograms import crosstabs
+from id3.support.arrays import Array, runs_within_budget, single_threaded_matmul
+from id3.support.histograms import cross_tabulate
 from id3.support.tuning import tuning
 
 WIDEST = 255  # of an attribute or a bundle, so that its code is a byte
@@ -27,7 +27,7 @@ class Counter(NamedTuple):
 
     def jobs(
         self, some: Array, width: Array, n_classes: int, n_nodes: int
-    ) -> list[Callable[[], Grid]]:
+    ) -> list[Callable[[], DenseCounts]]:
         """Return jobs that together count `some` attributes, given every attribute's width."""
         some = some[width[some].argsort(kind="stable")]
         widths = width[some].tolist()
@@ -41,21 +41,21 @@ class Counter(NamedTuple):
         bins *= n_nodes
         bins += self.node
 
-        def grid(run: slice) -> Grid:
+        def grid(run: slice) -> DenseCounts:
             lines, alike = some[run].tolist(), widths[run]
             if alike[1:] and widest >= alike[0] * alike[1]:
                 counts = self._count_in_bundles(lines, alike, widest, bins, n_bins)
             else:
-                counts = crosstabs(self.codes, lines, alike[-1], bins, n_bins, self.weight)
+                counts = cross_tabulate(self.codes, lines, alike[-1], bins, n_bins, self.weight)
             by_attribute = counts.reshape(len(lines), alike[-1], -1, n_nodes)
-            return Grid(some[run], by_attribute.transpose(1, 2, 0, 3))
+            return DenseCounts(some[run], by_attribute.transpose(1, 2, 0, 3))
 
         return [partial(grid, run) for run in _alike(widths, n_bins, len(self.node))]
 
     def _count_in_bundles(
         self, lines: list[int], widths: list[int], widest: int, bins: Array, n_bins: int
     ) -> Array:
-        runs = list(greedy_runs(list(map(log2, widths)), log2(widest)))
+        runs = list(runs_within_budget(list(map(log2, widths)), log2(widest)))
         joint = np.empty((len(runs), len(bins)), np.uint8)
         for line, run in zip(joint, runs):
             line[:] = self.codes[lines[run.start]]
@@ -64,9 +64,11 @@ class Counter(NamedTuple):
                 line += self.codes[attribute]
         bundles = [tuple(widths[run]) for run in runs]
         width = max(map(prod, bundles))
-        together = crosstabs(joint, range(len(runs)), width, bins, n_bins, self.weight)
+        together = cross_tabulate(joint, range(len(runs)), width, bins, n_bins, self.weight)
         apart = [
-            thin_product(_margins(bundle, widths[-1]), counts[: prod(bundle)].astype(float))
+            single_threaded_matmul(
+                _margins(bundle, widths[-1]), counts[: prod(bundle)].astype(float)
+            )
             for bundle, counts in zip(bundles, together)
         ]
         return np.concatenate(apart).astype(together.dtype)

@@ -7,12 +7,20 @@ from functools import partial
 import numpy as np
 
 from id3.core.counting import grids
-from id3.core.counting.branches import Children, Tests, branch_out
-from id3.core.counting.counts import Attributes, Bins, Cells, Grid
-from id3.core.counting.nodes import Division
+from id3.core.counting.branches import Children, Tests, make_children
+from id3.core.counting.counts import Attributes, Bins, DenseCounts, SparseCounts
+from id3.core.counting.nodes import Partition
 from id3.core.tree import ClassCounts
-from id3.support.arrays import Array, Lookup, even_runs, gather, narrowest, ranges, two_digits
-from id3.support.histograms import tally
+from id3.support.arrays import (
+    Array,
+    Lookup,
+    concatenated_ranges,
+    equal_cost_runs,
+    gather,
+    narrowest_dtype,
+    pack_narrow,
+)
+from id3.support.histograms import count_keys
 from id3.support.tuning import tuning
 
 _BINNED_CELLS_PER_SORTED_CELL = 4  # in one job, as they fill few slots
@@ -47,7 +55,7 @@ class MemoryRows:
 
     def counters(
         self, dense: bool, most_bins: int | None = None
-    ) -> list[Callable[[], Cells | Grid]]:
+    ) -> list[Callable[[], SparseCounts | DenseCounts]]:
         """Return jobs that together count every attribute, into grids where that is faster."""
         width = self.attributes.width_in_bins(most_bins)
         slots = tuning.slots_per_sorted_cell * len(self.node) + 1000
@@ -57,13 +65,13 @@ class MemoryRows:
             fits_a_grid &= ~self.attributes.is_numeric
         return [*self._cell_jobs(~fits_a_grid, most_bins), *self._grid_jobs(fits_a_grid, most_bins)]
 
-    def _cell_jobs(self, chosen: Array, most_bins: int | None) -> list[Callable[[], Cells]]:
+    def _cell_jobs(self, chosen: Array, most_bins: int | None) -> list[Callable[[], SparseCounts]]:
         """Return jobs that count the chosen attributes into sparse cells, a few at a time."""
         if not np.count_nonzero(chosen):
             return []
         cells = tuning.cells_in_a_sort * (_BINNED_CELLS_PER_SORTED_CELL if most_bins else 1)
         size = max(cells // len(self.node), 1)
-        jobs: list[Callable[[], Cells]] = []
+        jobs: list[Callable[[], SparseCounts]] = []
         for some in self.attributes.by_kind(chosen):
             count = self.cells
             if most_bins and self.attributes.is_numeric[some[0]]:
@@ -71,7 +79,7 @@ class MemoryRows:
             jobs += [partial(count, some[i : i + size]) for i in range(0, len(some), size)]
         return jobs
 
-    def _grid_jobs(self, chosen: Array, most_bins: int | None) -> list[Callable[[], Grid]]:
+    def _grid_jobs(self, chosen: Array, most_bins: int | None) -> list[Callable[[], DenseCounts]]:
         """Return jobs that count the chosen attributes into dense grids."""
         some = chosen.nonzero()[0]
         if not len(some):
@@ -109,58 +117,58 @@ class MemoryRows:
             self.codes[attribute].take(self.source, out=line, mode="wrap")
         return codes
 
-    def cells(self, some: Array) -> Cells:
+    def cells(self, some: Array) -> SparseCounts:
         return self._tallied(some, self._codes_of(some), self.attributes.width[some].max())
 
-    def _cells_in_bins(self, some: Array, most_bins: int) -> Cells:
+    def _cells_in_bins(self, some: Array, most_bins: int) -> SparseCounts:
         bins = Bins.of(self.attributes.width[some], most_bins)
         every = np.arange(len(some))[:, None]
         cells = self._tallied(some, bins.of_codes(self._codes_of(some), every), most_bins + 1)
         last_code = bins.last_code(np.arange(most_bins + 1), every)  # [attribute, bin]
-        place = two_digits(cells.pair // self.n_nodes, cells.value, most_bins + 1, last_code.size)
+        place = pack_narrow(cells.pair // self.n_nodes, cells.value, most_bins + 1, last_code.size)
         return cells._replace(value=gather(last_code, place))
 
-    def _tallied(self, some: Array, codes: Array, width: int) -> Cells:
+    def _tallied(self, some: Array, codes: Array, width: int) -> SparseCounts:
         """The counts of `some` attributes, by tallying a key that holds all that a cell is."""
         label_bits = (self.attributes.n_classes - 1).bit_length()
         value_bits = int(width - 1).bit_length()
         pair_shift = label_bits + value_bits
         span = len(some) * self.n_nodes << pair_shift
-        dtype = narrowest(span)
+        dtype = narrowest_dtype(span)
         keys = np.left_shift(codes, label_bits, dtype=dtype, casting="unsafe")
         keys += (self.node.astype(dtype) << pair_shift) + self.label.astype(dtype)
         keys += np.arange(0, span, self.n_nodes << pair_shift, dtype=dtype)[:, None]
         weights = None if self.weight is None else np.tile(self.weight, len(some))
-        return _unpacked(some, *tally(keys.ravel(), weights, span), value_bits, label_bits)
+        return _unpacked(some, *count_keys(keys.ravel(), weights, span), value_bits, label_bits)
 
-    def cells_of(self, node: Array, attribute: Array) -> Cells:
+    def sparse_counts_of(self, node: Array, attribute: Array) -> SparseCounts:
         row, pair, code = self._answers(node, attribute)
         label_bits = (self.attributes.n_classes - 1).bit_length()
         value_bits = int(self.attributes.width[attribute].max() - 1).bit_length()
         span = len(node) << value_bits + label_bits
-        keys = two_digits(pair, code, 1 << value_bits, span)
-        keys = two_digits(keys, _of(self.label, row), 1 << label_bits, span)
+        keys = pack_narrow(pair, code, 1 << value_bits, span)
+        keys = pack_narrow(keys, _of(self.label, row), 1 << label_bits, span)
         weights = None if self.weight is None else _of(self.weight, row)
-        return _unpacked(attribute, *tally(keys, weights, span), value_bits, label_bits)
+        return _unpacked(attribute, *count_keys(keys, weights, span), value_bits, label_bits)
 
-    def divide(self, tests: Tests) -> Division:
+    def divide(self, tests: Tests) -> Partition:
         row, slot = self.meet(tests)
         weight = None if self.weight is None else _of(self.weight, row)
-        children = branch_out(tests, slot, _of(self.label, row), weight)
+        children = make_children(tests, slot, _of(self.label, row), weight)
 
         def rows_at(chosen: Array) -> MemoryRows:
             return self.moved(row, slot, children.onward(tests, chosen), len(chosen))
 
         if self.tag is None:
-            return Division(children, rows_at)
-        return Division(children, rows_at, _twins(tests, children, slot, _of(self.tag, row)))
+            return Partition(children, rows_at)
+        return Partition(children, rows_at, _twins(tests, children, slot, _of(self.tag, row)))
 
     def batches(self, children: ClassCounts) -> list[int]:
         if self.cells_held * (1 if self.tag is None else _MOST_BATCHES) <= tuning.cells_in_a_batch:
             return [0, len(children.present)]
         row_weight = 1 if self.weight is None else self.weight.mean()
         cost = children.rows * (children.present > 1) * (len(self.attributes) / row_weight)
-        return even_runs(cost, max(tuning.cells_in_a_batch, cost.sum() / _MOST_BATCHES))
+        return equal_cost_runs(cost, max(tuning.cells_in_a_batch, cost.sum() / _MOST_BATCHES))
 
     def meet(self, tests: Tests) -> tuple[Array | None, Array]:
         """Put each row to each test of its node. Gives the rows (None for all, once) and slots."""
@@ -175,7 +183,7 @@ class MemoryRows:
         if n_pairs.max() > 1:
             times = n_pairs.take(self.node)
             row = np.arange(n_rows).repeat(times)
-            pair = ranges((n_pairs.cumsum() - n_pairs).take(self.node), times)
+            pair = concatenated_ranges((n_pairs.cumsum() - n_pairs).take(self.node), times)
         elif len(node) < self.n_nodes:
             pair_at_node = np.full(self.n_nodes, -1, np.min_scalar_type(-self.n_nodes))
             pair_at_node[node] = np.arange(len(node))
@@ -209,12 +217,14 @@ class MemoryRows:
         return MemoryRows(self.attributes, codes, label, weight, node, n_nodes, tag, source)
 
 
-def _unpacked(some: Array, keys: Array, weight: Array, value_bits: int, label_bits: int) -> Cells:
+def _unpacked(
+    some: Array, keys: Array, weight: Array, value_bits: int, label_bits: int
+) -> SparseCounts:
     """Cells from keys whose bits are those of the pair, the value and the class."""
     pair = keys >> (value_bits + label_bits)
     value = (keys >> label_bits) & ((1 << value_bits) - 1)
-    label = (keys & ((1 << label_bits) - 1)).astype(narrowest(1 << label_bits))
-    return Cells(some, pair, value, label, weight)
+    label = (keys & ((1 << label_bits) - 1)).astype(narrowest_dtype(1 << label_bits))
+    return SparseCounts(some, pair, value, label, weight)
 
 
 def _of(lines: Array, row: Array | None) -> Array:

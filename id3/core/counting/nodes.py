@@ -9,18 +9,18 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from id3.core.counting.branches import Children, Tests
-from id3.core.counting.counts import Attributes, Cells, Grid
+from id3.core.counting.counts import Attributes, DenseCounts, SparseCounts
 from id3.core.fixed_node import FixedNode
 from id3.core.tree import ClassCounts
 from id3.support.arrays import Array
 
 
-class Division(NamedTuple):
+class Partition(NamedTuple):
     """What making tests does to the rows."""
 
     children: Children
     rows_at: Callable[[Array], "Rows"]  # the rows of some children, moved only when asked for
-    twin: Array | None = None  # for each child, the first that holds the very same rows
+    same_rows_as: Array | None = None  # for each child, the first that holds the very same rows
 
 
 class Rows(Protocol):
@@ -35,17 +35,17 @@ class Rows(Protocol):
 
     def counters(
         self, dense: bool, most_bins: int | None = None
-    ) -> Sequence[Callable[[], Cells | Grid]]:
+    ) -> Sequence[Callable[[], SparseCounts | DenseCounts]]:
         """Jobs that between them count every attribute, into grids only if `dense` allows.
 
         No job mixes kinds of attribute: numbers, ordered categories and the rest. With
         `most_bins`, each number is counted as the last in its bin.
         """
 
-    def cells_of(self, node: Array, attribute: Array) -> Cells:
+    def sparse_counts_of(self, node: Array, attribute: Array) -> SparseCounts:
         """The counts of these pairs alone, in which each pair is known by its position."""
 
-    def divide(self, tests: Tests) -> Division: ...
+    def divide(self, tests: Tests) -> Partition: ...
 
     def batches(self, children: ClassCounts) -> Sequence[int]:
         """Bounds that cut the children into batches of a size that suits."""
@@ -57,7 +57,7 @@ class Split(NamedTuple):
     place: Array  # of each node, among the children of the call above
     tests: Tests
     children: Children
-    twin: Array | None
+    same_rows_as: Array | None
     fixed: Sequence[FixedNode] = ()  # What is fixed about each child, if the splits were fixed.
 
 
@@ -92,12 +92,12 @@ class Nodes:
         """Make the tests. Gives a record of that, and the children in batches."""
         if not len(tests.node):
             return None, []
-        children, rows_at, twin = self.rows.divide(tests)
+        children, rows_at, same_rows_as = self.rows.divide(tests)
         every = Nodes(children.counts, self.depth + 1, np.arange(len(children.test)), rows_at)
-        if twin is not None:  # twins would grow the same subtree, so one stands for all
-            every = every.without(twin != every.place)
+        if same_rows_as is not None:  # twins would grow the same subtree, so one stands for all
+            every = every.without(same_rows_as != every.place)
         batches = [
             Nodes(every.counts.run(first, stop), every.depth, every.place[first:stop], rows_at)
             for first, stop in pairwise(self.rows.batches(every.counts))
         ]
-        return Split(self.place, tests, children, twin), batches
+        return Split(self.place, tests, children, same_rows_as), batches

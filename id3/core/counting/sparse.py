@@ -9,17 +9,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from id3.core.counting.counts import Cells
+from id3.core.counting.counts import SparseCounts
 from id3.core.counting.cut_points import CutPoints
 from id3.core.gain import Impurity, entropy, error_rate, gini
 from id3.support.arrays import (
     Array,
     gather,
-    narrowest,
+    narrowest_dtype,
     run_lengths,
     run_starts,
     running_sum,
-    share,
+    safe_divide,
     times_log2,
 )
 
@@ -32,7 +32,9 @@ class _Form(NamedTuple):
 
 _FORMS: dict[Impurity, _Form] = {
     entropy: _Form(times_log2, np.add, lambda rows, terms: times_log2(rows) - terms),
-    gini: _Form(lambda c: np.square(c, dtype=float), np.add, lambda n, terms: n - share(terms, n)),
+    gini: _Form(
+        lambda c: np.square(c, dtype=float), np.add, lambda n, terms: n - safe_divide(terms, n)
+    ),
     error_rate: _Form(lambda count: count, np.maximum, lambda rows, largest: rows - largest),
 }
 
@@ -41,10 +43,10 @@ def impurities(counts: Array, starts: Array, impurity: Impurity) -> Array:
     """The impurity of each run of counts."""
     term, combine, times_rows = _FORMS[impurity]
     rows = np.add.reduceat(counts, starts)
-    return share(times_rows(rows, combine.reduceat(term(counts), starts)), rows)
+    return safe_divide(times_rows(rows, combine.reduceat(term(counts), starts)), rows)
 
 
-def remainders(cells: Cells, cuts: CutPoints, impurity: Impurity) -> Array:
+def remainders(cells: SparseCounts, cuts: CutPoints, impurity: Impurity) -> Array:
     """Return the impurity that is left after each cut, with each side weighted by its size."""
     term, combine, times_rows = _FORMS[impurity]
     weight = cells.weight
@@ -71,12 +73,14 @@ def _running_maximum(counts: Array, weight: Array, pair: Array) -> Array:
     return np.maximum.accumulate(counts + floor) - floor
 
 
-def _running_class_counts(cells: Cells) -> tuple[Array, Array]:
+def _running_class_counts(cells: SparseCounts) -> tuple[Array, Array]:
     """Return the count of each cell's class in its pair, up to that cell and from that cell on.
 
     Both counts include the cell itself.
     """
-    label = cells.label.astype(narrowest(int(cells.label.max())))  # narrow keys get a radix sort
+    label = cells.label.astype(
+        narrowest_dtype(int(cells.label.max()))
+    )  # narrow keys get a radix sort
     order = label.argsort(kind="stable")
     weight = gather(cells.weight, order)
     first = run_starts(gather(cells.pair, order), gather(label, order))

@@ -11,14 +11,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from id3.core.driver import Growth
-from id3.core.gain import TIE
+from id3.core.driver import GrownNodes
+from id3.core.gain import TIE_TOLERANCE
 from id3.core.search.objective import Costs
-from id3.support.arrays import Array, first_largest, run_starts, share
-from id3.support.errors import InputError, advice
+from id3.support.arrays import Array, first_largest, run_starts, safe_divide
+from id3.support.errors import InputError, build_message
 
 
-class Offer(NamedTuple):
+class SubtreeOption(NamedTuple):
     """The best subtree under one test that was tried."""
 
     attribute: int
@@ -27,31 +27,31 @@ class Offer(NamedTuple):
     pays: bool  # it saves half the bits that name it, or more
 
 
-class Decision(NamedTuple):
+class NodeDecision(NamedTuple):
     """What the search weighed at one node of the final tree."""
 
     as_leaf: float
-    offers: list[Offer]
+    offers: list[SubtreeOption]
     most_leaves: int | None  # what the cap left for this subtree
 
 
-class Choice(NamedTuple):
+class ChosenTree(NamedTuple):
     """One tree among all that was grown, level by level."""
 
     nodes: tuple[int, ...]
     tests: tuple[int, ...]  # at those nodes, or -1
-    decisions: list[Decision]
+    decisions: list[NodeDecision]
 
 
 class Knapsack:
     """Every test that was not written has two children. None from `depth` down is used."""
 
-    def __init__(self, growth: Growth, costs: Costs, depth: float = np.inf) -> None:
+    def __init__(self, growth: GrownNodes, costs: Costs, depth: float = np.inf) -> None:
         if (costs.naming < costs.proof).any():
             costs = costs.with_noise(_errors_left(growth, costs, depth))
         self._growth = growth
-        n_nodes = len(growth.made_by)
-        self._twin = np.arange(n_nodes) if growth.twin is None else growth.twin
+        n_nodes = len(growth.parent_test)
+        self._twin = np.arange(n_nodes) if growth.same_rows_as is None else growth.same_rows_as
         eldest = growth.first_child[:-1]
         self._children = self._twin.take([eldest, eldest + 1], mode="clip")
         n_tests = int(growth.depth.searchsorted(depth))
@@ -73,7 +73,7 @@ class Knapsack:
         self._line = np.full(n_nodes, -1)  # of a node that is worth splitting, in the next array
         self._by_size = np.zeros((0, 0))
 
-    def best(self, most_leaves: int | None) -> Choice:
+    def best(self, most_leaves: int | None) -> ChosenTree:
         """The tree of least cost, with the decision at each node."""
         budget = self._share_among_tips(most_leaves)
         nodes = [0]
@@ -87,7 +87,7 @@ class Knapsack:
                 children = range(*self._growth.first_child[test : test + 2])
                 nodes += children
                 budget |= zip(children, shares)
-        return Choice(tuple(nodes), tuple(tests), decisions)
+        return ChosenTree(tuple(nodes), tuple(tests), decisions)
 
     def _is_beyond_chance(self, costs: Costs) -> Array:
         """A search finds subtrees that happen to fit noise.
@@ -109,7 +109,7 @@ class Knapsack:
         for level in self._levels:
             under[level] += least[self._children[:, level]].sum(axis=0)
             np.minimum.at(least, self._growth.node[level], under[level])
-        return self._is_allowed & (under < leaf_bits[self._growth.node] - TIE)
+        return self._is_allowed & (under < leaf_bits[self._growth.node] - TIE_TOLERANCE)
 
     def _least_costs(self) -> tuple[Array, Array]:
         """Each node's least cost with any number of leaves, and that number."""
@@ -120,8 +120,8 @@ class Knapsack:
             children = self._children[:, level]
             cost = self._naming[level] + least[children].sum(axis=0)
             cost[~self._pays[level]] = np.inf
-            best = first_largest(-cost, run_starts(node), TIE)
-            best = best[cost[best] < self._as_leaf[node[best]] - TIE]
+            best = first_largest(-cost, run_starts(node), TIE_TOLERANCE)
+            best = best[cost[best] < self._as_leaf[node[best]] - TIE_TOLERANCE]
             least[node[best]] = cost[best]
             leaves[node[best]] = leaves[children[:, best]].sum(axis=0)
         return least, leaves
@@ -156,16 +156,16 @@ class Knapsack:
                 "name, but may have {}. Cut it, or use {max_leaf_nodes}."
             )
             least = self.least_leaves
-            raise InputError(advice(fault, f"{least:,}", str(most), max_leaf_nodes=least))
+            raise InputError(build_message(fault, f"{least:,}", str(most), max_leaf_nodes=least))
         if len(self._by_size) < most:
             self._fill(most)
         return dict(zip(self._growth.tips, _share_out(self._curves(tips).T, most)[1]))
 
-    def _decide(self, node: int, budget: int | None) -> tuple[Decision, int, Sequence[int]]:
+    def _decide(self, node: int, budget: int | None) -> tuple[NodeDecision, int, Sequence[int]]:
         """The decision at a node, the test that it makes or -1, and its children's budgets."""
         growth, node = self._growth, self._twin.item(node)
         tests = range(*growth.node.searchsorted([node, node + 1]))
-        decision = Decision(self._as_leaf.item(node), [], budget)
+        decision = NodeDecision(self._as_leaf.item(node), [], budget)
         if tests and growth.is_fixed[tests[0]]:
             return decision, tests[0], ()
         best, least = -1, decision.as_leaf
@@ -173,11 +173,11 @@ class Knapsack:
         for test in tests if budget != 1 else ():
             offer, shares = self._offer(test, budget)
             decision.offers.append(offer)
-            if offer.pays and offer.cost < least - TIE:
+            if offer.pays and offer.cost < least - TIE_TOLERANCE:
                 best, least, best_shares = test, offer.cost, shares
         return decision, best, best_shares
 
-    def _offer(self, test: int, budget: int | None) -> tuple[Offer, Sequence[int]]:
+    def _offer(self, test: int, budget: int | None) -> tuple[SubtreeOption, Sequence[int]]:
         children = self._children[:, test]
         cost = self._cost[children].sum()
         leaves = self._leaves[children].sum()
@@ -188,14 +188,14 @@ class Knapsack:
             # A child may have no use for all of its share.
             leaves = sum(1 + np.argmax(each <= each[n - 1]) for each, n in zip(curves, shares))
         attribute = self._growth.attribute.item(test)
-        return Offer(attribute, cost + self._naming[test], leaves, self._pays[test]), shares
+        return SubtreeOption(attribute, cost + self._naming[test], leaves, self._pays[test]), shares
 
 
-def _errors_left(growth: Growth, costs: Costs, depth: float) -> float:
+def _errors_left(growth: GrownNodes, costs: Costs, depth: float) -> float:
     """The share of the root's errors that the best fully charged tree still makes."""
     wary = Knapsack(growth, costs._replace(naming=costs.proof), depth).best(None)
     leaves = [node for node, test in zip(wary.nodes, wary.tests) if test < 0]
-    return float(share(costs.errors[leaves].sum(), costs.errors[0]))
+    return float(safe_divide(costs.errors[leaves].sum(), costs.errors[0]))
 
 
 def _share_out(curves: Array, leaves: int) -> tuple[float, list[int]]:
@@ -214,7 +214,7 @@ def _share_out(curves: Array, leaves: int) -> tuple[float, list[int]]:
     shares = []
     for curve, others in zip(curves[:-1], reversed(together)):
         costs = curve[: spare + 1] + others[spare::-1]
-        extra = int((costs <= costs.min() + TIE).argmax())
+        extra = int((costs <= costs.min() + TIE_TOLERANCE).argmax())
         shares.append(1 + extra)
         spare -= extra
     shares.append(1 + spare)

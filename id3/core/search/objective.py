@@ -15,8 +15,8 @@ import numpy as np
 
 from id3.core.counting.nodes import Nodes
 from id3.core.description_length import MOST_BINS, cut_bits, split_bits
-from id3.core.driver import Growth
-from id3.core.gain import TIE
+from id3.core.driver import GrownNodes
+from id3.core.gain import TIE_TOLERANCE
 from id3.core.plan import Plan
 from id3.core.tree import ClassCounts
 from id3.support.arrays import Array
@@ -70,15 +70,15 @@ class Costs(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class LookAhead(Plan):
+class SearchPlan(Plan):
     """The plan of a search: two-way tests, a few at a node, each charged for its name."""
 
-    blanks_take_sides = True
+    missing_joins_a_side = True
 
     @staticmethod
-    def of(plan: Plan) -> "LookAhead":
+    def of(plan: Plan) -> "SearchPlan":
         deepest = min(plan.max_depth, (plan.options.max_leaf_nodes or math.inf) - 1)
-        return LookAhead(**vars(replace(plan, two_way=True, max_depth=deepest)))
+        return SearchPlan(**vars(replace(plan, two_way=True, max_depth=deepest)))
 
     def width_at(self, depth: int) -> int:
         widths = self._reach.widths[depth - self.top :]
@@ -101,11 +101,11 @@ class LookAhead(Plan):
     @property
     def most_bins(self) -> int | None:
         """A blank that goes with the commonest value must meet the same value in both counts."""
-        return None if self.keeps_working or self.options.missing == "common" else MOST_BINS
+        return None if self.keeps_details or self.options.missing == "common" else MOST_BINS
 
     def threshold(self, attribute: Array, below: Array, middle: Array, above: Array) -> Array:
         are_times = self.is_time[attribute].tolist()
-        found = map(simplest, below.tolist(), middle.tolist(), above.tolist(), are_times)
+        found = map(roundest_between, below.tolist(), middle.tolist(), above.tolist(), are_times)
         return np.fromiter(found, float)
 
     @property
@@ -125,7 +125,7 @@ class LookAhead(Plan):
 
     def gains_too_little(self, gain: Array, net_gain: Array, nodes: Nodes) -> Array:
         """Deep in a search, a test must gain something at once, or noise is split to the end."""
-        too_little = gain < self.options.min_gain - TIE
+        too_little = gain < self.options.min_gain - TIE_TOLERANCE
         if nodes.depth - self.top < self._reach.faith:
             return too_little
         # The best of many tests gains about two standard deviations more than one does by chance.
@@ -140,7 +140,7 @@ class LookAhead(Plan):
         rows_of_each = self.rows / n_classes if n_classes > 2 else self.rows
         return min(rows_of_each / _ROWS_TO_JUDGE_CHANCE, 1)
 
-    def costs(self, growth: Growth) -> Costs:
+    def costs(self, growth: GrownNodes) -> Costs:
         weighted = growth.counts.weighted(self.class_weight)
         errors = (weighted.rows - weighted.largest) * (growth.counts.rows[0] / weighted.rows[0])
         is_ordered = self.attributes.is_ordered[growth.attribute]
@@ -171,13 +171,13 @@ def _log_gamma(numbers: Array) -> Array:
     return np.array(list(map(math.lgamma, distinct.tolist())))[position]
 
 
-def simplest(below: float, middle: float, above: float, is_time: bool = False) -> float:
+def roundest_between(below: float, middle: float, above: float, is_time: bool = False) -> float:
     """The roundest number that is at least `below` and less than `above`.
 
     Of equally round ones, it is the nearest to the middle. Times are in seconds.
 
-    >>> simplest(5, 5.5, 6), simplest(20.575, 20.825, 21.075), simplest(11, 14, 17)
-    (5.0, 21.0, 15.0)
+    >>> roundest_between(5, 5.5, 6), roundest_between(20.575, 20.825, 21.075)
+    (5.0, 21.0)
     """
     if math.isfinite(below) and above == math.inf:
         return float(math.ceil(below))

@@ -6,9 +6,9 @@ from functools import cached_property
 import numpy as np
 
 from id3.core.counting.branches import Tests
-from id3.core.counting.counts import Attributes, Cells, Grid
+from id3.core.counting.counts import Attributes, DenseCounts, SparseCounts
 from id3.core.counting.nodes import Nodes
-from id3.core.gain import TIE
+from id3.core.gain import TIE_TOLERANCE
 from id3.core.plan import Plan
 from id3.core.splitting import groups, multiway, screening, significance, thresholds
 from id3.core.splitting.multiway import BranchOf, Scores
@@ -87,7 +87,7 @@ class Candidates:
 
     def _score_again(self, node: Array, attribute: Array) -> Scores:
         """Return the exact best split of each attribute at its node. All must be of one kind."""
-        cells = self._nodes.rows.cells_of(node, attribute)
+        cells = self._nodes.rows.sparse_counts_of(node, attribute)
         if self._plan.attributes.is_ordered[attribute[0]]:
             # Each pair has an attribute of its own, as if all were at one node.
             return score_cells(cells, self._nodes.counts.run(0, 1), self._plan)
@@ -107,15 +107,15 @@ def score_attributes(nodes: Nodes, plan: Plan) -> Candidates:
     options, work = plan.options, nodes.rows.cells_held
     dense = not (plan.two_way or options.significance or options.missing == "common")
     dense |= screening.is_possible(plan) and work >= tuning.cells_worth_screening
-    score_grid = screening.score_grid if plan.two_way else multiway.score_grid
+    score_grid = screening.score_dense if plan.two_way else multiway.score_dense
     if plan.most_bins:
         work //= _SEARCHED_CELLS_PER_SORTED_CELL
     elif dense and not np.count_nonzero(plan.attributes.is_numeric):
         work //= _GRID_CELLS_PER_SORTED_CELL
 
-    def count_and_score(count: Callable[[], Cells | Grid]) -> Scores:
+    def count_and_score(count: Callable[[], SparseCounts | DenseCounts]) -> Scores:
         counts = count()
-        if isinstance(counts, Grid):
+        if isinstance(counts, DenseCounts):
             return score_grid(counts, plan)
         return score_cells(counts, nodes.counts, plan)
 
@@ -123,19 +123,19 @@ def score_attributes(nodes: Nodes, plan: Plan) -> Candidates:
     return Candidates(parts, nodes, plan)
 
 
-def score_cells(cells: Cells, nodes: ClassCounts, plan: Plan) -> Scores:
+def score_cells(cells: SparseCounts, nodes: ClassCounts, plan: Plan) -> Scores:
     attributes = plan.attributes
     first = cells.attributes[0]
     commonest = None
     if plan.options.missing == "common":
-        cells, commonest = join_commonest(cells, len(nodes.present), attributes)
+        cells, commonest = fill_missing_with_most_common(cells, len(nodes.present), attributes)
 
     if attributes.is_numeric[first] or (plan.two_way and attributes.is_ordered[first]):
         scores, branch_of = thresholds.score(cells, nodes, plan)
     elif plan.two_way:
         scores, branch_of = groups.score(cells, nodes, plan)
     else:
-        scores = multiway.score_cells(cells, nodes, plan)
+        scores = multiway.score_sparse(cells, nodes, plan)
         branch_of = multiway.branch_of
 
     if commonest is not None:
@@ -146,7 +146,9 @@ def score_cells(cells: Cells, nodes: ClassCounts, plan: Plan) -> Scores:
     return scores
 
 
-def join_commonest(cells: Cells, n_nodes: int, attributes: Attributes) -> tuple[Cells, Array]:
+def fill_missing_with_most_common(
+    cells: SparseCounts, n_nodes: int, attributes: Attributes
+) -> tuple[SparseCounts, Array]:
     """missing="common": a blank takes the commonest value at its node (Mitchell, 3.7.4).
 
     Gives the counts with the blanks moved, and the value that each pair's blanks were given.
@@ -154,7 +156,9 @@ def join_commonest(cells: Cells, n_nodes: int, attributes: Attributes) -> tuple[
     is_blank = cells.value == attributes.blank[cells.attributes][cells.pair // n_nodes]
     starts = cells.value_starts()
     rows = np.add.reduceat(cells.weight * ~is_blank, starts)
-    commonest = cells.value[starts[first_largest(rows, run_starts(cells.pair[starts]), TIE)]]
+    commonest = cells.value[
+        starts[first_largest(rows, run_starts(cells.pair[starts]), TIE_TOLERANCE)]
+    ]
     if is_blank.any():
         cells = cells.regrouped(np.where(is_blank, commonest[cells.pair], cells.value))
     return cells, commonest

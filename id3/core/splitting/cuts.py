@@ -8,9 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from id3.core.counting import sparse
-from id3.core.counting.counts import Cells
+from id3.core.counting.counts import SparseCounts
 from id3.core.counting.cut_points import CutPoints
-from id3.core.gain import TIE, entropy, error_rate, remainder, without_rounding
+from id3.core.gain import TIE_TOLERANCE, entropy, error_rate, remainder, without_rounding
 from id3.core.plan import Plan
 from id3.support.arrays import Array, first_largest, run_lengths, run_starts
 from id3.support.tuning import tuning
@@ -31,18 +31,18 @@ class Cuts(NamedTuple):
     is_hindered: Array  # a limit bars a better cut
 
 
-def best_cuts(cells: Cells, plan: Plan) -> Cuts:
+def best_cuts(cells: SparseCounts, plan: Plan) -> Cuts:
     """Score the cuts between each pair's values, in the order given, and find the best one."""
     points, n_values = _cut_points(cells, plan)
     left_over = _remainders(cells, points, plan)
 
     uncut = left_over[points.last]
-    best = unhindered = first_largest(-left_over, points.first, TIE)
+    best = unhindered = first_largest(-left_over, points.first, TIE_TOLERANCE)
     for limit in plan.limits:
         sizes = _side_sizes(cells.weighted(limit.class_weight).weight, points)
         left_over[limit.is_broken_by(sizes).any(axis=0)] = np.inf
         left_over[points.last] = uncut  # to make no cut is always allowed
-        best = first_largest(-left_over, points.first, TIE)
+        best = first_largest(-left_over, points.first, TIE_TOLERANCE)
 
     gain = without_rounding(uncut - left_over[best])
     divides = best < points.last
@@ -57,19 +57,19 @@ def best_cuts(cells: Cells, plan: Plan) -> Cuts:
     return Cuts(points.cell, left_over, n_values - 1, divides, best, gain, split_info, is_hindered)
 
 
-def _cut_points(cells: Cells, plan: Plan) -> tuple[CutPoints, Array]:
+def _cut_points(cells: SparseCounts, plan: Plan) -> tuple[CutPoints, Array]:
     """Return the cuts that have to be scored, and the number of values that each pair has."""
     first_cell = run_starts(cells.pair)
     cell = cells.value_ends()
     n_values = run_lengths(cell.searchsorted(first_cell), len(cell))
-    needs_every_cut = plan.limits or plan.keeps_working or plan.impurity is error_rate
+    needs_every_cut = plan.limits or plan.keeps_details or plan.impurity is error_rate
     most_are_of_one_class = len(cell) > 0.75 * len(cells.pair)
     if most_are_of_one_class and not needs_every_cut:
         cell = _at_boundaries(cells, cell, first_cell)
     return CutPoints.after(cell, first_cell), n_values
 
 
-def _remainders(cells: Cells, points: CutPoints, plan: Plan) -> Array:
+def _remainders(cells: SparseCounts, points: CutPoints, plan: Plan) -> Array:
     """Return the impurity that is left after each cut."""
     weight = _in_shares(cells.weighted(plan.class_weight).weight, points)
     n_classes = plan.attributes.n_classes
@@ -109,7 +109,7 @@ def _side_sizes(weight: Array, points: CutPoints) -> Array:
     return sizes
 
 
-def _at_boundaries(cells: Cells, cell: Array, starts: Array) -> Array:
+def _at_boundaries(cells: SparseCounts, cell: Array, starts: Array) -> Array:
     """The best cut never parts two values that are all of one class (Fayyad and Irani 1992)."""
     is_lone = np.append(cell[0] == 0, np.diff(cell) == 1)
     label = cells.label.take(cell)

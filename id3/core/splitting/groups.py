@@ -11,14 +11,22 @@ from typing import NamedTuple
 
 import numpy as np
 
-from id3.core.counting.counts import Cells, Grid
-from id3.core.gain import TIE, information_gain, split_information
+from id3.core.counting.counts import DenseCounts, SparseCounts
+from id3.core.gain import TIE_TOLERANCE, information_gain, split_information
 from id3.core.plan import Plan
 from id3.core.splitting import principal
 from id3.core.splitting.cuts import best_cuts
 from id3.core.splitting.multiway import BranchOf, Scores, breaks_a_limit
 from id3.core.tree import ClassCounts
-from id3.support.arrays import Array, Lookup, offsets, packed, ranges, run_lengths, run_starts
+from id3.support.arrays import (
+    Array,
+    Lookup,
+    concatenated_ranges,
+    pack_int64,
+    run_lengths,
+    run_offsets,
+    run_starts,
+)
 
 MOST_ORDERS = 20
 MOST_BLOCKS = 10
@@ -37,7 +45,7 @@ class _Values(NamedTuple):
     number: Array  # for each pair
 
     @staticmethod
-    def among(cells: Cells, plan: Plan) -> "_Values":
+    def among(cells: SparseCounts, plan: Plan) -> "_Values":
         start = cells.value_starts()
         length = run_lengths(start, len(cells.pair))
         pair = cells.pair[start].astype(np.intp)
@@ -47,10 +55,10 @@ class _Values(NamedTuple):
         return _Values(start, length, pair, cells.value[start], weight, first, number)
 
     def of(self, pairs: Array) -> Array:
-        return ranges(self.first[pairs], self.number[pairs])
+        return concatenated_ranges(self.first[pairs], self.number[pairs])
 
-    def cells_of(self, values: Array) -> Array:
-        return ranges(self.start[values], self.length[values])
+    def sparse_counts_of(self, values: Array) -> Array:
+        return concatenated_ranges(self.start[values], self.length[values])
 
 
 class _Groupings(NamedTuple):
@@ -62,7 +70,7 @@ class _Groupings(NamedTuple):
     in_second: Array  # for each of those pairs' values
 
 
-def score(cells: Cells, nodes: ClassCounts, plan: Plan) -> tuple[Scores, BranchOf]:
+def score(cells: SparseCounts, nodes: ClassCounts, plan: Plan) -> tuple[Scores, BranchOf]:
     """The best two groups of each attribute at each node."""
     values = _Values.among(cells, plan)
     n_pairs = len(values.first)
@@ -70,7 +78,7 @@ def score(cells: Cells, nodes: ClassCounts, plan: Plan) -> tuple[Scores, BranchO
     split_info = np.zeros(n_pairs)
     in_second = np.zeros(len(values.pair), bool)
     for tried in _groupings(cells, values, nodes.weighted(plan.class_weight), plan):
-        better = tried.gain > gain[tried.pair] + TIE
+        better = tried.gain > gain[tried.pair] + TIE_TOLERANCE
         pair = tried.pair[better]
         gain[pair] = tried.gain[better]
         split_info[pair] = tried.split_info[better]
@@ -79,8 +87,8 @@ def score(cells: Cells, nodes: ClassCounts, plan: Plan) -> tuple[Scores, BranchO
 
     def branch_of(pair: Array, code: Array) -> Array:
         span = int(plan.attributes.width[cells.attributes].max())
-        keys = packed(values.pair, values.code, span)
-        return Lookup(keys, in_second.view(np.int8), n_pairs * span)(packed(pair, code, span))
+        keys = pack_int64(values.pair, values.code, span)
+        return Lookup(keys, in_second.view(np.int8), n_pairs * span)(pack_int64(pair, code, span))
 
     others = plan.attributes.others[cells.attributes].repeat(n_pairs // len(cells.attributes))
     joins = partial(_joins, values, in_second, others)
@@ -97,12 +105,16 @@ def _joins(values: _Values, in_second: Array, others: Array, pair: Array) -> Arr
     listed = np.stack([position, values.code[value], in_second[value]])
     # The group that has the rare values also takes those that the node lacks.
     position, code, branch = listed[:, values.code[value] == others[values.pair[value]]]
-    earlier_codes = position.repeat(code), ranges(np.zeros_like(code), code), branch.repeat(code)
+    earlier_codes = (
+        position.repeat(code),
+        concatenated_ranges(np.zeros_like(code), code),
+        branch.repeat(code),
+    )
     return np.hstack([earlier_codes, listed])  # the later of two entries holds
 
 
 def _groupings(
-    cells: Cells, values: _Values, nodes: ClassCounts, plan: Plan
+    cells: SparseCounts, values: _Values, nodes: ClassCounts, plan: Plan
 ) -> Iterator[_Groupings]:
     """The best cut in each order; then, where a limit barred a cut, groups in no order."""
     node = np.arange(len(values.first)) % len(nodes.present)
@@ -114,9 +126,11 @@ def _groupings(
     def rates(rank: int, value: Array) -> Array:
         """The share of each value's rows that are of its node's rank-th commonest class."""
         label = classes_by_size.take(nodes.bounds[node] + rank, mode="clip")
-        some = cells.take(values.cells_of(value)).weighted(plan.class_weight)
+        some = cells.take(values.sparse_counts_of(value)).weighted(plan.class_weight)
         of_class = some.weight * (some.label == label[some.pair])
-        return np.add.reduceat(of_class, offsets(values.length[value])[:-1]) / values.weight[value]
+        return (
+            np.add.reduceat(of_class, run_offsets(values.length[value])[:-1]) / values.weight[value]
+        )
 
     def orders() -> Iterator[tuple[Array, Array]]:
         """Yield each order to try: the pairs that it applies to, and their values' positions."""
@@ -152,7 +166,7 @@ def sort_key(position: Array) -> Array:
 
 
 def _best_cut(
-    cells: Cells, values: _Values, pair: Array, position: Array, plan: Plan
+    cells: SparseCounts, values: _Values, pair: Array, position: Array, plan: Plan
 ) -> tuple[_Groupings, Array]:
     """Sort each pair's values by `position`, and return the best cut in that order.
 
@@ -160,11 +174,11 @@ def _best_cut(
     """
     value = values.of(pair)
     # One key sorts far faster than two. Equal positions keep the values' own order.
-    order = packed(values.pair[value], sort_key(position), 2**36).argsort(kind="stable")
+    order = pack_int64(values.pair[value], sort_key(position), 2**36).argsort(kind="stable")
     lined_up = value[order]
-    cuts = best_cuts(cells.take(values.cells_of(lined_up)), plan)
+    cuts = best_cuts(cells.take(values.sparse_counts_of(lined_up)), plan)
 
-    first_cell = offsets(values.length[lined_up])[:-1]
+    first_cell = run_offsets(values.length[lined_up])[:-1]
     in_second = np.empty(len(value), bool)
     in_second[order] = first_cell > cuts.cell[cuts.best].repeat(values.number[pair])
     gain = np.where(cuts.divides, cuts.gain, -np.inf)
@@ -172,7 +186,7 @@ def _best_cut(
 
 
 def _best_of_all(
-    cells: Cells, values: _Values, pair: Array, is_high: Array, plan: Plan
+    cells: SparseCounts, values: _Values, pair: Array, is_high: Array, plan: Plan
 ) -> _Groupings:
     """Try every way to part the blocks of these pairs, which all have equally many."""
     value = values.of(pair)
@@ -181,20 +195,20 @@ def _best_of_all(
     n_blocks = min(values.number[pair].max(), MOST_BLOCKS)
 
     counts = np.zeros((n_blocks, plan.attributes.n_classes, len(pair)))
-    some = cells.take(values.cells_of(value))
+    some = cells.take(values.sparse_counts_of(value))
     length = values.length[value]
     np.add.at(counts, (block.repeat(length), some.label, position.repeat(length)), some.weight)
 
     # Adding up the blocks on each side gives [side, class, grouping, pair].
     in_second = every_grouping(n_blocks)
     sides = [np.tensordot(is_here, counts, 1).swapaxes(0, 1) for is_here in (~in_second, in_second)]
-    grid = Grid(cells.attributes, np.array(sides))
+    grid = DenseCounts(cells.attributes, np.array(sides))
 
     has_two_sides = (grid.weight.sum(axis=1) > 0).all(axis=0)
     is_allowed = has_two_sides & ~breaks_a_limit(grid, plan)
     branches = grid.weighted(plan.class_weight)
     gain = np.where(is_allowed, information_gain(branches, plan.impurity), -np.inf)
-    best = (gain >= gain.max(axis=0) - TIE).argmax(axis=0)
+    best = (gain >= gain.max(axis=0) - TIE_TOLERANCE).argmax(axis=0)
     each = np.arange(len(pair))
     split_info = split_information(branches[:, :, best, each])
     return _Groupings(pair, gain[best, each], split_info, in_second[best[position], block])
@@ -206,7 +220,7 @@ def _blocks(values: _Values, pair: Array, is_high: Array) -> Array:
     number = values.number[pair]
     block = np.empty(len(value), np.intp)
     largest_first = np.lexsort((-values.weight[value], values.pair[value]))
-    block[largest_first] = ranges(np.zeros_like(number), number)
+    block[largest_first] = concatenated_ranges(np.zeros_like(number), number)
     is_small = (block >= MOST_BLOCKS - 2) & (number.repeat(number) > MOST_BLOCKS)
     block[is_small] = MOST_BLOCKS - 2 + is_high[value[is_small]]
     return block

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from id3.core.counting import grids, sparse
-from id3.core.counting.counts import Cells, Grid
+from id3.core.counting.counts import DenseCounts, SparseCounts
 from id3.core.gain import entropy, split_information, without_rounding
 from id3.core.plan import Plan
 from id3.core.tree import ClassCounts
@@ -32,7 +32,7 @@ class Scores(NamedTuple):
     describes_splits: bool = True  # if not, an attribute that is chosen must be scored again
 
 
-def score_grid(grid: Grid, plan: Plan) -> Scores:
+def score_dense(grid: DenseCounts, plan: Plan) -> Scores:
     """The gain of each attribute at each node, straight from the textbook's formula."""
     branches = grid.weighted(plan.class_weight)
     gain, divides = grids.gains(branches, plan.impurity)
@@ -41,7 +41,7 @@ def score_grid(grid: Grid, plan: Plan) -> Scores:
     return Scores(grid.attributes, gain, divides, split_info, too_small)
 
 
-def breaks_a_limit(grid: Grid, plan: Plan) -> Array:
+def breaks_a_limit(grid: DenseCounts, plan: Plan) -> Array:
     """Whether each test would leave a branch too small."""
     broken = [
         limit.is_broken_by(grid.weighted(limit.class_weight).sum(axis=1)) for limit in plan.limits
@@ -49,7 +49,7 @@ def breaks_a_limit(grid: Grid, plan: Plan) -> Array:
     return np.asarray(np.any(broken, axis=(0, 1)))
 
 
-def score_cells(cells: Cells, nodes: ClassCounts, plan: Plan) -> Scores:
+def score_sparse(cells: SparseCounts, nodes: ClassCounts, plan: Plan) -> Scores:
     """The same, for counts that are listed without their zeros."""
     starts = cells.value_starts()
     first = run_starts(cells.pair[starts])

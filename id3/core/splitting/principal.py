@@ -11,9 +11,16 @@ classes. It is written twice, once for each form that counts take.
 
 import numpy as np
 
-from id3.core.counting.counts import Cells
-from id3.core.gain import TIE
-from id3.support.arrays import Array, first_largest, packed, run_lengths, run_starts, share
+from id3.core.counting.counts import SparseCounts
+from id3.core.gain import TIE_TOLERANCE
+from id3.support.arrays import (
+    Array,
+    first_largest,
+    pack_int64,
+    run_lengths,
+    run_starts,
+    safe_divide,
+)
 
 POWER_STEPS = 3
 _ROUNDING_ERROR = 1e-12
@@ -32,7 +39,7 @@ def positions_from_grid(counts: Array) -> Array:
 
     def project(direction: Array) -> Array:
         """Return the dot product of each value's class shares with a direction [class, pair]."""
-        return share(np.einsum("vcp,cp->vp", counts, direction), value_rows)
+        return safe_divide(np.einsum("vcp,cp->vp", counts, direction), value_rows)
 
     def standardise(position: Array) -> Array:
         """Give each pair's positions a mean of 0 and a largest magnitude of 1."""
@@ -41,10 +48,10 @@ def positions_from_grid(counts: Array) -> Array:
         return position * _inverse(np.abs(position).max(axis=0))
 
     # The squared distance of each value's class shares from the mean shares.
-    distance = share(np.einsum("vcp,vcp->vp", counts, counts), value_rows**2)
+    distance = safe_divide(np.einsum("vcp,vcp->vp", counts, counts), value_rows**2)
     distance += (mean_shares**2).sum(axis=0) - 2 * project(mean_shares)
     variance = distance * value_rows / pair_rows
-    start = (variance >= variance.max(axis=0) - TIE).argmax(axis=0)
+    start = (variance >= variance.max(axis=0) - TIE_TOLERANCE).argmax(axis=0)
 
     position = standardise(np.arange(len(counts))[:, None] == start)
     for _ in range(POWER_STEPS):
@@ -53,7 +60,7 @@ def positions_from_grid(counts: Array) -> Array:
     return (position + 1) / 2
 
 
-def positions_from_cells(cells: Cells) -> Array:
+def positions_from_cells(cells: SparseCounts) -> Array:
     """Return the same positions for sparse counts: one for each value that a pair has."""
     counts = cells.weight.astype(float)
     first_cell = cells.value_starts()
@@ -88,7 +95,7 @@ def positions_from_cells(cells: Cells) -> Array:
     distance = sum_by_value(share_of_value**2)
     distance += over_pair(np.add, along_mean * value_share) - 2 * along_mean
     is_start = np.zeros(len(first_cell), bool)
-    is_start[first_largest(distance * value_share, first_value, TIE)] = True
+    is_start[first_largest(distance * value_share, first_value, TIE_TOLERANCE)] = True
 
     position = standardise(is_start)
     for _ in range(POWER_STEPS):
@@ -97,9 +104,9 @@ def positions_from_cells(cells: Cells) -> Array:
     return (position + 1) / 2
 
 
-def _number_classes_of_pairs(cells: Cells) -> Array:
+def _number_classes_of_pairs(cells: SparseCounts) -> Array:
     """Return a small number for each cell, which the cells of one pair and class share."""
-    keys = packed(cells.pair.astype(np.intp), cells.label, int(cells.label.max()) + 1)
+    keys = pack_int64(cells.pair.astype(np.intp), cells.label, int(cells.label.max()) + 1)
     if keys[-1] > _SLOTS_PER_CELL * len(keys):
         _, keys = np.unique(keys, return_inverse=True)
     return keys.astype(np.intp, copy=False)

@@ -7,14 +7,14 @@ Those modules give the same gain, and they still describe the splits that are ch
 
 import numpy as np
 
-from id3.core.counting.counts import Grid
+from id3.core.counting.counts import DenseCounts
 from id3.core.counting.grids import WIDEST
 from id3.core.gain import without_rounding
 from id3.core.plan import Plan
 from id3.core.splitting import principal
 from id3.core.splitting.groups import sort_key
 from id3.core.splitting.multiway import Scores
-from id3.support.arrays import Array, gather, share, times_log2
+from id3.support.arrays import Array, gather, safe_divide, times_log2
 
 _VALUE_BITS = WIDEST.bit_length()
 
@@ -25,7 +25,7 @@ def is_possible(plan: Plan) -> bool:
     return plan.most_bins is not None and not needs_the_split
 
 
-def score_grid(grid: Grid, plan: Plan) -> Scores:
+def score_dense(grid: DenseCounts, plan: Plan) -> Scores:
     """Return the information gain of each attribute's best two-way split at each node."""
     weight = grid.weighted(plan.class_weight)
     width, n_classes, _, n_nodes = weight.shape
@@ -64,7 +64,7 @@ def _gain_of_groups(counts: Array, value_rows: Array) -> Array:
     """Return each pair's best gain, with its values sorted as groups.py sorts them."""
     _, n_classes, n_pairs = counts.shape
     if n_classes == 2:
-        position = share(counts[:, 0], value_rows)
+        position = safe_divide(counts[:, 0], value_rows)
     else:
         position = principal.positions_from_grid(counts)
     # Sorting keys whose low bits hold the value is faster than a stable argsort.

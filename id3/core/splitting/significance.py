@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from id3.core.counting.counts import Cells
-from id3.support.arrays import Array, packed, ranges
+from id3.core.counting.counts import SparseCounts
+from id3.support.arrays import Array, concatenated_ranges, pack_int64
 
 _erfc = np.vectorize(math.erfc, [float])
 _log_gamma = np.vectorize(math.lgamma, [float])
@@ -18,7 +18,7 @@ class ChiSquare(NamedTuple):
     p_value: Array
 
 
-def chi_square(branches: Cells) -> ChiSquare:
+def chi_square(branches: SparseCounts) -> ChiSquare:
     """For each pair, Σ (observed - expected)² / expected over its branches and classes.
 
     That equals Σ observed² / expected - rows, to which the cells with no rows add nothing.
@@ -30,7 +30,7 @@ def chi_square(branches: Cells) -> ChiSquare:
     freedom = np.ones(len(rows), np.int64)
     for side in branches.value, branches.label:
         span = int(side.max()) + 1
-        margins, margin = np.unique(packed(pair, side, span), return_inverse=True)
+        margins, margin = np.unique(pack_int64(pair, side, span), return_inverse=True)
         expected *= np.bincount(margin, observed)[margin]
         freedom *= np.bincount(margins // span) - 1
     statistic = np.maximum(np.bincount(pair, observed**2 / expected) - rows, 0)
@@ -49,6 +49,6 @@ def upper_tail(statistic: Array, freedom: Array) -> Array:
     first = np.maximum(np.minimum(freedom // 2, h) - reach, 0).astype(np.intp)
     n_terms = np.minimum(freedom // 2, h + reach).astype(np.intp) - first
     pair = np.arange(len(h)).repeat(n_terms)
-    k = ranges(first, n_terms) + is_odd[pair] / 2
+    k = concatenated_ranges(first, n_terms) + is_odd[pair] / 2
     terms = np.exp(k * np.log(h[pair]) - h[pair] - _log_gamma(k + 1))
     return np.minimum(np.bincount(pair, terms, len(h)) + is_odd * _erfc(np.sqrt(h)), 1)

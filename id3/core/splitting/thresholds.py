@@ -5,14 +5,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from id3.core.counting.counts import Cells
-from id3.core.gain import TIE
+from id3.core.counting.counts import SparseCounts
+from id3.core.gain import TIE_TOLERANCE
 from id3.core.plan import Plan
 from id3.core.splitting import multiway
 from id3.core.splitting.cuts import best_cuts
 from id3.core.splitting.multiway import BranchOf, Scores
 from id3.core.tree import ABOVE, AT_MOST, MISSING, ClassCounts, side_of
-from id3.support.arrays import Array, ranges
+from id3.support.arrays import Array, concatenated_ranges
 
 
 class _Best(NamedTuple):
@@ -28,14 +28,14 @@ class _Best(NamedTuple):
     blanks_go: Array  # to one side, or to MISSING
 
 
-def score(cells: Cells, nodes: ClassCounts, plan: Plan) -> tuple[Scores, BranchOf]:
+def score(cells: SparseCounts, nodes: ClassCounts, plan: Plan) -> tuple[Scores, BranchOf]:
     """The best threshold of each attribute at each node."""
     attributes = plan.attributes
     n_nodes = len(nodes.present)
     blank = attributes.blank[cells.attributes].repeat(n_nodes)
     is_blank = cells.value == blank.take(cells.pair)
     has_blanks = is_blank.any()
-    if has_blanks and plan.blanks_take_sides:
+    if has_blanks and plan.missing_joins_a_side:
         best = _cut_with_blanks(cells, is_blank, len(blank), plan)
     else:
         best = _cut(cells.take(~is_blank) if has_blanks else cells, len(blank), plan)
@@ -45,9 +45,9 @@ def score(cells: Cells, nodes: ClassCounts, plan: Plan) -> tuple[Scores, BranchO
         side = side_of(value, best.below[pair], value == blank[pair])
         return np.where(side == MISSING, best.blanks_go[pair], side)
 
-    if has_blanks and not plan.blanks_take_sides:  # they are a third branch, which gains too
+    if has_blanks and not plan.missing_joins_a_side:  # they are a third branch, which gains too
         branches = cells.regrouped(branch_of(cells.pair, cells.value))
-        whole = multiway.score_cells(branches, nodes, plan)
+        whole = multiway.score_sparse(branches, nodes, plan)
         too_small = best.too_small & ~whole.divides | np.asarray(whole.too_small)
         scores = whole._replace(too_small=too_small, n_cuts=best.n_cuts)
 
@@ -57,17 +57,17 @@ def score(cells: Cells, nodes: ClassCounts, plan: Plan) -> tuple[Scores, BranchO
 
     if attributes.is_numeric[cells.attributes[0]]:
         threshold = np.stack([best.below, best.above])
-        joins = (blanks_join,) if has_blanks and plan.blanks_take_sides else ()
+        joins = (blanks_join,) if has_blanks and plan.missing_joins_a_side else ()
         return scores._replace(threshold=threshold, joins=joins), branch_of
 
     # Every category has its side, even one that the node lacks: the cut is midway.
-    n_filled = attributes.width[cells.attributes].repeat(n_nodes) - (blank >= 0)
-    best.below[:] = np.where(best.above < 0, n_filled - 1, (best.below + best.above - 1) // 2)
-    n_codes = n_filled + (np.bincount(cells.pair[is_blank], minlength=len(blank)) > 0)
+    n_not_missing = attributes.width[cells.attributes].repeat(n_nodes) - (blank >= 0)
+    best.below[:] = np.where(best.above < 0, n_not_missing - 1, (best.below + best.above - 1) // 2)
+    n_codes = n_not_missing + (np.bincount(cells.pair[is_blank], minlength=len(blank)) > 0)
     return scores._replace(joins=(partial(_sides_of_categories, n_codes, branch_of),)), branch_of
 
 
-def _cut(cells: Cells, n_pairs: int, plan: Plan) -> _Best:
+def _cut(cells: SparseCounts, n_pairs: int, plan: Plan) -> _Best:
     """The best cut in the cells as they are lined up. A pair may have no cells."""
     kinds = 0.0, False, 0.0, False, 0, -1, -1, MISSING
     best = _Best(*(np.full(n_pairs, each) for each in kinds))
@@ -83,7 +83,7 @@ def _cut(cells: Cells, n_pairs: int, plan: Plan) -> _Best:
     return best
 
 
-def _cut_with_blanks(cells: Cells, is_blank: Array, n_pairs: int, plan: Plan) -> _Best:
+def _cut_with_blanks(cells: SparseCounts, is_blank: Array, n_pairs: int, plan: Plan) -> _Best:
     """A two-way test, for which the blanks are tried at each end of the line."""
     pair = cells.pair[is_blank]
     high = _cut(cells, n_pairs, plan)
@@ -94,16 +94,18 @@ def _cut_with_blanks(cells: Cells, is_blank: Array, n_pairs: int, plan: Plan) ->
     high.blanks_go[pair], low.blanks_go[pair] = ABOVE, AT_MOST
     alone = pair[high.above[pair] == cells.value[is_blank]]
     high.above[alone], high.blanks_go[alone] = -1, MISSING
-    return _Best(*(np.where(low.gain > high.gain + TIE, a, b) for a, b in zip(low, high)))
+    return _Best(*(np.where(low.gain > high.gain + TIE_TOLERANCE, a, b) for a, b in zip(low, high)))
 
 
 def _sides_of_categories(n_codes: Array, branch_of: BranchOf, pair: Array) -> Array:
     entry = np.arange(len(pair)).repeat(n_codes[pair])
-    code = ranges(0 * pair, n_codes[pair])
+    code = concatenated_ranges(0 * pair, n_codes[pair])
     return np.stack([entry, code, branch_of(pair[entry], code)])
 
 
-def between(plan: Plan, attribute: Array, low: Array, high: Array) -> tuple[Array, Array]:
+def thresholds_between(
+    plan: Plan, attribute: Array, low: Array, high: Array
+) -> tuple[Array, Array]:
     """The thresholds between pairs of codes, and the significant digits each needs in print."""
     below, above = np.empty((2, len(attribute)))
     for each in np.unique(attribute).tolist():

@@ -51,7 +51,7 @@ def tidy_text(text: str) -> str:
     return text.strip()
 
 
-def folded(text: str) -> str:
+def fold_case(text: str) -> str:
     """What is left of text without its padding, its letter case and a final full stop."""
     if not text.isascii():
         text = unicodedata.normalize("NFKC", tidy_text(text))
@@ -59,7 +59,7 @@ def folded(text: str) -> str:
     return text.removesuffix(".") or text
 
 
-class Matcher:
+class TextMatcher:
     """Finds text exactly or, where only one match is possible, tidied or folded."""
 
     def __init__(self, known: Iterable[str]) -> None:
@@ -68,14 +68,14 @@ class Matcher:
         self._folded: dict[str, str | None] = {}
         for text in self._exact:
             tidied = tidy_text(text)
-            for loose, key in ((self._tidied, tidied), (self._folded, folded(tidied))):
+            for loose, key in ((self._tidied, tidied), (self._folded, fold_case(tidied))):
                 loose[key] = None if key in loose else text
 
     def find(self, typed: str) -> str | None:
         if typed in self._exact:
             return typed
         tidied = tidy_text(typed)
-        return self._tidied.get(tidied) or self._folded.get(folded(tidied))
+        return self._tidied.get(tidied) or self._folded.get(fold_case(tidied))
 
 
 def ascii_digits(text: str) -> str:
@@ -124,7 +124,7 @@ def unit_key(unit: str) -> str:
     """The same for 'kg', 'Kg' and 'kgs.', but not for 'm' and 'ms', 'mg' and 'Mg', or MB and Mb."""
     if re.fullmatch(r"[MGT][bB](?:ps|/s)?", unit):
         return f"={unit}"
-    singular = re.sub(r"(?<=\w\w)s\b", "", folded(unit))
+    singular = re.sub(r"(?<=\w\w)s\b", "", fold_case(unit))
     if _MILLI_OR_MEGA.fullmatch(singular):
         return unit[0] + singular[1:]
     return _SHORT_UNITS.get(singular, singular)

@@ -97,7 +97,7 @@ def parse_time(text: str, order: str, first_year: int = FIRST_YEAR, zone: str = 
     return (moment - _EPOCH).total_seconds() + shift
 
 
-def by_pattern(text: str, pattern: str) -> str | None:
+def normalize_with_pattern(text: str, pattern: str) -> str | None:
     """Rewrite a date or time so that it can be read without its strptime pattern.
 
     Return None if the text does not fit the pattern.

@@ -12,7 +12,7 @@ from typing import Any
 
 from id3.data.cells.spelling import (
     MISSING_MARKS,
-    Matcher,
+    TextMatcher,
     ascii_digits,
     number_pattern,
     parse_number,
@@ -24,15 +24,15 @@ from id3.data.cells.times import (
     DAY_OR_MONTH_FIRST,
     FIRST_YEAR,
     ISO,
-    by_pattern,
+    normalize_with_pattern,
     parse_duration,
     parse_time,
 )
 
 Value = str | int | float | bool | None
 
-MARKS = (".", ",")  # the ways to read a number
-ORDERS = ("dmy", "mdy")  # and a date
+DECIMAL_MARKS = (".", ",")  # the ways to read a number
+DATE_ORDERS = ("dmy", "mdy")  # and a date
 LARGEST_EXACT = 2**53  # past this, floats skip whole numbers
 UNKNOWN: Any = ...  # what a cell reads as if it is no listed category, or no number
 _NUMBER = re.compile(number_pattern("."), re.IGNORECASE | re.ASCII)
@@ -40,14 +40,14 @@ _TRUTHS = {"false": False, "true": True}
 _NO_DAYS = "0 days, "  # by which a short duration is told from a time of day
 
 
-def plain(cell: Any) -> Value:
+def to_plain_value(cell: Any) -> Value:
     """Any object as text, a number, a boolean, or None for every kind of blank."""
     if isinstance(cell, str):
         return str.__str__(cell) or None
     if cell is None or (isinstance(cell, int) and cell.bit_length() < 1024):
         return cell
     if type(cell).__name__ in ("datetime64", "timedelta64"):  # spelt as Python's own, in any unit
-        return plain(cell.astype(f"{cell.dtype.kind}8[us]").item())
+        return to_plain_value(cell.astype(f"{cell.dtype.kind}8[us]").item())
     if type(cell).__name__ in ("bool", "bool_"):
         return bool(cell)
     if isinstance(cell, float | Decimal | Real):
@@ -102,7 +102,7 @@ class Notation:
 
     @property
     def ways(self) -> tuple[str, str]:
-        return ORDERS if self.time else MARKS
+        return DATE_ORDERS if self.time else DECIMAL_MARKS
 
     @property
     def way(self) -> str:
@@ -113,7 +113,9 @@ class Notation:
             return read_number(text, way, self.unit)
         text = ascii_digits(text.strip())
         if "%" in way and not ISO.fullmatch(text):
-            if (spelt := by_pattern(text, way)) is None and DAY_OR_MONTH_FIRST.match(text):
+            if (spelt := normalize_with_pattern(text, way)) is None and DAY_OR_MONTH_FIRST.match(
+                text
+            ):
                 return None
             text = spelt or text
         is_clock = ":" in text[:3]
@@ -135,7 +137,7 @@ class Notation:
         return numbers.pop() if len(numbers) == 1 else None
 
 
-class Contradiction(ValueError):
+class NotationConflict(ValueError):
     """A new cell that is not written as training's were. `ways` are those that could read it."""
 
     def __init__(self, name: str, cell: Value, ways: Sequence[str] = ()) -> None:
@@ -182,7 +184,7 @@ class CellReader:
         # A sheet holds 47% as 0.47.
         is_bare = self.notation.unit == "%" and "%" not in str(cell)
         if is_bare and isinstance(number, float) and 0 < abs(number) < 1:
-            raise Contradiction(self.name, cell)
+            raise NotationConflict(self.name, cell)
         return number
 
     def _number(self, text: str) -> Value:
@@ -191,7 +193,7 @@ class CellReader:
         if number is not None:
             return number
         if ways := [way for way in notation.ways if notation.read_as(text, way) is not None]:
-            raise Contradiction(self.name, text, ways)
+            raise NotationConflict(self.name, text, ways)
         return UNKNOWN
 
     @cached_property
@@ -199,8 +201,8 @@ class CellReader:
         return {value: code for code, value in enumerate(self.values)}
 
     @cached_property
-    def _matcher(self) -> Matcher:
-        return Matcher(value for value in self.values if isinstance(value, str))
+    def _matcher(self) -> TextMatcher:
+        return TextMatcher(value for value in self.values if isinstance(value, str))
 
     @cached_property
     def _spellings(self) -> dict[tuple[bool, Value], str]:

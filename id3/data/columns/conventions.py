@@ -12,26 +12,29 @@ import numpy as np
 from id3.data.cells.spelling import MISSING_MARKS
 from id3.data.cells.times import DURATION, parse_time
 from id3.data.cells.values import (
+    DATE_ORDERS,
+    DECIMAL_MARKS,
     LARGEST_EXACT,
-    MARKS,
-    ORDERS,
     Notation,
     Value,
     is_missing_mark,
-    plain,
+    to_plain_value,
 )
 from id3.data.columns.raw import CellError, RawColumn
 from id3.support.arrays import Array
-from id3.support.errors import Cure, advice, quote
+from id3.support.errors import Suggestion, build_message, quote
 from id3.support.tuning import tuning
 
-USUAL_MARKS = {",": ".", ";": ","}  # by a file's delimiter
+DECIMAL_MARK_BY_DELIMITER = {",": ".", ";": ","}  # by a file's delimiter
 _USUAL_MISSING_MARKS = {"NaN", *MISSING_MARKS, *map(str.upper, MISSING_MARKS)}
-_DEPENDS_ON = {MARKS: re.compile("[.,．，]"), ORDERS: re.compile(r"^\s*\d\d?[-/]\d", re.MULTILINE)}
+_DEPENDS_ON = {
+    DECIMAL_MARKS: re.compile("[.,．，]"),
+    DATE_ORDERS: re.compile(r"^\s*\d\d?[-/]\d", re.MULTILINE),
+}
 _COULD_BE_A_TIME = re.compile(r"(?=(?:\D*\d){3})[\w\s:/.,+-]+")
 
 
-class Hints(NamedTuple):
+class ReadingHints(NamedTuple):
     """What is known of a column from outside it. A table in memory comes with nothing."""
 
     decimal: str | None = None  # these three as the user named them
@@ -42,7 +45,7 @@ class Hints(NamedTuple):
     can_ask: bool = False  # a fit in memory may be one fold of many, so it goes on if it can
 
 
-class Readings(NamedTuple):
+class AlternativeReadings(NamedTuple):
     """A column's texts, read in each of two ways."""
 
     raw: RawColumn
@@ -61,7 +64,9 @@ class Readings(NamedTuple):
     def as_numbers(self, way: str) -> list[Value]:
         """The column's values, with a number or None for each text."""
         numbers = self.numbers[way or self.ways[0]]
-        return [plain(numbers.get(v)) if isinstance(v, str) else v for v in self.raw.values]
+        return [
+            to_plain_value(numbers.get(v)) if isinstance(v, str) else v for v in self.raw.values
+        ]
 
 
 def witnesses_for(doubts: int) -> int:
@@ -69,11 +74,11 @@ def witnesses_for(doubts: int) -> int:
     return math.ceil((doubts + 14) / 20)
 
 
-def filled_texts(values: Iterable[Value]) -> list[str]:
+def non_missing_texts(values: Iterable[Value]) -> list[str]:
     return [value for value in values if isinstance(value, str) and not is_missing_mark(value)]
 
 
-def true_numbers(values: Iterable[Value]) -> list[float]:
+def native_numbers(values: Iterable[Value]) -> list[float]:
     """Those that a sheet or a frame holds as numbers, beside its text."""
     return [value for value in values if isinstance(value, int | float)]
 
@@ -83,13 +88,13 @@ def is_time(text: str) -> bool:
     if not _COULD_BE_A_TIME.fullmatch(text := text.strip()):
         return False
     is_a_span = ":" in text and DURATION.fullmatch(text)
-    return bool(is_a_span) or any(parse_time(text, order) is not None for order in ORDERS)
+    return bool(is_a_span) or any(parse_time(text, order) is not None for order in DATE_ORDERS)
 
 
 def read_both_ways(
     raw: RawColumn, ways: tuple[str, str], read: Callable[[str, str], float | None]
-) -> Readings:
-    texts = filled_texts(raw.values)
+) -> AlternativeReadings:
+    texts = non_missing_texts(raw.values)
     one = other = {text: read(text, ways[0]) for text in texts}
     against: dict[str, list[str]] = {}
     doubtful = []
@@ -101,34 +106,36 @@ def read_both_ways(
             elif one[text] != other[text]:
                 doubtful.append(text)
     words = sorted(text for text in one if one[text] is None and other[text] is None)
-    return Readings(raw, ways, dict(zip(ways, (one, other))), against, doubtful, words)
+    return AlternativeReadings(raw, ways, dict(zip(ways, (one, other))), against, doubtful, words)
 
 
-def settle(name: str, readings: Readings, hints: Hints) -> str:
+def choose_convention(name: str, readings: AlternativeReadings, hints: ReadingHints) -> str:
     """The way to read a training column, or "" if it makes no difference."""
-    named = hints.decimal if readings.ways == MARKS else hints.dates
+    named = hints.decimal if readings.ways == DECIMAL_MARKS else hints.dates
     doubts = readings.raw.rows_of(readings.doubtful) if readings.doubtful else 0
     way = named or min(readings.shown_by(witnesses_for(doubts)), default="")
     if len(readings.against) == 2:
         rarer, usual = sorted(readings.against.values(), key=len)
         both = f"{quote(rarer[0])} and {quote(usual[0])} in column {quote(name)}"
-        what = "decimal marks" if readings.ways == MARKS else "orders of day and month"
+        what = "decimal marks" if readings.ways == DECIMAL_MARKS else "orders of day and month"
         raise CellError(rarer[0], f"{both} have different {what}. Write them alike.")
     if not way and readings.doubtful:
         evidence = hints.evidence() & set(readings.ways)
         way = min(evidence) if len(evidence) == 1 else ""
-        if readings.ways == MARKS:
+        if readings.ways == DECIMAL_MARKS:
             way = _likely_mark(readings, way, hints.delimiter)
         if not way:
-            raise doubt_of(name, readings.doubtful[0], readings.ways)
+            raise ambiguity_error(name, readings.doubtful[0], readings.ways)
     if way in readings.against:
         (other,) = set(readings.ways) - {way}
-        raise doubt_of(name, readings.against[way][0], [other])
+        raise ambiguity_error(name, readings.against[way][0], [other])
     return way
 
 
-def _likely_mark(readings: Readings, of_other_columns: str, delimiter: str | None) -> str:
-    usual = USUAL_MARKS.get(delimiter or "", "")
+def _likely_mark(
+    readings: AlternativeReadings, of_other_columns: str, delimiter: str | None
+) -> str:
+    usual = DECIMAL_MARK_BY_DELIMITER.get(delimiter or "", "")
     mark = "." if "." in readings.doubtful[0] else ","
     if of_other_columns:
         return "" if (mark, usual, of_other_columns) == (".", ".", ",") else of_other_columns
@@ -137,26 +144,30 @@ def _likely_mark(readings: Readings, of_other_columns: str, delimiter: str | Non
     # Beside 950, 1.200 may well be twelve hundred. The usual mark needs a stronger sign than 12.
     sizes = {text: abs(number or 0) for text, number in readings.numbers[mark].items()}
     marked = [size for text, size in sizes.items() if mark in text]
-    hundreds = [n for n in true_numbers(readings.raw.values) if 100 <= n < 1000]
+    hundreds = [n for n in native_numbers(readings.raw.values) if 100 <= n < 1000]
     is_dwarfed = max(*sizes.values(), *hundreds, 0) > max(99 if usual else 9, *marked)
     return "" if usual not in ("", mark) or is_dwarfed else mark
 
 
-def doubt_of(name: str, text: Value, ways: Sequence[str]) -> CellError:
+def ambiguity_error(name: str, text: Value, ways: Sequence[str]) -> CellError:
     """For a cell that these ways can read: both, or only the one that its column does not use."""
-    cures = [Cure("decimal" if way in MARKS else "dates", way) for way in ways]
+    suggestions = [Suggestion("decimal" if way in DECIMAL_MARKS else "dates", way) for way in ways]
     cell = f"{quote(text)} in column {quote(name)}"
     if len(ways) == 2:
-        doubt = "a fraction or thousands" if ways[0] in MARKS else "day first or month first"
-        return CellError(text, advice("{} could be {}. Use {} or {}", cell, doubt, *cures))
+        doubt = (
+            "a fraction or thousands" if ways[0] in DECIMAL_MARKS else "day first or month first"
+        )
+        return CellError(
+            text, build_message("{} could be {}. Use {} or {}", cell, doubt, *suggestions)
+        )
     fault = {
         ",": "is no number if '.' is the decimal mark",
         ".": "is no number if ',' is the decimal mark",
         "mdy": "is no date if the day comes first",
         "dmy": "is no date if the month comes first",
     }[ways[0]]
-    cure = "{} {}. Correct it or, if every cell is written its way, use {}"
-    return CellError(text, advice(cure, cell, fault, *cures))
+    suggestion = "{} {}. Correct it or, if every cell is written its way, use {}"
+    return CellError(text, build_message(suggestion, cell, fault, *suggestions))
 
 
 def plain_pattern(mark: str) -> str:

@@ -11,18 +11,25 @@ import numpy as np
 
 from id3.core.counting.counts import Scale
 from id3.core.options import Options
-from id3.data.cells.spelling import folded
-from id3.data.cells.values import LARGEST_EXACT, Notation, Value, is_missing_mark, is_number, plain
+from id3.data.cells.spelling import fold_case
+from id3.data.cells.values import (
+    LARGEST_EXACT,
+    Notation,
+    Value,
+    is_missing_mark,
+    is_number,
+    to_plain_value,
+)
 from id3.data.columns import identifiers
-from id3.data.columns.conventions import Hints
-from id3.data.columns.kinds import type_column
+from id3.data.columns.conventions import ReadingHints
+from id3.data.columns.kinds import infer_column_type
 from id3.data.columns.numeric import is_rating
-from id3.data.columns.raw import RawColumn, Verdict
+from id3.data.columns.raw import InferredType, RawColumn
 from id3.data.roles import Roles
-from id3.data.schema import Column, Kind, Reason
+from id3.data.schema import Column, ColumnKind, LeftOutReason
 from id3.support import limits
 from id3.support.arrays import Array, run_starts
-from id3.support.errors import InputError, SafeNote, advice, quote
+from id3.support.errors import InputError, ShareableNote, build_message, quote
 
 UNKNOWN_CLASS = "?"
 _RARE_ROWS = 5
@@ -48,7 +55,7 @@ class Distinctions(NamedTuple):
 DistinctionsOf = Callable[[str], Distinctions]  # Takes a column's name.
 
 
-class Coding(NamedTuple):
+class EncodingSettings(NamedTuple):
     """What decides how a column is coded, besides its own values."""
 
     options: Options
@@ -73,7 +80,7 @@ def _scale_of(values: list[Value] | Array, highest: Array | None = None) -> tupl
     return lowest, lowest if highest is None else highest
 
 
-class Coded(NamedTuple):
+class EncodedColumn(NamedTuple):
     column: Column
     codes: Array  # for each row
     width: int
@@ -82,7 +89,7 @@ class Coded(NamedTuple):
 
     @property
     def blank(self) -> int:
-        if self.column.kind is Kind.NUMERIC:
+        if self.column.kind is ColumnKind.NUMERIC:
             return self.width - 1
         return len(self.column.values) - 1 if self.column.values[-1:] == (None,) else -1
 
@@ -91,37 +98,45 @@ class Coded(NamedTuple):
         return self.width - 1 if self.column.pooled else -1
 
 
-def left_out(name: str, reason: Reason) -> Coded:
-    return Coded(Column(name, Kind.IGNORED, reason=reason), _NO_NUMBERS, 0)
+def ignored_column(name: str, reason: LeftOutReason) -> EncodedColumn:
+    return EncodedColumn(Column(name, ColumnKind.IGNORED, reason=reason), _NO_NUMBERS, 0)
 
 
-def _identifier(name: str, reason: Reason, holds_numbers: bool) -> Coded:
-    cure = advice("To keep it, use {categorical}.", categorical=name)
+def _identifier(name: str, reason: LeftOutReason, holds_numbers: bool) -> EncodedColumn:
+    suggestion = build_message("To keep it, use {categorical}.", categorical=name)
     if holds_numbers:
-        cure = advice("To keep it, use {categorical} or {numeric}.", categorical=name, numeric=name)
+        suggestion = build_message(
+            "To keep it, use {categorical} or {numeric}.", categorical=name, numeric=name
+        )
     elif identifiers.names_a_measure(name):
-        cure = advice("To learn from it, write plain numbers, or dates such as 2024-12-31.")
-    note = SafeNote(f"Left out {quote(name)} as an identifier: {reason}. ", cure)
-    return Coded(Column(name, Kind.IDENTIFIER, reason=reason), _NO_NUMBERS, 0, notes=(note,))
+        suggestion = build_message(
+            "To learn from it, write plain numbers, or dates such as 2024-12-31."
+        )
+    note = ShareableNote(f"Left out {quote(name)} as an identifier: {reason}. ", suggestion)
+    return EncodedColumn(
+        Column(name, ColumnKind.IDENTIFIER, reason=reason), _NO_NUMBERS, 0, notes=(note,)
+    )
 
 
-def encode_column(name: str, raw: RawColumn, roles: Roles, coding: Coding) -> Coded:
+def encode_column(
+    name: str, raw: RawColumn, roles: Roles, coding: EncodingSettings
+) -> EncodedColumn:
     """A training column as its Column, and a code for each row. It is typed first, if need be."""
     notes: list[str] = []
     is_in_memory = raw.verdict is None  # and so perhaps one fold of many, which should go on
     if is_in_memory:
-        raw, notes = type_column(name, raw, roles, Hints())
-    verdict = raw.verdict or Verdict()
-    if isinstance(verdict.identifier, Reason):
+        raw, notes = infer_column_type(name, raw, roles, ReadingHints())
+    verdict = raw.verdict or InferredType()
+    if isinstance(verdict.identifier, LeftOutReason):
         # Alone, numbers may be a toy X of 0, 1, 2, and text may be a list to look up.
         has_a_use = is_in_memory if verdict.holds_numbers else coding.has_branch_for_each_value
         if not (coding.is_alone and has_a_use):
             return _identifier(name, verdict.identifier, verdict.holds_numbers)
-        notes.append(SafeNote(quote(name), _KEPT_ALONE))
+        notes.append(ShareableNote(quote(name), _KEPT_ALONE))
     elif question := verdict.identifier:
         if not is_in_memory:
             raise InputError(question)
-        notes.append(SafeNote(question, " It was kept as a measurement."))
+        notes.append(ShareableNote(question, " It was kept as a measurement."))
 
     if coding.rows is not None:
         raw = raw.take(coding.rows).compact()
@@ -134,7 +149,7 @@ def encode_column(name: str, raw: RawColumn, roles: Roles, coding: Coding) -> Co
     return coded._replace(notes=(*notes, *coded.notes)) if notes else coded
 
 
-def _are_labels(name: str, raw: RawColumn, roles: Roles, coding: Coding) -> bool:
+def _are_labels(name: str, raw: RawColumn, roles: Roles, coding: EncodingSettings) -> bool:
     """Whether a column's numbers are categories: codes, ratings, or a search's two values."""
     notation = raw.notation or _PLAIN
     distinctions = coding.distinctions_of(name)
@@ -155,7 +170,7 @@ def _are_labels(name: str, raw: RawColumn, roles: Roles, coding: Coding) -> bool
     return identifiers.names_a_code(name) and not np.any(np.modf(numbers)[0] > 0)
 
 
-def _are_ratings(numbers: Array, raw: RawColumn, coding: Coding) -> bool:
+def _are_ratings(numbers: Array, raw: RawColumn, coding: EncodingSettings) -> bool:
     weight = coding.weight_of(raw)
     if weight is None and isinstance(raw.values, list) and None not in raw.values:
         return is_rating(numbers, len(raw.codes))
@@ -171,12 +186,12 @@ def _has_two_values(numbers: Array) -> bool:
     return len(np.unique(numbers[~np.isnan(numbers)])) == 2
 
 
-def _categorical(name: str, raw: RawColumn, case: str, expects_blanks: bool) -> Coded:
+def _categorical(name: str, raw: RawColumn, case: str, expects_blanks: bool) -> EncodedColumn:
     raw = raw.listed()
     kind, values = _of_one_type([*raw.order, *raw.values])  # declared ones count, held or not
     listed = [value for value in dict.fromkeys(values) if value is not None]
     if not raw.order:
-        listed.sort(key=_natural_order if kind is Kind.TEXT else None)
+        listed.sort(key=_natural_order if kind is ColumnKind.TEXT else None)
     values = values[len(raw.order) :]
     has_blanks = None in values
     ordered = [*listed, None] if has_blanks or expects_blanks else listed
@@ -184,24 +199,26 @@ def _categorical(name: str, raw: RawColumn, case: str, expects_blanks: bool) -> 
         name,
         kind,
         tuple(ordered),
-        raw.notation if raw.notation and kind is Kind.NUMBERED else _PLAIN,
+        raw.notation if raw.notation and kind is ColumnKind.NUMBERED else _PLAIN,
         ordered=bool(raw.order),
         keeps_case=case == "keep",
         was_folded=case == "fold",
         has_blanks=has_blanks or not expects_blanks,
     )
-    return Coded(column, raw.with_values(values).codes_among(ordered), len(ordered))
+    return EncodedColumn(column, raw.with_values(values).codes_among(ordered), len(ordered))
 
 
-def _of_one_type(values: list[Value]) -> tuple[Kind, list[Any]]:
+def _of_one_type(values: list[Value]) -> tuple[ColumnKind, list[Any]]:
     types = set(map(type, values)) - {type(None)}
     if types == {bool}:
-        return Kind.BOOLEAN, values
+        return ColumnKind.BOOLEAN, values
     if len(types) > 1:
         types = {type(value) for value in values if not is_missing_mark(value)}
     if types and types <= {int, float}:
-        return Kind.NUMBERED, [None if is_missing_mark(v) else plain(v) for v in values]
-    return Kind.TEXT, [None if value is None else str(value) for value in values]
+        return ColumnKind.NUMBERED, [
+            None if is_missing_mark(v) else to_plain_value(v) for v in values
+        ]
+    return ColumnKind.TEXT, [None if value is None else str(value) for value in values]
 
 
 def _natural_order(text: str) -> tuple[float, str]:
@@ -209,28 +226,28 @@ def _natural_order(text: str) -> tuple[float, str]:
     return (float(text) if is_number(text) else math.inf, text)
 
 
-def _pooled(coded: Coded, weight: Array | None, named: frozenset[str]) -> Coded:
+def _pooled(coded: EncodedColumn, weight: Array | None, named: frozenset[str]) -> EncodedColumn:
     """Many rare values share the code of the unseen, as a tree could only memorise them."""
     column = coded.column
     is_kept = np.bincount(coded.codes, weight, coded.width) >= _RARE_ROWS
     is_kept[-1] |= coded.blank >= 0
     if named:
-        is_kept |= [folded(str(value)) in named for value in column.values]
+        is_kept |= [fold_case(str(value)) in named for value in column.values]
     n_rare = int(np.count_nonzero(~is_kept))
     if n_rare <= _MANY_RARE_VALUES:
         return coded
     values = tuple(compress(column.values, is_kept))
     code = np.where(is_kept, is_kept.cumsum() - 1, len(values))
     codes = code.astype(np.min_scalar_type(len(values))).take(coded.codes)
-    return Coded(replace(column, values=values, pooled=n_rare), codes, len(values) + 1)
+    return EncodedColumn(replace(column, values=values, pooled=n_rare), codes, len(values) + 1)
 
 
-def _numeric(name: str, raw: RawColumn, coding: Coding, is_insisted: bool) -> Coded:
-    column = Column(name, Kind.NUMERIC, (), raw.notation or _PLAIN)
+def _numeric(name: str, raw: RawColumn, coding: EncodingSettings, is_forced: bool) -> EncodedColumn:
+    column = Column(name, ColumnKind.NUMERIC, (), raw.notation or _PLAIN)
     distinct, rank = np.unique(np.ascontiguousarray(raw.values, float), return_inverse=True)
     lowest = distinct[~np.isnan(distinct)]
     scale = partial(_scale_of, raw.values)
-    notes = _rounding_notes(name, raw, lowest, is_insisted)
+    notes = _rounding_notes(name, raw, lowest, is_forced)
     max_bins = coding.options.max_bins
     if max_bins is not None and len(lowest) > max_bins:
         rows = np.bincount(rank.take(raw.codes), coding.weight_of(raw))[: len(lowest)]
@@ -244,7 +261,7 @@ def _numeric(name: str, raw: RawColumn, coding: Coding, is_insisted: bool) -> Co
         lowest = lowest[starts]
     width = len(lowest) + 1
     codes = rank.astype(np.min_scalar_type(width)).take(raw.codes)
-    return Coded(column, codes, width, scale, notes)
+    return EncodedColumn(column, codes, width, scale, notes)
 
 
 def bin_of(rows_before: Any, filled_rows: int, max_bins: int) -> Any:
@@ -252,16 +269,16 @@ def bin_of(rows_before: Any, filled_rows: int, max_bins: int) -> Any:
     return rows_before * max_bins // filled_rows
 
 
-def _rounding_notes(name: str, raw: RawColumn, floats: Array, is_insisted: bool) -> tuple[str, ...]:
+def _rounding_notes(name: str, raw: RawColumn, floats: Array, is_forced: bool) -> tuple[str, ...]:
     """Thresholds are floats, which cannot part close whole numbers of 17 digits or so."""
     is_exact = not len(floats) or max(-floats[0], floats[-1]) < LARGEST_EXACT
     if is_exact or len(set(raw.listed().values) - {None}) == len(floats):
         return ()
     fault = f"Column {quote(name)} has whole numbers too long for a threshold to tell apart."
-    if is_insisted:
-        return (SafeNote(fault, " They were rounded to about 16 digits."),)
-    cures = "{} Use {categorical} or {ignore}, or {numeric} to round them."
-    raise InputError(advice(cures, fault, categorical=name, ignore=name, numeric=name))
+    if is_forced:
+        return (ShareableNote(fault, " They were rounded to about 16 digits."),)
+    suggestions = "{} Use {categorical} or {ignore}, or {numeric} to round them."
+    raise InputError(build_message(suggestions, fault, categorical=name, ignore=name, numeric=name))
 
 
 class ClassColumn(str):
@@ -281,11 +298,13 @@ def encode_classes(name: str, raw: RawColumn) -> tuple[tuple[Value, ...], Array]
     found = f"{len(classes):,} different values in {raw.n_rows:,} rows"
     if len(classes) > limits.CLASSES:
         fault = "The class column {} has {}; the limit is {} classes. Name another with {target}."
-        raise InputError(advice(fault, quote(name), found, f"{limits.CLASSES:,}"))
+        raise InputError(build_message(fault, quote(name), found, f"{limits.CLASSES:,}"))
     if not raw.declared_categorical and (contents := identifiers.other_than_classes(name, raw)):
         fault = (
             "The class column {} {} ({}), and ID3 predicts classes. If these are the classes, use "
             "{categorical}; or else name the class column with {target}."
         )
-        raise InputError(advice(fault, quote(name), contents, found, categorical=ClassColumn(name)))
+        raise InputError(
+            build_message(fault, quote(name), contents, found, categorical=ClassColumn(name))
+        )
     return tuple(classes), raw.codes_among(classes).astype(np.min_scalar_type(len(classes)))

@@ -12,9 +12,9 @@ from id3.data.cells.spelling import parse_number, split_unit
 from id3.data.cells.values import LARGEST_EXACT, Value
 from id3.data.columns.conventions import is_time
 from id3.data.columns.raw import RawColumn
-from id3.data.schema import Reason
+from id3.data.schema import LeftOutReason
 from id3.support.arrays import Array
-from id3.support.errors import Message, advice, quote
+from id3.support.errors import Message, build_message, quote
 
 _FEWEST_VALUES_TO_JUDGE = 4
 _FEWEST_UNIQUE_VALUES = 5  # Fewer values than this are often all different by chance.
@@ -70,7 +70,7 @@ _PERSON_OR_REMARK = (
 _CLASS = r"(.* )?(class|label|target|y|category|type|group|cluster|status)"
 
 
-def judge(name: str, raw: RawColumn, holds_numbers: bool) -> Reason | Message | None:
+def judge(name: str, raw: RawColumn, holds_numbers: bool) -> LeftOutReason | Message | None:
     """Return why a column is an identifier, or None if it is not one.
 
     If its values cannot settle this, return the question to ask the user.
@@ -79,7 +79,7 @@ def judge(name: str, raw: RawColumn, holds_numbers: bool) -> Reason | Message | 
         return None
     if holds_numbers:
         return _judge_numbers(name, raw)
-    return _judge_text(name, raw) or (Reason.UNIQUE if _are_rare_proper_nouns(raw) else None)
+    return _judge_text(name, raw) or (LeftOutReason.UNIQUE if _are_rare_proper_nouns(raw) else None)
 
 
 # What a column's name says
@@ -117,7 +117,7 @@ def _words_of(name: str) -> str:
 def _hardly_repeat(n_values: int, raw: RawColumn) -> bool:
     """Return whether the values number over half of the rows, and 70% of those not missing."""
     is_enough_to_judge = n_values >= _FEWEST_VALUES_TO_JUDGE
-    return is_enough_to_judge and n_values > max(raw.n_rows / 2, 0.7 * raw.n_filled)
+    return is_enough_to_judge and n_values > max(raw.n_rows / 2, 0.7 * raw.n_not_missing)
 
 
 def _have_few_rows_each(n_values: int, raw: RawColumn) -> bool:
@@ -128,16 +128,16 @@ def _have_few_rows_each(n_values: int, raw: RawColumn) -> bool:
 # Columns of text
 
 
-def _judge_text(name: str, raw: RawColumn) -> Reason | None:
+def _judge_text(name: str, raw: RawColumn) -> LeftOutReason | None:
     """Return why a text column is an identifier or free text, or None if it is neither."""
     values = set(raw.values) - {None}
     if len(values) <= min(raw.n_rows / 2, _MOST_USUAL_CATEGORIES):
         return None
     if _are_mostly_different(len(values), raw):
-        return Reason.UNIQUE
+        return LeftOutReason.UNIQUE
     if _is_named_as_identifier(name, len(values), raw):
-        return Reason.NAME
-    return Reason.UNIQUE if _is_free_text(values, raw) else None
+        return LeftOutReason.NAME
+    return LeftOutReason.UNIQUE if _is_free_text(values, raw) else None
 
 
 def _are_mostly_different(n_values: int, raw: RawColumn) -> bool:
@@ -145,9 +145,11 @@ def _are_mostly_different(n_values: int, raw: RawColumn) -> bool:
 
     A column that is mostly missing never counts, because to have a value there says something.
     """
-    if n_values < _FEWEST_UNIQUE_VALUES or raw.n_filled < raw.n_rows / 2:
+    if n_values < _FEWEST_UNIQUE_VALUES or raw.n_not_missing < raw.n_rows / 2:
         return False
-    return n_values >= 0.8 * raw.n_filled or n_values > max(raw.n_filled / 2, _MOST_THIN_CATEGORIES)
+    return n_values >= 0.8 * raw.n_not_missing or n_values > max(
+        raw.n_not_missing / 2, _MOST_THIN_CATEGORIES
+    )
 
 
 def _is_named_as_identifier(name: str, n_values: int, raw: RawColumn) -> bool:
@@ -164,7 +166,7 @@ def _is_named_as_identifier(name: str, n_values: int, raw: RawColumn) -> bool:
 def _is_free_text(values: set[Value], raw: RawColumn) -> bool:
     """Return whether most values have three words or more, with under ten rows for each value."""
     n_phrases = sum(str(value).count(" ") >= 2 for value in values)
-    are_many = len(values) > max(raw.n_filled / 10, _MOST_USUAL_CATEGORIES)
+    are_many = len(values) > max(raw.n_not_missing / 10, _MOST_USUAL_CATEGORIES)
     return are_many and n_phrases > len(values) / 2
 
 
@@ -182,7 +184,7 @@ def _are_rare_proper_nouns(raw: RawColumn) -> bool:
 # Columns of numbers
 
 
-def _judge_numbers(name: str, raw: RawColumn) -> Reason | Message | None:
+def _judge_numbers(name: str, raw: RawColumn) -> LeftOutReason | Message | None:
     """Return why a numeric column is an identifier, or a question for the user, or None."""
     if not _could_be_identifiers(name, raw):
         return None
@@ -195,24 +197,26 @@ def _judge_numbers(name: str, raw: RawColumn) -> Reason | Message | None:
 
     hardly_repeat = _hardly_repeat(n_values, raw)
     if hardly_repeat and _names_a_row_number(name):
-        return Reason.NAME
+        return LeftOutReason.NAME
     if _have_few_rows_each(n_values, raw) and names_a_code(name):
-        return Reason.NAME
-    are_unique = hardly_repeat and len(numbers) >= max(0.92 * raw.n_filled, _FEWEST_UNIQUE_VALUES)
+        return LeftOutReason.NAME
+    are_unique = hardly_repeat and len(numbers) >= max(
+        0.92 * raw.n_not_missing, _FEWEST_UNIQUE_VALUES
+    )
     if not are_unique or names_a_measure(name) or _are_a_scale(numbers):
         return None
 
     # The share of the whole numbers from the lowest to the highest that the column holds.
     density = len(numbers) / raw.sampled / (np.ptp(numbers) + 1)
     if _are_serial(numbers, density) or _are_sampled_serial_numbers(numbers, density, raw):
-        return Reason.SERIAL
+        return LeftOutReason.SERIAL
     if density < 2 / 3 or len(numbers) == _FEWEST_UNIQUE_VALUES:
         return None
     question = (
         "Column {} holds close whole numbers that do not repeat. Use {numeric} if they measure "
         "something, or {ignore} if they only number the rows."
     )
-    return advice(question, quote(name), numeric=name, ignore=name)
+    return build_message(question, quote(name), numeric=name, ignore=name)
 
 
 def _could_be_identifiers(name: str, raw: RawColumn) -> bool:
@@ -228,7 +232,7 @@ def _could_be_identifiers(name: str, raw: RawColumn) -> bool:
     if not 0 <= lowest <= highest < np.inf:
         return False
     span = highest - lowest + 1
-    return _names_a_row_number(name) or 0.9 * raw.n_filled <= span <= 10 * raw.n_rows
+    return _names_a_row_number(name) or 0.9 * raw.n_not_missing <= span <= 10 * raw.n_rows
 
 
 def _are_a_scale(numbers: Array) -> bool:
@@ -254,7 +258,9 @@ def _are_sampled_serial_numbers(numbers: Array, density: float, raw: RawColumn) 
     """
     are_many = len(numbers) >= _FEWEST_SAMPLED_SERIAL_NUMBERS
     start_near_zero = numbers[0] <= numbers[-1] / 10
-    return bool(are_many and start_near_zero and density >= 0.1 and len(numbers) == raw.n_filled)
+    return bool(
+        are_many and start_near_zero and density >= 0.1 and len(numbers) == raw.n_not_missing
+    )
 
 
 def _has_fractions(values: list[Value] | Array) -> bool:

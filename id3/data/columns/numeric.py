@@ -16,12 +16,18 @@ from id3.data.cells.spelling import (
     unit_key,
 )
 from id3.data.cells.times import DAY, DURATION, FIRST_YEAR, ZONE_NAME, ZONES, parse_time
-from id3.data.cells.values import MARKS, ORDERS, Notation, Value, is_number
+from id3.data.cells.values import DATE_ORDERS, DECIMAL_MARKS, Notation, Value, is_number
 from id3.data.columns import conventions, identifiers
-from id3.data.columns.conventions import Hints, Readings, filled_texts, is_time, true_numbers
+from id3.data.columns.conventions import (
+    AlternativeReadings,
+    ReadingHints,
+    is_time,
+    native_numbers,
+    non_missing_texts,
+)
 from id3.data.columns.raw import CellError, RawColumn
 from id3.support.arrays import Array
-from id3.support.errors import advice, plural, quote
+from id3.support.errors import build_message, plural, quote
 
 _RATING_SPAN = 10
 _SMALL_HOURS = 6  # nobody's times of day all lie before this hour
@@ -38,7 +44,7 @@ _FULL_YEAR = re.compile(r"(?<![+\d])\d{4}(?<!0\d[03]0)")
 _YEAR_MAY_BE_FIRST = re.compile(r"^(1[3-9]|2\d)[-/.]\d\d[-/.]([0-2]\d|3[01])\b", re.MULTILINE)
 _NAMES_A_BIRTH = re.compile(r"birth|born|\bdob\b|geburt|naissance|nacim|nasc", re.IGNORECASE)
 
-Noted = tuple[RawColumn, list[str]]  # a column, and notes for the user
+ColumnAndNotes = tuple[RawColumn, list[str]]  # a column, and notes for the user
 _DigitsAndUnits = dict[str, tuple[str, str]]  # each text's digits and unit
 
 
@@ -54,7 +60,9 @@ def is_rating(numbers: Array, rows: float = math.inf) -> bool:
     return span <= _RATING_SPAN and repeat and all(number.is_integer() for number in filled)
 
 
-def read_measurements(name: str, raw: RawColumn, is_insisted: bool, hints: Hints) -> Noted:
+def read_numeric_column(
+    name: str, raw: RawColumn, is_forced: bool, hints: ReadingHints
+) -> ColumnAndNotes:
     """The column as numbers, with their notation, and notes; or as it was, if it is words.
 
     If the user has insisted that it is numeric, its words are missing.
@@ -62,27 +70,27 @@ def read_measurements(name: str, raw: RawColumn, is_insisted: bool, hints: Hints
     if isinstance(raw.values, np.ndarray) or str not in set(map(type, raw.values)):
         return raw, []
     glance = _glance(raw)
-    if not is_insisted and not _DIGIT.search("".join(map(str, glance))):
+    if not is_forced and not _DIGIT.search("".join(map(str, glance))):
         return raw, []
-    if bulk := conventions.read_in_bulk(raw, hints.decimal or MARKS):
+    if bulk := conventions.read_in_bulk(raw, hints.decimal or DECIMAL_MARKS):
         has_blanks = np.isnan(np.asarray(bulk.values)).any()
         return bulk, _lost(name, raw, [], "number") if has_blanks else []
     if _are_padded_numbers(name, raw):
         return _read_numbers(name, raw, True, hints)
     ways = _likely_ways(glance)
-    if ways == ORDERS:
-        return _read_times(name, raw, is_insisted, hints)
-    return _read_numbers(name, raw, is_insisted, hints) if ways or is_insisted else (raw, [])
+    if ways == DATE_ORDERS:
+        return _read_times(name, raw, is_forced, hints)
+    return _read_numbers(name, raw, is_forced, hints) if ways or is_forced else (raw, [])
 
 
-def ways_shown(raw: RawColumn) -> set[str]:
+def conventions_shown_by(raw: RawColumn) -> set[str]:
     """The decimal mark or order of dates that a column shows often enough to lend."""
-    needed = conventions.witnesses_for(2 * raw.n_filled)
+    needed = conventions.witnesses_for(2 * raw.n_not_missing)
     if isinstance(raw.values, np.ndarray):  # only plain points can have become floats already
         return {"."} if np.count_nonzero(raw.values % 1 > 0) >= needed else set()
     if not (ways := _likely_ways(_glance(raw))):
         return set()
-    read = Notation(time="datetime").read_as if ways == ORDERS else _without_unit
+    read = Notation(time="datetime").read_as if ways == DATE_ORDERS else _without_unit
     readings = conventions.read_both_ways(raw, ways, read)
     return set() if readings.words else readings.shown_by(needed)
 
@@ -97,13 +105,13 @@ def _glance(raw: RawColumn) -> list[Value]:
 
 def _likely_ways(values: list[Value]) -> tuple[str, str] | None:
     """ORDERS if at least half the values are dates or times, and MARKS if they are numbers."""
-    texts = filled_texts(values)
-    filled = len(texts) + len(true_numbers(values))
+    texts = non_missing_texts(values)
+    filled = len(texts) + len(native_numbers(values))
     words = [text for text in texts if parse_number(text) is None]
     if sum(map(is_time, words)) > filled / 2:
-        return ORDERS
+        return DATE_ORDERS
     others = sum(not _is_figure(split_unit(text)[0]) for text in words)
-    return MARKS if filled and others <= filled / 2 else None
+    return DECIMAL_MARKS if filled and others <= filled / 2 else None
 
 
 def _is_figure(digits: str) -> bool:
@@ -112,7 +120,7 @@ def _is_figure(digits: str) -> bool:
 
 def _are_padded_numbers(name: str, raw: RawColumn) -> bool:
     """A leading zero marks a code, but not in an hour of 07, or in amounts of one width."""
-    texts = [ascii_digits(text) for text in filled_texts(raw.values)]
+    texts = [ascii_digits(text) for text in non_missing_texts(raw.values)]
     if not all(map(_PADDED.fullmatch, texts)) or not any(re.match(r"\D?0\d", t) for t in texts):
         return False
     if identifiers.names_a_code(name):
@@ -124,7 +132,9 @@ def _are_padded_numbers(name: str, raw: RawColumn) -> bool:
     return identifiers.names_a_measure(name) or (is_fixed and are_many and is_wide)
 
 
-def _with_numbers(name: str, readings: Readings, way: str, notation: Notation) -> Noted:
+def _with_numbers(
+    name: str, readings: AlternativeReadings, way: str, notation: Notation
+) -> ColumnAndNotes:
     """The column with a number for each text that spells one, and a note of any other."""
     raw = readings.raw
     notes = _lost(name, raw, readings.words, notation.time.replace("datetime", "date") or "number")
@@ -147,38 +157,42 @@ def _are_few(odd: int, among: int) -> bool:
 
 def _spoilt(name: str, word: str, what: str, fault: str) -> CellError:
     found = f"column {quote(name)} holds {what}, but {quote(word)} {fault}"
-    cures = (
+    suggestions = (
         "{}. Correct it; or use {numeric} to read such cells as missing, or {categorical} to keep "
         "every spelling."
     )
-    return CellError(word, advice(cures, found, numeric=name, categorical=name))
+    return CellError(word, build_message(suggestions, found, numeric=name, categorical=name))
 
 
 # Numbers
 
 
-def _read_numbers(name: str, raw: RawColumn, is_insisted: bool, hints: Hints) -> Noted:
+def _read_numbers(
+    name: str, raw: RawColumn, is_forced: bool, hints: ReadingHints
+) -> ColumnAndNotes:
     """Take the units off, read the digits, see whether they are labels, and settle their mark."""
-    parts = _digits_and_units(raw, is_insisted)
-    read = read_number if is_insisted else parse_number
-    readings = conventions.read_both_ways(raw, MARKS, lambda t, mark: read(parts[t][0], mark))
+    parts = _digits_and_units(raw, is_forced)
+    read = read_number if is_forced else parse_number
+    readings = conventions.read_both_ways(
+        raw, DECIMAL_MARKS, lambda t, mark: read(parts[t][0], mark)
+    )
     for word in readings.words:
         del parts[word]
     units = Counter(unit for _, unit in parts.values() if unit)
     unit = max(sorted(units), key=units.__getitem__, default="")
 
-    fault = _fault_of_words(name, readings, is_insisted)
-    fault = fault or _fault_of_units(name, raw, parts, unit, is_insisted)
+    fault = _fault_of_words(name, readings, is_forced)
+    fault = fault or _fault_of_units(name, raw, parts, unit, is_forced)
     is_spoilt = bool(fault) or len(readings.against) == 2
     is_plain = not is_spoilt and all(
         digits == ascii_digits(text.strip()) for text, (digits, _) in parts.items()
     )
-    if not (is_insisted or is_plain) and _are_labels(readings, units, is_spoilt):
+    if not (is_forced or is_plain) and _are_labels(readings, units, is_spoilt):
         return raw, []
     if fault:
         raise fault
 
-    mark = conventions.settle(name, readings, hints)
+    mark = conventions.choose_convention(name, readings, hints)
     # A plain point needs no record, unless it was in doubt.
     is_notable = mark == "," or readings.doubtful or any("," in d for d, _ in parts.values())
     notation = Notation(unit, mark if is_notable else "")
@@ -186,13 +200,13 @@ def _read_numbers(name: str, raw: RawColumn, is_insisted: bool, hints: Hints) ->
     return raw, notes + ([] if hints.decimal else _thousands_notes(name, readings, mark))
 
 
-def _digits_and_units(raw: RawColumn, is_insisted: bool) -> _DigitsAndUnits:
-    texts = filled_texts(raw.values)
+def _digits_and_units(raw: RawColumn, is_forced: bool) -> _DigitsAndUnits:
+    texts = non_missing_texts(raw.values)
     parts = {
         text: (ascii_digits(text), "") if is_number(text) else split_unit(text) for text in texts
     }
-    has_figures = true_numbers(raw.values) or any(_is_figure(d) for d, _ in parts.values())
-    if is_insisted and not has_figures:
+    has_figures = native_numbers(raw.values) or any(_is_figure(d) for d, _ in parts.values())
+    if is_forced and not has_figures:
         return {text: split_unit(text, is_number=True) for text in texts}  # Room 12, Room 14
     worded = [text for text in texts if text[0].isalpha()]
     if len(worded) < len(texts) / 2:
@@ -200,19 +214,19 @@ def _digits_and_units(raw: RawColumn, is_insisted: bool) -> _DigitsAndUnits:
     return parts
 
 
-def _fault_of_words(name: str, readings: Readings, is_insisted: bool) -> CellError | None:
+def _fault_of_words(name: str, readings: AlternativeReadings, is_forced: bool) -> CellError | None:
     if not (words := readings.words):
         return None
-    if not is_insisted:
+    if not is_forced:
         return _spoilt(name, words[0], "measurements", "is not a plain number")
-    if len(words) < len(readings.numbers["."]) or true_numbers(readings.raw.values):
+    if len(words) < len(readings.numbers["."]) or native_numbers(readings.raw.values):
         return None
     fault = "column {} holds no number, only text such as {}. Write numbers, or drop {numeric}."
-    return CellError(words[0], advice(fault, quote(name), quote(words[0])))
+    return CellError(words[0], build_message(fault, quote(name), quote(words[0])))
 
 
 def _fault_of_units(
-    name: str, raw: RawColumn, parts: _DigitsAndUnits, unit: str, is_insisted: bool
+    name: str, raw: RawColumn, parts: _DigitsAndUnits, unit: str, is_forced: bool
 ) -> CellError | None:
     """`unit` is the commonest."""
     example = {written: text for text, (_, written) in reversed(parts.items()) if written}
@@ -220,27 +234,27 @@ def _fault_of_units(
         if unit_key(other) != unit_key(unit):
             both = f"{quote(example[other])} and {quote(example[unit])} in column {quote(name)}"
             clash = "{} have different units. Convert them or, for labels, use {categorical}."
-            return CellError(example[other], advice(clash, both, categorical=name))
+            return CellError(example[other], build_message(clash, both, categorical=name))
     # 5k among 900 and 950 is on another scale, but $5 among them is not.
-    if is_insisted or not any(character.isalpha() or character == "%" for character in unit):
+    if is_forced or not any(character.isalpha() or character == "%" for character in unit):
         return None
     bare = (digits.strip("0.,") for digits, written in parts.values() if not written)
-    if not any(bare) and not any(true_numbers(raw.values)):
+    if not any(bare) and not any(native_numbers(raw.values)):
         return None
     lone = (
         "{} in column {} has a unit, but other cells have none. Correct it; or use {numeric} if "
         "all are in {}, or {categorical} to keep every spelling."
     )
     texts = quote(example[unit]), quote(name), quote(unit)
-    return CellError(example[unit], advice(lone, *texts, numeric=name, categorical=name))
+    return CellError(example[unit], build_message(lone, *texts, numeric=name, categorical=name))
 
 
-def _are_labels(readings: Readings, units: Counter[str], is_spoilt: bool) -> bool:
+def _are_labels(readings: AlternativeReadings, units: Counter[str], is_spoilt: bool) -> bool:
     """Whether text that is not all plain numbers is categories: 2, 3, 5more; 1st, 2nd; 01234."""
     raw, words = readings.raw, readings.words
     one, other = readings.numbers.values()
     found = [other[text] if number is None else number for text, number in one.items()]
-    numbers = np.array([n for n in found if n is not None] + true_numbers(raw.values), float)
+    numbers = np.array([n for n in found if n is not None] + native_numbers(raw.values), float)
     # A measurement may come in two or three units, but seats and streets come in more.
     rare = units.most_common()[1 if any(" " in unit for unit in units) else 3 :]
     in_rare_units = sum(count for _, count in rare)
@@ -255,57 +269,61 @@ def _are_labels(readings: Readings, units: Counter[str], is_spoilt: bool) -> boo
     return is_spoilt and len(np.unique(numbers)) <= few
 
 
-def _thousands_notes(name: str, readings: Readings, mark: str) -> list[str]:
+def _thousands_notes(name: str, readings: AlternativeReadings, mark: str) -> list[str]:
     """A note, if a doubtful cell was read as thousands with nothing in its column to say so."""
     if not readings.doubtful or readings.against or mark in (text := readings.doubtful[0]):
         return []
     read = f"Column {quote(name)}: read {quote(text)} as {readings.numbers[mark][text]}."
-    return [advice("{} If that is wrong, use {decimal}.", read)]
+    return [build_message("{} If that is wrong, use {decimal}.", read)]
 
 
 # Dates, times of day and durations
 
 
-def _read_times(name: str, raw: RawColumn, is_insisted: bool, hints: Hints) -> Noted:
+def _read_times(name: str, raw: RawColumn, is_forced: bool, hints: ReadingHints) -> ColumnAndNotes:
     """The column as seconds, with their notation, and notes; or as it was, if it has many words."""
     as_text = raw.with_values(None if value is None else str(value) for value in raw.values)
-    texts = [text.strip() for text in filled_texts(as_text.values)]
+    texts = [text.strip() for text in non_missing_texts(as_text.values)]
     given = raw.notation or Notation()  # what read_table found
-    notation, notes = _kind_of_time(name, texts, is_insisted)
+    notation, notes = _kind_of_time(name, texts, is_forced)
     zone = _zone(name, texts) or given.zone
     notation = replace(notation, zone=zone, minutes=notation.minutes or given.minutes)
-    readings = conventions.read_both_ways(as_text, ORDERS, notation.read_as)
-    if (words := readings.words) and not is_insisted:
+    readings = conventions.read_both_ways(as_text, DATE_ORDERS, notation.read_as)
+    if (words := readings.words) and not is_forced:
         if not _are_few(len(words), len(texts) - len(words)) or len(texts) <= _FEW_VALUES:
             return raw, []
         what = {"datetime": "dates"}.get(notation.time, f"{notation.time}s")
         raise _spoilt(name, words[0], what, "is not one")
-    order = conventions.settle(name, readings, hints)
+    order = conventions.choose_convention(name, readings, hints)
     if notation.time == "datetime":
         if not hints.dates:
             _refuse_years_first(name, texts)
-        notation, readings = _with_century(name, notation, readings, order or ORDERS[0], notes)
-        if not any(each % DAY for each in readings.numbers[order or ORDERS[0]].values() if each):
+        notation, readings = _with_century(name, notation, readings, order or DATE_ORDERS[0], notes)
+        if not any(
+            each % DAY for each in readings.numbers[order or DATE_ORDERS[0]].values() if each
+        ):
             notation = replace(notation, time="date")
     dates = order if readings.doubtful or readings.against else given.dates
     raw, lost = _with_numbers(name, readings, order, replace(notation, dates=dates))
     return raw, notes + lost
 
 
-def _kind_of_time(name: str, texts: list[str], is_insisted: bool) -> tuple[Notation, list[str]]:
+def _kind_of_time(name: str, texts: list[str], is_forced: bool) -> tuple[Notation, list[str]]:
     spans = [text for text in texts if ":" in text and DURATION.fullmatch(text)]
     clocks = [text for text in texts if ":" in text[:3]]
     if len({*spans, *clocks}) <= len(texts) / 2:
         return Notation(time="datetime"), []
     short = [text for text in spans if text.count(":") == 1 and "day" not in text]
     full = sorted(set(spans) - set(short))
-    no_clocks = [text for text in spans if parse_time(text, ORDERS[0]) is None]
-    if no_clocks and not (full or is_insisted or any("." in text for text in short)):
+    no_clocks = [text for text in spans if parse_time(text, DATE_ORDERS[0]) is None]
+    if no_clocks and not (full or is_forced or any("." in text for text in short)):
         fault = (
             "{} in column {} is no time of day. Write durations as 0:24:12; or use {numeric} if "
             "these are minutes and seconds, or {categorical}."
         )
-        said = advice(fault, quote(no_clocks[0]), quote(name), numeric=name, categorical=name)
+        said = build_message(
+            fault, quote(no_clocks[0]), quote(name), numeric=name, categorical=name
+        )
         raise CellError(no_clocks[0], said)
     if not (short and full):
         minutes = bool(no_clocks and short)
@@ -323,7 +341,7 @@ def _refuse_years_first(name: str, texts: list[str]) -> None:
     first, last = np.ptp(np.array(ends, int), axis=0) if len(ends) == len(texts) else (0, 0)
     if last > max(2 * first, 15):
         doubt = "{} in column {} may have the year first. Give it four digits, or use {dates}."
-        raise CellError(texts[0], advice(doubt, quote(texts[0]), quote(name), dates="dmy"))
+        raise CellError(texts[0], build_message(doubt, quote(texts[0]), quote(name), dates="dmy"))
 
 
 def _zone(name: str, texts: list[str]) -> str:
@@ -347,8 +365,8 @@ def _zone_of_offset(sign: str, hours: str, minutes: str) -> str:
 
 
 def _with_century(
-    name: str, notation: Notation, readings: Readings, order: str, notes: list[str]
-) -> tuple[Notation, Readings]:
+    name: str, notation: Notation, readings: AlternativeReadings, order: str, notes: list[str]
+) -> tuple[Notation, AlternativeReadings]:
     """Choose the century of two-digit years, and return the new notation and readings.
 
     Such years are placed in the hundred years centred on the column's other dates. If most years
@@ -370,7 +388,7 @@ def _with_century(
             f"Column {quote(name)}: read years of two digits as {min(meant)} to {max(meant)}. If "
             "that is the wrong century, write them with four digits."
         )
-        readings = conventions.read_both_ways(readings.raw, ORDERS, notation.read_as)
+        readings = conventions.read_both_ways(readings.raw, DATE_ORDERS, notation.read_as)
     return notation, readings
 
 

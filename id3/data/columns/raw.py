@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from id3.data.cells.values import Value, plain
+from id3.data.cells.values import Value, to_plain_value
 from id3.data.roles import Roles
-from id3.data.schema import Notation, Reason
-from id3.support.arrays import Array, offsets
-from id3.support.errors import Cure, InputError, Message
+from id3.data.schema import LeftOutReason, Notation
+from id3.support.arrays import Array, run_offsets
+from id3.support.errors import InputError, Message, Suggestion
 
 FEW_ROWS = 100  # for these, a Python dictionary is done before Arrow or pandas has begun
 _GLANCE = 500
@@ -20,7 +20,7 @@ _GLANCE = 500
 class CellError(InputError):
     """An error about one value of a column, to which a file's reader adds the line."""
 
-    def __init__(self, value: Value, *parts: str | Cure) -> None:
+    def __init__(self, value: Value, *parts: str | Suggestion) -> None:
         super().__init__(*parts)
         self.value = value
 
@@ -28,12 +28,14 @@ class CellError(InputError):
         return InputError, self.args  # as it comes back from a worker of a parallel search
 
 
-class Verdict(NamedTuple):
+class InferredType(NamedTuple):
     """What a training column was found to be, whichever way the tree is then grown."""
 
     holds_numbers: bool = False
     is_settled: bool = False  # its numbers are measurements, however few and whole they are
-    identifier: Reason | Message | None = None  # why it is one; or the question, if it may be
+    identifier: LeftOutReason | Message | None = (
+        None  # why it is one; or the question, if it may be
+    )
     case: str = ""  # "keep" or "fold", if it had values that differ only in case
 
 
@@ -51,7 +53,7 @@ class RawColumn:
     order: tuple[Value, ...] = ()  # every value that it may hold, if their order was declared
     notation: Notation | None = None  # how its numbers were written, if they were read from text
     sampled: float = 1.0  # the share of its different values that is here
-    verdict: Verdict | None = None  # once it has been typed
+    verdict: InferredType | None = None  # once it has been typed
 
     @staticmethod
     def of(cells: Sequence[Value]) -> "RawColumn":
@@ -79,14 +81,14 @@ class RawColumn:
             return RawColumn.of_numbers(np.concatenate(numbers))
         parts = [part.listed() for part in parts]
         every = RawColumn.of([value for part in parts for value in part.values])
-        tables = np.split(every.codes, offsets(np.array([len(p.values) for p in parts]))[1:-1])
+        tables = np.split(every.codes, run_offsets(np.array([len(p.values) for p in parts]))[1:-1])
         codes = [table.take(part.codes) for table, part in zip(tables, parts)]
         return replace(parts[0], values=every.values, codes=np.concatenate(codes))
 
     def with_values(self, values: Iterable[Value]) -> "RawColumn":
         return self._with(values=list(values))
 
-    def typed(self, verdict: Verdict) -> "RawColumn":
+    def typed(self, verdict: InferredType) -> "RawColumn":
         return self._with(verdict=verdict)
 
     def _with(self, **changes: object) -> "RawColumn":
@@ -111,7 +113,7 @@ class RawColumn:
         return len(self.codes) if self.repeats is None else int(self.repeats.sum())
 
     @property
-    def n_filled(self) -> int:
+    def n_not_missing(self) -> int:
         blanks = self.blanks()
         return int(np.count_nonzero(~blanks) if self.repeats is None else self.repeats @ ~blanks)
 
@@ -140,7 +142,7 @@ class RawColumn:
         if isinstance(self.values, list):
             return self
         distinct, position = np.unique(self.values, return_inverse=True)
-        values = [plain(number) for number in distinct.tolist()]
+        values = [to_plain_value(number) for number in distinct.tolist()]
         return replace(self, values=values, codes=position.take(self.codes))
 
     def codes_among(self, ordered: Sequence[Value]) -> Array:
@@ -165,7 +167,7 @@ class RawColumn:
         return np.take([value is None for value in self.values], self.codes)
 
     def cell(self, row: int) -> Value:
-        return plain(self.values[self.codes[row]])
+        return to_plain_value(self.values[self.codes[row]])
 
     def cells(self) -> list[Value]:
         column = self.listed()

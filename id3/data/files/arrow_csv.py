@@ -17,7 +17,7 @@ from id3.data.columns.conventions import plain_pattern
 from id3.data.columns.raw import RawColumn
 from id3.data.files.header import EMPTY_ROWS_NOTE, Layout
 from id3.data.files.source import Source
-from id3.data.files.table import Batch, tidy
+from id3.data.files.table import Batch, tidy_column
 from id3.data.tables.arrow import from_arrow, to_numpy
 from id3.support import progress
 from id3.support.threads import thread_map
@@ -97,7 +97,7 @@ class RegularText:
             column = from_arrow(parsed[position])
             if any(_is_irregular(cell) for cell in column.values if isinstance(cell, str)):
                 raise _Irregular
-            return tidy(column, self.layout.names.get(position, "")), column
+            return tidy_column(column, self.layout.names.get(position, "")), column
 
         every = thread_map(convert, range(parsed.num_columns), parsed.num_rows * parsed.num_columns)
         if any(any(column.values) for i, (column, _) in enumerate(every) if i not in index_at):

@@ -10,14 +10,14 @@ from itertools import chain, count, pairwise
 
 import numpy as np
 
-from id3.data.cells.spelling import Matcher, folded, parse_number
+from id3.data.cells.spelling import TextMatcher, fold_case, parse_number
 from id3.data.columns.raw import RawColumn
 from id3.data.files import odd_rows
 from id3.data.files.source import ReadOptions
 from id3.data.files.table import Batch, TableFile, find_names
 from id3.data.files.weights import read_numbers
 from id3.support.arrays import Array
-from id3.support.errors import Cure, InputError, SafeNote, advice, quote
+from id3.support.errors import InputError, ShareableNote, Suggestion, build_message, quote
 
 _NAMES_OF_COUNTS = {"count", "counts", "freq", "frequency", "n", "number", "cases", "instances"}
 _NAMES_OF_CLASSES = ({"yes", "no"}, {"true", "false"}, {"positive", "negative"})
@@ -28,10 +28,10 @@ def count_columns(table: TableFile, typed: str | None, weight: str | None) -> li
     if typed is None:
         return []
     if weight is not None:
-        raise InputError(advice("{count} and {weight} cannot be used together. Choose one."))
-    names = find_names([typed], table.names, Cure("count"))
+        raise InputError(build_message("{count} and {weight} cannot be used together. Choose one."))
+    names = find_names([typed], table.names, Suggestion("count"))
     if len(set(names)) < len(names):
-        raise InputError(advice("{count} names a column twice. Name each column once."))
+        raise InputError(build_message("{count} names a column twice. Name each column once."))
     for name in names:
         table.refuse_uncalculated(name)
     return names
@@ -50,14 +50,16 @@ def read_counts(
             "must be a whole number, 0 or more."
         )
         is_fraction = 0 < counts[row] < np.inf
-        raise InputError(fault, advice(" For other weights, use {weight}.") if is_fraction else "")
+        raise InputError(
+            fault, build_message(" For other weights, use {weight}.") if is_fraction else ""
+        )
     return counts
 
 
 def unused_name(wanted: str, names: Sequence[str]) -> str:
     """Return `wanted`, with a number after it if a column already has that name."""
     numbered = (f"{wanted}_{number}" for number in count(2))
-    matcher = Matcher(names)
+    matcher = TextMatcher(names)
     return next(name for name in chain([wanted], numbered) if not matcher.find(name))
 
 
@@ -72,7 +74,7 @@ def with_a_row_for_each_class(
     kept = [name for name in table.names if name not in classes]
     if target in kept:
         fault = "{} has a class column, {}, so {count} must name only one column."
-        raise InputError(advice(fault, table.name, quote(target)))
+        raise InputError(build_message(fault, table.name, quote(target)))
     n_classes = len(classes)
 
     def converted(batch: Batch) -> Batch:
@@ -117,10 +119,10 @@ def suggest_counts(table: TableFile, names: Sequence[str]) -> list[str]:
 
     The last column is about to be taken as the class.
     """
-    if folded(names[-1]) in _NAMES_OF_COUNTS:
+    if fold_case(names[-1]) in _NAMES_OF_COUNTS:
         suspects = names[-1:]
         note = "Column {} looks like a count. If it says how many rows each row stands for, use {}."
-    elif set(map(folded, names[-2:])) in _NAMES_OF_CLASSES:
+    elif set(map(fold_case, names[-2:])) in _NAMES_OF_CLASSES:
         suspects = names[-2:]
         note = "Columns {} look like counts. If they count the rows of each class, use {}."
     else:
@@ -128,8 +130,8 @@ def suggest_counts(table: TableFile, names: Sequence[str]) -> list[str]:
     columns = table.first_columns()
     if not all(name in columns and _holds_counts(columns[name]) for name in suspects):
         return []
-    cure = Cure("count", ",".join(suspects))
-    return [SafeNote(advice(note, " and ".join(map(quote, suspects)), cure))]
+    suggestion = Suggestion("count", ",".join(suspects))
+    return [ShareableNote(build_message(note, " and ".join(map(quote, suspects)), suggestion))]
 
 
 def _holds_counts(column: RawColumn) -> bool:

@@ -6,13 +6,13 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from id3.data.cells.spelling import parse_number
-from id3.data.cells.times import by_pattern
-from id3.data.cells.values import Notation, Value, is_number, plain
+from id3.data.cells.times import normalize_with_pattern
+from id3.data.cells.values import Notation, Value, is_number, to_plain_value
 from id3.data.columns import identifiers
 from id3.data.columns.raw import CellError, RawColumn
-from id3.data.files.table import TableFile, located
-from id3.data.schema import Reason
-from id3.support.errors import quote, suggest
+from id3.data.files.table import TableFile, errors_located_in
+from id3.data.schema import LeftOutReason
+from id3.support.errors import did_you_mean, quote
 
 _MANY_ROWS = 30
 
@@ -43,7 +43,7 @@ def as_declared(
     def read(name: str, column: RawColumn) -> RawColumn:
         declared = declaration_of[name]
         missing = set(missing_values) - set(declared.values)
-        with located(name, table):
+        with errors_located_in(name, table):
             cells = [None if v in missing else _cell(v, name, declared) for v in column.values]
         is_its_own = declared.dates and not declared.dates.startswith("%Y-%m")
         notation = Notation(dates=declared.dates, minutes=declared.dates.startswith("%M"))
@@ -63,10 +63,10 @@ def _cell(value: Value, name: str, declared: Declaration) -> Value:
         return value
     if declared.values and value not in declared.values:
         unlisted = f"{quote(value)} in column {quote(name)} is one that the header does not list. "
-        raise CellError(value, unlisted, suggest(value, declared.values, "values"))
+        raise CellError(value, unlisted, did_you_mean(value, declared.values, "values"))
     if declared.kind == "numeric" and is_number(unpadded := re.sub(r"^0+(?=\d)", "", value)):
-        return plain(parse_number(unpadded))
-    spelt = by_pattern(value, declared.dates) if declared.dates else value
+        return to_plain_value(parse_number(unpadded))
+    spelt = normalize_with_pattern(value, declared.dates) if declared.dates else value
     if spelt is None:
         unfit = f"{quote(value)} in column {quote(name)} does not fit the header's date pattern."
         raise CellError(value, unfit, " Correct one.")
@@ -80,6 +80,6 @@ def _kind(name: str, declared: Declaration, column: RawColumn) -> str:
         return ""
     verdict = identifiers.judge(name, column, is_numeric)
     is_doubted = declared.kind == "string" or _MANY_ROWS <= column.n_rows < 2 * len(column.values)
-    is_named = verdict is Reason.NAME or identifiers.names_a_row(name)
-    is_a_key = isinstance(verdict, Reason) and (is_named or (is_doubted and not is_numeric))
+    is_named = verdict is LeftOutReason.NAME or identifiers.names_a_row(name)
+    is_a_key = isinstance(verdict, LeftOutReason) and (is_named or (is_doubted and not is_numeric))
     return "" if is_a_key else declared.kind.replace("string", "nominal")

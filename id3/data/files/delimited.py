@@ -11,7 +11,7 @@ from importlib.util import find_spec
 from itertools import chain, dropwhile, islice
 from typing import cast
 
-from id3.data.cells.spelling import Matcher
+from id3.data.cells.spelling import TextMatcher
 from id3.data.cells.values import Value
 from id3.data.files.header import COMMENT, FileLine, find_layout
 from id3.data.files.orange import open_orange
@@ -19,7 +19,7 @@ from id3.data.files.source import ReadOptions
 from id3.data.files.table import TableFile
 from id3.data.files.text import Text
 from id3.support import limits
-from id3.support.errors import InputError, advice, quote
+from id3.support.errors import InputError, build_message, quote
 from id3.support.tuning import tuning
 
 DELIMITERS = {"comma": ",", "semicolon": ";", "tab": "\t", "bar": "|"}
@@ -65,7 +65,7 @@ def open_delimited(text: Text, options: ReadOptions, known_names: Collection[str
 
 def _likely_delimiter(head: list[str], known_names: Collection[str]) -> str:
     """The one that gives the most lines the same number of cells."""
-    if head and Matcher(known_names).find(head[0].strip().strip('"')):
+    if head and TextMatcher(known_names).find(head[0].strip().strip('"')):
         return ";"  # one column, whose cells may have decimal commas
 
     def even_lines(delimiter: str) -> int:
@@ -95,7 +95,7 @@ def _lines(text: Text, delimiter: str, options: ReadOptions) -> Generator[FileLi
                 if not options.header and _holds_rows(cells, spanned, delimiter):
                     place = f"{text.name}, line {line}"
                     last = str(line + len(spanned) - 1)
-                    raise InputError(advice(_JOINED_ROWS, place, last, header=True))
+                    raise InputError(build_message(_JOINED_ROWS, place, last, header=True))
             elif _is_padded(spanned[0], delimiter):
                 cells = next(csv.reader(spanned, delimiter=delimiter))  # with their padding
             # pandas writes "" for a missing value in a lone column: a row, not a blank line.

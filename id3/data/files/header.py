@@ -13,9 +13,9 @@ from id3.data.cells.spelling import tidy_text
 from id3.data.cells.values import Value
 from id3.data.files.odd_rows import is_example, looks_like_data
 from id3.data.files.source import ReadOptions
-from id3.data.files.table import Batch, TableFile, address, batches_of
+from id3.data.files.table import Batch, TableFile, batches_of, cell_address
 from id3.support import limits
-from id3.support.errors import InputError, advice, plural, quote
+from id3.support.errors import InputError, build_message, plural, quote
 
 _HEAD_ROWS = 50
 COMMENT = re.compile(r"(#|//)[^,;\t|]|#\s*$")
@@ -97,7 +97,9 @@ class Layout:
             yield line
 
     def _cell(self, line: FileLine, position: int) -> str:
-        place = address(line.number - 1, position) if self.unit == "row" else f"line {line.number}"
+        place = (
+            cell_address(line.number - 1, position) if self.unit == "row" else f"line {line.number}"
+        )
         return f"{quote(line.text_at(position))} in {place}"
 
     def _unnamed(self, position: int) -> str:
@@ -120,9 +122,9 @@ class Layout:
             return InputError(fault)
         regular.reverse()
         first = regular[0].number
-        also = advice(" and {header}", header=False) if is_example(_columns(regular)) else ""
-        cure = " If the table begins at line {}, use {skip_lines}{}."
-        return InputError(fault, advice(cure, str(first), also, skip_lines=first - 1))
+        also = build_message(" and {header}", header=False) if is_example(_columns(regular)) else ""
+        suggestion = " If the table begins at line {}, use {skip_lines}{}."
+        return InputError(fault, build_message(suggestion, str(first), also, skip_lines=first - 1))
 
 
 def find_layout(name: str, unit: str, lines: Lines, options: ReadOptions) -> Layout:
@@ -206,7 +208,7 @@ def _names(name: str, unit: str, head: list[FileLine]) -> dict[int, str]:
         "example, use {header}."
     )
     place = f"{name}, {unit} {head[0].number}"
-    raise InputError(advice(fault, place, str(times), quote(repeated), header=False))
+    raise InputError(build_message(fault, place, str(times), quote(repeated), header=False))
 
 
 def _columns(lines: list[FileLine]) -> list[tuple[str, ...]]:

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
-from id3.data.cells.values import Value, plain
+from id3.data.cells.values import Value, to_plain_value
 from id3.data.files.source import check_unpacked
 from id3.data.files.table import TableFile, table_of_rows
 from id3.data.files.text import Text
@@ -73,7 +73,7 @@ def _cells(record: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Valu
         elif isinstance(value, bool | list):
             yield prefix + key, json.dumps(value, ensure_ascii=False)
         else:
-            yield prefix + key, plain(value)
+            yield prefix + key, to_plain_value(value)
 
 
 def _names(orders: Counter[tuple[str, ...]]) -> list[str]:

@@ -11,12 +11,12 @@ from itertools import pairwise
 
 import numpy as np
 
-from id3.data.cells.spelling import folded
+from id3.data.cells.spelling import fold_case
 from id3.data.cells.values import Value, is_missing_mark, is_number
 from id3.data.columns.raw import RawColumn
 from id3.data.files.table import TableFile
 from id3.support.arrays import Array
-from id3.support.errors import InputError, Message, advice, quote_some
+from id3.support.errors import InputError, Message, build_message, quote_list
 
 _ROWS_COMPARED = 100
 _COLUMNS_COMPARED = 50  # the last, among which the class usually is
@@ -78,19 +78,19 @@ def _shape(cell: Value) -> str:
 
 def refuse_data_as_header(table: TableFile, target: str | None) -> None:
     for name, *below in table.head:
-        if target and folded(name) == folded(target) and _novelty(name, below)[0]:
+        if target and fold_case(name) == fold_case(target) and _novelty(name, below)[0]:
             return  # the user knew this name, and it is no class
     if table.head and is_example(table.head):
-        otherwise = advice("; if these are the names, {header}.", header=True)
+        otherwise = build_message("; if these are the names, {header}.", header=True)
         raise looks_like_data(table.name, table.head, otherwise)
 
 
 def looks_like_data(name: str, head: Head, otherwise: str) -> InputError:
-    first_row = quote_some([cells[0] for cells in head], 5)
+    first_row = quote_list([cells[0] for cells in head], 5)
     doubt = (
         "{}: the first row ({}) looks like data, not a header. If it is an example, use {header}"
     )
-    return InputError(advice(doubt, name, first_row, header=False), otherwise)
+    return InputError(build_message(doubt, name, first_row, header=False), otherwise)
 
 
 def find_odd_row(
@@ -99,18 +99,20 @@ def find_odd_row(
     """A row that would spoil the tree, and what to say about it."""
     if (repeats := _repeats_header(names, columns)).any():
         fault = "this row repeats the header. Delete it or, if both are examples, use {header}."
-        return int(repeats.argmax()), advice(fault, header=False)
+        return int(repeats.argmax()), build_message(fault, header=False)
     last = len(repeats) - 1
     fault = "this row ({}) looks like {}. Delete it or, if it is an example, use {header}.{}"
     if is_start and last >= 3 and _is_stranger(columns, 0):
-        cells = quote_some(_filled(columns, 0), 4)
-        skip = advice(" If it is the true header, skip what is above it with {skip_lines}.")
-        return 0, advice(fault, cells, "units or a second header", skip, header=True)
+        cells = quote_list(_filled(columns, 0), 4)
+        skip = build_message(" If it is the true header, skip what is above it with {skip_lines}.")
+        return 0, build_message(fault, cells, "units or a second header", skip, header=True)
     filled = _filled(columns, last)
     if is_end and last >= 2 and _is_total(columns, last):
-        return last, advice(fault, quote_some(filled, 4), "totals", "", header=True)
+        return last, build_message(fault, quote_list(filled, 4), "totals", "", header=True)
     if is_end and last >= 8 and len(filled) > 2 and _is_stranger(columns, last):
-        return last, advice(fault, quote_some(filled, 4), "a note below the table", "", header=True)
+        return last, build_message(
+            fault, quote_list(filled, 4), "a note below the table", "", header=True
+        )
     return None
 
 

@@ -39,8 +39,8 @@ def open_table(
     # Each format's library is imported only when needed, to keep small commands quick.
     if signature.startswith(PARQUET):
         if not find_spec("pyarrow"):
-            cure = "Save it as CSV, or install id3 and use id3 serve."
-            raise InputError(f"{source.name} is Parquet, which needs pyarrow. {cure}")
+            suggestion = "Save it as CSV, or install id3 and use id3 serve."
+            raise InputError(f"{source.name} is Parquet, which needs pyarrow. {suggestion}")
         from id3.data.files.parquet import open_parquet
 
         return open_parquet(source.unpacked())

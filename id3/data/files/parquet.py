@@ -11,7 +11,7 @@ import pyarrow.parquet as pq
 
 from id3.data.cells.spelling import tidy_text
 from id3.data.files.source import Source
-from id3.data.files.table import Batch, TableFile, tidy
+from id3.data.files.table import Batch, TableFile, tidy_column
 from id3.data.tables.arrow import from_field
 from id3.support.errors import InputError
 from id3.support.tuning import tuning
@@ -42,7 +42,7 @@ def open_parquet(source: Source) -> TableFile:
                     buffers = [None, pa.py_buffer(labels)]
                     arrays[index[0]] = pa.Array.from_buffers(pa.int64(), len(typed), buffers)
                 as_read = pa.record_batch([arrays[name] for name in schema.names], schema=schema)
-                yield Batch(list(map(tidy, columns, names)), as_read, done)
+                yield Batch(list(map(tidy_column, columns, names)), as_read, done)
                 done += len(typed)
 
     return TableFile(

@@ -18,9 +18,9 @@ from typing import IO, cast
 from zipfile import BadZipFile, ZipExtFile, ZipFile
 
 from id3.support import limits
-from id3.support.errors import InputError, nearest, quote, quote_some
+from id3.support.errors import InputError, closest_match, quote, quote_list
 from id3.support.safe_write import PathLike
-from id3.support.settings import YES_OR_NO, Settings, one_of, setting, text, whole
+from id3.support.settings import YES_OR_NO, Settings, one_of, setting, text, whole_number
 
 ZIP = b"PK\x03\x04"
 GZIP = b"\x1f\x8b"
@@ -46,7 +46,7 @@ class ReadOptions(Settings):
         YES_OR_NO,
         "The first row is names and the rest are examples, however they look; or it is an example.",
     )
-    skip_lines: int = setting(0, whole(0, 10**9), "Lines above the table.")
+    skip_lines: int = setting(0, whole_number(0, 10**9), "Lines above the table.")
     sheet: str | None = setting(None, text("NAME"), "The sheet of a workbook, by name or number.")
     case: str | None = setting(
         None, one_of("fold", "keep"), "Whether Yes and yes are one value or two."
@@ -128,7 +128,7 @@ class Source:
         tables = [name for name in files if not _PAPERWORK.search(name)] or files
         if len(tables) != 1:
             raise InputError(
-                f"{self.name} holds {quote_some(tables) or 'no file'}, but a zip file must hold "
+                f"{self.name} holds {quote_list(tables) or 'no file'}, but a zip file must hold "
                 "one table. Unzip it, and name the file that you want."
             )
         try:
@@ -151,7 +151,7 @@ def existing_file(path: PathLike) -> Path:
         mode = path.stat().st_mode  # a loop of links, or a folder that is shut, is an OSError
     except (FileNotFoundError, NotADirectoryError):
         others = (each.name for each in path.parent.glob("*") if each.name != path.name)
-        near = nearest(path.name, others)
+        near = closest_match(path.name, others)
         hint = f"Did you mean {quote(near)}?" if near else "Check the name and the folder."
         raise InputError(f"{path}: no such file. {hint}") from None
     if stat.S_ISDIR(mode):

@@ -10,12 +10,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from id3.data.cells.spelling import Matcher, tidy_text
+from id3.data.cells.spelling import TextMatcher, tidy_text
 from id3.data.cells.values import Value
 from id3.data.columns.raw import CellError, RawColumn
 from id3.data.tables.dataset import check_names
 from id3.support import limits, progress
-from id3.support.errors import Cure, InputError, advice, quote, suggest
+from id3.support.errors import InputError, Suggestion, build_message, did_you_mean, quote
 from id3.support.tuning import tuning
 
 NumberedRow = tuple[int, list[Value]]
@@ -87,7 +87,7 @@ class TableFile:
                 f"{self.name}: column {quote(name)} holds formulas that were never calculated, as "
                 f"in {self.uncalculated[name]}. Open the workbook in a spreadsheet and save it"
             )
-            otherwise = advice(", or use {ignore}.", ignore=name) if can_be_ignored else "."
+            otherwise = build_message(", or use {ignore}.", ignore=name) if can_be_ignored else "."
             raise InputError(fault, otherwise)
 
     def no_rows(self) -> InputError:
@@ -95,7 +95,7 @@ class TableFile:
 
 
 @contextmanager
-def located(name: str, *tables: TableFile) -> Iterator[None]:
+def errors_located_in(name: str, *tables: TableFile) -> Iterator[None]:
     """An error about a value of this column gains its place, for which the files are read again."""
     try:
         yield
@@ -117,7 +117,7 @@ def batches_of(
     while cells := list(zip(*islice(unread, tuning.cells_in_a_file_batch // len(names) + 1))):
         progress.report(f"Reading {file}: {start + len(cells[0]):,} rows")
         as_read = [RawColumn.of(cells[position]) for position in names]
-        yield Batch(list(map(tidy, as_read, names.values())), as_read, start)
+        yield Batch(list(map(tidy_column, as_read, names.values())), as_read, start)
         start += len(cells[0])
 
 
@@ -128,7 +128,7 @@ def table_of_rows(name: str, names: list[str], unit: str, rows: Sequence[Numbere
     return TableFile(name, names, batches, lambda row: f"{name}, {unit} {rows[row][0]}")
 
 
-def address(row: int, column: int) -> str:
+def cell_address(row: int, column: int) -> str:
     """A sheet's name for a cell, such as B7, from its row and column counted from 0."""
     letters = ""
     while column >= 0:
@@ -137,7 +137,7 @@ def address(row: int, column: int) -> str:
     return f"{letters}{row + 1}"
 
 
-def tidy(column: RawColumn, name: str) -> RawColumn:
+def tidy_column(column: RawColumn, name: str) -> RawColumn:
     if isinstance(column.values, np.ndarray):
         return column
     longest = max((value for value in column.values if isinstance(value, str)), key=len, default="")
@@ -148,21 +148,23 @@ def tidy(column: RawColumn, name: str) -> RawColumn:
     return replace(column, declared_categorical=False, order=order).rewritten(values)
 
 
-def find_names(typed: Iterable[str], names: Sequence[str], option: str | Cure) -> list[str]:
+def find_names(typed: Iterable[str], names: Sequence[str], option: str | Suggestion) -> list[str]:
     """The columns meant by an option's values, each a name or names joined by commas."""
-    matcher = Matcher(names)
+    matcher = TextMatcher(names)
     parts = (part for text in typed for part in ([text] if matcher.find(text) else text.split(",")))
     return [matcher.find(part) or find_name(part, names, option) for part in parts]
 
 
-def find_name(typed: str, names: Sequence[str], option: str | Cure) -> str:
-    name = Matcher(names).find(typed)
+def find_name(typed: str, names: Sequence[str], option: str | Suggestion) -> str:
+    name = TextMatcher(names).find(typed)
     if name is None:
-        raise InputError(option, f": there is no column {quote(typed)}. {suggest(typed, names)}")
+        raise InputError(
+            option, f": there is no column {quote(typed)}. {did_you_mean(typed, names)}"
+        )
     return name
 
 
-def end_of_name(typed: str, matcher: Matcher, signs: str = "=") -> int:
+def end_of_name(typed: str, matcher: TextMatcher, signs: str = "=") -> int:
     """Where the name stops in NAME=VALUE. It may hold a sign itself, so a known name wins."""
     ends = [i for i, character in enumerate(typed) if character in signs] or [len(typed)]
     return next((i for i in ends if matcher.find(typed[:i])), ends[0])

@@ -12,7 +12,7 @@ import chardet
 
 from id3.data.files.source import Source
 from id3.support import limits
-from id3.support.errors import InputError, advice, quote
+from id3.support.errors import InputError, build_message, quote
 
 _BAD_BYTE = re.compile("[\udc80-\udcff]")
 # Code pages that a lone é is mistaken for. They can still be named.
@@ -38,7 +38,9 @@ class Text:
             "a".encode(codec)  # refuses codecs that are not for text
         except LookupError:
             raise InputError(f"{quote(encoding)} is no encoding. Try utf-8 or cp1252.") from None
-        guess = advice("Read the text as {}. If letters look wrong, use {encoding}.", encoding)
+        guess = build_message(
+            "Read the text as {}. If letters look wrong, use {encoding}.", encoding
+        )
         return Text(source, codec, [] if named or codec.startswith("utf") else [guess])
 
     @property
@@ -52,7 +54,9 @@ class Text:
                 raise InputError(f"{self.name}, line {number} {fault}")
             if "\0" in line:
                 fault = "{} holds a NUL character. Remove it or, if this is UTF-16, use {encoding}."
-                raise InputError(advice(fault, f"{self.name}, line {number}", encoding="utf-16-le"))
+                raise InputError(
+                    build_message(fault, f"{self.name}, line {number}", encoding="utf-16-le")
+                )
             if not line.isascii() and _BAD_BYTE.search(line):
                 raise self._misread(f"{self.name}, line {number}")
             yield line
@@ -70,7 +74,7 @@ class Text:
 
     def _misread(self, place: str) -> InputError:
         fault = "{} is not {} text. Name the right {encoding}, or save the file again as UTF-8."
-        return InputError(advice(fault, place, self.codec))
+        return InputError(build_message(fault, place, self.codec))
 
 
 def _detect_encoding(source: Source) -> str:

@@ -16,7 +16,7 @@ from id3.data.schema import Notation
 from id3.data.tables.arguments import ARE_COUNTS
 from id3.data.tables.frames import READ_AS
 from id3.support import progress
-from id3.support.display import as_moment
+from id3.support.display import as_time_object
 from id3.support.safe_write import PathLike
 
 if TYPE_CHECKING:
@@ -58,14 +58,14 @@ def read_table(
     table = read_training_table(Source.of_path(path), choices, ReadOptions(**reading))
     names, roles = table.frame.names_or_positions(), table.roles
     columns = {n: table.frame.column(i) for i, n in enumerate(names) if n not in roles.ignored}
-    X = pd.DataFrame({n: _series(raw, n in roles.categorical) for n, raw in columns.items()})
+    X = pd.DataFrame({n: to_series(raw, n in roles.categorical) for n, raw in columns.items()})
     notable = {n: raw for n, raw in columns.items() if raw.notation != Notation()}
     wants_weights = weight is not None or count is not None
     notes = list(table.notes)
     if table.weight is not None and not wants_weights:
         notes.append("The file marks a column of weights. To get them, name it with weight=.")
-    _leave_findings(X, notable, roles, notes)
-    y = _series(table.labels, table.target in roles.categorical).rename(table.target)
+    attach_findings(X, notable, roles, notes)
+    y = to_series(table.labels, table.target in roles.categorical).rename(table.target)
     if not wants_weights:
         return X, y
     weights = pd.Series(table.weight, name=weight or "count")
@@ -74,7 +74,7 @@ def read_table(
     return X, y, weights
 
 
-def _leave_findings(
+def attach_findings(
     X: "pd.DataFrame", columns: Columns, roles: Roles, notes: Sequence[str]
 ) -> None:
     """What the reader found or was told goes with the frame, to the estimator."""
@@ -96,11 +96,13 @@ def _joined(values: Sequence[Any]) -> str:
     return values if isinstance(values, str) else ",".join(quoted)
 
 
-def _series(column: RawColumn, as_categories: bool = False) -> "pd.Series":
+def to_series(column: RawColumn, as_categories: bool = False) -> "pd.Series":
     import pandas as pd
 
     if column.notation and (kind := column.notation.time):
-        moments = [as_moment(v, kind) if isinstance(v, int | float) else v for v in column.values]
+        moments = [
+            as_time_object(v, kind) if isinstance(v, int | float) else v for v in column.values
+        ]
         if column.notation.zone.startswith("UTC"):
             # Without their offset, a model would read these times in its own zone.
             zone = timezone(timedelta(seconds=seconds_ahead(column.notation.zone)))

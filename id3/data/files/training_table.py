@@ -8,33 +8,40 @@ from functools import cache, partial
 
 import numpy as np
 
-from id3.data.cells.spelling import Matcher, folded, tidy_text
+from id3.data.cells.spelling import TextMatcher, fold_case, tidy_text
 from id3.data.cells.values import Value, is_missing_mark, is_number
-from id3.data.columns.conventions import Hints
+from id3.data.columns.conventions import ReadingHints
 from id3.data.columns.encoding import UNKNOWN_CLASS
 from id3.data.columns.identifiers import other_than_classes
-from id3.data.columns.kinds import in_order, type_classes, type_column
-from id3.data.columns.numeric import ways_shown
+from id3.data.columns.kinds import apply_order, infer_class_type, infer_column_type
+from id3.data.columns.numeric import conventions_shown_by
 from id3.data.columns.raw import Columns, Frame, RawColumn
 from id3.data.files import counts, odd_rows
 from id3.data.files.opening import open_table
 from id3.data.files.source import ReadOptions, Source
-from id3.data.files.table import Batch, TableFile, end_of_name, find_name, find_names, located
+from id3.data.files.table import (
+    Batch,
+    TableFile,
+    end_of_name,
+    errors_located_in,
+    find_name,
+    find_names,
+)
 from id3.data.files.weights import WeightJudge, read_weights
 from id3.data.roles import Roles
-from id3.data.schema import Reason
+from id3.data.schema import LeftOutReason
 from id3.data.tables.dataset import TrainingTable, group_numbers
 from id3.data.tables.weights import repeats_of
 from id3.support.arrays import Array
 from id3.support.errors import (
-    Cure,
     InputError,
     Message,
-    SafeNote,
-    advice,
+    ShareableNote,
+    Suggestion,
+    build_message,
     plural,
     quote,
-    quote_some,
+    quote_list,
 )
 from id3.support.settings import Settings, setting, text
 
@@ -144,14 +151,14 @@ class TrainingFiles:
         weights = (name for name in table.declared["weight"] if name not in named)
         self.weight = counted[0] if counted else self._column("weight") or next(weights, None)
         self.target = self._settle_class(table, named)
-        self.reasons = {} if self.group is None else {self.group: Reason.GROUP}
+        self.reasons = {} if self.group is None else {self.group: LeftOutReason.GROUP}
         self._follow_the_file(table, named)
 
     def _convert_class_counts(self, classes: list[str]) -> str:
         """Give the tables a class column and one column of counts, and return that one's name."""
         if self._choices.target is not None:
             fault = "The columns in {count} are the classes, so there is no class column. Remove "
-            raise InputError(advice(fault + "{target}."))
+            raise InputError(build_message(fault + "{target}."))
         target = counts.unused_name("class", self.tables[0].names)
         self._choices = replace(self._choices, target=target)
         self.tables = [
@@ -162,35 +169,37 @@ class TrainingFiles:
 
     def _column(self, option: str) -> str | None:
         typed = getattr(self._choices, option)
-        return None if typed is None else find_name(typed, self.tables[0].names, Cure(option))
+        return None if typed is None else find_name(typed, self.tables[0].names, Suggestion(option))
 
     def _settle_class(self, table: TableFile, named: set[str]) -> str:
         target = self._column("target") or next(reversed(table.declared["class"]), None)
         taken = {self.weight, self.group}
         # A column with no name may be the class, or a stray note, so the user has to say.
         if doubtful := [name for name in table.unnamed if name not in {target, *taken, *named}]:
-            cures = "{} Name it, or use {ignore}; or, if the names stand lower, {skip_lines}."
-            raise InputError(advice(cures, table.unnamed[doubtful[0]], ignore=",".join(doubtful)))
+            suggestions = "{} Name it, or use {ignore}; or, if the names stand lower, {skip_lines}."
+            raise InputError(
+                build_message(suggestions, table.unnamed[doubtful[0]], ignore=",".join(doubtful))
+            )
         if target is None:
             aside = self.roles.ignored.intersection(table.unnamed)
             target = _assumed_class(table, {*taken, *aside, *table.declared["aside"]}, named)
         if self.group is not None and self.group in (target, self.weight):
             same = "{} cannot be both the {group} column and the class or the weight. Name another."
-            raise InputError(advice(same, quote(self.group)))
+            raise InputError(build_message(same, quote(self.group)))
         if target in {self.weight, *self.roles.ignored, *self.roles.numeric}:
             fault = (
                 "{} is the class column, so it cannot be ignored, numeric or a weight. Name "
                 "another class column with {target}."
             )
-            raise InputError(advice(fault, quote(target)))
+            raise InputError(build_message(fault, quote(target)))
         return target
 
     def _follow_the_file(self, table: TableFile, named: set[str]) -> None:
         """The roles gain what the file says of the columns of which the user said nothing."""
         marked = table.declared["aside"] + table.declared["class"][:-1]
         if aside := [name for name in marked if name not in {*named, self.target}]:
-            left_out = f"Left out {quote_some(aside)}, which the file marks as no attribute."
-            table.notes.append(SafeNote(left_out))
+            left_out = f"Left out {quote_list(aside)}, which the file marks as no attribute."
+            table.notes.append(ShareableNote(left_out))
         attributes = set(table.names) - {self.target, self.weight, self.group, *aside}
         attributes -= self.roles.ignored
         if not attributes:
@@ -199,9 +208,11 @@ class TrainingFiles:
         is_unnamed = table.head and not table.head[0][0]
         if is_unnamed and first in attributes - named and len(attributes) > 1:
             aside.append(first)
-            self.reasons[first] = Reason.ROW_LABELS
+            self.reasons[first] = LeftOutReason.ROW_LABELS
             left_out = "Left out the unnamed first column, as row labels. To keep it, name it, or"
-            table.notes.append(SafeNote(left_out, advice(" use {categorical}.", categorical=first)))
+            table.notes.append(
+                ShareableNote(left_out, build_message(" use {categorical}.", categorical=first))
+            )
         self.roles = Roles(
             self.roles.categorical | ({*table.declared["nominal"]} - named),
             self.roles.numeric | ({*table.declared["numeric"]} - named - {self.target}),
@@ -260,20 +271,22 @@ class TrainingFiles:
         table = self.tables[0]
         options = self._options
         evidence = cache(partial(self._ways_shown, columns))
-        hints = Hints(options.decimal, options.dates, options.case, table.delimiter, evidence, True)
+        hints = ReadingHints(
+            options.decimal, options.dates, options.case, table.delimiter, evidence, True
+        )
         typed = dict(columns)
         for name, column in columns.items():
             if name in self.roles.ignored:
                 continue
             is_listed = name in table.declared["listed"]  # perhaps as aa and Aa
             told = hints._replace(case=hints.case or "keep") if is_listed else hints
-            with located(name, *self.tables):
+            with errors_located_in(name, *self.tables):
                 if name in self.orders:
-                    column = in_order(name, column, self.orders[name])
+                    column = apply_order(name, column, self.orders[name])
                 if name == self.target:
-                    typed[name], notes = type_classes(name, column, told)
+                    typed[name], notes = infer_class_type(name, column, told)
                 else:
-                    typed[name], notes = type_column(name, column, self.roles, told)
+                    typed[name], notes = infer_column_type(name, column, self.roles, told)
             table.notes += notes
         labels = typed[self.target]
         if all(isinstance(label, str) and _WHOLE.fullmatch(label) for label in labels.values):
@@ -284,62 +297,64 @@ class TrainingFiles:
     def _refuse_blank_class(self, labelled: int) -> None:
         if not labelled:
             empty = "The class column {} is empty. Name another with {target}."
-            raise InputError(advice(empty, quote(self.target)))
+            raise InputError(build_message(empty, quote(self.target)))
         if self._choices.target is None and self._skipped > 4 * labelled:
             blank = "The last column, {}, is mostly blank. Name the class column with {target}."
-            raise InputError(advice(blank, quote(self.target)))
+            raise InputError(build_message(blank, quote(self.target)))
 
     def _ways_shown(self, columns: Columns) -> set[str]:
         as_typed = {self.target, *self.roles.ignored, *self.roles.categorical, *self.orders}
         free = [column for name, column in columns.items() if name not in as_typed]
         if not self.tables[0].delimiter:  # typed numbers were never written with a mark
             free = [column for column in free if isinstance(column.values, list)]
-        return set().union(*map(ways_shown, free))
+        return set().union(*map(conventions_shown_by, free))
 
 
 def _order(typed: str, names: Sequence[str]) -> tuple[str, list[str]]:
     """The column and the values of COLUMN=a,b,c."""
-    end = end_of_name(typed, Matcher(names))
-    name = find_name(typed[:end], names, Cure("order"))
+    end = end_of_name(typed, TextMatcher(names))
+    name = find_name(typed[:end], names, Suggestion("order"))
     try:
         cells = next(csv.reader([typed[end + 1 :]], skipinitialspace=True), [])
     except csv.Error:
         fault = "{order} cannot read {}. Write the values on one line, separated by commas."
-        raise InputError(advice(fault, quote(typed))) from None
+        raise InputError(build_message(fault, quote(typed))) from None
     values = list(map(tidy_text, cells))
     if len(set(values) - {""}) < max(len(values), 2):
         usage = "{order} takes a column and two values or more, each once, as in {}; not {}."
-        raise InputError(advice(usage, "size=S,M,L", quote(typed)))
+        raise InputError(build_message(usage, "size=S,M,L", quote(typed)))
     return name, values
 
 
 def _roles(choices: ColumnChoices, ordered: Collection[str], names: Sequence[str]) -> Roles:
-    categorical = frozenset(find_names(choices.categorical, names, Cure("categorical")))
-    numeric = frozenset(find_names(choices.numeric, names, Cure("numeric")))
+    categorical = frozenset(find_names(choices.categorical, names, Suggestion("categorical")))
+    numeric = frozenset(find_names(choices.numeric, names, Suggestion("numeric")))
     for name in sorted(categorical.union(ordered) & numeric):
-        other = Cure("order" if name in ordered else "categorical")
-        raise InputError(advice("{} cannot take both {} and {numeric}.", quote(name), other))
-    return Roles(categorical, numeric, frozenset(find_names(choices.ignore, names, Cure("ignore"))))
+        other = Suggestion("order" if name in ordered else "categorical")
+        raise InputError(build_message("{} cannot take both {} and {numeric}.", quote(name), other))
+    return Roles(
+        categorical, numeric, frozenset(find_names(choices.ignore, names, Suggestion("ignore")))
+    )
 
 
 def _assumed_class(table: TableFile, taken: set[str | None], named: Collection[str]) -> str:
     *others, last = [name for name in table.names if name not in taken] or table.names
-    if folded(last) in _CLASS_NAMES:
+    if fold_case(last) in _CLASS_NAMES:
         return last
-    called = [name for name in others if folded(name) in _CLASS_NAMES and name not in named]
+    called = [name for name in others if fold_case(name) in _CLASS_NAMES and name not in named]
     on_counts = counts.suggest_counts(table, [*others, last])
     if not called:
         took = f"Took the last column, {quote(last)}, as the class. To learn another, use "
-        table.notes.append(SafeNote(took, Cure("target"), "."))
+        table.notes.append(ShareableNote(took, Suggestion("target"), "."))
         table.notes += on_counts
         return last
     columns = table.first_columns()
     fit = [n for n in (called[0], last) if n in columns and not other_than_classes(n, columns[n])]
-    cures = [Cure("target", name) for name in fit] or [Cure("target")]
+    suggestions = [Suggestion("target", name) for name in fit] or [Suggestion("target")]
     doubt = f"The class is usually the last column, here {quote(last)}, but {table.name} also has "
-    cure = advice("Choose with {} or {}.", *cures, "another name")
+    suggestion = build_message("Choose with {} or {}.", *suggestions, "another name")
     hints = (Message(" ", note) for note in on_counts)
-    raise InputError(doubt, f"a column called {quote(called[0])}. ", cure, *hints)
+    raise InputError(doubt, f"a column called {quote(called[0])}. ", suggestion, *hints)
 
 
 def without_unknown(labels: RawColumn, classes: Collection[Value] = ()) -> RawColumn:
@@ -357,7 +372,7 @@ def without_unknown(labels: RawColumn, classes: Collection[Value] = ()) -> RawCo
 
 
 def describe_skipped(rows: int) -> str:
-    return SafeNote(f"Skipped {plural(rows, 'row')} with no class.")
+    return ShareableNote(f"Skipped {plural(rows, 'row')} with no class.")
 
 
 def _refuse_one_column(table: TableFile) -> None:
@@ -366,13 +381,13 @@ def _refuse_one_column(table: TableFile) -> None:
     if not table.first_columns():
         raise table.no_rows()
     fault = "{} comes out as one column, {}, but a table needs an attribute and a class."
-    parts = [advice(fault, table.name, quote(table.names[0]))]
+    parts = [build_message(fault, table.name, quote(table.names[0]))]
     if table.has_header_row:  # delimited text, as a workbook of one column is refused sooner
-        cures = Cure("delimiter", ";"), Cure("delimiter", "space")
-        parts.append(advice(" Name what separates the cells, as in {} or {}.", *cures))
+        suggestions = Suggestion("delimiter", ";"), Suggestion("delimiter", "space")
+        parts.append(build_message(" Name what separates the cells, as in {} or {}.", *suggestions))
     for name, *below in table.head:
         words = {len(cell.split()) for cell in below}
         if len(words) == 1 and words.isdisjoint([1, len(name.split())]):
             title = " Also, line 1 seems to be a title above the header: skip it with {skip_lines}."
-            parts.append(advice(title, skip_lines=1))
+            parts.append(build_message(title, skip_lines=1))
     raise InputError(*parts)

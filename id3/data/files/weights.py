@@ -8,16 +8,16 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from id3.data.cells.values import MARKS
-from id3.data.columns.conventions import Hints, read_both_ways, settle
+from id3.data.cells.values import DECIMAL_MARKS
+from id3.data.columns.conventions import ReadingHints, choose_convention, read_both_ways
 from id3.data.columns.raw import Columns, RawColumn
 from id3.data.files.source import ReadOptions
-from id3.data.files.table import TableFile, located
+from id3.data.files.table import TableFile, errors_located_in
 from id3.data.schema import Notation
 from id3.data.tables.duplicates import fingerprints, matches_by_chance
 from id3.data.tables.weights import LINES_IN_AN_EXERCISE, Weights
 from id3.support.arrays import Array
-from id3.support.errors import InputError, SafeNote, advice, quote
+from id3.support.errors import InputError, ShareableNote, build_message, quote
 
 _TOTAL_OF_AN_EXERCISE = 200
 _MOST_LINES_OF_COUNTS = 200_000  # all must be held in memory, to see whether one occurs twice
@@ -32,9 +32,11 @@ _NOT_COUNTS = (
 def read_numbers(name: str, column: RawColumn, table: TableFile, options: ReadOptions) -> Array:
     """Return each cell of a column as a number, with NaN for a cell that is not one."""
     column = column.compact().listed()
-    readings = read_both_ways(column, MARKS, Notation().read_as)
-    with located(name, table):
-        mark = settle(name, readings, Hints(options.decimal, delimiter=table.delimiter))
+    readings = read_both_ways(column, DECIMAL_MARKS, Notation().read_as)
+    with errors_located_in(name, table):
+        mark = choose_convention(
+            name, readings, ReadingHints(options.decimal, delimiter=table.delimiter)
+        )
     return np.array(readings.as_numbers(mark), float).take(column.codes)
 
 
@@ -93,9 +95,9 @@ class WeightJudge:
         if self.are_counts():
             return 1.0, []
         if not self._weights.are_whole:  # these are relative as they stand
-            return 1.0, [SafeNote(_NOT_COUNTS)] if self._weights.mean > 1 else []
+            return 1.0, [ShareableNote(_NOT_COUNTS)] if self._weights.mean > 1 else []
         scaled = " They were scaled to an average of 1. If they are counts, use {count} instead."
-        return self._weights.mean, [SafeNote(_NOT_COUNTS, advice(scaled, count=name))]
+        return self._weights.mean, [ShareableNote(_NOT_COUNTS, build_message(scaled, count=name))]
 
     def _may_be_counts(self) -> bool:
         return self._weights.are_whole and self._weights.lines <= _MOST_LINES_OF_COUNTS

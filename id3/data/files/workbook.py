@@ -10,13 +10,13 @@ from zipfile import BadZipFile, ZipFile
 
 from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
-from id3.data.cells.values import Value, plain
+from id3.data.cells.values import Value, to_plain_value
 from id3.data.columns.raw import RawColumn
 from id3.data.files.header import FileLine, find_layout
 from id3.data.files.source import DAMAGE, ZIP, ReadOptions, Source, check_unpacked
-from id3.data.files.table import TableFile, address
+from id3.data.files.table import TableFile, cell_address
 from id3.support import limits
-from id3.support.errors import Cure, InputError, advice, quote, suggest
+from id3.support.errors import InputError, Suggestion, build_message, did_you_mean, quote
 
 FilledRows = dict[int, list[Value]]  # by their position in the sheet
 Place = tuple[int, int]  # a row and a column, from 0
@@ -60,16 +60,16 @@ def open_workbook(source: Source, options: ReadOptions, known_names: Collection[
     except InputError as error:
         if len(sheets) == 1 or options.sheet:
             raise
-        other = Cure("sheet", next(each for each in sheets if each != sheet))
+        other = Suggestion("sheet", next(each for each in sheets if each != sheet))
         raise InputError(error.message, " To read another sheet, name it: ", other, ".") from None
     for row, column in reversed(uncalculated):
         if row + 1 >= layout.first_line and column in layout.names:
-            table.uncalculated[layout.names[column]] = address(row, column)
+            table.uncalculated[layout.names[column]] = cell_address(row, column)
     if strays:
         table.notes.append(f"Skipped what stands apart from the table, in {_listed(strays)}.")
     if len(sheets) > 1 and options.sheet is None:
         first = "Read the first sheet, {}. Choose another with {sheet}."
-        table.notes.append(advice(first, quote(sheet)))
+        table.notes.append(build_message(first, quote(sheet)))
     return table.rewritten(_as_shown)
 
 
@@ -110,7 +110,9 @@ def _sheet_name(file: str, sheets: list[str], visible: list[str], wanted: str | 
         return wanted or visible[0]
     if wanted.isdecimal() and 1 <= int(wanted) <= len(visible):
         return visible[int(wanted) - 1]
-    raise InputError(f"{file} has no sheet {quote(wanted)}. {suggest(wanted, sheets, 'sheets')}")
+    raise InputError(
+        f"{file} has no sheet {quote(wanted)}. {did_you_mean(wanted, sheets, 'sheets')}"
+    )
 
 
 def _clear_strays(name: str, rows: FilledRows, doubt_names: bool) -> list[Place]:
@@ -135,7 +137,7 @@ def _clear_strays(name: str, rows: FilledRows, doubt_names: bool) -> list[Place]
             strays += places
         elif doubt_names:  # a remark, a second table, or columns that are mostly blank
             fault = "{}: what is in {} stands apart. Clear it or, to keep it, use {header}."
-            raise InputError(advice(fault, name, _listed(places), header=True))
+            raise InputError(build_message(fault, name, _listed(places), header=True))
     for row, column in strays:
         rows[row][column] = ""
     for row in {row for row, _ in strays if not any(map(_is_filled, rows[row]))}:
@@ -145,7 +147,7 @@ def _clear_strays(name: str, rows: FilledRows, doubt_names: bool) -> list[Place]
 
 def _listed(places: list[Place]) -> str:
     more = f" and {len(places) - 5:,} more" if len(places) > 5 else ""
-    return ", ".join(address(*place) for place in places[:5]) + more
+    return ", ".join(cell_address(*place) for place in places[:5]) + more
 
 
 def _is_filled(cell: Value) -> bool:
@@ -153,13 +155,15 @@ def _is_filled(cell: Value) -> bool:
 
 
 def _value(cell: Any) -> Value:
-    value = str(cell).upper() if isinstance(cell, bool) else plain(cell)
+    value = str(cell).upper() if isinstance(cell, bool) else to_plain_value(cell)
     return "" if value is None else value
 
 
 def _as_shown(name: str, column: RawColumn) -> RawColumn:
     """Fractions to the 15 digits that a sheet shows, without a formula's rounding noise."""
-    shown = [plain(float(f"{v:.15g}")) if isinstance(v, float) else v for v in column.values]
+    shown = [
+        to_plain_value(float(f"{v:.15g}")) if isinstance(v, float) else v for v in column.values
+    ]
     return column.rewritten(shown)
 
 
@@ -238,7 +242,7 @@ def _check_reach(name: str, survey: Survey) -> None:
     rightmost = max(ends, key=lambda place: place[1])
     area = (lowest[0] + 1) * (rightmost[1] + 1)
     if area > limits.EMPTY_SHEET_CELLS and area > 20 * survey.filled:
-        far = " and ".join(dict.fromkeys([address(*lowest), address(*rightmost)]))
+        far = " and ".join(dict.fromkeys([cell_address(*lowest), cell_address(*rightmost)]))
         raise InputError(
             f"{name} has something in {far}, if only a space, with millions of empty cells before "
             "it. Clear the cells that are outside the table."

@@ -15,7 +15,14 @@ from id3.data.tables.dataset import TrainingTable, group_numbers
 from id3.data.tables.frames import to_column, to_frame
 from id3.data.tables.weights import Weights
 from id3.support.arrays import Array
-from id3.support.errors import Cure, InputError, as_keyword, quote, spelt, suggest
+from id3.support.errors import (
+    InputError,
+    Suggestion,
+    as_keyword,
+    did_you_mean,
+    format_message,
+    quote,
+)
 
 ARE_COUNTS = "id3_counts"  # in the attrs of a Series of weights from read_table(count=)
 
@@ -76,22 +83,24 @@ def _beside(frame: Frame, cells: Any, what: str) -> RawColumn:
     return column
 
 
-def as_parameter(cure: Cure) -> str:
+def as_parameter(suggestion: Suggestion) -> str:
     """A cure for someone who passed X and y, rather than a file."""
-    if isinstance(cure.value, ClassColumn):
+    if isinstance(suggestion.value, ClassColumn):
         return "pandas.Series(y, dtype='category')"
-    if cure.option in ("categorical", "numeric"):
-        name = f"{cure.option}_features"
-        return name if cure.value is ... else f"{name}={[cure.value]!r}"
-    if cure.option == "ignore":
-        return "X.drop" if cure.value is ... else f"X.drop(columns={cure.value!r})"
-    if cure.option == "dates":
-        return f"pandas.to_datetime(..., dayfirst={cure.value == 'dmy'})"
-    if cure.option == "count":
+    if suggestion.option in ("categorical", "numeric"):
+        name = f"{suggestion.option}_features"
+        return name if suggestion.value is ... else f"{name}={[suggestion.value]!r}"
+    if suggestion.option == "ignore":
+        return "X.drop" if suggestion.value is ... else f"X.drop(columns={suggestion.value!r})"
+    if suggestion.option == "dates":
+        return f"pandas.to_datetime(..., dayfirst={suggestion.value == 'dmy'})"
+    if suggestion.option == "count":
         return "sample_weight"
-    if cure.option == "decimal":
-        return f"id3.read_table(..., {as_keyword(cure)})"
-    return {"target": "y", "weight": "sample_weight"}.get(cure.option) or as_keyword(cure)
+    if suggestion.option == "decimal":
+        return f"id3.read_table(..., {as_keyword(suggestion)})"
+    return {"target": "y", "weight": "sample_weight"}.get(suggestion.option) or as_keyword(
+        suggestion
+    )
 
 
 def warn(*notes: str) -> None:
@@ -110,7 +119,7 @@ def warn(*notes: str) -> None:
             if said in _SAID_IN_A_SEARCH:
                 continue
             _SAID_IN_A_SEARCH.add(said)
-        warnings.warn(spelt(note, as_parameter), UserWarning, stacklevel=len(packages))
+        warnings.warn(format_message(note, as_parameter), UserWarning, stacklevel=len(packages))
 
 
 def sample_weights(weights: Any, n_rows: int) -> Array | None:
@@ -174,6 +183,6 @@ def _chosen(parameter: str, choice: Any, names: list[str]) -> frozenset[str]:
     for item in items:
         is_position = isinstance(item, int | np.integer) and -len(names) <= item < len(names)
         if not is_position and item not in known:
-            hint = suggest(str(item), names)
+            hint = did_you_mean(str(item), names)
             raise InputError(f"{parameter}: there is no column {item!r}. {hint}")
     return frozenset(item if item in known else names[item] for item in items)

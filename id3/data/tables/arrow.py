@@ -14,7 +14,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from id3.data.cells.values import plain
+from id3.data.cells.values import to_plain_value
 from id3.data.columns.raw import FEW_ROWS, RawColumn
 from id3.support.arrays import Array
 
@@ -25,7 +25,7 @@ def from_arrow(column: pa.ChunkedArray) -> RawColumn:
     """A column's values as they are given, with their order if its type declares one."""
     raw = _cells(_within_python(column))
     if raw.declared_categorical and column.type.ordered and column.num_chunks:
-        order = map(plain, column.unify_dictionaries().chunk(0).dictionary.to_pylist())
+        order = map(to_plain_value, column.unify_dictionaries().chunk(0).dictionary.to_pylist())
         return replace(raw, order=tuple(value for value in order if value is not None))
     return raw
 
@@ -49,7 +49,7 @@ def _within_python(column: pa.ChunkedArray) -> pa.ChunkedArray:
 def _cells(column: pa.ChunkedArray) -> RawColumn:
     if pa.types.is_interval(column.type):
         spans = RawColumn.of(column.to_pylist())
-        return spans.rewritten([span and plain(_duration(*span)) for span in spans.values])  # type: ignore[misc]
+        return spans.rewritten([span and to_plain_value(_duration(*span)) for span in spans.values])  # type: ignore[misc]
     if getattr(column.type, "extension_name", "") == "pandas.period":
         return _periods(column, column.type.freq)
     declared = pa.types.is_dictionary(column.type)
@@ -57,7 +57,7 @@ def _cells(column: pa.ChunkedArray) -> RawColumn:
         # Arrow cannot find the different values of lists, UUIDs and some others.
         with suppress(pa.ArrowNotImplementedError):
             return _many_cells(column, declared)
-    few = RawColumn.of([plain(cell) for cell in column.to_pylist()])
+    few = RawColumn.of([to_plain_value(cell) for cell in column.to_pylist()])
     return RawColumn(few.values, few.codes, declared)
 
 
@@ -71,7 +71,7 @@ def _many_cells(column: pa.ChunkedArray, declared: bool) -> RawColumn:
     dictionary = encoded.chunks[-1].dictionary
     values = dictionary.to_pylist()
     if not pa.types.is_string(dictionary.type) or "" in values:
-        values = list(map(plain, values))
+        values = list(map(to_plain_value, values))
     dtype = np.min_scalar_type(len(values))
     parts = [to_numpy(chunk.indices, len(values), dtype) for chunk in encoded.chunks]
     values = [*values, None] if column.null_count else values

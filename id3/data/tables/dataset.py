@@ -11,24 +11,24 @@ from id3.core.options import Options
 from id3.core.tree import ClassCounts
 from id3.data.cells.values import LARGEST_EXACT, Value
 from id3.data.classes import has_weight
-from id3.data.columns.conventions import Hints
+from id3.data.columns.conventions import ReadingHints
 from id3.data.columns.encoding import (
-    Coded,
-    Coding,
     DistinctionsOf,
+    EncodedColumn,
+    EncodingSettings,
     encode_classes,
     encode_column,
-    left_out,
+    ignored_column,
 )
-from id3.data.columns.kinds import type_classes
+from id3.data.columns.kinds import infer_class_type
 from id3.data.columns.raw import Frame, RawColumn
 from id3.data.roles import Roles
-from id3.data.schema import Kind, Reason, Schema
+from id3.data.schema import ColumnKind, LeftOutReason, Schema
 from id3.data.tables.weights import Weights, repeats_of
 from id3.support import limits
 from id3.support.arrays import Array, whole_if_possible
-from id3.support.errors import Cure, InputError, quote
-from id3.support.histograms import tally
+from id3.support.errors import InputError, Suggestion, quote
+from id3.support.histograms import count_keys
 from id3.support.threads import thread_map
 
 NO_WEIGHT = "Every weight is zero, so there is nothing to learn from."
@@ -65,7 +65,7 @@ class Dataset:
             return self
         counts = has_weight(options.class_weight, self.schema.classes)[self.label]
         if not counts.any():
-            raise InputError(Cure("class_weight"), " gives every row a weight of zero.")
+            raise InputError(Suggestion("class_weight"), " gives every row a weight of zero.")
         return self if counts.all() else self.take(counts.nonzero()[0])
 
     def weighted(self, weight: Array) -> "Dataset":
@@ -85,7 +85,7 @@ class Dataset:
         return is_whole and self.schema.weight_of_a_row == 1
 
     def class_counts(self) -> ClassCounts:
-        label, count = tally(self.label, self.weight, self.attributes.n_classes)
+        label, count = count_keys(self.label, self.weight, self.attributes.n_classes)
         return ClassCounts(np.array([len(label)]), label.astype(np.intp), count)
 
     def cells(self, columns: Sequence[int]) -> Array:
@@ -109,7 +109,9 @@ class TrainingTable:
     roles: Roles
     notes: Sequence[str] = ()
     weight: Array | None = None  # how many rows each row stands for
-    reasons: Mapping[str, Reason] = field(default_factory=dict)  # for ignoring, if not as asked
+    reasons: Mapping[str, LeftOutReason] = field(
+        default_factory=dict
+    )  # for ignoring, if not as asked
     groups: Array | None = None  # an integer for each row; rows that share one belong together
     is_merged: bool = False  # the user said that each row stands for several identical rows
 
@@ -122,23 +124,25 @@ class TrainingTable:
         coding, of_a_row = self._coding(options, distinctions_of)
         rows = slice(None) if coding.rows is None else coding.rows
         coded = self._encode_attributes(coding, repeats)
-        schema, attributes = lay_out(coded, self.target, classes, self.roles)
+        schema, attributes = build_schema(coded, self.target, classes, self.roles)
         schema = replace(schema, has_names=self.frame.names is not None, weight_of_a_row=of_a_row)
 
         label = label[rows]
         used = [each.codes for each in coded if not each.column.left_out]
         dtype = np.min_scalar_type(attributes.width.max(initial=0))
         codes = np.array(used, dtype).reshape(len(used), len(label))
-        _, notes = type_classes(self.target, self.labels, Hints())
+        _, notes = infer_class_type(self.target, self.labels, ReadingHints())
         notes += [note for each in coded for note in each.notes]
         groups = None if self.groups is None else self.groups[rows]
         dataset = Dataset(schema, attributes, codes, label, None, notes, coding.rows, groups)
         return dataset if coding.weight is None else dataset.weighted(coding.weight)
 
-    def _coding(self, options: Options, distinctions_of: DistinctionsOf) -> tuple[Coding, float]:
+    def _coding(
+        self, options: Options, distinctions_of: DistinctionsOf
+    ) -> tuple[EncodingSettings, float]:
         """Which rows to code and with what weights; and what one row's evidence then weighs."""
         names = self.frame.names_or_positions()
-        coding = Coding(
+        coding = EncodingSettings(
             options, distinctions_of, is_alone=len(names) == len(self.roles.ignored) + 1
         )
         if self.weight is None:
@@ -150,12 +154,14 @@ class TrainingTable:
         rows = None if self.weight.all() else self.weight.nonzero()[0]
         return coding._replace(weight=self.weight[self.weight > 0] / divisor, rows=rows), of_a_row
 
-    def _encode_attributes(self, coding: Coding, repeats: Array | None) -> list[Coded]:
+    def _encode_attributes(
+        self, coding: EncodingSettings, repeats: Array | None
+    ) -> list[EncodedColumn]:
         names = self.frame.names_or_positions()
 
-        def encode_one(index: int) -> Coded:
+        def encode_one(index: int) -> EncodedColumn:
             if (name := names[index]) in self.roles.ignored:
-                return left_out(name, self.reasons.get(name, Reason.ASKED))
+                return ignored_column(name, self.reasons.get(name, LeftOutReason.ASKED))
             raw = self.frame.column(index)
             if repeats is not None:
                 raw = replace(raw, repeats=repeats)
@@ -172,26 +178,30 @@ def group_numbers(labels: RawColumn) -> Array:
     return numbers
 
 
-def lay_out(
-    coded: Sequence[Coded], target: str, classes: tuple[Value, ...], roles: Roles
+def build_schema(
+    coded: Sequence[EncodedColumn], target: str, classes: tuple[Value, ...], roles: Roles
 ) -> tuple[Schema, Attributes]:
     """The schema, and the attributes that remain."""
     columns = tuple(each.column for each in coded)
     used = [each for each in coded if not each.column.left_out]
-    identifiers = [each for each in coded if each.column.kind is Kind.IDENTIFIER]
+    identifiers = [each for each in coded if each.column.kind is ColumnKind.IDENTIFIER]
     if identifiers and not used:
         fault = "There is nothing to learn from: only identifiers are left. Add a column that"
         raise InputError(fault, " describes the rows. ", identifiers[0].notes[-1])
     numeric = tuple(c.name for c in columns if c.name in roles.numeric) or None
     schema = Schema(columns, target, classes, numeric_features=numeric)
     if roles.categorical or not roles.ratings_are_categories:
-        named = (c.name for c in columns if c.name in roles.categorical or c.kind is Kind.NUMBERED)
+        named = (
+            c.name for c in columns if c.name in roles.categorical or c.kind is ColumnKind.NUMBERED
+        )
         schema = replace(schema, categorical_features=tuple(named))
     return schema, Attributes(
         np.array(schema.used, np.intp),
         np.array([each.width for each in used], np.intp),
-        np.array([each.column.kind is Kind.NUMERIC for each in used], bool),
-        np.array([each.column.kind is Kind.NUMERIC or each.column.ordered for each in used], bool),
+        np.array([each.column.kind is ColumnKind.NUMERIC for each in used], bool),
+        np.array(
+            [each.column.kind is ColumnKind.NUMERIC or each.column.ordered for each in used], bool
+        ),
         np.array([each.blank for each in used], np.intp),
         np.array([each.others for each in used], np.intp),
         [each.scale for each in used],

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from id3.data.cells.values import plain
+from id3.data.cells.values import to_plain_value
 from id3.data.columns.raw import FEW_ROWS, Frame, RawColumn
 from id3.data.roles import Roles
 from id3.data.schema import Notation
@@ -130,7 +130,7 @@ def _from_pandas(X: Any) -> Frame:
 def _from_pandas_array(array: Any) -> RawColumn:
     arrays = sys.modules["pandas"].arrays
     if isinstance(array, arrays.Categorical):
-        values = list(map(plain, array.categories.tolist()))
+        values = list(map(to_plain_value, array.categories.tolist()))
         order = tuple(value for value in values if value is not None) if array.ordered else ()
         return RawColumn([None, *values], np.add(array.codes, 1, dtype=np.int32), True, None, order)
     if isinstance(array, arrays.ArrowStringArray) and 0 < len(array) < _SHORT:
@@ -195,7 +195,7 @@ def _from_vector(vector: Array) -> RawColumn:
     if kind == "O" and len(vector) > FEW_ROWS and "pandas" in sys.modules:
         with suppress(TypeError):  # a list or a dict in a cell
             codes, values = sys.modules["pandas"].factorize(vector)
-            column = RawColumn([None, *map(plain, values)], codes + 1)
+            column = RawColumn([None, *map(to_plain_value, values)], codes + 1)
             if {0, 1}.isdisjoint(column.values):
                 return column
     return _from_objects(vector.tolist())
@@ -205,8 +205,8 @@ def _from_objects(cells: Sequence[Any]) -> RawColumn:
     try:
         column = RawColumn.of(cells)
     except TypeError:  # a list or a dict in a cell
-        column = RawColumn.of([plain(cell) for cell in cells])
-    values = list(map(plain, column.values))
+        column = RawColumn.of([to_plain_value(cell) for cell in cells])
+    values = list(map(to_plain_value, column.values))
     # To a dictionary, True is 1. In a column that mixes them, booleans go by their names.
     types = set() if {0, 1}.isdisjoint(values) else set(map(type, cells))
     if types & {bool, np.bool_} and any(issubclass(t, Real) and t is not bool for t in types):

@@ -10,54 +10,54 @@ from numbers import Integral
 from id3.core.fixed_node import FixedNode
 from id3.core.options import Options
 from id3.core.tree import ABOVE, AT_MOST, MISSING
-from id3.data.cells.spelling import Matcher, folded, parse_number
-from id3.data.schema import Column, Kind, Schema
+from id3.data.cells.spelling import TextMatcher, fold_case, parse_number
+from id3.data.schema import Column, ColumnKind, Schema
 from id3.model.outline.parsing import (
     OutlineLine,
     parse_outline,
+    quote_name,
     read_threshold,
     without_counts,
-    written_name,
 )
-from id3.support.errors import InputError, advice, quote, suggest
+from id3.support.errors import InputError, build_message, did_you_mean, quote
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
-class Written(FixedNode):
+class OutlineNode(FixedNode):
     """A FixedNode that also knows its line of the outline, so that messages can quote it."""
 
     line: OutlineLine  # The line that leads to the node.
     # The values that the branches name but the column does not have, each with its line.
-    strangers: list[tuple[OutlineLine, str]] = field(default_factory=list)
+    unknown_values: list[tuple[OutlineLine, str]] = field(default_factory=list)
 
     @property
-    def children(self) -> list["Written"]:
+    def children(self) -> list["OutlineNode"]:
         """The branches, with their lines."""
         return list(map(with_line, self.branches))
 
 
 # The branch for the values that no line names.
-UNNAMED = Written(line=OutlineLine(0, ""))
+UNNAMED = OutlineNode(line=OutlineLine(0, ""))
 
 
-def with_line(node: FixedNode) -> Written:
-    """Return the outline's node for one that the core gives back, which may be its own REMAINDER."""
-    return node if isinstance(node, Written) else UNNAMED
+def with_line(node: FixedNode) -> OutlineNode:
+    """Return the outline's node for one that the core gives back, which may be REMAINDER."""
+    return node if isinstance(node, OutlineNode) else UNNAMED
 
 
-def bind(options: Options, schema: Schema) -> Written:
+def bind_outline(options: Options, schema: Schema) -> OutlineNode:
     """What the options say of the root, and so of all that is written below it."""
     if options.root is None and not options.outline:
-        return Written(line=OutlineLine(0, ""))
+        return OutlineNode(line=OutlineLine(0, ""))
     binder = _Binder(schema)
     if options.root is not None:
         name = options.root
         if isinstance(name, Integral) and name in range(len(schema.names)):
             name = schema.names[name]
         line = OutlineLine(0, str(name), str(name))
-        return Written(binder.attribute_of(line), line=line)
+        return OutlineNode(binder.attribute_of(line), line=line)
     top = _without_heading(parse_outline(options.outline or ""), schema)
-    waiting = [root := Written(line=top)]
+    waiting = [root := OutlineNode(line=top)]
     while waiting:
         written = waiting.pop()
         binder.read_lines_under(written)
@@ -70,7 +70,7 @@ def _without_heading(root: OutlineLine, schema: Schema) -> OutlineLine:
     if not root.below or root.below[0].sign:
         return root
     first, *others = root.below
-    names_the_class = Matcher([schema.target, ""]).find(first.column) is not None
+    names_the_class = TextMatcher([schema.target, ""]).find(first.column) is not None
     if not (names_the_class or first.has_counts):
         return root
     if others and (first.below or first.is_leaf):
@@ -83,7 +83,7 @@ class _Binder:
         self._schema = schema
         self._columns = [schema.columns[index] for index in schema.used]
         self._attribute = {column.name: place for place, column in enumerate(self._columns)}
-        self._find_name = cache(lambda: Matcher(schema.names))
+        self._find_name = cache(lambda: TextMatcher(schema.names))
         self._values_of = cache(lambda attribute: _ValueFinder(self._columns[attribute]))
 
     def attribute_of(self, line: OutlineLine) -> int:
@@ -91,16 +91,16 @@ class _Binder:
         if name in self._attribute:
             return self._attribute[name]
         if name is not None:
-            cure = advice("To test it, keep it with {categorical} or {numeric}.")
-            raise line.mistake(f"{quote(name)} is left out. ", cure)
+            suggestion = build_message("To test it, keep it with {categorical} or {numeric}.")
+            raise line.mistake(f"{quote(name)} is left out. ", suggestion)
         if line.sign == "<" and "<" in line.text.partition("<")[2]:
             raise line.mistake("a test has one threshold. Indent the second under the first.")
         if line.column == self._schema.target:
             raise line.mistake(f"{quote(line.column)} is the class, so it cannot be tested.")
-        hint = suggest(line.column, list(self._attribute))
+        hint = did_you_mean(line.column, list(self._attribute))
         raise line.mistake(f"{quote(line.column)} is no attribute. {hint}")
 
-    def read_lines_under(self, written: Written) -> None:
+    def read_lines_under(self, written: OutlineNode) -> None:
         lines = written.line.below
         if len(lines) == 1 and _introduces_its_branches(lines[0]):
             lines = lines[0].below
@@ -137,28 +137,34 @@ class _Binder:
 
     def _example(self, line: OutlineLine) -> str:
         column = self._columns[self.attribute_of(line)]
-        return written_name(column.name) + (" <= ..." if column.kind is Kind.NUMERIC else " = ...")
+        return quote_name(column.name) + (
+            " <= ..." if column.kind is ColumnKind.NUMERIC else " = ..."
+        )
 
     def _read_branches(
-        self, written: Written, attribute: int, lines: Sequence[OutlineLine]
+        self, written: OutlineNode, attribute: int, lines: Sequence[OutlineLine]
     ) -> None:
         column = self._columns[attribute]
-        if column.kind is Kind.NUMERIC:
+        if column.kind is ColumnKind.NUMERIC:
             written.threshold = _shared_threshold(lines, column)
         for branch, line in enumerate(lines):
-            if column.kind is Kind.NUMERIC:
+            if column.kind is ColumnKind.NUMERIC:
                 answers = _sides(line, written.threshold)
             else:
-                answers = self._values_of(attribute).codes(line, written.strangers)
+                answers = self._values_of(attribute).codes(line, written.unknown_values)
             for answer in answers:
                 if (other := written.branch_of.setdefault(answer, branch)) != branch:
                     raise _overlap(line, lines[other])
-            written.branches.append(Written(line=line))
+            written.branches.append(OutlineNode(line=line))
 
 
 def _introduces_its_branches(line: OutlineLine) -> bool:
     """As in the books, where a column's name stands above its values."""
-    own = [each for each in line.below if each.sign and folded(each.column) == folded(line.column)]
+    own = [
+        each
+        for each in line.below
+        if each.sign and fold_case(each.column) == fold_case(line.column)
+    ]
     return not line.sign and bool(own)
 
 
@@ -171,14 +177,18 @@ def _overlap(line: OutlineLine, other: OutlineLine) -> InputError:
 
 def _shared_threshold(lines: Sequence[OutlineLine], column: Column) -> float:
     """The one number that these branches compare with. With none, they ask only for a blank."""
-    name = written_name(column.name)
+    name = quote_name(column.name)
     thresholds: dict[float, OutlineLine] = {}
     for line in lines:
         if line.compares:
             thresholds.setdefault(_threshold(line, column), line)
         elif line.values != (None,):
-            cure = advice("To test each value, use {categorical}.", categorical=column.name)
-            raise line.mistake(f"{quote(column.name)} is cut at a threshold: {name} <= .... ", cure)
+            suggestion = build_message(
+                "To test each value, use {categorical}.", categorical=column.name
+            )
+            raise line.mistake(
+                f"{quote(column.name)} is cut at a threshold: {name} <= .... ", suggestion
+            )
     if len(thresholds) > 1:
         (one, first), (other, second), *_ = thresholds.items()
         if first.sign == second.sign or (first.sign == "<=") == (one > other):
@@ -217,10 +227,10 @@ class _ValueFinder:
     def __init__(self, column: Column) -> None:
         self._column = column
         self._code = {str(v): code for code, v in enumerate(column.values) if v is not None}
-        self._matcher = Matcher(self._code)
+        self._matcher = TextMatcher(self._code)
         self._blank = [code for code, value in enumerate(column.values) if value is None]
 
-    def codes(self, line: OutlineLine, strangers: list[tuple[OutlineLine, str]]) -> list[int]:
+    def codes(self, line: OutlineLine, unknown_values: list[tuple[OutlineLine, str]]) -> list[int]:
         """The codes that take this branch. The code after the last stands for any other value."""
         if line.compares and (code := self._find(line.sign + (line.values[0] or ""))) is not None:
             return [code]  # a category such as <=30
@@ -235,7 +245,7 @@ class _ValueFinder:
             elif " or " in text and self._find(text.partition(" or ")[0]) is not None:
                 raise line.mistake(f"list values as in {line.column} in {{a, b}}, without or.")
             else:
-                strangers.append((line, text))
+                unknown_values.append((line, text))
         if line.compares:
             named = self._compared(line, named)
         elif line.sign == "!=":
@@ -244,7 +254,7 @@ class _ValueFinder:
 
     def _find(self, text: str) -> int | None:
         found = self._matcher.find(text) or self._matcher.find(without_counts(text))
-        if found is None and self._column.kind is Kind.NUMBERED:
+        if found is None and self._column.kind is ColumnKind.NUMBERED:
             found = str(parse_number(text.removesuffix(".0")))
         return self._code.get(found or "")
 
@@ -252,10 +262,12 @@ class _ValueFinder:
         """Where values have an order, size <= M names a group of them."""
         name = quote(self._column.name)
         if not self._column.ordered:
-            cure = advice("If they have an order, give it with {order}; or use {numeric}.")
-            raise line.mistake(f"{name} holds categories, which are named by = or in. ", cure)
+            suggestion = build_message(
+                "If they have an order, give it with {order}; or use {numeric}."
+            )
+            raise line.mistake(f"{name} holds categories, which are named by = or in. ", suggestion)
         if not named:
-            hint = suggest(str(line.values[0]), list(self._code), "values")
+            hint = did_you_mean(str(line.values[0]), list(self._code), "values")
             raise line.mistake(f"{name} is never {quote(line.values[0])}. {hint}")
         first_above = named[0] + (line.sign in ("<=", ">"))
         codes = list(self._code.values())

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import lru_cache, partial
 
 from id3.core.options import Options
-from id3.data.cells.spelling import folded
+from id3.data.cells.spelling import fold_case
 from id3.data.columns.encoding import Distinctions, DistinctionsOf
 from id3.data.schema import Notation
 from id3.data.tables.dataset import Dataset, TrainingTable
@@ -25,14 +25,14 @@ def distinctions_in(outline: str | None) -> DistinctionsOf:
     lines_by_column: dict[str, list[OutlineLine]] = {}
     for line in parse_outline(outline).walk() if outline else ():
         if line.sign:
-            lines_by_column.setdefault(folded(line.column), []).append(line)
+            lines_by_column.setdefault(fold_case(line.column), []).append(line)
     by_column = {name: _distinctions(lines) for name, lines in lines_by_column.items()}
-    return lambda name: by_column.get(folded(name), _NONE) if by_column else _NONE
+    return lambda name: by_column.get(fold_case(name), _NONE) if by_column else _NONE
 
 
 def _distinctions(lines: Sequence[OutlineLine]) -> Distinctions:
     """Return what these lines, which are all about one column, test about it."""
-    values = frozenset(folded(value) for line in lines for value in line.values if value)
+    values = frozenset(fold_case(value) for line in lines for value in line.values if value)
     is_compared = any(line.compares for line in lines)
     return Distinctions(values, is_compared, partial(_cut_points, lines))
 

@@ -7,8 +7,8 @@ from functools import lru_cache
 
 from id3.data.cells.spelling import parse_number
 from id3.data.schema import Notation
-from id3.support.display import MISSING, visible
-from id3.support.errors import InputError, advice
+from id3.support.display import MISSING, escape_unprintable
+from id3.support.errors import InputError, build_message
 
 MOST_LINES, MOST_CHARACTERS, MOST_DEPTH = 100_000, 20_000_000, 1_000
 
@@ -46,20 +46,20 @@ _AWKWARD_NAME = re.compile(
 )
 
 
-def written_value(text: str, in_list: bool = False) -> str:
+def quote_value(text: str, in_list: bool = False) -> str:
     """A value as it is or, if it could be taken for part of the outline, in quotes."""
     is_awkward = text == MISSING or (in_list and "," in text) or _AWKWARD_VALUE.search(text)
     return _quoted_if(bool(is_awkward), text)
 
 
-def written_name(name: str) -> str:
+def quote_name(name: str) -> str:
     return _quoted_if(bool(_AWKWARD_NAME.search(name)), name)
 
 
 def _quoted_if(is_awkward: bool, text: str) -> str:
-    if text and not is_awkward and text == visible(text).strip():
+    if text and not is_awkward and text == escape_unprintable(text).strip():
         return text
-    return '"' + visible(text.replace("\\", "\\\\").replace('"', '\\"')) + '"'
+    return '"' + escape_unprintable(text.replace("\\", "\\\\").replace('"', '\\"')) + '"'
 
 
 def _unquoted(text: str) -> str:
@@ -98,8 +98,8 @@ class OutlineLine:
 
     def mistake(self, *parts: str) -> InputError:
         if not self.number:  # the option that stands for an outline of one line
-            return InputError(advice("{root}: "), *parts)
-        return InputError(advice("{outline}, line {}: ", str(self.number)), *parts)
+            return InputError(build_message("{root}: "), *parts)
+        return InputError(build_message("{outline}, line {}: ", str(self.number)), *parts)
 
 
 @lru_cache(maxsize=1)  # every fold and every column asks
@@ -107,7 +107,9 @@ def parse_outline(text: str) -> OutlineLine:
     """A line that stands for the root, with the outline's lines nested under it."""
     if len(text) > MOST_CHARACTERS or text.count("\n") > MOST_LINES:
         limits = f"{MOST_LINES:,} lines and {MOST_CHARACTERS:,} characters"
-        raise InputError(advice("{outline} may have at most {}. Give only the tree's top.", limits))
+        raise InputError(
+            build_message("{outline} may have at most {}. Give only the tree's top.", limits)
+        )
     root = OutlineLine(0, "")
     path = [root]
     for line in _tree_lines(text):

@@ -16,16 +16,16 @@ from sklearn.model_selection import train_test_split
 import id3
 from id3 import ID3Classifier
 from id3.core.options import Options
-from id3.data.columns.encoding import Coding, encode_column
+from id3.data.columns.encoding import EncodingSettings, encode_column
 from id3.data.columns.raw import RawColumn
 from id3.data.files.source import ReadOptions, Source
 from id3.data.files.training_table import ColumnChoices, read_training_table
 from id3.data.roles import Roles
-from id3.data.schema import Reason
-from id3.model.examples import labelled_batches
+from id3.data.schema import LeftOutReason
+from id3.model.examples import read_labelled_batches
 from id3.model.model import without_unused_values
-from id3.model.outline.distinctions import encode_table
-from id3.support.errors import SafeNote
+from id3.model.outline.distinctions import distinctions_in, encode_table
+from id3.support.errors import ShareableNote
 from id3.support.tuning import tuning
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
@@ -193,7 +193,10 @@ def test_values_and_their_counts_in_any_order_are_enough(name, cells, kind):
     order = np.random.default_rng(0).permutation(len(rows.values))
     values, repeats = [rows.values[i] for i in order], rows.frequencies()[order]
     counted = RawColumn(values, np.arange(len(order)), repeats=repeats)
-    one, other = (encode_column(name, raw, Roles(), Coding(Options())) for raw in (rows, counted))
+    one, other = (
+        encode_column(name, raw, Roles(), EncodingSettings(Options(), distinctions_in(None)))
+        for raw in (rows, counted)
+    )
     assert (other.column.kind, other.column) == (kind, one.column)
 
 
@@ -260,13 +263,13 @@ def measurements(odd):
     ids=lambda each: repr(each)[:30],
 )
 def test_a_stop_names_its_cause_and_cures_that_work(
-    text, message, cures, cli, write, either_parser
+    text, message, suggestions, cli, write, either_parser
 ):
     said = cli("fit", write(text), status=2).err
     assert message in said
-    for cure in cures:
-        assert cure in said
-        cli("fit", "table.csv", *cure.split(), "--max-depth", 0)
+    for suggestion in suggestions:
+        assert suggestion in said
+        cli("fit", "table.csv", *suggestion.split(), "--max-depth", 0)
 
 
 def test_what_the_cures_give(write):
@@ -380,12 +383,12 @@ def test_labelled_rows_stream(write, either_parser):
 
     def read(text, **options):
         notes, source = [], Source.of_path(write(text))
-        return list(labelled_batches(source, schema, ReadOptions(), notes, **options)), notes
+        return list(read_labelled_batches(source, schema, ReadOptions(), notes, **options)), notes
 
     batches, notes = read("n,A,Class\n" + "2,1,yes.\n3,1,Maybe\n,1,?\n" * 50, weight="n")
     assert [label for rows in batches for label in rows.labels.cells()] == ["Yes", "Maybe"] * 50
     assert np.concatenate([rows.weight for rows in batches]).tolist() == [2, 3] * 50
-    assert (notes, type(notes[0])) == (["Skipped 50 rows with no class."], SafeNote)
+    assert (notes, type(notes[0])) == (["Skipped 50 rows with no class."], ShareableNote)
     for text in "a,b\n1,2\n", "a,class\n1,\n":
         with pytest.raises(id3.InputError, match="has no labels"):
             read(text)
@@ -399,12 +402,12 @@ def test_notes_say_whether_they_quote_a_cell(write):
     table = read_training_table(source, ColumnChoices(ignore=["skip"]), ReadOptions())
     dataset = encode_table(table, Options())
     notes = [*table.notes, *dataset.notes]
-    assert [note for note in notes if not isinstance(note, SafeNote)] == [
+    assert [note for note in notes if not isinstance(note, ShareableNote)] == [
         "Column 't': read 1 cell with no number, such as '-', as missing."
     ]
     assert len(notes) == 5
     reasons = [column.reason for column in dataset.schema.columns]
-    assert reasons == [Reason.ROW_LABELS, Reason.NAME, Reason.ASKED, None]
+    assert reasons == [LeftOutReason.ROW_LABELS, LeftOutReason.NAME, LeftOutReason.ASKED, None]
 
 
 @pytest.mark.parametrize(
@@ -609,6 +612,6 @@ def test_a_group_column_is_no_attribute_and_no_class(write):
     source = Source.of_path(write("a,y,shop\nu,p,k\nv,q,k\nu,p,\nv,q,\nv,q,m\n"))
     table = read_training_table(source, ColumnChoices(group="Shop"), ReadOptions())
     dataset = encode_table(table, Options())
-    assert (table.target, dataset.schema.columns[1].reason) == ("y", Reason.GROUP)
+    assert (table.target, dataset.schema.columns[1].reason) == ("y", LeftOutReason.GROUP)
     assert dataset.groups[0] == dataset.groups[1]
     assert len(set(dataset.groups)) == 4

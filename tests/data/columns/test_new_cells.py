@@ -13,7 +13,7 @@ import pytest
 
 import id3
 from id3 import ID3Classifier
-from id3.data.cells.values import Notation, plain
+from id3.data.cells.values import Notation, to_plain_value
 from id3.data.files.source import ReadOptions, Source
 from id3.model.examples import Examples, open_examples
 from id3.model.predictor import predict
@@ -206,13 +206,17 @@ def test_other_rows_may_stop_a_file_but_change_no_answer(notation, write):
         ("day first", "01/12/2024", "01/13/2024", "--dates mdy"),
     ],
 )
-def test_a_typo_is_named_with_its_cure(notation, usual, typo, cure, cli, write, either_parser):
+def test_a_typo_is_named_with_its_cure(
+    notation, usual, typo, suggestion, cli, write, either_parser
+):
     cli("fit", write(as_csv(NOTATIONS[notation][0])), "-o", "model.json")
     assert cli("predict", "model.json", write(as_csv([usual] * 9))).predictions() == ["q"] * 9
     said = cli("predict", "model.json", write(as_csv([*[usual] * 9, typo])), status=2).err
     assert f"line 11: '{typo}'" in said
-    assert cure in said
-    assert cli("predict", "model.json", "table.csv", *cure.split()).predictions() == ["p"] * 10
+    assert suggestion in said
+    assert (
+        cli("predict", "model.json", "table.csv", *suggestion.split()).predictions() == ["p"] * 10
+    )
 
 
 @pytest.mark.parametrize("delimiter", ",;\t")
@@ -242,10 +246,12 @@ def test_a_typo_in_training_settles_no_mark(write):
         (["23/02/03", "23/09/17", "23/11/25", "24/02/03", "24/09/17"], ",", "dates"),
     ],
 )
-def test_a_small_table_asks_where_one_guess_would_change_every_row(cells, delimiter, cure, write):
+def test_a_small_table_asks_where_one_guess_would_change_every_row(
+    cells, delimiter, suggestion, write
+):
     with pytest.raises(id3.InputError) as error:
         id3.read_table(write(as_csv(cells, delimiter=delimiter)))
-    assert error.value.message.cures[0].option == cure
+    assert error.value.message.suggestions[0].option == suggestion
 
 
 @pytest.mark.parametrize("rows", [5, 300])
@@ -369,7 +375,7 @@ def test_an_unclear_zone_is_asked_about_only_beside_another(cli, write):
 
 def test_a_released_model_keeps_its_century_its_days_and_its_ignored_zones():
     assert Notation(time="date").read("20/05/50") == Notation(time="date").read("2050-05-20")
-    assert Notation(unit="days").read(plain(datetime.timedelta(hours=6))) == 0.25
+    assert Notation(unit="days").read(to_plain_value(datetime.timedelta(hours=6))) == 0.25
     assert Notation(time="time").read("09:00 PST") == 9 * 3600
 
 

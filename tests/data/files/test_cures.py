@@ -10,7 +10,7 @@ from id3.data.files.source import ReadOptions, Source
 from id3.data.files.training_table import ColumnChoices, read_training_table
 from id3.engines.files import fit_files
 from id3.model.outline.distinctions import encode_table
-from id3.support.errors import Cure, InputError, Message
+from id3.support.errors import InputError, Message, Suggestion
 from tests.data.files.test_formats import PLAY, as_xlsx
 from tests.helpers import ROOT
 
@@ -69,10 +69,10 @@ def streamed(path, choices, reading):
     return fit_files(str(path), choices, reading, Options(), "1GB", lambda schema: None)[1]
 
 
-def attempt(read, cures):
+def attempt(read, suggestions):
     """The stop's message or None, and all that was said."""
     given = {ColumnChoices: {}, ReadOptions: {}}
-    for option, value in cures:
+    for option, value in suggestions:
         group = next(each for each in given if option in each.declared())
         if isinstance(group.declared()[option].default, tuple):
             value = (*given[group].get(option, ()), value)
@@ -84,17 +84,19 @@ def attempt(read, cures):
 
 
 def offered(message):
-    return [cure for cure in message.cures if cure.value is not ...]
+    return [suggestion for suggestion in message.suggestions if suggestion.value is not ...]
 
 
-def leads_to_a_tree(read, cures):
-    stop, _ = attempt(read, cures)
-    untried = [cure for cure in offered(stop or Message()) if cure not in cures]
-    is_left_to_the_user = stop and Cure("target") in stop.cures and not untried
+def leads_to_a_tree(read, suggestions):
+    stop, _ = attempt(read, suggestions)
+    untried = [
+        suggestion for suggestion in offered(stop or Message()) if suggestion not in suggestions
+    ]
+    is_left_to_the_user = stop and Suggestion("target") in stop.suggestions and not untried
     return (
         not stop
         or is_left_to_the_user
-        or any(leads_to_a_tree(read, [*cures, cure]) for cure in untried)
+        or any(leads_to_a_tree(read, [*suggestions, suggestion]) for suggestion in untried)
     )
 
 
@@ -104,6 +106,6 @@ def test_every_cure_works(name, route, write):
     read = partial(route, write(FILES[name]))
     stop, said = attempt(read, [])
     assert offered(said) or (ROOT / "tests/readings" / name).exists()
-    for cure in offered(said):
-        assert stop is None or attempt(read, [cure])[0] != stop, cure
-        assert leads_to_a_tree(read, [cure]), cure
+    for suggestion in offered(said):
+        assert stop is None or attempt(read, [suggestion])[0] != stop, suggestion
+        assert leads_to_a_tree(read, [suggestion]), suggestion

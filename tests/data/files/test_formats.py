@@ -20,7 +20,7 @@ from openpyxl.styles import Font
 import id3
 from id3.data.files.opening import open_table
 from id3.data.files.source import ReadOptions, Source
-from id3.support.errors import Cure
+from id3.support.errors import Suggestion
 from tests.helpers import DATASETS, TENNIS, seeds
 
 WORDS = ["clay", "sandy loam", "it's", "a,b", "größer", "50%", "{x}", "@data", 'say "x"']
@@ -283,7 +283,7 @@ def test_a_table_without_its_header_gets_a_cure_that_works(start, write):
     lines = (DATASETS / "churn.csv").read_text().splitlines(keepends=True)[1 + start :]
     with pytest.raises(id3.InputError) as stop:
         id3.read_table(write("".join(lines)))
-    assert stop.value.message.cures[0] == Cure("header", False)
+    assert stop.value.message.suggestions[0] == Suggestion("header", False)
     assert len(id3.read_table(write("".join(lines)), header=False)[1]) == len(lines)
 
 

@@ -8,7 +8,7 @@ import pytest
 from id3 import ID3Classifier, InputError
 from id3.data.columns import identifiers
 from id3.data.columns.raw import RawColumn
-from id3.data.schema import Reason
+from id3.data.schema import LeftOutReason
 
 CHANCE = random.Random(0)
 WORDS = [a + b + c for a in "bdkmt" for b in "aeiou" for c in ("ll", "n", "rt", "x", "sh", "ff")]
@@ -28,14 +28,14 @@ def test_where_numbers_start_makes_no_difference(length):
 @pytest.mark.parametrize(
     ("name", "cells", "reason"),
     [
-        ("Last Name", CHANCE.choices(WORDS, k=3000), Reason.NAME),
-        ("agent_comments", CHANCE.choices(WORDS[:40], k=500), Reason.NAME),
-        ("what happened", CHANCE.choices(PHRASES, k=600), Reason.UNIQUE),
-        ("chassis no", WORDS[:60] * 3, Reason.NAME),
+        ("Last Name", CHANCE.choices(WORDS, k=3000), LeftOutReason.NAME),
+        ("agent_comments", CHANCE.choices(WORDS[:40], k=500), LeftOutReason.NAME),
+        ("what happened", CHANCE.choices(PHRASES, k=600), LeftOutReason.UNIQUE),
+        ("chassis no", WORDS[:60] * 3, LeftOutReason.NAME),
         ("extra", [*WORDS[:30], *[None] * 300], None),
-        ("zip", CHANCE.choices(range(10_000, 10_300), k=300), Reason.NAME),
-        ("postcode", CHANCE.choices(range(10_000, 14_000, 40), k=300), Reason.NAME),
-        ("family", [word.title() for word in WORDS[:30]] * 3, Reason.UNIQUE),
+        ("zip", CHANCE.choices(range(10_000, 10_300), k=300), LeftOutReason.NAME),
+        ("postcode", CHANCE.choices(range(10_000, 14_000, 40), k=300), LeftOutReason.NAME),
+        ("family", [word.title() for word in WORDS[:30]] * 3, LeftOutReason.UNIQUE),
         ("county", [word.title() for word in WORDS[:30]] * 4, None),
         ("berth", [*WORDS[:90], *WORDS[:40], *[None] * 600], None),
         ("postcode", CHANCE.choices(range(10_000, 14_000, 40), k=3000), None),
@@ -69,7 +69,7 @@ def test_a_measurement_is_kept_however_its_name_ends(name):
     ["customerid", "PASSENGERID", "flight_id", "Roll No.", "Phone Number", "order #", "user_key"],
 )
 def test_the_name_of_a_numbered_thing_marks_an_identifier(name):
-    assert judged(name, random.Random(0).sample(range(100, 1000), 60)) is Reason.NAME
+    assert judged(name, random.Random(0).sample(range(100, 1000), 60)) is LeftOutReason.NAME
 
 
 def test_names_of_codes():
