@@ -1,4 +1,4 @@
-"""What the user asked for: how to grow the tree, and how to treat the columns."""
+"""The options for growing a tree, with the help text that every interface shows for them."""
 
 import math
 from collections.abc import Mapping
@@ -23,25 +23,35 @@ SplitKind = Literal["multiway", "binary", "auto"]
 MissingRule = Literal["branch", "common"]
 
 
-def _rows_or_share(least: int) -> AllowedValues:
-    def allows(size: Any) -> bool:
+def _row_count_or_fraction(smallest_count: int) -> AllowedValues:
+    """Return the allowed values of an option that is a number of rows or a fraction of all rows."""
+
+    def is_allowed(size: Any) -> bool:
+        """Return whether `size` is a large enough whole number, or a fraction from 0 to 1."""
         if isinstance(size, Integral):
-            return int(size) >= least
+            return int(size) >= smallest_count
         return isinstance(size, Real) and 0 < float(size) <= 1
 
-    expected = f"a whole number, {least} or more, or a share of the rows such as 0.05"
-    return AllowedValues(
-        expected, allows, lambda text: float(text) if "." in text else int(text), "N"
-    )
+    def parse(text: str) -> float:
+        """Return the text as a float if it has a decimal point, and otherwise as an integer."""
+        return float(text) if "." in text else int(text)
+
+    expected = f"a whole number, {smallest_count} or more, or a share of the rows such as 0.05"
+    return AllowedValues(expected, is_allowed, parse, "N")
 
 
 def _are_class_weights(weights: Any) -> bool:
+    """Return whether `weights` is "balanced" or a mapping to finite numbers of 0 or more."""
     if isinstance(weights, Mapping):
-        return all(isinstance(w, Real) and 0 <= float(w) < math.inf for w in weights.values())
+        return all(
+            isinstance(weight, Real) and 0 <= float(weight) < math.inf
+            for weight in weights.values()
+        )
     return isinstance(weights, str) and weights == "balanced"
 
 
 def _parse_class_weights(text: str) -> str | dict[str, float]:
+    """Convert text such as "yes=5,no=1" to a dictionary of weights. "balanced" is kept as it is."""
     if text == "balanced":
         return text
     pairs = (pair.rsplit("=", 1) for pair in text.split(","))
@@ -59,70 +69,107 @@ _COLUMN = AllowedValues("a column", lambda name: isinstance(name, str | Integral
 
 @dataclass(frozen=True)
 class Options(Settings):
-    """How to grow a tree. The defaults give the textbook's ID3."""
+    """The options for growing a tree. The defaults give the textbook's ID3."""
 
     criterion: str = setting(
         "gain",
         one_of(*get_args(Criterion)),
-        "What a test must have most of: information gain (also called entropy), gain ratio, or "
-        "the fall in the Gini index or in the error rate.",
+        "The score used to choose each split: information gain (also called entropy), gain ratio, "
+        "the Gini index or the error rate.",
     )
     split: str = setting(
         "multiway",
         one_of(*get_args(SplitKind)),
-        "A branch for each value, two groups of values, or whichever cross-validates better.",
+        "How to split a categorical column: into one branch for each value (multiway), into two "
+        "groups of values (binary), or in the way that does better in cross-validation (auto).",
     )
-    prune: bool = setting(False, YES_OR_NO, "Cut back what will not pay on new rows, as C4.5 does.")
+    prune: bool = setting(
+        False, YES_OR_NO, "Remove branches that are unlikely to help on new rows, as C4.5 does."
+    )
     accurate: bool = setting(
-        False, YES_OR_NO, "Look ahead for the best small tree. Use this on real data."
+        False,
+        YES_OR_NO,
+        "Search for a small tree that is accurate on new rows. Use this on real data.",
     )
     max_leaf_nodes: int | None = setting(
-        None, whole_number(2), "The best tree of at most this many leaves.", "max-leaves"
+        None,
+        whole_number(2),
+        "Search for the best tree that has at most this many leaves.",
+        "max-leaves",
     )
     confidence: float = setting(
         0.25,
         number("above 0 and at most 0.5", lambda p: 0 < p <= 0.5, "P"),
-        "When pruning, less confidence cuts more.",
+        "The confidence level for pruning. A lower value removes more branches.",
     )
-    max_depth: int | None = setting(None, whole_number(0), "The most tests on a path.")
-    min_samples_split: float = setting(2, _rows_or_share(2), "The fewest rows that are split.")
-    min_samples_leaf: float = setting(1, _rows_or_share(1), "The fewest rows in a branch.")
+    max_depth: int | None = setting(
+        None, whole_number(0), "The largest number of tests between the root and a leaf."
+    )
+    min_samples_split: float = setting(
+        2,
+        _row_count_or_fraction(2),
+        "Split a node only if it has at least this many rows, or this share of all rows.",
+    )
+    min_samples_leaf: float = setting(
+        1,
+        _row_count_or_fraction(1),
+        "Every branch must have at least this many rows, or this share of all rows.",
+    )
     min_weight_fraction_leaf: float = setting(
         0.0,
         number("from 0 to 0.5", lambda share: 0 <= share <= 0.5, "SHARE"),
-        "The least share of all the weight, class weights included, in a branch.",
+        "Every branch must have at least this share of the total weight, including class weights.",
     )
     min_gain: float = setting(
-        0.0, number("0 or more", lambda gain: 0 <= gain < math.inf, "GAIN"), "A test's least gain."
+        0.0,
+        number("0 or more", lambda gain: 0 <= gain < math.inf, "GAIN"),
+        "Make a split only if its gain is at least this large.",
     )
     max_bins: int | None = setting(
-        None, whole_number(2), "Try thresholds only between this many bins of about equal rows."
+        None,
+        whole_number(2),
+        "Divide each numeric column into at most this many bins of similar size, and try "
+        "thresholds only between the bins.",
     )
-    root: str | int | None = setting(None, _COLUMN, "Make the first test on this column.")
+    root: str | int | None = setting(
+        None, _COLUMN, "Test this column at the root. The rest of the tree is learned."
+    )
     outline: str | None = setting(
-        None, text("FILE"), "The top of the tree, as it is printed. The rest is learned."
+        None,
+        text("FILE"),
+        "The first splits of the tree, written in the same form as a printed tree. The rest of "
+        "the tree is learned.",
     )
     significance: float | None = setting(
         None,
         number("between 0 and 1", lambda p: 0 < p < 1, "P"),
-        "Make only tests whose chi-square statistic rejects independence at this level.",
+        "Make a split only if a chi-square test finds it significant at this level, such as 0.05.",
     )
     missing: str = setting(
         "branch",
         one_of(*get_args(MissingRule)),
-        "A blank is a value of its own, or goes with the commonest value at its node.",
+        "How to treat a missing value: as a separate value (branch), or as the most common value "
+        "at its node (common).",
     )
-    class_weight: Any = setting(None, _CLASS_WEIGHTS, "What missing a row of each class costs.")
+    class_weight: Any = setting(
+        None,
+        _CLASS_WEIGHTS,
+        "How much a mistake on a row of each class costs. With 'balanced', rare classes get "
+        "higher weights, so that all classes are equally important.",
+    )
     random_state: int | None = setting(
-        None, whole_number(0), "Deal other folds for cross-validation.", "seed"
+        None, whole_number(0), "The random seed for the cross-validation folds.", "seed"
     )
 
     def __post_init__(self) -> None:
+        """Raise an InputError if an option has an invalid value, or two options conflict."""
         super().__post_init__()
         if self.outline and self.root is not None:
-            raise InputError(
-                build_message("{root} is an outline of one line. Give it or {outline}.")
+            message = (
+                "{root} cannot be combined with {outline}, because both choose the first split. "
+                "Use only one of them."
             )
+            raise InputError(build_message(message))
         self.refuse_with_search(
             prune=self.prune,
             split=self.split == "auto",
@@ -131,19 +178,28 @@ class Options(Settings):
 
     @property
     def searches(self) -> bool:
-        """Whether to look ahead for the best small tree, rather than take each best test."""
+        """Return whether `accurate` or `max_leaf_nodes` is set, which starts the tree search.
+
+        The search compares whole subtrees, where the textbook's ID3 takes each best split in turn.
+        """
         return bool(self.accurate) or self.max_leaf_nodes is not None
 
     @property
     def without_outline(self) -> "Options":
-        """These options, with nothing written by hand."""
+        """Return a copy of these options in which `root` and `outline` are not set."""
         return replace(self, root=None, outline=None)
 
-    def refuse_with_search(self, **is_asked: bool) -> None:
-        for name in filter(is_asked.get, is_asked) if self.searches else ():
+    def refuse_with_search(self, **is_used: bool) -> None:
+        """Raise an InputError if the tree search is combined with an option that it cannot use.
+
+        Each keyword is the name of such an option, and its value says whether the user set it.
+        """
+        conflicts = [name for name, used in is_used.items() if used]
+        if self.searches and conflicts:
             raise InputError(
-                Suggestion(name),
+                Suggestion(conflicts[0]),
                 " cannot be combined with ",
                 Suggestion("accurate" if self.accurate else "max_leaf_nodes"),
-                ", which makes two-way tests by information gain and settles its own size.",
+                ", which always makes two-way splits by information gain and chooses the size of "
+                "the tree itself. Use only one of them.",
             )

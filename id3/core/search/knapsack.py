@@ -152,8 +152,9 @@ class Knapsack:
             return {}
         if self.least_leaves > most:
             fault = (
-                "The outline has {} leaves, with those for any values and blanks that it does not "
-                "name, but may have {}. Cut it, or use {max_leaf_nodes}."
+                "The outline has {} leaves, but the limit is {}. This count includes the leaves "
+                "for missing values and for values that the outline does not name. Shorten the "
+                "outline, or use {max_leaf_nodes}."
             )
             least = self.least_leaves
             raise InputError(build_message(fault, f"{least:,}", str(most), max_leaf_nodes=least))
