@@ -17,10 +17,10 @@ from pathlib import Path
 from typing import IO, cast
 from zipfile import BadZipFile, ZipExtFile, ZipFile
 
+from id3.data.files.read_options import ReadOptions  # noqa: F401
 from id3.support import limits
 from id3.support.errors import InputError, closest_match, quote, quote_list
 from id3.support.safe_write import PathLike
-from id3.support.settings import YES_OR_NO, Settings, one_of, setting, text, whole_number
 
 ZIP = b"PK\x03\x04"
 GZIP = b"\x1f\x8b"
@@ -29,28 +29,6 @@ DAMAGE = (EOFError, zlib.error, gzip.BadGzipFile, BadZipFile)
 _WORKBOOK_PARTS = {"[Content_Types].xml", "mimetype", "content.xml"}
 _HIDDEN = re.compile(r"(^|/)(\.|__MACOSX/)|/$")
 _PAPERWORK = re.compile(r"(^|/)(readme|licen[cs]e|index$)|\.(md|pdf|html?|names|docx?)$", re.I)
-
-
-@dataclass(frozen=True)
-class ReadOptions(Settings):
-    delimiter: str | None = setting(
-        None, text("CHARACTER"), "What separates the cells: a character, or tab, or space."
-    )
-    encoding: str | None = setting(None, text("NAME"), "Such as utf-8 or cp1252.")
-    decimal: str | None = setting(None, one_of(".", ","), "The decimal mark.")
-    dates: str | None = setting(
-        None, one_of("dmy", "mdy"), "Whether 03/04/2024 has the day or the month first."
-    )
-    header: bool | None = setting(
-        None,
-        YES_OR_NO,
-        "The first row is names and the rest are examples, however they look; or it is an example.",
-    )
-    skip_lines: int = setting(0, whole_number(0, 10**9), "Lines above the table.")
-    sheet: str | None = setting(None, text("NAME"), "The sheet of a workbook, by name or number.")
-    case: str | None = setting(
-        None, one_of("fold", "keep"), "Whether Yes and yes are one value or two."
-    )
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 import csv
 import re
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cache, partial
 
 import numpy as np
@@ -17,6 +17,8 @@ from id3.data.columns.kinds import apply_order, infer_class_type, infer_column_t
 from id3.data.columns.numeric import conventions_shown_by
 from id3.data.columns.raw import Columns, Frame, RawColumn
 from id3.data.files import counts, odd_rows
+from id3.data.files.column_choices import ColumnChoices
+from id3.data.files.notes import RoutineNote
 from id3.data.files.opening import open_table
 from id3.data.files.source import ReadOptions, Source
 from id3.data.files.table import (
@@ -43,45 +45,11 @@ from id3.support.errors import (
     quote,
     quote_list,
 )
-from id3.support.settings import Settings, setting, text
 
 _CLASS_NAMES = ("class", "label", "target")
-_COLUMN = text("COLUMN")
 _WHOLE = re.compile(r"0|-?[1-9][0-9]{0,14}")
 
 Weighted = tuple[Columns, Array | None]
-
-
-@dataclass(frozen=True)
-class ColumnChoices(Settings):
-    """Columns as the user typed them."""
-
-    target: str | None = setting(
-        None, _COLUMN, "The class column.  [default: the last]", "target", "t"
-    )
-    ignore: Sequence[str] = setting(
-        (), _COLUMN, "Leave out a column. Repeat it, or join names by commas."
-    )
-    categorical: Sequence[str] = setting((), _COLUMN, "Keep a column, each value as a category.")
-    numeric: Sequence[str] = setting(
-        (), _COLUMN, "Keep a column, split at thresholds; words are missing."
-    )
-    order: Sequence[str] = setting(
-        (), text("COLUMN=a,b,c"), "The order of a column's values. Repeat it for more columns."
-    )
-    weight: str | None = setting(None, _COLUMN, "The column of row weights, such as a survey's.")
-    group: str | None = setting(
-        None,
-        _COLUMN,
-        "Keep rows with the same value, such as a customer ID, in the same cross-validation fold. "
-        "The column is not used for splits.",
-    )
-    count: str | None = setting(
-        None,
-        _COLUMN,
-        "The column that says how many identical rows each row stands for. If each class has its "
-        "own column of counts, name them all, as in Yes,No.",
-    )
 
 
 def read_training_table(
@@ -345,7 +313,7 @@ def _assumed_class(table: TableFile, taken: set[str | None], named: Collection[s
     on_counts = counts.suggest_counts(table, [*others, last])
     if not called:
         took = f"Took the last column, {quote(last)}, as the class. To learn another, use "
-        table.notes.append(ShareableNote(took, Suggestion("target"), "."))
+        table.notes.append(RoutineNote(took, Suggestion("target"), "."))
         table.notes += on_counts
         return last
     columns = table.first_columns()
