@@ -15,6 +15,7 @@ from id3.evaluation.training_job import (
     cross_validate_job,
 )
 from id3.model.cross_validation import FoldResult, Folds, models_of
+from id3.model.dependence import ROWS_IN_AN_EXERCISE
 from id3.model.model import Model
 from id3.support.arrays import safe_divide
 from id3.support.display import show, show_percent
@@ -40,6 +41,12 @@ class Assessment:
     notes: Sequence[str] = ()
     is_overfitted: bool = False  # the warnings say so
     has_enough_rows: bool = False  # False for a few dozen rows, whose figures say little
+    overfitting_warning: str | None = None  # it is also one of `warnings`
+
+    @property
+    def ranks_columns(self) -> bool:
+        """Return whether the columns' shares of the tree's gain are reliable enough to show."""
+        return not self.is_overfitted and self.has_enough_rows
 
 
 def assess(
@@ -68,7 +75,8 @@ def assess(
         beats_chance=_beats_guessing(held_out) or _ranks_well(held_out),
         rivals=rivals,
         settled=settled,
-        notes=list(notes_on_folds(job, figures.usual.folds)),
+        notes=list(notes_on_folds(job, figures.usual.folds)) if has_enough_rows else [],
+        overfitting_warning=_overfitting_warning(model, held_out) if is_overfitted else None,
         is_overfitted=is_overfitted,
         has_enough_rows=has_enough_rows,
     )
@@ -76,7 +84,10 @@ def assess(
 
 def assess_without_cross_validation(model: Model) -> Assessment:
     """Return the findings for a model that was not cross-validated."""
-    return Assessment([] if model.tree.tested_columns else [_why_one_leaf(model)])
+    warnings = [] if model.tree.tested_columns else [_why_one_leaf(model)]
+    return Assessment(
+        warnings, has_enough_rows=model.tree.counts.rows.item(0) > ROWS_IN_AN_EXERCISE
+    )
 
 
 def is_judged_by_ranking(job: TrainingJob, held_out: Evaluation) -> bool:
@@ -152,19 +163,9 @@ def _warnings(
         yield _why_one_leaf(model)
         return
     if job.is_an_exercise:
-        if held_out.accuracy < held_out.majority_accuracy:
-            yield "This tree is right less often than always guessing, but so few rows say little."
         return
     if is_overfitted:
-        yield build_message(
-            "This tree is overfitted: its {} classify {} of the training rows correctly, but only "
-            "{} of held-out rows. Use {max_leaf_nodes} for a smaller tree, or {accurate}.",
-            plural(model.tree.n_leaves, "leaf", "leaves"),
-            show_percent(training_accuracy(model), 1),
-            show_percent(held_out.accuracy, 1),
-            max_leaf_nodes=max(8, 2 * len(model.schema.classes)),
-            accurate=True,
-        )
+        yield _overfitting_warning(model, held_out)
     if _has_target_leakage(model, held_out):
         root = model.column_at(0)
         warning = (
@@ -185,6 +186,19 @@ def _warnings(
             yield "This tree does no better than guessing, as far as these rows can show."
         elif not is_judged_by_ranking(job, held_out):
             yield "This tree is not clearly more accurate than guessing, so use it to rank rows."
+
+
+def _overfitting_warning(model: Model, held_out: Evaluation) -> str:
+    """Return the warning that the tree is overfitted, with options that give a smaller tree."""
+    return build_message(
+        "This tree is overfitted: its {} classify {} of the training rows correctly, but only "
+        "{} of held-out rows. Use {max_leaf_nodes} for a smaller tree, or {accurate}.",
+        plural(model.tree.n_leaves, "leaf", "leaves"),
+        show_percent(training_accuracy(model), 1),
+        show_percent(held_out.accuracy, 1),
+        max_leaf_nodes=max(8, 2 * len(model.schema.classes)),
+        accurate=True,
+    )
 
 
 def _warning_on_held_out_column(model: Model, name: str, meaning: str) -> str:
