@@ -110,7 +110,9 @@ def _share_of_memory(limit: str | None) -> float:
         return 1.0
     if not (size := re.fullmatch(r"(\d+(?:\.\d+)?) ?([KMGT])i?B?", limit.strip(), re.IGNORECASE)):
         raise InputError(
-            build_message("{memory_limit} takes a size such as 1GB, not {}.", quote(limit))
+            build_message(
+                ("{memory_limit} needs a size such as 1GB, but it was given {}."), quote(limit)
+            )
         )
     n_bytes = float(size[1]) * 1000 ** " KMGT".index(size[2].upper())
     return min(max(n_bytes / _USUAL_MEMORY, 0.01), 1)

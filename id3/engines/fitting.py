@@ -53,8 +53,8 @@ class EngineJob:
     def __post_init__(self) -> None:
         if self.options.split == "auto":
             fault = (
-                "{split} needs the rows in memory, to cross-validate. Choose multiway or binary, "
-                "or use {accurate}."
+                "{split} needs all the rows in memory, because it uses cross-validation. "
+                "Choose multiway or binary splits, or use {accurate}."
             )
             raise InputError(build_message(fault, split="auto", accurate=True))
 
@@ -100,7 +100,7 @@ def fit_in_engine(chunks: Parts, job: EngineJob) -> tuple[Model, list[str]]:
 
 
 def _survey(chunks: Parts, job: EngineJob) -> dict[str, ValueCounts]:
-    progress.report("Surveying the columns")
+    progress.report("Counting the values in each column")
     tallies = survey(chunks)
     of_classes = tallies.get(job.target)
     if of_classes is None:
@@ -108,7 +108,7 @@ def _survey(chunks: Parts, job: EngineJob) -> dict[str, ValueCounts]:
     if not of_classes.weight.any():
         raise InputError(NO_WEIGHT)
     if of_classes.thinning:
-        suggestion = build_message("Name the class column with {target}.")
+        suggestion = build_message("Choose the class column with {target}.")
         raise _too_many_values(job.target, of_classes, suggestion)
     return tallies
 
@@ -141,7 +141,9 @@ class _Encoder:
                 name, tally, build_message("Leave it out with {ignore}.", ignore=name)
             )
         elif job.bins is None:
-            suggestion = build_message("Put them into bins with {max_bins}.", max_bins=255)
+            suggestion = build_message(
+                ("Group the values into ranges with {max_bins}."), max_bins=255
+            )
             raise _too_many_values(name, tally, suggestion)
         else:
             self._samples[name] = coded.scale()[0]
@@ -195,8 +197,11 @@ class _Encoder:
 def _too_many_values(name: str, tally: ValueCounts, suggestion: Message) -> InputError:
     distinct = len(tally.raw.values) << tally.thinning
     return InputError(
-        f"Column {quote(name)} has about {float(f'{distinct:.2g}'):,.0f} different values, and a "
-        f"streamed fit keeps at most {limits.ENGINE_DISTINCT_VALUES:,} apart. ",
+        (
+            f"Column {quote(name)} has about {float(f'{distinct:.2g}'):,.0f} "
+            f"different values, but the limit is {limits.ENGINE_DISTINCT_VALUES:,} "
+            "for a table that is not held in memory. "
+        ),
         suggestion,
     )
 

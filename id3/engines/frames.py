@@ -46,7 +46,10 @@ def _chunks(
             columns = dict(zip(names, map(to_column, pa.Table.from_batches(some).columns)))
             weights = None if weight is None else columns.pop(weight).cells()
             if columns[target].blanks().any():
-                raise InputError(f"{quote(target)} has rows with no class. Filter them out.")
+                raise InputError(
+                    f"Column {quote(target)} has rows with no class. Filter out those rows "
+                    "before fitting."
+                )
             yield Chunk(columns, checked_weights(weights, n_rows, may_all_be_zero=True))
 
 
@@ -111,7 +114,10 @@ class _SparkParts:
 
         job = cloudpickle.dumps(partial(_run, work, self.read))
         version = __version__
-        complaint = f"Spark's executors need id3-tree {version}. Install it beside their Python."
+        complaint = (
+            f"Spark's executors need id3-tree {version}. Install that version in the "
+            "Python environment of every executor."
+        )
 
         # This function travels whole, and names nothing of id3 until it has seen it installed.
         def run(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:

@@ -62,14 +62,16 @@ def _cell(value: Value, name: str, declared: Declaration) -> Value:
     if not isinstance(value, str):
         return value
     if declared.values and value not in declared.values:
-        unlisted = f"{quote(value)} in column {quote(name)} is one that the header does not list. "
+        unlisted = (
+            f"{quote(value)} in column {quote(name)} is a value that the header does not list. "
+        )
         raise CellError(value, unlisted, did_you_mean(value, declared.values, "values"))
     if declared.kind == "numeric" and is_number(unpadded := re.sub(r"^0+(?=\d)", "", value)):
         return to_plain_value(parse_number(unpadded))
     spelt = normalize_with_pattern(value, declared.dates) if declared.dates else value
     if spelt is None:
         unfit = f"{quote(value)} in column {quote(name)} does not fit the header's date pattern."
-        raise CellError(value, unfit, " Correct one.")
+        raise CellError(value, unfit, (" Correct the date or the pattern."))
     return spelt
 
 

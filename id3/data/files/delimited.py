@@ -26,8 +26,9 @@ DELIMITERS = {"comma": ",", "semicolon": ";", "tab": "\t", "bar": "|"}
 _SPELT_OUT = DELIMITERS | {"\\t": "\t", "pipe": "|", "space": " "}
 _SAMPLE_LINES, _SAMPLE_WIDTH = 40, 2000
 _JOINED_ROWS = (
-    '{}: a quote (") joins the rows down to line {} into one. Write out any ditto marks, and '
-    "remove stray quotes; or, if this is one cell, use {header}."
+    '{}: a quote mark (") joins all the rows down to line {} into one row. '
+    "Replace any ditto marks with the values that they stand for, and remove "
+    "any stray quote marks. If these lines really are one cell, use {header}."
 )
 
 
@@ -45,7 +46,10 @@ def open_delimited(text: Text, options: ReadOptions, known_names: Collection[str
         options = replace(options, skip_lines=options.skip_lines + 1)
     delimiter = delimiter or _likely_delimiter(head, known_names)
     if len(delimiter) != 1 or delimiter in '"\r\n':
-        raise InputError(f"A delimiter is one character, or tab or space; not {quote(delimiter)}.")
+        raise InputError(
+            f"The delimiter cannot be {quote(delimiter)}. Give one character, such as "
+            "a semicolon, or the word tab or space."
+        )
 
     layout = find_layout(text.name, "line", partial(_lines, text, delimiter, options), options)
     if options.header is None and (table := open_orange(layout)):

@@ -93,7 +93,9 @@ class Layout:
                 if line.text_at(at):
                     strays = []
                     cell = self._cell(line, at)
-                    self.notes.append(f"Skipped what stands under no name, such as {cell}.")
+                    self.notes.append(
+                        f"Skipped the cells that have no column name above them, such as {cell}."
+                    )
             yield line
 
     def _cell(self, line: FileLine, position: int) -> str:
@@ -110,12 +112,13 @@ class Layout:
     def _uneven(self, line: FileLine, width: int) -> InputError:
         found = max(line.width, min(len(line.cells), width))
         fault = (
-            f"{self.name}, line {line.number}: this row has {plural(found, 'cell')}, but line "
-            f"{self.head[0].number} has {width}. Give each row one cell for each column, and quote "
-            "a cell that holds the delimiter."
+            f"{self.name}, line {line.number}: this row has {plural(found, 'cell')}, "
+            f"but line {self.head[0].number} has {width}. Give each row one cell for "
+            "each column. If a value contains the delimiter, such as a comma, put "
+            "the value in double quotes."
         )
         if line.number == self.first_line and found == width + 1:
-            fault += " If rows begin with a label, as R writes them, name that column too."
+            fault += " If each row begins with a row label, add a name for that column too."
         usual = max(multimode(len(each.cells) for each in self.head[1:]), default=0)
         regular = list(takewhile(lambda each: len(each.cells) == usual, reversed(self.head)))
         if not regular or len(self.head[0].cells) == usual:
@@ -133,11 +136,17 @@ def find_layout(name: str, unit: str, lines: Lines, options: ReadOptions) -> Lay
     with closing(lines()) as every:
         head = _below_comments(_filled(_within_limit(name, unit, every), []), options, notes)
     if not head:
-        raise InputError(f"{name} is empty. A table needs a row of names, then the examples.")
+        raise InputError(
+            f"{name} is empty. A table needs a row of column names, followed by one "
+            "row for each example."
+        )
     usual_size = max(multimode(line.size for line in head))
     while head[1:] and _is_title(head[0], head[1], usual_size, options):
         title = head.pop(0)
-        notes.append(f"Skipped {unit} {title.number}, a title: {quote(''.join(title.texts))}.")
+        notes.append(
+            f"Skipped {unit} {title.number}, because it looks like a title: "
+            f"{quote(''.join(title.texts))}."
+        )
 
     header = head[0]
     if options.header is False:
@@ -201,11 +210,11 @@ def _names(name: str, unit: str, head: list[FileLine]) -> dict[int, str]:
     if names and len(set(names.values())) == len(names):
         return names
     if not names or is_example(columns):
-        raise looks_like_data(name, columns, ", or give each column its own name.")
+        raise looks_like_data(name, columns, (" Otherwise, give each column its own name."))
     repeated, times = Counter(names.values()).most_common(1)[0]
     fault = (
-        "{}: {} columns have the duplicate name {}. Give each its own name or, if this row is an "
-        "example, use {header}."
+        "{}: {} columns have the duplicate name {}. Give each column its own "
+        "name. If this row is an example and not a header, use {header}."
     )
     place = f"{name}, {unit} {head[0].number}"
     raise InputError(build_message(fault, place, str(times), quote(repeated), header=False))
@@ -239,7 +248,7 @@ def _with_blank_rows(lines: Iterable[FileLine], width: int, notes: list[str]) ->
         blank.clear()
         yield line
     if blank:
-        notes.append("Skipped the blank lines at the end.")
+        notes.append("Skipped the empty lines at the end of the file.")
 
 
 def _text(cell: Value) -> str:

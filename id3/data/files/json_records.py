@@ -30,12 +30,20 @@ def open_json(text: Text) -> TableFile:
         flat = [dict(_cells(record)) for record in records]
     except json.JSONDecodeError as error:
         place = f"{text.name}, line {error.lineno}, column {error.colno}"
-        raise InputError(f"{place} is not valid JSON ({error.msg}). Correct it.") from None
+        raise InputError(
+            f"{place} is not valid JSON ({error.msg}). Correct the file at that position."
+        ) from None
     except UnicodeEncodeError as error:
         half = ascii(error.object[error.start])
-        raise InputError(f"{text.name} holds {half}, half a character. Remove it.") from None
+        raise InputError(
+            f"{text.name} holds the escape sequence {half}, which is only half a "
+            "character. Remove it."
+        ) from None
     except RecursionError:
-        raise InputError(f"{text.name} is nested too deeply to be a table.") from None
+        raise InputError(
+            f"{text.name} is nested too deeply to be a table. Save the table as a "
+            "list of records, or as CSV."
+        ) from None
     names = _names(Counter(map(tuple, flat)))
     rows = [(number, list(map(record.get, names))) for number, record in enumerate(flat, 1)]
     return table_of_rows(text.name, names, "record", rows)

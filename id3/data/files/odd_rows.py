@@ -81,14 +81,14 @@ def refuse_data_as_header(table: TableFile, target: str | None) -> None:
         if target and fold_case(name) == fold_case(target) and _novelty(name, below)[0]:
             return  # the user knew this name, and it is no class
     if table.head and is_example(table.head):
-        otherwise = build_message("; if these are the names, {header}.", header=True)
+        otherwise = build_message((" If it holds the column names, use {header}."), header=True)
         raise looks_like_data(table.name, table.head, otherwise)
 
 
 def looks_like_data(name: str, head: Head, otherwise: str) -> InputError:
     first_row = quote_list([cells[0] for cells in head], 5)
     doubt = (
-        "{}: the first row ({}) looks like data, not a header. If it is an example, use {header}"
+        "{}: the first row ({}) looks like data, not a header. If it is an example, use {header}."
     )
     return InputError(build_message(doubt, name, first_row, header=False), otherwise)
 
@@ -98,13 +98,18 @@ def find_odd_row(
 ) -> tuple[int, Message] | None:
     """A row that would spoil the tree, and what to say about it."""
     if (repeats := _repeats_header(names, columns)).any():
-        fault = "this row repeats the header. Delete it or, if both are examples, use {header}."
+        fault = (
+            "this row repeats the header. Delete the row. If the file has no header "
+            "and both rows are examples, use {header}."
+        )
         return int(repeats.argmax()), build_message(fault, header=False)
     last = len(repeats) - 1
-    fault = "this row ({}) looks like {}. Delete it or, if it is an example, use {header}.{}"
+    fault = "this row ({}) looks like {}. Delete the row. If it is an example, use {header}.{}"
     if is_start and last >= 3 and _is_stranger(columns, 0):
         cells = quote_list(_filled(columns, 0), 4)
-        skip = build_message(" If it is the true header, skip what is above it with {skip_lines}.")
+        skip = build_message(
+            " If it is the real header, skip the lines above it with {skip_lines}."
+        )
         return 0, build_message(fault, cells, "units or a second header", skip, header=True)
     filled = _filled(columns, last)
     if is_end and last >= 2 and _is_total(columns, last):

@@ -35,12 +35,17 @@ def open_table(
         signature = stream.read(20)
     for kind, pattern in _NOT_READ.items():
         if re.match(pattern, signature):
-            raise InputError(f"{source.name} is {kind} file, which is not read. Save it as CSV.")
+            raise InputError(
+                f"{source.name} is {kind} file, which id3 cannot read. Save the table as CSV."
+            )
     # Each format's library is imported only when needed, to keep small commands quick.
     if signature.startswith(PARQUET):
         if not find_spec("pyarrow"):
             suggestion = "Save it as CSV, or install id3 and use id3 serve."
-            raise InputError(f"{source.name} is Parquet, which needs pyarrow. {suggestion}")
+            raise InputError(
+                f"{source.name} is a Parquet file, which cannot be read without the "
+                f"pyarrow package. {suggestion}"
+            )
         from id3.data.files.parquet import open_parquet
 
         return open_parquet(source.unpacked())

@@ -76,4 +76,7 @@ def _opened(source: Source) -> Iterator[pq.ParquetFile]:
         try:
             yield pq.ParquetFile(raw, pre_buffer=False, buffer_size=2**20)
         except (pa.ArrowException, OSError) as error:
-            raise InputError(f"{source.name} is a damaged Parquet file: {error}") from None
+            raise InputError(
+                f"{source.name} is a damaged Parquet file ({error}). Download or save the "
+                "file again."
+            ) from None

@@ -80,7 +80,9 @@ class Source:
                     yield contents
             except DAMAGE as error:
                 kind = "zip file or workbook" if self.signature() == ZIP else "gzip file"
-                raise InputError(f"{self.name} is a damaged {kind}: {error}.") from None
+                raise InputError(
+                    f"{self.name} is a damaged {kind} ({error}). Download or save the file again."
+                ) from None
 
     def unpacked(self) -> "Source":
         """For a reader that jumps about in the bytes, which is slow while they are compressed."""
@@ -106,13 +108,16 @@ class Source:
         tables = [name for name in files if not _PAPERWORK.search(name)] or files
         if len(tables) != 1:
             raise InputError(
-                f"{self.name} holds {quote_list(tables) or 'no file'}, but a zip file must hold "
-                "one table. Unzip it, and name the file that you want."
+                f"{self.name} holds {quote_list(tables) or 'no file'}, but a zip file "
+                "must hold exactly one table. Unzip it, and use the file that you want."
             )
         try:
             return archive.open(tables[0])
         except RuntimeError:
-            fault = f"{self.name} has a password, or a rare kind of compression. Unzip it first."
+            fault = (
+                f"{self.name} cannot be opened, because it has a password or an unusual "
+                "kind of compression. Unzip it first."
+            )
             raise InputError(fault) from None
 
 
@@ -120,7 +125,9 @@ def check_unpacked(name: str, n_bytes: int) -> None:
     """For what has to be read into memory whole."""
     if n_bytes > limits.UNPACKED_BYTES:
         limit = f"the limit of {limits.UNPACKED_BYTES // 2**20:,} MB for its format"
-        raise InputError(f"{name} holds more than {limit}. Split it, or save it as CSV.")
+        raise InputError(
+            f"{name} is larger than {limit}. Split it into smaller files, or save it as CSV."
+        )
 
 
 def existing_file(path: PathLike) -> Path:
@@ -130,8 +137,12 @@ def existing_file(path: PathLike) -> Path:
     except (FileNotFoundError, NotADirectoryError):
         others = (each.name for each in path.parent.glob("*") if each.name != path.name)
         near = closest_match(path.name, others)
-        hint = f"Did you mean {quote(near)}?" if near else "Check the name and the folder."
+        hint = (
+            f"Did you mean {quote(near)}?"
+            if near
+            else ("Check the spelling of the name, and which folder you are in.")
+        )
         raise InputError(f"{path}: no such file. {hint}") from None
     if stat.S_ISDIR(mode):
-        raise InputError(f"{path} is a folder. Name a file in it.")
+        raise InputError(f"{path} is a folder. Give the name of a file inside it.")
     return path

@@ -84,14 +84,19 @@ class TableFile:
         """Such cells would pass for blanks."""
         if name in self.uncalculated:
             fault = (
-                f"{self.name}: column {quote(name)} holds formulas that were never calculated, as "
-                f"in {self.uncalculated[name]}. Open the workbook in a spreadsheet and save it"
+                f"{self.name}: column {quote(name)} holds formulas that were never "
+                f"calculated, such as the one in {self.uncalculated[name]}. Open the "
+                "workbook in a spreadsheet program and save it again"
             )
-            otherwise = build_message(", or use {ignore}.", ignore=name) if can_be_ignored else "."
+            otherwise = (
+                build_message((", or leave out the column with {ignore}."), ignore=name)
+                if can_be_ignored
+                else "."
+            )
             raise InputError(fault, otherwise)
 
     def no_rows(self) -> InputError:
-        return NoRows(f"{self.name} has a header but no rows. Add examples below the names.")
+        return NoRows(f"{self.name} has a header but no rows. Add examples below the column names.")
 
 
 @contextmanager

@@ -37,9 +37,15 @@ class Text:
             codec = codecs.lookup(encoding).name.removesuffix("-sig")
             "a".encode(codec)  # refuses codecs that are not for text
         except LookupError:
-            raise InputError(f"{quote(encoding)} is no encoding. Try utf-8 or cp1252.") from None
+            raise InputError(
+                f"{quote(encoding)} is not a known text encoding. Try utf-8 or cp1252."
+            ) from None
         guess = build_message(
-            "Read the text as {}. If letters look wrong, use {encoding}.", encoding
+            (
+                "The file was read with the text encoding {}. If some letters look "
+                "wrong, choose another encoding with {encoding}."
+            ),
+            encoding,
         )
         return Text(source, codec, [] if named or codec.startswith("utf") else [guess])
 
@@ -50,10 +56,16 @@ class Text:
     def lines(self, longest: int = limits.LINE_CHARACTERS) -> Generator[str, None, None]:
         for number, line in enumerate(self.pieces(longest), 1):
             if len(line) == longest:
-                fault = f"is too long; the limit is {longest:,} characters."
+                fault = (
+                    f"is too long. The limit is {longest:,} characters. Check that the file "
+                    "has one row on each line."
+                )
                 raise InputError(f"{self.name}, line {number} {fault}")
             if "\0" in line:
-                fault = "{} holds a NUL character. Remove it or, if this is UTF-16, use {encoding}."
+                fault = (
+                    "{} holds a NUL character (a zero byte). Remove that character. If the "
+                    "file is encoded as UTF-16, use {encoding} instead."
+                )
                 raise InputError(
                     build_message(fault, f"{self.name}, line {number}", encoding="utf-16-le")
                 )
@@ -73,7 +85,10 @@ class Text:
                 raise self._misread(self.name) from None
 
     def _misread(self, place: str) -> InputError:
-        fault = "{} is not {} text. Name the right {encoding}, or save the file again as UTF-8."
+        fault = (
+            "{} is not valid {} text. Give the correct encoding with {encoding}, or "
+            "save the file again as UTF-8."
+        )
         return InputError(build_message(fault, place, self.codec))
 
 
@@ -91,5 +106,8 @@ def _detect_encoding(source: Source) -> str:
         prefer_superset=True,
     )["encoding"]
     if encoding is None:
-        raise InputError(f"{source.name} is not text, a workbook or Parquet. Save it as CSV.")
+        raise InputError(
+            f"{source.name} is not text, a workbook or a Parquet file, so id3 cannot "
+            "read it. Save the table as CSV."
+        )
     return encoding

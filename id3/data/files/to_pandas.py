@@ -63,7 +63,10 @@ def read_table(
     wants_weights = weight is not None or count is not None
     notes = list(table.notes)
     if table.weight is not None and not wants_weights:
-        notes.append("The file marks a column of weights. To get them, name it with weight=.")
+        notes.append(
+            "The file marks one column as weights. To get the weights, pass the name "
+            "of that column as the weight argument."
+        )
     attach_findings(X, notable, roles, notes)
     y = to_series(table.labels, table.target in roles.categorical).rename(table.target)
     if not wants_weights:

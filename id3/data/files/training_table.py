@@ -103,7 +103,10 @@ class TrainingFiles:
             if told.header is None:
                 odd_rows.refuse_data_as_header(each, choices.target)
             if set(each.names) != set(table.names):
-                raise InputError(f"{each.name} and {table.name} have different columns.")
+                raise InputError(
+                    f"{each.name} and {table.name} have different columns. Give every file "
+                    "the same column names."
+                )
 
         counted = counts.count_columns(table, choices.count, choices.weight)
         self.is_counted = bool(counted)
@@ -144,7 +147,10 @@ class TrainingFiles:
         taken = {self.weight, self.group}
         # A column with no name may be the class, or a stray note, so the user has to say.
         if doubtful := [name for name in table.unnamed if name not in {target, *taken, *named}]:
-            suggestions = "{} Name it, or use {ignore}; or, if the names stand lower, {skip_lines}."
+            suggestions = (
+                "{} Give the column a name, or leave it out with {ignore}. If the column "
+                "names are on a later line, use {skip_lines}."
+            )
             raise InputError(
                 build_message(suggestions, table.unnamed[doubtful[0]], ignore=",".join(doubtful))
             )
@@ -152,12 +158,15 @@ class TrainingFiles:
             aside = self.roles.ignored.intersection(table.unnamed)
             target = _assumed_class(table, {*taken, *aside, *table.declared["aside"]}, named)
         if self.group is not None and self.group in (target, self.weight):
-            same = "{} cannot be both the {group} column and the class or the weight. Name another."
+            same = (
+                "Column {} is the class or the weight, so it cannot also be the {group} "
+                "column. Choose another column."
+            )
             raise InputError(build_message(same, quote(self.group)))
         if target in {self.weight, *self.roles.ignored, *self.roles.numeric}:
             fault = (
-                "{} is the class column, so it cannot be ignored, numeric or a weight. Name "
-                "another class column with {target}."
+                "{} is the class column, so it cannot be ignored, treated as numeric or "
+                "used as a weight. To predict another column, use {target}."
             )
             raise InputError(build_message(fault, quote(target)))
         return target
@@ -166,18 +175,23 @@ class TrainingFiles:
         """The roles gain what the file says of the columns of which the user said nothing."""
         marked = table.declared["aside"] + table.declared["class"][:-1]
         if aside := [name for name in marked if name not in {*named, self.target}]:
-            left_out = f"Left out {quote_list(aside)}, which the file marks as no attribute."
+            left_out = f"Left out {quote_list(aside)}, as the file's header asks."
             table.notes.append(ShareableNote(left_out))
         attributes = set(table.names) - {self.target, self.weight, self.group, *aside}
         attributes -= self.roles.ignored
         if not attributes:
-            raise InputError("No column is left to learn from. Keep one besides the class.")
+            raise InputError(
+                "No column is left to learn from. Keep at least one column besides the class."
+            )
         first = table.names[0]
         is_unnamed = table.head and not table.head[0][0]
         if is_unnamed and first in attributes - named and len(attributes) > 1:
             aside.append(first)
             self.reasons[first] = LeftOutReason.ROW_LABELS
-            left_out = "Left out the unnamed first column, as row labels. To keep it, name it, or"
+            left_out = (
+                "Left out the unnamed first column, because it probably holds row "
+                "labels. To keep it, give it a name or"
+            )
             table.notes.append(
                 ShareableNote(left_out, build_message(" use {categorical}.", categorical=first))
             )
@@ -264,10 +278,13 @@ class TrainingFiles:
 
     def _refuse_blank_class(self, labelled: int) -> None:
         if not labelled:
-            empty = "The class column {} is empty. Name another with {target}."
+            empty = "The class column {} is empty. Choose another column with {target}."
             raise InputError(build_message(empty, quote(self.target)))
         if self._choices.target is None and self._skipped > 4 * labelled:
-            blank = "The last column, {}, is mostly blank. Name the class column with {target}."
+            blank = (
+                "Most values are missing in the last column, {}, so it is probably not "
+                "the class. Choose the class column with {target}."
+            )
             raise InputError(build_message(blank, quote(self.target)))
 
     def _ways_shown(self, columns: Columns) -> set[str]:
@@ -289,7 +306,10 @@ def _order(typed: str, names: Sequence[str]) -> tuple[str, list[str]]:
         raise InputError(build_message(fault, quote(typed))) from None
     values = list(map(tidy_text, cells))
     if len(set(values) - {""}) < max(len(values), 2):
-        usage = "{order} takes a column and two values or more, each once, as in {}; not {}."
+        usage = (
+            "{order} needs a column and at least two different values, as in {}, but "
+            "it was given {}."
+        )
         raise InputError(build_message(usage, "size=S,M,L", quote(typed)))
     return name, values
 
@@ -299,7 +319,13 @@ def _roles(choices: ColumnChoices, ordered: Collection[str], names: Sequence[str
     numeric = frozenset(find_names(choices.numeric, names, Suggestion("numeric")))
     for name in sorted(categorical.union(ordered) & numeric):
         other = Suggestion("order" if name in ordered else "categorical")
-        raise InputError(build_message("{} cannot take both {} and {numeric}.", quote(name), other))
+        raise InputError(
+            build_message(
+                ("Column {} cannot be given to both {} and {numeric}. Choose one."),
+                quote(name),
+                other,
+            )
+        )
     return Roles(
         categorical, numeric, frozenset(find_names(choices.ignore, names, Suggestion("ignore")))
     )
@@ -312,7 +338,7 @@ def _assumed_class(table: TableFile, taken: set[str | None], named: Collection[s
     called = [name for name in others if fold_case(name) in _CLASS_NAMES and name not in named]
     on_counts = counts.suggest_counts(table, [*others, last])
     if not called:
-        took = f"Took the last column, {quote(last)}, as the class. To learn another, use "
+        took = f"Took the last column, {quote(last)}, as the class. To predict another column, use "
         table.notes.append(RoutineNote(took, Suggestion("target"), "."))
         table.notes += on_counts
         return last
@@ -320,7 +346,9 @@ def _assumed_class(table: TableFile, taken: set[str | None], named: Collection[s
     fit = [n for n in (called[0], last) if n in columns and not other_than_classes(n, columns[n])]
     suggestions = [Suggestion("target", name) for name in fit] or [Suggestion("target")]
     doubt = f"The class is usually the last column, here {quote(last)}, but {table.name} also has "
-    suggestion = build_message("Choose with {} or {}.", *suggestions, "another name")
+    suggestion = build_message(
+        ("Choose the class column with {} or {}."), *suggestions, "another name"
+    )
     hints = (Message(" ", note) for note in on_counts)
     raise InputError(doubt, f"a column called {quote(called[0])}. ", suggestion, *hints)
 
@@ -348,14 +376,19 @@ def _refuse_one_column(table: TableFile) -> None:
         return
     if not table.first_columns():
         raise table.no_rows()
-    fault = "{} comes out as one column, {}, but a table needs an attribute and a class."
+    fault = "{} has only one column, {}, but a table needs at least two: an attribute and a class."
     parts = [build_message(fault, table.name, quote(table.names[0]))]
     if table.has_header_row:  # delimited text, as a workbook of one column is refused sooner
         suggestions = Suggestion("delimiter", ";"), Suggestion("delimiter", "space")
-        parts.append(build_message(" Name what separates the cells, as in {} or {}.", *suggestions))
+        parts.append(
+            build_message(
+                (" If it should have more columns, say what separates them, as in {} or {}."),
+                *suggestions,
+            )
+        )
     for name, *below in table.head:
         words = {len(cell.split()) for cell in below}
         if len(words) == 1 and words.isdisjoint([1, len(name.split())]):
-            title = " Also, line 1 seems to be a title above the header: skip it with {skip_lines}."
+            title = " Also, line 1 looks like a title above the header. Skip it with {skip_lines}."
             parts.append(build_message(title, skip_lines=1))
     raise InputError(*parts)

@@ -24,8 +24,9 @@ _MOST_LINES_OF_COUNTS = 200_000  # all must be held in memory, to see whether on
 _EXPECTED_DUPLICATES = 5  # where chance gives this many, it gives none in under 1% of tables
 
 _NOT_COUNTS = (
-    "The weights do not look like counts of identical rows, so they were read as relative, like a "
-    "survey's: a heavy row matters more, but is no more evidence than a light one."
+    "The weights do not look like counts of identical rows, so they were "
+    "read as relative weights, as in a survey. A row with a larger weight "
+    "matters more, but it is still only one observation."
 )
 
 

@@ -42,8 +42,10 @@ def open_workbook(source: Source, options: ReadOptions, known_names: Collection[
     try:
         sheet, sheets, rows, uncalculated = _read_sheet(source, options.sheet)
     except (CalamineError, ElementTree.ParseError, KeyError, *DAMAGE) as error:
-        fault = f"{source.name} is not a workbook that can be read ({error})."
-        raise InputError(fault, " Save it again as xlsx.") from None
+        fault = f"{source.name} is not a workbook that id3 can read ({error})."
+        raise InputError(
+            fault, (" Open it in a spreadsheet program, and save it as xlsx or CSV.")
+        ) from None
     name = f"{source.name}, sheet {quote(sheet)}" if len(sheets) > 1 else source.name
     rows = {number: row for number, row in rows.items() if number >= options.skip_lines}
     strays = _clear_strays(name, rows, doubt_names=not (known_names or options.header))
@@ -56,19 +58,22 @@ def open_workbook(source: Source, options: ReadOptions, known_names: Collection[
         layout = find_layout(name, "row", lines, options)
         table = layout.table()
         if len(table.names) == 1 and not known_names:
-            raise InputError(f"{name} has one column, but a table needs an attribute and a class.")
+            raise InputError(
+                f"{name} has only one column, but a table needs at least two: an "
+                "attribute and a class."
+            )
     except InputError as error:
         if len(sheets) == 1 or options.sheet:
             raise
         other = Suggestion("sheet", next(each for each in sheets if each != sheet))
-        raise InputError(error.message, " To read another sheet, name it: ", other, ".") from None
+        raise InputError(error.message, (" To read another sheet, use "), other, ".") from None
     for row, column in reversed(uncalculated):
         if row + 1 >= layout.first_line and column in layout.names:
             table.uncalculated[layout.names[column]] = cell_address(row, column)
     if strays:
-        table.notes.append(f"Skipped what stands apart from the table, in {_listed(strays)}.")
+        table.notes.append(f"Skipped the cells that are outside the table: {_listed(strays)}.")
     if len(sheets) > 1 and options.sheet is None:
-        first = "Read the first sheet, {}. Choose another with {sheet}."
+        first = "The first sheet, {}, was read. To read another sheet, use {sheet}."
         table.notes.append(build_message(first, quote(sheet)))
     return table.rewritten(_as_shown)
 
@@ -136,7 +141,10 @@ def _clear_strays(name: str, rows: FilledRows, doubt_names: bool) -> list[Place]
         if all(row != header for row, _ in places):
             strays += places
         elif doubt_names:  # a remark, a second table, or columns that are mostly blank
-            fault = "{}: what is in {} stands apart. Clear it or, to keep it, use {header}."
+            fault = (
+                "{}: an empty column separates the table from the cells {}. Clear those "
+                "cells. If they are part of the table, use {header}."
+            )
             raise InputError(build_message(fault, name, _listed(places), header=True))
     for row, column in strays:
         rows[row][column] = ""
@@ -244,7 +252,7 @@ def _check_reach(name: str, survey: Survey) -> None:
     if area > limits.EMPTY_SHEET_CELLS and area > 20 * survey.filled:
         far = " and ".join(dict.fromkeys([cell_address(*lowest), cell_address(*rightmost)]))
         raise InputError(
-            f"{name} has something in {far}, if only a space, with millions of empty cells before "
-            "it. Clear the cells that are outside the table."
+            f"{name} has a value or a space in {far}, with millions of empty cells "
+            "before it. Clear the cells that are outside the table."
         )
     limits.check(name, area, "cells", limits.SHEET_CELLS)

@@ -198,7 +198,7 @@ def test_json_records_that_differ():
         (as_zip({"train.csv": "a,y", "test.csv": "a"}), "'train.csv', 'test.csv'.*Unzip"),
         (as_zip({"[Content_Types].xml": "", "word/document.xml": ""}), "not a workbook"),
         (as_xlsx(PLAY, F9="check"), "'check' in F9"),
-        (as_xlsx(PLAY, H1="Notes", H2="ask Ann"), "H1, H2 stands apart"),
+        (as_xlsx(PLAY, H1="Notes", H2="ask Ann"), "separates the table from the cells H1, H2"),
         (as_xlsx(PLAY, AU1048576=" "), "AU1048576"),
         (as_xlsx([row[:1] for row in PLAY]), "one column, but a table needs"),
         (
