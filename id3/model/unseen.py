@@ -118,6 +118,13 @@ class UnseenValues:
                     _remember(self._findings[index].sent_to_others, cell, n_rows)
 
 
+def describe_unseen_values(predictions: Predictions, frame: Frame) -> list[str]:
+    """Return the warnings about unseen values for rows that were classified in a single batch."""
+    unseen = UnseenValues(predictions.model)
+    unseen.add(predictions, frame)
+    return unseen.notes()
+
+
 def _count_values(column: Column, raw: RawColumn) -> list[tuple[Value, Value, int]]:
     """Return each distinct cell of a column as written, as the model reads it, and its row count.
 

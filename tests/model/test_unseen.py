@@ -69,7 +69,7 @@ def test_the_class_is_not_called_the_most_common_when_a_threshold_chose_another(
 
 
 def test_a_saved_searched_tree_names_misspellings_but_not_its_unlisted_training_values():
-    values = ["Married"] * 200 + ["Unmarried", "Widowed", "Divorced"] * 100
+    values = ["Married"] * 200 + ["Unmarried", "Widowed", "Divorced"] * 100 + ["Engaged", "Other"]
     labels = [value == "Married" for value in values]
     fitted = id3.ID3Classifier(max_leaf_nodes=2).fit([{"s": value} for value in values], labels)
     model = without_unused_values(fitted.fitted_model())
