@@ -1,1 +1,1 @@
-"""Small tools that know nothing of decision trees."""
+"""Small general tools that know nothing about decision trees or tables."""

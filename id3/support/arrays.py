@@ -1,4 +1,8 @@
-"""Small tools for NumPy arrays: narrow keys, runs, and look-up."""
+"""Small tools for NumPy arrays.
+
+Many of them work on runs. A run is a group of consecutive elements of one array, such as the counts
+of one node among the counts of many nodes.
+"""
 
 from collections.abc import Iterator, Sequence
 from functools import cache
@@ -11,48 +15,71 @@ from id3.support.threads import thread_map
 
 Array = NDArray[Any]
 
+_LOG_TABLE_LIMIT = 2**20  # A table of x * log2(x) up to here takes 8 MB.
+_SINGLE_THREADED_PRODUCTS = 2**18  # OpenBLAS starts threads for more multiplications than this.
+# A Lookup uses a full table if that needs no more entries than this for each key, plus a fixed
+# allowance that is small enough to fill quickly.
+_TABLE_ENTRIES_PER_KEY = 16
+_FREE_TABLE_ENTRIES = 2**18
+
 
 def narrowest_dtype(span: int) -> np.dtype[Any]:
-    """The smallest type for whole numbers up to `span`. Arithmetic is faster in fewer bytes."""
+    """Return the smallest integer dtype that can hold the numbers from 0 to `span`.
+
+    Arithmetic is faster on fewer bytes.
+    """
     return np.min_scalar_type(span) if span < 2**32 else np.dtype(np.int64)
 
 
 def gather(table: Array, index: Array, axis: int | None = None) -> Array:
-    """`take` in its fastest mode, which checks no bounds. Negative indices count from the end."""
+    """Return the elements of `table` at the positions in `index`, without checking the bounds.
+
+    This is the fastest mode of `numpy.take`. Negative positions count from the end.
+    """
     return table.take(index, axis, mode="wrap")
 
 
 def safe_divide(part: Array, whole: Array) -> Array:
-    """part / whole, where nothing of nothing is 0."""
+    """Return `part / whole` element by element, where 0 / 0 gives 0."""
     return part / np.maximum(whole, 1 if whole.dtype.kind == "i" else 1e-300)
 
 
 def whole_if_possible(weights: Array) -> Array:
-    """Whole weights as integers, which add up exactly."""
+    """Return the weights as integers if all of them are whole numbers, and otherwise unchanged.
+
+    Integers add up without rounding errors.
+    """
     return weights if (weights % 1).any() else weights.astype(np.int64)
 
 
 def times_log2(x: Array) -> Array:
-    """x log2 x, and 0 for 0. Small whole numbers are looked up, which is several times faster."""
-    if x.dtype.kind == "i" and (largest := int(x.max(initial=0))) < 2**20:
+    """Return x * log2(x) for each element of `x`, where 0 gives 0.
+
+    Small integers are looked up in a table, which is several times faster than computing them.
+    """
+    if x.dtype.kind == "i" and (largest := int(x.max(initial=0))) < _LOG_TABLE_LIMIT:
         return gather(_times_log2_table(largest.bit_length()), x)
     return x * np.log2(np.where(x > 0, x, 1.0))
 
 
 @cache
 def _times_log2_table(bits: int) -> Array:
-    """Return x log2 x for each x below 2**bits. It is computed in place to save memory."""
+    """Return an array that holds x * log2(x) at position x, for every integer x below 2**bits."""
     table = np.arange(2.0**bits)
     table[1:] *= np.log2(table[1:])
     return table
 
 
 def concatenate_each(groups: Sequence[Sequence[Array]]) -> list[Array]:
+    """Concatenate the arrays of each group, and return one array for each group."""
     return thread_map(np.concatenate, groups, len(groups) * sum(map(len, groups[0])))
 
 
 def pack_narrow(high: Array, low: Array, base: int, span: int) -> Array:
-    """high * base + low, in a type just wide enough for `span`."""
+    """Combine two integer arrays into the keys `high * base + low`, in the smallest possible dtype.
+
+    Every key must be less than `span`.
+    """
     keys = high.astype(narrowest_dtype(span))
     keys *= base
     keys += low.astype(keys.dtype, copy=False)
@@ -60,12 +87,21 @@ def pack_narrow(high: Array, low: Array, base: int, span: int) -> Array:
 
 
 def pack_int64(high: Array, low: Array, base: int) -> Array:
-    """high * base + low in 64 bits. In a browser, NumPy's own integers have only 32."""
+    """Combine two integer arrays into the 64-bit keys `high * base + low`.
+
+    The width is explicit because NumPy's default integers have only 32 bits in a browser.
+    """
     return high * np.int64(base) + low
 
 
 def run_starts(keys: Array, *more_keys: Array) -> Array:
-    """Return where each run of equal keys begins. A change in any of the arrays starts a run."""
+    """Return the positions at which each run of equal consecutive values in `keys` begins.
+
+    A change in any array of `more_keys` also begins a run.
+
+    >>> run_starts(np.array([7, 7, 3, 3, 3, 9])).tolist()
+    [0, 2, 5]
+    """
     is_start = np.empty(len(keys), bool)
     is_start[:1] = True
     np.not_equal(keys[1:], keys[:-1], out=is_start[1:])
@@ -75,6 +111,11 @@ def run_starts(keys: Array, *more_keys: Array) -> Array:
 
 
 def run_lengths(starts: Array, total: int) -> Array:
+    """Return the length of each run in an array of `total` elements, given where the runs start.
+
+    >>> run_lengths(np.array([0, 2, 5]), 6).tolist()
+    [2, 3, 1]
+    """
     lengths = np.empty(len(starts), np.intp)
     np.subtract(starts[1:], starts[:-1], out=lengths[:-1])
     lengths[-1:] = total - starts[-1:]
@@ -82,44 +123,70 @@ def run_lengths(starts: Array, total: int) -> Array:
 
 
 def run_offsets(lengths: Array) -> Array:
-    """Where consecutive runs of these lengths begin, and where the last one ends."""
+    """Return the cumulative sum of `lengths`, with a 0 in front.
+
+    These are the positions at which consecutive runs of those lengths begin, followed by the
+    position at which the last one ends.
+
+    >>> run_offsets(np.array([2, 3, 1])).tolist()
+    [0, 2, 5, 6]
+    """
     bounds = np.zeros(len(lengths) + 1, np.intp)
     lengths.cumsum(out=bounds[1:])
     return bounds
 
 
 def concatenated_ranges(starts: Array, lengths: Array) -> Array:
-    """range(start, start + length) for each, end to end."""
+    """Return `range(start, start + length)` for each start and length, joined into one array.
+
+    >>> concatenated_ranges(np.array([10, 20]), np.array([2, 3])).tolist()
+    [10, 11, 20, 21, 22]
+    """
     index = (starts - run_offsets(lengths)[:-1]).repeat(lengths)
     index += np.arange(len(index))
     return index
 
 
 def first_largest(values: Array, starts: Array, tie: float) -> Array:
-    """The position in each run of the first value that is within `tie` of the run's largest."""
+    """Return the position of the largest value in each run of `values`, where runs begin at
+    `starts`.
+
+    Values within `tie` of the largest count as equal to it, and the first of them is chosen.
+    """
     good_enough = np.maximum.reduceat(values, starts) - tie
     tied = (values >= good_enough.repeat(run_lengths(starts, len(values)))).nonzero()[0]
     return tied[tied.searchsorted(starts)]
 
 
 def equal_cost_runs(cost: Array, budget: float) -> list[int]:
-    """Bounds that cut neighbours into runs of about equal cost, each near `budget`."""
+    """Divide a sequence of items into consecutive groups whose total costs are each near `budget`.
+
+    Return the position at which each group begins, followed by the number of items.
+    """
     spent = cost.cumsum()
     if spent[-1] < budget:
         return [0, len(cost)]
-    run = (spent - cost / 2) * (spent[-1] // budget + 1) // spent[-1]
+    n_runs = spent[-1] // budget + 1
+    midpoint = spent - cost / 2  # An item belongs to the run in which its midpoint falls.
+    run = midpoint * n_runs // spent[-1]
     return [0, *(np.diff(run).nonzero()[0] + 1).tolist(), len(cost)]
 
 
 def running_sum(values: Array, starts: Array, lengths: Array) -> Array:
-    """A cumulative sum that begins again at each run."""
+    """Return the cumulative sum of `values`, restarting from zero at each position in `starts`.
+
+    `lengths` gives the number of values from each start to the next.
+    """
     total = values.cumsum()
     total -= (total[starts] - values[starts]).repeat(lengths)
     return total
 
 
 def runs_within_budget(costs: Sequence[float], budget: float) -> Iterator[slice]:
-    """The longest runs of neighbours that keep within `budget`; one alone may exceed it."""
+    """Yield slices that divide `costs` into the longest consecutive groups that fit the budget.
+
+    An item that costs more than the budget forms a group by itself.
+    """
     start, spent = 0, 0.0
     for index, cost in enumerate(costs):
         if spent + cost > budget and index > start:
@@ -131,27 +198,35 @@ def runs_within_budget(costs: Sequence[float], budget: float) -> Iterator[slice]
 
 
 def single_threaded_matmul(small: Array, wide: Array) -> Array:
-    """small @ wide, in slices too small for BLAS to start threads, which would fight ours."""
-    step = max(2**18 // small.size, 1)
+    """Return the matrix product `small @ wide`, computed in pieces so that BLAS uses one thread.
+
+    Threads that BLAS started would compete with our own.
+    """
+    step = max(_SINGLE_THREADED_PRODUCTS // small.size, 1)
     if wide.shape[1] <= step:
         return small @ wide
     product = np.empty((len(small), wide.shape[1]))
     whole = wide.shape[1] // step * step
 
-    def slices(array: Array) -> Array:
+    def as_blocks(array: Array) -> Array:
+        """Return a view of a matrix as a stack of blocks that are each `step` columns wide."""
         return array[:, :whole].reshape(len(array), -1, step).swapaxes(0, 1)
 
-    np.matmul(small, slices(wide), out=slices(product))
+    np.matmul(small, as_blocks(wide), out=as_blocks(product))
     np.matmul(small, wide[:, whole:], out=product[:, whole:])
     return product
 
 
 class Lookup:
-    """A map from sorted distinct keys below `span` to numbers; any other key gives -1."""
+    """A vectorised dictionary from integer keys to integers, which gives -1 for an absent key.
+
+    The keys must be sorted, distinct and less than `span`. They are stored in a table with an entry
+    for every possible key if that is small enough, and are otherwise found by binary search.
+    """
 
     def __init__(self, keys: Array, values: Array, span: int) -> None:
         self._keys: Array | None = None
-        if span <= 16 * len(keys) + 2**18:
+        if span <= _TABLE_ENTRIES_PER_KEY * len(keys) + _FREE_TABLE_ENTRIES:
             self._values = np.full(span, -1, values.dtype)
             self._values[keys] = values
         else:
@@ -159,6 +234,7 @@ class Lookup:
             self._values = np.concatenate([values, [-1]])
 
     def __call__(self, keys: Array) -> Array:
+        """Return the value of each key, or -1 where the key is absent."""
         if self._keys is None:
             return gather(self._values, keys)
         position = self._keys.searchsorted(keys)

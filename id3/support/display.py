@@ -1,4 +1,4 @@
-"""Values, counts and figures as people read them, the same in every output."""
+"""Format values, counts and numbers for people, in the same way in every output."""
 
 import re
 import zlib
@@ -9,39 +9,49 @@ from typing import Any
 from id3.support.errors import InputError, Suggestion
 
 MISSING = "(missing)"
-DIGITS = range(16)
-_LONGEST_NAME = 160
-# Control codes, marks that reverse the text round them, and what XML or UTF-8 cannot hold.
+DIGITS = range(16)  # The numbers of decimal places that a float can support.
+_LONGEST_NAME = 160  # About two lines of a terminal. A longer name is abbreviated.
+_LONGEST_EXACT_THRESHOLD = 10  # Characters. A longer threshold is rounded.
+_USUAL_THRESHOLD_DIGITS = 6
+_ROUNDING_ERROR = 1e-12  # A proportion this close to 0 or 1 is shown as 0% or 100%.
+# Control codes, marks that reverse the text around them, and characters that XML
+# or UTF-8 cannot hold.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 
 
 def escape_unprintable(text: str, keep: str = "") -> str:
-    """Text that cannot move a cursor or break a line: such characters appear as \\x1b or \\n."""
+    """Return the text with its control characters written as escapes, such as \\n or \\x1b.
+
+    The result cannot move a terminal's cursor or break a line. The characters in `keep` are left as
+    they are.
+    """
     if text.isprintable():
         return text
     return _UNPRINTABLE.sub(lambda m: m[0] if m[0] in keep else ascii(m[0])[1:-1], text)
 
 
 def show(value: object) -> str:
+    """Return a cell's value as printable text. None is shown as "(missing)"."""
     return MISSING if value is None else escape_unprintable(str(value))
 
 
 def shorten(text: str, most: int) -> str:
+    """Return the text cut to at most `most` characters, ending with "…" if it was cut."""
     return text if len(text) <= most else text[: most - 1] + "…"
 
 
 def show_count(count: float) -> str:
-    """Rows are whole, but weights need not be."""
+    """Return a number of rows as text, with decimals only if it is a small, fractional weight."""
     return f"{count:,.0f}" if count == int(count) or count >= 1000 else f"{count:.4g}"
 
 
 def show_percent(share: float, decimals: int | None = None) -> str:
-    """A percentage, in which only none is 0% and only all is 100%.
+    """Return a proportion from 0 to 1 as a percentage, never rounding it to a false 0% or 100%.
 
-    By default it is whole, with one decimal near either end.
+    By default it has no decimals, except for one below 10% and above 90%.
     """
     gap = min(share, 1 - share)
-    if gap <= 1e-12:
+    if gap <= _ROUNDING_ERROR:
         return f"{share:z.{decimals or 0}%}"
     if gap < 0.0001:
         return "<0.01%" if share < 0.5 else ">99.99%"
@@ -53,12 +63,16 @@ def show_percent(share: float, decimals: int | None = None) -> str:
 
 
 def show_by_column(rows: Mapping[str, int]) -> str:
+    """Return a sentence that gives a number of rows for each column, as in "Wind (3)"."""
     columns = ", ".join(f"{name} ({count:,})" for name, count in rows.items())
     return f"By column: {columns}."
 
 
 def show_counts(counts: Mapping[Any, float], most: int = 8, between: str = ", ") -> str:
-    """As "9 Yes, 5 No", or "549 of class 0". Past `most` classes, the smallest are summed."""
+    """Return class counts as text, such as "9 Yes, 5 No" or "549 of class 0".
+
+    Only the `most` largest classes are named. The others are added up as "other".
+    """
     largest = set(sorted(counts, key=counts.__getitem__, reverse=True)[:most])
     of = "" if all(map(_is_word, counts)) else "of class "
     parts = [
@@ -72,25 +86,36 @@ def show_counts(counts: Mapping[Any, float], most: int = 8, between: str = ", ")
 
 
 def _is_word(label: object) -> bool:
-    """Whether a class can follow a number. 0 and <=50K would read as part of a sum."""
+    """Return whether a class label begins with a letter, so that "9 Yes" is readable.
+
+    A label such as 0 or <=50K would be confusing straight after a count.
+    """
     return str(label)[:1].isalpha()
 
 
 def abbreviate(name: str) -> str:
-    """A name in full. One as long as a paragraph is cut, and a checksum keeps it distinct."""
+    """Return a name unchanged, or with its middle removed if it is as long as a paragraph.
+
+    A checksum of the whole name keeps two abbreviated names distinct.
+    """
     if len(name) <= _LONGEST_NAME:
         return name
     return f"{name[:100]}…{name[-40:]} #{zlib.crc32(name.encode(errors='replace')):08x}"
 
 
 def show_decimal(number: float, digits: int = 3) -> str:
+    """Return a number as text with exactly `digits` decimal places."""
     if digits not in DIGITS:
         raise InputError(Suggestion("digits"), f" must be from 0 to {DIGITS[-1]}, not {digits!r}.")
-    return f"{number:z.{digits}f}"  # z: never -0.000
+    return f"{number:z.{digits}f}"  # The "z" prevents -0.000.
 
 
 def as_time_object(seconds: float, time: str) -> object:
-    """A number of a column of times (see Notation) as a datetime, a time or a timedelta."""
+    """Convert a number of seconds to a Python datetime, time or timedelta.
+
+    `time` is the kind of column: "date" and "datetime" count seconds since the start of 1970,
+    "time" counts them since midnight, and "duration" is a length of time.
+    """
     span = timedelta(seconds=seconds)
     if time == "duration" or (time == "time" and span.days):
         return span
@@ -99,16 +124,24 @@ def as_time_object(seconds: float, time: str) -> object:
 
 
 def show_time(seconds: float, time: str) -> str:
-    """In ISO 8601, or as Python writes a duration. A date is rounded down."""
+    """Return a number of seconds as the text of a date, a time or a duration.
+
+    `time` is the kind of column, as for as_time_object. Dates and times follow ISO 8601, and a date
+    is rounded down to its day.
+    """
     text = str(as_time_object(seconds, time))
     return text[:10] if time == "date" else text
 
 
 def show_threshold(threshold: float, digits: int, time: str = "") -> str:
-    """Exactly if that is short, otherwise to six digits or as many more as it needs."""
+    """Return a split's threshold as text: exact if that is short, and otherwise rounded.
+
+    It is rounded to six significant digits, or to `digits` if that is more. If `time` names a kind
+    of time column, the threshold is shown as a date, a time or a duration.
+    """
     if time:
         return show_time(threshold, time)
     exact = repr(threshold).removesuffix(".0")
-    if len(exact) <= 10:
+    if len(exact) <= _LONGEST_EXACT_THRESHOLD:
         return exact
-    return repr(float(f"{threshold:.{max(digits, 6)}g}")).removesuffix(".0")
+    return repr(float(f"{threshold:.{max(digits, _USUAL_THRESHOLD_DIGITS)}g}")).removesuffix(".0")

@@ -1,4 +1,9 @@
-"""The error for a user's mistake, and the wording that such errors share."""
+"""The error that is raised for a user's mistake, and tools for writing its message.
+
+A message often suggests an option. Each interface spells that option in its own way: as a flag on
+the command line, as a keyword argument in Python, and as a control on a page. So a Message keeps
+its Suggestions apart from its text until it is shown.
+"""
 
 import difflib
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -6,54 +11,61 @@ from contextlib import contextmanager
 from string import Formatter
 from typing import LiteralString, NamedTuple, Self
 
+_LONGEST_QUOTATION = 60  # Characters. This keeps a message to a few lines.
+
 
 class Suggestion(NamedTuple):
-    """An option that a message names. Each front end spells it: a flag, a keyword, a control."""
+    """An option that a message suggests to the user, perhaps with a value for it."""
 
     option: str
-    value: object = ...  # if the message leaves the value to the user
+    value: object = ...  # Ellipsis means that the user chooses the value.
 
 
 SuggestionFormatter = Callable[[Suggestion], str]
 
 
 def as_keyword(suggestion: Suggestion) -> str:
-    return (
-        suggestion.option
-        if suggestion.value is ...
-        else f"{suggestion.option}={suggestion.value!r}"
-    )
+    """Return a suggested option as a Python keyword argument, such as `max_depth=3`."""
+    if suggestion.value is ...:
+        return suggestion.option
+    return f"{suggestion.option}={suggestion.value!r}"
 
 
 class Message(str):
-    """Text and cures, end to end. As a string, it spells the cures as Python's keywords."""
+    """A string for the user that also remembers which options it suggests.
+
+    As a plain string, it shows those options as Python keyword arguments.
+    """
 
     parts: list[str | Suggestion]
 
     def __new__(cls, *parts: str | Suggestion) -> Self:
         flat = [each for part in parts for each in getattr(part, "parts", [part])]
-        message = super().__new__(cls, _joined(flat, as_keyword))
+        message = super().__new__(cls, _join_parts(flat, as_keyword))
         message.parts = flat
         return message
 
     @property
     def suggestions(self) -> list[Suggestion]:
+        """Return the options that the message suggests, in the order in which it names them."""
         return [part for part in self.parts if isinstance(part, Suggestion)]
 
 
 class ShareableNote(Message):
-    """A note that quotes no cell, so a report without rows may show it. Any other note may."""
+    """A message that quotes no cell of the table, so it is safe to include in a report."""
 
 
 def build_message(
     template: LiteralString, /, *texts: str | Suggestion, **values: object
 ) -> Message:
-    """A message from a template. Each {} is the next of `texts`, and {name} is that option.
+    """Build a Message from a template, in which each {} is the next of `texts` and each {name} is a
+    suggestion to use the option of that name.
+
+    `values` gives the value to suggest for an option. A user's text must go in `texts` and never in
+    the template, where its braces would be taken for fields.
 
     >>> build_message("{} has many values. Use {ignore} or {accurate}.", "zip", ignore="zip")
     "zip has many values. Use ignore='zip' or accurate."
-
-    Users' text goes in `texts`, and never in the template, where its braces would be fields.
     """
     parts: list[str | Suggestion] = []
     unused = iter(texts)
@@ -66,17 +78,42 @@ def build_message(
     return Message(*parts)
 
 
-def format_message(text: str, spelling: SuggestionFormatter) -> str:
-    """A Message in one front end's words. Plain text stays as it is."""
-    return _joined(Message(text).parts, spelling)
+def format_message(text: str, formatter: SuggestionFormatter) -> str:
+    """Return a message as plain text, with each option that it suggests spelled by `formatter`.
+
+    An ordinary string is returned unchanged.
+    """
+    return _join_parts(Message(text).parts, formatter)
 
 
-def _joined(parts: Iterable[str | Suggestion], spelling: SuggestionFormatter) -> str:
-    return "".join(spelling(part) if isinstance(part, Suggestion) else part for part in parts)
+def _join_parts(parts: Iterable[str | Suggestion], formatter: SuggestionFormatter) -> str:
+    """Join the parts of a message into one string, spelling each Suggestion with `formatter`."""
+    return "".join(formatter(part) if isinstance(part, Suggestion) else part for part in parts)
 
 
 class InputError(ValueError):
-    """Something the user can put right. The message gives the cause and the cure."""
+    """The error for a mistake in a table, a file or an option.
+
+    Its message says what is wrong, where, and what to do. It is a subclass of ValueError.
+
+    Parameters
+    ----------
+    *parts : str
+        The pieces of the message, which are joined together.
+
+    See Also
+    --------
+    read_table : Raises this error for a file that it cannot read with certainty.
+
+    Examples
+    --------
+    >>> import id3
+    >>> try:
+    ...     id3.read_table("datasets/play-tennis.csv", target="Outlok")
+    ... except id3.InputError as error:
+    ...     print("Did you mean 'Outlook'?" in str(error))
+    True
+    """
 
     def __init__(self, *parts: str | Suggestion) -> None:
         self.message = Message(*parts)
@@ -84,38 +121,56 @@ class InputError(ValueError):
 
 
 @contextmanager
-def suggestions_formatted_by(spelling: SuggestionFormatter) -> Iterator[None]:
-    """Round a Python call whose parameters are not named as the options are."""
+def suggestions_formatted_by(formatter: SuggestionFormatter) -> Iterator[None]:
+    """Make any InputError raised inside this context spell its suggested options with `formatter`.
+
+    It can also decorate a Python function whose parameters are not named like the options.
+    """
     try:
         yield
     except InputError as error:
-        error.args = (format_message(error.message, spelling),)
+        error.args = (format_message(error.message, formatter),)
         raise
 
 
 def quote(value: object) -> str:
-    """A user's text inside a message: quoted, and short however long it was."""
+    """Return a value in quotation marks for use in a message, shortened if it is long."""
     text = str(value)
-    return repr(text if len(text) <= 60 else text[:57] + "...")
+    if len(text) > _LONGEST_QUOTATION:
+        text = text[: _LONGEST_QUOTATION - 3] + "..."
+    return repr(text)
 
 
 def quote_list(values: Sequence[object], most: int = 8) -> str:
+    """Return up to `most` values in quotation marks, joined by commas, and then "and N more"."""
     more = f" and {len(values) - most:,} more" if len(values) > most else ""
     return ", ".join(map(quote, values[:most])) + more
 
 
 def closest_match(typed: str, known: Iterable[str], cutoff: float = 0.6) -> str | None:
+    """Return the known name that is most similar to `typed`, or None if none is similar enough.
+
+    Case is ignored. `cutoff` is the least similarity, from 0 to 1, as difflib measures it.
+    """
     by_folded = {name.casefold(): name for name in known}
     matches = difflib.get_close_matches(typed.casefold(), by_folded, 1, cutoff)
     return by_folded[matches[0]] if matches else None
 
 
 def did_you_mean(typed: str, known: Sequence[str], what: str = "columns") -> str:
-    """The sentence that follows a name which matched nothing."""
+    """Return "Did you mean ...?" with the known name closest to `typed`, or a list of the known
+    names if none is close.
+
+    `what` is the plural noun for the known names, such as "columns".
+    """
     name = closest_match(typed, known)
     return f"Did you mean {quote(name)}?" if name else f"The {what} are {quote_list(known)}."
 
 
 def plural(count: float, noun: str, nouns: str = "") -> str:
+    """Return a count followed by its noun in the singular or the plural, such as "3 rows".
+
+    `nouns` is the plural form, if adding an "s" does not make it.
+    """
     number = f"{count:,.0f}" if count == int(count) else f"{count:,.2f}"
     return f"{number} {noun if count == 1 else nouns or noun + 's'}"

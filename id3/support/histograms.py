@@ -1,4 +1,4 @@
-"""Counting whole-number keys: in an array when they are dense, by sorting when not."""
+"""Count how often each integer key occurs, with or without weights."""
 
 import sys
 from collections.abc import Sequence
@@ -8,12 +8,20 @@ import numpy as np
 from id3.support.arrays import Array, run_lengths, run_starts
 from id3.support.tuning import tuning
 
+# The rounding error in a sum of this many fractional weights is too small to look like a gain.
 _FRACTIONS_THAT_SUM_SAFELY = 2_000
-_KEYS_AT_ONCE = 2**16
+_KEYS_AT_ONCE = 2**16  # Few enough to stay in the processor's cache.
+# Counting in an array is faster than sorting while it needs no more entries than this for each
+# key, plus a fixed allowance. Both were chosen by experiment.
+_ARRAY_ENTRIES_PER_KEY = 2
+_FREE_ARRAY_ENTRIES = 4096
 
 
 def histogram(keys: Array, weights: Array | None, span: int) -> Array:
-    """The count or weight of each key below `span`."""
+    """Return an array of length `span` with the number of times that each integer occurs in `keys`.
+
+    With `weights`, it holds the total weight of each key instead.
+    """
     if weights is None and len(keys) < tuning.keys_worth_scipy:
         return np.bincount(keys, None, span)
     sums = cross_tabulate(keys[None], [0], span, None, 1, weights).ravel()
@@ -21,13 +29,18 @@ def histogram(keys: Array, weights: Array | None, span: int) -> Array:
 
 
 def count_keys(keys: Array, weights: Array | None, span: int) -> tuple[Array, Array]:
-    """The distinct keys, all below `span`, in order, and the count or weight of each."""
-    if span <= 2 * len(keys) + 4096:
+    """Return the distinct values of `keys` in ascending order, and the count or total weight of
+    each.
+
+    Every key must be less than `span`. Keys are counted in an array if that is small enough, and
+    otherwise by sorting.
+    """
+    if span <= _ARRAY_ENTRIES_PER_KEY * len(keys) + _FREE_ARRAY_ENTRIES:
         sums = histogram(keys, weights, span)
         found = (sums > 0).nonzero()[0]
         return found, sums[found]
     if weights is None:
-        ordered = keys.astype(np.int32 if span < 2**31 else np.int64)  # half the bytes to sort
+        ordered = keys.astype(np.int32 if span < 2**31 else np.int64)  # Fewer bytes sort faster.
         ordered.sort()
         starts = run_starts(ordered)
         return ordered.take(starts), run_lengths(starts, len(keys))
@@ -37,44 +50,52 @@ def count_keys(keys: Array, weights: Array | None, span: int) -> tuple[Array, Ar
 
 def cross_tabulate(
     codes: Array,
-    lines: Sequence[int],
+    columns: Sequence[int],
     width: int,
     bins: Array | None,
     n_bins: int,
     weights: Array | None,
 ) -> Array:
-    """[line, code, bin]: the count or weight of the rows, for some lines of `codes` [line, row]."""
+    """Count a table's rows by their code and their bin, separately for each of several columns.
+
+    `codes` has the shape [column, row], and `columns` selects the columns to count. Every code is
+    less than `width`. `bins` gives each row's bin, which is less than `n_bins`. The result has the
+    shape [selected column, code, bin], and holds counts or total weights.
+    """
     if weights is None or weights.dtype.kind != "f" or len(weights) <= _FRACTIONS_THAT_SUM_SAFELY:
-        sums = _add_up(codes, lines, width * n_bins, bins, n_bins, weights)
+        sums = _sum_by_key(codes, columns, width * n_bins, bins, n_bins, weights)
     else:
-        # Rounding piles up over a long sum, until it could pass for gain. Cut to the precision of
-        # the total, weights add up exactly, and what was cut off is too small to pile up.
+        # Rounding errors accumulate in a long sum until they could look like a gain. So each
+        # weight is split into a coarse part, which has the precision of the total and adds up
+        # exactly, and a remainder, whose errors are too small to matter.
         large = 2 * weights.sum()
         coarse = weights + large - large
-        sums, fine = (
-            _add_up(codes, lines, width * n_bins, bins, n_bins, w)
-            for w in (coarse, weights - coarse)
-        )
-        sums += fine
-    return sums.reshape(len(lines), width, n_bins)
+        sums = _sum_by_key(codes, columns, width * n_bins, bins, n_bins, coarse)
+        sums += _sum_by_key(codes, columns, width * n_bins, bins, n_bins, weights - coarse)
+    return sums.reshape(len(columns), width, n_bins)
 
 
-def _add_up(
+def _sum_by_key(
     codes: Array,
-    lines: Sequence[int],
+    columns: Sequence[int],
     span: int,
     bins: Array | None,
     n_bins: int,
     weights: Array | None,
 ) -> Array:
+    """Return the count or total weight of the rows for each key `code * n_bins + bin`, separately
+    for each selected column of `codes`.
+
+    The result has the shape [selected column, key], and every key is less than `span`.
+    """
     n_rows = codes.shape[1]
     sparse = sys.modules.get("scipy.sparse")
-    step = min(_KEYS_AT_ONCE // max(n_rows, 1) + 1, len(lines))
+    step = min(_KEYS_AT_ONCE // max(n_rows, 1) + 1, len(columns))
     tiled = None if weights is None else np.tile(weights, step)
-    if sparse is None or len(lines) * n_rows < tuning.keys_worth_scipy or span >= 2**31:
+    if sparse is None or len(columns) * n_rows < tuning.keys_worth_scipy or span >= 2**31:
         matrix = None
         keys = np.empty((step, n_rows), np.intp)
-        sums = np.empty((len(lines), span), np.intp if tiled is None else tiled.dtype)
+        sums = np.empty((len(columns), span), np.intp if tiled is None else tiled.dtype)
     else:
         # Making a sparse matrix dense sums its repeated entries faster than bincount, and frees
         # the GIL: without it, a fit of connect-4 takes a quarter longer. But to import SciPy takes
@@ -83,11 +104,14 @@ def _add_up(
         bounds = np.arange(0, len(tiled) + 1, n_rows, dtype=np.int32)
         matrix = sparse.csr_array((tiled, np.zeros(len(tiled), np.int32), bounds), (step, span))
         keys = matrix.indices.reshape(step, n_rows)
-        sums = np.empty((len(lines), span), tiled.dtype)
+        sums = np.empty((len(columns), span), tiled.dtype)
 
-    for first in range(0, len(lines), step):
-        first = min(first, len(lines) - step)  # the last step overlaps, so that it too is full
-        keys[:] = codes[lines[first]] if step == 1 else codes.take(lines[first : first + step], 0)
+    for first in range(0, len(columns), step):
+        # The last step overlaps the one before it, so that it also fills the buffer.
+        first = min(first, len(columns) - step)
+        keys[:] = (
+            codes[columns[first]] if step == 1 else codes.take(columns[first : first + step], 0)
+        )
         if bins is not None:
             keys *= n_bins
             keys += bins

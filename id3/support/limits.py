@@ -1,4 +1,4 @@
-"""The sizes past which input is refused. docs/rules.md lists them for users."""
+"""The largest inputs that id3 accepts. The manual lists them for users."""
 
 from id3.support.errors import InputError
 
@@ -7,13 +7,17 @@ CLASSES = 10_000
 CELL_CHARACTERS = 100_000
 LINE_CHARACTERS = 16_000_000
 MODEL_BYTES = 256 * 2**20
-UNPACKED_BYTES = 1024 * 2**20  # of what is read whole: JSON, or a workbook once unzipped
+UNPACKED_BYTES = 1024 * 2**20  # For a file that is read whole: JSON, or an unzipped workbook.
 SHEET_CELLS = 50_000_000
-EMPTY_SHEET_CELLS = 10_000_000  # in a sheet that is nearly all empty
-ENGINE_DISTINCT_VALUES = 100_000  # in one column
-UPLOAD_BYTES = 10 * 2**20
+EMPTY_SHEET_CELLS = 10_000_000  # For a sheet that is nearly all empty.
+ENGINE_DISTINCT_VALUES = 100_000  # In one column of a streamed table.
+UPLOAD_BYTES = 10 * 2**20  # For one request to the calculator.
 
 
 def check(what: str, count: int, nouns: str, limit: int) -> None:
+    """Raise an InputError if `count` exceeds `limit`.
+
+    `what` names the input, and `nouns` names the things that were counted, such as "columns".
+    """
     if count > limit:
         raise InputError(f"{what} has {count:,} {nouns}; the limit is {limit:,}.")

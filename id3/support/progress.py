@@ -1,4 +1,4 @@
-"""Where long jobs say what they are doing. It is shown only if a person is watching."""
+"""Show what a long job is doing, if a person is watching a terminal or a notebook."""
 
 import os
 import sys
@@ -11,25 +11,26 @@ from typing import Any
 
 from id3.support.display import escape_unprintable
 
-_PATIENCE_SECONDS = 0.7
-_TICK_SECONDS = 0.1
+_DELAY_SECONDS = 0.7  # A job that ends sooner than this shows no progress.
+_REDRAW_SECONDS = 0.1
 _is_shown: ContextVar[bool] = ContextVar("is_shown", default=False)
 _stages: ContextVar[tuple[str, ...]] = ContextVar("stages", default=())
 
 
 def report(activity: str) -> None:
+    """Set the text of the progress line to `activity`, if progress is being shown."""
     if _is_shown.get():
-        _ticker.update(": ".join((*_stages.get(), activity)))
+        _progress_line.update(": ".join((*_stages.get(), activity)))
 
 
 def hide() -> None:
-    """Make way for output, until the next report."""
-    _ticker.hide()
+    """Erase the progress line until the next report, so that other output can be printed."""
+    _progress_line.hide()
 
 
 @contextmanager
 def stage(name: str) -> Iterator[None]:
-    """Put `name` before whatever is reported inside."""
+    """Put `name` in front of every progress report that is made inside this context."""
     report(name)
     outer = _stages.set((*_stages.get(), name))
     try:
@@ -40,8 +41,11 @@ def stage(name: str) -> Iterator[None]:
 
 @contextmanager
 def shown(activity: str | None = None) -> Iterator[None]:
-    """Show what is reported inside. Also a decorator, for the functions that users call."""
-    begins = not _is_shown.get() and _has_a_viewer() and _is_wanted()
+    """Show the progress reports made inside this context, starting with `activity`.
+
+    It also works as a decorator, for the functions that users call.
+    """
+    begins = not _is_shown.get() and _has_a_viewer() and _may_show_progress()
     if begins:
         _is_shown.set(True)
     try:
@@ -55,13 +59,18 @@ def shown(activity: str | None = None) -> Iterator[None]:
 
 
 def _has_a_viewer() -> bool:
+    """Return whether standard error goes to a notebook or an interactive terminal."""
     in_notebook = type(sys.stderr).__module__.startswith("ipykernel")
     is_terminal = sys.stderr is sys.__stderr__ and os.isatty(2)
     return in_notebook or (is_terminal and os.environ.get("TERM") != "dumb")
 
 
-def _is_wanted() -> bool:
-    """Workers keep quiet, as several of them would write over one another."""
+def _may_show_progress() -> bool:
+    """Return whether this thread may show progress: it is the main thread of the main process, and
+    ID3_PROGRESS is not 0.
+
+    Several workers would write over one another.
+    """
     processes = sys.modules.get("multiprocessing")
     return (
         threading.current_thread() is threading.main_thread()
@@ -70,8 +79,8 @@ def _is_wanted() -> bool:
     )
 
 
-class _Ticker:
-    """Refreshes a tqdm line from a thread, as one step of a job can outlast anyone's patience."""
+class _ProgressLine:
+    """The progress line, which a background thread redraws so that its clock keeps running."""
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
@@ -82,39 +91,43 @@ class _Ticker:
         self._line: Any = None
 
     def update(self, activity: str) -> None:
+        """Set the text of the progress line, and start the thread that redraws it if necessary."""
         with self._lock:
             self._activity = activity
             self._since = self._since or time.monotonic()
-            self._context = copy_context()  # which tells a notebook what cell is running
+            self._context = copy_context()  # This tells a notebook which cell is running.
             if not (self._thread and self._thread.is_alive()):
-                self._thread = threading.Thread(target=self._tick, daemon=True)
+                self._thread = threading.Thread(target=self._keep_redrawing, daemon=True)
                 self._thread.start()
 
     def hide(self) -> None:
+        """Erase the progress line, and let the thread that redraws it finish."""
         with self._lock:
             if self._line is not None:
                 self._line.close()
             self._line = None
             self._since = None
 
-    def _tick(self) -> None:
+    def _keep_redrawing(self) -> None:
+        """Redraw the progress line and its clock at regular intervals, until it is hidden."""
         while True:
-            time.sleep(_TICK_SECONDS)
+            time.sleep(_REDRAW_SECONDS)
             with self._lock:
                 if self._since is None:
                     self._thread = None
                     return
-                if (seconds := time.monotonic() - self._since) >= _PATIENCE_SECONDS:
+                if (seconds := time.monotonic() - self._since) >= _DELAY_SECONDS:
                     self._context.run(
                         self._draw, f"{escape_unprintable(self._activity)} ({seconds:.0f} s)"
                     )
 
     def _draw(self, text: str) -> None:
-        from tqdm import tqdm  # only now, so that a quick job never waits for it
+        """Write `text` on the progress line, creating the line first if there is none."""
+        from tqdm import tqdm  # Imported here, so that a quick job never waits for it.
 
         if self._line is None:
             self._line = tqdm(bar_format="{desc}", leave=False)
         self._line.set_description_str(text)
 
 
-_ticker = _Ticker()
+_progress_line = _ProgressLine()

@@ -1,4 +1,4 @@
-"""Writing a file so that it is either complete or untouched."""
+"""Write files safely: each one is either written completely or left untouched."""
 
 import os
 import secrets
@@ -18,11 +18,14 @@ _DOCUMENT_ENDINGS = (".png", ".jpg", ".jpeg", ".svg", ".pdf", ".doc", ".docx", "
 
 @contextmanager
 def atomic_write(path: PathLike) -> Iterator[IO[bytes]]:
-    """A file that takes the place of `path` only once the block has ended well."""
+    """Open a temporary binary file, which replaces `path` only if the `with` block succeeds.
+
+    A device or a pipe cannot be replaced, so it is written to directly.
+    """
     check_writable(path)
-    if (stream := _stream_named(Path(path))) is not None:
+    if (stream := _stream_at(Path(path))) is not None:
         if sys.stdout:
-            sys.stdout.flush()  # what was printed earlier comes first
+            sys.stdout.flush()  # What was printed earlier must come first.
         with open(stream, "wb", closefd=not isinstance(stream, int)) as file:
             yield file
         return
@@ -44,10 +47,12 @@ def atomic_write(path: PathLike) -> Iterator[IO[bytes]]:
         draft.unlink(missing_ok=True)
 
 
-def _stream_named(path: Path) -> int | Path | None:
-    """What to write into, if `path` must not be replaced: a descriptor, a device or a pipe.
+def _stream_at(path: Path) -> int | Path | None:
+    """Return the file descriptor, device or pipe that `path` refers to, or None for an ordinary
+    file.
 
-    /dev/stdout may lead to a log that the shell opened for appending, which reopening would erase.
+    /dev/stdout may lead to a log that the shell opened for appending. Opening that log again by
+    name would erase it, so its descriptor is returned.
     """
     link = path
     while link.parent.resolve() != Path("/dev/fd").resolve():
@@ -58,13 +63,16 @@ def _stream_named(path: Path) -> int | Path | None:
 
 
 def write_bytes(path: PathLike, data: bytes) -> None:
-    # A reader that has seen enough, such as head, is no reason to leave other files unwritten.
+    """Write `data` to `path`, replacing any existing file only when the new one is complete."""
+    # A program such as head closes its pipe early. The other files must still be written.
     with suppress(BrokenPipeError), atomic_write(path) as file:
         file.write(data)
 
 
 def check_writable(path: PathLike) -> None:
-    """Refuse a path that cannot, or should not, be written. A loop of links is an OSError."""
+    """Raise an InputError if `path` is a folder, is read-only, or is in a folder that does not
+    exist.
+    """
     try:
         mode = Path(path).stat().st_mode
     except (FileNotFoundError, NotADirectoryError):
@@ -75,26 +83,34 @@ def check_writable(path: PathLike) -> None:
         return
     if stat.S_ISDIR(mode):
         raise InputError(f"{path} is a folder. Name a file to write.")
-    # Renaming a draft over it would succeed, and an administrator has access to any file.
+    # The mode is checked too, because an administrator has access even to a read-only file.
     is_protected = not (mode & 0o222 and os.access(path, os.W_OK))
-    if is_protected and _stream_named(Path(path)) is None:
+    if is_protected and _stream_at(Path(path)) is None:
         raise InputError(f"{path} is read-only. Choose another name, or make it writable.")
 
 
 def refuse_document_ending(path: PathLike | None, suggestion: str, *others: str) -> None:
-    """Text under such a name would not open."""
+    """Raise an InputError if `path` has the extension of a picture or an office document.
+
+    Plain text that was saved under such a name would not open. `suggestion` is added to the
+    message, and `others` lists more extensions to refuse.
+    """
     ending = Path(path or "").suffix.lower()
     if ending in (*_DOCUMENT_ENDINGS, *others):
         raise InputError(f"This output cannot be a {ending} file. {suggestion}")
 
 
 def check_outputs(outputs: Iterable[str | None], inputs: Iterable[str]) -> None:
-    """Refuse, before any work, outputs that cannot be written or would overwrite an input."""
+    """Raise an InputError if an output file cannot be written, or is also an input or another
+    output.
+
+    Commands call this before they start any work.
+    """
     taken = [Path("/dev/stdin" if path == "-" else path) for path in inputs]
     for output in map(Path, filter(None, outputs)):
         check_writable(output)
         for other in taken:
-            if _is_one_file(output, other):
+            if _would_overwrite(output, other):
                 raise InputError(
                     f"Writing {output} would overwrite a file that this command also reads or "
                     "writes. Choose another name."
@@ -102,7 +118,8 @@ def check_outputs(outputs: Iterable[str | None], inputs: Iterable[str]) -> None:
         taken.append(output)
 
 
-def _is_one_file(output: Path, other: Path) -> bool:
-    if output.exists():  # a terminal or /dev/null can be shared
+def _would_overwrite(output: Path, other: Path) -> bool:
+    """Return whether writing to the path `output` would overwrite the file at the path `other`."""
+    if output.exists():  # A terminal or /dev/null can be shared.
         return output.is_file() and other.exists() and output.samefile(other)
     return os.path.realpath(output) == os.path.realpath(other)

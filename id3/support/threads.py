@@ -1,4 +1,4 @@
-"""Spreading independent NumPy and Arrow calls, which release the GIL, over the cores."""
+"""Run independent NumPy and Arrow calls on several threads. Such calls release the GIL."""
 
 import os
 import sys
@@ -15,15 +15,16 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-N_THREADS = min(_CORES or 1, 8)  # more would only queue for the GIL between calls
+N_THREADS = min(_CORES or 1, 8)  # More threads would only wait for the GIL between calls.
 _is_worker = ContextVar("is_worker", default=False)
 
 
 def thread_map(work: Callable[[Item], Result], items: Sequence[Item], cells: int) -> list[Result]:
-    """Return the result of `work` for each item, using threads if there are enough `cells`.
+    """Return `[work(item) for item in items]`, computed on several threads if the job is large.
 
-    If several items fail, the error of the first one is raised. The calling thread takes its share
-    of the items, because every further thread keeps a heap of its own and so raises peak memory.
+    `cells` is the size of the whole job, as rows times columns. If several items fail, the error of
+    the first one is raised. The calling thread takes its share of the items, because every further
+    thread keeps a heap of its own and so raises peak memory.
     """
     # Threads that make many small calls spend their time handing the GIL to one another.
     if min(len(items), N_THREADS) < 2 or not _worth_threads(min(cells, 10 * cells // len(items))):
@@ -33,7 +34,7 @@ def thread_map(work: Callable[[Item], Result], items: Sequence[Item], cells: int
     try:
         futures = [pool.submit(work, item) for item in items]
         for position, item in enumerate(items):
-            if futures[position].cancel():  # no other thread has started it
+            if futures[position].cancel():  # No other thread has started it.
                 futures[position] = _run_here(work, item)
                 if futures[position].exception():
                     break
@@ -44,7 +45,7 @@ def thread_map(work: Callable[[Item], Result], items: Sequence[Item], cells: int
 
 
 def _run_here(work: Callable[[Item], Result], item: Item) -> Future[Result]:
-    """Run `work` on this thread, and return its result or its error as a finished future."""
+    """Run `work(item)` on this thread, and return its result or its error as a finished future."""
     future: Future[Result] = Future()
     try:
         future.set_result(work(item))
@@ -54,7 +55,7 @@ def _run_here(work: Callable[[Item], Result], item: Item) -> Future[Result]:
 
 
 class CallQueue(Generic[Item, Result]):
-    """Calls of `work` that run ahead on threads, and give their results in the order made."""
+    """A first-in, first-out queue of calls to `work`, which may run early on other threads."""
 
     def __init__(self, work: Callable[[Item], Result], cells: int) -> None:
         self._work = work
@@ -62,13 +63,15 @@ class CallQueue(Generic[Item, Result]):
         self._results: deque[Callable[[], Result]] = deque()
 
     def put(self, items: Sequence[Item]) -> None:
-        # A call that has no company runs on this thread, where it may start threads of its own.
+        """Add one call of the queue's function for each of `items` to the end of the queue."""
+        # The only call in the queue runs on this thread, where it may start threads of its own.
         pool = self._pool if len(self._results) + len(items) > 1 else None
         for item in items:
             call = partial(self._work, item)
             self._results.append(pool.submit(call).result if pool else call)
 
     def get(self) -> Result:
+        """Remove the oldest call from the queue, wait for it or run it, and return its result."""
         return self._results.popleft()()
 
     def __enter__(self) -> Self:
@@ -80,11 +83,15 @@ class CallQueue(Generic[Item, Result]):
 
 
 def _worth_threads(cells: int) -> bool:
-    """Work that is already on one of our threads stays there."""
-    if sys.platform == "emscripten":  # a browser's Python cannot start a thread
+    """Return whether a job of this many table cells should be spread over threads.
+
+    A job that already runs on one of our worker threads stays there.
+    """
+    if sys.platform == "emscripten":  # Python in a browser cannot start a thread.
         return False
     return cells >= tuning.cells_worth_a_thread and not _is_worker.get()
 
 
 def _pool(n_threads: int) -> ThreadPoolExecutor:
+    """Return a new thread pool whose threads are marked as workers, so that they start no more."""
     return ThreadPoolExecutor(n_threads, "id3-worker", partial(_is_worker.set, True))
