@@ -8,12 +8,12 @@ The design has five parts:
     export/graphviz.py    the Graphviz exporter, which draws the tree
     estimator.py          ID3Classifier, the scikit-learn estimator
 
-The other public functions are in api.py. docs/architecture.md describes every package.
+The other public functions are in api/. docs/architecture.md describes every package.
 """
 
 import lazy_loader
 
-__version__ = "3.0.0"
+__version__ = "4.0.0"
 
 # The public names are listed in __init__.pyi. Each is imported at first use, so that the command
 # line never waits for scikit-learn.

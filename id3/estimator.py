@@ -1,6 +1,6 @@
 """The scikit-learn estimator."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import asdict, replace
 from typing import Any, Literal, Self
 
@@ -8,12 +8,12 @@ import numpy as np
 from scipy.sparse import csr_matrix
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.exceptions import NotFittedError
-from sklearn.utils import Tags, check_array, column_or_1d
+from sklearn.utils import Tags
 from sklearn.utils.validation import validate_data
 
 from id3.core.options import Criterion, MissingRule, Options, SplitKind
-from id3.data.cells.values import Value, to_plain_value
-from id3.data.columns.raw import Frame, RawColumn
+from id3.data.cells.values import to_plain_value
+from id3.data.columns.raw import Frame
 from id3.data.tables.arguments import (
     as_parameter,
     as_seed,
@@ -22,7 +22,14 @@ from id3.data.tables.arguments import (
     training_table,
     warn,
 )
-from id3.data.tables.frames import is_table, to_frame
+from id3.data.tables.frames import is_table
+from id3.data.tables.parameter_docs import with_parameter_docs
+from id3.data.tables.sklearn_inputs import (
+    checked_frame,
+    checked_labels,
+    exact_label_array,
+    original_labels,
+)
 from id3.model import predictor
 from id3.model.explain import Explainer, Explanation
 from id3.model.fitting import fit
@@ -30,43 +37,85 @@ from id3.model.format_1_pickle import accept_format_1_pickles, convert_stored_mo
 from id3.model.model import Model
 from id3.model.model_file import from_json, to_json
 from id3.model.outline.distinctions import encode_table
+from id3.model.unseen import describe_unseen_values
 from id3.support import progress
 from id3.support.arrays import Array
-from id3.support.errors import InputError, quote, suggestions_formatted_by
+from id3.support.errors import quote, suggestions_formatted_by
 
-# Names, positions or booleans. A Sequence would let any misspelt word through.
-_Chosen = list[Any] | tuple[Any, ...] | Array
-_FEATURES = "categorical_features", "numeric_features"
+# Names, positions or booleans. A Sequence would let a type checker accept any misspelled word.
+_ColumnList = list[Any] | tuple[Any, ...] | Array
+_COLUMN_PARAMETERS = "categorical_features", "numeric_features"
+
+# `predict` warns if more than this share of the rows has an unseen value in one column. A few
+# unseen values are normal, but so many suggest a different spelling. A search treats rare values
+# as unseen, so it needs a higher share.
+_UNSEEN_SHARE_TO_WARN = 0.5
+_UNSEEN_SHARE_TO_WARN_AFTER_SEARCH = 0.9
 
 # A pickle names this module first, so this runs before the pickle asks for any other name.
 accept_format_1_pickles()
 
 
+@with_parameter_docs
 class ID3Classifier(ClassifierMixin, BaseEstimator):
-    """A decision tree grown by information gain, on strings, booleans, numbers and blanks.
+    """A scikit-learn classifier that grows a decision tree by information gain.
 
-    The defaults give the textbook's tree. On real data, use ``accurate=True`` for the best small
-    tree that a search finds, or ``max_leaf_nodes=8`` for the best of that size.
+    It accepts strings, booleans, numbers, dates and missing values, with no encoding. The defaults
+    give the textbook's ID3 tree. On real data, use ``accurate=True`` to search for a small,
+    accurate tree, or ``max_leaf_nodes=8`` for the best tree of at most that size.
 
     Parameters
     ----------
-    {options}
-    categorical_features : "auto", "all", or a list of names, positions or booleans
-        "auto" takes text, and small whole numbers that repeat, as categories. Given a list, every
-        other column of numbers is numeric.
-    numeric_features : list or None
-        _Chosen to split at thresholds even if they look like ratings or row numbers.
+    {criterion}
+    {split}
+    {prune}
+    {accurate}
+    {max_leaf_nodes}
+    {confidence}
+    {max_depth}
+    {min_samples_split}
+    {min_samples_leaf}
+    {min_weight_fraction_leaf}
+    {min_gain}
+    {max_bins}
+    {root}
+    {outline}
+    {significance}
+    {missing}
+    {categorical_features}
+    {numeric_features}
+    {class_weight}
+    {random_state}
 
     Attributes
     ----------
-    classes_, n_features_in_, feature_names_in_, feature_importances_
-        As in scikit-learn's trees.
-    tree_ : Tree
-        The nodes, as flat arrays.
-    split_ : {"multiway", "binary"}
-        The kind of split used.
+    classes_ : ndarray of shape (n_classes,)
+        The class labels, in sorted order.
+    feature_importances_ : ndarray of shape (n_features_in_,)
+        Each column's share of the total gain of the tree's tests.
+    n_features_in_ : int
+        The number of columns seen during `fit`.
+    feature_names_in_ : ndarray of shape (n_features_in_,)
+        The names of the columns seen during `fit`. It exists only if they had names.
     left_out_ : list of str
-        The columns left out as identifiers.
+        The columns that were left out because they look like identifiers.
+    split_ : {"multiway", "binary"}
+        The kind of split that was used for categorical columns.
+    tree_ : Tree
+        The nodes of the tree, as flat arrays.
+
+    See Also
+    --------
+    sklearn.tree.DecisionTreeClassifier : A binary tree that needs numeric input.
+    draw : Draw a fitted tree.
+
+    Examples
+    --------
+    >>> import id3
+    >>> X, y = id3.read_table("datasets/play-tennis.csv")
+    >>> model = id3.ID3Classifier().fit(X, y)
+    >>> model.predict([{"Outlook": "Rain", "Humidity": "High", "Wind": "Weak"}]).tolist()
+    ['Yes']
     """
 
     def __init__(
@@ -88,8 +137,8 @@ class ID3Classifier(ClassifierMixin, BaseEstimator):
         outline: str | None = None,
         significance: float | None = None,
         missing: MissingRule = "branch",
-        categorical_features: Literal["auto", "all"] | _Chosen | None = "auto",
-        numeric_features: _Chosen | None = None,
+        categorical_features: Literal["auto", "all"] | _ColumnList | None = "auto",
+        numeric_features: _ColumnList | None = None,
         class_weight: Literal["balanced"] | Mapping[Any, float] | None = None,
         random_state: int | np.random.RandomState | None = None,
     ) -> None:
@@ -116,104 +165,310 @@ class ID3Classifier(ClassifierMixin, BaseEstimator):
 
     @progress.shown("Learning")
     @suggestions_formatted_by(as_parameter)
+    @with_parameter_docs
     def fit(
         self, X: Any, y: Any, sample_weight: Any = None, validation: tuple[Any, Any] | None = None
     ) -> Self:
-        """Grow the tree.
+        """Grow a decision tree from the training examples.
 
-        In `sample_weight`, whole weights are counts, and other weights are relative. So a weight
-        of 3 is the same as three copies of the row, provided that every weight is a whole number.
+        Parameters
+        ----------
+        {X}
+        {y}
+        {sample_weight}
+        {validation}
 
-        With validation=(X, y), cut back every subtree that does no better on those rows.
+        Returns
+        -------
+        ID3Classifier
+            This estimator, now fitted.
+
+        Examples
+        --------
+        >>> import id3
+        >>> X, y = id3.read_table("datasets/play-tennis.csv")
+        >>> id3.ID3Classifier(max_depth=1).fit(X, y)
+        ID3Classifier(max_depth=1)
         """
         parameters = {name: getattr(self, name) for name in Options.declared()}
         options = Options(**parameters | {"random_state": as_seed(self.random_state)})
-        features = self.categorical_features, self.numeric_features
-        frame = _checked_frame(X)
-        labels = _checked_labels(y)
-        table = training_table(frame, labels, sample_weight, *features)
-        dataset = encode_table(replace(table, target=target_name(y)), options)
-        classes = _as_given(labels, table.labels, dataset.schema.classes)
-        as_given: dict[str, Any] = (
-            {"classes": tuple(classes.tolist())} if classes.dtype.kind == "f" else {}
-        )
-        for name, choice in zip(_FEATURES, features):
-            if choice is not None and not (isinstance(choice, str) and choice == "auto"):
-                as_given[name] = (
-                    choice if isinstance(choice, str) else tuple(map(to_plain_value, choice))
-                )
-        if as_given:
-            dataset = replace(dataset, schema=replace(dataset.schema, **as_given))
-        warn(*dataset.notes)
-        fitted = fit(dataset, options, labelled_rows(validation))
-        warn(*fitted.notes)
-        return self._adopt(fitted.model, classes)
 
+        frame = checked_frame(X)
+        labels = checked_labels(y)
+        table = training_table(
+            frame, labels, sample_weight, self.categorical_features, self.numeric_features
+        )
+        dataset = encode_table(replace(table, target=target_name(y)), options)
+        classes = original_labels(labels, table.labels, dataset.schema.classes)
+        if to_record := self._schema_fields_to_record(classes):
+            dataset = replace(dataset, schema=replace(dataset.schema, **to_record))
+        warn(*dataset.notes)
+
+        result = fit(dataset, options, labelled_rows(validation))
+        warn(*result.notes)
+        return self._set_fitted_attributes(result.model, classes)
+
+    @with_parameter_docs
     def predict(self, X: Any) -> Array:
-        """The class of each row."""
-        label = self._predict(X).label
+        """Return the predicted class of each row.
+
+        If a row has a value for which a test has no branch, it gets the class of that test's node.
+
+        Parameters
+        ----------
+        {X}
+
+        Returns
+        -------
+        ndarray of shape (n_samples,)
+            The predicted classes.
+
+        Examples
+        --------
+        >>> import id3
+        >>> X, y = id3.read_table("datasets/play-tennis.csv")
+        >>> model = id3.ID3Classifier().fit(X, y)
+        >>> day = {"Outlook": "Sunny", "Humidity": "High", "Wind": "Weak"}
+        >>> model.predict([day]).tolist()
+        ['No']
+        """
+        label = self._classify(X).label
         return self.classes_.take(label)
 
+    @with_parameter_docs
     def predict_proba(self, X: Any) -> Array:
-        """Each class's probability at the node where each row ends."""
-        return self._predict(X).probabilities()
+        """Return the probability of each class for each row.
 
+        Parameters
+        ----------
+        {X}
+
+        Returns
+        -------
+        ndarray of shape (n_samples, n_classes)
+            The probabilities, with the classes in the order of `classes_`.
+
+        Examples
+        --------
+        >>> import id3
+        >>> X, y = id3.read_table("datasets/play-tennis.csv")
+        >>> model = id3.ID3Classifier().fit(X, y)
+        >>> day = {"Outlook": "Sunny", "Humidity": "High", "Wind": "Weak"}
+        >>> model.predict_proba([day]).tolist()
+        [[1.0, 0.0]]
+        """
+        return self._classify(X).probabilities()
+
+    @with_parameter_docs
     def predict_log_proba(self, X: Any) -> Array:
+        """Return the natural logarithm of the probability of each class for each row.
+
+        Parameters
+        ----------
+        {X}
+
+        Returns
+        -------
+        ndarray of shape (n_samples, n_classes)
+            The log-probabilities, with the classes in the order of `classes_`.
+
+        Examples
+        --------
+        >>> import id3
+        >>> X, y = id3.read_table("datasets/play-tennis.csv")
+        >>> model = id3.ID3Classifier().fit(X, y)
+        >>> day = {"Outlook": "Sunny", "Humidity": "High", "Wind": "Weak"}
+        >>> model.predict_log_proba([day]).tolist()
+        [[0.0, -inf]]
+        """
         with np.errstate(divide="ignore"):
             return np.log(self.predict_proba(X))
 
+    @with_parameter_docs
     def decision_path(self, X: Any) -> csr_matrix:
-        """A sparse [row, node] matrix, with 1 where the row passes through the node."""
-        ends = self.apply(X)
-        row, node = np.hstack(list(self.tree_.passes(ends)))
-        shape = len(ends), self.tree_.node_count
+        """Return the nodes that each row passes through on its way down the tree.
+
+        Parameters
+        ----------
+        {X}
+
+        Returns
+        -------
+        sparse matrix of shape (n_samples, n_nodes)
+            A matrix with 1 where the row passes through the node.
+
+        Examples
+        --------
+        >>> import id3
+        >>> X, y = id3.read_table("datasets/play-tennis.csv")
+        >>> model = id3.ID3Classifier().fit(X, y)
+        >>> day = {"Outlook": "Sunny", "Humidity": "High", "Wind": "Weak"}
+        >>> model.decision_path([day]).toarray().tolist()
+        [[1, 0, 0, 1, 0, 0, 1, 0]]
+        """
+        end_nodes = self.apply(X)
+        row, node = np.hstack(list(self.tree_.passes(end_nodes)))
+        shape = len(end_nodes), self.tree_.node_count
         return csr_matrix((np.ones(len(row), np.intp), (row, node)), shape)
 
+    @with_parameter_docs
     def apply(self, X: Any) -> Array:
-        """The node where each row ends: a leaf, or a test with no branch for its value."""
-        return self._predict(X).node
+        """Return the number of the node at which each row ends.
+
+        That is a leaf, unless a test has no branch for the row's value.
+
+        Parameters
+        ----------
+        {X}
+
+        Returns
+        -------
+        ndarray of shape (n_samples,)
+            The node numbers. The root is 0, and nodes are numbered level by level.
+
+        Examples
+        --------
+        >>> import id3
+        >>> X, y = id3.read_table("datasets/play-tennis.csv")
+        >>> model = id3.ID3Classifier().fit(X, y)
+        >>> day = {"Outlook": "Sunny", "Humidity": "High", "Wind": "Weak"}
+        >>> model.apply([day]).tolist()
+        [6]
+        """
+        return self._classify(X).node
 
     @progress.shown("Explaining")
     @suggestions_formatted_by(as_parameter)
+    @with_parameter_docs
     def explain(self, X: Any) -> list[Explanation]:
-        """For each row: its conditions, the class counts where it ended, and any unseen value."""
+        """Return the reason for each row's predicted class.
+
+        Parameters
+        ----------
+        {X}
+
+        Returns
+        -------
+        list of Explanation
+            For each row: the conditions that it met, and the class counts where it ended.
+
+        Examples
+        --------
+        >>> import id3
+        >>> X, y = id3.read_table("datasets/play-tennis.csv")
+        >>> model = id3.ID3Classifier().fit(X, y)
+        >>> day = {"Outlook": "Sunny", "Humidity": "High", "Wind": "Weak"}
+        >>> model.explain([day])[0]
+        No: Outlook = Sunny and Humidity = High (training rows: 3 No)
+        """
         frame = self._frame_to_classify(X)
         return Explainer(self.model_).explain(predictor.predict(self.model_, frame), frame)
 
+    @with_parameter_docs
     def count_unseen(self, X: Any) -> dict[str, int]:
-        """How many rows stop early on a value with no branch, by column."""
-        return self._predict(X).stopped_early()
+        """Count the rows that stop before a leaf because a test has no branch for their value.
+
+        Parameters
+        ----------
+        {X}
+
+        Returns
+        -------
+        dict of str to int
+            The number of such rows for each column that stopped any.
+
+        Examples
+        --------
+        >>> import id3
+        >>> X, y = id3.read_table("datasets/play-tennis.csv")
+        >>> model = id3.ID3Classifier().fit(X, y)
+        >>> X.loc[0, "Outlook"] = "Foggy"
+        >>> model.count_unseen(X)
+        {'Outlook': 1}
+        """
+        return self._classify(X).stopped_early()
 
     def get_depth(self) -> int:
+        """Return the depth of the tree: the most tests on any path from the root to a leaf.
+
+        Returns
+        -------
+        int
+            The depth. A tree that is a single leaf has depth 0.
+
+        Examples
+        --------
+        >>> import id3
+        >>> X, y = id3.read_table("datasets/play-tennis.csv")
+        >>> id3.ID3Classifier().fit(X, y).get_depth()
+        2
+        """
         return self.fitted_model().tree.max_depth
 
     def get_n_leaves(self) -> int:
+        """Return the number of leaves in the tree.
+
+        Returns
+        -------
+        int
+            The number of leaves.
+
+        Examples
+        --------
+        >>> import id3
+        >>> X, y = id3.read_table("datasets/play-tennis.csv")
+        >>> id3.ID3Classifier().fit(X, y).get_n_leaves()
+        5
+        """
         return self.fitted_model().tree.n_leaves
 
     @property
     def feature_importances_(self) -> Array:
-        """Each column's share of the information gained, weighted by rows."""
+        """Each column's share of the total gain of the tree's tests, weighted by their rows."""
         return self.fitted_model().importances.copy()
 
     def fitted_model(self) -> Model:
+        """Return the internal Model, or raise NotFittedError if `fit` has not been called."""
         if not hasattr(self, "model_"):
             raise NotFittedError("This ID3Classifier is not fitted yet. Call fit first.")
         return self.model_
 
     @classmethod
     def from_model(cls, model: Model) -> Self:
-        """The estimator for a model that was loaded, or fitted by a query engine."""
+        """Return a fitted estimator that wraps an internal Model, such as one read from a file."""
         classes = model.schema.classes
-        array = np.array(classes, object) if isinstance(classes[-1], str) else _exact_array(classes)
-        chosen = {name: getattr(model.schema, name) for name in _FEATURES}
-        features: dict[str, Any] = {
-            name: list(c) if isinstance(c, tuple) else c for name, c in chosen.items()
-        }
-        return cls(**vars(model.options), **features)._adopt(model, array)
+        has_text = isinstance(classes[-1], str)  # Text sorts after numbers.
+        array = np.array(classes, object) if has_text else exact_label_array(classes)
+        parameters = dict(vars(model.options))
+        for name in _COLUMN_PARAMETERS:
+            columns = getattr(model.schema, name)
+            parameters[name] = list(columns) if isinstance(columns, tuple) else columns
+        return cls(**parameters)._set_fitted_attributes(model, array)
 
-    def _adopt(self, model: Model, classes: Array) -> Self:
+    def _schema_fields_to_record(self, classes: Array) -> dict[str, Any]:
+        """Return the user's own inputs that a saved model must keep, as fields of its Schema.
+
+        These are the parameters that choose columns, and the classes if they are floats, which
+        would otherwise be saved as integers where they are whole.
+        """
+        fields: dict[str, Any] = {}
+        if classes.dtype.kind == "f":
+            fields["classes"] = tuple(classes.tolist())
+        for name in _COLUMN_PARAMETERS:
+            columns = getattr(self, name)
+            if isinstance(columns, str):
+                if columns != "auto":
+                    fields[name] = columns
+            elif columns is not None:
+                fields[name] = tuple(map(to_plain_value, columns))
+        return fields
+
+    def _set_fitted_attributes(self, model: Model, classes: Array) -> Self:
+        """Store a fitted Model, set `classes_` and the other fitted attributes, and return self."""
         schema = model.schema
-        self.model_, self.tree_, self.split_ = model, model.tree, model.split
+        self.model_ = model
+        self.tree_ = model.tree
+        self.split_ = model.split
         self.classes_ = classes
         self.n_features_in_ = len(schema.columns)
         self.left_out_ = [column.name for column in schema.left_out]
@@ -225,116 +480,92 @@ class ID3Classifier(ClassifierMixin, BaseEstimator):
 
     @progress.shown("Classifying")
     @suggestions_formatted_by(as_parameter)
-    def _predict(self, X: Any) -> predictor.Predictions:
-        model = self.fitted_model()
-        predictions = predictor.predict(model, self._frame_to_classify(X))
-        # A search pools rare values with the unseen, so there it takes more to raise a doubt.
-        most = len(predictions.node) * (0.9 if model.options.searches else 0.5)
-        for index, rows in sorted(predictions.unseen.items()):
-            if rows > most:
-                warn(
-                    f"Column {quote(model.schema.columns[index].name)} holds a value unseen in "
-                    f"training in {rows:,} of {len(predictions.node):,} rows. Is it spelt as it "
-                    "was then?"
-                )
+    def _classify(self, X: Any) -> predictor.Predictions:
+        """Send the rows of `X` down the tree, and warn if most of them have an unseen value."""
+        frame = self._frame_to_classify(X)
+        predictions = predictor.predict(self.model_, frame)
+        warn(*_unseen_value_warnings(predictions, frame))
         return predictions
 
     def _frame_to_classify(self, X: Any) -> Frame:
+        """Return `X` as a Frame, after checking that a data frame has the training columns.
+
+        scikit-learn requires the same columns in the same order. Columns that were left out may be
+        absent, and dicts are matched by name.
+        """
         schema = self.fitted_model().schema
-        frame = _checked_frame(X)
-        # scikit-learn's rule is that a frame has the training columns, in order. Dicts are free.
+        frame = checked_frame(X)
         if frame.names != schema.names and frame.names and schema.has_names and is_table(X):
             present = set(frame.names)
             expected = [c.name for c in schema.columns if c.name in present or not c.left_out]
             if frame.names != expected:
-                validate_data(self, X, reset=False, skip_check_array=True)
+                validate_data(self, X, reset=False, skip_check_array=True)  # Raises the error.
         return frame
 
     def __getstate__(self) -> dict[str, Any]:
-        """The model goes as a model file would, which every later release can read."""
-        state = {name: each for name, each in super().__getstate__().items() if name != "tree_"}
-        return state | {"model_": to_json(state["model_"])} if "model_" in state else state
+        """Return the state to pickle, with the tree as JSON so that later versions can read it."""
+        state = dict(super().__getstate__())
+        if "model_" in state:
+            state["model_"] = to_json(state["model_"])
+            del state["tree_"]
+        return state
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        super().__setstate__(asdict(Options()) | state)  # an earlier release had fewer options
-        if isinstance(stored := state.get("model_"), bytes):
+        """Restore a pickled estimator, giving defaults to parameters that its version lacked."""
+        super().__setstate__(asdict(Options()) | state)
+        if (stored := state.get("model_")) is None:
+            return
+        if isinstance(stored, bytes):
             self.model_ = from_json(stored, "The pickle")
-        elif stored is not None:
+        else:
             self.model_ = convert_stored_model(stored)
-        if stored is not None:
-            self.tree_ = self.model_.tree
+        self.tree_ = self.model_.tree
 
     def __sklearn_tags__(self) -> Tags:
+        """Tell scikit-learn that this estimator accepts strings and missing values."""
         tags = super().__sklearn_tags__()
-        tags.input_tags.string = tags.input_tags.allow_nan = True
+        tags.input_tags.string = True
+        tags.input_tags.allow_nan = True
         return tags
 
     def _repr_mimebundle_(self, **options: Any) -> dict[str, str]:
+        """Return what a notebook shows for this estimator: its tree's picture, once fitted."""
         if not hasattr(self, "model_"):
             return super()._repr_mimebundle_(**options)
         return {"text/plain": repr(self), "image/svg+xml": self._repr_svg_()}
 
     def _repr_svg_(self) -> Any:
+        """Return the tree's picture as SVG for a notebook, or None before it is fitted."""
         from id3.export.graphviz import export_graphviz
 
-        return (
-            export_graphviz(self).pipe("svg", encoding="utf-8") if hasattr(self, "model_") else None
-        )
+        if not hasattr(self, "model_"):
+            return None
+        return export_graphviz(self).pipe("svg", encoding="utf-8")
 
     @property
     def _repr_html_(self) -> Any:
-        if hasattr(self, "model_"):  # a notebook would prefer scikit-learn's diagram to the tree
+        """Return scikit-learn's HTML diagram for a notebook, but only before fitting.
+
+        Afterwards a notebook would prefer that diagram to the picture of the tree.
+        """
+        if hasattr(self, "model_"):
             raise AttributeError("A fitted ID3Classifier is shown as its picture.")
         return super()._repr_html_
 
 
-ID3Classifier.__doc__ = (ID3Classifier.__doc__ or "").replace(
-    "{options}",
-    "\n    ".join(
-        f"{name} : {each.values.expected}, default={each.default!r}\n        {each.help}"
-        for name, each in Options.declared().items()
-    ),
-)
+def _unseen_value_warnings(predictions: predictor.Predictions, frame: Frame) -> list[str]:
+    """Return warnings that name the unseen values if most rows have one in the same column.
 
-
-def _checked_frame(X: Any) -> Frame:
-    if hasattr(X, "toarray"):
-        raise TypeError("Sparse input is not supported. Pass the categories without encoding them.")
-    frame = to_frame(X)
-    if not frame.n_rows or not frame.n_columns:
-        check_array(np.empty((frame.n_rows, frame.n_columns)))  # raises, in scikit-learn's words
-    return frame
-
-
-def _checked_labels(y: Any) -> Any:
-    if y is None:
-        raise InputError("ID3Classifier requires y to be passed, but the target y is None.")
-    if isinstance(y, list | tuple):
-        y = _exact_array(y)
-    elif not any(hasattr(y, sign) for sign in ("iloc", "__arrow_c_stream__", "__arrow_c_array__")):
-        y = np.asarray(y)
-    return y if len(getattr(y, "shape", [0])) == 1 else column_or_1d(np.asarray(y), warn=True)
-
-
-def _exact_array(labels: Sequence[Any]) -> Array:
-    """NumPy would make text of mixed labels, and floats of huge whole numbers."""
-    types = set(map(type, labels))
-    array = np.array(labels, None if len(types) == 1 else object)
-    return np.array(labels, object) if types == {int} and array.dtype.kind == "f" else array
-
-
-def _as_given(y: Any, labels: RawColumn, classes: tuple[Value, ...]) -> Array:
-    """The classes as the very objects, and of the very type, that y holds."""
-    for codes in (labels.codes[:1000], labels.codes):  # a glance usually finds every class
-        rows = np.full(len(labels.values), -1)
-        rows[codes] = np.arange(len(codes))
-        row_of = {labels.cell(row): row for row in rows[rows >= 0].tolist()}
-        if len(row_of) == len(classes):
-            break
-    rows = np.array([row_of[label] for label in classes])
-    # Only those rows are converted.
-    if hasattr(y, "iloc"):  # pandas
-        return np.array(y.array.take(rows))
-    if hasattr(y, "gather"):  # Polars
-        return np.array(y.gather(rows))
-    return np.array(y.take(rows))
+    Otherwise, return an empty list.
+    """
+    model = predictions.model
+    share = _UNSEEN_SHARE_TO_WARN_AFTER_SEARCH if model.options.searches else _UNSEEN_SHARE_TO_WARN
+    summaries = [
+        f"Column {quote(model.schema.columns[index].name)} has a value that is not in the training "
+        f"data in {n_rows:,} of {frame.n_rows:,} rows. Check that it is spelled the same way."
+        for index, n_rows in sorted(predictions.unseen.items())
+        if n_rows > share * frame.n_rows
+    ]
+    if not summaries:
+        return []
+    return describe_unseen_values(predictions, frame) or summaries

@@ -1,0 +1,51 @@
+"""Turn the arguments of a public function into the objects that the rest of the package takes."""
+
+from typing import Any, NamedTuple
+
+from id3.core.options import Options
+from id3.data.tables.arguments import as_seed, labelled_rows, training_table, warn
+from id3.evaluation.training_job import TrainingJob
+from id3.support.errors import InputError, did_you_mean
+
+
+class TreeParameters(NamedTuple):
+    """The estimator's parameters: the options for growing, and the two that choose columns."""
+
+    options: Options
+    categorical_features: Any
+    numeric_features: Any
+
+
+def read_tree_parameters(keywords: dict[str, Any]) -> TreeParameters:
+    """Check keyword arguments that are named like the estimator's parameters, and sort them into
+    growth options and column choices.
+    """
+    growth = dict(keywords)
+    categorical = growth.pop("categorical_features", "auto")
+    numeric = growth.pop("numeric_features", None)
+    known = list(Options.declared())
+    if unknown := [name for name in growth if name not in known]:
+        hint = did_you_mean(unknown[0], known, "options")
+        raise InputError(f"There is no option {unknown[0]!r}. {hint}")
+    growth["random_state"] = as_seed(growth.get("random_state"))
+    return TreeParameters(Options(**growth), categorical, numeric)
+
+
+def make_training_job(
+    X: Any,
+    y: Any,
+    keywords: dict[str, Any],
+    validation: tuple[Any, Any] | None = None,
+    groups: Any = None,
+) -> TrainingJob:
+    """Return a user's table and options, ready for fitting, and warn about how it was read.
+
+    `keywords` holds the estimator's parameters, and perhaps `sample_weight`.
+    """
+    keywords = dict(keywords)
+    weights = keywords.pop("sample_weight", None)
+    options, categorical, numeric = read_tree_parameters(keywords)
+    table = training_table(X, y, weights, categorical, numeric, groups=groups)
+    job = TrainingJob.of(table, options, labelled_rows(validation))
+    warn(*job.notes)
+    return job
