@@ -1,12 +1,15 @@
-"""Where `id3` and `python -m id3` begin."""
+"""The entry point of `id3` and of `python -m id3`."""
 
 import gc
 import os
 
 
 def main() -> None:
-    # Starting BLAS's threads, which id3 never uses, and looking for garbage among newly imported
-    # modules would take a quarter of a small run.
+    """Import the command line quickly, run the command in `sys.argv`, and exit.
+
+    Two things would otherwise take a quarter of a short run: starting the threads of the BLAS
+    library, which id3 never uses, and garbage collection while the modules are being imported.
+    """
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.disable()
     from id3 import cli

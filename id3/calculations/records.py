@@ -83,6 +83,10 @@ class NodeCalculation:
     def rows(self) -> float:
         return sum(self.counts.values())
 
+    def impurity_after(self, gain: float) -> float:
+        """Return the impurity, such as the entropy, that remains after a split with this gain."""
+        return max(self.impurity - gain, 0.0)
+
     def ranked(self) -> list[Candidate]:
         """Return the candidates, best first. Tied candidates keep the table's order."""
         return sorted(

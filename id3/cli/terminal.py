@@ -1,64 +1,93 @@
-"""Results to standard output; notes to standard error."""
+"""Prints results to standard output, and notes to standard error."""
 
 import io
 import json
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import TextIO
 
-from id3.cli.options import as_flag
+from id3.cli.declared_options import format_as_flag
+from id3.export.document import RENDERERS, Block, with_suggestions_formatted
 from id3.support import progress
 from id3.support.display import escape_unprintable
 from id3.support.errors import format_message
 from id3.support.safe_write import write_bytes
 
 
-def note(*messages: str) -> None:
+def print_notes(*messages: str) -> None:
+    """Print each message on a line of standard error, with suggested options written as flags."""
     for message in messages:
         progress.hide()
-        with carrying_on(sys.stderr, OSError):
-            print(escape_unprintable(format_message(message, as_flag)), file=sys.stderr)
+        text = escape_unprintable(format_message(message, format_as_flag))
+        with ignoring_write_error(sys.stderr, OSError):
+            print(text, file=sys.stderr)
 
 
-def emit(text: str, path: str | None = None) -> None:
-    text = text if text.endswith("\n") else text + "\n"
+def print_result(text: str, path: str | None = None) -> None:
+    """Write text and a final newline to standard output, or to the file at `path` if given."""
+    if not text.endswith("\n"):
+        text += "\n"
     if path:
         write_bytes(path, text.encode(errors="backslashreplace"))
-    else:
-        progress.hide()
-        with carrying_on(sys.stdout, BrokenPipeError):
-            sys.stdout.write(escape_unprintable(text, keep="\n") if sys.stdout.isatty() else text)
+        return
+    if sys.stdout.isatty():
+        text = escape_unprintable(text, keep="\n")
+    progress.hide()
+    with ignoring_write_error(sys.stdout, BrokenPipeError):
+        sys.stdout.write(text)
 
 
-def emit_json(data: object) -> None:
-    emit(json.dumps(data, indent=2))
+def print_json(data: object) -> None:
+    """Write data to standard output as indented JSON."""
+    print_result(json.dumps(data, indent=2))
+
+
+def print_document(
+    blocks: Iterable[Block], output_format: str = "text", path: str | None = None
+) -> None:
+    """Write a document's lines and tables as text, Markdown or LaTeX, to a file or the screen."""
+    render = RENDERERS[output_format]
+    print_result(render(with_suggestions_formatted(blocks, format_as_flag)), path)
+
+
+def describe_saved_file(contents: str, path: str) -> str:
+    """Return a sentence such as "Saved the model to tree.json.", where `contents` is "model"."""
+    return f"Saved the {contents} to {escape_unprintable(path)}."
 
 
 @contextmanager
-def carrying_on(stream: TextIO, despite: type[OSError]) -> Iterator[None]:
-    """Round a write that nobody may be reading. There can still be a model to save."""
+def ignoring_write_error(stream: TextIO, error_type: type[OSError]) -> Iterator[None]:
+    """Return a context in which an `error_type` from writing to `stream` does not stop the command.
+
+    The rest of the stream's output is discarded. The command may still have a model to save.
+    """
     try:
         yield
-    except despite:
-        discard(stream)
+    except error_type:
+        discard_output(stream)
 
 
-def discard(stream: TextIO) -> None:
-    """Send the rest nowhere, or Python would try again to write it as it exits, and complain."""
+def discard_output(stream: TextIO) -> None:
+    """Redirect an output stream to the null device, so that all further writes are discarded.
+
+    Otherwise, Python would try to write the buffered text again at exit, and print an error.
+    """
     os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 def prepare_streams() -> None:
-    """Make the standard streams UTF-8, and fill the place of any that is closed.
+    """Make standard output and error use UTF-8, and replace any standard stream that is closed.
 
-    Otherwise the next file opened would get its number, and what was meant for the stream.
-    The stand-in is open for reading only, so that results written to it are reported as lost.
+    A closed stream's file descriptor would go to the next file that is opened, and that file would
+    then receive the stream's output. The replacement is read-only, so that writing a result to it
+    is reported as an error.
     """
     for name, mode in ("stdin", "r"), ("stdout", "w"), ("stderr", "w"):
         if getattr(sys, name) is None:
-            setattr(sys, name, os.fdopen(os.open(os.devnull, os.O_RDONLY), mode, buffering=1))
+            descriptor = os.open(os.devnull, os.O_RDONLY)
+            setattr(sys, name, os.fdopen(descriptor, mode, buffering=1))
     for stream in sys.stdout, sys.stderr:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")

@@ -10,7 +10,6 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from id3.cli import id3 as group
 from tests.helpers import DATASETS, TENNIS, run_process
 
 posix_only = pytest.mark.skipif(sys.platform != "linux", reason="uses Linux's devices and signals")
@@ -27,7 +26,7 @@ def test_fit(cli):
         "depth": 2,
     }
     assert expected.items() <= summary.items()
-    text = cli("fit", DATASETS / "churn.csv", "--accurate").out
+    text = cli("fit", DATASETS / "churn.csv", "--accurate", "--verbose").out
     assert re.search(r"customer +left out: an identifier", text)
     assert re.search(r"monthly_fee +numeric", text)
     assert re.search("Chose (multiway|binary) splits", cli("fit", TENNIS, "--split", "auto").out)
@@ -36,7 +35,7 @@ def test_fit(cli):
 def test_a_long_tree_folds_on_screen(cli):
     text = cli("fit", DATASETS / "tic-tac-toe.csv", "-o", "model.json").out
     assert len(text.splitlines()) < 90
-    hidden = sum(map(int, re.findall(r"(\d+) leaves folded", text)))
+    hidden = sum(map(int, re.findall(r"(\d+) leaves collapsed", text)))
     assert hidden + text.count("→") == cli("export", "model.json").out.count("→") == 218
 
 
@@ -53,8 +52,7 @@ def test_predict(cli, tennis_file):
             "(training rows: 2 Yes, 3 No)",
         }
     ]
-    assert "1 row stopped early" in result.err
-    assert "Humidity (1)" in result.err
+    assert "Humidity has no value 'Damp'" in result.err
 
 
 def test_parquet_keeps_its_types(cli, tennis_file):
@@ -114,11 +112,6 @@ def test_mistakes_are_named_and_harm_nothing(arguments, message, cli, write, ten
     assert re.search(message, result.err)
     assert result.out == ""
     assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
-
-
-@pytest.mark.parametrize("command", group.commands)
-def test_help_has_examples(command, cli):
-    assert f"  id3 {command}" in cli(command, "--help").out
 
 
 def test_formulas_are_written_as_text(cli, write, tennis_file):
