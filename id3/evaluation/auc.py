@@ -1,6 +1,7 @@
-"""The area under the ROC curve (AUC), and its standard error.
+"""Compute the area under the ROC curve (AUC) and its standard error.
 
-With more than two classes, each class is ranked against the rest, and weighted by its rows.
+With more than two classes, each class is ranked against all the others, and the areas are
+averaged with weights that are proportional to the sizes of the classes.
 """
 
 from collections import defaultdict
@@ -13,77 +14,86 @@ from id3.model.cross_validation import FoldResult
 from id3.support.arrays import Array
 
 
-class _Ranking(NamedTuple):
-    """How well one class's probability ranks that class's rows above the other rows."""
+class _ClassRanking(NamedTuple):
+    """How well one class's probability ranks its own (positive) rows above the other rows."""
 
-    label: int
-    area: float
-    share: float  # of all rows, in this class
-    placement: Array  # for each row, the share of the opposite side that it is correctly ranked by
-    side_weight: Array  # for each row, the total weight of its own side
+    label: int  # The code of the class.
+    auc: float
+    class_share: float  # The share of all rows that is in this class.
+    # For a positive row, the share of the negative rows that rank below it. For a negative row,
+    # the share of the positive rows that rank above it. A tie counts as a half.
+    placement: Array
+    # For a positive row, the total weight of the positive rows, and likewise for a negative row.
+    own_side_weight: Array
 
 
-def area_under_curve(trial: FoldResult) -> float | None:
-    """Return the chance that a row of a class outranks a row of another. A tie counts a half.
+def area_under_curve(result: FoldResult) -> float | None:
+    """Return the ROC AUC of one fold's predictions, or None if its rows all have the same class.
 
-    The result is None if the rows are all of one class.
+    The AUC is the chance that a row of a class gets a higher probability of that class than a row
+    of another class does. A tie counts as a half.
     """
-    parts = [ranking.share * ranking.area for ranking in _rankings(trial)]
-    return min(sum(parts), 1.0) if parts else None
+    weighted_areas = [ranking.class_share * ranking.auc for ranking in _rank_each_class(result)]
+    if not weighted_areas:
+        return None
+    return min(sum(weighted_areas), 1.0)
 
 
-def delong_error(trials: Sequence[FoldResult]) -> float:
-    """Return the standard error of the mean AUC of some folds, or of one test set.
+def delong_error(fold_results: Sequence[FoldResult]) -> float:
+    """Return DeLong's standard error of the mean AUC of several folds, or of one test set.
 
     The method is that of DeLong, DeLong and Clarke-Pearson (1988): the AUC is the mean placement
-    on either side, so its variance follows from the variance of the placements. One fold may hold
-    only one row of a rare class, so that variance is taken around the mean of all the folds.
+    of the positive rows and also of the negative rows, so its variance follows from the variance
+    of the placements. One fold may hold only one row of a rare class, so that variance is taken
+    around the mean of all the folds.
 
-    The trees are taken as fixed. So the error allows for chance in the rows that were classified,
-    but not for chance in the rows that were learned from.
+    The trees are treated as fixed. So the error allows for chance in the rows that were
+    classified, but not for chance in the rows that the trees were trained on.
     """
-    areas = defaultdict(list)
-    ranked = [trial for trial in trials if len(np.unique(trial.truth)) > 1]
-    if not ranked:
+    results = [result for result in fold_results if len(np.unique(result.true_label)) > 1]
+    if not results:
         return 0.0
-    for trial in ranked:
-        for ranking in _rankings(trial):
-            areas[ranking.label].append(ranking.area)
+    aucs_by_class = defaultdict(list)
+    for result in results:
+        for ranking in _rank_each_class(result):
+            aucs_by_class[ranking.label].append(ranking.auc)
 
     # The sample variance divides by n - 1, where n is the number of rows in the class.
-    truth = np.concatenate([trial.truth for trial in ranked])
-    rows = np.concatenate([trial.weight / trial.weight_of_a_row for trial in ranked])
-    class_rows = np.bincount(truth, rows).clip(2)
-    correction = class_rows / (class_rows - 1)
+    true_label = np.concatenate([result.true_label for result in results])
+    effective_rows = np.concatenate([result.weight / result.weight_of_a_row for result in results])
+    class_rows = np.bincount(true_label, effective_rows).clip(2)
+    bessel_correction = class_rows / (class_rows - 1)
 
     variance = 0.0
-    for trial in ranked:
-        influence = np.zeros(len(trial.truth))
-        for ranking in _rankings(trial):
-            deviation = ranking.placement - np.mean(areas[ranking.label])
-            influence += ranking.share * deviation / ranking.side_weight
-        squares = influence**2 * correction[trial.truth]
-        variance += trial.weight_of_a_row * float(trial.weight @ squares)
-    return float(np.sqrt(variance)) / len(ranked)
+    for result in results:
+        influence = np.zeros(len(result.true_label))
+        for ranking in _rank_each_class(result):
+            deviation = ranking.placement - np.mean(aucs_by_class[ranking.label])
+            influence += ranking.class_share * deviation / ranking.own_side_weight
+        squares = influence**2 * bessel_correction[result.true_label]
+        variance += result.weight_of_a_row * float(result.weight @ squares)
+    return float(np.sqrt(variance)) / len(results)
 
 
-def _rankings(trial: FoldResult) -> Iterator[_Ranking]:
-    """Yield the ranking of each class that has rows, provided that some other class has too."""
-    labels = np.unique(trial.truth).tolist()
+def _rank_each_class(result: FoldResult) -> Iterator[_ClassRanking]:
+    """Yield the one-against-the-rest AUC of each class in a fold, with DeLong's placement values.
+
+    Nothing is yielded if the fold's rows all have the same class.
+    """
+    labels = np.unique(result.true_label).tolist()
     if len(labels) < 2:
         return
     for label in labels:
-        is_hit = trial.truth == label
-        scores = trial.answers.probability_of(label)[trial.answers.node]
-        _, rank = np.unique(scores, return_inverse=True)
-        hits = np.bincount(rank, trial.weight * is_hit)
-        misses = np.bincount(rank, trial.weight * ~is_hit)
-        misses_below = (misses.cumsum() - misses / 2) / misses.sum()
-        hits_above = 1 - (hits.cumsum() - hits / 2) / hits.sum()
-        yield _Ranking(
-            label,
-            area=float(hits @ misses_below / hits.sum()),
-            share=float(hits.sum() / trial.weight.sum()),
-            placement=np.where(is_hit, misses_below[rank], hits_above[rank]),
-            side_weight=np.where(is_hit, hits.sum(), misses.sum()),
+        is_positive = result.true_label == label
+        _, rank = np.unique(result.probabilities_of_class(label), return_inverse=True)
+        positives = np.bincount(rank, result.weight * is_positive)
+        negatives = np.bincount(rank, result.weight * ~is_positive)
+        negatives_below = (negatives.cumsum() - negatives / 2) / negatives.sum()
+        positives_above = 1 - (positives.cumsum() - positives / 2) / positives.sum()
+        yield _ClassRanking(
+            label=label,
+            auc=float(positives @ negatives_below / positives.sum()),
+            class_share=float(positives.sum() / result.weight.sum()),
+            placement=np.where(is_positive, negatives_below[rank], positives_above[rank]),
+            own_side_weight=np.where(is_positive, positives.sum(), negatives.sum()),
         )

@@ -1,152 +1,187 @@
-"""Classifying a table of new rows: the columns that `predict` adds to it, and its notes."""
+"""Classify a table of new rows in batches, and make the columns that `id3 predict` adds to it."""
 
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import count
-from operator import add
 from typing import NamedTuple
 
 import numpy as np
 
-from id3.core.tree import LEAF
 from id3.data.cells.values import Value
 from id3.data.columns.raw import Frame, RawColumn
 from id3.data.files.source import ReadOptions
 from id3.data.files.table import Batch, NoRows, TableFile
-from id3.evaluation.drift import note_on_a_shift
+from id3.evaluation.drift import warn_of_shifted_column
 from id3.export.predictions import ClassifiedBatch, PassedColumns
 from id3.model.examples import Examples
 from id3.model.explain import Explainer
 from id3.model.model import Model
 from id3.model.predictor import Predictions, predict
+from id3.model.unseen import UnseenValues
 from id3.support import progress
 from id3.support.arrays import Array
-from id3.support.display import show, show_by_column
-from id3.support.errors import plural, quote
+from id3.support.display import show
+from id3.support.errors import quote
 
-_CELLS_AT_ONCE = 2_000_000
+# The output is made in pieces of about this many values, because the probabilities of many classes
+# for a whole batch could fill the memory.
+_OUTPUT_VALUES_AT_ONCE = 2_000_000
 
 
 class ExtraColumns(NamedTuple):
-    """What to add beside the class. At a `threshold`, that is `positive` wherever so likely."""
+    """The user's choice of the columns to add beside the predicted class, and of a threshold."""
 
-    proba: bool = False
-    segment: bool = False
-    reason: bool = False
-    positive: str | None = None
-    threshold: float | None = None
+    proba: bool = False  # Whether to add the probability of each class.
+    segment: bool = False  # Whether to add the number of the leaf that the row reaches.
+    reason: bool = False  # Whether to add the conditions that led to the prediction.
+    positive: str | None = None  # The class that the threshold applies to.
+    threshold: float | None = None  # The probability from which the positive class is predicted.
 
 
 class BatchPrediction:
-    """Its counts and notes are those of the rows that have been classified so far."""
+    """Classifies the rows of one table batch by batch, and collects totals and warnings."""
 
     def __init__(
-        self, model: Model, table: TableFile, passed: PassedColumns, wanted: ExtraColumns
+        self, model: Model, table: TableFile, passed: PassedColumns, extra_columns: ExtraColumns
     ) -> None:
-        self._verdicts = [""] * len(model.schema.classes)
-        if wanted.threshold is not None:
-            model = model.at_threshold(wanted.threshold, wanted.positive)
-            self._verdicts = _verdicts(model, wanted)
+        """Prepare to classify `table` with `model`, and choose the names of the output columns.
+
+        `passed` holds the table's own columns that are copied to the output.
+        """
+        self._reason_endings = [""] * len(model.schema.classes)
+        if extra_columns.threshold is not None:
+            model = model.at_threshold(extra_columns.threshold, extra_columns.positive)
+            self._reason_endings = _describe_threshold_by_class(model, extra_columns)
         self._model = model
         self._table = table
         self._passed = passed
-        self._wanted = wanted
-        self._explainer = Explainer(model) if wanted.reason else None
-        self._ended = np.zeros(model.tree.node_count, np.int64)
-        self._fresh = {name: _unused(name, passed.names) for name in _names(model, wanted)}
+        self._extra_columns = extra_columns
+        self._explainer = Explainer(model) if extra_columns.reason else None
+        self._rows_ending_at_node = np.zeros(model.tree.node_count, np.int64)
+        self._unseen_values = UnseenValues(model)
+        # This maps the usual name of each added column to a name that the table does not use.
+        self._output_name = {
+            name: _make_unique(name, passed.names)
+            for name in _added_column_names(model, extra_columns)
+        }
         self.kept_names = passed.names
-        self.added_names = list(self._fresh.values())
+        self.added_names = list(self._output_name.values())
         self.names = [*self.kept_names, *self.added_names]
 
     def classified(
-        self, parts: Iterable[tuple[Batch, Frame]], most: int | None = None
+        self, batches: Iterable[tuple[Batch, Frame]], most_rows: int | None = None
     ) -> Iterator[ClassifiedBatch]:
-        """Every row is counted, but only the first `most` of each part are given."""
-        done = 0
-        step = _CELLS_AT_ONCE // len(self.names) + 1
-        for batch, frame in parts:
-            ends = predict(self._model, frame).node
-            self._ended += np.bincount(ends, minlength=len(self._ended))
-            given = np.arange(frame.n_rows)[:most]
-            # A few rows at a time, as the probabilities of many classes would fill the memory.
-            for rows in np.array_split(given, len(given) // step + 1):
-                done += len(rows)
-                progress.report(f"Classified {done:,} rows")
-                added = self._answers(Predictions(self._model, ends[rows]), frame.take(rows))
-                yield ClassifiedBatch(self._passed.cells(batch, rows), added)
+        """Classify each batch of input rows, and yield the rows with their added output columns.
+
+        Each item of `batches` has the rows as they were read, and the frame that the model takes.
+        With `most_rows`, only that many rows of each batch are yielded, but all rows are counted.
+        """
+        n_rows_done = 0
+        rows_at_once = _OUTPUT_VALUES_AT_ONCE // len(self.names) + 1
+        for batch, frame in batches:
+            predictions = predict(self._model, frame)
+            self._unseen_values.add(predictions, frame)
+            n_nodes = self._model.tree.node_count
+            self._rows_ending_at_node += np.bincount(predictions.node, minlength=n_nodes)
+
+            output_rows = np.arange(frame.n_rows)[:most_rows]
+            n_pieces = len(output_rows) // rows_at_once + 1
+            for rows in np.array_split(output_rows, n_pieces):
+                n_rows_done += len(rows)
+                progress.report(f"Classified {n_rows_done:,} rows")
+                piece = Predictions(self._model, predictions.node[rows])
+                added_columns = self._make_added_columns(piece, frame.take(rows))
+                yield ClassifiedBatch(self._passed.cells(batch, rows), added_columns)
 
     @property
     def counts(self) -> dict[Value, float]:
-        rows = np.bincount(self._model.label, self._ended)
-        return self._model.named_counts({label: n for label, n in enumerate(rows.tolist()) if n})
+        """Return the number of rows that have been given each predicted class so far."""
+        rows_by_label = np.bincount(self._model.label, self._rows_ending_at_node).tolist()
+        predicted = {label: n_rows for label, n_rows in enumerate(rows_by_label) if n_rows}
+        return self._model.named_counts(predicted)
 
     def notes(self) -> Iterator[str]:
-        model = self._model
-        for name, fresh in self._fresh.items():
-            if fresh != name:
-                yield f"The table has its own {quote(name)}, so the new column is {quote(fresh)}."
-        yield from dict.fromkeys(self._table.notes)
-        stopped: Counter[str] = Counter()
-        for node in np.flatnonzero(self._ended * (model.tree.feature != LEAF)).tolist():
-            stopped[model.column_at(node).name] += self._ended.item(node)
-        if stopped:
-            yield (
-                f"{plural(stopped.total(), 'row')} stopped early on an unseen value and took the "
-                f"class of the node there. {show_by_column(dict(stopped.most_common()))}"
-            )
-        if shift := note_on_a_shift(model, self._ended):
-            yield shift
+        """Yield notes for the user on the rows classified so far, such as their unseen values."""
+        for name, output_name in self._output_name.items():
+            if output_name != name:
+                yield (
+                    f"The table already has a column named {quote(name)}, so the new column is "
+                    f"named {quote(output_name)}."
+                )
+        yield from dict.fromkeys(self._table.notes)  # Several batches may give the same note.
+        yield from self._unseen_values.notes()
+        if warning := warn_of_shifted_column(self._model, self._rows_ending_at_node):
+            yield warning
 
-    def _answers(self, predictions: Predictions, frame: Frame) -> list[RawColumn | Array]:
-        model, labels = self._model, predictions.label
+    def _make_added_columns(
+        self, predictions: Predictions, frame: Frame
+    ) -> list[RawColumn | Array]:
+        """Return the output columns for some rows: the class, then any extras that were asked for.
+
+        The extras are the probabilities, the segment number and the reason, in that order.
+        """
+        model = self._model
+        labels = predictions.label
         columns: list[RawColumn | Array] = [RawColumn(list(model.schema.classes), labels)]
-        if self._wanted.proba:
+        if self._extra_columns.proba:
             columns.extend(np.ascontiguousarray(predictions.probabilities().T))
-        if self._wanted.segment:
+        if self._extra_columns.segment:
             columns.append(model.tree.segment[predictions.node])
         if self._explainer:
             reasons = self._explainer.reasons(predictions, frame)
-            verdicts = map(self._verdicts.__getitem__, labels.tolist())
-            columns.append(RawColumn(list(map(add, reasons, verdicts)), np.arange(len(labels))))
+            endings = self._reason_endings
+            texts: list[Value] = [
+                reason + endings[label] for reason, label in zip(reasons, labels.tolist())
+            ]
+            columns.append(RawColumn(texts, np.arange(len(labels))))
         return columns
 
 
 def batches_to_classify(
     table: TableFile, model: Model, reading: ReadOptions
 ) -> Iterator[tuple[Batch, Frame]]:
-    """Each batch with its frame. A table of no rows has one, so that the output has a header."""
+    """Yield each batch of a file's rows as it was read, with the frame that the model classifies.
+
+    A table with no rows gives one empty frame, so that the output still gets a header.
+    """
     try:
         yield from Examples(table, model.schema, model.tree.tested_columns, reading)
     except NoRows:
-        blank = Batch([RawColumn.of([None])] * len(table.names))
-        padded = replace(table, batches=lambda: iter([blank]))
-        _, frame = next(batches_to_classify(padded, model, reading))
-        yield blank, frame.take(np.arange(0))
+        row_of_missing_values = Batch([RawColumn.of([None])] * len(table.names))
+        padded_table = replace(table, batches=lambda: iter([row_of_missing_values]))
+        _, frame = next(batches_to_classify(padded_table, model, reading))
+        yield row_of_missing_values, frame.take(np.arange(0))
 
 
-def _names(model: Model, wanted: ExtraColumns) -> Iterator[str]:
+def _added_column_names(model: Model, extra_columns: ExtraColumns) -> Iterator[str]:
+    """Yield the names of the columns that `id3 predict` adds to a table, such as "prediction"."""
     yield "prediction"
-    if wanted.proba:
+    if extra_columns.proba:
         yield from (f"p({label})" for label in model.schema.classes)
-    if wanted.segment:
+    if extra_columns.segment:
         yield "segment"
-    if wanted.reason:
+    if extra_columns.reason:
         yield "reason"
 
 
-def _unused(name: str, taken: Sequence[str]) -> str:
-    """The name, numbered if the table has a column of its own by that name."""
-    numbered = (f"{name}_{i}" if i > 1 else name for i in count(1))
-    return next(each for each in numbered if each not in taken)
+def _make_unique(name: str, used_names: Sequence[str]) -> str:
+    """Return `name`, or if it is in `used_names`, the first unused of name_2, name_3 and so on."""
+    candidate = name
+    number = 1
+    while candidate in used_names:
+        number += 1
+        candidate = f"{name}_{number}"
+    return candidate
 
 
-def _verdicts(model: Model, wanted: ExtraColumns) -> list[str]:
-    """For each class, what a reason adds about the threshold."""
+def _describe_threshold_by_class(model: Model, extra_columns: ExtraColumns) -> list[str]:
+    """Return for each predicted class a phrase on whether the probability reached the threshold.
+
+    The phrase is added to the end of the explanation of a row's prediction.
+    """
     classes = model.schema.classes
-    positive = model.positive_label(wanted.positive)
+    positive = model.positive_label(extra_columns.positive)
     name = show(classes[positive])
-    threshold = wanted.threshold
-    verdicts = [f"; p({name}) is below the threshold of {threshold}"] * len(classes)
-    verdicts[positive] = f"; p({name}) reaches the threshold of {threshold}"
-    return verdicts
+    threshold = extra_columns.threshold
+    phrases = [f"; p({name}) is below the threshold of {threshold}"] * len(classes)
+    phrases[positive] = f"; p({name}) reaches the threshold of {threshold}"
+    return phrases

@@ -1,4 +1,4 @@
-"""Whether new rows fall through a tree as training's did, allowing for the chance in both."""
+"""Test whether new rows are distributed over a tree's nodes as the training rows were."""
 
 import math
 from collections.abc import Iterable
@@ -11,8 +11,8 @@ from id3.core.gain import information_gain
 from id3.core.tree import LEAF, Tree
 from id3.data.columns.raw import LabelledRows
 from id3.data.tables.weights import Weights
+from id3.model.class_codes import check_known_classes, class_codes
 from id3.model.conditions import condition_into
-from id3.model.cross_validation import check_known_classes, class_codes
 from id3.model.model import Model
 from id3.model.predictor import predict
 from id3.support import progress
@@ -20,60 +20,82 @@ from id3.support.arrays import Array, safe_divide, whole_if_possible
 from id3.support.display import show_percent
 from id3.support.errors import InputError, quote
 
-FEW_ROWS = 50
-SMALL_DRIFT, LARGE_DRIFT = 0.1, 0.25  # the stability index's usual bounds
-_FALSE_ALARMS = 0.01  # in a whole tree's shares, and again in its rates
+# Fewer new rows than this can show almost no change. The limit was chosen by judgement.
+FEWEST_ROWS_TO_CHECK = 50
+# These are the customary limits for the population stability index.
+SMALL_DRIFT = 0.1
+LARGE_DRIFT = 0.25
+# The chance of any false alarm among the shares of a whole tree, and again among its rates.
+_SIGNIFICANCE_LEVEL = 0.01
+_MOST_VALUES_IN_A_WARNING = 5
 
 
-class Arrivals(NamedTuple):
-    """How many new rows reached each node, or their weight."""
+class NewRowCounts(NamedTuple):
+    """The number, or total weight, of new rows that reach each node, in arrays of n_nodes."""
 
     rows: Array
-    labelled: Array  # those whose class is known
-    hits: Array  # those of the positive class
-    weight_of_a_row: float
+    labelled_rows: Array  # The rows whose class is known.
+    positive_rows: Array  # The rows that have the positive class.
+    weight_of_a_row: float  # The weight that gives as much evidence as one independent row.
 
 
-def count_arrivals(model: Model, batches: Iterable[LabelledRows], positive: int) -> Arrivals:
-    """Classify the rows a batch at a time. A row's class may be blank."""
+def count_new_rows(model: Model, batches: Iterable[LabelledRows], positive: int) -> NewRowCounts:
+    """Send batches of new rows down the tree, and count the rows that reach each node.
+
+    Rows with a known class, and rows with the class whose code is `positive`, are also counted.
+    """
     classes = list(model.schema.classes)
     n_nodes = model.tree.node_count
-    ended = np.zeros((3, n_nodes))
-    seen = np.zeros(0, np.intp)
-    weights = Weights()
+    # The three rows of this array count all, labelled and positive rows by the node where they end.
+    ending_at_node = np.zeros((3, n_nodes))
+    labels_seen = np.zeros(0, np.intp)
+    weight_summary = Weights()
     for rows in batches:
-        ends = predict(model, rows.frame).node
-        weights += Weights.of_rows(rows)
-        truth = np.full(len(ends), -1)
+        predictions = predict(model, rows.frame)
+        node = predictions.node
+        weight_summary += Weights.of_rows(rows)
+
         is_labelled = ~rows.labels.blanks()
+        is_positive = np.zeros(len(node), bool)
         if is_labelled.any():
-            labels = rows.labels.take(is_labelled.nonzero()[0])
-            truth[is_labelled], classes = class_codes(labels, classes)
-            seen = np.union1d(seen, truth[is_labelled])
-        weight = np.ones(len(ends)) if rows.weight is None else rows.weight
-        parts = weight, weight * is_labelled, weight * (truth == positive)
-        for counts, part in zip(ended, parts):
-            counts += np.bincount(ends, part, n_nodes)
-        progress.report(f"Classified {ended[0].sum():,.0f} rows")
-    if not ended.any():
-        raise InputError("There are no rows to check the segments on.")
-    if len(seen):
-        check_known_classes(seen, classes, model.schema.classes)
-    now, labelled, hits = map(model.tree.sum_over_subtrees, whole_if_possible(ended))
-    return Arrivals(now, labelled, hits, weights.of_a_row())
+            labels = rows.labels.take(np.flatnonzero(is_labelled))
+            true_label, classes = class_codes(labels, classes)
+            is_positive[is_labelled] = true_label == positive
+            labels_seen = np.union1d(labels_seen, true_label)
+
+        weight = np.ones(len(node)) if rows.weight is None else rows.weight
+        ending_at_node[0] += np.bincount(node, weight, n_nodes)
+        ending_at_node[1] += np.bincount(node, weight * is_labelled, n_nodes)
+        ending_at_node[2] += np.bincount(node, weight * is_positive, n_nodes)
+        progress.report(f"Classified {ending_at_node[0].sum():,.0f} rows")
+    if not ending_at_node.any():
+        raise InputError(
+            "The table has no rows, so the segments cannot be checked. Use a table of new rows."
+        )
+    if len(labels_seen):
+        check_known_classes(labels_seen, classes, model.schema.classes)
+
+    all_rows, labelled_rows, positive_rows = whole_if_possible(ending_at_node)
+    return NewRowCounts(
+        rows=model.tree.sum_over_subtrees(all_rows),
+        labelled_rows=model.tree.sum_over_subtrees(labelled_rows),
+        positive_rows=model.tree.sum_over_subtrees(positive_rows),
+        weight_of_a_row=weight_summary.of_a_row(),
+    )
 
 
-def shares_moved(model: Model, arrivals: Arrivals) -> Array:
-    """Which nodes hold another share of the new rows than they did of training's."""
-    then = _evidence(model)
-    now = arrivals.rows / arrivals.weight_of_a_row
-    return _differ(then, then[0], now, now[0])
+def find_changed_shares(model: Model, counts: NewRowCounts) -> Array:
+    """Return a mask of the nodes whose share of the rows has changed significantly."""
+    training_rows = _effective_training_rows(model)
+    new_rows = counts.rows / counts.weight_of_a_row
+    return _proportions_differ(training_rows, training_rows[0], new_rows, new_rows[0])
 
 
 def rates_to_test_against(model: Model, positive: int, new_rate: Array) -> Array:
-    """Return, for each node, the value nearest its new rate between its expected and own rates.
+    """Clip each node's new rate of a class to the range between its expected and training rates.
 
-    The true rate may be anywhere in that range, so only a new rate outside it can have moved.
+    `positive` is the code of the class. The true rate may be anywhere in that range, so only a new
+    rate outside the range can be evidence of a change.
     """
     counts = model.tree.counts
     training_rate = counts.of_class(positive) / counts.rows
@@ -81,60 +103,96 @@ def rates_to_test_against(model: Model, positive: int, new_rate: Array) -> Array
     return np.asarray(np.clip(new_rate, low, high))
 
 
-def rates_moved(model: Model, tested_rate: Array, arrivals: Arrivals) -> Array:
-    """Return which nodes have a new rate that differs from `tested_rate` by more than chance."""
-    then = _evidence(model)
-    now = arrivals.labelled / arrivals.weight_of_a_row
-    rate = safe_divide(arrivals.hits, arrivals.labelled)
-    return _differ(tested_rate * then, then, rate * now, now)
+def find_changed_rates(model: Model, tested_rate: Array, counts: NewRowCounts) -> Array:
+    """Return a mask of the nodes whose class rate on new rows differs significantly from before.
 
-
-def stability_index(tree: Tree, arrivals: Arrivals) -> float:
-    """Σ (now - then) ln(now / then), over the leaves' shares of the rows."""
-    rows = arrivals.rows / arrivals.weight_of_a_row
-    is_leaf = tree.feature == LEAF
-    then = tree.counts.rows[is_leaf] / tree.counts.rows[0]
-    return float(_instability(then, rows[is_leaf], rows[0]).sum())
-
-
-def note_on_a_shift(model: Model, ended: Array) -> str | None:
-    """Names a column whose tests part the rows very differently, given how many ended where."""
-    tree = model.tree
-    if ended.sum() < FEW_ROWS or tree.node_count == 1:
-        return None
-    then = _evidence(model)
-    now = tree.sum_over_subtrees(ended)
-    parent = tree.parent[1:]
-    usual = then[1:] / then[parent]
-    shift = _instability(usual, now[1:], now[parent]) * now[parent] / now[0]
-    shift *= _differ(then[1:], then[parent], now[1:], now[parent])
-    by_column = np.bincount(tree.feature[parent], shift)
-    if by_column.max() < LARGE_DRIFT:
-        return None
-    worst = int(np.argmax(shift * (tree.feature[parent] == by_column.argmax())))
-    branch = condition_into(model, worst + 1)
-    return (
-        f"These rows are very unlike training's in {quote(branch.column.name)}: at one test, "
-        f"{branch.describe(5)} took {show_percent(usual[worst])} of the rows then, and "
-        f"{show_percent(now[worst + 1] / now[parent[worst]])} now. Is it measured as it was?"
+    `tested_rate` holds each node's earlier rate of the positive class.
+    """
+    training_rows = _effective_training_rows(model)
+    new_rows = counts.labelled_rows / counts.weight_of_a_row
+    new_rate = safe_divide(counts.positive_rows, counts.labelled_rows)
+    return _proportions_differ(
+        tested_rate * training_rows, training_rows, new_rate * new_rows, new_rows
     )
 
 
-def _evidence(model: Model) -> Array:
+def stability_index(tree: Tree, counts: NewRowCounts) -> float:
+    """Return the population stability index, which measures how much the leaves' shares changed.
+
+    It is the sum of (new - old) * ln(new / old) over the leaves, where old and new are a leaf's
+    shares of the training rows and of the new rows.
+    """
+    new_rows = counts.rows / counts.weight_of_a_row
+    is_leaf = tree.feature == LEAF
+    training_share = tree.counts.rows[is_leaf] / tree.counts.rows[0]
+    return float(_stability_terms(training_share, new_rows[is_leaf], new_rows[0]).sum())
+
+
+def warn_of_shifted_column(model: Model, rows_ending_at_node: Array) -> str | None:
+    """Return a warning if a column splits the new rows very differently from the training rows.
+
+    `rows_ending_at_node` counts the new rows by the node where they end. The result is None if no
+    column has shifted so much.
+    """
+    tree = model.tree
+    if rows_ending_at_node.sum() < FEWEST_ROWS_TO_CHECK or tree.node_count == 1:
+        return None
+    training_rows = _effective_training_rows(model)
+    new_rows = tree.sum_over_subtrees(rows_ending_at_node)
+
+    # The following arrays have one item for each branch, which leads to one node below the root.
+    child = np.arange(1, tree.node_count)
+    parent = tree.parent[child]
+    column = tree.feature[parent]
+    training_share = training_rows[child] / training_rows[parent]
+    shift = _stability_terms(training_share, new_rows[child], new_rows[parent])
+    shift = shift * new_rows[parent] / new_rows[0]
+    shift *= _proportions_differ(
+        training_rows[child], training_rows[parent], new_rows[child], new_rows[parent]
+    )
+
+    shift_by_column = np.bincount(column, shift)
+    if shift_by_column.max() < LARGE_DRIFT:
+        return None
+    worst = int(np.argmax(shift * (column == shift_by_column.argmax())))
+    condition = condition_into(model, child.item(worst))
+    new_share = new_rows[child[worst]] / new_rows[parent[worst]]
+    return (
+        f"The values of {quote(condition.column.name)} are very different from the training data. "
+        f"At one test, {condition.describe(_MOST_VALUES_IN_A_WARNING)} was true for "
+        f"{show_percent(training_share[worst])} of the training rows, but for "
+        f"{show_percent(new_share)} of these rows. Check that the column is measured in the same "
+        "way, such as in the same unit."
+    )
+
+
+def _effective_training_rows(model: Model) -> Array:
+    """Return the training weight at each node as an equivalent number of independent rows."""
     return model.tree.counts.rows / model.schema.weight_of_a_row
 
 
-def _instability(then: Array, part: Array, whole: Array) -> Array:
-    """Each term of the index. A part with no row is given half of one, or its logarithm fails."""
-    now = np.where(part > 0, safe_divide(part, whole), np.minimum(0.5 / np.maximum(whole, 1), then))
-    return (now - then) * np.log(now / then)
+def _stability_terms(old_share: Array, new_count: Array, new_total: Array) -> Array:
+    """Return the terms (new - old) * ln(new / old) of the population stability index.
 
-
-def _differ(part: Array, whole: Array, new_part: Array, new_whole: Array) -> Array:
-    """Which pairs of shares differ by more than chance: G-tests, with Bonferroni's correction.
-
-    G is the information that being old or new gives about a row, in nats, times twice the rows.
+    The new shares are `new_count / new_total`. A count of zero is treated as half a row, because
+    the logarithm would otherwise be infinite.
     """
-    samples = np.array([[part, whole - part], [new_part, new_whole - new_part]], float).clip(0)
-    statistic = 2 * math.log(2) * (whole + new_whole) * information_gain(samples)
-    return statistic > NormalDist().inv_cdf(_FALSE_ALARMS / len(part) / 2) ** 2
+    share_of_half_a_row = np.minimum(0.5 / np.maximum(new_total, 1), old_share)
+    new_share = np.where(new_count > 0, safe_divide(new_count, new_total), share_of_half_a_row)
+    return (new_share - old_share) * np.log(new_share / old_share)
+
+
+def _proportions_differ(
+    old_count: Array, old_total: Array, new_count: Array, new_total: Array
+) -> Array:
+    """Return a mask of where old_count / old_total and new_count / new_total differ significantly.
+
+    Each comparison is a G-test, with Bonferroni's correction for the number of comparisons. The
+    statistic G is twice the number of rows times the information gain of the 2 x 2 table, in nats.
+    """
+    tables = [[old_count, old_total - old_count], [new_count, new_total - new_count]]
+    gain_in_bits = information_gain(np.array(tables, float).clip(0))
+    statistic = 2 * math.log(2) * (old_total + new_total) * gain_in_bits
+    level_of_one_test = _SIGNIFICANCE_LEVEL / len(old_count)
+    critical_value = NormalDist().inv_cdf(level_of_one_test / 2) ** 2
+    return statistic > critical_value

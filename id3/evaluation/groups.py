@@ -1,4 +1,4 @@
-"""Chooses the few groups of rows that a page highlights, from all the nodes of the tree."""
+"""Choose the few nodes of a tree that a report highlights as groups with a high rate of a class."""
 
 from itertools import combinations
 from typing import NamedTuple
@@ -8,70 +8,84 @@ import numpy as np
 from id3.model.model import Model
 from id3.support.arrays import Array
 
+# These limits were chosen by judgement.
 _MOST_GROUPS = 3
-_CANDIDATES_COMBINED = 30  # every combination of this many nodes is tried
-_LEAST_SHARE_OF_CLASS = 0.01
+_MOST_CANDIDATES = 30  # Every combination of the candidates is tried, so there must be few.
+_LEAST_SHARE_OF_CLASS = 0.01  # A group that holds less of the class is not worth acting on.
+_STANDARD_ERRORS_ABOVE_OVERALL_RATE = 2
+
+_SMALLEST_LOGARITHM_ARGUMENT = 1e-12
 
 
 class Group(NamedTuple):
-    """The training rows of one node, and how many of them have the class of interest."""
+    """The training rows that reach one node, and how many of them have the class of interest."""
 
     node: int
     rows: float
     rows_of_class: float
-    expected: float  # the rate of the class that is estimated for new rows
-    segments: range  # the numbers of the leaves at or below the node
+    expected: float  # The rate of the class that is estimated for new rows.
+    segments: range  # The segment numbers of the leaves at or below the node.
 
 
-def find_groups(model: Model, label: int, rows: Array, least_rows: float) -> list[Group]:
-    """Return up to three separate groups in which a class is most concentrated.
+def find_groups(model: Model, label: int, node_rows: Array, least_rows: float) -> list[Group]:
+    """Return up to three non-overlapping nodes in which the class `label` is most concentrated.
 
-    `rows` is the number of training rows at each node, whatever their weights. The group with the
-    highest rate comes first.
+    `node_rows` is the unweighted number of training rows at each node, and a group needs at least
+    `least_rows` of them. The group with the highest expected rate comes first.
     """
     tree = model.tree
-    expected = model.expected(label)
+    expected_rate = model.expected(label)
     rows_of_class = tree.counts.of_class(label)
-    own_rate = rows_of_class / tree.counts.rows
-    overall = own_rate[0]
-    rate = np.minimum(expected, own_rate)  # a rate that is inherited from the parent is no finding
+    training_rate = rows_of_class / tree.counts.rows
+    overall_rate = training_rate[0]
+    # An expected rate that is high only because the parent's rate is high is not a finding.
+    rate = np.minimum(expected_rate, training_rate)
 
-    is_large = (rows >= least_rows) & (rows_of_class >= _LEAST_SHARE_OF_CLASS * rows_of_class[0])
-    is_above_chance = rate > overall + 2 * np.sqrt(overall * (1 - overall) / np.maximum(rows, 1))
-    # Readers take a group's last condition to raise the rate, so it must really do so.
-    is_above_parent = own_rate > own_rate[tree.parent]
-    eligible = (is_large & is_above_chance & is_above_parent).nonzero()[0]
+    has_enough_rows = node_rows >= least_rows
+    has_enough_of_class = rows_of_class >= _LEAST_SHARE_OF_CLASS * rows_of_class[0]
+    standard_error = np.sqrt(overall_rate * (1 - overall_rate) / np.maximum(node_rows, 1))
+    is_above_chance = rate > overall_rate + _STANDARD_ERRORS_ABOVE_OVERALL_RATE * standard_error
+    # Readers assume that a group's last condition raises the rate, so it must really do so.
+    is_above_parent = training_rate > training_rate[tree.parent]
+    nodes = np.flatnonzero(
+        has_enough_rows & has_enough_of_class & is_above_chance & is_above_parent
+    )
 
-    evidence = tree.counts.rows[eligible] * _divergence(rate[eligible], overall)
-    strongest = (-evidence).argsort(kind="stable")[:_CANDIDATES_COMBINED]
-    evidence_of = dict(zip(eligible[strongest].tolist(), evidence[strongest].tolist()))
+    scores = tree.counts.rows[nodes] * _divergence(rate[nodes], overall_rate)
+    best_first = (-scores).argsort(kind="stable")[:_MOST_CANDIDATES]
+    score_of_node = dict(zip(nodes[best_first].tolist(), scores[best_first].tolist()))
 
-    def group_at(node: int) -> Group:
-        first = tree.leaves_before.item(node) + 1
-        segments = range(first, first + tree.leaves_below.item(node))
-        counts = tree.counts.rows.item(node), rows_of_class.item(node)
-        return Group(node, *counts, expected.item(node), segments)
-
-    chosen = _best_combination([group_at(node) for node in evidence_of], evidence_of)
+    candidates = []
+    for node in score_of_node:
+        first_segment = tree.leaves_before.item(node) + 1
+        group = Group(
+            node=node,
+            rows=tree.counts.rows.item(node),
+            rows_of_class=rows_of_class.item(node),
+            expected=expected_rate.item(node),
+            segments=range(first_segment, first_segment + tree.leaves_below.item(node)),
+        )
+        candidates.append(group)
+    chosen = _best_combination(candidates, score_of_node)
     return sorted(chosen, key=lambda group: -group.expected)
 
 
-def _divergence(rate: Array, overall: float) -> Array:
-    """Return the Kullback-Leibler divergence of each rate from the overall rate."""
-    rest = np.maximum(1 - rate, 1e-12)
-    return rate * np.log(rate / overall) + rest * np.log(rest / (1 - overall))
+def _divergence(rate: Array, overall_rate: float) -> Array:
+    """Return the Kullback-Leibler divergence of each rate from the overall rate, in nats."""
+    complement = np.maximum(1 - rate, _SMALLEST_LOGARITHM_ARGUMENT)
+    return rate * np.log(rate / overall_rate) + complement * np.log(complement / (1 - overall_rate))
 
 
-def _best_combination(groups: list[Group], evidence_of: dict[int, float]) -> tuple[Group, ...]:
-    """Return the groups that share no rows and have the most evidence together."""
-    allowed = (
-        chosen
-        for size in range(_MOST_GROUPS + 1)
-        for chosen in combinations(groups, size)
-        if not any(_overlap(*pair) for pair in combinations(chosen, 2))
-    )
-    return max(allowed, key=lambda chosen: sum(evidence_of[group.node] for group in chosen))
+def _best_combination(groups: list[Group], score_of_node: dict[int, float]) -> tuple[Group, ...]:
+    """Return the set of up to three groups that share no rows and have the highest total score."""
+    allowed = []
+    for size in range(_MOST_GROUPS + 1):
+        for chosen in combinations(groups, size):
+            if not any(_share_rows(first, second) for first, second in combinations(chosen, 2)):
+                allowed.append(chosen)
+    return max(allowed, key=lambda chosen: sum(score_of_node[group.node] for group in chosen))
 
 
-def _overlap(one: Group, other: Group) -> bool:
-    return one.segments.start in other.segments or other.segments.start in one.segments
+def _share_rows(first: Group, second: Group) -> bool:
+    """Return whether two groups of rows overlap, because one's node is below the other's."""
+    return first.segments.start in second.segments or second.segments.start in first.segments

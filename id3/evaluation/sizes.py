@@ -1,17 +1,19 @@
-"""How many leaves are enough: the best small tree of each size, cross-validated."""
+"""Find how many leaves a tree needs, by cross-validating the best tree of each size."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
 from id3.data.tables.dataset import Dataset
-from id3.evaluation.assessment import Assessment, assess, is_judged_by_ranking, notes_on_folds
-from id3.evaluation.training_job import (
+from id3.evaluation.accuracy_estimate import (
+    ON_NEW_ROWS,
     AccuracyEstimate,
     CrossValidation,
-    TrainingJob,
     cross_validate_trees,
+    notes_on_folds,
 )
+from id3.evaluation.assessment import Assessment, assess, is_judged_by_ranking
+from id3.evaluation.training_job import TrainingJob
 from id3.export.charts import Size, size_curve
 from id3.export.document import Block, Line, Printable, Table
 from id3.export.render import Picture
@@ -21,66 +23,129 @@ from id3.model.model import Model
 from id3.support.display import show, show_percent
 from id3.support.errors import InputError, build_message, plural
 
-_SIZES = (*range(1, 17), 20, 24, 32, 48, 64, 96, 128, 192, 256, 384, 512)
-_MOST_LEAVES = 32  # unless more are asked for
+# One more leaf matters less in a large tree, so the steps between the sizes grow.
+_SIZES_TO_TRY = (*range(1, 17), 20, 24, 32, 48, 64, 96, 128, 192, 256, 384, 512)
+_DEFAULT_MOST_LEAVES = 32  # A larger tree is hard to read.
+_FACTOR_OF_THE_NEXT_LIMIT = 4  # If the largest size wins, the user is told to try this much more.
 
 
 @dataclass(frozen=True, repr=False)
 class Sizes(Printable):
-    """Print it for the table, or take `sizes`, `suggested` and `to_dict()` for the figures."""
+    """The cross-validated accuracy of the best tree of each size. `id3.sizes` returns this.
+
+    Print the object to see its table. Use `chart` to draw it, and its attributes or `to_dict` to
+    get the numbers.
+
+    Attributes
+    ----------
+    target : str
+        The name of the class column.
+    sizes : list of Size
+        One result for each limit on the number of leaves, in increasing order. Each has the
+        attributes ``leaves``, ``accuracy``, ``auc``, ``error`` and ``meaning``.
+    suggested : int
+        The smallest number of leaves whose score is within one standard error of the best score.
+    by_ranking : bool
+        Whether that score is the AUC, which suits a rare class or class weights. Otherwise it is
+        the accuracy.
+    basis : str
+        The kind of held-out rows on which the scores were compared, such as "on new rows".
+    guessing : float
+        The accuracy of always guessing the most common class, for comparison.
+    grown : int
+        The largest number of leaves that a tree reached in any fold.
+    notes : list of str
+        Notes on the outline and on how the rows were assigned to folds.
+    """
 
     target: str
     sizes: list[Size]
-    suggested: int  # the smallest size that is within one standard error of the best
-    basis: str  # the folds on which the sizes were compared for that, as "on new rows"
-    by_ranking: bool  # the best is that of the highest AUC, and not the most accurate
-    guessing: float  # on the rows that the suggested size was measured on
-    grown: int  # the most leaves that any fold's tree has
+    suggested: int
+    basis: str
+    by_ranking: bool
+    guessing: float
+    grown: int
     notes: list[str]
 
     def to_dict(self) -> dict[str, Any]:
+        """Return each tree size's result as the dictionary that `id3 sizes` prints as JSON."""
         return {"sizes": [size._asdict() for size in self.sizes], "suggested": self.suggested}
 
     def chart(self, in_use: int | None = None, font: str | None = None) -> Picture:
-        shown = self._up_to(max(self.grown, in_use or 2))
+        """Draw the cross-validated accuracy and AUC against the number of leaves.
+
+        Parameters
+        ----------
+        in_use : int, optional
+            A number of leaves to mark as that of the tree in use.
+        font : str, optional
+            The name of the font for the text.
+
+        Returns
+        -------
+        Picture
+            A Graphviz graph, which a notebook displays. Its ``write`` method saves it to a file.
+        """
+        shown = self._sizes_up_to(max(self.grown, in_use or 2))
         title = f"{show(self.target)}: how many leaves are enough"
         return size_curve(shown, self.guessing, self.suggested, in_use, title, font)
 
     def blocks(self) -> Iterator[Block]:
+        """Yield the table of tree sizes that `id3 sizes` prints, and the suggested size."""
         meaning = self.sizes[0].meaning
-        method = "cross-validated" if meaning == "on new rows" else meaning
+        method = "cross-validated" if meaning == ON_NEW_ROWS else f"cross-validated {meaning}"
         yield Line([f"{show(self.target)}: the best tree of each size, {method}"])
-        shown = self._up_to(self.grown)
-        yield Table([["leaves", "accuracy", "AUC", ""], *map(self._line, shown)], (3,))
+        shown = self._sizes_up_to(self.grown)
+        rows = [self._format_size(size) for size in shown]
+        yield Table([["leaves", "accuracy", "AUC", ""], *rows], text_columns=(3,))
+        yield Line(["The number after ± is the standard error of the accuracy."])
+        yield Line(
+            ["The AUC says how well the tree ranks the rows: 0.5 is random, and 1 is perfect."]
+        )
         if len(shown) < len(self.sizes):
             grown = plural(self.grown, "leaf", "leaves")
             yield Line(
                 [f"Larger sizes are not listed: the trees of the folds have at most {grown}."]
             )
             yield Line(
-                ["A fold learns from part of the rows, so a tree of all rows can be larger."]
+                ["Each fold uses only part of the rows, so a tree of all rows can be larger."]
             )
-        figure = "AUC, which suits a rare class or class weights" if self.by_ranking else "accuracy"
-        size = plural(self.suggested, "leaf", "leaves")
-        reason = f"the fewest of these within one standard error of the best {figure}"
-        if self.suggested == 1:
-            reason = "which always guesses, as no tree does clearly better"
-        if any(each.meaning != self.basis for each in self.sizes):
-            reason += f", when all are measured {self.basis}"
-        yield Line([f"Suggested: {size}, {reason}."])
+        yield Line([self._explain_suggestion()])
         if self.suggested == self.sizes[-1].leaves == self.grown:
-            more = 4 * self.suggested
-            yield Line(
-                [build_message("It is still rising: try {max_leaf_nodes}.", max_leaf_nodes=more)]
+            advice = build_message(
+                "A larger tree may do better. To find out, use {max_leaf_nodes}.",
+                max_leaf_nodes=_FACTOR_OF_THE_NEXT_LIMIT * self.suggested,
             )
+            yield Line([advice])
 
-    def _up_to(self, leaves: int) -> list[Size]:
-        """As far as the first size that allows so many, and never short of the one suggested."""
-        leaves = max(leaves, self.suggested)
-        return self.sizes[: 1 + sum(size.leaves < leaves for size in self.sizes)]
+    def _explain_suggestion(self) -> str:
+        """Return sentences that give the suggested number of leaves and the reason for it."""
+        if self.suggested == 1:
+            reason = "No tree does clearly better than always guessing the most common class"
+        else:
+            metric = "AUC" if self.by_ranking else "accuracy"
+            reason = f"This is the smallest size within one standard error of the best {metric}"
+        if any(size.meaning != self.basis for size in self.sizes):
+            reason += f", when all are measured {self.basis}"
+        text = f"Suggested: {plural(self.suggested, 'leaf', 'leaves')}. {reason}."
+        if self.by_ranking:
+            text += " The AUC is used because a class is rare or the classes have weights."
+        return text
 
-    def _line(self, size: Size) -> list[str]:
-        remarks = [size.meaning] if size.meaning != self.sizes[0].meaning else []
+    def _sizes_up_to(self, n_leaves: int) -> list[Size]:
+        """Return the results for the smallest tree sizes, up to the first of at least `n_leaves`.
+
+        The list always reaches the suggested size.
+        """
+        n_leaves = max(n_leaves, self.suggested)
+        n_smaller = sum(size.leaves < n_leaves for size in self.sizes)
+        return self.sizes[: n_smaller + 1]
+
+    def _format_size(self, size: Size) -> list[str]:
+        """Return the printed table's row for one tree size: leaves, accuracy, AUC and remarks."""
+        remarks = []
+        if size.meaning != self.sizes[0].meaning:
+            remarks.append(size.meaning)
         if size.leaves == self.suggested:
             remarks.append("suggested")
         accuracy = f"{show_percent(size.accuracy, 1)} ± {size.error * 100:.1f}"
@@ -89,74 +154,118 @@ class Sizes(Printable):
 
 
 def measure_sizes(job: TrainingJob) -> Sizes:
-    """Up to the study's most leaves. Options that a search cannot take are set aside."""
-    job = _searching(job)
-    notes = job.notes_on_outline()
-    _, found = _measure(job, job.options.max_leaf_nodes or _MOST_LEAVES)
-    return replace(found, notes=notes + found.notes)
+    """Cross-validate the best tree for each number of leaves, and suggest one number.
+
+    The sizes go up to the job's `max_leaf_nodes` option, or to 32. Options that the search for a
+    small tree does not support, such as pruning, are ignored.
+    """
+    job = _with_search_options(job)
+    outline_notes = job.notes_on_outline()
+    _, sizes = _cross_validate_sizes(job, job.options.max_leaf_nodes or _DEFAULT_MOST_LEAVES)
+    return replace(sizes, notes=outline_notes + sizes.notes)
 
 
 def assess_with_sizes(
-    job: TrainingJob, model: Model, positive: int | None = None, most: int = 12
+    job: TrainingJob, model: Model, positive: int | None, most_leaves: int
 ) -> tuple[Assessment, Sizes | None]:
-    """Both, from the same searches where the model has a size. `most` ends the curve."""
+    """Return the model's accuracy and warnings, and the accuracy of each size up to `most_leaves`.
+
+    `positive` is the code of the class of interest. If the model has a limit on its leaves, one
+    cross-validation gives both results. The sizes are None if the table does not allow a search.
+    """
     try:
-        searching = _searching(job)
-    except InputError:  # one row, or only an identifier, which a search will not learn from
+        search_job = _with_search_options(job)
+    except InputError:  # The table has only one row, or its only column is an identifier.
         return assess(job, model, positive), None
-    by_size, found = _measure(searching, most)
-    figures = by_size.get(job.options.max_leaf_nodes or 0)
-    return assess(job, model, positive, figures), found
+    estimate_by_size, sizes = _cross_validate_sizes(search_job, most_leaves)
+    own_size = job.options.max_leaf_nodes
+    estimate = estimate_by_size.get(own_size) if own_size else None
+    return assess(job, model, positive, estimate), sizes
 
 
-def _searching(job: TrainingJob) -> TrainingJob:
+def _with_search_options(job: TrainingJob) -> TrainingJob:
+    """Return the training job with options that search for the best small tree of a given size.
+
+    An InputError is raised if the table has too few rows to cross-validate.
+    """
     if len(job.dataset.label) < 2:
-        raise InputError("Cross-validation needs 2 rows or more. Add rows.")
+        raise InputError("Cross-validation needs at least 2 rows. Add rows to the table.")
     if job.options.searches:
         return job
     options = replace(job.options, accurate=True, prune=False, split="multiway", criterion="gain")
     return TrainingJob.of(job.table, options)
 
 
-def _measure(job: TrainingJob, most: int) -> tuple[dict[int, AccuracyEstimate], Sizes]:
-    """Each size's own figures, and the curve of those that lead."""
-    asked = job.options.max_leaf_nodes or most
-    most = max(most, asked)
+def _cross_validate_sizes(
+    job: TrainingJob, most_leaves: int
+) -> tuple[dict[int, AccuracyEstimate], Sizes]:
+    """Cross-validate the best tree of each size up to `most_leaves`, and return two results.
+
+    The first maps each number of leaves to its accuracy estimate. The second is the summary for the
+    user, with the suggested size. The size in the job's own options is always included.
+    """
+    requested_leaves = job.options.max_leaf_nodes or most_leaves
     if job.options.outline and not job.options.max_leaf_nodes:
-        most = asked = max(most, job.train().tree.n_leaves)  # room for all that is written
-    sizes = sorted({size for size in _SIZES if size <= most} | {asked})
+        # The largest size must have room for all the leaves that the outline needs.
+        requested_leaves = max(most_leaves, job.train().tree.n_leaves)
+    most_leaves = max(most_leaves, requested_leaves)
+    sizes = sorted({size for size in _SIZES_TO_TRY if size <= most_leaves} | {requested_leaves})
 
-    def learn(dataset: Dataset) -> list[Classifier]:
-        return list(map(as_classifier, models_by_size(dataset, job.options, sizes)))
+    def learn_each_size(dataset: Dataset) -> list[Classifier]:
+        """Train the best tree of each size on the dataset, and return the trees, smallest first."""
+        return [as_classifier(model) for model in models_by_size(dataset, job.options, sizes)]
 
-    figures, alike = cross_validate_trees(job, learn)
-    by_size = dict(zip(sizes, figures))
-    least = max(trial.leaves for trial in alike[0].evaluation.trials)  # those of any outline
-    compared = {size: each for size, each in zip(sizes, alike) if size >= least}
-    return by_size, _curve(job, by_size, compared)
+    estimates, on_common_folds = cross_validate_trees(job, learn_each_size)
+    estimate_by_size = dict(zip(sizes, estimates))
+    # An outline's leaves are always kept, so even the smallest tree may have several leaves.
+    fewest_leaves = max(result.leaves for result in on_common_folds[0].evaluation.fold_results)
+    comparable_by_size = {
+        size: result for size, result in zip(sizes, on_common_folds) if size >= fewest_leaves
+    }
+    return estimate_by_size, _summarise_sizes(job, estimate_by_size, comparable_by_size)
 
 
-def _curve(
-    job: TrainingJob, by_size: dict[int, AccuracyEstimate], compared: dict[int, CrossValidation]
+def _summarise_sizes(
+    job: TrainingJob,
+    estimate_by_size: dict[int, AccuracyEstimate],
+    comparable_by_size: dict[int, CrossValidation],
 ) -> Sizes:
-    """Each point is its size's own figure. `compared` has them all on the same folds."""
-    smallest = by_size[min(compared)]
-    by_ranking = is_judged_by_ranking(job, compared[min(compared)].evaluation)
-    merits = {leaves: each.evaluation.merit(by_ranking) for leaves, each in compared.items()}
-    best = max(merits.values())
-    good = [leaves for leaves, merit in merits.items() if merit.value >= best.value - best.error]
-    held_out = {leaves: by_size[leaves].lead.evaluation for leaves in compared}
-    sizes = [
-        Size(leaves, each.accuracy, each.auc, each.error, by_size[leaves].lead.meaning)
-        for leaves, each in held_out.items()
-    ]
+    """Choose a tree size by the one-standard-error rule, and return it with each size's accuracy.
+
+    Both dictionaries are keyed by the number of leaves. The accuracies that are shown come from
+    `estimate_by_size`. The choice uses `comparable_by_size`, whose results share one set of folds.
+    """
+    smallest = min(comparable_by_size)
+    by_ranking = is_judged_by_ranking(job, comparable_by_size[smallest].evaluation)
+    scores = {
+        size: result.evaluation.score(by_ranking) for size, result in comparable_by_size.items()
+    }
+    best = max(scores.values())
+    suggested = min(size for size in scores if scores[size].value >= best.value - best.error)
+
+    sizes = []
+    most_leaves_grown = 0
+    for n_leaves in comparable_by_size:
+        reported = estimate_by_size[n_leaves].lead
+        held_out = reported.evaluation
+        sizes.append(
+            Size(
+                leaves=n_leaves,
+                accuracy=held_out.accuracy,
+                auc=held_out.auc,
+                error=held_out.error,
+                meaning=reported.meaning,
+            )
+        )
+        for result in held_out.fold_results:
+            most_leaves_grown = max(most_leaves_grown, result.leaves)
     return Sizes(
         target=job.dataset.schema.target,
         sizes=sizes,
-        suggested=min(good),
-        basis=compared[min(good)].meaning,
+        suggested=suggested,
+        basis=comparable_by_size[suggested].meaning,
         by_ranking=by_ranking,
-        guessing=held_out[min(good)].majority_accuracy,
-        grown=max(trial.leaves for each in held_out.values() for trial in each.trials),
-        notes=list(notes_on_folds(job, smallest.usual.folds)),
+        guessing=estimate_by_size[suggested].lead.evaluation.majority_accuracy,
+        grown=most_leaves_grown,
+        notes=list(notes_on_folds(job, estimate_by_size[smallest].on_random_folds.folds)),
     )

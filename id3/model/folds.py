@@ -1,0 +1,213 @@
+"""Assign the rows of a table to cross-validation folds."""
+
+from collections.abc import Iterator
+from itertools import islice, pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from id3.data.tables.dataset import Dataset
+from id3.data.tables.duplicates import fingerprints
+from id3.model.duplicate_rows import NO_GROUP, codes_in_standard_order, find_duplicates, row_counts
+from id3.support.arrays import Array, run_lengths, run_starts, running_sum
+from id3.support.errors import InputError, build_message
+
+DEFAULT_N_FOLDS = 5
+# A table with more rows is tested on only one fold. That fold has over 20,000 rows, so the
+# standard error of its accuracy is below 0.4 percentage points.
+ROWS_FOR_ONE_FOLD = 100_000
+
+_DEFAULT_SEED = 1  # Any fixed seed would do. It makes the results repeatable.
+_LARGEST_POPULATION = 10**9  # NumPy's hypergeometric sampler accepts only smaller totals.
+
+# Dates are divided into periods with about equally many rows, and each period counts as one group
+# in the confidence interval. The number was chosen by judgement.
+_N_PERIODS = 40
+# The periods at which the held-out parts begin and end: five tenths, or else the last fifth.
+_TIME_FOLD_BOUNDARIES = (20, 24, 28, 32, 36, 40)
+_TIME_FOLD_BOUNDARIES_OF_A_LARGE_TABLE = (32, 40)
+
+
+class Folds(NamedTuple):
+    """The training rows and the held-out rows of each cross-validation fold.
+
+    The rows of a fold are given as an array of shape (n_rows,) that holds a count for every row.
+    The count is 0 or 1, except in a table of counts, where one row's count may be divided among
+    the folds.
+    """
+
+    training_counts: list[Array]  # For each fold, the rows that the classifier is trained on.
+    held_out_counts: list[Array]  # For each fold, the rows that the classifier is tested on.
+    group: Array  # For each row, the number of the group that it stays with, or NO_GROUP.
+    n_duplicates: int = 0  # The number of rows that were found to be copies of other rows.
+    identifier: str | None = None  # The name of the left-out column that supplied the groups.
+
+
+def make_folds(dataset: Dataset, n_folds: int | None = None, seed: int | None = None) -> Folds:
+    """Randomly assign the dataset's rows to stratified cross-validation folds.
+
+    The rows of a group stay in one fold, and so do duplicate rows. The order of the rows and
+    columns does not affect the result. If `n_folds` is None, there are five folds, and only the
+    first is returned for a large table.
+    """
+    counts = row_counts(dataset)
+    group, n_duplicates = _find_groups_and_duplicates(dataset)
+    is_grouped = group != NO_GROUP
+    ungrouped_counts = counts * ~is_grouped
+
+    n_groups = len(np.unique(group[is_grouped]))
+    most_folds_possible = max(int(ungrouped_counts.sum()), n_groups)
+    n_parts = min(n_folds or DEFAULT_N_FOLDS, most_folds_possible)
+    if n_parts < 2 and dataset.groups is not None:
+        raise InputError(
+            build_message(
+                "{group} puts every row in one group, so no rows can be held out for "
+                "cross-validation. Choose a column that has at least two different values."
+            )
+        )
+    needs_only_one_fold = n_folds is None and len(counts) > ROWS_FOR_ONE_FOLD
+    n_tested = 1 if needs_only_one_fold else n_parts
+
+    rng = np.random.default_rng(_DEFAULT_SEED if seed is None else seed)
+    row_hash = fingerprints([dataset.label, *codes_in_standard_order(dataset)])
+    samples = _draw_stratified_folds(dataset, ungrouped_counts, row_hash, n_parts, rng)
+    held_out_counts = list(islice(samples, n_tested))
+    if n_groups:
+        position = _shuffle_groups(
+            rng,
+            group=group[is_grouped],
+            label=dataset.label[is_grouped],
+            counts=counts[is_grouped],
+            row_hash=row_hash[is_grouped],
+        )
+        fold_of_row = np.full(len(counts), -1)
+        fold_of_row[is_grouped] = position % n_parts
+        for fold in range(n_tested):
+            held_out_counts[fold] = held_out_counts[fold] + counts * (fold_of_row == fold)
+    training_counts = [counts - held_out for held_out in held_out_counts]
+    return Folds(training_counts, held_out_counts, group, n_duplicates)
+
+
+def make_time_folds(dataset: Dataset, date_attribute: int) -> Folds:
+    """Return cross-validation folds that train on earlier dates and test on later dates.
+
+    `date_attribute` is the index of the attribute that holds the dates. Each tenth of the rows in
+    the later half of the table is held out in turn. A large table holds out only its last fifth.
+    Rows with a missing date are always used for training.
+    """
+    counts = row_counts(dataset)
+    date = dataset.codes[date_attribute]
+    dated_counts = counts * (date != dataset.attributes.blank[date_attribute])
+    rows_on_date = np.bincount(date, dated_counts)
+    rows_before_date = rows_on_date.cumsum() - rows_on_date
+    period_of_date = (rows_before_date * _N_PERIODS // rows_on_date.sum()).astype(np.intp)
+    period = period_of_date[date]
+
+    is_large = len(counts) > ROWS_FOR_ONE_FOLD
+    boundaries = _TIME_FOLD_BOUNDARIES_OF_A_LARGE_TABLE if is_large else _TIME_FOLD_BOUNDARIES
+    training_counts = []
+    held_out_counts = []
+    for start, stop in pairwise(boundaries):
+        held_out = dated_counts * ((start <= period) & (period < stop))
+        if held_out.any():
+            training_counts.append(counts - dated_counts * (period >= start))
+            held_out_counts.append(held_out)
+    return Folds(training_counts, held_out_counts, group=period)
+
+
+def _find_groups_and_duplicates(dataset: Dataset) -> tuple[Array, int]:
+    """Return a group number for each row, and the number of rows that are copies of other rows.
+
+    Rows keep the groups in `dataset.groups`. Among the remaining rows, each set of duplicates
+    forms a new group, and all other rows get NO_GROUP.
+    """
+    if dataset.groups is None:
+        return find_duplicates(dataset)
+    group = dataset.groups.copy()
+    ungrouped_rows = np.flatnonzero(group == NO_GROUP)
+    duplicate_group, n_duplicates = find_duplicates(dataset.take(ungrouped_rows))
+    is_duplicate = duplicate_group != NO_GROUP
+    first_unused_group = group.max() + 1
+    group[ungrouped_rows[is_duplicate]] = first_unused_group + duplicate_group[is_duplicate]
+    return group, n_duplicates
+
+
+def _draw_stratified_folds(
+    dataset: Dataset, counts: Array, row_hash: Array, n_folds: int, rng: np.random.Generator
+) -> Iterator[Array]:
+    """Yield the held-out rows of each fold, drawn at random in equal shares from every class.
+
+    `counts` says how many times each row may be drawn in total, and each yielded array says how
+    many times the row is held out in one fold. Both have shape (n_rows,). The rows are first
+    sorted by `row_hash`, a hash of their contents, so that their order does not matter.
+    """
+    if counts.sum() >= _LARGEST_POPULATION:
+        # With such large counts, a random draw would be almost the same as an equal division.
+        for fold in range(n_folds):
+            yield (counts + fold) // n_folds
+        return
+
+    label = dataset.label
+    if dataset.weight is None or dataset.is_counted:
+        # Identical rows form one block, so repeated rows get the same folds as one counted row.
+        order = np.lexsort((row_hash, label))
+        block_starts = run_starts(row_hash[order])
+    else:
+        order = np.lexsort((dataset.weight, row_hash, label))
+        block_starts = np.arange(len(order))
+    block_lengths = run_lengths(block_starts, len(order))
+    remaining_in_row = counts[order]
+    remaining_in_block = np.add.reduceat(remaining_in_row, block_starts)
+
+    class_starts = run_starts(label[order[block_starts]])
+    blocks_by_class = np.split(np.arange(len(block_starts)), class_starts[1:])
+    class_sizes = [remaining_in_block[blocks].sum() for blocks in blocks_by_class]
+    class_boundaries = np.cumsum([0, *class_sizes])
+
+    for fold in range(n_folds):
+        # Rounding the running totals spreads the remainders of the classes over different folds.
+        sample_sizes = np.diff((class_boundaries + fold) // n_folds)
+        samples = [
+            rng.multivariate_hypergeometric(remaining_in_block[blocks], sample_size)
+            for blocks, sample_size in zip(blocks_by_class, sample_sizes)
+        ]
+        drawn_from_block = np.concatenate(samples)
+
+        # What is drawn from a block is taken from the first rows that have any count left.
+        running_total = running_sum(remaining_in_row, block_starts, block_lengths)
+        in_earlier_rows = running_total - remaining_in_row
+        still_to_draw = drawn_from_block.repeat(block_lengths) - in_earlier_rows
+        drawn_from_row = np.clip(still_to_draw, 0, remaining_in_row)
+        remaining_in_block = remaining_in_block - drawn_from_block
+        remaining_in_row = remaining_in_row - drawn_from_row
+
+        held_out = np.empty_like(drawn_from_row)
+        held_out[order] = drawn_from_row
+        yield held_out
+
+
+def _shuffle_groups(
+    rng: np.random.Generator, group: Array, label: Array, counts: Array, row_hash: Array
+) -> Array:
+    """Put the groups of rows in a partly random order, and return the position of each row's group.
+
+    The groups are sorted by class and then by size, and ties are broken at random. Assigning them
+    to the folds in turn therefore gives folds of similar size and class shares. All the arrays
+    have shape (n_rows,).
+    """
+    _, group = np.unique(group, return_inverse=True)
+    group_size = np.bincount(group, counts)
+    mean_label = np.bincount(group, counts * label) / group_size
+
+    # The random numbers go to the groups in the order of their contents, not of their names.
+    group_hash = np.zeros(len(group_size), np.uint64)
+    np.add.at(group_hash, group, row_hash * counts.astype(np.uint64))
+    tie_breaker = np.empty(len(group_size))
+    tie_breaker[group_hash.argsort(kind="stable")] = rng.random(len(group_size))
+
+    # Sizes and mean classes are rounded, or there would be no ties for the seed to break.
+    _, size_as_power_of_two = np.frexp(group_size)
+    mean_label_in_halves = (2 * mean_label).round()
+    order = np.lexsort((tie_breaker, size_as_power_of_two, mean_label_in_halves))
+    position_of_group = order.argsort()
+    return position_of_group[group]
