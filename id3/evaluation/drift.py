@@ -15,6 +15,7 @@ from id3.model.class_codes import check_known_classes, class_codes
 from id3.model.conditions import condition_into
 from id3.model.model import Model
 from id3.model.predictor import predict
+from id3.model.unseen import UnseenValues
 from id3.support import progress
 from id3.support.arrays import Array, safe_divide, whole_if_possible
 from id3.support.display import show_percent
@@ -37,6 +38,7 @@ class NewRowCounts(NamedTuple):
     labelled_rows: Array  # The rows whose class is known.
     positive_rows: Array  # The rows that have the positive class.
     weight_of_a_row: float  # The weight that gives as much evidence as one independent row.
+    unseen_value_notes: list[str]  # Warnings that name the values for which there is no branch.
 
 
 def count_new_rows(model: Model, batches: Iterable[LabelledRows], positive: int) -> NewRowCounts:
@@ -50,8 +52,10 @@ def count_new_rows(model: Model, batches: Iterable[LabelledRows], positive: int)
     ending_at_node = np.zeros((3, n_nodes))
     labels_seen = np.zeros(0, np.intp)
     weight_summary = Weights()
+    unseen_values = UnseenValues(model)
     for rows in batches:
         predictions = predict(model, rows.frame)
+        unseen_values.add(predictions, rows.frame)
         node = predictions.node
         weight_summary += Weights.of_rows(rows)
 
@@ -81,6 +85,7 @@ def count_new_rows(model: Model, batches: Iterable[LabelledRows], positive: int)
         labelled_rows=model.tree.sum_over_subtrees(labelled_rows),
         positive_rows=model.tree.sum_over_subtrees(positive_rows),
         weight_of_a_row=weight_summary.of_a_row(),
+        unseen_value_notes=unseen_values.notes(),
     )
 
 

@@ -14,6 +14,7 @@ from id3.model.class_codes import check_known_classes, class_codes
 from id3.model.cross_validation import FoldResult, NodePredictions, as_classifier
 from id3.model.model import Model
 from id3.model.predictor import predict
+from id3.model.unseen import UnseenValues
 from id3.support import progress
 from id3.support.arrays import Array
 from id3.support.errors import InputError
@@ -36,9 +37,8 @@ def evaluate_model(
     With a `threshold`, the class `positive` is predicted wherever its probability reaches the
     threshold. Only counts by node and class are kept, so the table may be larger than the memory.
     """
-    label_of_node = model.label
     if threshold is not None:
-        label_of_node = model.labels_at_threshold(model.positive_label(positive), threshold)
+        model = model.at_threshold(threshold, positive)
     classes = list(model.schema.classes)
     n_nodes = model.tree.node_count
 
@@ -46,10 +46,12 @@ def evaluate_model(
     keys = np.zeros(0, np.int64)
     weight = np.zeros(0, np.int64)
     weight_summary = Weights()
+    unseen_values = UnseenValues(model)
     for rows in batches:
         weight_summary += Weights.of_rows(rows)
         true_label, classes = class_codes(rows.labels, classes)
         predictions = predict(model, rows.frame)
+        unseen_values.add(predictions, rows.frame)
         row_weight = np.ones(len(true_label), int) if rows.weight is None else rows.weight
         keys = np.append(keys, true_label * np.int64(n_nodes) + predictions.node)
         weight = np.append(weight, row_weight)
@@ -66,7 +68,7 @@ def evaluate_model(
     check_known_classes(true_label, classes, model.schema.classes)
     result = FoldResult(
         classifier=as_classifier(model),
-        predictions=NodePredictions(node, label_of_node, model.probability_of),
+        predictions=NodePredictions(node, model.label, model.probability_of),
         true_label=true_label,
         weight=weight[has_weight],
         weight_of_a_row=weight_summary.of_a_row(),
@@ -76,6 +78,7 @@ def evaluate_model(
         stopped_early=_count_stopped_rows(model, result),
         new_classes=classes[len(model.schema.classes) :],
         looks_like_training=_looks_like_training_rows(model, result),
+        notes=unseen_values.notes(),
     )
 
 

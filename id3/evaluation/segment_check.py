@@ -222,6 +222,7 @@ def check_segments(
         drift=drift.stability_index(model.tree, counts),
         labelled_rows_in_segments=counts.labelled_rows[leaves].sum().item(),
         any_node_changed=bool(share_changed.any() or rate_changed.any()),
+        notes=counts.unseen_value_notes,
     )
 
 
