@@ -18,6 +18,11 @@ from id3.support.statistics import wilson_limit
 CHANCE_AUC = 0.5  # The AUC of a classifier that ranks the rows at random.
 _TOP_SHARE_OF_ROWS = 0.1  # Analysts usually quote the recall in the top decile.
 
+# DeLong's standard error assumes that the folds are independent, but each fold trains the trees
+# of the others. A chance pattern that two folds share is therefore counted twice, which doubles
+# its part of the variance. On pure noise, simulations find a spread of 1.1 to 1.5 standard errors.
+_CROSS_VALIDATION_ERROR_FACTOR = 2**0.5
+
 
 class Score(NamedTuple):
     """An accuracy or an AUC, with its standard error."""
@@ -133,11 +138,17 @@ class Evaluation(Printable):
         return delong_error([_merge_equivalent_rows(result) for result in self.fold_results])
 
     def score(self, by_ranking: bool) -> Score:
-        """Return the AUC if `by_ranking` is true, or else the accuracy, with its standard error."""
+        """Return the AUC if `by_ranking` is true, or else the accuracy, with its standard error.
+
+        In a cross-validation, the error of the AUC is larger than `auc_error`, because it also
+        allows for chance in the rows that the trees were trained on.
+        """
         if not by_ranking:
             return Score(self.accuracy, self.error)
         auc = CHANCE_AUC if self.auc is None else self.auc
-        return Score(auc, self.auc_error)
+        if len(self.fold_results) == 1:
+            return Score(auc, self.auc_error)
+        return Score(auc, _CROSS_VALIDATION_ERROR_FACTOR * self.auc_error)
 
     def effective_rows(self, weight: float) -> float:
         """Convert a total weight of test rows to the equivalent number of independent rows."""
