@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from id3.calculations.records import Calculation
+from id3.calculations.results import Calculation
 from id3.core.gain import entropy
 from id3.export.document import Block, Line, Table
 from id3.support.display import show_counts, show_decimal
@@ -11,17 +11,17 @@ from id3.support.errors import plural
 
 def gains_as_data(calculation: Calculation) -> dict[str, Any]:
     """Return the entropy and each attribute's gain as the dictionary of `gain --format json`."""
-    node = calculation.nodes[0]
+    step = calculation.nodes[0]
     model = calculation.model
     uses_entropy = calculation.plan.impurity is entropy
     remainder_key = "conditional_entropy" if uses_entropy else "remainder"
 
     attributes = []
-    for candidate in node.ranked():
+    for candidate in step.ranked():
         record = {
             "name": candidate.column.name,
             "gain": candidate.gain,
-            remainder_key: node.impurity_after(candidate.gain),
+            remainder_key: step.impurity_after(candidate.gain),
             "split_info": candidate.split_info,
             "gain_ratio": candidate.gain_ratio,
             "threshold": candidate.threshold.value if candidate.threshold else None,
@@ -32,9 +32,9 @@ def gains_as_data(calculation: Calculation) -> dict[str, Any]:
 
     return {
         "target": model.schema.target,
-        "rows": node.rows,
+        "rows": step.rows,
         "entropy": entropy(model.weighted_counts.count).item(),
-        "impurity": node.impurity,
+        "impurity": step.impurity,
         "attributes": attributes,
         "left_out": [column.name for column in model.schema.left_out],
     }
@@ -42,32 +42,32 @@ def gains_as_data(calculation: Calculation) -> dict[str, Any]:
 
 def describe_gains(calculation: Calculation, digits: int) -> list[Block]:
     """Return the lines and table that `id3 gain` prints, with `digits` decimal places."""
-    node = calculation.nodes[0]
+    step = calculation.nodes[0]
     model = calculation.model
-    conditions = f" where {' and '.join(node.path)}" if node.path else ""
-    size = f"{plural(node.rows, 'row')} ({show_counts(node.counts)})"
+    conditions = f" where {' and '.join(step.path)}" if step.path else ""
+    size = f"{plural(step.rows, 'row')} ({show_counts(step.counts)})"
     unit = " bits" if calculation.plan.impurity is entropy else ""
     return [
         Line([f"{model.schema.target}{conditions}: {size}"]),
-        Line([f"{model.impurity_name} {show_decimal(node.impurity, digits)}{unit}"]),
+        Line([f"{model.impurity_name} {show_decimal(step.impurity, digits)}{unit}"]),
         _gain_table(calculation, digits),
     ]
 
 
 def _gain_table(calculation: Calculation, digits: int) -> Table:
     """Return a table with each attribute's gain and related numbers, best attribute first."""
-    node = calculation.nodes[0]
-    candidates = node.ranked()
+    step = calculation.nodes[0]
+    candidates = step.ranked()
     after_heading = f"{calculation.model.impurity_name} after"
     numbers_by_heading = {
         "gain": [each.gain for each in candidates],
-        after_heading: [node.impurity_after(each.gain) for each in candidates],
+        after_heading: [step.impurity_after(each.gain) for each in candidates],
     }
     if calculation.plan.impurity is entropy:
         numbers_by_heading["split info"] = [each.split_info for each in candidates]
         numbers_by_heading["gain ratio"] = [each.gain_ratio for each in candidates]
-    if any(each.charge for each in candidates):
-        numbers_by_heading["penalty"] = [each.charge for each in candidates]
+    if any(each.penalty for each in candidates):
+        numbers_by_heading["penalty"] = [each.penalty for each in candidates]
     if calculation.plan.options.significance:
         numbers_by_heading["p"] = [each.p_value for each in candidates]
 

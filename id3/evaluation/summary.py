@@ -118,7 +118,7 @@ def _describe_cross_validation(assessment: Assessment) -> Iterator[str]:
     )
     if assessment.other:
         low, high = (show_percent(bound, 0) for bound in evaluation.interval)
-        yield f"The 95% confidence interval of the tree's accuracy is {low} to {high}."
+        yield f"For the tree's accuracy, the 95% confidence interval is {low} to {high}."
         shuffled_accuracy = show_percent(assessment.other.evaluation.accuracy, 1)
         yield (
             f"Rows held out at random give {shuffled_accuracy}, but that applies only to more rows "

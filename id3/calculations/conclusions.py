@@ -1,0 +1,186 @@
+"""Writes the sentences that say which test was chosen at a node, or why the node is a leaf."""
+
+import math
+from collections.abc import Iterator
+
+from id3.calculations.candidates import Candidate
+from id3.calculations.results import ManualChoice, NodeCalculation, PruningResult, StopReason
+from id3.calculations.step_format import StepFormat, format_list
+from id3.core.chooser import Rejection
+from id3.core.gain import TIE_TOLERANCE
+from id3.core.search.knapsack import NodeDecision
+from id3.data.cells.values import Value
+from id3.support.display import show, show_count
+from id3.support.errors import plural
+
+
+def describe_outcome(step: NodeCalculation, style: StepFormat) -> Iterator[str]:
+    """Yield paragraphs that say which test was chosen at a node, or why the node is a leaf."""
+    leaf = f"Leaf: {show(step.label)}."
+    if step.by_hand:
+        comparison = describe_manual_choice(step.by_hand, style)
+        yield comparison if step.by_hand.column else f"{leaf} {comparison}"
+        return
+    if step.winner and not step.stop:
+        yield " ".join(_describe_chosen_test(step, step.winner, style))
+    if step.pruning:
+        yield _describe_pruning(step.pruning, style)
+    if step.stop or (step.pruning and step.pruning.is_pruned):
+        yield " ".join([leaf, *_explain_stop(step, style), *_explain_class(step, style)])
+
+
+def describe_manual_choice(choice: ManualChoice, style: StepFormat) -> str:
+    """Return sentences that compare the user's own test or leaf with the learner's choice."""
+    if choice.column:
+        gain = style.format_number(choice.gain)
+        manual = f"{show(choice.column.name)} was chosen by hand, and gains {gain}."
+    elif choice.has_wrong_class:
+        manual = "It was made a leaf by hand, but its rows do not give the class written."
+    else:
+        manual = "It was made a leaf by hand."
+
+    learner = "The search" if style.options.searches else "ID3"
+    alternative = choice.learner_choice
+    if alternative is None:
+        action = "stopped too" if choice.agrees else "made a leaf here"
+        return f"{manual} {learner} would have {action}."
+    if choice.agrees:
+        return f"{manual} {learner} would have chosen the same."
+
+    test = show(alternative.column.name)
+    if alternative.threshold and alternative.threshold.value < math.inf:
+        test += " at its best threshold" if style.privacy else f" <= {alternative.threshold}"
+    elif alternative.column is choice.column:
+        test = f"other branches of {test}"
+    if choice.column and abs(alternative.gain - choice.gain) < TIE_TOLERANCE:
+        return f"{manual} That ties with {test}, which {learner} would have chosen."
+    alternative_gain = style.format_number(alternative.gain)
+    return f"{manual} {learner} would have chosen {test}, which gains {alternative_gain}."
+
+
+def _describe_chosen_test(
+    step: NodeCalculation, winner: Candidate, style: StepFormat
+) -> Iterator[str]:
+    """Yield sentences on why `winner` was chosen at a node, and on values that have no branch."""
+    if step.decision:
+        yield _describe_lowest_cost(winner, step.decision)
+    else:
+        yield from _describe_highest_score(step, winner, style)
+    if not winner.gain:
+        yield "It gains nothing yet, but the rows are mixed and a later split may gain."
+    if absent_values := _showable_absent_values(step, winner, style):
+        yield (
+            f"No rows here have {show(winner.column.name)} = {format_list(absent_values, ' or ')}, "
+            f"so such an example stops here and gets this node's class, {show(step.label)}."
+        )
+
+
+def _describe_highest_score(
+    step: NodeCalculation, winner: Candidate, style: StepFormat
+) -> Iterator[str]:
+    """Yield sentences that say `winner` has the highest gain or gain ratio, and name any ties."""
+    restriction = ""
+    if style.uses_gain_ratio:
+        average = style.format_number(step.average_gain)
+        restriction = f", among those with at least the average gain of {average}"
+    elif style.options.significance:
+        restriction = f", among those with p at most {style.options.significance:g}"
+    name = show(winner.column.name)
+    score = style.format_number(winner.score)
+    yield f"{name} wins with the highest {style.score_name}, {score}{restriction}."
+    if tied_names := [each.column.name for each in step.candidates if each.is_tied]:
+        yield (f"It ties with {format_list(tied_names)}; the tie goes to the leftmost column.")
+
+
+def _describe_lowest_cost(winner: Candidate, decision: NodeDecision) -> str:
+    """Return a sentence that says the search chose `winner` because its subtree costs the least."""
+    cost = next(each.cost for each in decision.offers if each.attribute == winner.attribute)
+    limit = f" of at most {decision.most_leaves} leaves" if decision.most_leaves else ""
+    return (
+        f"{show(winner.column.name)} wins: the best tree{limit} under it has the least cost, "
+        f"{cost:,.1f}, where a leaf would cost {decision.as_leaf:,.1f}."
+    )
+
+
+def _showable_absent_values(
+    step: NodeCalculation, winner: Candidate, style: StepFormat
+) -> list[Value]:
+    """Return the values of the chosen column that no row at a node has, except private values."""
+    absent_values = step.details[winner.attribute].absent_values
+    privacy = style.privacy
+    if privacy is None:
+        return absent_values
+    if not privacy.is_in_the_tree(step, winner):
+        return []  # the list would reveal which values the node's rows do have
+    rare_values = privacy.rare_values(winner.attribute)
+    return [value for value in absent_values if value not in rare_values]
+
+
+def _describe_pruning(pruning: PruningResult, style: StepFormat) -> str:
+    """Return a sentence that compares the errors with and without a split, as pruning did."""
+    action = "keeps it"
+    if pruning.is_pruned:
+        action = f"cuts the {pruning.n_leaves:,} leaves below it"
+    if style.options.prune:
+        with_split = style.format_number(pruning.errors_as_subtree)
+        without_split = style.format_number(pruning.errors_as_leaf)
+        return (
+            f"Pruning expects {with_split} errors with this split and {without_split} without, "
+            f"so it {action}."
+        )
+    return (
+        f"The validation rows give {plural(pruning.errors_as_subtree, 'error')} with this split "
+        f"and {show_count(pruning.errors_as_leaf)} without, so pruning {action}."
+    )
+
+
+def _explain_stop(step: NodeCalculation, style: StepFormat) -> Iterator[str]:
+    """Yield sentences that say why a node was not split, such as that it is pure."""
+    plan = style.plan
+    obstacles = {candidate.obstacle for candidate in step.candidates}
+    if step.stop is StopReason.PURE:
+        yield "The node is pure: all its rows have one class."
+    elif step.decision and step.decision.most_leaves == 1:
+        yield (
+            f"The tree may have only {style.options.max_leaf_nodes} leaves, and splits elsewhere "
+            "help more."
+        )
+    elif step.stop is StopReason.MAX_DEPTH:
+        yield f"It is at the depth limit, {plan.max_depth}."
+    elif step.stop is StopReason.MIN_SAMPLES_SPLIT:
+        yield f"It has fewer than the {plan.least_to_split:,.0f} rows needed to split."
+    elif obstacles == {Rejection.ONE_VALUE}:
+        yield "No column divides its rows."
+    elif step.decision:
+        yield "No further test here helps enough to be told apart from chance."
+    elif step.stop:
+        yield from _explain_rejections(obstacles, style)
+
+
+def _explain_rejections(reasons: set[Rejection | None], style: StepFormat) -> Iterator[str]:
+    """Yield a sentence for each limit, such as the minimum gain, that ruled out a node's tests."""
+    options = style.options
+    if Rejection.SMALL_BRANCH in reasons:
+        min_rows = show_count(max(limit.least for limit in style.plan.limits))
+        yield f"A split must leave at least {min_rows} rows in each branch."
+    if Rejection.LOW_GAIN in reasons:
+        after_penalty = " after its charge" if options.prune else ""
+        yield f"No allowed split gains {options.min_gain:g} or more{after_penalty}."
+    if Rejection.CHANCE in reasons:
+        yield f"No allowed split has p at most {options.significance:g}."
+
+
+def _explain_class(step: NodeCalculation, style: StepFormat) -> Iterator[str]:
+    """Yield a sentence that says why a leaf predicts its class, unless the leaf is pure."""
+    weighted_counts = list(style.apply_class_weights(step.counts).values())
+    is_tied = weighted_counts.count(max(weighted_counts)) > 1
+    if is_tied and style.options.searches:
+        yield "The vote is tied, and this class is more likely in the parent node."
+    elif is_tied:
+        yield "The vote is tied, and this class sorts first."
+    elif step.stop is StopReason.PURE:
+        return
+    elif style.plan.class_weight is not None:
+        yield "This class has the most weight."
+    else:
+        yield "This is the majority class."

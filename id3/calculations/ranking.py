@@ -1,0 +1,95 @@
+"""Writes the table that compares the candidate tests at one node, and the notes below it."""
+
+from collections.abc import Iterator, Mapping
+
+from id3.calculations.candidates import Candidate
+from id3.calculations.records import MAX_CANDIDATES_SHOWN
+from id3.calculations.results import NodeCalculation
+from id3.calculations.step_format import StepFormat, format_list
+from id3.core.chooser import Rejection
+from id3.core.search.knapsack import SubtreeOption
+from id3.export.document import Table
+from id3.support.display import abbreviate, show
+from id3.support.errors import plural
+
+
+def ranking_table(step: NodeCalculation, style: StepFormat) -> Table:
+    """Return a table of the candidate tests at a node, best first, with their gains and remarks."""
+    dividing = [each for each in step.ranked() if each.obstacle is not Rejection.ONE_VALUE]
+    shown = dividing[:MAX_CANDIDATES_SHOWN]
+    number = style.format_number
+    cells_by_heading = {
+        "attribute": [abbreviate(show(each.column.name)) for each in shown],
+        "gain": [number(each.gain) for each in shown],
+    }
+    if any(each.penalty for each in shown):
+        cells_by_heading["charge"] = [number(each.penalty) for each in shown]
+    if style.uses_gain_ratio:
+        cells_by_heading["gain ratio"] = [number(each.penalised_gain_ratio) for each in shown]
+    if style.options.significance:
+        cells_by_heading["p"] = [number(each.p_value) for each in shown]
+
+    searched_subtrees = step.decision.offers if step.decision else []
+    subtree_by_attribute = {subtree.attribute: subtree for subtree in searched_subtrees}
+    if subtree_by_attribute:
+        subtrees = [subtree_by_attribute.get(each.attribute) for each in shown]
+        costs = [f"{subtree.cost:,.1f}" if subtree else "" for subtree in subtrees]
+        leaves = [f"{subtree.leaves:,}" if subtree else "" for subtree in subtrees]
+        cells_by_heading["cost of best tree"] = costs
+        cells_by_heading["its leaves"] = leaves
+
+    cells_by_heading[""] = [_remark(each, step, subtree_by_attribute) for each in shown]
+    rows = [list(cells_by_heading), *zip(*cells_by_heading.values())]
+    return Table(rows, text_columns=(0, len(cells_by_heading) - 1))
+
+
+def ranking_notes(step: NodeCalculation, style: StepFormat) -> Iterator[str]:
+    """Yield the sentences that explain a node's table of candidate tests, and what it omits."""
+    single_valued = [
+        each.column.name for each in step.candidates if each.obstacle is Rejection.ONE_VALUE
+    ]
+    if single_valued:
+        names = format_list(single_valued)
+        yield f"Not candidates, having one value here: {names}."
+    if any(candidate.penalty for candidate in step.candidates):
+        yield from style.only_once(
+            "The charge is subtracted from the gain, because the best of many possible splits "
+            "gains a little by chance alone."
+        )
+    if step.decision:
+        yield from style.only_once(
+            f"The search tries the few tests with the highest {style.score_name} after the "
+            "charge, and grows the best tree under each. The cost of a tree adds up "
+            "its errors and its description length: the bits "
+            "that are needed to write down its tests and the classes of the rows in its leaves."
+        )
+    n_dividing = sum(candidate.split_info > 0 for candidate in step.candidates)
+    n_not_shown = n_dividing - len(step.details)
+    if step.details and n_not_shown > 0:
+        yield f"The calculation for {plural(n_not_shown, 'weaker attribute')} is not shown."
+
+
+def _remark(
+    candidate: Candidate, step: NodeCalculation, subtree_by_attribute: Mapping[int, SubtreeOption]
+) -> str:
+    """Return the short remark beside a candidate test in the table, such as "best", or "".
+
+    `subtree_by_attribute` has the subtrees that the look-ahead search tried at this node.
+    """
+    if step.by_hand:
+        remarks = []
+        if candidate.column is step.by_hand.column:
+            remarks.append("by hand")
+        if candidate is step.by_hand.learner_choice:
+            remarks.append("best")
+        if remarks:
+            return ", ".join(remarks)
+    if candidate.obstacle:
+        return candidate.obstacle.value
+    if candidate is step.winner:
+        return "best"
+    if subtree := subtree_by_attribute.get(candidate.attribute):
+        return "" if subtree.pays else "could be chance"
+    if candidate.is_tied and not subtree_by_attribute:
+        return "tied, but further right"
+    return ""
