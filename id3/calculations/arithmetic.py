@@ -23,7 +23,7 @@ from id3.support.errors import plural
 
 _MAX_BRANCH_LABEL_LENGTH = 200  # in characters; chosen by judgement
 _ROUNDING_NOTE = (
-    "The last digit differs from the subtraction as printed, because figures are worked "
+    "The last digit differs from the subtraction shown, because the numbers are calculated "
     "exactly and rounded only for display."
 )
 
@@ -70,7 +70,7 @@ def _write_candidate(
         yield _indented(_describe_filled_missing(detail.filled_missing, style))
     if detail.thresholds and not style.privacy:
         thresholds = _describe_thresholds(detail, style)
-        yield _indented(f"{thresholds} Taking {candidate.threshold}:")
+        yield _indented(f"{thresholds} The best threshold is {candidate.threshold}:")
     n_hidden = detail.n_branches - len(branches)
     yield from _write_gain(step, branches, n_hidden, candidate.gain, style)
     yield from _write_penalty_and_ratio(step, candidate, branches, style)
@@ -80,9 +80,9 @@ def _write_candidate(
 
 def _describe_filled_missing(filled_missing: FilledMissingValues, style: StepFormat) -> str:
     """Return a sentence that says how many missing values were replaced, and by which value."""
-    value = "" if style.privacy else f" is {show(filled_missing.value)}, so it"
-    rows = plural(filled_missing.rows, "blank row")
-    return f"The commonest value here{value} is given to {rows}."
+    value = "" if style.privacy else f", {show(filled_missing.value)},"
+    rows = plural(filled_missing.rows, "row")
+    return f"The most common value here{value} is used for {rows} with a missing value."
 
 
 def _describe_thresholds(detail: CandidateDetail, style: StepFormat) -> str:
@@ -90,10 +90,10 @@ def _describe_thresholds(detail: CandidateDetail, style: StepFormat) -> str:
     listed = ", ".join(
         f"{threshold} ({style.format_number(gain)})" for threshold, gain in detail.thresholds
     )
-    which = "Thresholds"
+    which = "the thresholds"
     if len(detail.thresholds) < detail.n_thresholds:
-        which = f"The best {len(detail.thresholds)} of {detail.n_thresholds:,} thresholds"
-    return f"{which} tried, with gains: {listed}."
+        which = f"the best {len(detail.thresholds)} of the {detail.n_thresholds:,} thresholds"
+    return f"These are {which} that were tried, with their gains: {listed}."
 
 
 def _write_gain(
@@ -139,7 +139,7 @@ def _write_penalty_and_ratio(
     if candidate.penalty:
         gain = style.format_number(candidate.gain)
         penalty = style.format_number(candidate.penalty)
-        yield _formula_line("gain less the charge", "=", gain, "-", penalty, "=", penalised_gain)
+        yield _formula_line("gain after the penalty", "=", gain, "-", penalty, "=", penalised_gain)
     if style.uses_gain_ratio:
         node_size = _format_node_size(step, style)
         branch_sizes = [_weighted_counts(branch, style).sum() for branch in branches]

@@ -35,9 +35,9 @@ def describe_manual_choice(choice: ManualChoice, style: StepFormat) -> str:
         gain = style.format_number(choice.gain)
         manual = f"{show(choice.column.name)} was chosen by hand, and gains {gain}."
     elif choice.has_wrong_class:
-        manual = "It was made a leaf by hand, but its rows do not give the class written."
+        manual = "This node was made a leaf by hand, but its rows do not give the class written."
     else:
-        manual = "It was made a leaf by hand."
+        manual = "This node was made a leaf by hand."
 
     learner = "The search" if style.options.searches else "ID3"
     alternative = choice.learner_choice
@@ -53,7 +53,7 @@ def describe_manual_choice(choice: ManualChoice, style: StepFormat) -> str:
     elif alternative.column is choice.column:
         test = f"other branches of {test}"
     if choice.column and abs(alternative.gain - choice.gain) < TIE_TOLERANCE:
-        return f"{manual} That ties with {test}, which {learner} would have chosen."
+        return f"{manual} {learner} would have chosen {test}, which has the same gain."
     alternative_gain = style.format_number(alternative.gain)
     return f"{manual} {learner} would have chosen {test}, which gains {alternative_gain}."
 
@@ -67,7 +67,7 @@ def _describe_chosen_test(
     else:
         yield from _describe_highest_score(step, winner, style)
     if not winner.gain:
-        yield "It gains nothing yet, but the rows are mixed and a later split may gain."
+        yield "Its gain is zero, but the rows have different classes, so a later split may help."
     if absent_values := _showable_absent_values(step, winner, style):
         yield (
             f"No rows here have {show(winner.column.name)} = {format_list(absent_values, ' or ')}, "
@@ -82,14 +82,17 @@ def _describe_highest_score(
     restriction = ""
     if style.uses_gain_ratio:
         average = style.format_number(step.average_gain)
-        restriction = f", among those with at least the average gain of {average}"
+        restriction = f", among the attributes with at least the average gain of {average}"
     elif style.options.significance:
-        restriction = f", among those with p at most {style.options.significance:g}"
+        restriction = f", among the attributes with p at most {style.options.significance:g}"
     name = show(winner.column.name)
     score = style.format_number(winner.score)
     yield f"{name} wins with the highest {style.score_name}, {score}{restriction}."
     if tied_names := [each.column.name for each in step.candidates if each.is_tied]:
-        yield (f"It ties with {format_list(tied_names)}; the tie goes to the leftmost column.")
+        yield (
+            f"It ties with {format_list(tied_names)}. In a tie, the column that comes first in "
+            "the table is chosen."
+        )
 
 
 def _describe_lowest_cost(winner: Candidate, decision: NodeDecision) -> str:
@@ -98,7 +101,7 @@ def _describe_lowest_cost(winner: Candidate, decision: NodeDecision) -> str:
     limit = f" of at most {decision.most_leaves} leaves" if decision.most_leaves else ""
     return (
         f"{show(winner.column.name)} wins: the best tree{limit} under it has the least cost, "
-        f"{cost:,.1f}, where a leaf would cost {decision.as_leaf:,.1f}."
+        f"{cost:,.1f}. A leaf would cost {decision.as_leaf:,.1f}."
     )
 
 
@@ -118,19 +121,19 @@ def _showable_absent_values(
 
 def _describe_pruning(pruning: PruningResult, style: StepFormat) -> str:
     """Return a sentence that compares the errors with and without a split, as pruning did."""
-    action = "keeps it"
+    action = "keeps the split"
     if pruning.is_pruned:
-        action = f"cuts the {pruning.n_leaves:,} leaves below it"
+        action = f"replaces the {pruning.n_leaves:,} leaves below this node with one leaf"
     if style.options.prune:
         with_split = style.format_number(pruning.errors_as_subtree)
         without_split = style.format_number(pruning.errors_as_leaf)
         return (
-            f"Pruning expects {with_split} errors with this split and {without_split} without, "
-            f"so it {action}."
+            f"Pruning expects {with_split} errors with this split and {without_split} without it, "
+            f"so pruning {action}."
         )
     return (
         f"The validation rows give {plural(pruning.errors_as_subtree, 'error')} with this split "
-        f"and {show_count(pruning.errors_as_leaf)} without, so pruning {action}."
+        f"and {show_count(pruning.errors_as_leaf)} without it, so pruning {action}."
     )
 
 
@@ -139,20 +142,20 @@ def _explain_stop(step: NodeCalculation, style: StepFormat) -> Iterator[str]:
     plan = style.plan
     obstacles = {candidate.obstacle for candidate in step.candidates}
     if step.stop is StopReason.PURE:
-        yield "The node is pure: all its rows have one class."
+        yield "The node is pure: all its rows have the same class."
     elif step.decision and step.decision.most_leaves == 1:
         yield (
-            f"The tree may have only {style.options.max_leaf_nodes} leaves, and splits elsewhere "
-            "help more."
+            f"The tree may have only {style.options.max_leaf_nodes} leaves, and splits at other "
+            "nodes help more."
         )
     elif step.stop is StopReason.MAX_DEPTH:
-        yield f"It is at the depth limit, {plan.max_depth}."
+        yield f"The node is at the depth limit, {plan.max_depth}."
     elif step.stop is StopReason.MIN_SAMPLES_SPLIT:
-        yield f"It has fewer than the {plan.least_to_split:,.0f} rows needed to split."
+        yield f"The node has fewer than the {plan.least_to_split:,.0f} rows that a split needs."
     elif obstacles == {Rejection.ONE_VALUE}:
-        yield "No column divides its rows."
+        yield "No attribute divides the rows, because each attribute has only one value here."
     elif step.decision:
-        yield "No further test here helps enough to be told apart from chance."
+        yield "No further test here helps more than it could by chance."
     elif step.stop:
         yield from _explain_rejections(obstacles, style)
 
@@ -164,7 +167,7 @@ def _explain_rejections(reasons: set[Rejection | None], style: StepFormat) -> It
         min_rows = show_count(max(limit.least for limit in style.plan.limits))
         yield f"A split must leave at least {min_rows} rows in each branch."
     if Rejection.LOW_GAIN in reasons:
-        after_penalty = " after its charge" if options.prune else ""
+        after_penalty = " after its penalty" if options.prune else ""
         yield f"No allowed split gains {options.min_gain:g} or more{after_penalty}."
     if Rejection.CHANCE in reasons:
         yield f"No allowed split has p at most {options.significance:g}."
@@ -175,12 +178,12 @@ def _explain_class(step: NodeCalculation, style: StepFormat) -> Iterator[str]:
     weighted_counts = list(style.apply_class_weights(step.counts).values())
     is_tied = weighted_counts.count(max(weighted_counts)) > 1
     if is_tied and style.options.searches:
-        yield "The vote is tied, and this class is more likely in the parent node."
+        yield "The most common classes are tied, and this class is more likely in the parent node."
     elif is_tied:
-        yield "The vote is tied, and this class sorts first."
+        yield "The most common classes are tied, and this class comes first in sorted order."
     elif step.stop is StopReason.PURE:
         return
     elif style.plan.class_weight is not None:
-        yield "This class has the most weight."
+        yield "This class has the largest total weight."
     else:
-        yield "This is the majority class."
+        yield "This is the most common class here."

@@ -23,7 +23,7 @@ def ranking_table(step: NodeCalculation, style: StepFormat) -> Table:
         "gain": [number(each.gain) for each in shown],
     }
     if any(each.penalty for each in shown):
-        cells_by_heading["charge"] = [number(each.penalty) for each in shown]
+        cells_by_heading["penalty"] = [number(each.penalty) for each in shown]
     if style.uses_gain_ratio:
         cells_by_heading["gain ratio"] = [number(each.penalised_gain_ratio) for each in shown]
     if style.options.significance:
@@ -50,18 +50,18 @@ def ranking_notes(step: NodeCalculation, style: StepFormat) -> Iterator[str]:
     ]
     if single_valued:
         names = format_list(single_valued)
-        yield f"Not candidates, having one value here: {names}."
+        yield f"An attribute that has only one value here cannot be tested: {names}."
     if any(candidate.penalty for candidate in step.candidates):
         yield from style.only_once(
-            "The charge is subtracted from the gain, because the best of many possible splits "
-            "gains a little by chance alone."
+            "The penalty is subtracted from the gain, because the best of many possible splits "
+            "has some gain by chance alone."
         )
     if step.decision:
         yield from style.only_once(
             f"The search tries the few tests with the highest {style.score_name} after the "
-            "charge, and grows the best tree under each. The cost of a tree adds up "
-            "its errors and its description length: the bits "
-            "that are needed to write down its tests and the classes of the rows in its leaves."
+            "penalty, and grows the best tree under each test. The cost of a tree is the sum of "
+            "its errors and its description length. The description length is the number of bits "
+            "that are needed to write down the tests, and the classes of the rows in the leaves."
         )
     n_dividing = sum(candidate.split_info > 0 for candidate in step.candidates)
     n_not_shown = n_dividing - len(step.details)
@@ -91,5 +91,5 @@ def _remark(
     if subtree := subtree_by_attribute.get(candidate.attribute):
         return "" if subtree.pays else "could be chance"
     if candidate.is_tied and not subtree_by_attribute:
-        return "tied, but further right"
+        return "tied, but its column comes later"
     return ""

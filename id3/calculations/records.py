@@ -129,8 +129,8 @@ def _calculate_subtree(
     if not np.isclose(tree.counts.rows[subtree_root], selected.class_counts().rows.item()):
         raise InputError(
             build_message(
-                "No node of the tree holds just the rows with {}. "
-                "Leave out {where} to see its nodes.",
+                "No node of the tree has exactly the rows with {}. To see the nodes that the tree "
+                "has, leave out {where}.",
                 " and ".join(where.path),
             )
         )

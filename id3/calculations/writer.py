@@ -68,8 +68,8 @@ def _describe_omitted_nodes(calculation: Calculation) -> str:
     """Return a note that says how many nodes of a deep tree are shown, and how to see more."""
     tree = calculation.model.tree
     return build_message(
-        "Cut to depth {}: {} of {} nodes are shown, and the tree goes on to depth {}. "
-        "Choose another with {depth}.",
+        "Only the nodes down to depth {} are shown: {} of {} nodes. The tree has depth {}. To "
+        "show more of it, use {depth}.",
         str(calculation.depth_shown),
         f"{len(calculation.nodes):,}",
         f"{tree.node_count:,}",

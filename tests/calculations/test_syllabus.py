@@ -97,7 +97,7 @@ def test_entropy_of_counts():
 def test_a_blank_goes_with_the_commonest_value(cli, write):
     table = write(TENNIS.read_text() + ",Mild,Normal,Weak,Yes\n")
     calculation = cli("steps", table, "--missing", "common").out
-    assert "The commonest value here is Rain, so it is given to 1 blank row." in calculation
+    assert "value here, Rain, is used for 1 row with a missing value." in calculation
     # Training had no blank Wind. Under Rain, Weak is the commoner.
     cli("fit", table, "--missing", "common", "-o", "model.json")
     result = cli("predict", "model.json", "Outlook=", "Wind=")
@@ -142,9 +142,8 @@ def test_validation_shows_each_nodes_errors(cli):
         "v.csv", index=False
     )
     calculation = cli("steps", TENNIS, "--validation", "v.csv").out
-    assert (
-        "give 2 errors with this split and 0 without, so pruning cuts the 2 leaves" in calculation
-    )
+    assert "give 2 errors with this split and 0 without it" in calculation
+    assert "so pruning replaces the 2 leaves" in calculation
     assert cli("fit", TENNIS, "--validation", "v.csv", "--format", "json").json()["leaves"] == 4
 
 
