@@ -7,18 +7,21 @@ if (!/(\/|\/index|\.html)$/.test(location.pathname)) {
   history.replaceState(null, "", `${location.pathname}/${location.search}${location.hash}`);
 }
 
-// An error whose message the page shows to the user.
-const advise = (advice) => Object.assign(new Error(advice), { advice });
+/** Return an Error whose message the page will show to the user. */
+function errorForUser(userMessage) {
+  return Object.assign(new Error(userMessage), { userMessage });
+}
 
-const isStarted = new Promise((resolve) => {
+// A promise of whether start.js could be loaded.
+const isStartScriptLoaded = new Promise((resolve) => {
   const src = `${document.currentScript.dataset.folder}/start.js`;
-  document.head.append(make("script", { src, onload: () => resolve(true), onerror: () => resolve(false) }));
+  document.head.append(makeElement("script", { src, onload: () => resolve(true), onerror: () => resolve(false) }));
 });
 
-// Takes a relative address and a FormData, and returns a promise of a Response.
+/** Pass a FormData to the Python that runs in this browser, and return a promise of the Response. */
 async function send(address, form) {
-  if (!(await isStarted) || !globalThis.answerInBrowser) {
-    throw advise("A part of the calculator (start.js) could not be loaded. Check your connection, and reload the page.");
+  if (!(await isStartScriptLoaded) || !globalThis.answerInBrowser) {
+    throw errorForUser("A part of the calculator (start.js) could not be loaded. Check your connection, and reload the page.");
   }
   return answerInBrowser(address, form);
 }

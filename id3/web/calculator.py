@@ -1,297 +1,157 @@
-"""The calculator's answers. Each request brings its own tables, and nothing is kept."""
+"""The calculator's routes. Each request brings its own tables, and nothing is kept afterwards.
+
+A JSON response has `ok`. Its `html` maps the id of an element of the page to new contents.
+"""
 
 import io
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from dataclasses import replace
+from http import HTTPStatus
 from typing import Any
 
 import flask
-from werkzeug.datastructures import FileStorage
-from werkzeug.exceptions import RequestEntityTooLarge
 
-from id3.calculations.records import calculate_tree
-from id3.calculations.writer import write_steps
 from id3.core.options import Options
-from id3.data.columns.raw import RawColumn
-from id3.data.files.opening import open_table
-from id3.data.files.source import ReadOptions, Source
-from id3.data.files.training_table import ColumnChoices, read_training_table
-from id3.evaluation.batch_prediction import BatchPrediction, ExtraColumns, batches_to_classify
+from id3.data.files.source import ReadOptions
+from id3.data.files.training_table import ColumnChoices
 from id3.evaluation.sizes import measure_sizes
 from id3.evaluation.summary import column_notes
 from id3.evaluation.training_job import TrainingJob
 from id3.export.dialects import DIALECTS
-from id3.export.document import RENDERERS, with_suggestions_formatted
-from id3.export.predictions import PassedColumns, write_csv
-from id3.export.python import export_python
-from id3.export.sql import export_sql
-from id3.export.text import export_rules, export_text, outline_with
-from id3.model.examples import open_examples
+from id3.export.text import outline_with
 from id3.model.fitting import fit
-from id3.model.model import Model
-from id3.model.model_file import to_json
 from id3.support import limits
-from id3.support.display import show, show_percent
-from id3.support.errors import InputError, Message, quote
-from id3.web.changes import explain_stops, lines_of_change
-from id3.web.controls import CONTROLS, Display, controls_of, in_words, read_form
-from id3.web.pages import fill, report_of, static
-from id3.web.view import WORKING_FILES, View
+from id3.support.display import show
+from id3.support.errors import InputError
+from id3.web.changes import explain_unsplit_leaves, outline_lines_for_change
+from id3.web.column_roles import ROLE_CAPTIONS, render_column_roles
+from id3.web.controls import CONTROLS, controls_for
+from id3.web.downloads import FILE_CREATORS, create_file
+from id3.web.new_rows import classify_submitted_rows
+from id3.web.pages import read_static_file, render_template
+from id3.web.submitted_form import TABLE_TITLES, has_table, submitted_training_job, submitted_view
 
 calculator = flask.Blueprint("calculator", __name__)
 
-_ROWS_SHOWN = 100
-_CLASSES_WITH_PROBABILITIES = 20
-_TABLES = {
-    "table": "The table",
-    "validation": "The validation table",
-    "rows": "The table of new rows",
-}
-# What a column's card can make of it. A column has one of these at most.
-_ROLES = {
-    "categorical": "categories",
-    "numeric": "numbers",
-    "ignore": "leave out",
-    "weight": "the rows' weights",
-    "count": "counts of rows",
-    "group": "keeps rows together",
-    "target": "the class",
-}
-_DOWNLOADS: dict[str, Callable[[], str | bytes]] = {
-    "report.html": lambda: report_of(_view(is_report=True)),
-    "tree.svg": lambda: _view().drawing.picture.pipe("svg"),
-    "tree.png": lambda: _view().drawing.picture.pipe("png"),
-    "tree.json": lambda: to_json(_view().findings.model),
-    "rules.txt": lambda: export_rules(_model()),
-    "outline.txt": lambda: _outline(_training_job()),
-    "tree.py": lambda: export_python(_model()),
-    "tree.sql": lambda: export_sql(_model(), flask.request.form.get("dialect", "sqlite")),
-    "predictions.csv": lambda: _new_rows(_model()).as_csv(),
-}
+TOO_LARGE_MESSAGE = (
+    f"The table is too large. The calculator accepts up to {limits.UPLOAD_BYTES // 2**20} MB. "
+    "For a larger table, install id3 and use the command id3 report."
+)
 
 
 @calculator.get("/")
-def page() -> str:
-    return fill(
+def start_page() -> str:
+    """Return the HTML of the calculator's page, with the play-tennis table as its example."""
+    return render_template(
         "calculator.html",
-        example=static("play-tennis.csv"),
+        example=read_static_file("play-tennis.csv"),
         controls=CONTROLS,
-        groups={"The tree": Options.declared(), "The columns": ColumnChoices.declared()},
-        reading={table: controls_of(ReadOptions, table).values() for table in _TABLES},
+        option_groups={"The tree": Options.declared(), "The columns": ColumnChoices.declared()},
+        reading_controls={name: controls_for(ReadOptions, name).values() for name in TABLE_TITLES},
         dialects=DIALECTS,
-        roles=_ROLES,
-        limit=limits.UPLOAD_BYTES,
+        roles=ROLE_CAPTIONS,
+        max_upload_bytes=limits.UPLOAD_BYTES,
+        too_large_message=TOO_LARGE_MESSAGE,
     )
 
 
 @calculator.post("/results")
 def results() -> flask.Response:
-    if not _is_given("table"):
+    """Fit a tree to the submitted table, and return the HTML of the results and notes as JSON."""
+    if not has_table("table"):
         return flask.jsonify(ok=False, html={})
-    view = _view()
+    view = submitted_view()
     schema = view.model.schema
     notes = [*view.job.notes, *view.calculation.fit.notes, *column_notes(schema, view.job.options)]
     html = {
-        "results": fill("view.html", view=view),
-        "results-messages": fill("messages.html", error=None, notes=notes, table="table"),
-        "columns": _columns(view, notes),
+        "results": render_template("view.html", view=view),
+        "results-messages": _render_notes(notes, "table"),
+        "columns": render_column_roles(view, notes),
     }
-    offers = {"columns": list(flask.g.names), "classes": list(map(show, schema.classes))}
-    return flask.jsonify(ok=True, html=html, offers=offers, stops=explain_stops(view.calculation))
+    menus = {
+        "columns": list(flask.g.column_names),
+        "classes": [show(label) for label in schema.classes],
+    }
+    unsplit_leaves = explain_unsplit_leaves(view.calculation)
+    return flask.jsonify(ok=True, html=html, menus=menus, unsplitLeaves=unsplit_leaves)
 
 
 @calculator.post("/sizes")
-def sizes() -> flask.Response:
-    job = _training_job()
-    in_use = job.options.max_leaf_nodes
-    curve = fill("curve.html", sizes=measure_sizes(job), in_use=in_use, has_controls=True)
+def size_curve() -> flask.Response:
+    """Cross-validate trees of several sizes, and return the HTML of their chart as JSON."""
+    job = submitted_training_job()
+    curve = render_template(
+        "size_curve.html",
+        sizes=measure_sizes(job),
+        current_leaves=job.options.max_leaf_nodes,
+        is_calculator=True,
+    )
     return flask.jsonify(ok=True, html={"sizes": curve})
 
 
 @calculator.post("/change")
-def change() -> flask.Response:
-    """The outline that results from one change at one node."""
-    job = _training_job()
+def change_node() -> flask.Response:
+    """Apply the user's change to one node of the tree, and return the new outline as JSON."""
+    job = submitted_training_job()
     fitted = fit(job.dataset, job.options, job.validation)
-    schema = fitted.model.schema
+    form = flask.request.form
     try:
-        node = range(fitted.model.tree.node_count)[int(flask.request.form["node"])]
-        outline = outline_with(fitted, node, lines_of_change(flask.request.form, schema))
+        all_nodes = range(fitted.model.tree.node_count)
+        node = all_nodes[int(form["node"])]
+        outline = outline_with(fitted, node, outline_lines_for_change(form, fitted.model.schema))
     except (ValueError, IndexError, TypeError):
-        flask.abort(400, "That is no change to this tree.")
-    # A change that cannot be made is refused here, where the tree is still on the page.
+        message = "This change does not fit the tree. Press Calculate, and try again."
+        flask.abort(HTTPStatus.BAD_REQUEST, message)
+    # Fitting now refuses an impossible change while the old tree is still on the page.
     options = replace(job.options, outline=outline or None, root=None)
     TrainingJob.of(job.table, options, job.validation).train()
     return flask.jsonify(ok=True, outline=outline)
 
 
-class NewRows:
-    """A second table, classified as `id3 predict` does."""
-
-    def __init__(self, model: Model, source: Source, reading: ReadOptions) -> None:
-        table = open_examples(source, model.schema, reading)
-        self._parts = list(batches_to_classify(table, model, reading))
-        self.n_rows = sum(frame.n_rows for _, frame in self._parts)
-        if not self.n_rows:
-            raise table.no_rows()
-        wanted = ExtraColumns(len(model.schema.classes) <= _CLASSES_WITH_PROBABILITIES, reason=True)
-        answers = self._answers = BatchPrediction(
-            model, table, PassedColumns(table, (), False), wanted
-        )
-        self._first, *_ = answers.classified(self._parts, _ROWS_SHOWN)
-        self.kept_names = answers.kept_names
-        self.added_names = answers.added_names
-        self.counts = answers.counts
-        self.notes = list(answers.notes())
-
-    def first_rows(self) -> list[tuple[object, ...]]:
-        """The answers and then the cells, as a wide table would push the answers out of sight."""
-        columns = (
-            each.listed().cells()
-            if isinstance(each, RawColumn)
-            else [show_percent(p, 1) for p in each]
-            for each in (*self._first.added, *self._first.kept)
-        )
-        return list(zip(*columns))
-
-    def as_csv(self) -> bytes:
-        batches = self._answers.classified(self._parts)
-        write_csv(file := io.BytesIO(), self._answers.names, batches, False, False)
-        return file.getvalue()
-
-
 @calculator.post("/predictions")
 def predictions() -> flask.Response:
-    if not (_is_given("table") and _is_given("rows")):
+    """Classify the submitted new rows, and return the HTML of the predictions and notes as JSON."""
+    if not (has_table("table") and has_table("rows")):
         return flask.jsonify(ok=False, html={})
-    rows = _new_rows(_model())
+    rows = classify_submitted_rows()
     html = {
-        "predictions": fill("predictions.html", rows=rows),
-        "predictions-messages": fill("messages.html", error=None, notes=rows.notes, table="rows"),
+        "predictions": render_template("predictions.html", rows=rows),
+        "predictions-messages": _render_notes(rows.notes, "rows"),
     }
     return flask.jsonify(ok=True, html=html)
 
 
 @calculator.post("/download/<name>")
 def download(name: str) -> flask.Response:
-    if name in WORKING_FILES:
-        data: str | bytes = _steps(WORKING_FILES[name])
-    else:
-        data = (_DOWNLOADS.get(name) or flask.abort(404))()
-    if isinstance(data, str):  # as the commands write text
-        data = (data.removesuffix("\n") + "\n").encode(errors="backslashreplace")
-    return flask.send_file(io.BytesIO(data), as_attachment=True, download_name=name)
+    """Create the named file, such as tree.svg, from the submitted form, and send it to be saved."""
+    if name not in FILE_CREATORS:
+        flask.abort(HTTPStatus.NOT_FOUND)
+    return flask.send_file(io.BytesIO(create_file(name)), as_attachment=True, download_name=name)
 
 
-def refusal(message: str) -> flask.Response:
-    """A message in place of an answer, with the columns if the table was read that far."""
-    error = fill("messages.html", error=message, notes=[], table=flask.g.get("reading", "table"))
-    answer: dict[str, Any] = {"ok": False, "error": error, "html": {}}
-    if "names" in flask.g and flask.request.endpoint == "calculator.results":
-        answer["html"] = {"columns": _columns(None, [message])}
-        answer["offers"] = {"columns": list(flask.g.names)}
-    return flask.jsonify(answer)
+def _render_notes(notes: list[str], table: str) -> str:
+    """Return notes about the named table as HTML, in which each suggested option is a button."""
+    return render_template("messages.html", error=None, notes=notes, table=table)
 
 
-def _columns(view: View | None, messages: list[str]) -> str:
-    """Return the HTML of the cards that show how each column was read."""
-    form = flask.request.form
-    asked = {name: role for role in _ROLES for name in form.get(role, "").splitlines()}
-    read_as = {show(each.name): each for each in view.model.schema.columns} if view else {}
-    return fill(
-        "columns.html",
-        names=list(flask.g.names),
-        roles=_ROLES,
-        asked=asked,
-        read_as=read_as,
-        view=view,
-        need_attention=_columns_in_doubt(messages),
-    )
+def error_response(message: str) -> flask.Response:
+    """Return a JSON response that makes the page show an error message instead of results.
 
-
-def _columns_in_doubt(messages: list[str]) -> set[str]:
-    """Return the columns for which a note or an error suggests another role."""
-    suggestions = (
-        suggestion for message in messages for suggestion in Message(message).suggestions
-    )
-    roles = (suggestion for suggestion in suggestions if suggestion.option in _ROLES)
-    return {show(suggestion.value) for suggestion in roles if isinstance(suggestion.value, str)}
-
-
-def _asked(group: type[Any]) -> Any:
-    return read_form(group, flask.request.form, names=flask.g.names)
-
-
-def _training_job() -> TrainingJob:
-    with _reading("table") as (source, reading):
-        # A control holds a name as it is shown, since it could not hold a line break.
-        flask.g.names = {show(name): name for name in open_table(source, reading).names}
-        choices = _asked(ColumnChoices)
-        table = read_training_table(source, choices, reading)
-    job = TrainingJob.of(table, _asked(Options))
-    if not _is_given("validation"):
-        return job
-    with _reading("validation") as (source, reading):
-        return job.pruned_on(source, reading, choices.weight, choices.count)
-
-
-def _view(is_report: bool = False) -> View:
-    return View(_training_job(), _asked(Display), is_report)
-
-
-def _steps(form: str) -> str:
-    """What `id3 steps` prints."""
-    job = _training_job()
-    calculation = calculate_tree(job.dataset, job.options, job.validation)
-    return RENDERERS[form](
-        with_suggestions_formatted(write_steps(calculation, _asked(Display).digits), in_words)
-    )
-
-
-def _model() -> Model:
-    return _training_job().train()
-
-
-def _outline(job: TrainingJob) -> str:
-    """Return the user's outline or, if the tree is unchanged, the whole tree as an outline."""
-    return job.options.outline or export_text(job.train())
-
-
-def _new_rows(model: Model) -> NewRows:
-    with _reading("rows") as (source, reading):
-        return NewRows(model, source, reading)
-
-
-def _is_given(table: str) -> bool:
-    request = flask.request
-    return bool(request.files.get(f"{table}-file") or request.form.get(table, "").strip())
-
-
-def _content_of(upload: FileStorage) -> bytes:
-    """Return the whole of an uploaded file, even if this request has already read it."""
-    upload.stream.seek(0)
-    return upload.stream.read()
-
-
-@contextmanager
-def _reading(table: str) -> Iterator[tuple[Source, ReadOptions]]:
-    """One of the form's tables. After a mistake, `g.reading` says whose controls can cure it."""
-    flask.g.reading = table
-    reading = read_form(ReadOptions, flask.request.form, table)
-    if upload := flask.request.files.get(f"{table}-file"):
-        source = Source.of_bytes(quote(upload.filename), _content_of(upload))
-    else:
-        source = Source.of_bytes(_TABLES[table], flask.request.form.get(table, "").encode())
-        reading = replace(reading, encoding="utf-8")
-    with source.open() as stream:
-        if len(stream.read(10 * limits.UPLOAD_BYTES + 1)) > 10 * limits.UPLOAD_BYTES:
-            raise RequestEntityTooLarge
-    yield source, reading
-    del flask.g.reading
+    If the table's header was read, the response also lists the columns, so that the user can
+    correct their roles.
+    """
+    table = flask.g.get("table_being_read", "table")
+    error = render_template("messages.html", error=message, notes=[], table=table)
+    response: dict[str, Any] = {"ok": False, "error": error, "html": {}}
+    if "column_names" in flask.g and flask.request.endpoint == "calculator.results":
+        response["html"] = {"columns": render_column_roles(None, [message])}
+        response["menus"] = {"columns": list(flask.g.column_names)}
+    return flask.jsonify(response)
 
 
 @calculator.errorhandler(InputError)
-def _mistake(error: InputError) -> flask.Response:
-    # This is an ordinary answer to the page; with an error status, the browser would log it.
-    return refusal(error.message)
+def _respond_to_input_error(error: InputError) -> flask.Response:
+    """Return a mistake in the user's table or options as a JSON message, with status 200.
+
+    Such a mistake is an ordinary event, and the browser would log an error status as a failure.
+    """
+    return error_response(error.message)

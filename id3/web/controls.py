@@ -1,15 +1,14 @@
-"""Options as the page spells them: a control for each declared setting, and cures that name one."""
+"""Describes the form control for each option, and reads options from a submitted form."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import NamedTuple, TypeVar
 
 from id3.core.options import Options
-from id3.data.files.source import ReadOptions
 from id3.data.files.training_table import ColumnChoices
 from id3.export.graphviz import ClassNames
 from id3.support.display import DIGITS
-from id3.support.errors import InputError, Message, Suggestion, quote
+from id3.support.errors import InputError, Suggestion, quote
 from id3.support.settings import (
     YES_OR_NO,
     AllowedValues,
@@ -20,9 +19,10 @@ from id3.support.settings import (
     whole_number,
 )
 
-Group = TypeVar("Group", bound=Settings)
+SettingsType = TypeVar("SettingsType", bound=Settings)
 
-_LABELS = {
+# Labels for the options whose own names would be unclear on a page.
+OPTION_LABELS = {
     "target": "Class column",
     "accurate": "Method",
     "positive": "Class of interest",
@@ -34,21 +34,18 @@ _LABELS = {
     "group": "Group column",
     "validation": "Validation table",
 }
-_CURES_IN_WORDS = {
-    "accurate": "the accurate method",
-    "max_leaf_nodes": "a limit of {} leaves",
-    "ignore": "a report without “{}”",
-}
-_WORDS = {
+# Captions for the menu items whose own values would be unclear.
+_VALUE_CAPTIONS = {
     ".": "point",
     ",": "comma",
     "dmy": "day first",
     "mdy": "month first",
     "gain": "information gain",
 }
-_SYNONYMS = ("entropy",)  # values that mean the same as another, and so are not offered
-# Explanations for the page, where an option's own help is written for the command line.
-_HELP = {
+# No menu offers these values, because each means the same as another value.
+_SYNONYMS = ("entropy",)
+# Help for the options whose own help is written for the command line.
+_PAGE_HELP = {
     "target": "The column that the tree predicts.",
     "digits": "Decimal places in the results.",
     "criterion": "The measure by which the best attribute is chosen at each node.",
@@ -61,141 +58,152 @@ _HELP = {
     "count": "One column that says how many identical rows each row stands for. If each class "
     "has its own column of counts, name all of those columns.",
 }
+# The values of these options name columns or classes, as those of ColumnChoices do.
+_OPTIONS_THAT_NAME_DATA = ("root", "outline", "class_weight", "positive")
 
 
 @dataclass(frozen=True)
-class Display(Settings):
-    """What a page shows of a tree, whichever way it was grown."""
+class DisplayOptions(Settings):
+    """The options that change how a page shows a tree, but not how the tree is grown."""
 
-    digits: int = setting(3, whole_number(DIGITS[0], DIGITS[-1]), "Decimals shown.")
+    digits: int = setting(3, whole_number(DIGITS[0], DIGITS[-1]), "The number of decimal places.")
     positive: str | None = setting(None, text("CLASS"), "The class whose rate ranks the groups.")
     plain: bool | None = setting(None, YES_OR_NO, "Whether the picture leaves out the entropy.")
     class_names: ClassNames = setting(
-        None, AllowedValues("names", bool), "What to call the classes."
+        None, AllowedValues("names", bool), "The names to show for the classes."
     )
 
 
 class Control(NamedTuple):
-    """A field of the form. Whatever its kind, it holds text, and is empty for the default."""
+    """The form field for one option. Every field holds text, and is empty for the default."""
 
-    option: str
-    declared: Setting
-    table: str = ""  # for a reading option, the table that it is about
+    option: str  # The option's name in Python.
+    declared: Setting  # The option's default, allowed values and help.
+    table: str = ""  # For an option on how to read a file, the name of the table that it is for.
 
     @property
     def name(self) -> str:
+        """Return the HTML name of the form field, such as "max_depth" or "table-header"."""
         return f"{self.table}-{self.option}" if self.table else self.option
 
     @property
     def label(self) -> str:
-        words = (self.declared.flags or [self.option])[0].replace("_", " ").replace("-", " ")
-        return _LABELS.get(self.option, words.capitalize())
+        """Return the label that is shown beside the form field, such as "Max depth"."""
+        flag = self.declared.flags[0] if self.declared.flags else self.option
+        words = flag.replace("_", " ").replace("-", " ")
+        return OPTION_LABELS.get(self.option, words.capitalize())
 
     @property
     def help(self) -> str:
-        return _HELP.get(self.option, self.declared.help)
+        """Return the explanation that is shown under the form field."""
+        return _PAGE_HELP.get(self.option, self.declared.help)
 
     @property
     def is_list(self) -> bool:
-        """Whether it takes several values, one on each line."""
+        """Return whether the form field takes several values, one on each line."""
         return isinstance(self.declared.default, tuple) or self.option == "count"
 
     @property
-    def offers(self) -> str | None:
-        """What of the table it chooses among, if anything."""
-        kinds = {"COLUMN": "columns", "CLASS": "classes"}
-        return None if self.is_list else kinds.get(self.declared.values.metavar)
+    def menu_source(self) -> str | None:
+        """Return "columns" or "classes" if the field is a menu of the table's columns or classes.
+
+        The result is None for every other field.
+        """
+        if self.is_list:
+            return None
+        return {"COLUMN": "columns", "CLASS": "classes"}.get(self.declared.values.metavar)
 
     @property
-    def suits_one_table(self) -> bool:
-        """Whether its value would mean nothing, or mislead, for the next table."""
-        others = "root", "outline", "class_weight", "positive"
-        return bool(self.table) or self.option in (*ColumnChoices.declared(), *others)
+    def is_specific_to_table(self) -> bool:
+        """Return whether the field must be cleared when the user switches to another table."""
+        names_data = self.option in (*ColumnChoices.declared(), *_OPTIONS_THAT_NAME_DATA)
+        return bool(self.table) or names_data
 
     @property
-    def choices(self) -> dict[str, str]:
-        """The words for each text that it may hold. There are none if the text is typed."""
-        default, values = self.declared.default, self.declared.values
+    def menu_items(self) -> dict[str, str]:
+        """Return the caption for each value in the field's menu, or {} if the value is typed.
+
+        The empty value comes first, and stands for the default.
+        """
         if self.option == "accurate":
             return {"": "textbook", "yes": "accurate"}
-        if self.offers:
+        if self.menu_source:  # The page's script adds the columns or classes.
             return {"": "automatic" if self.option in ("target", "positive") else "none"}
-        texts = ("yes", "no") if values is YES_OR_NO else values.choices
-        usual = "automatic" if default is None else self.text_of(default)
-        if not texts:
+        allowed = self.declared.values
+        values = ("yes", "no") if allowed is YES_OR_NO else allowed.choices
+        if not values:
             return {}
-        offered = {"": usual} | {each: each for each in texts if each not in (usual, *_SYNONYMS)}
-        return {each: _WORDS.get(word, word).replace("_", " ") for each, word in offered.items()}
+        default = self.declared.default
+        default_text = "automatic" if default is None else self.value_as_text(default)
+        items = {"": _caption_for(default_text)}
+        for value in values:
+            if value != default_text and value not in _SYNONYMS:
+                items[value] = _caption_for(value)
+        return items
 
-    def text_of(self, value: object) -> str:
+    def value_as_text(self, value: object) -> str:
+        """Return an option's Python value as the text that its form field would hold."""
         if isinstance(value, Mapping):
             return ", ".join(f"{label}={weight:g}" for label, weight in value.items())
-        return ("no", "yes")[bool(value)] if self.declared.values is YES_OR_NO else str(value)
+        if self.declared.values is YES_OR_NO:
+            return "yes" if value else "no"
+        return str(value)
 
     def describe(self, value: object) -> str:
-        typed = self.text_of(value)
-        return f"{self.label}: {self.choices.get(typed, typed)}"
+        """Return the field's label followed by a value, such as "Max depth: 3"."""
+        value_text = self.value_as_text(value)
+        return f"{self.label}: {self.menu_items.get(value_text, value_text)}"
 
-    def parse(self, typed: str, names: Mapping[str, str]) -> object:
-        values = self.declared.values
+    def parse(self, typed: str, real_column_names: Mapping[str, str]) -> object:
+        """Convert the text of the form field to the option's Python value, or raise InputError.
+
+        `real_column_names` maps each column's name as the page shows it to its name in the table.
+        """
+        allowed = self.declared.values
         try:
-            if values is YES_OR_NO:
-                return bool(("no", "yes").index(typed))
+            if allowed is YES_OR_NO:
+                return {"yes": True, "no": False}[typed]
             if self.is_list:
-                lines = filter(str.strip, typed.splitlines())
-                parsed = tuple(values.parse(names.get(line, line)) for line in lines)
-                return ",".join(parsed) or None if self.option == "count" else parsed
+                lines = [line for line in typed.splitlines() if line.strip()]
+                items = tuple(allowed.parse(real_column_names.get(line, line)) for line in lines)
+                if self.option == "count":  # This option is one text, with commas between names.
+                    return ",".join(items) or None
+                return items
             if self.option == "outline":
-                return typed.replace("\r\n", "\n")  # as a form sends its line breaks
-            return values.parse(names.get(typed, typed) if self.offers else typed.replace("−", "-"))
-        except ValueError:
+                return typed.replace("\r\n", "\n")  # Browsers send each line break as CR LF.
+            if self.menu_source:
+                return allowed.parse(real_column_names.get(typed, typed))
+            return allowed.parse(typed.replace("−", "-"))
+        except (KeyError, ValueError):
             raise InputError(
-                Suggestion(self.option), f" must be {values.expected}, not {quote(typed)}."
+                Suggestion(self.option), f" must be {allowed.expected}, not {quote(typed)}."
             ) from None
 
 
-def controls_of(group: type[Settings], table: str = "") -> dict[str, Control]:
-    return {option: Control(option, each, table) for option, each in group.declared().items()}
+def _caption_for(value: str) -> str:
+    """Return the words that a menu shows for an option's value, such as "day first" for "dmy"."""
+    return _VALUE_CAPTIONS.get(value, value).replace("_", " ")
 
 
-CONTROLS = controls_of(ColumnChoices) | controls_of(Options) | controls_of(Display)
+def controls_for(settings_type: type[Settings], table: str = "") -> dict[str, Control]:
+    """Return the form control for each option that a settings class declares, by option name."""
+    declarations = settings_type.declared()
+    return {option: Control(option, declared, table) for option, declared in declarations.items()}
 
 
-def read_form(
-    group: type[Group],
+# Every control except those on how to read a file, which exist once for each table.
+CONTROLS = controls_for(ColumnChoices) | controls_for(Options) | controls_for(DisplayOptions)
+
+
+def read_settings(
+    settings_type: type[SettingsType],
     form: Mapping[str, str],
     table: str = "",
-    names: Mapping[str, str] | None = None,
-) -> Group:
-    """The settings that a form's controls hold. `names` has the columns, by how they are shown."""
-    filled = (each for each in controls_of(group, table).values() if form.get(each.name))
-    return group(**{each.option: each.parse(form[each.name], names or {}) for each in filled})
-
-
-def control_for(suggestion: Suggestion, table: str) -> Control | None:
-    """The control that a message about one of the tables means."""
-    return (CONTROLS | controls_of(ReadOptions, table)).get(suggestion.option)
-
-
-def label_of(suggestion: Suggestion) -> str:
-    control = control_for(suggestion, "table")
-    if control is None:
-        return _LABELS.get(suggestion.option, suggestion.option)
-    return control.label if suggestion.value is ... else control.describe(suggestion.value)
-
-
-def in_words(suggestion: Suggestion) -> str:
-    """For text that has no controls beside it."""
-    if suggestion.option in _CURES_IN_WORDS and suggestion.value is not ...:
-        return _CURES_IN_WORDS[suggestion.option].format(suggestion.value)
-    return f"the setting “{label_of(suggestion)}”"
-
-
-def for_a_reader(text: str) -> str:
-    """A message on a report. It stops before the first sentence that only its maker could use."""
-    said = ""
-    for part in Message(text).parts:
-        if isinstance(part, Suggestion) and part.value is ...:
-            return said[: said.rfind(". ") + 1]
-        said += part if isinstance(part, str) else in_words(part)
-    return said
+    real_column_names: Mapping[str, str] | None = None,
+) -> SettingsType:
+    """Return a settings object built from a submitted form, with defaults for the empty fields."""
+    values = {}
+    for option, control in controls_for(settings_type, table).items():
+        if typed := form.get(control.name):
+            values[option] = control.parse(typed, real_column_names or {})
+    return settings_type(**values)

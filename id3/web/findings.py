@@ -1,12 +1,10 @@
-"""The findings that a page leads with, and conditions in everyday words."""
+"""The findings that a report starts with: the tree's accuracy, and groups with a high rate."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 
-from id3.data.cells.values import Value
 from id3.data.tables.dataset import Dataset
 from id3.evaluation.assessment import assess, ranked_importances
 from id3.evaluation.groups import Group, find_groups
@@ -14,127 +12,149 @@ from id3.evaluation.metrics import Evaluation
 from id3.evaluation.segments import calibrated, find_segments
 from id3.evaluation.sizes import assess_with_sizes
 from id3.evaluation.training_job import TrainingJob
-from id3.model.conditions import Condition, Interval, NoneOf, conditions_to
+from id3.model.conditions import conditions_to
 from id3.model.model import Model
 from id3.support.arrays import Array
 from id3.support.display import show
+from id3.web.plain_words import condition_in_plain_words
 
-FEWEST_ROWS = 5  # A report describes no fewer rows than this, unless the tree itself does.
-_LEAVES_ON_THE_CURVE = 32  # the same as in `id3 sizes`, so that both suggest the same size
-_VALUES_NAMED = 8
-_VALUES_IN_A_CONDITION = 12
+# A report describes no group of fewer rows, unless the tree itself does. Five is a common minimum
+# for a cell in published statistics.
+MIN_ROWS_FOR_PRIVACY = 5
+_MAX_LEAVES_ON_CURVE = 32  # This is the limit of `id3 sizes`, so both suggest the same size.
+_MAX_VALUES_IN_CONDITION = 12  # More values would not fit in a row of the table of segments.
 
 
 class Findings:
-    """What a tree shows about one class, and how well it did in cross-validation.
-
-    `named` is the class that the user chose, if any. The size curve takes a search of its own, so
-    it is measured only `with_curve`.
-    """
+    """What a tree shows about one class, and how well the tree did in cross-validation."""
 
     def __init__(
-        self, job: TrainingJob, model: Model, named: int | None, least_rows: int, with_curve: bool
+        self,
+        job: TrainingJob,
+        model: Model,
+        chosen_class: int | None,
+        min_group_rows: int,
+        with_size_curve: bool,
     ) -> None:
-        self._training_job = job
-        self._least_rows = max(least_rows, FEWEST_ROWS)
-        self.positive = self._rarest(model) if named is None else named
-        if with_curve and not job.is_an_exercise:
-            self.expectation, self.sizes = assess_with_sizes(
-                job, model, self.positive, _LEAVES_ON_THE_CURVE
+        """Cross-validate the tree, and rank its leaves by their rate of the class of interest.
+
+        `chosen_class` is the index of the class that the user asked about, or None for the rarest
+        class. The size curve needs a search of its own, so it is measured only on request.
+        """
+        self._dataset = job.dataset
+        self._min_group_rows = max(min_group_rows, MIN_ROWS_FOR_PRIVACY)
+        self._is_class_chosen = chosen_class is not None
+        # The index of the class of interest.
+        self.positive = self._rarest_class(model) if chosen_class is None else chosen_class
+        if with_size_curve and not job.is_an_exercise:
+            self.assessment, self.sizes = assess_with_sizes(
+                job, model, self.positive, _MAX_LEAVES_ON_CURVE
             )
         else:
-            self.expectation = assess(job, model, self.positive)
+            self.assessment = assess(job, model, self.positive)
             self.sizes = None
-        self.model = calibrated(model, self.expectation)  # for all that gives an expected rate
-        self.matter = ranked_importances(model)
-        positive = model.schema.classes[self.positive]
-        self.segments = find_segments(self.model, positive, _VALUES_IN_A_CONDITION)
-        self.why_this_class = None
-        if named is None and len(model.schema.classes) > 2:
-            enough = "" if self.positive == model.rarest else " that has enough rows"
-            self.why_this_class = (
-                f"The table has {len(model.schema.classes):,} classes. The rates on this page are "
-                f"for “{show(positive)}”, which is the rarest{enough}."
-            )
+        # Every expected rate on the page comes from this model.
+        self.model = calibrated(model, self.assessment)
+        # The share of the total gain of each tested column, with the largest share first.
+        self.importances = ranked_importances(model)
+        positive_name = model.schema.classes[self.positive]
+        self.segments = find_segments(self.model, positive_name, _MAX_VALUES_IN_CONDITION)
 
-    def _rarest(self, model: Model) -> int:
-        """Return the rarest class. Among many classes, those with too few rows are skipped."""
-        rank = model.class_rank
-        rows = count_rows(self._training_job.dataset, self._training_job.dataset.label, len(rank))
-        enough = (rows >= self._least_rows).nonzero()[0].tolist()
-        if len(rank) <= 2 or not enough:
+    def _rarest_class(self, model: Model) -> int:
+        """Return the index of the rarest class, skipping classes that have too few rows to show.
+
+        No class is skipped if there are only two classes, or if every class is too small.
+        """
+        n_classes = len(model.schema.classes)
+        class_rows = count_rows_by_key(self._dataset, self._dataset.label, n_classes)
+        large_enough = np.flatnonzero(class_rows >= self._min_group_rows).tolist()
+        if n_classes <= 2 or not large_enough:
             return model.rarest
-        return max(enough, key=rank.__getitem__)
+        return max(large_enough, key=lambda label: model.class_rank[label])
 
     @property
-    def held_out(self) -> Evaluation | None:
-        """The cross-validated figures, with the page's class names. A small table has none."""
-        if self.expectation.lead is None or not self.expectation.has_enough_rows:
+    def class_choice_note(self) -> str | None:
+        """Return sentences that say why the page reports the rate of this class and not another.
+
+        The result is None if the user chose the class, or if there are only two classes.
+        """
+        classes = self.model.schema.classes
+        if self._is_class_chosen or len(classes) <= 2:
             return None
-        evaluation = self.expectation.lead.evaluation
-        names = self.model.schema.classes
-        classes = [replace(each, name=name) for each, name in zip(evaluation.classes, names)]
-        commonest = [each.name for each in evaluation.classes].index(evaluation.commonest)
-        return replace(evaluation, classes=classes, commonest=names[commonest])
+        qualifier = "" if self.positive == self.model.rarest else " that has enough rows"
+        return (
+            f"The table has {len(classes):,} classes. The rates on this page are "
+            f"for “{show(classes[self.positive])}”, which is the rarest{qualifier}."
+        )
 
     @property
-    def ranks_columns(self) -> bool:
-        """Whether the columns' shares of the gain mean anything, rather than being noise."""
-        return bool(self.matter and self.held_out) and not self.expectation.is_overfitted
+    def cross_validated(self) -> Evaluation | None:
+        """Return the cross-validated accuracy and other metrics, or None if the table is too small.
+
+        The classes have the names under which the page shows them.
+        """
+        if self.assessment.lead is None or not self.assessment.has_enough_rows:
+            return None
+        evaluation = self.assessment.lead.evaluation
+        shown_names = self.model.schema.classes
+        original_names = [metrics.name for metrics in evaluation.classes]
+        renamed_classes = [
+            replace(metrics, name=name) for metrics, name in zip(evaluation.classes, shown_names)
+        ]
+        majority_class = shown_names[original_names.index(evaluation.commonest)]
+        return replace(evaluation, classes=renamed_classes, commonest=majority_class)
+
+    @property
+    def has_reliable_importances(self) -> bool:
+        """Return whether the page should rank the columns by importance.
+
+        The ranking would be noise for a very small table or an overfitted tree.
+        """
+        return bool(self.importances and self.cross_validated) and not self.assessment.is_overfitted
 
     @property
     def predicts_positive(self) -> bool:
-        """Whether any leaf predicts the class of interest."""
-        return any(self.model.label[each.node] == self.positive for each in self.segments.segments)
+        """Return whether any leaf of the tree predicts the class of interest."""
+        leaves = (segment.node for segment in self.segments.segments)
+        return any(self.model.label[leaf] == self.positive for leaf in leaves)
 
     @property
     def is_for_ranking(self) -> bool:
-        """Whether the rates are more useful than the predicted classes, as for a rare class."""
-        if not (self.matter and self.held_out and self.expectation.beats_chance):
+        """Return whether the page should present the tree as a way to rank rows by risk.
+
+        That is so when the tree does better than chance, but its predicted classes say little
+        because the class of interest is rare or is never predicted.
+        """
+        if not (self.importances and self.cross_validated and self.assessment.beats_chance):
             return False
-        return self.expectation.by_ranking or not self.predicts_positive
+        return self.assessment.by_ranking or not self.predicts_positive
 
     @cached_property
-    def groups(self) -> list[Group]:
-        """The groups to highlight. A tree that does no better than chance has none."""
-        if not self.expectation.beats_chance:
+    def highlighted_groups(self) -> list[Group]:
+        """Return the few groups of rows in which the class of interest is unusually common.
+
+        A tree that does no better than chance has no such groups.
+        """
+        if not self.assessment.beats_chance:
             return []
-        dataset = self._training_job.dataset
         tree = self.model.tree
-        ends = tree.descend(dataset.cells(tree.tested_columns))
-        rows = tree.sum_over_subtrees(count_rows(dataset, ends, tree.node_count))
-        return find_groups(self.model, self.positive, rows, self._least_rows)
+        final_nodes = tree.descend(self._dataset.cells(tree.tested_columns))
+        rows_ending_at_node = count_rows_by_key(self._dataset, final_nodes, tree.node_count)
+        rows_reaching_node = tree.sum_over_subtrees(rows_ending_at_node)
+        return find_groups(self.model, self.positive, rows_reaching_node, self._min_group_rows)
 
-    def describe(self, group: Group) -> list[tuple[str, str]]:
-        """Return each column that defines the group, with its condition in everyday words."""
-        conditions = conditions_to(self.model, group.node)
-        return [(show(each.column.name), plainly(each)) for each in conditions]
-
-
-def count_rows(dataset: Dataset, places: Array, size: int) -> Array:
-    """Count the rows at each place. Weights are used only if they are counts of rows."""
-    return np.bincount(places, dataset.weight if dataset.is_counted else None, size)
+    def describe_group(self, group: Group) -> list[tuple[str, str]]:
+        """Return the conditions that define a group of rows, as pairs like ("age", "is over 5")."""
+        return [
+            (show(condition.column.name), condition_in_plain_words(condition))
+            for condition in conditions_to(self.model, group.node)
+        ]
 
 
-def plainly(condition: Condition) -> str:
-    """Return the words that follow a column's name, such as "is over 5 and at most 9"."""
-    if isinstance(condition, NoneOf):
-        return f"is not {_any_of(condition.values)}"
-    if not isinstance(condition, Interval):
-        return f"is {_any_of(condition.values)}"
-    is_moment = condition.column.notation.time not in ("", "duration")
-    words = ("after", "no later than") if is_moment else ("over", "at most")
-    bounds = [f"{w} {at}" for w, at in zip(words, (condition.above, condition.at_most)) if at]
-    within = f"is {' and '.join(bounds) or 'not missing'}"
-    return f"{within}, or is missing" if condition.or_missing else within
+def count_rows_by_key(dataset: Dataset, keys: Array, n_keys: int) -> Array:
+    """Return how many rows of the dataset have each integer key, given one key for each row.
 
-
-def _any_of(values: Sequence[Value]) -> str:
-    filled = [show(value) for value in values if value is not None]
-    named = [f"“{text}”" if "," in text or " or " in text else text for text in filled]
-    if named[_VALUES_NAMED + 1 :]:
-        named[_VALUES_NAMED:] = [f"one of {len(named) - _VALUES_NAMED:,} others"]
-    if None in values:
-        named.append("missing")
-    *others, last = named
-    return f"{', '.join(others)} or {last}" if others else last
+    Row weights are used only if they are counts of rows. The result has at least `n_keys` items.
+    """
+    weights = dataset.weight if dataset.is_counted else None
+    return np.bincount(keys, weights, minlength=n_keys)

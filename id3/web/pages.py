@@ -1,4 +1,7 @@
-"""Fills the templates. Everything is escaped unless a template marks it as already markup."""
+"""Renders the HTML templates, and saves a report.
+
+Every value is escaped unless a template marks it as safe markup.
+"""
 
 import base64
 import hashlib
@@ -23,72 +26,97 @@ from id3.support.display import (
 )
 from id3.support.errors import Message, plural
 from id3.support.safe_write import PathLike, write_bytes
-from id3.web.controls import Display, control_for, for_a_reader, in_words, label_of
-from id3.web.shown_tree import draw_curve
+from id3.web.controls import DisplayOptions
+from id3.web.pictures import draw_size_curve
+from id3.web.suggestions import (
+    control_for_suggestion,
+    message_for_report,
+    suggestion_in_words,
+    suggestion_label,
+    suggests_value,
+)
 from id3.web.view import View
 
 
 def save_report(
-    path: PathLike, job: TrainingJob, *, positive: Any = None, **looks: Any
+    path: PathLike, job: TrainingJob, *, positive: Any = None, **display_options: Any
 ) -> list[str]:
-    """Write one offline page, which holds none of the rows. Returns notes for its sender.
+    """Fit a tree, save its report as one HTML file, and return warnings for the report's author.
 
-    `looks` are digits, plain and class_names.
+    The file works offline and holds none of the rows. `positive` is the class of interest, and
+    `display_options` may be `digits`, `plain` and `class_names`.
     """
-    display = Display(positive=None if positive is None else str(positive), **looks)
-    view = View(job, display, is_report=True)
-    write_bytes(path, report_of(view))
-    return list(view.notes_for_sender())
+    positive_name = None if positive is None else str(positive)
+    view = View(job, DisplayOptions(positive=positive_name, **display_options), is_report=True)
+    write_bytes(path, render_report(view))
+    return list(view.notes_for_author())
 
 
-def report_of(view: View) -> bytes:
-    return fill("report.html", view=view).encode(errors="backslashreplace")
+def render_report(view: View) -> bytes:
+    """Return the complete HTML report of a tree, encoded as UTF-8."""
+    return render_template("report.html", view=view).encode(errors="backslashreplace")
 
 
-def fill(template: str, **values: Any) -> str:
-    return templates.get_template(template).render(**values)
+def render_template(name: str, **variables: Any) -> str:
+    """Return the HTML that a file in templates/ produces from the given variables."""
+    return templates.get_template(name).render(**variables)
 
 
 @cache
-def static(name: str) -> str:
+def read_static_file(name: str) -> str:
+    """Return the text of a script, style sheet or example table in static/."""
     return files("id3.web").joinpath("static", name).read_text(encoding="utf-8")
 
 
-def _blocks_as_html(blocks: Iterable[Block]) -> str:
-    """Return a document as HTML, with options named in words and not as Python spells them."""
-    return to_html(with_suggestions_formatted(blocks, in_words))
+def script_hash(script: str) -> str:
+    """Return the base64 SHA-256 hash by which a content security policy allows an inline script."""
+    digest = hashlib.sha256(script.encode()).digest()
+    return base64.b64encode(digest).decode()
 
 
-def _policy(scripts: list[str]) -> str:
-    """Return a content security policy that allows only these scripts and no other host."""
-    digests = (hashlib.sha256(static(name).encode()).digest() for name in scripts)
-    allowed = " ".join(f"'sha256-{base64.b64encode(digest).decode()}'" for digest in digests)
+def _content_security_policy(script_names: list[str]) -> str:
+    """Return a content security policy that allows only the named scripts and no other host."""
+    hashes = " ".join(f"'sha256-{script_hash(read_static_file(name))}'" for name in script_names)
     return (
-        f"default-src 'none'; script-src {allowed}; style-src 'unsafe-inline'; img-src data:; "
+        f"default-src 'none'; script-src {hashes}; style-src 'unsafe-inline'; img-src data:; "
         "connect-src 'self'; base-uri 'none'; form-action 'self'"
     )
+
+
+def _blocks_as_html(blocks: Iterable[Block]) -> str:
+    """Return a document's headings, lines and tables as HTML, with suggested options in words."""
+    return to_html(with_suggestions_formatted(blocks, suggestion_in_words))
 
 
 templates = jinja2.Environment(
     loader=jinja2.PackageLoader("id3.web"),
     autoescape=True,
     undefined=jinja2.StrictUndefined,
-    optimized=False,  # that takes longer than it saves
+    optimized=False,  # Optimising the templates takes longer than it saves.
     trim_blocks=True,
     lstrip_blocks=True,
 )
 templates.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
-templates.globals |= {"static": static, "policy": _policy, "control_for": control_for}
-templates.filters |= {
-    each.__name__: each
-    for each in (
-        *(show_decimal, plural, show, show_count, show_counts, escape_unprintable),
-        *(describe_column, describe_size, draw_curve, for_a_reader, label_of),
-    )
-} | {
-    "percent": lambda share, decimals=1: show_percent(share, decimals),
-    "to_html": _blocks_as_html,
-    "own_accuracy": training_accuracy,
-    "parts": lambda text: Message(text).parts,
+templates.globals |= {
+    "content_security_policy": _content_security_policy,
+    "control_for_suggestion": control_for_suggestion,
+    "read_static_file": read_static_file,
 }
-templates.tests["valued"] = lambda suggestion: suggestion.value is not ...
+templates.filters |= {
+    "blocks_as_html": _blocks_as_html,
+    "describe_column": describe_column,
+    "describe_size": describe_size,
+    "draw_size_curve": draw_size_curve,
+    "escape_unprintable": escape_unprintable,
+    "message_for_report": message_for_report,
+    "message_parts": lambda message: Message(message).parts,
+    "percent": lambda share, decimals=1: show_percent(share, decimals),
+    "plural": plural,
+    "show": show,
+    "show_count": show_count,
+    "show_counts": show_counts,
+    "show_decimal": show_decimal,
+    "suggestion_label": suggestion_label,
+    "suggests_value": suggests_value,
+    "training_accuracy": training_accuracy,
+}

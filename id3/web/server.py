@@ -1,7 +1,8 @@
-"""The calculator's server, which answers only this machine's own page."""
+"""The calculator's web server, which answers only its own page on this machine."""
 
 import io
 import socket
+from http import HTTPStatus
 from typing import Any
 
 import flask
@@ -11,72 +12,95 @@ from werkzeug.serving import BaseWSGIServer, WSGIRequestHandler, make_server
 
 from id3.support import limits
 from id3.support.errors import InputError, Suggestion
-from id3.web.calculator import calculator, refusal
+from id3.web.calculator import TOO_LARGE_MESSAGE, calculator, error_response
 
-HOST, USUAL_PORT = "127.0.0.1", 8313
+HOST = "127.0.0.1"
+DEFAULT_PORT = 8313
+_ANY_FREE_PORT = 0
 
 
-class _Request(flask.Request):
+class _InMemoryRequest(flask.Request):
+    """An HTTP request whose uploaded files are never written to disk."""
+
     def make_form_data_parser(self) -> FormDataParser:
+        """Return a form parser that keeps uploaded files in memory, however large they are."""
         parser = super().make_form_data_parser()
-        parser.stream_factory = lambda *_, **__: io.BytesIO()  # or a large upload goes to disk
+        parser.stream_factory = lambda *_, **__: io.BytesIO()
         return parser
 
 
 class _QuietHandler(WSGIRequestHandler):
+    """A request handler that prints no log."""
+
     def log_request(self, *_: Any) -> None:
-        pass
+        """Do nothing, so that the terminal does not show a line for each HTTP request."""
 
 
 def listen(port: int | None) -> BaseWSGIServer:
+    """Open a port on this machine, and return the calculator's server, ready to be started.
+
+    With no port given, use the default port, or any free port if the default is busy.
+    """
     try:
-        listener = socket.create_server((HOST, USUAL_PORT if port is None else port))
+        listener = socket.create_server((HOST, DEFAULT_PORT if port is None else port))
     except OSError as error:
         if port is None:
-            return listen(0)
+            return listen(_ANY_FREE_PORT)
         raise InputError(
-            f"Cannot listen on port {port}: {error.strerror}. Choose another with ",
+            f"The calculator cannot use port {port}: {error.strerror}. Choose another port with ",
             Suggestion("port"),
             ".",
         ) from None
     with listener:
-        port = listener.getsockname()[1]
+        _, opened_port = listener.getsockname()
         return make_server(
-            HOST, port, create_app(), True, request_handler=_QuietHandler, fd=listener.fileno()
+            HOST,
+            opened_port,
+            create_app(),
+            threaded=True,
+            request_handler=_QuietHandler,
+            fd=listener.fileno(),
         )
 
 
 def create_app() -> flask.Flask:
+    """Return the calculator's Flask application, with its size limits and security checks."""
     app = flask.Flask(__name__, static_folder=None)
-    app.request_class = _Request
+    app.request_class = _InMemoryRequest
     app.config.update(
         MAX_CONTENT_LENGTH=limits.UPLOAD_BYTES,
         MAX_FORM_MEMORY_SIZE=limits.UPLOAD_BYTES,
         TRUSTED_HOSTS=[HOST, "localhost"],
     )
     app.before_request(_refuse_other_sites)
-    app.after_request(_add_headers)
-    app.register_error_handler(HTTPException, _http_refusal)
+    app.after_request(_add_security_headers)
+    app.register_error_handler(HTTPException, _respond_to_http_error)
     app.register_blueprint(calculator)
     return app
 
 
 def _refuse_other_sites() -> None:
-    """Any page in the user's browser can post to 127.0.0.1, but must say where it is from."""
+    """Abort the request with status 403 if it was sent by a page from another website.
+
+    Any page in the user's browser can post to 127.0.0.1, but the browser names the page's origin.
+    """
     origin = flask.request.headers.get("Origin")
     if origin is not None and origin != flask.request.host_url.rstrip("/"):
-        flask.abort(403, "Requests from other sites are refused.")
+        flask.abort(HTTPStatus.FORBIDDEN, "The calculator refuses requests from other sites.")
 
 
-def _add_headers(response: flask.Response) -> flask.Response:
+def _add_security_headers(response: flask.Response) -> flask.Response:
+    """Add headers that stop a browser from caching or framing a response, or guessing its type."""
     response.headers["Cache-Control"] = "no-store"
     response.headers["X-Content-Type-Options"] = "nosniff"
     response.headers["X-Frame-Options"] = "DENY"
     return response
 
 
-def _http_refusal(error: HTTPException) -> tuple[flask.Response, int]:
+def _respond_to_http_error(error: HTTPException) -> tuple[flask.Response, int]:
+    """Return an HTTP error as a JSON message that the page can show, with the error's status."""
     if isinstance(error, RequestEntityTooLarge):
-        limit = limits.UPLOAD_BYTES // 2**20
-        return refusal(f"The calculator takes up to {limit} MB. For more, use id3 report."), 413
-    return refusal(error.description or error.name), error.code or 500
+        message = TOO_LARGE_MESSAGE
+    else:
+        message = error.description or error.name
+    return error_response(message), error.code or HTTPStatus.INTERNAL_SERVER_ERROR

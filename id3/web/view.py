@@ -1,257 +1,247 @@
-"""Everything that a page shows about a table and its tree. The figures all come from reports/."""
+"""Collects everything that a page shows about a table and its tree. The templates read a View."""
 
 import math
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
 from numbers import Integral
-from typing import Any, NamedTuple
+from typing import Any
 
 from id3.calculations.candidates import Candidate
-from id3.calculations.records import (
-    MOST_NODES,
-    Calculation,
-    NodeCalculation,
-    calculate_gains,
-    calculate_tree,
-)
-from id3.calculations.writer import StepWriter
+from id3.calculations.records import MOST_NODES, calculate_gains
 from id3.core.gain import entropy
 from id3.core.options import Options
-from id3.data.cells.values import Value
 from id3.data.schema import Column
 from id3.data.tables.weights import LINES_IN_AN_EXERCISE
 from id3.evaluation.training_job import CrossValidation, TrainingJob, cross_validate_job
 from id3.export.collapsing import SMALL_TREE
-from id3.export.document import RENDERERS, Block, Heading, to_html, with_suggestions_formatted
-from id3.export.graphviz import names_of_classes
 from id3.export.text import list_rules
-from id3.model.fitting import fit
 from id3.model.model import Model, without_unused_values
-from id3.support.display import show, show_percent
+from id3.support.display import show
 from id3.support.errors import ShareableNote, build_message, plural
-from id3.web.controls import CONTROLS, Display, in_words
-from id3.web.findings import FEWEST_ROWS, Findings, count_rows
-from id3.web.shown_tree import Drawing, choices_as_data, draw_top, tree_as_data
+from id3.web import page_limits
+from id3.web.class_names import shown_class_names, with_renamed_classes
+from id3.web.controls import CONTROLS, DisplayOptions
+from id3.web.findings import MIN_ROWS_FOR_PRIVACY, Findings
+from id3.web.pictures import TreeDrawing, draw_tree_to_fit_page
+from id3.web.right_to_left import right_to_left_names
+from id3.web.steps import PageSteps, calculate_within_page_limits
+from id3.web.tree_data import risks_as_data, split_choices_as_data, tree_as_data
 
-# Limits on how much one page holds.
-NODES_WORKED = 1500
-RULES_LISTED = 2000
-NODES_HELD = 100_000
-_CANDIDATES_WORKED = 2500
-_ROWS_OF_A_STUDENT = 200
-_SEGMENTS_OF_A_CUT_LIST = 100
-
-WORKING_FILES = {"working.txt": "text", "working.md": "markdown", "working.tex": "latex"}
-
-
-class Worked(NamedTuple):
-    """The step-by-step calculation of one node, as HTML."""
-
-    node: int
-    title: str
-    verdict: str
-    candidates: list[str]
-
-
-class StepByHand(NamedTuple):
-    node: int
-    place: str
-    agrees: bool  # with what the learner would have done
-    verdict: str
+_MAX_ROWS_FOR_STUDENT_LAYOUT = 200  # By judgement, a larger table is real data and not homework.
+_GAIN_DECIMALS_FOR_TIES = 9  # Gains that agree to this many decimals differ only by rounding.
+_SUGGESTED_LEAVES = 8  # A tree of this size usually fits across a page.
 
 
 class View:
-    """A tree learned from a table, and each part of its page."""
+    """A tree learned from a table, with each piece of information that its page shows."""
 
-    def __init__(self, job: TrainingJob, display: Display, is_report: bool = False) -> None:
+    def __init__(self, job: TrainingJob, display: DisplayOptions, is_report: bool = False) -> None:
+        """Fit the tree and record its calculation, for a report or else for the calculator."""
         self.job = job
         self.display = display
         self.is_report = is_report
-        self.calculation = _working_for_a_page(job)
-        self.named_class = self._find_class(display.positive)
-        names = self._names_of_classes()
-        if names != list(map(show, self.model.schema.classes)):
-            self.calculation = _with_classes_called(names, self.calculation)
+        self.calculation = calculate_within_page_limits(job)
+        self._chosen_class = self._find_class_index(display.positive)
+        class_names = shown_class_names(
+            self.model,
+            job.dataset,
+            given_names=display.class_names,
+            chosen_class=self._chosen_class,
+            min_rows=self.min_rows_to_name_value,
+        )
+        if class_names != [show(label) for label in self.model.schema.classes]:
+            self.calculation = with_renamed_classes(self.calculation, class_names)
 
     @property
     def model(self) -> Model:
+        """Return the fitted model that the page shows."""
         return self.calculation.model
 
-    def _find_class(self, named: str | None) -> int | None:
-        """Return the position of the named class, which may be spelt as the page shows it."""
-        shown = {show(each): each for each in self.model.schema.classes}
-        return None if named is None else self.model.positive_label(shown.get(named, named))
+    def _find_class_index(self, name: str | None) -> int | None:
+        """Return the index of the class with this name, or None if no name was given.
 
-    def _names_of_classes(self) -> list[str]:
-        """Return the classes' names for the page.
-
-        Among more than two classes, a rare class is not named unless the tree predicts it.
+        The name may be written as the page shows it, with its control characters escaped.
         """
-        names = list(names_of_classes(self.model, self.display.class_names).values())
-        if len(names) <= 2:
-            return names
-        rows = count_rows(self.job.dataset, self.job.dataset.label, len(names))
-        rare = set((rows < self.least_rows).nonzero()[0].tolist())
-        unneeded = rare - {*self.model.label.tolist(), self.named_class}
-        for number, label in enumerate(sorted(unneeded), 1):
-            names[label] = f"rare class #{number}"
-        return names
+        if name is None:
+            return None
+        class_by_shown_name = {show(label): label for label in self.model.schema.classes}
+        return self.model.positive_label(class_by_shown_name.get(name, name))
 
     @property
-    def is_exercise(self) -> bool:
-        """Whether this looks like a student's exercise, so that the arithmetic comes first."""
-        is_small = len(self.job.dataset.label) <= _ROWS_OF_A_STUDENT
-        is_short = self.model.tree.node_count <= MOST_NODES
-        return is_small and is_short and not self.job.options.searches
+    def has_student_layout(self) -> bool:
+        """Return whether the page shows the arithmetic first, as suits a student's exercise.
+
+        That is so for a small table and a small tree that was grown by the textbook method.
+        """
+        is_small_table = len(self.job.dataset.label) <= _MAX_ROWS_FOR_STUDENT_LAYOUT
+        is_small_tree = self.model.tree.node_count <= MOST_NODES
+        return is_small_table and is_small_tree and not self.job.options.searches
 
     @property
-    def least_rows(self) -> int:
-        """How many rows must hold a value that the tree does not test, for the page to name it."""
-        asked = self.job.options.min_samples_leaf
-        if not isinstance(asked, Integral):
-            asked = asked * self.model.tree.counts.rows.item(0)
-        is_by_pencil = self.is_exercise and len(self.job.dataset.label) <= LINES_IN_AN_EXERCISE
-        if not self.is_report or (is_by_pencil and asked < FEWEST_ROWS):
+    def min_rows_to_name_value(self) -> int:
+        """Return how many rows must share a value before the page may show it, for privacy.
+
+        The result is 0 for the calculator and for a textbook exercise, which show every value.
+        The values that the tree itself tests are always shown.
+        """
+        if not self.is_report:
             return 0
-        return max(FEWEST_ROWS, math.ceil(asked))
+        min_leaf_rows = self.job.options.min_samples_leaf
+        if not isinstance(min_leaf_rows, Integral):  # It was given as a share of all rows.
+            min_leaf_rows = min_leaf_rows * self.model.tree.counts.rows.item(0)
+        is_tiny_table = len(self.job.dataset.label) <= LINES_IN_AN_EXERCISE
+        if self.has_student_layout and is_tiny_table and min_leaf_rows < MIN_ROWS_FOR_PRIVACY:
+            return 0
+        return max(MIN_ROWS_FOR_PRIVACY, math.ceil(min_leaf_rows))
 
     @cached_property
     def findings(self) -> Findings:
+        """Return the tree's cross-validated accuracy, segments and highlighted groups of rows."""
         # Without a limit on the leaves, the calculator asks for the curve in a later request.
-        has_limit = bool(self.job.options.max_leaf_nodes)
-        with_curve = has_limit or (self.is_report and not self.is_exercise)
-        return Findings(self.job, self.model, self.named_class, self.least_rows, with_curve)
-
-    @property
-    def segments_listed(self) -> int:
-        return RULES_LISTED if self.opens_whole else _SEGMENTS_OF_A_CUT_LIST
+        has_leaf_limit = bool(self.job.options.max_leaf_nodes)
+        return Findings(
+            self.job,
+            self.model,
+            chosen_class=self._chosen_class,
+            min_group_rows=self.min_rows_to_name_value,
+            with_size_curve=has_leaf_limit or (self.is_report and not self.has_student_layout),
+        )
 
     @cached_property
-    def gains(self) -> list[Candidate]:
-        """The candidates for the root, with the highest gain first."""
+    def steps(self) -> PageSteps:
+        """Return the tree's step-by-step calculation, ready to be shown or downloaded."""
+        return PageSteps(
+            self.calculation,
+            digits=self.display.digits,
+            min_rows=self.min_rows_to_name_value,
+            lists_row_numbers=not self.is_report,
+        )
+
+    @cached_property
+    def root_candidates(self) -> list[Candidate]:
+        """Return the splits that could be made at the root, with the highest gain first."""
         root = self.calculation.nodes[0]
-        if not root.candidates:  # the root became a leaf before any gain was computed
+        if not root.candidates:  # The root became a leaf before any gain was computed.
             root = calculate_gains(self.job.dataset, self.job.options).nodes[0]
-        return sorted(root.ranked(), key=lambda each: -round(each.gain, 9))
+        return sorted(root.ranked(), key=lambda each: -round(each.gain, _GAIN_DECIMALS_FOR_TIES))
 
     @property
-    def in_bits(self) -> bool:
+    def uses_entropy(self) -> bool:
+        """Return whether the gains are measured by entropy, rather than by Gini or error rate."""
         return self.calculation.plan.impurity is entropy
 
     @cached_property
-    def drawing(self) -> Drawing:
-        plain = not self.is_exercise if self.display.plain is None else self.display.plain
-        return draw_top(
+    def drawing(self) -> TreeDrawing:
+        """Return the picture of the tree, or of its top if the whole tree is too wide."""
+        is_plain = self.display.plain
+        if is_plain is None:
+            is_plain = not self.has_student_layout
+        decisions = self.steps.manual_decisions
+        return draw_tree_to_fit_page(
             self.findings.model,
             digits=self.display.digits,
-            plain=plain,
-            segments=plain or bool(self.findings.held_out),  # the findings refer to them
-            positive=self.named_class,
-            by_hand=[step.node for step in self.steps_by_hand if not step.agrees],
+            plain=is_plain,
+            # The findings refer to segments by number.
+            segments=is_plain or bool(self.findings.cross_validated),
+            positive=self._chosen_class,
+            by_hand=[decision.node for decision in decisions if not decision.agrees],
         )
 
-    @property
-    def data(self) -> dict[str, Any]:
-        model = without_unused_values(self.model) if self.least_rows else self.model
-        data = tree_as_data(model, model.tree.levels[model.tree.depth_within(NODES_HELD)].stop)
-        steps = {step.node: [step.agrees, step.verdict] for step in self.steps_by_hand}
-        return data | {"byHand": steps, "risk": self._risk(len(data["nodes"]))}
-
-    def _risk(self, n_nodes: int) -> dict[str, Any] | None:
-        """Return each node's expected rate for the classify form, if the tree is for ranking."""
-        found = self.findings
-        if not found.is_for_ranking:
-            return None
-        rates = found.model.expected(found.positive)[:n_nodes]
-        return {
-            "name": show(found.segments.positive),
-            "overall": show_percent(found.segments.base_rate),
-            "rates": [show_percent(rate) for rate in rates.tolist()],
-        }
-
-    @property
-    def choices(self) -> dict[str, Any]:
-        return choices_as_data(self.calculation, self.display.digits)
-
     @cached_property
-    def steps_by_hand(self) -> list[StepByHand]:
-        writer = StepWriter(self.calculation, self.display.digits, self.least_rows)
-        return [
-            StepByHand(
-                work.node, " and ".join(work.path), step.agrees, writer.verdict_by_hand(step)
-            )
-            for work in self.calculation.nodes
-            if (step := work.by_hand)
-        ]
+    def _embedded_model(self) -> Model:
+        """Return the model to embed in the page. In a report it lacks values that no test needs."""
+        return without_unused_values(self.model) if self.min_rows_to_name_value else self.model
 
     @property
-    def beside_the_untouched(self) -> dict[str, tuple[Model, CrossValidation | None]]:
-        """This tree and the learner's own, each with its figure on held-out rows."""
-        job = self.job
-        untouched = TrainingJob.of(job.table, replace(job.options, outline=None), job.validation)
-        lead = self.findings.expectation.lead if self.findings.held_out else None
+    def tree_for_scripts(self) -> dict[str, Any]:
+        """Return the JSON data from which the scripts list the branches and classify an example."""
+        tree = self.model.tree
+        last_depth = tree.depth_within(page_limits.MAX_EMBEDDED_NODES)
+        n_nodes = tree.levels[last_depth].stop
+        data = tree_as_data(self._embedded_model, n_nodes)
+        data["manualDecisions"] = {
+            decision.node: {"agrees": decision.agrees, "verdict": decision.verdict}
+            for decision in self.steps.manual_decisions
+        }
+        data["risk"] = risks_as_data(self.findings, n_nodes)
+        return data
+
+    @property
+    def split_choices_for_scripts(self) -> dict[str, Any]:
+        """Return JSON data on the splits that the user could choose by hand at each node."""
+        return split_choices_as_data(self.calculation, self.display.digits)
+
+    @property
+    def names_to_isolate(self) -> list[str]:
+        """Return the right-to-left names that the scripts must keep whole when they show them."""
+        min_rows = self.min_rows_to_name_value
+        return right_to_left_names(self._embedded_model, self.job.dataset, min_rows)
+
+    @property
+    def comparison_with_unedited_tree(self) -> dict[str, tuple[Model, CrossValidation | None]]:
+        """Return the user's edited tree and the learner's own, each with its cross-validation.
+
+        The keys are captions. The cross-validations are None if the table is too small.
+        """
+        options = replace(self.job.options, outline=None)
+        unedited_job = TrainingJob.of(self.job.table, options, self.job.validation)
+        edited_result = None
+        unedited_result = None
+        if self.findings.cross_validated:
+            edited_result = self.findings.assessment.lead
+            unedited_result = cross_validate_job(unedited_job).lead
         return {
-            "Your tree": (self.model, lead),
-            "Untouched": (untouched.train(), lead and cross_validate_job(untouched).lead),
+            "Your tree": (self.model, edited_result),
+            "Untouched": (unedited_job.train(), unedited_result),
         }
 
     @property
-    def opens_whole(self) -> bool:
-        """Whether the branches are few enough to open all at once, and to list as rules."""
-        return self.model.tree.n_leaves <= RULES_LISTED
+    def can_list_every_leaf(self) -> bool:
+        """Return whether the tree is small enough for the page to list every rule and branch."""
+        return self.model.tree.n_leaves <= page_limits.MAX_LISTED_LEAVES
+
+    @property
+    def max_segments_listed(self) -> int:
+        """Return the largest number of rows that the page's table of segments may have."""
+        if self.can_list_every_leaf:
+            return page_limits.MAX_LISTED_LEAVES
+        return page_limits.SEGMENTS_LISTED_FOR_LARGE_TREE
 
     @property
     def rules(self) -> tuple[list[str], list[str]]:
-        return list_rules(self.model) if self.opens_whole else ([], [])
+        """Return the tree's IF-THEN rules, and the fallback rules for examples that match none.
 
-    @cached_property
-    def _blocks(self) -> list[list[Block]]:
-        """The calculation of each node. Row numbers are listed only in the calculator."""
-        writer = StepWriter(self.calculation, self.display.digits, self.least_rows)
-        nodes = (writer.node(work, list_rows=not self.is_report) for work in self.calculation.nodes)
-        return [list(with_suggestions_formatted(blocks, in_words)) for blocks in nodes]
-
-    def workings(self) -> Iterator[Worked]:
-        for work, blocks in zip(self.calculation.nodes, self._blocks):
-            parts: list[list[Block]] = []
-            for block in blocks:
-                if isinstance(block, Heading):
-                    parts.append([])
-                parts[-1].append(block)
-            (title, *verdict), *candidates = parts
-            yield Worked(work.node, to_html([title]), to_html(verdict), [*map(to_html, candidates)])
+        Both lists are empty if the tree is too large to list.
+        """
+        return list_rules(self.model) if self.can_list_every_leaf else ([], [])
 
     @property
-    def working_files(self) -> dict[str, str]:
-        """The downloads that a report embeds. A large tree has none, to keep the page small."""
-        if self.model.tree.node_count > MOST_NODES:
-            return {}
-        blocks = [block for node in self._blocks for block in node]
-        return {name: RENDERERS[form](blocks) for name, form in WORKING_FILES.items()}
-
-    @property
-    def settings(self) -> Iterator[str]:
-        """How the tree was grown, where that is not the textbook's way."""
+    def changed_options(self) -> Iterator[str]:
+        """Yield a description, such as "Max depth: 3", of each option that is not the default."""
         for option, declared in Options.declared().items():
             value = getattr(self.job.options, option)
             if value != declared.default and option != "outline":
                 yield CONTROLS[option].describe(value)
 
     @property
-    def tested(self) -> list[Column]:
-        """The columns that the tree tests, in the table's order."""
+    def columns_in_tree(self) -> list[Column]:
+        """Return the columns that the tree tests, in the table's order."""
         columns = self.model.schema.columns
-        return [column for column in columns if column.name in self.findings.matter]
+        return [column for column in columns if column.name in self.findings.importances]
 
     @property
-    def untested(self) -> list[Column]:
-        """The columns that the tree does not test, with the highest gain at the root first."""
-        return [each.column for each in self.gains if each.column.name not in self.findings.matter]
+    def columns_not_in_tree(self) -> list[Column]:
+        """Return the columns that the tree does not test, ordered by their gain at the root."""
+        columns = (candidate.column for candidate in self.root_candidates)
+        return [column for column in columns if column.name not in self.findings.importances]
 
     @property
     def notes_for_reader(self) -> list[str]:
-        """The notes that quote no cell and suggest no option, so that a report can show them."""
+        """Return the notes on reading the table that are safe and useful to show in a report.
+
+        Such a note quotes no cell of the table and suggests no option.
+        """
         return [
             note
             for note in self.job.notes
@@ -259,62 +249,38 @@ class View:
         ]
 
     @property
-    def cut(self) -> str | None:
-        """What the page leaves out of a tree that is too large for it."""
-        tree = self.model.tree
-        if self.calculation.depth_shown is None:
+    def truncation_warning(self) -> str | None:
+        """Return a warning that says what the page omits of a very large tree, or else None."""
+        last_calculated_depth = self.calculation.depth_shown
+        if last_calculated_depth is None:
             return None
-        losses = [f"the working stops at depth {self.calculation.depth_shown}"]
-        if not self.opens_whole:
-            losses.append(f"it lists {_SEGMENTS_OF_A_CUT_LIST} of the segments, and no rules")
-        if tree.node_count > NODES_HELD:
-            held = tree.depth_within(NODES_HELD)
-            losses.append(f"the branches and classifying by hand stop at depth {held}")
-        size = f"{plural(tree.node_count, 'node')} and goes to depth {tree.max_depth}"
-        return f"The tree has {size}, so the page is cut: {'; '.join(losses)}."
+        tree = self.model.tree
+        size = f"{plural(tree.node_count, 'node')} and a depth of {tree.max_depth}"
+        sentences = [
+            f"The tree has {size}, which is too large for one page.",
+            f"The step-by-step calculation stops at depth {last_calculated_depth}.",
+        ]
+        if not self.can_list_every_leaf:
+            sentences.append(f"The page lists {self.max_segments_listed} segments and no rules.")
+        if tree.node_count > page_limits.MAX_EMBEDDED_NODES:
+            depth = tree.depth_within(page_limits.MAX_EMBEDDED_NODES)
+            sentences.append(f"The list of branches and the classify form stop at depth {depth}.")
+        return " ".join(sentences)
 
-    def notes_for_sender(self) -> Iterator[str]:
+    def notes_for_author(self) -> Iterator[str]:
+        """Yield the warnings and suggestions to print for the person who creates the report."""
         yield from self.calculation.fit.notes
-        if not self.is_exercise:
-            yield from self.findings.expectation.warnings
-        if (leaves := self.model.tree.n_leaves) > SMALL_TREE:
-            size = self.cut or f"The tree has {leaves:,} leaves, so the picture shows only its top."
+        if not self.has_student_layout:
+            yield from self.findings.assessment.warnings
+        n_leaves = self.model.tree.n_leaves
+        if n_leaves > SMALL_TREE:
+            only_top = f"The tree has {n_leaves:,} leaves, so the picture shows only its top."
             yield build_message(
                 "{} For a tree that is easier to read, use {max_leaf_nodes}.",
-                size,
-                max_leaf_nodes=8,
+                self.truncation_warning or only_top,
+                max_leaf_nodes=_SUGGESTED_LEAVES,
             )
-        if self.findings.why_this_class and not self.is_exercise:
+        if self.findings.class_choice_note and not self.has_student_layout:
             yield build_message(
-                "{} To choose another class, use {positive}.", self.findings.why_this_class
+                "{} To choose another class, use {positive}.", self.findings.class_choice_note
             )
-
-
-def _with_classes_called(names: list[str], calculation: Calculation) -> Calculation:
-    model = calculation.model
-    called: dict[Value, Value] = dict(zip(model.schema.classes, names))
-    options = model.options
-    if model.class_weight is not None:
-        options = replace(options, class_weight=dict(zip(names, model.class_weight.tolist())))
-    model = replace(model, schema=replace(model.schema, classes=tuple(names)), options=options)
-
-    def renamed(work: NodeCalculation) -> NodeCalculation:
-        counts = {called[each]: rows for each, rows in work.counts.items()}
-        return replace(work, counts=counts, label=called[work.label])
-
-    fit = calculation.fit._replace(model=model)
-    return replace(calculation, fit=fit, nodes=list(map(renamed, calculation.nodes)))
-
-
-def _working_for_a_page(job: TrainingJob) -> Calculation:
-    fitted = fit(job.dataset, job.options, job.validation)
-    # A calculation that must be cut anyway is cut further, so that the file is easy to send.
-    lighter = 1 if fitted.model.tree.node_count <= NODES_WORKED else 3
-    return calculate_tree(
-        job.dataset,
-        job.options,
-        job.validation,
-        most_nodes=NODES_WORKED // lighter,
-        most_details=_CANDIDATES_WORKED // lighter,
-        fitted=fitted,
-    )

@@ -95,7 +95,8 @@ class Page:
         return element
 
     def _open_drawer_of(self, element):
-        drawer = self.run("return arguments[0].closest('.drawer[hidden]')?.id", element)
+        """Open the calculator's drawer that hides an element, if there is one."""
+        drawer = self.run("return arguments[0].closest('.drawer[hidden], .brief')?.id", element)
         if drawer:
             self.one(f"[aria-controls={drawer}]").click()
 
@@ -170,7 +171,7 @@ class Page:
         self.settle()
         file = self.downloads / name
         file.unlink(missing_ok=True)
-        self.one(f"[data-download='{name}'], [data-held='{name}']").click()
+        self.one(f"[data-download='{name}'], [data-embedded='{name}']").click()
         self.until(lambda: file.exists() and file.stat().st_size)
         return file.read_bytes()
 

@@ -13,7 +13,7 @@ from selenium.webdriver.common.by import By
 from selenium.webdriver.common.keys import Keys
 
 import id3
-from id3.web import view
+from id3.web import page_limits
 from tests.helpers import DATASETS, TENNIS, svg_texts
 from tests.system import browsers
 
@@ -148,15 +148,15 @@ def test_a_duration_is_typed_as_hours_minutes_and_seconds(page, report, write):
 
 
 def test_a_page_whose_working_is_cut_still_classifies(page, report, cli, monkeypatch):
-    monkeypatch.setattr(view, "NODES_WORKED", 15)
+    monkeypatch.setattr(page_limits, "MAX_CALCULATED_NODES", 15)
     report(TIC_TAC_TOE)
     rows = cli("predict", "tree.json", TIC_TAC_TOE).rows()[::9]
     assert [label for label, _ in page.run(ANSWER_BY_HAND, rows)] == [r["prediction"] for r in rows]
-    assert "the working stops at depth 1" in page.text("#tree")
+    assert "calculation stops at depth 1" in page.text("#tree")
 
 
 def test_a_page_whose_nodes_are_cut_gives_no_wrong_class(page, report, cli, monkeypatch):
-    monkeypatch.setattr(view, "NODES_HELD", 100)
+    monkeypatch.setattr(page_limits, "MAX_EMBEDDED_NODES", 100)
     report(TIC_TAC_TOE)
     rows = cli("predict", "tree.json", TIC_TAC_TOE).rows()[::9]
     given = zip(page.run(ANSWER_BY_HAND, rows), rows)
@@ -185,11 +185,11 @@ def test_a_fold_opens_all_that_it_hides_and_says_where(page, report, write):
     lines = (f"m{i:02},{b},{'yn'[(i + b) % 2]}\n" for i in range(20) for b in (0, 1, 1))
     report(write("month,b,y\n" + "".join(lines)), "--root", "month")
     (hidden,) = re.findall(r"(\d+) more values", page.text("#picture"))
-    page.one("[data-fold] text", "more values").click()
+    page.one("[data-collapsed] text", "more values").click()
     marked = page.all(".marked")
     assert len(marked) == int(hidden) > 1
     assert all(each.is_displayed() and each.text.startswith("month = m") for each in marked)
-    assert f"{hidden} branches under All rows" in page.text("#place")
+    assert f"{hidden} branches under All rows" in page.text("#marked-path")
 
 
 def test_paper_holds_every_rule_and_the_whole_working(page, report, cli):
@@ -257,7 +257,7 @@ def test_the_german_table(calculator, write):
 
     page.choose("#questions select", "Regen")
     page.choose(".question:nth-child(2) select", "stark")
-    assert (page.text("#answer b"), len(page.all(".node.lit"))) == ("nein", 3)
+    assert (page.text("#answer b"), len(page.all(".node.on-path"))) == ("nein", 3)
     page.choose("#questions select", "(any other value)")
     assert (page.text("#answer b"), len(page.all("#questions select"))) == ("ja", 1)
 
@@ -269,7 +269,7 @@ def test_the_german_table(calculator, write):
     page.choose("#dialect", "mysql")
     assert b"`Aussicht`" in page.download("tree.sql")
     page.driver.get(write(page.download("report.html"), "report.html").as_uri())
-    assert "Aussicht wins" in page.text("#working")
+    assert "Aussicht wins" in page.text("#calculation")
 
 
 def test_a_paste_replaces_the_example(calculator):
@@ -302,7 +302,7 @@ def test_a_file_is_used_until_it_is_cleared_and_its_loss_is_told(calculator):
     assert entropy_shown(page) == "1.326"
     page.driver.refresh()
     assert entropy_shown(page) == ""
-    assert "contact-lenses.csv" in page.text("#lost")
+    assert "contact-lenses.csv" in page.text("#lost-files")
 
 
 def test_old_results_are_marked_and_cannot_be_downloaded(calculator):
@@ -358,7 +358,7 @@ def test_columns_are_changed_where_they_are_shown(calculator):
     page = calculator
     page.paste("#table", (DATASETS / "weather-numeric.csv").read_text())
     page.settle()
-    page.one("[aria-controls=column-cards]").click()
+    page.one("[aria-controls=column-roles]").click()
     assert "numeric" in page.text(".column:nth-child(2) small")
     for number, role, shown in (2, "categories", "12 categories"), (2, "leave out", "left out"):
         page.choose(f"#column-{number}", role)
@@ -422,9 +422,11 @@ def test_the_working_copies_as_the_text_of_steps(criterion, calculator, cli):
     page.choose("[name=criterion]", criterion.replace("gain", "information gain"))
     page.settle()
     steps = cli("steps", TENNIS, "--criterion", criterion).out
-    page.run("for (const each of document.querySelectorAll('#working details')) each.open = true")
-    assert page.copied("#working") == steps
-    line = page.copied("#working .item")
+    page.run(
+        "for (const each of document.querySelectorAll('#calculation details')) each.open = true"
+    )
+    assert page.copied("#calculation") == steps
+    line = page.copied("#calculation .item")
     assert line.count("\n") == 1 and line in steps
     whole_page = page.copied("main")
     assert all(each in whole_page for each in ("Each attribute removes", steps, "Segments"))
@@ -463,7 +465,7 @@ def test_after_a_reload_only_the_same_file_keeps_its_settings(name, entropy, cal
     page.choose("[name=target]", "Tears")
     page.driver.refresh()
     page.one("[name=table-file]").send_keys(str(DATASETS / name))
-    assert (entropy_shown(page), page.text("#lost")) == (entropy, "")
+    assert (entropy_shown(page), page.text("#lost-files")) == (entropy, "")
 
 
 def test_a_slow_download_says_so_and_outlasts_a_change(calculator):
@@ -521,7 +523,7 @@ def test_a_name_from_right_to_left_stays_beside_its_own_count(calculator):
     page = calculator
     page.paste("#table", TENNIS.read_text().replace("Yes", "כן").replace(",No\n", ",לא\n"))
     page.settle()
-    for selector in ".column.target small", "#branches small", "#working-0 p":
+    for selector in ".column.target small", "#branches small", "#calculation-0 p":
         assert re.search("9 ןכ, 5 אל", page.from_left_to_right(selector))
 
 
@@ -554,7 +556,7 @@ def test_on_a_phone_no_table_of_gains_is_cut(page, report):
     page.resize(360)
     report(CHURN, "--max-leaves", "4")
     page.run("for (const each of document.querySelectorAll('details')) each.open = true")
-    assert page.run("""const tables = [...document.querySelectorAll("#working .scroll")];
+    assert page.run("""const tables = [...document.querySelectorAll("#calculation .scroll")];
       return tables.length && tables.every((each) => each.scrollWidth <= each.clientWidth)""")
 
 

@@ -23,12 +23,29 @@ def follow_link(page, **fields):
     page.settle()
 
 
+def assert_table_gains_and_root_are_in_view(page):
+    """Check that nothing of the table, the gains or the root is outside a 650-pixel window."""
+    page.run("scrollTo(0, 0)")
+    for selector in "#table", "#gains table", "#picture [data-nodes='0']":
+        bounds = page.run("return arguments[0].getBoundingClientRect()", page.all(selector)[0])
+        assert 0 <= bounds["top"] < bounds["bottom"] <= 650, selector
+
+
+def test_a_column_that_needs_attention_does_not_push_the_results_out_of_view(calculator):
+    page = calculator
+    page.resize(1366, 650)
+    header, *rows = TENNIS.read_text().splitlines()
+    numbered_rows = [f"D{day},{row}" for day, row in enumerate(rows, start=1)]
+    page.paste("#table", "\n".join([f"Day,{header}", *numbered_rows]))
+    page.settle()
+    assert page.text(".column b") == "Day"
+    assert_table_gains_and_root_are_in_view(page)
+
+
 def test_the_first_screen_holds_the_table_the_gains_and_the_root(calculator):
     page = calculator
     page.resize(1366, 650)
-    for selector in "#table", "#gains table", "#picture [data-nodes='0']":
-        place = page.run("return arguments[0].getBoundingClientRect()", page.all(selector)[0])
-        assert 0 <= place["top"] < place["bottom"] <= 650, selector
+    assert_table_gains_and_root_are_in_view(page)
     assert "Paste your own table over this example" in page.text("[for=table]")
     in_view = [each for each in page.all("#form [data-label]") if each.is_displayed()]
     assert [each.get_attribute("name") for each in in_view] == ["target", "digits"]
@@ -49,8 +66,10 @@ def test_the_columns_open_when_one_needs_attention(calculator):
     assert page.text("#columns") == ""
     page.one("[name=table-file]").send_keys(str(CHURN))
     page.settle()
-    assert page.text(".column.attention b") == "customer"
-    page.one("[aria-controls=column-cards]").click()
+    assert page.text(".column b") == "customer"
+    page.all("#show-all-columns")[0].click()
+    assert page.text(".column b").split() == CHURN.read_text().split("\n")[0].split(",")
+    page.one("[aria-controls=column-roles]").click()
     page.one("[name=digits]").send_keys("2")
     page.settle()
     assert page.text("#columns") == ""

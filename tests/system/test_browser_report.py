@@ -5,20 +5,17 @@ All the tables that these tests write are generated.
 
 import random
 import re
+from urllib.parse import urlencode
 
 import pytest
 
 from tests.helpers import DATASETS, TENNIS
-from tests.system import browsers
+from tests.system import test_browser
 
 CHURN = DATASETS / "churn.csv"
 
-
-@pytest.fixture(scope="module", params=[browsers.chromium, browsers.firefox])
-def browser(request, tmp_path_factory):
-    downloads = tmp_path_factory.mktemp("downloads")
-    with request.param(downloads) as driver:
-        yield browsers.Page(driver, downloads)
+address = test_browser.address
+browser = test_browser.browser
 
 
 @pytest.fixture
@@ -34,6 +31,19 @@ def report(browser, cli, tmp_path):
     browser.errors.clear()
     yield open_report
     assert browser.errors == []
+
+
+@pytest.fixture(params=["report", "calculator"])
+def open_page(request, report, browser, address):
+    """Return a function that shows a table, once as a report and once in the calculator."""
+
+    def open_in_calculator(table):
+        browser.driver.get("about:blank")
+        browser.driver.get(f"{address}#{urlencode({'table': table.read_text('utf-8')})}")
+        browser.settle()
+        return browser
+
+    return report if request.param == "report" else open_in_calculator
 
 
 def patients():
@@ -56,8 +66,8 @@ def type_number(page, text):
 def test_the_calculation_gives_away_no_extreme_value(report, write):
     lines = [f"{'ab'[row % 2]},{30_000 + row // 2},{'ny'[row % 2]}\n" for row in range(300)]
     page = report(write(f"team,salary,y\n{''.join(lines)}a,7777124,y\n"), "--max-depth", "1")
-    page.one("#working > summary").click()
-    assert "fewer than 5 rows: salary." in page.text("#working")
+    page.one("#calculation > summary").click()
+    assert "fewer than 5 rows: salary." in page.text("#calculation")
     assert not re.search(r"\b[37]\d{6}\b", page.driver.page_source)
 
 
@@ -108,7 +118,7 @@ def test_a_small_table_has_no_accuracy_and_no_ranking_of_columns(report):
     page = report(TENNIS)
     assert not re.findall("accuracy|was right|matter most", page.text("main"))
     assert "segment" not in page.text("#picture")
-    assert "Outlook wins" in page.text("#working")
+    assert "Outlook wins" in page.text("#calculation")
 
 
 def test_the_columns_of_an_overfitted_tree_are_not_ranked(report):
@@ -132,23 +142,23 @@ def test_a_real_table_is_printed_with_its_rules_and_without_the_arithmetic(repor
 def test_copying_the_whole_calculation_includes_the_collapsed_nodes(report):
     page = report(TENNIS)
     whole = page.download("working.txt").decode()
-    assert len(page.all("#working details:not([open])")) == 7
-    assert page.copied("#working") == whole
-    assert page.copied("#working-1 h3").strip() == "Outlook = Overcast"
+    assert len(page.all("#calculation details:not([open])")) == 7
+    assert page.copied("#calculation") == whole
+    assert page.copied("#calculation-1 h3").strip() == "Outlook = Overcast"
 
 
-def test_the_copy_button_copies_the_whole_calculation(report):
-    page = report(TENNIS)
+def test_the_copy_button_copies_the_whole_calculation(open_page):
+    page = open_page(TENNIS)
     whole = page.download("working.txt").decode()
     page.put_on_clipboard("something else")
-    page.one("#copy-working").click()
+    page.one("#copy-calculation").click()
     page.until(lambda: page.text("#copied"))
     assert (page.text("#copied"), page.clipboard()) == ("Copied.", whole)
 
 
-def test_a_number_may_be_typed_with_the_decimal_comma_of_the_table(report, write):
+def test_a_number_may_be_typed_with_the_decimal_comma_of_the_table(open_page, write):
     lines = (f"{whole},5;{'hoch' if whole > 9 else 'tief'}\n" for whole in range(20))
-    page = report(write("Preis;y\n" + "".join(lines)))
+    page = open_page(write("Preis;y\n" + "".join(lines)))
     for typed, label, reading in [
         ("2,5", "tief", "Read as 2.5"),
         ("2.5", "tief", ""),
@@ -161,6 +171,24 @@ def test_a_number_may_be_typed_with_the_decimal_comma_of_the_table(report, write
     type_number(page, "2,5,1")
     assert page.text("#answer b") == ""
     assert "not a number" in page.text("#questions output")
+
+
+def test_a_number_may_be_typed_in_the_digits_of_any_script(report, cli, write):
+    lines = (f"{whole}.5,{'high' if whole > 9 else 'low'}\n" for whole in range(20))
+    table = write("price,y\n" + "".join(lines))
+    cli("fit", table, "-o", "tree.json")
+    page = report(table)
+    for typed, number in [
+        ("٩٫٥", 9.5),
+        ("۱۲", 12),
+        ("१०.२५", 10.25),
+        ("－１５", -15),
+        ("١٬٢٥٠", 1250),
+    ]:
+        type_number(page, typed)
+        assert page.text("#questions output") == f"Read as {number}"
+        predicted = cli("predict", "tree.json", write(f"price\n{typed}\n")).predictions()
+        assert [page.text("#answer b")] == predicted
 
 
 def test_a_comma_separates_thousands_in_a_table_with_decimal_points(report, write):
@@ -189,10 +217,21 @@ def test_a_time_field_names_its_zone(written, named, report, write):
 
 
 @pytest.mark.parametrize(
-    "name", ["حالة_الطقس", "مرحله 2 درمان", "وزن (كغ) المريض", "سن [سال]", "درجة2 الحرارة"]
+    "name",
+    [
+        "حالة_الطقس",
+        "مرحله 2 درمان",
+        "وزن (كغ) المريض",
+        "سن [سال]",
+        "درجة2 الحرارة",
+        "وزن, قد",
+        "مؤشر BMI للمريض",
+        "2 مرحله درمان",
+    ],
 )
-def test_a_right_to_left_name_is_isolated_whole(name, report, write):
-    page = report(write(TENNIS.read_text().replace("Outlook", name)))
+@pytest.mark.parametrize("replaced", ["Outlook", "Cool"], ids=["column", "untested value"])
+def test_a_right_to_left_name_is_one_bdi_element(name, replaced, open_page, write):
+    page = open_page(write(TENNIS.read_text().replace(replaced, f'"{name}"')))
     isolated = {each.get_property("textContent") for each in page.all("main bdi")}
     assert isolated == {name}
 

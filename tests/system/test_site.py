@@ -31,7 +31,7 @@ CHURN, RESTAURANT = DATASETS / "churn.csv", DATASETS / "restaurant.csv"
 SUBFOLDER = "a course/id3"
 ASK = """const [address, fields, done] = arguments, body = new FormData();
 for (const [name, value] of Object.entries(fields)) body.set(name, value);
-send(address, body).then((response) => response.text()).then(done, (error) => done(error.advice));
+send(address, body).then((response) => response.text()).then(done, (error) => done(error.userMessage));
 """
 
 
@@ -371,5 +371,5 @@ def test_a_build_removes_only_what_a_build_wrote(copy, tmp_path):
         with pytest.raises(SystemExit, match="did not write"):
             build.build(folder)
     (copy / "CNAME").write_text("kept")
-    build.replace_site(copy, build.written_before(copy), {"index.html": b"new"})
+    build.replace_site(copy, build.files_of_earlier_build(copy), {"index.html": b"new"})
     assert {path.name for path in copy.rglob("*")} == {"CNAME", "index.html", build.RECORD}

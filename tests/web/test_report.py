@@ -1,6 +1,7 @@
 """What a report says. tests/system/test_browser.py opens it, and prints it."""
 
 import html
+import json
 import random
 import re
 from pathlib import Path
@@ -11,8 +12,8 @@ import id3
 from id3.data.schema import Column, ColumnKind, Notation
 from id3.model.conditions import Interval, NoneOf, OneOf, Threshold
 from id3.support.display import show_percent
-from id3.web import view
-from id3.web.findings import plainly
+from id3.web import page_limits
+from id3.web.plain_words import condition_in_plain_words
 from tests.helpers import DATASETS, TENNIS
 
 CHURN, LENSES = DATASETS / "churn.csv", DATASETS / "contact-lenses.csv"
@@ -45,8 +46,11 @@ def test_it_is_small_and_offline(report):
 @pytest.mark.parametrize(
     ("arguments", "order"),
     [
-        ([TENNIS], ["gains", "tree", "working", "segments"]),
-        ([CHURN, "--accurate"], ["findings", "tree", "segments", "confusion", "gains", "working"]),
+        ([TENNIS], ["gains", "tree", "calculation", "segments"]),
+        (
+            [CHURN, "--accurate"],
+            ["findings", "tree", "segments", "confusion", "gains", "calculation"],
+        ),
     ],
 )
 def test_what_leads(arguments, order, report):
@@ -107,6 +111,15 @@ def test_its_groups_and_segments_show_the_figure_that_orders_them(positive, repo
     ]
     places = list(map(part(page, "segments").index, lines))
     assert places == sorted(places)
+
+
+@pytest.mark.parametrize(("options", "differs"), [([], True), (["--max-leaves", "3"], False)])
+def test_rates_that_differ_from_training_are_explained_when_segments_does(
+    options, differs, report, cli
+):
+    cli("fit", CHURN, "-o", "tree.json", *options)
+    assert ("due to chance" in " ".join(cli("segments", "tree.json").out.split())) == differs
+    assert ("due to chance" in part(report(CHURN, *options)[0], "segments")) == differs
 
 
 def test_large_groups_lead_and_tiny_pure_ones_do_not(report, write):
@@ -225,6 +238,14 @@ def test_nothing_in_the_file_names_a_value_that_few_rows_hold(options, unnamed, 
     assert named <= tested and "email" in page
 
 
+def test_the_list_of_right_to_left_names_has_no_value_that_few_rows_hold(report, write):
+    table = people().replace("secret", "סוד").replace("dozen", "תריסר")
+    page, _ = report(write(table), "--categorical", "email", "--max-depth", "0")
+    names = json.loads(re.search(r'id="right-to-left-names">(.*?)</script>', page)[1])
+    assert names
+    assert all(name.startswith("תריסר") for name in names)
+
+
 def salaries():
     """Generated staff. One person has an extreme salary, a rare job and the only late start."""
     chance = random.Random(0)
@@ -324,10 +345,10 @@ def test_it_names_no_flag(table, options, report, write):
 def test_its_sender_is_told_of_a_cut_or_a_guess(report, monkeypatch):
     assert "tree" not in report(CHURN, "--accurate")[1]
     assert "leaves, so the picture shows only its top" in report(CHURN)[1]
-    monkeypatch.setattr(view, "NODES_WORKED", 60)
-    monkeypatch.setattr(view, "RULES_LISTED", 10)
+    monkeypatch.setattr(page_limits, "MAX_CALCULATED_NODES", 60)
+    monkeypatch.setattr(page_limits, "MAX_LISTED_LEAVES", 10)
     page, notes = report(CHURN)
-    assert all("the working stops at depth 2" in each for each in (page, notes))
+    assert all("calculation stops at depth 2" in each for each in (page, notes))
     assert "no rules. For a tree that is easier to read, use --max-leaves 8" in notes
     assert "enough rows. To choose another class, use --positive" in report(LENSES, "--accurate")[1]
 
@@ -367,4 +388,4 @@ DAY = Column("day", ColumnKind.NUMERIC, notation=Notation(time="date"))
     ],
 )
 def test_conditions_in_plain_words(condition, words):
-    assert plainly(condition) == words
+    assert condition_in_plain_words(condition) == words

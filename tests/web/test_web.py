@@ -12,7 +12,7 @@ from id3.core.options import Options
 from id3.data.files.source import ReadOptions
 from id3.data.files.training_table import ColumnChoices
 from id3.support import limits
-from id3.web.server import _Request, create_app, listen
+from id3.web.server import _InMemoryRequest, create_app, listen
 from tests.helpers import DATASETS, TENNIS
 from tests.web.test_report import CHURN, words_of
 
@@ -51,7 +51,7 @@ def test_it_starts_with_play_tennis_and_a_control_for_every_setting(client):
 def test_choices(ask):
     answer = ask(table=TENNIS.read_text().replace(",", "\t"), target="Wind", digits="5").json
     assert "The entropy of Wind is 0.98523 bits" in words_of(answer["html"]["results"])
-    assert answer["offers"]["classes"] == ["Strong", "Weak"]
+    assert answer["menus"]["classes"] == ["Strong", "Weak"]
     data = (DATASETS / "play-tennis-de.csv").read_text("utf-8").encode("utf-16")
     assert "bewölkt" in ask(**{"table-file": (io.BytesIO(data), "x.csv")}).json["html"]["results"]
 
@@ -131,6 +131,18 @@ def test_the_columns_can_be_changed_after_a_mistake(ask):
     answer = ask(ignore="Play").json
     assert answer["html"]["columns"].count("<select") == 5
     assert not answer["ok"]
+
+
+def test_the_validation_table_uses_the_count_column(ask):
+    html = ask(table=COUNTED, count="n", validation=COUNTED).json["html"]["results"]
+    assert "and 30 without" in words_of(html)
+
+
+def test_an_unseen_value_in_the_new_rows_is_named(ask):
+    rows = "Outlook,Humidity,Wind\nRainy,High,Strong\n"
+    notes = words_of(ask("/predictions", rows=rows).json["html"]["predictions-messages"])
+    assert "'Rainy'" in notes
+    assert "Did you mean 'Rain'?" in notes
 
 
 def test_new_rows_get_what_predict_gives(ask, cli, write, tennis_file):
@@ -223,7 +235,7 @@ def test_rows_that_belong_together_flatter_no_rate(ask, cli, write):
         lines += [f"c{customer},{age},{income},{chance.choice(['no', 'yes'])}\n"] * 6
     form = {"table": "".join(lines), "group": "customer"}
     page = ask(**form).json["html"]["results"]
-    in_segments = re.findall(r'data-is="expected"><b>([\d.]+)%', page)
+    in_segments = re.findall(r'data-caption="expected"><b>([\d.]+)%', page)
     in_picture = re.findall(r">expect ([\d.]+)%", page)
     assert in_segments and in_picture
     assert all(35 < float(rate) < 65 for rate in in_segments + in_picture)
@@ -271,12 +283,12 @@ def test_a_large_body_is_refused(client):
 def test_it_listens_on_loopback_and_names_a_busy_port():
     server = listen(0)
     assert server.socket.getsockname()[0] == "127.0.0.1"
-    with pytest.raises(id3.InputError, match="Cannot listen"):
+    with pytest.raises(id3.InputError, match="cannot use port"):
         listen(server.port)
     server.server_close()
 
 
 def test_a_large_upload_stays_in_memory():
     upload = {"file": (io.BytesIO(b"x" * 2_000_000), "t.csv")}
-    request = _Request.from_values(method="POST", data=upload)
+    request = _InMemoryRequest.from_values(method="POST", data=upload)
     assert isinstance(request.files["file"].stream, io.BytesIO)

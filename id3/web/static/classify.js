@@ -1,138 +1,134 @@
-// Classifying an example by hand. Each column is asked for once, when the path first tests it.
+// The form for classifying one example. It asks for each column once, when the path first tests it.
+// A question has an `element` to show, and `branchCode(node)`, which is undefined until answered.
 "use strict";
 
-// Dates, times and durations are held as seconds.
-const secondsOfTime = (input) => input.valueAsNumber / 1000;
-
-function secondsOfDuration(input) {
-  const [, hours, minutes, seconds] = input.value.trim().match(/^(\d+):(\d\d):(\d\d(?:\.\d+)?)$/) ?? [];
-  return 3600 * hours + 60 * minutes + Number(seconds);
+/** Return a question that asks for the value of a categorical column with a menu. */
+function makeCategoryQuestion(column) {
+  const select = makeElement("select", {}, new Option("choose…", ""));
+  for (const [code, caption] of column.answers) select.add(new Option(caption, code));
+  return {
+    element: makeElement("div", { className: "question" }, makeElement("label", {}, column.name, select)),
+    /** Return the code of the chosen value, or undefined if none is chosen. */
+    branchCode: () => (select.value ? Number(select.value) : undefined),
+  };
 }
 
-// For each decimal mark, how a number is written and which characters separate its thousands.
-const NOTATIONS = {
-  ".": { pattern: /^[-+]?(\d*|[1-9]\d{0,2}(,\d\d)*([, ']\d{3})+)(\.\d*)?(e[-+]?\d+)?$/i, separators: /[, ']/g },
-  ",": { pattern: /^[-+]?(\d*|[1-9]\d{0,2}([. ']\d{3})+)(,\d*)?(e[-+]?\d+)?$/i, separators: /[. ']/g },
-};
+/** Return a question that asks for a number, date or duration, with a box to tick if it is missing. */
+function makeNumericQuestion(column, numericCodes) {
+  const { properties, read } = NUMERIC_FIELDS[column.time];
+  const input = makeElement("input", { ...properties, step: "any" });
+  const missingBox = makeElement("input", { type: "checkbox" });
+  missingBox.oninput = () => (input.disabled = missingBox.checked);
+  const hint = makeElement("output", {});
+  if (!column.time) {
+    input.oninput = () => (hint.value = describeHowNumberWasRead(input.value.trim(), read(input, column)));
+  }
 
-// Reads a number with the table's decimal mark, or with the other mark if only that one fits.
-// The browser's own number field would drop a comma, and so read 2,5 as 25.
-function readNumber(input, column) {
-  const text = input.value.trim();
-  const marks = column.decimal === "," ? [",", "."] : [".", ","];
-  const mark = marks.find((each) => NOTATIONS[each].pattern.test(text));
-  if (!mark || !text) return NaN;
-  return Number(text.replace(NOTATIONS[mark].separators, "").replace(",", "."));
+  /** Return the code for the answer's side of a node's threshold, or undefined without an answer. */
+  function branchCode(node) {
+    if (missingBox.checked) return numericCodes.missing;
+    const number = read(input, column);
+    if (Number.isNaN(number)) return undefined;
+    return number > (node.threshold ?? Infinity) ? numericCodes.above : numericCodes.atMost;
+  }
+
+  const caption = column.unit ? `${column.name} (${column.unit})` : column.name;
+  const element = makeElement(
+    "div",
+    { className: "question" },
+    makeElement("label", {}, caption, input),
+    hint,
+    makeElement("label", { className: "tick" }, missingBox, " missing"),
+  );
+  return { element, branchCode };
 }
 
-// Says how typed text was read, unless it is the number exactly as the page would write it.
-function describeReading(text, number) {
-  if (!text || text === String(number)) return "";
-  return Number.isNaN(number) ? "This is not a number. Type only its digits, such as 12.5." : `Read as ${number}`;
+/**
+ * Follow the user's answers down from the root, and return the node reached and the questions asked.
+ * The path ends at a leaf, at an unanswered question, or at a test with no branch for the answer.
+ */
+function followAnswers(root, questionFor) {
+  const questionElements = new Set();
+  let node = root;
+  while (node.children.length) {
+    const question = questionFor(node.column);
+    questionElements.add(question.element);
+    const code = question.branchCode(node);
+    if (code === undefined) break;
+    const child = node.children.find((each) => each.codes.includes(code));
+    if (!child) return { node, questionElements, hasUnseenValue: true };
+    node = child;
+  }
+  return { node, questionElements, hasUnseenValue: false };
 }
 
-const NUMBER_INPUTS = {
-  "": { type: "text", read: readNumber },
-  date: { type: "date", read: secondsOfTime },
-  datetime: { type: "datetime-local", read: secondsOfTime },
-  time: { type: "time", read: secondsOfTime },
-  duration: { type: "text", placeholder: "h:mm:ss", read: secondsOfDuration },
-};
-
-function startClassifying({ nodes, sides, risk }) {
-  const questions = new Map(); // by column
-
-  function askForCategory(column) {
-    const select = make("select", {}, new Option("choose…", ""));
-    for (const [code, words] of column.answers) select.add(new Option(words, code));
-    return {
-      element: make("div", { className: "question" }, make("label", {}, column.name, select)),
-      codeAt: () => (select.value ? Number(select.value) : undefined),
-    };
+/** Show exactly these questions in order. Those already in place stay, so they keep the focus. */
+function showQuestions(questionElements) {
+  const list = byId("questions");
+  for (const element of [...list.children]) {
+    if (!questionElements.has(element)) element.remove();
   }
+  for (const [index, element] of [...questionElements].entries()) {
+    const current = list.children[index] ?? null;
+    if (current !== element) list.insertBefore(element, current);
+  }
+}
 
-  function askForNumber(column) {
-    const { read, ...look } = NUMBER_INPUTS[column.time];
-    const input = make("input", { ...look, step: "any" });
-    const blank = make("input", { type: "checkbox", oninput: () => (input.disabled = blank.checked) });
-    const name = column.unit ? `${column.name} (${column.unit})` : column.name;
-    const reading = make("output", {});
-    if (!column.time) input.oninput = () => (reading.value = describeReading(input.value.trim(), read(input, column)));
-    function codeAt(node) {
-      if (blank.checked) return sides.missing;
-      const number = read(input, column);
-      if (Number.isNaN(number)) return undefined;
-      return number > (node.threshold ?? Infinity) ? sides.above : sides.atMost;
+/** Return the text and elements that give the predicted class, or say why there is none yet. */
+function describePrediction({ node, hasUnseenValue }) {
+  const facts = `Its probability is ${node.probability}. Training rows here: ${node.counts}.`;
+  if (hasUnseenValue) {
+    const reason = `No training row here had this value of ${node.column.name}, so the example gets the most common class at this node.`;
+    return [makeClassLabel(node), `${reason} ${facts}`];
+  }
+  if (node.children.length) return ["Answer each question in turn."];
+  if (node.column) return ["The page does not hold the tree below this node. To get the class, use id3 predict."];
+  return [makeClassLabel(node), facts];
+}
+
+/** Return the text and elements that give the example's chance of a rare class, if it has one. */
+function describeRisk({ node, hasUnseenValue }, risk) {
+  const isClassified = !node.column || hasUnseenValue;
+  if (!risk || !isClassified) return [];
+  const rate = makeElement("b", {}, `${risk.nodeRates[node.id]} chance of “${risk.className}”`);
+  return [rate, `This is an estimate. Over all rows, the rate is ${risk.overallRate}. The predicted class is:`];
+}
+
+/** Highlight the boxes and edges of the picture that show the given nodes, and no others. */
+function highlightPath(path) {
+  const idsOnPath = new Set(path.map((node) => node.id));
+  for (const box of findAll("#picture [data-nodes]")) {
+    const ids = nodeIdsOf(box);
+    const isOnPath = ids.some((id) => idsOnPath.has(id));
+    const edge = document.querySelector(`#picture [data-edge="${ids[0]}"]`);
+    box.classList.toggle("on-path", isOnPath);
+    edge?.classList.toggle("on-path", isOnPath);
+  }
+}
+
+/** Show the first question of the classify form, and update the form after every answer. */
+function startClassifyForm({ nodes, numericCodes, risk }) {
+  const questionsByColumn = new Map();
+
+  /** Return the question about a column, creating it the first time that it is needed. */
+  function questionFor(column) {
+    if (!questionsByColumn.has(column)) {
+      const question = column.answers ? makeCategoryQuestion(column) : makeNumericQuestion(column, numericCodes);
+      questionsByColumn.set(column, question);
     }
-    const parts = [make("label", {}, name, input), reading, make("label", { className: "tick" }, blank, " missing")];
-    return { element: make("div", { className: "question" }, ...parts), codeAt };
+    return questionsByColumn.get(column);
   }
 
-  function questionAbout(column) {
-    if (!questions.has(column)) {
-      questions.set(column, column.answers ? askForCategory(column) : askForNumber(column));
-    }
-    return questions.get(column);
+  /** Show the questions, the prediction and the path that follow from the current answers. */
+  function updateForm() {
+    const outcome = followAnswers(nodes[0], questionFor);
+    showQuestions(outcome.questionElements);
+    setContents(byId("risk"), ...describeRisk(outcome, risk));
+    setContents(byId("answer"), ...describePrediction(outcome));
+    highlightPath(outcome.node.parent ? pathTo(outcome.node) : []);
   }
 
-  // Where the answers lead: a leaf, a test that has no branch for one, or a test still to answer.
-  function descend() {
-    const asked = new Set();
-    let node = nodes[0];
-    while (node.children.length) {
-      const question = questionAbout(node.column);
-      asked.add(question.element);
-      const code = question.codeAt(node);
-      if (code === undefined) return { node, asked };
-      const child = node.children.find((each) => each.codes.includes(code));
-      if (!child) return { node, asked, stopsEarly: true };
-      node = child;
-    }
-    return { node, asked };
-  }
-
-  // A question that is moved would lose the focus, so those in their place are left alone.
-  function arrange(asked) {
-    const list = byId("questions");
-    for (const element of [...list.children]) if (!asked.has(element)) element.remove();
-    [...asked].forEach((element, place) => {
-      if (list.children[place] !== element) list.insertBefore(element, list.children[place] ?? null);
-    });
-  }
-
-  function answer({ node, stopsEarly }) {
-    const facts = `Its probability is ${node.probability}. Training rows here: ${node.counts}.`;
-    if (stopsEarly) {
-      return [classOf(node), `No training row here had this ${node.column.name}, so the example stops early. ${facts}`];
-    }
-    if (node.children.length) return ["Answer each question in turn."];
-    if (node.column) return ["The page is cut here, so it cannot give the class."];
-    return [classOf(node), facts];
-  }
-
-  // For a rare class, the estimated rate says more than the predicted class.
-  function riskOf({ node, stopsEarly }) {
-    if (!risk || (node.column && !stopsEarly)) return [];
-    const rate = make("b", {}, `${risk.rates[node.id]} chance of “${risk.name}”`);
-    return [rate, `This is an estimate. Over all rows, the rate is ${risk.overall}. The predicted class is:`];
-  }
-
-  function light(path) {
-    for (const box of all("#picture [data-nodes]")) {
-      const isLit = idsOf(box).some((id) => path.includes(nodes[id]));
-      box.classList.toggle("lit", isLit);
-      document.querySelector(`#picture [data-edge="${idsOf(box)[0]}"]`)?.classList.toggle("lit", isLit);
-    }
-  }
-
-  function classify() {
-    const end = descend();
-    arrange(end.asked);
-    show(byId("risk"), ...riskOf(end));
-    show(byId("answer"), ...answer(end));
-    light(end.node.parent ? pathTo(end.node) : []);
-  }
-
-  byId("questions").oninput = byId("questions").onchange = classify;
-  classify();
+  byId("questions").oninput = updateForm;
+  byId("questions").onchange = updateForm;
+  updateForm();
 }

@@ -1,39 +1,56 @@
 // The drawers below the table. Each is a part of the form that is hidden until its button opens it.
 "use strict";
 
-function openDrawer(drawer, isOpen = true) {
+// The columns that have already been shown as needing attention. Each is shown only once, so that
+// the user can close the drawer for good.
+const columnsAlreadyShown = new Set();
+
+/** Open a drawer fully or close it, and update the button that controls it. */
+function setDrawerOpen(drawer, isOpen) {
   drawer.hidden = !isOpen;
+  drawer.classList.remove("brief");
   document.querySelector(`[aria-controls=${drawer.id}]`).ariaExpanded = isOpen;
 }
 
-for (const opener of all("#drawer-buttons [aria-controls]")) {
-  const drawer = byId(opener.getAttribute("aria-controls"));
-  opener.onclick = () => {
-    openDrawer(drawer, drawer.hidden);
-    const isOutOfSight = drawer.getBoundingClientRect().top > innerHeight * 0.9;
-    if (isOutOfSight) drawer.scrollIntoView({ block: "nearest" });
-  };
+/** Open or close the drawer that a button controls. Scroll to it if it is at the window's bottom. */
+function toggleDrawer(button) {
+  const drawer = byId(button.getAttribute("aria-controls"));
+  setDrawerOpen(drawer, button.ariaExpanded !== "true");
+  const isOutOfSight = drawer.getBoundingClientRect().top > innerHeight * 0.9;
+  if (isOutOfSight) drawer.scrollIntoView({ block: "nearest" });
 }
 
-// Opens whatever hides a field, and moves the focus to the field.
-function goToField(field) {
+/** Open the drawer and the collapsed sections that hide a field, and move the focus to the field. */
+function revealAndFocusField(field) {
   const drawer = field.closest(".drawer");
-  if (drawer) openDrawer(drawer);
-  for (const details of all("details", form)) details.open ||= details.contains(field);
+  if (drawer) setDrawerOpen(drawer, true);
+  for (const details of findAll("details", form)) {
+    if (details.contains(field)) details.open = true;
+  }
   field.focus();
 }
 
-// The columns open once for each column that needs attention, so the user can close them again.
-const columnsPointedOut = new Set();
-
-function pointOutColumns() {
-  for (const { dataset } of all(".column.attention select")) {
-    if (!columnsPointedOut.has(dataset.column)) openDrawer(byId("column-cards"));
-    columnsPointedOut.add(dataset.column);
+/**
+ * Show the columns whose role a message questions, if any of them is new. The drawer opens in its
+ * brief form, with only those columns on one line, so that the results stay in view.
+ */
+function showColumnsNeedingAttention() {
+  const drawer = byId("column-roles");
+  for (const select of findAll(".column.attention select")) {
+    const name = select.dataset.column;
+    if (drawer.hidden && !columnsAlreadyShown.has(name)) {
+      drawer.hidden = false;
+      drawer.classList.add("brief");
+    }
+    columnsAlreadyShown.add(name);
   }
 }
 
-document.addEventListener("tableforgotten", () => {
-  columnsPointedOut.clear();
-  openDrawer(byId("column-cards"), false);
+for (const button of findAll("#drawer-buttons [aria-controls]")) {
+  button.onclick = () => toggleDrawer(button);
+}
+byId("show-all-columns").onclick = () => revealAndFocusField(byId("column-1"));
+document.addEventListener("tablereplaced", () => {
+  columnsAlreadyShown.clear();
+  setDrawerOpen(byId("column-roles"), false);
 });

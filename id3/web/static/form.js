@@ -1,120 +1,122 @@
-// From the user to the form: its tables, the columns' cards, and the cures in messages.
+// Reacts to edits of the form, keeps its hints up to date, and applies suggested options.
 "use strict";
 
-const boxes = all("[data-table]");
-const boxNamed = (name) => boxes.find((box) => box.dataset.table === name);
-const textOf = (box) => fields[box.dataset.table];
-const pickerOf = (box) => fields[`${box.dataset.table}-file`];
-const holdsExample = (box) => Boolean(textOf(box).value) && textOf(box).value === textOf(box).defaultValue;
-const isList = (field) => field.type === "textarea" && "label" in field.dataset;
-const linesOf = (field) => field.value.split("\n").filter(Boolean);
-const roles = form.dataset.roles.split(" ");
-const TYPING = 400; // milliseconds of quiet before typing is answered
+const TYPING_DELAY_MS = 400; // The results are refreshed when the user stops typing for this long.
 
-function set(field, value) {
-  if (field.dataset.offers && ![...field.options].some((each) => each.value === value)) {
-    field.add(new Option(value, value));
-  }
+// A table box holds a text area and a file picker for one of the form's three tables.
+const tableBoxes = findAll("[data-table]");
+
+/** Return the box for the table called "table", "validation" or "rows". */
+function tableBoxNamed(name) {
+  return tableBoxes.find((box) => box.dataset.table === name);
+}
+
+/** Return the text area of a table box. */
+function textAreaOf(box) {
+  return fields[box.dataset.table];
+}
+
+/** Return the file input of a table box. */
+function filePickerOf(box) {
+  return fields[`${box.dataset.table}-file`];
+}
+
+/** Return whether a table box still holds the unchanged example table. */
+function holdsExample(box) {
+  const textArea = textAreaOf(box);
+  return Boolean(textArea.value) && textArea.value === textArea.defaultValue;
+}
+
+/** Return the lines of a field's value that are not empty. */
+function linesOf(field) {
+  return field.value.split("\n").filter(Boolean);
+}
+
+/** Set the value of a field without a refresh. A menu of columns or classes gains any new value. */
+function setFieldValue(field, value) {
+  const needsItem = field.dataset.menuSource && ![...field.options].some((each) => each.value === value);
+  if (needsItem) field.add(new Option(value, value));
   field.value = value;
-  if (field.selectedIndex < 0) field.value = ""; // the value was the default
+  if (field.selectedIndex < 0) field.value = ""; // A menu lists its default under the empty value.
 }
 
-function apply(name, value) {
-  if (value && roles.includes(name)) return assign(value, name);
-  set(fields[name], value);
-  edited(fields[name]);
+/** Set the named option and refresh the results. For a role, the value is the name of a column. */
+function applyOption(name, value) {
+  if (value && COLUMN_ROLES.includes(name)) {
+    assignColumnRole(value, name);
+  } else {
+    setFieldValue(fields[name], value);
+    handleFieldEdit(fields[name]);
+  }
 }
 
-function edited(field, delay) {
+/** Clear the options that depend on an edited field, and refresh the panels that it affects. */
+function handleFieldEdit(field, delay) {
   if (field === fields.accurate && !field.value) fields.max_leaf_nodes.value = "";
   if (field === fields.target) fields.positive.value = "";
-  changed(field.closest("#new-rows") ? [predictions] : panels, delay);
+  scheduleRefresh(field.closest("#new-rows") ? [predictionsPanel] : allPanels, delay);
 }
 
-form.oninput = form.onchange = ({ type, target }) => {
+/** Handle an input or change event. Typing refreshes after a pause, and a menu refreshes at once. */
+function handleFormEvent({ type, target }) {
   if (!target.name || target.type === "file") return;
-  const isTyped = ["text", "textarea"].includes(target.type);
-  if (isTyped && type === "input") edited(target, TYPING);
-  if (!isTyped && type === "change") edited(target);
-};
+  const isTyped = target.type === "text" || target.type === "textarea";
+  if (isTyped && type === "input") handleFieldEdit(target, TYPING_DELAY_MS);
+  if (!isTyped && type === "change") handleFieldEdit(target);
+}
 
-// A limit on the leaves implies the accurate method. The control shows that with a second option
-// whose value is empty, so the user's own choice is back as soon as the limit is deleted.
-function paintMethod() {
+/**
+ * Make the Method menu show the accurate method while Max leaves is set. That item has an empty
+ * value, so the user's own choice returns as soon as the limit is deleted.
+ */
+function updateMethodMenu() {
   if (fields.accurate.value) return;
   if (fields.max_leaf_nodes.value) byId("implied-method").selected = true;
   else fields.accurate.selectedIndex = 0;
 }
 
-function paintForm() {
-  paintMethod();
-  byId("example-hint").hidden = !holdsExample(boxNamed("table"));
-  for (const box of boxes) {
-    const [file] = pickerOf(box).files;
-    textOf(box).placeholder = file ? `Using ${file.name}` : "Paste a table here";
+/** Update the form's placeholders, its warnings about lost files and its list of options in use. */
+function updateFormHints() {
+  updateMethodMenu();
+  byId("example-hint").hidden = !holdsExample(tableBoxNamed("table"));
+  for (const box of tableBoxes) {
+    const [file] = filePickerOf(box).files;
+    textAreaOf(box).placeholder = file ? `Using ${file.name}` : "Paste a table here";
   }
-  const lost = boxes.map((box) => box.dataset.lost).filter(Boolean);
-  show(byId("lost"), ...lost.map((name) => `The browser does not keep ${name}. Please give it again. `));
-  const tucked = all("#options [name], #new-rows details [name]").filter((field) => field.value);
-  show(byId("in-use"), ...tucked.map(removerFor));
+  const lostFiles = tableBoxes.map((box) => box.dataset.lostFile).filter(Boolean);
+  const warnings = lostFiles.map((name) => `The browser could not keep ${name} when the page was reloaded. Choose or paste it again. `);
+  setContents(byId("lost-files"), ...warnings);
+  const optionsInUse = findAll("#options [name], #new-rows details [name]").filter((field) => field.value);
+  setContents(byId("in-use"), ...optionsInUse.map(makeRemoveButton));
 }
 
-// Whatever is set out of sight is listed, and can be taken off.
-function removerFor(field) {
+/** Return a button that shows the value of an option, and clears the option when it is pressed. */
+function makeRemoveButton(field) {
   const owner = field.closest("[data-owner]")?.dataset.owner;
   const setting = field.dataset.label && `${field.dataset.label}: ${linesOf(field).join(", ")}`;
-  const words = [owner, setting].filter(Boolean).join(" › ");
-  const button = make("button", { type: "button", className: "cure", title: "Remove" }, `${words} ✕`);
-  Object.assign(button.dataset, { control: field.name, value: "" });
+  const caption = [owner, setting].filter(Boolean).join(" › ");
+  const button = makeElement("button", { type: "button", className: "suggestion", title: "Remove" }, `${caption} ✕`);
+  button.dataset.control = field.name;
+  button.dataset.value = "";
   return button;
 }
 
-// A cure sets its control or, if the value is the user's to choose, goes to it.
-document.addEventListener("click", ({ target }) => {
-  const button = target.closest("[data-control]");
-  if (!button) return;
+/** Set the option that a button names or, if the button has no value, go to the option's field. */
+function followOptionButton(button) {
   const { control, value } = button.dataset;
   byId("node")?.close();
   if (value === undefined) {
-    goToField(fields[control]);
+    revealAndFocusField(fields[control]);
   } else {
-    // The button is about to go, so the focus moves to what holds it.
+    // The button is about to disappear, so the focus moves to its container.
     button.closest("[tabindex='-1']").focus({ preventScroll: true });
-    apply(control, value);
+    applyOption(control, value);
   }
+}
+
+form.oninput = handleFormEvent;
+form.onchange = handleFormEvent;
+document.addEventListener("click", ({ target }) => {
+  const button = target.closest("[data-control]");
+  if (button) followOptionButton(button);
 });
-
-// The columns' cards. A column has one role, so giving it another takes it out of the rest.
-
-function assign(column, role) {
-  const classColumn = fields.target.value;
-  for (const field of roles.map((each) => fields[each])) {
-    const lines = linesOf(field).filter((each) => each !== column);
-    if (field.name === role) lines.push(column);
-    set(field, isList(field) ? lines.join("\n") : (lines.at(-1) ?? ""));
-  }
-  if (fields.target.value === classColumn) changed();
-  else edited(fields.target);
-}
-
-function decide(select) {
-  if (!("undecided" in select.dataset)) return;
-  delete select.dataset.undecided;
-  assign(select.dataset.column, select.value);
-}
-
-// Arrow keys choose each option that they pass. A role that only one column can have is taken
-// from another, so by keyboard it waits for Enter, or for the focus to leave.
-let isBrowsing = false;
-byId("columns").onpointerdown = () => (isBrowsing = false);
-byId("columns").onkeydown = ({ key, altKey }) => (isBrowsing = !altKey && !["Enter", " "].includes(key));
-byId("columns").onkeyup = ({ key, target }) => {
-  isBrowsing = false;
-  if (key === "Enter") decide(target);
-};
-byId("columns").onchange = ({ target }) => {
-  target.dataset.undecided = "";
-  const isExclusive = target.value && !isList(fields[target.value]);
-  if (!(isBrowsing && isExclusive)) decide(target);
-};
-byId("columns").addEventListener("focusout", ({ target }) => decide(target));

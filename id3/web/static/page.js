@@ -1,54 +1,49 @@
-// What every other script of both pages uses.
+// Small helpers that every other script of the report and the calculator uses.
 "use strict";
 
-const byId = (id) => document.getElementById(id);
-const all = (selector, within = document) => [...within.querySelectorAll(selector)];
+// The browser needs the address of a saved file only until its download has started.
+const DOWNLOAD_ADDRESS_LIFETIME_MS = 60_000;
 
-function make(tag, properties, ...children) {
+/** Return the element that has this id, or null if there is none. */
+function byId(id) {
+  return document.getElementById(id);
+}
+
+/** Return an array of the elements inside `container` that match a CSS selector. */
+function findAll(selector, container = document) {
+  return [...container.querySelectorAll(selector)];
+}
+
+/** Return a new element with the given properties. Children that are strings stay plain text. */
+function makeElement(tag, properties, ...children) {
   const element = Object.assign(document.createElement(tag), properties);
   element.append(...children);
   return element;
 }
 
-function save(blob, name) {
-  const href = URL.createObjectURL(blob);
-  make("a", { href, download: name }).click();
-  setTimeout(() => URL.revokeObjectURL(href), 60_000);
-}
-
-// A name in Hebrew, Arabic or Persian letters. Its words may hold digits and underscores, and may
-// be followed by a number or a part in brackets. A comma ends it, because lists use commas.
-const RIGHT_TO_LEFT = (() => {
-  const letters = String.raw`\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc`;
-  const word = String.raw`\w*[${letters}][\w\u200c\u200d${letters}]*`;
-  const nextWord = String.raw`(?: ?['"./&+%#-]+ ?| )?${word}`;
-  const number = String.raw`[ ./-]\d+`;
-  const bracketed = String.raw` ?(?:\([^(),]*\)|\[[^\[\],]*\])`;
-  return new RegExp(`(${word}(?:${nextWord}|${number}|${bracketed})*)`);
-})();
-
-// Without isolation, a right-to-left name would pull the next count to its own side.
-function isolateNames(element) {
-  if (!RIGHT_TO_LEFT.test(element.textContent)) return;
-  if (element.matches("bdi, svg, select, textarea, script")) return;
-  for (const child of [...element.childNodes]) {
-    if (child.nodeType === Node.ELEMENT_NODE) {
-      isolateNames(child);
-    } else {
-      const parts = child.data.split(RIGHT_TO_LEFT); // every second part is such a name
-      child.replaceWith(...parts.map((part, place) => (place % 2 ? make("bdi", {}, part) : part)));
-    }
-  }
-}
-
-function show(element, ...children) {
+/** Replace the contents of an element, and keep any right-to-left names in them in order. */
+function setContents(element, ...children) {
   element.replaceChildren(...children);
-  isolateNames(element);
+  isolateRightToLeftNames(element);
 }
 
-// Paper cannot be clicked, so every section that is printed opens first.
-addEventListener("beforeprint", () => {
-  const closed = all("main details:not([open])").filter((each) => !each.closest(".on-screen"));
-  for (const each of closed) each.open = true;
-  addEventListener("afterprint", () => closed.forEach((each) => (each.open = false)), { once: true });
-});
+/** Make the browser download a Blob as a file with this name. */
+function saveFile(blob, name) {
+  const href = URL.createObjectURL(blob);
+  makeElement("a", { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), DOWNLOAD_ADDRESS_LIFETIME_MS);
+}
+
+/** Return whether a keyboard event is for Enter or Space, the keys that press a button. */
+function isActivationKey(event) {
+  return event.key === "Enter" || event.key === " ";
+}
+
+/** Open the collapsed sections that belong on paper, and collapse them again after printing. */
+function openSectionsForPrinting() {
+  const sections = findAll("main details:not([open])").filter((each) => !each.closest(".on-screen"));
+  for (const section of sections) section.open = true;
+  addEventListener("afterprint", () => sections.forEach((each) => (each.open = false)), { once: true });
+}
+
+addEventListener("beforeprint", openSectionsForPrinting);

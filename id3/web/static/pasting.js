@@ -1,47 +1,60 @@
-// Pasting several lines into a box that already holds a table. Two tables are never joined
-// unless the user says so, because the result would be plausible but wrong.
+// Pasting several lines into a box that already holds a table. Two tables are never joined unless
+// the user says so, because the result would be plausible but wrong.
 "use strict";
 
-const cellsOf = (line) => line.split(/[,;\t]/).map((cell) => cell.trim());
-const rowsOf = (text) => text.trim().split("\n");
-
-// Whether the first pasted line has a value that the example has in the same column.
-function resemblesExample(pasted, example) {
-  const first = cellsOf(rowsOf(pasted)[0]);
-  const rows = rowsOf(example).slice(1).map(cellsOf);
-  return rows.some((row) => row.some((cell, column) => cell === first[column]));
+/** Return a table's text as rows of cells, split roughly at commas, semicolons and tabs. */
+function splitIntoCells(text) {
+  const lines = text.trim().split("\n");
+  return lines.map((line) => line.split(/[,;\t]/).map((cell) => cell.trim()));
 }
 
-// Adds the pasted lines at the end, without their header if it repeats the table's.
-function addRows(box, pasted) {
-  const text = textOf(box);
-  const headerOf = (table) => cellsOf(rowsOf(table)[0]).join().toLowerCase();
-  const rows = headerOf(pasted) === headerOf(text.value) ? pasted.trimStart().replace(/.*\n/, "") : pasted;
-  text.value = text.value.replace(/\n*$/, "\n") + rows;
-  box.isJustReplaced = false;
-  edited(text);
+/** Return whether the first pasted line has a value that the example has in the same column. */
+function resemblesExampleRows(pasted, example) {
+  const [firstPastedRow] = splitIntoCells(pasted);
+  const exampleRows = splitIntoCells(example).slice(1);
+  return exampleRows.some((row) => row.some((cell, column) => cell === firstPastedRow[column]));
 }
 
+/** Return the first line of a table in lower case, with commas between its cells. */
+function normalisedHeader(text) {
+  return splitIntoCells(text)[0].join().toLowerCase();
+}
+
+/** Add pasted lines to the end of a box's table, without their header if it repeats the table's. */
+function appendPastedRows(box, pasted) {
+  const textArea = textAreaOf(box);
+  const repeatsHeader = normalisedHeader(pasted) === normalisedHeader(textArea.value);
+  const newRows = repeatsHeader ? pasted.trimStart().replace(/.*\n/, "") : pasted;
+  textArea.value = textArea.value.replace(/\n*$/, "\n") + newRows;
+  box.wasJustReplaced = false;
+  handleFieldEdit(textArea);
+}
+
+/** Open a dialog that asks whether pasted lines should replace a box's table or be added to it. */
 function askHowToPaste(box, pasted) {
   const dialog = byId("paste-question");
-  const actions = { replace: replaceText, add: addRows };
-  for (const button of all("button", dialog)) {
+  for (const button of findAll("button", dialog)) {
     button.onclick = () => {
       dialog.close();
-      actions[button.value]?.(box, pasted);
+      if (button.value === "replace") replaceTableText(box, pasted);
+      if (button.value === "add") appendPastedRows(box, pasted);
     };
   }
   dialog.showModal();
 }
 
-for (const box of boxes) {
-  const text = textOf(box);
-  text.onpaste = (event) => {
-    const pasted = event.clipboardData.getData("text").replace(/\r\n?/g, "\n");
-    if (rowsOf(pasted).length < 2 || !text.value.trim()) return;
-    event.preventDefault();
-    const replacesExample = holdsExample(box) && !resemblesExample(pasted, text.value);
-    if (isAllSelected(text) || replacesExample) replaceText(box, pasted);
-    else askHowToPaste(box, pasted);
-  };
+/** Handle a paste of several lines over a table: replace the table if that is clear, or else ask. */
+function handlePaste(box, event) {
+  const textArea = textAreaOf(box);
+  const pasted = event.clipboardData.getData("text").replace(/\r\n?/g, "\n");
+  const isSeveralLines = pasted.trim().includes("\n");
+  if (!isSeveralLines || !textArea.value.trim()) return;
+  event.preventDefault();
+  const replacesExample = holdsExample(box) && !resemblesExampleRows(pasted, textArea.value);
+  if (isAllTextSelected(textArea) || replacesExample) replaceTableText(box, pasted);
+  else askHowToPaste(box, pasted);
+}
+
+for (const box of tableBoxes) {
+  textAreaOf(box).onpaste = (event) => handlePaste(box, event);
 }

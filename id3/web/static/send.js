@@ -1,7 +1,7 @@
-// The one way from the calculator to Python. The static site is built without this file.
+// The only code that sends the form to the server. The static site is built without this file.
 "use strict";
 
-// Takes a relative address and a FormData, and gives a promise of a Response.
+/** Post a FormData to a relative address of `id3 serve`, and return a promise of the Response. */
 function send(address, body) {
   return fetch(address, { method: "POST", body });
 }

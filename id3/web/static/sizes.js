@@ -1,42 +1,48 @@
-// The size curve, where choosing a point sets the leaves.
+// The chart of accuracy against the number of leaves. Choosing a point sets Max leaves.
 "use strict";
 
-// A textbook tree's curve takes a search of its own, so it waits until someone can see it.
-const curveWatcher = new IntersectionObserver(async (entries) => {
-  const target = entries.find((entry) => entry.isIntersecting)?.target;
-  if (!target || !isCurrent(results)) return;
-  curveWatcher.disconnect();
-  const { html, error } = await ask("sizes", results);
-  fill(target, error ?? html.sizes);
-});
+// The curve of a textbook tree needs a search of its own, so it waits until someone can see it.
+const curveObserver = new IntersectionObserver(loadCurveIfVisible);
 
-document.addEventListener("treeshown", () => {
-  curveWatcher.disconnect();
-  const curve = byId("curve"); // a small table has none
-  if (curve && "later" in curve.dataset) curveWatcher.observe(curve);
-});
+/** Request the size curve and show it, if the observer's entries say that it has come into view. */
+async function loadCurveIfVisible(entries) {
+  const container = entries.find((entry) => entry.isIntersecting)?.target;
+  if (!container || !isUpToDate(resultsPanel)) return;
+  curveObserver.disconnect();
+  const { html, error } = await submitForm("sizes", resultsPanel);
+  setHtml(container, error ?? html.sizes);
+}
 
-// The curve shows trees from the search, which uses information gain and does its own pruning.
+/** Clear the options that the search for a small tree cannot use, and tell the user which they were. */
 function resetOptionsUnknownToSearch() {
   const conflicting = [fields.criterion, fields.prune, fields.split].filter((field) => field.value);
-  const names = conflicting.map((field) => field.dataset.label);
+  const labels = conflicting.map((field) => field.dataset.label);
   for (const field of conflicting) field.value = "";
-  if (holdsOwnTable(boxNamed("validation"))) {
-    names.push("Validation table");
-    replaceText(boxNamed("validation"), "");
+  const validationBox = tableBoxNamed("validation");
+  if (holdsUserTable(validationBox)) {
+    labels.push("Validation table");
+    replaceTableText(validationBox, "");
   }
-  if (names.length) notify(`The trees on the curve do not use these options, so they were reset: ${names.join(", ")}.`);
+  if (labels.length) {
+    showBriefNotice(`The trees on the curve do not use these options, so they were reset: ${labels.join(", ")}.`);
+  }
 }
 
-function chooseSize(event) {
+/** Handle a click or a key press on a point of the curve by setting Max leaves to that size. */
+function chooseTreeSize(event) {
   const point = event.target.closest("[data-leaves]");
-  if (!point || (event.type === "keydown" && !["Enter", " "].includes(event.key))) return;
+  if (!point || (event.type === "keydown" && !isActivationKey(event))) return;
   event.preventDefault();
   const { leaves } = point.dataset;
-  results.onshown = () => document.querySelector(`#curve [data-leaves="${leaves}"][tabindex]`)?.focus();
+  resultsPanel.afterNextResponse = () => document.querySelector(`#curve [data-leaves="${leaves}"][tabindex]`)?.focus();
   resetOptionsUnknownToSearch();
-  apply("max_leaf_nodes", leaves);
+  applyOption("max_leaf_nodes", leaves);
 }
 
-byId("results").addEventListener("click", chooseSize);
-byId("results").addEventListener("keydown", chooseSize);
+document.addEventListener("treeshown", () => {
+  curveObserver.disconnect();
+  const pendingCurve = document.querySelector("#curve[data-pending]");
+  if (pendingCurve) curveObserver.observe(pendingCurve);
+});
+byId("results").addEventListener("click", chooseTreeSize);
+byId("results").addEventListener("keydown", chooseTreeSize);

@@ -1,59 +1,82 @@
-// The changes made to the tree by hand, and undoing them. A tree is described by two fields of
-// the form: its outline, and the column that it must test first.
+// The history of the changes made to the tree by hand, and the Undo button. One version of the tree
+// is described by two fields of the form: its outline, and the column that it must test first.
 "use strict";
 
-const describedTree = () => ({ outline: fields.outline.value, root: fields.root.value });
+let editHistory = emptyEditHistory();
+let lastEditedPath; // The conditions that lead to the node that was changed last.
 
-// `columns` names the columns of the table that these trees belong to.
-const noChanges = () => ({ earlier: [], shown: describedTree(), columns: null });
-
-let treeChanges = noChanges();
-let lastPlace; // of the node that was changed last
-
-function setOutline(outline, place) {
-  treeChanges.earlier.push(describedTree());
-  showTree({ outline, root: "" }, place); // the outline includes the first test
+/** Return the outline and the root column that the form holds now. */
+function currentTreeVersion() {
+  return { outline: fields.outline.value, root: fields.root.value };
 }
 
-function showTree({ outline, root }, place) {
+/** Return a history of changes that has nothing to undo. */
+function emptyEditHistory() {
+  return {
+    earlier: [], // The versions that Undo goes back to, with the most recent last.
+    shown: currentTreeVersion(),
+    columns: null, // The column names, as JSON, of the table that these versions belong to.
+  };
+}
+
+/** Show the tree that an outline describes, and remember the current tree for Undo. */
+function applyOutline(outline, editedPath) {
+  editHistory.earlier.push(currentTreeVersion());
+  showTreeVersion({ outline, root: "" }, editedPath); // The outline includes the first test.
+}
+
+/** Put an outline and a root column into the form, and refresh the results. */
+function showTreeVersion({ outline, root }, editedPath) {
   fields.outline.value = outline;
-  set(fields.root, root);
-  treeChanges.shown = describedTree();
-  lastPlace = place;
-  results.onshown = () => {
+  setFieldValue(fields.root, root);
+  editHistory.shown = currentTreeVersion();
+  lastEditedPath = editedPath;
+  resultsPanel.afterNextResponse = () => {
     byId("last-step")?.focus({ preventScroll: true });
     byId("last-step")?.scrollIntoView({ block: "nearest" });
   };
-  changed();
+  scheduleRefresh();
 }
 
-// Records an outline that was typed, pasted or removed, rather than made by a change at a node.
+/** Add a typed, pasted or removed outline to the history, and start again if the table is new. */
 function recordShownTree() {
-  const columns = JSON.stringify(results.columns);
-  const isAnotherTable = treeChanges.columns !== null && treeChanges.columns !== columns;
-  if (isAnotherTable) treeChanges = noChanges();
-  if (fields.outline.value !== treeChanges.shown.outline) {
-    treeChanges.earlier.push(treeChanges.shown);
-    lastPlace = undefined;
+  const columns = JSON.stringify(resultsPanel.columnNames);
+  const isAnotherTable = editHistory.columns !== null && editHistory.columns !== columns;
+  if (isAnotherTable) editHistory = emptyEditHistory();
+  if (fields.outline.value !== editHistory.shown.outline) {
+    editHistory.earlier.push(editHistory.shown);
+    lastEditedPath = undefined;
   }
-  treeChanges.shown = describedTree();
-  treeChanges.columns = columns;
+  editHistory.shown = currentTreeVersion();
+  editHistory.columns = columns;
 }
 
-document.addEventListener("treeshown", ({ detail: { nodes } }) => {
-  recordShownTree();
-  byId("undo").disabled = !treeChanges.earlier.length;
+/** Make the Undo button and the buttons that replace the whole outline work. */
+function connectEditingButtons() {
+  byId("undo").disabled = !editHistory.earlier.length;
   byId("undo").onclick = () => {
-    if (isCurrent(results)) showTree(treeChanges.earlier.pop());
+    if (isUpToDate(resultsPanel)) showTreeVersion(editHistory.earlier.pop());
   };
-  for (const each of all("[data-outline]")) each.onclick = () => setOutline(each.dataset.outline);
-  const last = lastPlace && nodes.find((node) => node.verdict && placeOf(node) === lastPlace);
-  if (!last) return;
-  byId("last-step").className = markOf(last);
-  show(byId("last-step"), make("b", {}, `${lastPlace}: `), last.verdict);
+  for (const button of findAll("[data-outline]")) {
+    button.onclick = () => applyOutline(button.dataset.outline);
+  }
+}
+
+/** Say above the picture whether the learner agrees with the user's latest change. */
+function showVerdictOnLastEdit(nodes) {
+  const node = lastEditedPath && nodes.find((each) => each.verdict && describePath(each) === lastEditedPath);
+  if (!node) return;
+  byId("last-step").className = agreementStyle(node);
+  setContents(byId("last-step"), makeElement("b", {}, `${lastEditedPath}: `), node.verdict);
+}
+
+document.addEventListener("treeshown", ({ detail: tree }) => {
+  recordShownTree();
+  connectEditingButtons();
+  showVerdictOnLastEdit(tree.nodes);
 });
 
-document.addEventListener("tableforgotten", () => {
-  treeChanges = noChanges();
-  lastPlace = undefined;
+document.addEventListener("tablereplaced", () => {
+  editHistory = emptyEditHistory();
+  lastEditedPath = undefined;
 });

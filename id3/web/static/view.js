@@ -1,155 +1,132 @@
-// Brings a view to life: the picture, the list of every branch, and a chosen node.
-// Every figure and every branch was prepared by the Python package.
+// Reads the tree from the page, makes its picture clickable, and shows the details of a node.
+// Every figure and every condition was prepared in Python, by id3/web/tree_data.py.
 "use strict";
 
-const OPEN_AT_FIRST = 60; // nodes
-
+/** Return the tree in the page's JSON data, with each node linked to its parent and children. */
 function readTree() {
-  const { classes, columns, sides, byHand, risk, nodes: lists } = JSON.parse(byId("nodes").textContent);
+  const data = JSON.parse(byId("tree-data").textContent);
   const nodes = [];
-  for (const [parent, condition, codes, label, probability, counts, column, threshold] of lists) {
-    const node = { id: nodes.length, condition, codes, probability, counts, threshold, children: [] };
-    Object.assign(node, { parent: nodes[parent], label: classes[label], column: columns[column], columnIndex: column });
-    [node.agrees, node.verdict] = byHand[node.id] ?? [];
+  for (const [parentId, condition, codes, classIndex, probability, counts, columnIndex, threshold] of data.nodes) {
+    const id = nodes.length;
+    const node = {
+      id,
+      parent: nodes[parentId],
+      children: [],
+      condition, // The text of the branch that leads to the node.
+      codes, // The codes of the values that take that branch.
+      predictedClass: data.classes[classIndex],
+      probability,
+      counts,
+      columnIndex, // The column that the node tests. A leaf has none.
+      column: data.columns[columnIndex],
+      threshold,
+      ...data.manualDecisions[id], // A node that was set by hand has `agrees` and `verdict`.
+    };
     node.parent?.children.push(node);
     nodes.push(node);
   }
-  return { nodes, sides, risk };
+  return { nodes, numericCodes: data.numericCodes, risk: data.risk };
 }
 
+/** Return the nodes from the root down to this node, including both. */
 function pathTo(node) {
   const path = [node];
   while (path[0].parent) path.unshift(path[0].parent);
   return path;
 }
 
-function placeOf(node) {
+/** Return the conditions that lead to a node, such as "Outlook = Rain › Wind = Weak". */
+function describePath(node) {
   const steps = node.parent ? pathTo(node).slice(1) : [node];
   return steps.map((each) => each.condition).join(" › ");
 }
 
-const idsOf = (element) => element.dataset.nodes.split(" ").map(Number);
-
-const markOf = (node) => (node.agrees ? "agrees" : "differs");
-
-function classOf(node) {
-  const [name, colour] = node.label;
-  return make("b", { className: "class", style: `--colour: ${colour}` }, name);
+/** Return the ids of the tree nodes that a box of the picture or a link stands for. */
+function nodeIdsOf(element) {
+  return element.dataset.nodes.split(" ").map(Number);
 }
 
-// Every branch. A line is made when its parent first opens, so that a large tree costs nothing.
-
-function lineFor(node) {
-  let name;
-  if (node.children.length) {
-    const onclick = () => openBranch(node, !node.isOpen);
-    name = make("button", { className: "branch", ariaExpanded: "false", onclick }, node.condition);
-  } else {
-    const end = node.column ? [" …"] : [" → ", classOf(node)];
-    name = make("span", { className: "leaf" }, node.condition, ...end);
-  }
-  const more = make("button", { className: "link" }, byId("branches").dataset.link);
-  more.dataset.nodes = node.id;
-  node.line = make("div", { className: "line" });
-  show(node.line, name, make("small", {}, node.counts), more);
-  if (node.verdict) {
-    const words = node.agrees ? "as the learner would" : "by hand";
-    name.append(" ", make("span", { className: `mark ${markOf(node)}`, title: node.verdict }, words));
-  }
-  return make("li", {}, node.line);
+/** Return the CSS class that shows whether the learner agrees with a node that was set by hand. */
+function agreementStyle(node) {
+  return node.agrees ? "agrees" : "differs";
 }
 
-function openBranch(node, isOpen = true) {
-  if (!node.children.length) return;
-  if (!node.list) {
-    node.list = make("ul", {});
-    for (const child of node.children) node.list.append(lineFor(child));
-    node.line.after(node.list);
-  }
-  node.isOpen = isOpen;
-  node.list.hidden = !isOpen;
-  node.line.firstChild.ariaExpanded = isOpen;
+/** Return an element that shows the class that a node predicts, with a dot in the class's colour. */
+function makeClassLabel(node) {
+  const { name, colour } = node.predictedClass;
+  return makeElement("b", { className: "class", style: `--colour: ${colour}` }, name);
 }
 
-// What a dashed box hides: one node's subtree, or several branches of one node.
-function reveal(hidden) {
-  const [first] = hidden;
-  const top = hidden.length > 1 ? first.parent : first;
-  for (const node of pathTo(top)) openBranch(node);
-  for (const line of all(".line.marked")) line.classList.remove("marked");
-  for (const node of hidden) node.line.classList.add("marked");
-  const branches = hidden.length > 1 ? `${hidden.length} branches under ` : "";
-  show(byId("place"), `Marked: ${branches}${placeOf(top)}`);
-  first.line.querySelector("button").focus({ preventScroll: true });
-  byId("every-branch").scrollIntoView();
-  first.line.scrollIntoView({ block: "nearest" });
-}
+/** Return a section that describes a node in plain words, followed by its arithmetic. */
+function makeNodeDetails(node) {
+  const outcome = node.column ? [`It tests ${node.column.name}.`] : ["It is a leaf: ", makeClassLabel(node)];
+  const facts = makeElement("p", {}, `Training rows here: ${node.counts}. `, ...outcome);
+  const verdict = node.verdict ? [makeElement("p", { className: agreementStyle(node) }, node.verdict)] : [];
+  const section = makeElement("section", {});
+  setContents(section, makeElement("h3", {}, describePath(node)), facts, ...verdict);
 
-// A chosen node: what it holds in plain words, and then its arithmetic.
-
-function describe(node) {
-  const outcome = node.column ? [`It tests ${node.column.name}.`] : ["It is a leaf: ", classOf(node)];
-  const facts = make("p", {}, `Training rows here: ${node.counts}. `, ...outcome);
-  const section = make("section", {});
-  const verdict = node.verdict ? [make("p", { className: markOf(node) }, node.verdict)] : [];
-  show(section, make("h3", {}, placeOf(node)), facts, ...verdict);
-
-  const worked = byId(`working-${node.id}`)?.querySelector(".parts");
-  if (worked) {
-    const summary = make("summary", {}, "The arithmetic");
+  const arithmetic = byId(`calculation-${node.id}`)?.querySelector(".parts");
+  if (arithmetic) {
+    const summary = makeElement("summary", {}, "The arithmetic");
     const open = "exercise" in byId("node").dataset;
-    section.append(make("details", { className: "working", open }, summary, worked.cloneNode(true)));
+    section.append(makeElement("details", { className: "calculation", open }, summary, arithmetic.cloneNode(true)));
   } else {
-    section.append(make("p", { className: "quiet" }, "The page is cut above this node, and does not hold its arithmetic."));
+    const reason = "The tree is too large for the page to hold the arithmetic of this node.";
+    section.append(makeElement("p", { className: "quiet" }, reason));
   }
   return section;
 }
 
-function openNodes(chosen) {
+/** Open a dialog with the details of some nodes. The event lets the calculator add its controls. */
+function openNodeDialog(nodes) {
   const dialog = byId("node");
-  dialog.lastElementChild.replaceChildren(...chosen.map(describe));
-  dialog.dispatchEvent(new CustomEvent("nodeschosen", { bubbles: true, detail: chosen }));
+  dialog.lastElementChild.replaceChildren(...nodes.map(makeNodeDetails));
+  dialog.dispatchEvent(new CustomEvent("nodeschosen", { bubbles: true, detail: nodes }));
   dialog.showModal();
   dialog.scrollTop = 0;
 }
 
-function centre(box) {
+/** Scroll the picture sideways until one of its boxes is in the middle of the window. */
+function scrollBoxToCentre(box) {
   const { left, right } = box.getBoundingClientRect();
   byId("picture").scrollLeft += (left + right - document.documentElement.clientWidth) / 2;
 }
 
+/** Make the picture, the list of branches and the classify form interactive, and return the tree. */
 function startView() {
   const tree = readTree();
-  const { nodes } = tree;
 
-  function choose({ target }) {
-    if (target === byId("node")) target.close(); // its backdrop
+  /** Show the nodes behind the box or link that was clicked, or close the dialog on its backdrop. */
+  function showClickedNodes({ target }) {
+    if (target === byId("node")) target.close();
     const element = target.closest("[data-nodes]");
-    const chosen = element ? idsOf(element).map((id) => nodes[id]).filter(Boolean) : [];
-    if (!chosen.length) return;
-    if ("fold" in element.dataset) reveal(chosen);
-    else openNodes(chosen);
+    if (!element) return;
+    const nodes = nodeIdsOf(element).map((id) => tree.nodes[id]).filter(Boolean);
+    if (!nodes.length) return;
+    if ("collapsed" in element.dataset) revealInBranchList(nodes);
+    else openNodeDialog(nodes);
   }
 
-  document.querySelector("main").onclick = choose;
-  byId("picture").onkeydown = (event) => {
-    if (!["Enter", " "].includes(event.key)) return;
+  document.querySelector("main").onclick = showClickedNodes;
+  const picture = byId("picture");
+  picture.onkeydown = (event) => {
+    if (!isActivationKey(event)) return;
     event.preventDefault();
-    choose(event);
+    showClickedNodes(event);
   };
-  byId("picture").addEventListener("focusin", ({ target }) => {
-    if (target.matches(":focus-visible")) centre(target);
+  picture.addEventListener("focusin", ({ target }) => {
+    if (target.matches(":focus-visible")) scrollBoxToCentre(target);
   });
-  byId("open-all")?.addEventListener("click", () => nodes.forEach((node) => openBranch(node)));
 
-  byId("branches").append(lineFor(nodes[0]));
-  for (const node of nodes.length <= OPEN_AT_FIRST ? nodes : [nodes[0]]) openBranch(node);
-  startClassifying(tree);
-  centre(byId("picture").querySelector("[data-nodes]"));
+  startBranchList(tree.nodes);
+  startClassifyForm(tree);
+  scrollBoxToCentre(picture.querySelector("[data-nodes]"));
   return tree;
 }
 
-if (byId("nodes")) {
-  isolateNames(document.body);
+// A report holds its tree from the start. The calculator calls startView when its results arrive.
+if (byId("tree-data")) {
+  loadRightToLeftNames();
+  isolateRightToLeftNames(document.body);
   startView();
 }

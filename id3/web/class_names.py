@@ -1,0 +1,53 @@
+"""Gives the classes the names under which a page shows them."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from id3.calculations.records import Calculation
+from id3.data.cells.values import Value
+from id3.data.tables.dataset import Dataset
+from id3.export.graphviz import ClassNames, names_of_classes
+from id3.model.model import Model
+from id3.web.findings import count_rows_by_key
+
+
+def shown_class_names(
+    model: Model,
+    dataset: Dataset,
+    given_names: ClassNames,
+    chosen_class: int | None,
+    min_rows: int,
+) -> list[str]:
+    """Return the name to show for each class: the user's name for it, or else its own name.
+
+    For privacy, a class with fewer than `min_rows` rows becomes "rare class #1" and so on. That
+    does not apply if there are only two classes, if the tree predicts the class, or if it is the
+    class that the user chose to ask about.
+    """
+    names = list(names_of_classes(model, given_names).values())
+    if len(names) <= 2:
+        return names
+    class_rows = count_rows_by_key(dataset, dataset.label, len(names))
+    rare_classes = set(np.flatnonzero(class_rows < min_rows).tolist())
+    hidden_classes = rare_classes - {*model.label.tolist(), chosen_class}
+    for number, label in enumerate(sorted(hidden_classes), start=1):
+        names[label] = f"rare class #{number}"
+    return names
+
+
+def with_renamed_classes(calculation: Calculation, names: list[str]) -> Calculation:
+    """Return a copy of a step-by-step calculation and its model, with new names for the classes."""
+    model = calculation.model
+    new_name_of: dict[Value, Value] = dict(zip(model.schema.classes, names))
+    options = model.options
+    if model.class_weight is not None:
+        options = replace(options, class_weight=dict(zip(names, model.class_weight.tolist())))
+    schema = replace(model.schema, classes=tuple(names))
+    model = replace(model, schema=schema, options=options)
+
+    nodes = []
+    for node in calculation.nodes:
+        counts = {new_name_of[label]: rows for label, rows in node.counts.items()}
+        nodes.append(replace(node, counts=counts, label=new_name_of[node.label]))
+    return replace(calculation, fit=calculation.fit._replace(model=model), nodes=nodes)

@@ -1,0 +1,145 @@
+"""Converts a tree to the JSON data that the page's scripts read."""
+
+import math
+from typing import Any
+
+from id3.calculations.candidates import Candidate
+from id3.calculations.records import Calculation
+from id3.core.chooser import Rejection
+from id3.core.tree import ABOVE, AT_MOST, LEAF, MISSING
+from id3.data.schema import Column, ColumnKind
+from id3.export.labels import class_colour
+from id3.model.conditions import Interval, condition_into
+from id3.model.model import Model
+from id3.support import display
+from id3.support.display import show, show_counts, show_decimal, show_percent
+from id3.web.findings import Findings
+
+# Both limits were chosen by judgement.
+_MAX_VALUES_IN_BRANCH_TEXT = 60  # A branch with more values names only the first ones.
+_MAX_VALUES_TO_REGROUP = 200  # Nobody would assign more values to branches by hand.
+
+
+def tree_as_data(model: Model, n_nodes: int) -> dict[str, Any]:
+    """Return the tree's classes, tested columns and first `n_nodes` nodes as JSON data.
+
+    The branches keep the predictor's own codes, so that the page classifies as `predict` does.
+    """
+    schema = model.schema
+    majority_probability = model.odds.largest / model.odds.rows
+    return {
+        "classes": [
+            {"name": show(label), "colour": class_colour(rank)}
+            for label, rank in zip(schema.classes, model.class_rank)
+        ],
+        "columns": {
+            index: _question_for_column(schema.columns[index])
+            for index in model.tree.tested_columns
+        },
+        "numericCodes": {"atMost": AT_MOST, "above": ABOVE, "missing": MISSING},
+        "nodes": [
+            _node_as_list(model, node, majority_probability.item(node)) for node in range(n_nodes)
+        ],
+    }
+
+
+def _node_as_list(model: Model, node: int, probability: float) -> list[Any]:
+    """Return a node's parent, condition, codes, class, probability, counts, column and threshold.
+
+    A leaf has no column, and only a numeric test has a threshold. The result is a list because
+    the keys of a dictionary would be most of a large page. `readTree` in view.js names the items.
+    """
+    tree = model.tree
+    is_root = node == 0
+    items = [
+        tree.parent.item(node),
+        "All rows" if is_root else condition_into(model, node).describe(_MAX_VALUES_IN_BRANCH_TEXT),
+        tree.codes_into(node),
+        model.label.item(node),
+        show_percent(probability),
+        show_counts(model.counts_at(node)),
+    ]
+    column = tree.feature.item(node)
+    if column != LEAF:
+        items.append(column)
+        threshold = tree.threshold.item(node)
+        if math.isfinite(threshold):
+            items.append(threshold)
+    return items
+
+
+def _question_for_column(column: Column) -> dict[str, Any]:
+    """Return JSON data that tells the classify form how to ask for the value of a column.
+
+    A numeric column has its unit and notation. A categorical column has a list of answers.
+    """
+    name = show(column.name)
+    if column.kind is ColumnKind.NUMERIC:
+        notation = column.notation
+        unit = notation.unit or (notation.zone and f"time zone {notation.zone}")
+        return {"name": name, "time": notation.time, "unit": unit, "decimal": notation.decimal}
+    answers = [(code, show(value)) for code, value in enumerate(column.values) if value is not None]
+    answers.append((column.code_of(None), display.MISSING))
+    answers.append((len(column.values), "(any other value)"))
+    return {"name": name, "answers": answers}
+
+
+def risks_as_data(findings: Findings, n_nodes: int) -> dict[str, Any] | None:
+    """Return the expected rate of the class of interest at the first `n_nodes` nodes, as JSON data.
+
+    The result is None unless the page presents the tree as a way to rank rows.
+    """
+    if not findings.is_for_ranking:
+        return None
+    rates = findings.model.expected(findings.positive)[:n_nodes]
+    return {
+        "className": show(findings.segments.positive),
+        "overallRate": show_percent(findings.segments.base_rate),
+        "nodeRates": [show_percent(rate) for rate in rates.tolist()],
+    }
+
+
+def split_choices_as_data(calculation: Calculation, digits: int) -> dict[str, Any]:
+    """Return JSON data on the columns that could be tested at each node, with their gains."""
+    model = calculation.model
+    schema = model.schema
+    index_by_name = {name: index for index, name in enumerate(schema.names)}
+    choices_by_node = {}
+    for node in calculation.nodes:
+        choices_by_node[node.node] = [
+            _split_choice(model, node.node, index_by_name[candidate.column.name], candidate, digits)
+            for candidate in node.ranked()
+            if candidate.obstacle is not Rejection.ONE_VALUE
+        ]
+    return {
+        "columns": {index: _column_as_data(schema.columns[index]) for index in schema.used},
+        "choicesByNode": choices_by_node,
+    }
+
+
+def _column_as_data(column: Column) -> dict[str, Any]:
+    """Return a column's name, whether it is numeric, and its values if they are few, as JSON."""
+    values = column.values if len(column.values) <= _MAX_VALUES_TO_REGROUP else ()
+    return {
+        "name": show(column.name),
+        "isNumeric": column.kind is ColumnKind.NUMERIC,
+        "values": [show(value) for value in values],
+    }
+
+
+def _split_choice(
+    model: Model, node: int, column_index: int, candidate: Candidate, digits: int
+) -> tuple[int, str, str]:
+    """Return the column index, the gain as text and the threshold as text for a candidate split.
+
+    For the column that the node already tests, the gain and threshold are those of that test.
+    The threshold is empty if there is none.
+    """
+    gain = candidate.gain
+    threshold = candidate.threshold
+    if column_index == model.tree.feature[node]:
+        gain = model.gain.item(node)
+        first_branch = condition_into(model, model.tree.children(node)[0])
+        threshold = first_branch.at_most if isinstance(first_branch, Interval) else None
+    threshold_text = str(threshold) if threshold and math.isfinite(threshold.value) else ""
+    return column_index, show_decimal(gain, digits), threshold_text
