@@ -9,7 +9,7 @@ from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 from calculator.bridge import client
-from id3.web.pages import read_static_file, script_hash, templates
+from id3.web.pages import code_to_inline, read_static_file, script_hash, templates
 
 # run.mjs mounts the scratch folder and the project at these paths inside Pyodide.
 WORK = Path("/work")
@@ -24,8 +24,8 @@ WITHOUT_DOCSTRINGS = ("numpy/", "sqlglot/", "wcwidth/")
 # What the content security policy must also allow, so that Python can run in a worker.
 WORKER_POLICY = "worker-src 'self' blob:; script-src 'self' blob: 'wasm-unsafe-eval' "
 # The progress bar floats, so that nothing moves under the pointer when it disappears.
-PROGRESS_BAR = """<p id="loading" class="quiet" role="status" hidden style="position: fixed; z-index: 9;
-top: 0; right: 0; margin: 0; padding: 0 .5em; background: Canvas">
+PROGRESS_BAR = """<p id="loading" class="quiet" role="status" hidden
+style="position: fixed; z-index: 9; top: 0; right: 0; margin: 0; padding: 0 .5em; background: Canvas">
 Loading Python <progress aria-label="Loading Python"></progress></p>"""
 FOOTER = """<footer class="quiet">This page runs id3 in your browser, and sends nothing anywhere.
 <a href="licences.txt">Licences</a></footer>"""
@@ -95,7 +95,7 @@ def archive_entries_for(name: str, data: bytes) -> Iterator[tuple[str, bytes]]:
 def site_page() -> str:
     """Return the page of `id3 serve`, with the site's send.js in place of the one that posts."""
     html = client.get("/").text
-    to_server = read_static_file("send.js")
+    to_server = code_to_inline("send.js")
     to_worker = (PROJECT / "calculator/site/send.js").read_text(encoding="utf-8")
     changes = {
         "script-src ": WORKER_POLICY,

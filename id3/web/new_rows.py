@@ -31,7 +31,7 @@ class ClassifiedRows:
         input_columns = PassedColumns(table, (), False)
         self._prediction = BatchPrediction(model, table, input_columns, extra_columns)
         # Every batch is classified, so that the counts and notes cover all the rows.
-        self._preview = list(self._prediction.classified(self._batches, _MAX_PREVIEW_ROWS))[0]
+        self._preview, *_ = self._prediction.classified(self._batches, _MAX_PREVIEW_ROWS)
         self.input_names = self._prediction.kept_names
         self.result_names = self._prediction.added_names
         self.predicted_counts = self._prediction.counts

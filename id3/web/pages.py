@@ -5,6 +5,7 @@ Every value is escaped unless a template marks it as safe markup.
 
 import base64
 import hashlib
+import re
 from collections.abc import Iterable
 from functools import cache
 from importlib.resources import files
@@ -37,6 +38,9 @@ from id3.web.suggestions import (
 )
 from id3.web.view import View
 
+# This matches a JavaScript or CSS comment that starts at the beginning of a line.
+_COMMENT_LINES = re.compile(r"^ *(//[^\n]*|/\*.*?\*/)", re.MULTILINE | re.DOTALL)
+
 
 def save_report(
     path: PathLike, job: TrainingJob, *, positive: Any = None, **display_options: Any
@@ -68,6 +72,16 @@ def read_static_file(name: str) -> str:
     return files("id3.web").joinpath("static", name).read_text(encoding="utf-8")
 
 
+@cache
+def code_to_inline(name: str) -> str:
+    """Return a script or style sheet from static/ without its comment lines and indentation.
+
+    Those are for maintainers, and would make every report larger.
+    """
+    code = _COMMENT_LINES.sub("", read_static_file(name))
+    return "\n".join(line.strip() for line in code.splitlines() if line.strip())
+
+
 def script_hash(script: str) -> str:
     """Return the base64 SHA-256 hash by which a content security policy allows an inline script."""
     digest = hashlib.sha256(script.encode()).digest()
@@ -76,7 +90,7 @@ def script_hash(script: str) -> str:
 
 def _content_security_policy(script_names: list[str]) -> str:
     """Return a content security policy that allows only the named scripts and no other host."""
-    hashes = " ".join(f"'sha256-{script_hash(read_static_file(name))}'" for name in script_names)
+    hashes = " ".join(f"'sha256-{script_hash(code_to_inline(name))}'" for name in script_names)
     return (
         f"default-src 'none'; script-src {hashes}; style-src 'unsafe-inline'; img-src data:; "
         "connect-src 'self'; base-uri 'none'; form-action 'self'"
@@ -98,9 +112,9 @@ templates = jinja2.Environment(
 )
 templates.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
 templates.globals |= {
+    "code_to_inline": code_to_inline,
     "content_security_policy": _content_security_policy,
     "control_for_suggestion": control_for_suggestion,
-    "read_static_file": read_static_file,
 }
 templates.filters |= {
     "blocks_as_html": _blocks_as_html,

@@ -12,7 +12,7 @@ from selenium.webdriver.common.keys import Keys
 from selenium.webdriver.common.print_page_options import PrintOptions
 from selenium.webdriver.support.ui import Select, WebDriverWait
 
-_FIREFOX_STAYS_AT_HOME = {
+_FIREFOX_WITHOUT_BACKGROUND_REQUESTS = {
     "app.normandy.enabled": False,
     "browser.region.network.url": "",
     "browser.safebrowsing.malware.enabled": False,
@@ -29,13 +29,14 @@ _FIREFOX_STAYS_AT_HOME = {
 
 
 def _program(*names):
-    """Always named to Selenium, which would otherwise go and download one."""
+    """Return the path of the first installed program, so that Selenium downloads none."""
     found = next(filter(None, map(shutil.which, names)), None)
     assert found, f"The browser tests need {names[0]} on the PATH."
     return found
 
 
 def chromium(downloads, blocks_site_data=False):
+    """Start headless Chromium, which reaches only this machine and saves to `downloads`."""
     options = webdriver.ChromeOptions()
     options.binary_location, options.enable_bidi = _program("chromium"), True
     for flag in (
@@ -57,6 +58,7 @@ def chromium(downloads, blocks_site_data=False):
 
 
 def firefox(downloads, blocks_site_data=False):
+    """Start headless Firefox without its background requests. It saves to `downloads`."""
     options = webdriver.FirefoxOptions()
     options.binary_location, options.enable_bidi = _program("firefox-esr", "firefox"), True
     options.add_argument("-headless")
@@ -66,7 +68,7 @@ def firefox(downloads, blocks_site_data=False):
         "browser.download.alwaysOpenPanel": False,
         "browser.download.viewableInternally.enabledTypes": "",
     }
-    for name, value in (_FIREFOX_STAYS_AT_HOME | saving).items():
+    for name, value in (_FIREFOX_WITHOUT_BACKGROUND_REQUESTS | saving).items():
         options.set_preference(name, value)
     if blocks_site_data:
         options.set_preference("network.cookie.cookieBehavior", 2)
@@ -74,20 +76,25 @@ def firefox(downloads, blocks_site_data=False):
 
 
 class Page:
+    """A browser tab, with the actions that the tests perform on it."""
+
     def __init__(self, driver, downloads):
         self.driver, self.downloads, self.errors = driver, downloads, []
         self.run = driver.execute_script
         driver.script.add_javascript_error_handler(lambda error: self.errors.append(error.text))
 
     def resize(self, width, height=900):
+        """Set the size of the page's viewport in pixels."""
         self.driver.browsing_context.set_viewport(
             context=self.driver.current_window_handle, viewport={"width": width, "height": height}
         )
 
     def all(self, selector):
+        """Return every element that matches a CSS selector."""
         return self.driver.find_elements(By.CSS_SELECTOR, selector)
 
     def one(self, selector, holding=""):
+        """Return the first matching element that contains some text, after bringing it into view."""
         found = (e for e in self.all(selector) if holding in e.get_property("textContent"))
         element = next(found)
         self._open_drawer_of(element)
@@ -101,20 +108,24 @@ class Page:
             self.one(f"[aria-controls={drawer}]").click()
 
     def text(self, selector):
-        """What can be seen, with its spaces made single."""
+        """Return the visible text of the matching elements, with single spaces."""
         return " ".join(" ".join(each.text for each in self.all(selector)).split())
 
     def choose(self, selector, words):
+        """Select the item of a menu that has this caption."""
         Select(self.one(selector)).select_by_visible_text(words)
 
     def press(self, *keys):
+        """Press keys, one after another."""
         webdriver.ActionChains(self.driver).send_keys(*keys).perform()
 
     def shortcut(self, key):
+        """Press a key together with Ctrl."""
         actions = webdriver.ActionChains(self.driver)
         actions.key_down(Keys.CONTROL).send_keys(key).key_up(Keys.CONTROL).perform()
 
-    def _spare_box(self, text, shortcut):
+    def _use_temporary_text_area(self, text, shortcut):
+        """Press a Ctrl shortcut in a temporary text area, and return the text that results."""
         self.run(
             "const spare = document.createElement('textarea');"
             "(document.querySelector('dialog[open]') ?? document.body).append(spare);"
@@ -126,20 +137,22 @@ class Page:
         return self.run("arguments[0].remove(); return arguments[0].value", spare)
 
     def put_on_clipboard(self, text):
-        self._spare_box(text, "c")
+        """Copy text to the clipboard."""
+        self._use_temporary_text_area(text, "c")
 
     def clipboard(self):
-        return self._spare_box("", "v")
+        """Return the text that is on the clipboard."""
+        return self._use_temporary_text_area("", "v")
 
     def copied(self, selector):
-        """What is pasted after selecting an element and copying it."""
+        """Select and copy an element, and return the text that reaches the clipboard."""
         self.run("document.activeElement.blur()")
         self.run("getSelection().selectAllChildren(arguments[0])", self.one(selector))
         self.shortcut("c")
         return self.clipboard()
 
     def from_left_to_right(self, selector):
-        """The letters of one line, in the order in which they are drawn."""
+        """Return the letters of one line, in the order in which they are drawn."""
         return self.run(
             """const letters = [], texts = document.createTreeWalker(arguments[0], 4);
             while (texts.nextNode()) [...texts.currentNode.data].forEach((letter, at) => {
@@ -153,21 +166,24 @@ class Page:
         )
 
     def paste(self, selector, text, over_all=True):
-        """By way of the clipboard, as a user does."""
+        """Paste text into a field through the clipboard, by default over all of its text."""
         self.put_on_clipboard(text)
         self.one(selector).click()
         if over_all:
             self.shortcut("a")
         self.shortcut("v")
 
-    def until(self, is_so):
+    def until(self, condition):
+        """Wait until a function returns a true value, and return that value."""
         wait = WebDriverWait(self.driver, 90, 0.05, [StaleElementReferenceException])
-        return wait.until(lambda _: is_so())
+        return wait.until(lambda _: condition())
 
     def settle(self):
+        """Wait until no part of the calculator is out of date."""
         self.until(lambda: not self.all("[aria-busy=true]"))
 
     def download(self, name):
+        """Press the button that downloads the named file, and return the file's contents."""
         self.settle()
         file = self.downloads / name
         file.unlink(missing_ok=True)
@@ -176,7 +192,7 @@ class Page:
         return file.read_bytes()
 
     def printed(self):
-        """The text of the page on A4, with no spaces, as lines break anywhere."""
+        """Return the text of the page on A4, without spaces, because lines break anywhere."""
         paper = PrintOptions()
         paper.set_page_size(PrintOptions.A4)
         pdf = base64.b64decode(self.driver.print_page(paper))

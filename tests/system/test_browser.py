@@ -23,6 +23,7 @@ SUNBURN = (DATASETS / "height-hair-eyes.csv").read_text()
 
 @pytest.fixture(scope="module")
 def address():
+    """Start `id3 serve` on a free port, and yield its address."""
     command = [sys.executable, "-m", "id3", "serve", "--port", "0"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         yield server.stdout.readline().split()[-1]
@@ -31,6 +32,7 @@ def address():
 
 @pytest.fixture(scope="module", params=[browsers.chromium, browsers.firefox])
 def browser(request, tmp_path_factory):
+    """Yield a Page in each browser in turn."""
     downloads = tmp_path_factory.mktemp("downloads")
     with request.param(downloads) as driver:
         yield browsers.Page(driver, downloads)
@@ -38,7 +40,7 @@ def browser(request, tmp_path_factory):
 
 @pytest.fixture
 def page(browser):
-    """A new tab, so that it remembers no other test's table."""
+    """Yield a new tab, which remembers no other test's table."""
     first = browser.driver.current_window_handle
     browser.driver.switch_to.new_window("tab")
     browser.resize(1280)
@@ -51,7 +53,7 @@ def page(browser):
 
 @pytest.fixture
 def report(page, cli, tmp_path):
-    """Opens a table's report, and saves the same tree as tree.json."""
+    """Return a function that opens a table's report, and saves the same tree as tree.json."""
 
     def open_report(table, *options):
         cli("report", table, "-o", "report.html", *options)
@@ -63,12 +65,14 @@ def report(page, cli, tmp_path):
 
 @pytest.fixture
 def calculator(page, address):
+    """Return a new tab that shows the calculator with its example."""
     page.driver.get(address)
     page.settle()
     return page
 
 
 def as_csv(rows):
+    """Return a list of dictionaries as CSV text."""
     writer = csv.DictWriter(text := io.StringIO(), list(rows[0]), lineterminator="\n")
     writer.writeheader()
     writer.writerows(rows)
@@ -76,7 +80,10 @@ def as_csv(rows):
 
 
 def customers(seed, n, new=False):
-    """Many states, some rare; blanks; dates; and ordered sizes. New rows have unseen values."""
+    """Return generated rows with rare states, missing values, dates and ordered sizes.
+
+    New rows also have unseen values.
+    """
     chance, rows = random.Random(seed), []
     for _ in range(n):
         state = (
@@ -102,12 +109,12 @@ return arguments[0].map((row) => {
   const asked = [];
   for (let question; (question = document.querySelectorAll(".question")[asked.length]); ) {
     const name = question.firstChild.firstChild.data;
-    const [field, blank] = question.querySelectorAll("select, input");
+    const [field, missingBox] = question.querySelectorAll("select, input");
     if (asked.includes(name)) throw new Error(`${name} is asked for twice.`);
     asked.push(name);
-    if (blank) {
+    if (missingBox) {
       field.value = row[name];
-      blank.checked = row[name] === "";
+      missingBox.checked = row[name] === "";
     } else {
       const words = [...field.options].map((each) => each.text);
       const cell = row[name] || "(missing)";
@@ -147,7 +154,7 @@ def test_a_duration_is_typed_as_hours_minutes_and_seconds(page, report, write):
     assert [label for label, _ in page.run(ANSWER_BY_HAND, rows)] == ["ok", "ok", "late", "late"]
 
 
-def test_a_page_whose_working_is_cut_still_classifies(page, report, cli, monkeypatch):
+def test_a_page_with_a_truncated_calculation_still_classifies(page, report, cli, monkeypatch):
     monkeypatch.setattr(page_limits, "MAX_CALCULATED_NODES", 15)
     report(TIC_TAC_TOE)
     rows = cli("predict", "tree.json", TIC_TAC_TOE).rows()[::9]
@@ -155,7 +162,7 @@ def test_a_page_whose_working_is_cut_still_classifies(page, report, cli, monkeyp
     assert "calculation stops at depth 1" in page.text("#tree")
 
 
-def test_a_page_whose_nodes_are_cut_gives_no_wrong_class(page, report, cli, monkeypatch):
+def test_a_page_with_a_truncated_tree_gives_no_wrong_class(page, report, cli, monkeypatch):
     monkeypatch.setattr(page_limits, "MAX_EMBEDDED_NODES", 100)
     report(TIC_TAC_TOE)
     rows = cli("predict", "tree.json", TIC_TAC_TOE).rows()[::9]
@@ -163,7 +170,7 @@ def test_a_page_whose_nodes_are_cut_gives_no_wrong_class(page, report, cli, monk
     assert {label and label == row["prediction"] for (label, _), row in given} == {None, True}
 
 
-def test_every_node_and_its_working_can_be_reached(page, report):
+def test_every_node_and_its_calculation_can_be_reached(page, report):
     fitted = report(TIC_TAC_TOE)
     page.run("""
       for (let closed; (closed = document.querySelector("[aria-expanded=false]")); ) closed.click();
@@ -181,7 +188,7 @@ def test_every_node_and_its_working_can_be_reached(page, report):
     assert len(set(filter(None, titles))) == fitted["nodes"] == 343
 
 
-def test_a_fold_opens_all_that_it_hides_and_says_where(page, report, write):
+def test_a_collapsed_box_reveals_its_nodes_in_the_list_of_branches(page, report, write):
     lines = (f"m{i:02},{b},{'yn'[(i + b) % 2]}\n" for i in range(20) for b in (0, 1, 1))
     report(write("month,b,y\n" + "".join(lines)), "--root", "month")
     (hidden,) = re.findall(r"(\d+) more values", page.text("#picture"))
@@ -192,7 +199,7 @@ def test_a_fold_opens_all_that_it_hides_and_says_where(page, report, write):
     assert f"{hidden} branches under All rows" in page.text("#marked-path")
 
 
-def test_paper_holds_every_rule_and_the_whole_working(page, report, cli):
+def test_a_printed_exercise_has_every_rule_and_the_whole_calculation(page, report, cli):
     report(TENNIS)
     paper = page.printed()
     rules = re.findall(
@@ -216,7 +223,7 @@ def test_a_large_tree_is_legible(width, page, report):
     assert page.run("return document.documentElement.scrollWidth") <= width
 
 
-def test_the_keyboard_reaches_each_box_in_sight(page, report):
+def test_the_keyboard_reaches_each_box_and_scrolls_it_into_view(page, report):
     page.resize(390)
     report(TIC_TAC_TOE)
     boxes = page.all("#picture [data-nodes]")
@@ -241,11 +248,12 @@ HOLD_REQUESTS = """const sendNow = window.send, gate = (window.gate = Promise.wi
 
 
 def entropy_shown(page):
+    """Wait for the results, and return the entropy of the whole table as it is shown."""
     page.settle()
     return page.text("#gains p.quiet b")
 
 
-def test_the_german_table(calculator, write):
+def test_a_german_table_can_be_explored_classified_and_downloaded(calculator, write):
     page = calculator
     page.paste("#table", (DATASETS / "play-tennis-de.csv").read_text(encoding="utf-8"))
     page.settle()
@@ -290,7 +298,7 @@ def test_the_table_and_its_results_outlast_a_reload_and_a_visit_elsewhere(calcul
     assert page.one("#table").get_property("value") == SUNBURN
 
 
-def test_a_file_is_used_until_it_is_cleared_and_its_loss_is_told(calculator):
+def test_a_file_is_used_until_cleared_and_a_reload_reports_its_loss(calculator):
     page = calculator
     page.one("[name=table-file]").send_keys(str(DATASETS / "contact-lenses.csv"))
     assert entropy_shown(page) == "1.326"
@@ -346,7 +354,7 @@ def test_a_bad_option_out_of_sight_is_named_and_can_be_reached(calculator):
     assert entropy_shown(page) == "0.940"
 
 
-def test_a_cure_is_a_button(calculator):
+def test_a_suggestion_is_a_button(calculator):
     page = calculator
     page.paste("#table", "class,size\n" + "p,big\np,big\nq,big\nq,small\n" * 2)
     page.settle()
@@ -370,7 +378,7 @@ def test_columns_are_changed_where_they_are_shown(calculator):
     assert entropy_shown(page) == "0.940"
 
 
-def test_a_number_of_leaves_means_accurate_and_new_rows_follow_the_tree(calculator, cli, write):
+def test_max_leaves_selects_the_accurate_method_for_new_rows_too(calculator, cli, write):
     page, rows = calculator, write("".join(CHURN.read_text().splitlines(True)[:151]))
     page.one("[name=table-file]").send_keys(str(CHURN))
     page.one("[aria-controls=new-rows]").click()
@@ -417,14 +425,12 @@ def test_rows_that_are_pasted_after_the_example_join_it(calculator):
 
 
 @pytest.mark.parametrize("criterion", ["gain", "gini"])
-def test_the_working_copies_as_the_text_of_steps(criterion, calculator, cli):
+def test_the_calculation_is_copied_as_the_steps_command_prints_it(criterion, calculator, cli):
     page = calculator
     page.choose("[name=criterion]", criterion.replace("gain", "information gain"))
     page.settle()
     steps = cli("steps", TENNIS, "--criterion", criterion).out
-    page.run(
-        "for (const each of document.querySelectorAll('#calculation details')) each.open = true"
-    )
+    page.run("for (const node of document.querySelectorAll('#calculation > *')) node.open = true")
     assert page.copied("#calculation") == steps
     line = page.copied("#calculation .item")
     assert line.count("\n") == 1 and line in steps
@@ -433,7 +439,7 @@ def test_the_working_copies_as_the_text_of_steps(criterion, calculator, cli):
     assert page.copied("#segments h2").strip() == "Segments"
 
 
-def test_the_working_downloads_in_three_forms(calculator, cli, report):
+def test_the_calculation_downloads_in_three_formats(calculator, cli, report):
     page = calculator
     for name, form in ("txt", "text"), ("md", "markdown"), ("tex", "latex"):
         steps = cli("steps", TENNIS, "--format", form).out
@@ -508,7 +514,7 @@ def test_a_name_with_a_line_break_can_be_left_out_or_be_the_class(calculator):
     assert entropy_shown(page) == "1.577"
 
 
-def test_a_second_table_with_no_header_gets_its_own_cure(calculator):
+def test_new_rows_without_a_header_get_their_own_suggestion(calculator):
     page = calculator
     page.one("[aria-controls=new-rows]").click()
     page.paste("#rows", "Sunny,Hot,High,Weak\nRain,Hot,High,Weak\n")
@@ -569,7 +575,7 @@ def test_deep_lines_keep_their_width(page, report):
 
 
 def change(page, place, button):
-    """Chooses a node by its line among the branches, and then one of its choices."""
+    """Open a node from the list of branches, and press the named button, if one is given."""
     page.settle()
     page.one(".line", place).find_element(By.CLASS_NAME, "link").click()
     if button:
@@ -578,11 +584,13 @@ def change(page, place, button):
 
 
 def changed(page):
+    """Wait until the node's dialog has closed and the new tree is shown."""
     page.until(lambda: not page.all("dialog[open]"))
     page.settle()
 
 
 def outline_of(page):
+    """Wait for the results, and return the text of the outline field."""
     page.settle()
     return page.one("#outline").get_property("value")
 
@@ -609,7 +617,7 @@ def test_a_student_grows_the_whole_tree_and_is_told_at_each_step(calculator, cli
     assert (outline_of(page), page.one("#undo").is_enabled()) == ("", False)
 
 
-def test_an_analyst_changes_a_tree_and_takes_the_outline_away(calculator, cli, write):
+def test_an_analyst_changes_a_tree_and_downloads_the_outline(calculator, cli, write):
     page = calculator
     page.one("[name=table-file]").send_keys(str(CHURN))
     page.one("[name=max_leaf_nodes]").send_keys("6")

@@ -14,10 +14,12 @@ page = test_browser.page
 
 
 def value_of(page, name):
+    """Return the value of the calculator's form field that has this name."""
     return page.run("return document.forms.form.elements[arguments[0]].value", name)
 
 
 def follow_link(page, **fields):
+    """Fill the calculator's form by following a link, and wait for the results."""
     page.run("location.hash = new URLSearchParams(arguments[0])", fields)
     page.until(lambda: page.run("return !location.hash"))
     page.settle()

@@ -58,12 +58,13 @@ def patients():
 
 
 def type_number(page, text):
+    """Replace the text of the classify form's first field."""
     field = page.one("#questions input")
     field.clear()
     field.send_keys(text)
 
 
-def test_the_calculation_gives_away_no_extreme_value(report, write):
+def test_the_calculation_reveals_no_extreme_value(report, write):
     lines = [f"{'ab'[row % 2]},{30_000 + row // 2},{'ny'[row % 2]}\n" for row in range(300)]
     page = report(write(f"team,salary,y\n{''.join(lines)}a,7777124,y\n"), "--max-depth", "1")
     page.one("#calculation > summary").click()

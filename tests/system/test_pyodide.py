@@ -18,6 +18,7 @@ TESTS = ["core", "data/test_weights.py", "model/test_cross_validation.py"]
 
 @pytest.fixture
 def work(tmp_path):
+    """Return a folder that holds Pyodide, the calculator's packages and pytest."""
     build.fetch(tmp_path)
     build.install(tmp_path, PYTEST)
     return tmp_path

@@ -36,7 +36,7 @@ send(address, body).then((response) => response.text()).then(done, (error) => do
 
 
 class PlainHost(SimpleHTTPRequestHandler):
-    """Knows few types, and lets no browser keep a file, so only the site itself can."""
+    """A file host that knows few media types, and forbids the browser to cache its files."""
 
     def guess_type(self, path):
         known = {".html": "text/html", ".js": "text/javascript"}
@@ -54,7 +54,7 @@ class PlainHost(SimpleHTTPRequestHandler):
 
 
 class HostThatAddsNoSlash(PlainHost):
-    """Serves a folder's page at the folder's own address, with no redirect."""
+    """A file host that serves a folder's page at the folder's own address, with no redirect."""
 
     def translate_path(self, path):
         file = Path(super().translate_path(path))
@@ -63,6 +63,7 @@ class HostThatAddsNoSlash(PlainHost):
 
 @contextmanager
 def hosting(folder, handler=PlainHost):
+    """Serve a folder on a free local port, and yield the server, which records each request."""
     with ThreadingHTTPServer(("127.0.0.1", 0), partial(handler, directory=folder)) as server:
         server.asked = []
         server.address = f"http://127.0.0.1:{server.server_port}/{SUBFOLDER}/"
@@ -75,7 +76,7 @@ def hosting(folder, handler=PlainHost):
 
 @pytest.fixture(scope="module")
 def site(tmp_path_factory):
-    """ID3_SITE may name a site that is built already."""
+    """Return the folder of a newly built site, or a copy of the one that ID3_SITE names."""
     folder = tmp_path_factory.mktemp("host") / SUBFOLDER
     if "ID3_SITE" in os.environ:
         shutil.copytree(os.environ["ID3_SITE"], folder)
@@ -86,18 +87,20 @@ def site(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def host(site):
+    """Yield a local server that hosts the site in a subfolder."""
     with hosting(site.parents[1]) as server:
         yield server
 
 
 @pytest.fixture
 def copy(site, tmp_path):
-    """A site that a test may change."""
+    """Return a copy of the site that a test may change."""
     return shutil.copytree(site, tmp_path / SUBFOLDER)
 
 
 @pytest.fixture(scope="module", params=[browsers.chromium, browsers.firefox])
 def browser(request, host, tmp_path_factory):
+    """Yield a Page in each browser in turn."""
     downloads = tmp_path_factory.mktemp("downloads")
     with request.param(downloads) as driver:
         driver.set_script_timeout(180)
@@ -109,7 +112,7 @@ def browser(request, host, tmp_path_factory):
 
 @pytest.fixture
 def page(browser):
-    """The tests share a tab, as Python takes some seconds to start."""
+    """Yield the tab that the tests share, because Python takes some seconds to start."""
     browser.errors.clear()
     follow_link(browser, table=TENNIS.read_text())
     yield browser
@@ -118,6 +121,7 @@ def page(browser):
 
 @pytest.fixture
 def new_tab(browser):
+    """Yield the browser with a new tab, and close that tab afterwards."""
     first = browser.driver.current_window_handle
     browser.driver.switch_to.new_window("tab")
     yield browser
@@ -125,19 +129,24 @@ def new_tab(browser):
     browser.driver.switch_to.window(first)
 
 
-def patiently(page, is_so):
-    WebDriverWait(page.driver, 180, 0.1).until(lambda _: is_so())
+def wait_for_python(page, condition):
+    """Wait for a condition for long enough that Python can start in the browser."""
+    WebDriverWait(page.driver, 180, 0.1).until(lambda _: condition())
 
 
 def visit(page, address):
+    """Load an address afresh, and wait until Python has started and the results are shown."""
     page.driver.get("about:blank")
     page.driver.get(address)
-    patiently(page, lambda: not page.all("#loading:not([hidden]), [aria-busy=true]"))
+    wait_for_python(page, lambda: not page.all("#loading:not([hidden]), [aria-busy=true]"))
 
 
 def follow_link(page, **fields):
+    """Fill the calculator's form by following a link, and wait for the results."""
     page.run("location.hash = arguments[0]", urlencode(fields))
-    patiently(page, lambda: page.run("return !location.hash") and not page.all("[aria-busy=true]"))
+    wait_for_python(
+        page, lambda: page.run("return !location.hash") and not page.all("[aria-busy=true]")
+    )
 
 
 def ask(page, address, **fields):
@@ -145,7 +154,7 @@ def ask(page, address, **fields):
 
 
 def without_pictures(html):
-    """The two builds of Graphviz place things a little differently."""
+    """Remove the SVG from HTML, because the two builds of Graphviz lay it out differently."""
     return re.sub(r"<svg.*?</svg>|--width: \d+px", "", html, flags=re.DOTALL)
 
 
@@ -158,7 +167,7 @@ def without_newer_characters(sql):
 
 
 def orders():
-    """Generated: dates, amounts, blanks and many values, in more bytes than Arrow is kept for."""
+    """Return a generated table of dates, amounts, missing values and many categories."""
     chance, lines = random.Random(0), ["shop;placed;amount;paid by;late"]
     for _ in range(6000):
         shop, day, amount = chance.randrange(60), chance.randrange(900), chance.uniform(1, 900)
@@ -193,7 +202,7 @@ CASES = {
 
 
 @pytest.mark.parametrize("case", CASES)
-def test_text_downloads_are_the_commands(case, page, cli, write):
+def test_text_downloads_equal_the_output_of_the_commands(case, page, cli, write):
     text, fields, options = CASES[case]
     table, options = write(text), options.split()
     cli("fit", table, "-o", "tree.json", *options)
@@ -221,21 +230,21 @@ def test_every_figure_is_that_of_id3_serve(case, page):
         assert without_pictures(shown["html"][part]) == without_pictures(html)
 
 
-def test_the_report_is_the_commands(page, cli):
+def test_the_report_equals_that_of_the_command(page, cli):
     follow_link(page, table=CHURN.read_text(), max_leaf_nodes=4)
     cli("report", CHURN, "--max-leaves", 4, "-o", "report.html")
     saved = page.download("report.html").decode()
     assert without_pictures(saved) == without_pictures(Path("report.html").read_text("utf-8"))
 
 
-def test_pictures(page):
+def test_svg_and_png_pictures_can_be_downloaded(page):
     assert {"Outlook", "Humidity", "Sunny"} <= set(svg_texts(page.download("tree.svg")))
     png = page.download("tree.png")
     assert png.startswith(b"\x89PNG")
-    assert len(png) > 20_000  # a blank one is far smaller
+    assert len(png) > 20_000  # An empty picture is far smaller
 
 
-def test_a_workbook_and_its_new_rows(page, cli, tmp_path):
+def test_a_workbook_gives_the_same_tree_and_predictions_as_the_commands(page, cli, tmp_path):
     book = openpyxl.Workbook()
     for row in csv.reader(io.StringIO(RESTAURANT.read_text())):
         book.active.append(row)
@@ -249,13 +258,13 @@ def test_a_workbook_and_its_new_rows(page, cli, tmp_path):
         assert page.download(name) == Path(name).read_bytes()
 
 
-def test_parquet_names_the_command(page, tmp_path):
+def test_a_parquet_file_is_refused_with_advice_to_use_id3_serve(page, tmp_path):
     pd.read_csv(TENNIS).to_parquet(tmp_path / "table.parquet")
     page.one("[name=table-file]").send_keys(str(tmp_path / "table.parquet"))
     page.until(lambda: re.search("Parquet.*id3 serve", page.text("#results-messages")))
 
 
-def test_growing_by_hand(page, cli, write):
+def test_a_tree_can_be_grown_by_hand(page, cli, write):
     page.one("#tree button", "Start from one leaf").click()
     change(page, "All rows", "Test Wind")
     assert "ID3 would have chosen Outlook" in page.text("#last-step")
@@ -263,7 +272,7 @@ def test_growing_by_hand(page, cli, write):
     assert page.download("tree.json") == Path("tree.json").read_bytes()
 
 
-def test_a_link_brings_only_text(page):
+def test_markup_in_a_link_stays_text(page):
     markup = "<img src=x onerror=document.title=1>"
     follow_link(page, table=f"{markup},y\na,p\nb,q\na,p\n", digits=5)
     page.one("#columns")
@@ -291,7 +300,7 @@ def test_the_policy_keeps_the_page_and_its_worker_from_another_host(new_tab, cop
         assert other.asked == []
 
 
-def test_the_example_needs_no_python_and_a_failure_is_told(new_tab, copy, tmp_path):
+def test_the_example_needs_no_python_and_a_failed_start_is_reported(new_tab, copy, tmp_path):
     next(copy.glob("*/*.wasm")).unlink()
     with hosting(tmp_path) as server:
         visit(new_tab, server.address)
@@ -300,7 +309,7 @@ def test_the_example_needs_no_python_and_a_failure_is_told(new_tab, copy, tmp_pa
         assert "pyodide.asm.wasm could not be fetched" in new_tab.text("#results-messages")
 
 
-def test_it_works_without_the_final_slash(new_tab, copy, tmp_path):
+def test_the_site_works_without_the_final_slash(new_tab, copy, tmp_path):
     with hosting(tmp_path, HostThatAddsNoSlash) as server:
         link = urlencode({"table": RESTAURANT.read_text()})
         visit(new_tab, f"{server.address.removesuffix('/')}#{link}")
@@ -330,11 +339,11 @@ def test_the_page_has_no_code_or_form_that_sends(site):
     assert forms and all('method="dialog"' in form for form in forms)
 
 
-def test_it_works_offline_and_follows_a_new_build(new_tab, copy, tmp_path):
+def test_the_site_works_offline_and_updates_to_a_new_build(new_tab, copy, tmp_path):
     def wait_for_a_copy_of(version):
         kept = "return caches.keys().then((names) => names.map((name) => name.slice(-12)))"
         in_control = "return Boolean(navigator.serviceWorker.controller)"
-        patiently(new_tab, lambda: new_tab.run(kept) == [version] and new_tab.run(in_control))
+        wait_for_python(new_tab, lambda: new_tab.run(kept) == [version] and new_tab.run(in_control))
 
     old, new = next(copy.glob("*/worker.js")).parent.name, "0123456789ab"
     with hosting(tmp_path) as server:
@@ -352,7 +361,7 @@ def test_it_works_offline_and_follows_a_new_build(new_tab, copy, tmp_path):
     assert "0.541" in new_tab.text("#results, #results-messages")
 
 
-def test_size_and_licences(site):
+def test_the_site_is_under_20_mb_and_lists_every_licence(site):
     files = [path for path in site.rglob("*") if path.is_file()]
     assert sum(len(gzip.compress(path.read_bytes(), 6)) for path in files) < 20e6
     licences = (site / "licences.txt").read_text("utf-8")

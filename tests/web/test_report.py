@@ -1,4 +1,4 @@
-"""What a report says. tests/system/test_browser.py opens it, and prints it."""
+"""The contents of a report. tests/system/test_browser*.py open it in real browsers."""
 
 import html
 import json
@@ -20,24 +20,27 @@ CHURN, LENSES = DATASETS / "churn.csv", DATASETS / "contact-lenses.csv"
 
 
 def words_of(markup):
+    """Return the visible text of some HTML, with single spaces."""
     markup = re.sub(r"<(script|style)\b.*?</\1>|</?(b|button)\b[^>]*>", "", markup, flags=re.DOTALL)
     return " ".join(html.unescape(re.sub(r"<[^>]*>", " ", markup)).split())
 
 
 def part(page, name):
+    """Return the visible text of the section or list that has this id."""
     return words_of(re.search(rf'id="{name}"[^>]*>(.*?)</(section|ul)>', page, re.DOTALL)[1])
 
 
 @pytest.fixture
 def report(cli):
     def page_and_notes(*arguments):
+        """Run `id3 report`, and return the page's HTML and the command's notes."""
         notes = cli("report", *arguments, "-o", "page.html").err
         return Path("page.html").read_text(encoding="utf-8"), notes
 
     return page_and_notes
 
 
-def test_it_is_small_and_offline(report):
+def test_the_report_is_small_and_names_no_other_host(report):
     page, _ = report(TENNIS)
     assert len(page.encode()) < 100_000
     assert set(re.findall(r"https?://([^/]*)", page)) == {"www.w3.org"}  # XML namespaces
@@ -53,11 +56,11 @@ def test_it_is_small_and_offline(report):
         ),
     ],
 )
-def test_what_leads(arguments, order, report):
+def test_the_order_of_sections_depends_on_the_table(arguments, order, report):
     assert re.findall(f' id="({"|".join(order)})"', report(*arguments)[0]) == order
 
 
-def test_its_accuracy_is_that_of_fit(report, cli):
+def test_the_accuracy_equals_that_of_the_fit_command(report, cli):
     fitted = cli("fit", CHURN, "--max-depth", "2", "--seed", "3", "--format", "json").json()
     findings = part(report(CHURN, "--max-depth", "2", "--seed", "3")[0], "findings")
     assert f"the tree was right {fitted['expected_accuracy']:.1%} of the time" in findings
@@ -73,7 +76,7 @@ def test_its_accuracy_is_that_of_fit(report, cli):
         (["--validation", "held.csv"], "ID3 your options"),
     ],
 )
-def test_its_accuracy_is_that_of_compare(options, name, report, cli, write):
+def test_the_accuracy_equals_that_of_the_compare_command(options, name, report, cli, write):
     write("".join(CHURN.read_text().splitlines(True)[:60]), "held.csv")
     models = cli("compare", CHURN, "--format", "json", *options).json()["models"]
     accuracy = {each["name"]: f"{each['accuracy']:.1%}" for each in models}
@@ -83,7 +86,7 @@ def test_its_accuracy_is_that_of_compare(options, name, report, cli, write):
 
 
 def table_of(groups, n_noise=0):
-    """`groups` has each value's rows and rate. Further columns are noise."""
+    """Return a generated CSV table from each value's rows and rate, with optional noise."""
     chance = random.Random(0)
     lines = [",".join(["kind", *(f"noise{i}" for i in range(n_noise)), "y"])]
     for kind, (rows, rate) in groups.items():
@@ -94,7 +97,7 @@ def table_of(groups, n_noise=0):
 
 
 @pytest.mark.parametrize("positive", ["yes", "no"])
-def test_its_groups_and_segments_show_the_figure_that_orders_them(positive, report, cli):
+def test_groups_and_segments_are_ordered_by_the_expected_rate_shown(positive, report, cli):
     page, _ = report(CHURN, "--max-leaves", "6", "--positive", positive)
     cli("fit", CHURN, "--max-leaves", "6", "-o", "tree.json")
     found = cli("segments", "tree.json", "--positive", positive, "--format", "json").json()
@@ -122,7 +125,7 @@ def test_rates_that_differ_from_training_are_explained_when_segments_does(
     assert ("due to chance" in part(report(CHURN, *options)[0], "segments")) == differs
 
 
-def test_large_groups_lead_and_tiny_pure_ones_do_not(report, write):
+def test_large_groups_are_highlighted_and_tiny_pure_groups_are_not(report, write):
     groups = {"tiny": (3, 1), "small": (12, 1), "large": (340, 0.75), "wide": (500, 0.5)}
     page, _ = report(write(table_of(groups | {"fair": (200, 0.6), "rest": (2000, 0.1)})))
     assert re.findall(r"kind is (\w+)", part(page, "groups")) == ["large", "fair", "wide"]
@@ -149,7 +152,7 @@ def test_a_group_is_never_the_safer_side_of_its_last_test(report, write):
     assert "age is old" in groups and "heart is well" not in groups
 
 
-def test_the_curve_suggests_what_sizes_does(report, cli):
+def test_the_curve_suggests_the_same_size_as_the_sizes_command(report, cli):
     table = DATASETS / "tic-tac-toe.csv"
     suggested = cli("sizes", table, "--format", "json").json()["suggested"]
     sizes = part(report(table, "--max-leaves", "4")[0], "sizes")
@@ -158,13 +161,13 @@ def test_the_curve_suggests_what_sizes_does(report, cli):
 
 
 @pytest.mark.parametrize("options", [[], ["--max-leaves", "8", "--root", "noise1"]])
-def test_where_nothing_holds_up_it_says_so_and_lists_none(options, report, write):
+def test_no_group_is_highlighted_on_pure_noise(options, report, write):
     findings = part(report(write(table_of({"all": (400, 0.4)}, 6)), *options)[0], "findings")
     assert "No group stands out" in findings and "segment" not in findings
     assert re.match("Findings This tree (is overfitted|does no better than guessing)", findings)
 
 
-def test_overfitting_comes_first_with_its_suggestion_and_then_how_much_is_found(report):
+def test_the_overfitting_warning_comes_before_the_recall(report):
     findings = part(report(CHURN)[0], "findings")
     assert re.match(r"Findings This tree is overfitted.* Use a limit of 8 leaves", findings)
     assert re.search(r"It found \d+% of the rows that really were “yes”.* Where to look", findings)
@@ -183,12 +186,12 @@ def test_a_report_of_one_leaf_names_no_control(report, write):
     assert "setting" not in words_of(page) and "--target" in notes
 
 
-def test_it_says_why_it_is_about_one_of_many_classes(report):
+def test_the_choice_of_one_class_among_many_is_explained(report):
     assert "the rarest that has enough rows" in part(report(LENSES, "--accurate")[0], "findings")
     assert "rarest" not in part(report(LENSES, "--accurate", "--positive", "hard")[0], "findings")
 
 
-def test_its_curve_is_that_of_sizes_and_agrees_with_its_headline(report, cli):
+def test_the_curve_agrees_with_the_sizes_command_and_the_headline(report, cli):
     page, _ = report(CHURN, "--max-leaves", "4")
     sizes = cli("sizes", CHURN, "--max-leaves", "4", "--format", "json").json()["sizes"]
     for size in sizes:
@@ -196,7 +199,7 @@ def test_its_curve_is_that_of_sizes_and_agrees_with_its_headline(report, cli):
     assert f"was right {sizes[-1]['accuracy']:.1%} of the time" in part(page, "findings")
 
 
-def test_the_names_given_to_classes_hold_on_the_whole_page(report, write):
+def test_class_names_apply_to_the_whole_page(report, write):
     table = write(CHURN.read_text().replace(",yes\n", ",c_one\n").replace(",no\n", ",c_two\n"))
     options = "--max-leaves", "3", "--positive", "c_two", "--class-weight", "balanced"
     page, _ = report(table, *options, "--class-names", "c_one=gone,c_two=stayed")
@@ -205,7 +208,7 @@ def test_the_names_given_to_classes_hold_on_the_whole_page(report, write):
 
 
 def people():
-    """Addresses of 1 and of 12 rows, odd values in a tested column, and a class of two rows."""
+    """Return a generated table with rare addresses, rare plans and a class of two rows."""
     chance = random.Random(0)
     lines = ["email,plan,income,weight,y"]
     for row in range(480):
@@ -285,7 +288,7 @@ def test_nothing_in_the_file_describes_one_person_by_an_untested_column(options,
     assert not re.findall(r"(?:values?\)?|missing\)): [\d.]+ yes;", page)
 
 
-def test_a_threshold_written_by_hand_does_not_give_away_the_best_one(report, write):
+def test_a_threshold_written_by_hand_does_not_reveal_the_best_threshold(report, write):
     write("team = a ->\nteam = b\n  salary <= 100000 ->\n  salary > 100000 ->\n", "outline.txt")
     options = "--numeric salary --ignore weight --max-depth 2 --outline outline.txt"
     page, _ = report(write(salaries()), *options.split())
@@ -317,13 +320,13 @@ def test_columns_used_are_those_tested(report):
     assert re.findall(r"(\w+) \d categories", part(page, "used")) == ["Outlook", "Humidity", "Wind"]
 
 
-def test_it_holds_nothing_of_a_column_left_out(report):
+def test_no_value_of_a_left_out_column_is_in_the_report(report):
     page, _ = report(CHURN, "--ignore", "region", "--accurate")
     assert "customer, as its values hardly repeat" in words_of(page)
     assert not re.search(r"\bC1007\b|\bnorth\b", page)
 
 
-def test_it_keeps_the_notes_that_quote_no_cell(report, write):
+def test_only_notes_that_quote_no_cell_are_in_the_report(report, write):
     rows = "".join(f"{i / 7:.2f},{'pq'[i > 30]}\n" for i in range(60))
     page, notes = report(write(f"fee,y\n{rows}secret,p\n2.5,\n"), "--numeric", "fee")
     assert "Skipped 1 row with no class." in page
@@ -336,13 +339,13 @@ def test_it_keeps_the_notes_that_quote_no_cell(report, write):
     ids=["one row", "one class", "noise", "churn"],
 )
 @pytest.mark.parametrize("options", [[], ["--accurate"], ["--max-depth", "0"]])
-def test_it_names_no_flag(table, options, report, write):
+def test_the_report_names_no_command_line_option(table, options, report, write):
     words = words_of(report(write(table), "--header", *options)[0])
     assert "Findings" in words
     assert not re.search(r"--\w|\w=\w|id3 [a-z]", words)
 
 
-def test_its_sender_is_told_of_a_cut_or_a_guess(report, monkeypatch):
+def test_the_author_is_told_of_truncation_and_of_the_chosen_class(report, monkeypatch):
     assert "tree" not in report(CHURN, "--accurate")[1]
     assert "leaves, so the picture shows only its top" in report(CHURN)[1]
     monkeypatch.setattr(page_limits, "MAX_CALCULATED_NODES", 60)

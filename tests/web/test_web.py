@@ -24,22 +24,25 @@ HELD_OUT = (
 
 @pytest.fixture
 def client():
+    """Return a test client for the calculator's server."""
     return create_app().test_client()
 
 
 @pytest.fixture
 def ask(client):
     def post(address="/results", **form):
+        """Post the play-tennis table and any further fields, and return the response."""
         return client.post(address, data={"table": TENNIS.read_text()} | form)
 
     return post
 
 
 def buttons(html):
+    """Return the control's name and the value of each suggestion button in some HTML."""
     return re.findall(r'data-control="([^"]*)"(?: data-value="([^"]*)")?', html)
 
 
-def test_it_starts_with_play_tennis_and_a_control_for_every_setting(client):
+def test_the_page_starts_with_play_tennis_and_a_control_for_every_setting(client):
     page = client.get("/").text
     assert TENNIS.read_text() in page
     reading = [f"{t}-{o}" for t in ("table", "validation", "rows") for o in ReadOptions.declared()]
@@ -48,7 +51,7 @@ def test_it_starts_with_play_tennis_and_a_control_for_every_setting(client):
     assert Options.declared()["max_depth"].help in page
 
 
-def test_choices(ask):
+def test_the_class_column_decimals_and_file_encoding_are_applied(ask):
     answer = ask(table=TENNIS.read_text().replace(",", "\t"), target="Wind", digits="5").json
     assert "The entropy of Wind is 0.98523 bits" in words_of(answer["html"]["results"])
     assert answer["menus"]["classes"] == ["Strong", "Weak"]
@@ -80,7 +83,9 @@ def test_choices(ask):
         ({"prune": "yes", "ignore": "Wind\nTemperature"}, "Pruning expects"),
     ],
 )
-def test_an_option_gives_the_commands_tree_and_its_working(form, shown, ask, cli, write):
+def test_an_option_gives_the_same_tree_as_the_command_and_is_explained(
+    form, shown, ask, cli, write
+):
     assert shown in words_of(ask(**form).json["html"]["results"])
     flags = []
     for option, text in form.items():
@@ -118,7 +123,7 @@ def test_a_mistake_names_the_pages_own_control(form, words, controls, ask):
     assert "results" not in answer["html"]
 
 
-def test_a_cure_with_a_value_is_a_button_that_works(ask):
+def test_a_suggestion_with_a_value_is_a_button_that_works(ask):
     table = "day,y\n" + "".join(
         f"0{day}/0{day % 3 + 1}/2024,{'pq'[day > 4]}\n" for day in range(1, 9)
     )
@@ -151,7 +156,7 @@ def test_new_rows_get_what_predict_gives(ask, cli, write, tennis_file):
     assert ask("/download/predictions.csv", rows=rows).text == expected
     html = ask("/predictions", rows=rows).json["html"]
     assert "2 rows: 1 Yes, 1 No" in html["predictions"]
-    assert "1 row stopped early" in html["predictions-messages"]
+    assert "The row was given" in html["predictions-messages"]
     assert "lack 'Humidity'" in words_of(
         ask("/predictions", rows="Outlook,Wind\na,b").json["error"]
     )
@@ -186,7 +191,7 @@ def test_a_change_is_made_at_its_node_alone(change, branches, ask, cli, write):
     assert re.findall("── (.*?) →", below) == [each.lower() for each in branches]
 
 
-def test_values_are_regrouped_however_they_are_spelt(ask):
+def test_values_with_special_characters_can_be_regrouped(ask):
     table = "a -> b,y\n" + '"x, {y}",p\n"two\nlines",q\n-> z,p\n,q\n' * 2
     change = {"node": "0", "column": "0", "groups": "[[0, 1], [2, 3]]", "growth": "by hand"}
     outline = ask("/change", table=table, **change).json["outline"]
@@ -226,7 +231,7 @@ def test_a_real_table_compares_the_cross_validated_accuracy_of_both_trees(ask):
     assert re.search(rf"Your tree \d+ \S+ {yours} Untouched \d+ \S+ {untouched}", changed)
 
 
-def test_rows_that_belong_together_flatter_no_rate(ask, cli, write):
+def test_grouped_rows_do_not_inflate_the_expected_rates(ask, cli, write):
     """A customer's six rows share a class, which is a toss of a coin for any new customer."""
     chance = random.Random(0)
     lines = ["customer,age,income,y\n"]
@@ -243,14 +248,14 @@ def test_rows_that_belong_together_flatter_no_rate(ask, cli, write):
     assert ask("/download/tree.json", **form).text == Path("tree.json").read_text()
 
 
-def test_only_a_curve_that_costs_nothing_comes_with_the_results(ask):
+def test_the_curve_comes_with_the_results_only_when_leaves_are_limited(ask):
     table = "".join(CHURN.read_text().splitlines(True)[:200])
     assert "data-leaves" not in ask(table=table).json["html"]["results"]
     assert 'data-leaves="4"' in ask("/sizes", table=table, criterion="gini").json["html"]["sizes"]
     assert 'data-leaves="4"' in ask(table=table, max_leaf_nodes="3").json["html"]["results"]
 
 
-def test_a_path_is_only_text(ask, client):
+def test_a_submitted_path_is_never_opened_as_a_file(ask, client):
     assert "no rows" in ask(table=str(TENNIS)).json["error"]
     assert "is empty" in ask(**{"table-file": (io.BytesIO(), str(TENNIS))}).json["error"]
     assert client.get("/static/page.css").status_code == 404
@@ -280,7 +285,7 @@ def test_a_large_body_is_refused(client):
     assert (response.status_code, "10 MB" in response.json["error"]) == (413, True)
 
 
-def test_it_listens_on_loopback_and_names_a_busy_port():
+def test_the_server_listens_on_loopback_and_reports_a_busy_port():
     server = listen(0)
     assert server.socket.getsockname()[0] == "127.0.0.1"
     with pytest.raises(id3.InputError, match="cannot use port"):
