@@ -25,7 +25,8 @@ WITHOUT_DOCSTRINGS = ("numpy/", "sqlglot/", "wcwidth/")
 WORKER_POLICY = "worker-src 'self' blob:; script-src 'self' blob: 'wasm-unsafe-eval' "
 # The progress bar floats, so that nothing moves under the pointer when it disappears.
 PROGRESS_BAR = """<p id="loading" class="quiet" role="status" hidden
-style="position: fixed; z-index: 9; top: 0; right: 0; margin: 0; padding: 0 .5em; background: Canvas">
+style="position: fixed; z-index: 9; top: 0; right: 0; margin: 0; padding: 0 .5em;
+background: Canvas">
 Loading Python <progress aria-label="Loading Python"></progress></p>"""
 FOOTER = """<footer class="quiet">This page runs id3 in your browser, and sends nothing anywhere.
 <a href="licences.txt">Licences</a></footer>"""

@@ -7,9 +7,10 @@ import numpy as np
 
 from id3.data.tables.dataset import Dataset
 from id3.evaluation.assessment import assess, ranked_importances
+from id3.evaluation.calibration import calibrated
 from id3.evaluation.groups import Group, find_groups
 from id3.evaluation.metrics import Evaluation
-from id3.evaluation.segments import calibrated, find_segments
+from id3.evaluation.segments import find_segments
 from id3.evaluation.sizes import assess_with_sizes
 from id3.evaluation.training_job import TrainingJob
 from id3.model.conditions import conditions_to
@@ -110,7 +111,7 @@ class Findings:
 
         The ranking would be noise for a very small table or an overfitted tree.
         """
-        return bool(self.importances and self.cross_validated) and not self.assessment.is_overfitted
+        return bool(self.importances and self.cross_validated) and self.assessment.ranks_columns
 
     @property
     def predicts_positive(self) -> bool:

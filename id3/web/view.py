@@ -13,7 +13,8 @@ from id3.core.gain import entropy
 from id3.core.options import Options
 from id3.data.schema import Column
 from id3.data.tables.weights import LINES_IN_AN_EXERCISE
-from id3.evaluation.training_job import CrossValidation, TrainingJob, cross_validate_job
+from id3.evaluation.accuracy_estimate import CrossValidation, cross_validate_job
+from id3.evaluation.training_job import TrainingJob
 from id3.export.collapsing import SMALL_TREE
 from id3.export.text import list_rules
 from id3.model.model import Model, without_unused_values

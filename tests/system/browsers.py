@@ -94,7 +94,7 @@ class Page:
         return self.driver.find_elements(By.CSS_SELECTOR, selector)
 
     def one(self, selector, holding=""):
-        """Return the first matching element that contains some text, after bringing it into view."""
+        """Scroll to the first matching element that contains some text, and return it."""
         found = (e for e in self.all(selector) if holding in e.get_property("textContent"))
         element = next(found)
         self._open_drawer_of(element)

@@ -31,7 +31,8 @@ CHURN, RESTAURANT = DATASETS / "churn.csv", DATASETS / "restaurant.csv"
 SUBFOLDER = "a course/id3"
 ASK = """const [address, fields, done] = arguments, body = new FormData();
 for (const [name, value] of Object.entries(fields)) body.set(name, value);
-send(address, body).then((response) => response.text()).then(done, (error) => done(error.userMessage));
+send(address, body).then((response) => response.text())
+  .then(done, (error) => done(error.userMessage));
 """
 
 
