@@ -17,7 +17,8 @@ from id3.cli.options import (
 )
 from id3.cli.terminal import print_json, print_notes, print_result
 from id3.data.files.source import ReadOptions, Source
-from id3.evaluation import metrics
+from id3.evaluation.metrics import Evaluation
+from id3.evaluation.saved_model import evaluate_model
 from id3.model.examples import read_labelled_batches
 from id3.model.model import Model
 from id3.model.model_file import load_model
@@ -80,8 +81,8 @@ def evaluate(
         count=count,
         wanted=model.tree.tested_columns,
     )
-    evaluation = metrics.evaluate(model, batches, positive, threshold)
-    print_notes(*notes)
+    evaluation = evaluate_model(model, batches, positive, threshold)
+    print_notes(*notes, *evaluation.notes)
     if image:
         _draw_charts(image, model, evaluation, curve_labels, font)
     if output_format == "json":
@@ -104,7 +105,7 @@ def _labels_for_gains_curves(model: Model, positive_class: str | None) -> list[i
 def _draw_charts(
     path: str,
     model: Model,
-    evaluation: metrics.Evaluation,
+    evaluation: Evaluation,
     curve_labels: list[int],
     font: str | None,
 ) -> None:

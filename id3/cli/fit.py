@@ -31,14 +31,14 @@ from id3.data.files.notes import RoutineNote
 from id3.data.files.source import ReadOptions
 from id3.data.files.training_table import ColumnChoices
 from id3.evaluation.assessment import Assessment, assess, assess_without_cross_validation
+from id3.evaluation.calibration import calibrated
 from id3.evaluation.column_descriptions import column_warnings
-from id3.evaluation.segments import calibrated
 from id3.evaluation.summary import describe_fit, fit_as_data
 from id3.evaluation.training_job import TrainingJob
 from id3.export.document import Line
 from id3.export.text import text_for_a_screen
-from id3.model.cross_validation import ROWS_FOR_ONE_FOLD
-from id3.model.dependence import ROWS_IN_AN_EXERCISE
+from id3.model.duplicate_rows import ROWS_IN_AN_EXERCISE
+from id3.model.folds import ROWS_FOR_ONE_FOLD
 from id3.model.model import Model
 from id3.model.model_file import save_model
 from id3.support import progress

@@ -18,7 +18,8 @@ from id3.cli.options import (
 )
 from id3.cli.terminal import print_json, print_notes, print_result
 from id3.data.files.source import ReadOptions, Source
-from id3.evaluation.segments import CheckedSegments, Segments, check_segments, find_segments
+from id3.evaluation.segment_check import CheckedSegments, check_segments
+from id3.evaluation.segments import Segments, find_segments
 from id3.export.predictions import as_spreadsheet_text
 from id3.model.examples import read_labelled_batches
 from id3.model.model_file import load_model
@@ -76,7 +77,7 @@ def segments(
             keep_unlabelled=True,
         )
         result = check_segments(model, tree_segments, batches)
-        print_notes(*notes)
+        print_notes(*notes, *result.notes)
 
     if is_text:
         print_result(str(result))

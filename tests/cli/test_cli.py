@@ -88,7 +88,7 @@ def test_no_header_all_the_way(cli, write):
         (["fit", "table.csv", "-o", "a.svg", "--image", "./a.svg"], "overwrite"),
         (["fit", "table.csv", "-o", "none/model.json"], "folder does not exist"),
         (["fit", "table.csv", "-o", "tennis.json", "--image", "tree.jpg"], ".svg, .png"),
-        (["fit", "table.csv", "--encoding", "klingon"], "no encoding"),
+        (["fit", "table.csv", "--encoding", "klingon"], "not a known text encoding"),
         (["fit", "table.csv", "--max-depth", "-1"], "--max-depth"),
         (["fit", "table.csv", "--confidence", "2"], "confidence"),
         (["fit", DATASETS / "churn.csv", "--target", "customer"], "identifier.*--target"),
