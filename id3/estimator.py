@@ -91,11 +91,11 @@ class ID3Classifier(ClassifierMixin, BaseEstimator):
     ----------
     classes_ : ndarray of shape (n_classes,)
         The class labels, in sorted order.
-    feature_importances_ : ndarray of shape (n_features_in_,)
+    feature_importances_ : ndarray of shape (n_features,)
         Each column's share of the total gain of the tree's tests.
     n_features_in_ : int
         The number of columns seen during `fit`.
-    feature_names_in_ : ndarray of shape (n_features_in_,)
+    feature_names_in_ : ndarray of shape (n_features,)
         The names of the columns seen during `fit`. It exists only if they had names.
     left_out_ : list of str
         The columns that were left out because they look like identifiers.

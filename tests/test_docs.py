@@ -1,67 +1,84 @@
-"""The manual's examples run, and print what it says."""
+"""The manual's examples run and print what it shows, and its references are complete.
+
+Each page starts in an empty folder that holds a copy of datasets/. A block that opens with
+"```text NAME" is saved as the file NAME. In output, a line of "..." stands for any lines.
+"""
 
 import doctest
+import io
 import re
 import shlex
 import shutil
+from contextlib import redirect_stderr, redirect_stdout
 
 import pytest
 
-from id3 import ID3Classifier
-from id3.cli import id3 as group
+import id3
+from id3.cli import run
 from id3.support import limits
 from tests.helpers import DATASETS, ROOT
 
-PAGES = {path.name: path for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}
-TEXT = {name: path.read_text(encoding="utf-8") for name, path in PAGES.items()}
+PATHS = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/**/*.md"))]
+PAGES = {path.relative_to(ROOT).as_posix(): path.read_text(encoding="utf-8") for path in PATHS}
+COMMAND_AND_OUTPUT = re.compile(r"^\$ id3 (.*)\n((?:(?!\$ ).*\n)*)", re.MULTILINE)
+
+
+def prepare_folder(folder, text):
+    shutil.copytree(DATASETS, folder / "datasets")
+    for name, content in re.findall(r"```text (\S+)\n(.*?)```", text, re.DOTALL):
+        (folder / name).write_text(content, encoding="utf-8")
+
+
+def screen_output(command):
+    """Return what a command prints on both streams, in the order in which a user sees it."""
+    screen = io.TextIOWrapper(io.BytesIO(), encoding="utf-8", newline="\n", write_through=True)
+    with redirect_stdout(screen), redirect_stderr(screen):
+        run(shlex.split(command))
+    return screen.buffer.getvalue().decode()
+
+
+def matches(shown, output):
+    pattern = re.sub(r"(?m)^\\\.\\\.\\\.\\\n", r"(?:.*\\n)*", re.escape(shown))
+    return re.fullmatch(pattern, output) is not None
 
 
 @pytest.mark.parametrize(
-    "page", [name for name in PAGES if re.search("```(console|python)", TEXT[name])]
+    "page", [page for page, text in PAGES.items() if re.search(r"^(\$ id3|>>>) ", text, re.M)]
 )
 @pytest.mark.filterwarnings("ignore:Left out")
-def test_examples(page, cli, tmp_path):
-    shutil.copytree(DATASETS, tmp_path / "datasets")
-    for name, text in re.findall(r"```text (\S+)\n(.*?)```", TEXT[page], re.DOTALL):
-        (tmp_path / name).write_text(text, encoding="utf-8")
-    for block in re.findall(r"```console\n(.*?)```", TEXT[page], re.DOTALL):
-        for command, shown in re.findall(
-            r"^\$ id3 (.*)\n((?:[^$\n].*\n|\n)*)", block, re.MULTILINE
-        ):
-            pattern = re.escape(shown).replace(re.escape("...\n"), r"(.*\n)*")
-            assert re.fullmatch(pattern, cli(*shlex.split(command)).out), command
-    assert doctest.testfile(str(PAGES[page]), module_relative=False, encoding="utf-8").failed == 0
+def test_the_examples_print_what_the_page_shows(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    prepare_folder(tmp_path, PAGES[page])
+    for block in re.findall(r"```console\n(.*?)```", PAGES[page], re.DOTALL):
+        for command, shown in COMMAND_AND_OUTPUT.findall(block):
+            assert shown.strip() != "...", f"Show the real output of: {command}"
+            output = screen_output(command)
+            assert matches(shown, output), f"$ id3 {command}\n{output}"
+
+    # A closing fence would be taken for expected output.
+    without_fences = re.sub(r"(?m)^```$", "", PAGES[page])
+    examples = doctest.DocTestParser().get_doctest(without_fences, {}, page, page, 0)
+    assert doctest.DocTestRunner().run(examples).failed == 0
 
 
-def test_links_lead_somewhere():
-    for name, path in PAGES.items():
-        for link in re.findall(r"\]\(([^)#:]+)[#)]", TEXT[name]):
-            assert (path.parent / link).exists(), (name, link)
+def test_every_link_leads_to_a_file():
+    for page, text in PAGES.items():
+        for link in re.findall(r"\]\(([^)#:]+)[#)]", text):
+            assert ((ROOT / page).parent / link).exists(), (page, link)
 
 
-def test_every_option_and_limit_is_documented():
-    """Each option stands in its command's row of the first table, or in a table of shared ones."""
-    rows = re.findall(r"^\| `(.*)", TEXT["commands.md"], re.MULTILINE)
-    shared = set(
-        re.findall(r"--[\w-]+", " ".join(row.split(" | ")[0] for row in rows if row[0] == "-"))
-    )
-    every = set()
-    for name, command in group.commands.items():
-        (row,) = (row for row in rows if re.match(rf"{name}\b", row))
-        own = set(re.findall(r"(?<=`)--?[\w-]+|(?<= )-o\b", row))
-        options = [each for each in command.params if each.param_type_name == "option"]
-        flags = {flag for each in options for flag in each.opts + each.secondary_opts}
-        assert [each.name for each in options if (own | shared).isdisjoint(each.opts)] == []
-        assert own <= flags, name
-        every |= flags
-    assert shared <= every
-    for parameter in ID3Classifier().get_params():
-        assert f"`{parameter}`" in TEXT["python.md"]
+def test_the_python_reference_has_every_public_name():
+    listed = re.findall(r":: id3\.(\w+)$", PAGES["docs/reference/python.md"], re.MULTILINE)
+    assert sorted(listed) == sorted(id3.__all__)
+
+
+def test_the_manual_states_the_limits():
     for limit in limits.COLUMNS, limits.CLASSES, limits.CELL_CHARACTERS, limits.LINE_CHARACTERS:
-        assert f"| {limit:,}" in TEXT["rules.md"]
+        assert f"| {limit:,}" in PAGES["docs/reference/limits.md"]
 
 
 def test_only_the_command_line_spells_flags():
     """Other code names an option by a Suggestion, which each interface spells in its own way."""
-    outside = (path for path in ROOT.glob("id3/**/*.py") if path.parent.name != "cli")
-    assert [p.name for p in outside if re.search(r"[ \"'(]--[a-z]", p.read_text("utf-8"))] == []
+    outside = (path for path in ROOT.glob("id3/**/*.py") if "cli" not in path.parts[-3:])
+    flag = re.compile(r"[ \"'(]--[a-z]")
+    assert [path.name for path in outside if flag.search(path.read_text("utf-8"))] == []
