@@ -16,16 +16,24 @@ ABSENT = {"duckdb", "pandas", "pygraphviz", "scipy", "sklearn"}
 
 
 class BaseEstimator:
+    """A stand-in for scikit-learn's base class of the same name."""
+
     def __setstate__(self, state):
+        """Restore an estimator's attributes from a pickle."""
         vars(self).update(state)
 
 
 class ClassifierMixin:
+    """A stand-in for scikit-learn's mixin of the same name."""
+
     def score(self, X, y):
+        """Return the share of the rows that are classified correctly."""
         return (self.predict(X) == y).mean()
 
 
 class Placeholder(ModuleType):
+    """A stand-in for a module or name that Pyodide lacks. Calling it skips the test."""
+
     def __getattr__(self, name):
         if name.startswith("__"):
             raise AttributeError(name)
@@ -43,6 +51,7 @@ class Plugin:
     is_collecting = True
 
     def find_spec(self, name, path, target=None):
+        """Offer to import an absent module as a placeholder, or skip the running test."""
         if name.partition(".")[0] not in ABSENT:
             return None
         if not self.is_collecting:
@@ -50,12 +59,14 @@ class Plugin:
         return ModuleSpec(name, self, is_package=True)
 
     def create_module(self, spec):
+        """Return a placeholder for the module that is being imported."""
         return Placeholder(spec.name)
 
     def exec_module(self, module):
-        pass
+        """Do nothing, because a placeholder has no code to run."""
 
     def pytest_collection_finish(self):
+        """Forget the placeholders, so that importing one inside a test skips that test."""
         import_module("id3.estimator")
         self.is_collecting = False
         for name, module in list(sys.modules.items()):
