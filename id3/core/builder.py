@@ -1,11 +1,11 @@
-"""The ID3 algorithm: stop, choose, split, recur (Mitchell 1997, table 3.1).
+"""The ID3 algorithm: stop, choose, split and recur (Mitchell 1997, table 3.1).
 
-It differs from the book's figure in two ways, neither of which changes the tree.
+The code differs from the book in two ways. Neither of them changes the tree.
 
-A call takes a batch of nodes, not one, so that NumPy can count for all of them at once.
-
-A call is yielded, not made. The driver in training/growth.py runs what is yielded, and numbers
-the nodes, so Python's stack never deepens however deep the tree is.
+1. A call takes a batch of nodes at the same depth, where the book's takes one node. This lets
+   NumPy count the rows of all those nodes at once.
+2. The recursive call is written `yield id3(...)`. The loop in driver.py runs each call that is
+   yielded, so even a very deep tree never reaches Python's recursion limit.
 """
 
 from collections.abc import Generator
@@ -17,21 +17,23 @@ from id3.core.counting.nodes import Nodes, Split
 from id3.core.plan import Plan
 from id3.support.arrays import Array
 
+# One call of `id3`. It yields its recursive calls, and returns the splits that it made itself.
 Call = Generator["Call", None, Split | None]
 
 
 def id3(nodes: Nodes, plan: Plan) -> Call:
-    """Grow a subtree under each of `nodes`, and return how they were split.
+    """Grow a subtree under each of `nodes` by ID3, with the settings in `plan`.
 
-    The driver joins what all the calls return into one tree.
+    Yield the recursive calls for the children. Return a record of how the nodes were split, or
+    None if all of them are leaves. The driver joins these records into one tree.
     """
-    # Stop: a leaf needs no test. It predicts the commonest class of its rows.
+    # Stop: a leaf needs no test. It predicts the most common class of its rows.
     nodes = nodes.without(is_leaf(nodes, plan))
     if not nodes:
         return None
 
-    # Choose: at each node, test the attribute with the highest information gain. A node whose
-    # rows no attribute divides gets no test, and so stays a leaf.
+    # Choose: at each node, test the attribute with the highest information gain. If no attribute
+    # divides a node's rows, that node gets no test and stays a leaf.
     tests = choose(nodes, plan)
 
     # Split: make a child for each answer to the test, and send each row to its child.
@@ -44,10 +46,15 @@ def id3(nodes: Nodes, plan: Plan) -> Call:
 
 
 def is_leaf(nodes: Nodes, plan: Plan) -> Array:
-    """Which nodes are leaves whatever the attributes say: the pure, and those at a limit."""
+    """Return, for each node, whether it must be a leaf because it is pure, too deep or too small.
+
+    A node is pure if all its rows have the same class. By default, that is the only reason to stop.
+    """
     is_pure = nodes.counts.present == 1
+
+    # The options `max_depth` and `min_samples_split` can stop the tree earlier.
     if nodes.depth >= plan.max_depth:
-        return np.ones_like(is_pure)
+        return np.full(len(nodes), True)
     if plan.least_to_split:
         return is_pure | (nodes.counts.rows < plan.least_to_split)
     return is_pure

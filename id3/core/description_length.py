@@ -10,23 +10,32 @@ import numpy as np
 
 from id3.support.arrays import Array
 
-FREE_VALUES = 4  # an attribute with more values than this is penalised for each further value
-MOST_BINS = 63  # the search gives a numeric attribute this many bins, and one for missing values
+# A grouping of this many values has no extra penalty. The number was chosen by experiment.
+_VALUES_WITHOUT_PENALTY = 4
+# The tree search counts a numeric attribute in this many bins. With one more bin for missing
+# values, a bin's number fits in six bits.
+MOST_BINS = 63
 
 
 def split_bits(n_attributes: int, n_cuts: Array, is_ordered: Array) -> Array:
-    """Return the bits that say that a node is split, on which attribute, and by which cut."""
-    return cut_bits(n_cuts, is_ordered) + (math.log2(max(n_attributes, 1)) + 1)
+    """Return the bits that say that a node is split, on which attribute, and at which cut."""
+    attribute_bits = math.log2(max(n_attributes, 1))
+    split_or_leaf_bit = 1
+    return cut_bits(n_cuts, is_ordered) + (attribute_bits + split_or_leaf_bit)
 
 
 def cut_bits(n_cuts: Array, is_ordered: Array) -> Array:
     """Return the bits that describe one threshold, or one division of values into two groups.
 
     An attribute has one cut fewer than it has values. Each grouped value gains about half a bit
-    by chance, so the values beyond FREE_VALUES are charged twice.
+    by chance, so the values beyond the first few are counted twice.
     """
     n_cuts = np.maximum(n_cuts, 1)
     threshold_bits = np.log2(np.minimum(n_cuts, MOST_BINS))
-    grouping_bits = n_cuts + np.log2(1 - 0.5**n_cuts)
-    extra_values = np.maximum(n_cuts + 1 - FREE_VALUES, 0)
-    return np.where(is_ordered, threshold_bits, grouping_bits + extra_values)
+    grouping_bits = n_cuts + np.log2(1 - 0.5**n_cuts)  # There are 2**n_cuts - 1 groupings.
+    return np.where(is_ordered, threshold_bits, grouping_bits + penalised_values(n_cuts))
+
+
+def penalised_values(n_cuts: Array) -> Array:
+    """Return how many of an attribute's `n_cuts` + 1 values exceed the number with no penalty."""
+    return np.maximum(n_cuts + 1 - _VALUES_WITHOUT_PENALTY, 0)

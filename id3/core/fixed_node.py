@@ -12,15 +12,16 @@ class FixedNode:
     the best split of it.
     """
 
-    attribute: int | None = None
+    attribute: int | None = None  # The attribute that the node must test.
     stops: bool = False  # The node is a leaf or, if it has an attribute, its children are leaves.
     branches: list["FixedNode"] = field(default_factory=list)
-    branch_of: dict[int, int] = field(default_factory=dict)  # By code, or by side of the threshold.
-    threshold: float = math.nan
+    # The position in `branches` for each value's code, or for each side of the threshold.
+    branch_of: dict[int, int] = field(default_factory=dict)
+    threshold: float = math.nan  # NaN unless the attribute is numeric.
 
     @property
     def is_leaf(self) -> bool:
-        """Whether the node is fixed as a leaf."""
+        """Return whether the user has fixed this node as a leaf."""
         return self.stops and self.attribute is None
 
     def release(self) -> None:

@@ -15,24 +15,26 @@ from id3.core.counting.counts import Attributes, SparseCounts
 from id3.core.counting.nodes import Nodes
 from id3.core.fixed_node import REMAINDER, FixedNode
 from id3.core.plan import Plan
-from id3.core.splitting.candidates import fill_missing_with_most_common
+from id3.core.splitting.missing_values import fill_missing_with_most_common
 from id3.core.tree import MISSING, Tree, side_of
 from id3.support.arrays import Array
 
 
 def calls_for(nodes: Nodes, fixed: Sequence[FixedNode], plan: Plan) -> Iterator[Call]:
-    """Yield the calls that grow `nodes`, given what is fixed about each of them.
+    """Yield the builder calls that grow `nodes`, given what the user fixed about each node.
 
-    Neighbouring nodes that are grown in the same way share one call.
+    A node with a fixed split is split as told, and any other node is passed to ID3. Neighbouring
+    nodes that are grown in the same way share one call.
     """
 
-    def way_to_grow(node: int) -> tuple[bool, int | None, bool]:
+    def batch_key(node: int) -> tuple[bool, int | None, bool]:
+        """Return (has a fixed split, forced attribute, stops), by which nodes are batched."""
         if fixed[node].branches:
             return True, None, False
         return False, fixed[node].attribute, fixed[node].stops
 
-    growing = (node for node, each in enumerate(fixed) if not each.is_leaf)
-    for (has_fixed_split, attribute, stops), group in groupby(growing, way_to_grow):
+    growing = (node for node, fixed_node in enumerate(fixed) if not fixed_node.is_leaf)
+    for (has_fixed_split, attribute, stops), group in groupby(growing, batch_key):
         positions = list(group)
         batch = nodes if len(positions) == len(nodes) else nodes.take(np.array(positions))
         if has_fixed_split:
@@ -42,17 +44,21 @@ def calls_for(nodes: Nodes, fixed: Sequence[FixedNode], plan: Plan) -> Iterator[
 
 
 def _make_fixed_splits(nodes: Nodes, fixed: Sequence[FixedNode], plan: Plan) -> Call:
-    """Split each node as the user fixed it, whatever the gain and the limits, and recur."""
+    """Split each node as the user fixed it, whatever the gain, and yield the children's calls."""
     every_node = np.arange(len(nodes))
-    attribute = np.array([each.attribute for each in fixed])
-    threshold = np.array([_codes_around_threshold(each, plan.attributes) for each in fixed]).T
+    attribute = np.array([fixed_node.attribute for fixed_node in fixed])
+    threshold = np.array(
+        [_codes_around_threshold(fixed_node, plan.attributes) for fixed_node in fixed]
+    ).T
     counts = nodes.rows.sparse_counts_of(every_node, attribute)
 
     joins = []
     fixed_children: list[FixedNode] = []
-    for node, each in enumerate(fixed):
+    for node, fixed_node in enumerate(fixed):
         code_below = threshold.item(0, node)
-        branch_of, children = _branches_with_rows(each, counts.of_pair(node), code_below, plan)
+        branch_of, children = _branches_with_rows(
+            fixed_node, counts.of_pair(node), code_below, plan
+        )
         joins += [(node, answer, branch) for answer, branch in branch_of.items()]
         fixed_children += children
 
@@ -60,8 +66,9 @@ def _make_fixed_splits(nodes: Nodes, fixed: Sequence[FixedNode], plan: Plan) -> 
     tests = Tests(plan.attributes, every_node, attribute, n_cuts, threshold, np.array(joins).T)
     split, batches = nodes.split(tests)
     for batch in batches:
-        yield from calls_for(batch, [fixed_children[place] for place in batch.place.tolist()], plan)
-    return split and split._replace(fixed=fixed_children)
+        fixed_in_batch = [fixed_children[child] for child in batch.place.tolist()]
+        yield from calls_for(batch, fixed_in_batch, plan)
+    return None if split is None else split._replace(fixed=fixed_children)
 
 
 def _codes_around_threshold(fixed: FixedNode, attributes: Attributes) -> tuple[int, int]:
@@ -76,10 +83,11 @@ def _codes_around_threshold(fixed: FixedNode, attributes: Attributes) -> tuple[i
 def _branches_with_rows(
     fixed: FixedNode, counts: SparseCounts, code_below: int, plan: Plan
 ) -> tuple[dict[int, int], list[FixedNode]]:
-    """Match the branches of a fixed split to the rows at its node.
+    """Return the branches of a user's fixed split that the rows at its node really take.
 
-    A branch that no row takes is dropped, and REMAINDER is added for rows that fit no branch.
-    Return the branch of each answer, and the FixedNode of each branch that is left.
+    The first result maps each answer, which is a value's code or a side of the threshold, to a
+    branch number. The second has the FixedNode of each branch. A branch that no row takes is
+    dropped, and REMAINDER is added for the rows that fit no branch.
     """
     attributes = plan.attributes
     attribute = counts.attributes.item()
@@ -87,6 +95,7 @@ def _branches_with_rows(
     is_numeric = attributes.is_numeric[attribute]
 
     def answers_of(codes: Array) -> list[int]:
+        """Return the distinct codes or, for a numeric attribute, their sides of the threshold."""
         if is_numeric:
             codes = side_of(codes.astype(np.intp), np.array(code_below), codes == missing_code)
         return list(dict.fromkeys(codes.tolist()))
@@ -95,7 +104,8 @@ def _branches_with_rows(
     remainder = len(fixed.branches)
     answers = answers_of(counts.value)
     if plan.options.missing == "common":
-        (most_common,) = answers_of(fill_missing_with_most_common(counts, 1, attributes)[1])
+        _, most_common_code = fill_missing_with_most_common(counts, 1, attributes)
+        (most_common,) = answers_of(most_common_code)
         missing_answer = MISSING if is_numeric else missing_code
         branch_of.setdefault(missing_answer, branch_of.get(most_common, remainder))
 
@@ -116,11 +126,13 @@ def _branches_with_rows(
 
 
 def release_useless_splits(tree: Tree, fixed: Mapping[int, FixedNode]) -> bool:
-    """Release each fixed split that sent all its rows to REMAINDER. Return whether there was one.
+    """Remove each fixed split whose own branches got no rows, and return whether there was one.
 
-    Such a split separates nothing, so the tree must be grown again without it.
+    All the rows of such a split went to REMAINDER, so the tree must be grown again without it.
     """
-    parents = (tree.parent.item(node) for node, each in fixed.items() if each is REMAINDER)
+    parents = (
+        tree.parent.item(node) for node, fixed_node in fixed.items() if fixed_node is REMAINDER
+    )
     useless = [node for node in parents if len(tree.children(node)) == 1]
     for node in useless:
         fixed[node].release()

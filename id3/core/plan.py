@@ -1,4 +1,7 @@
-"""The user's options, made definite for one table."""
+"""The plan for growing a tree: the user's options, resolved into settings for one table.
+
+For example, the option min_samples_leaf=0.05 becomes a limit of 30 rows in a table of 600.
+"""
 
 import math
 from dataclasses import dataclass, replace
@@ -7,89 +10,123 @@ from typing import ClassVar, NamedTuple, Self
 
 import numpy as np
 
+from id3.core.class_counts import ClassCounts
 from id3.core.counting.counts import Attributes
 from id3.core.counting.nodes import Nodes
-from id3.core.description_length import FREE_VALUES
+from id3.core.description_length import penalised_values
 from id3.core.gain import IMPURITIES, TIE_TOLERANCE, Impurity, entropy
 from id3.core.options import Options
-from id3.core.tree import ClassCounts
 from id3.support.arrays import Array
+
+# A limit on size is multiplied by this, so that a sum of weights never misses it by rounding.
+_ROUNDING_ALLOWANCE = 1 - TIE_TOLERANCE
 
 
 class BranchSizeLimit(NamedTuple):
-    """The least that a branch may hold, if it holds anything."""
+    """The smallest size that is allowed for a branch that has any rows."""
 
     least: float
-    class_weight: Array | None  # None counts rows
+    class_weight: Array | None  # The weights that the size includes. With None, rows are counted.
 
     def is_broken_by(self, size: Array) -> Array:
-        return (size > 0) & (
-            size < self.least * (1 - TIE_TOLERANCE)
-        )  # weights get the benefit of rounding
+        """Return, for each branch size, whether it is below the minimum without being 0."""
+        return (size > 0) & (size < self.least * _ROUNDING_ALLOWANCE)
 
 
 @dataclass(frozen=True, eq=False)
 class Plan:
-    """How to grow a greedy tree. A search has a plan of its own, in search/objective.py."""
+    """The settings with which the builder grows a tree on one table.
+
+    The tree search changes some of them, in the subclass in search/plan.py.
+    """
 
     options: Options
     attributes: Attributes
-    is_time: Array  # Which attributes hold seconds, whose round thresholds are whole hours or days.
+    is_time: Array  # For each attribute, whether its numbers are times in seconds.
     impurity: Impurity
-    class_weight: Array | None
-    two_way: bool  # categories go into two groups, rather than a branch each
-    rows: float
-    max_depth: float
-    least_to_split: float
+    class_weight: Array | None  # The weight of each class, or None if all are equal.
+    two_way: bool  # Whether categories are split into two groups instead of one branch each.
+    uses_principal_component: bool  # Whether splitting/principal.py orders the values to group.
+    rows: float  # The number of rows in the whole table.
+    max_depth: float  # Infinite if there is no limit.
+    least_to_split: float  # A node with fewer rows than this is a leaf. 0 means no limit.
     limits: list[BranchSizeLimit]
-    top: int = 0  # the depth at which the learner took over from an outline
-    asked: int | None = None  # the attribute that the user wants tested there
-    keeps_details: bool = False  # the figures that only the worked steps want
+    start_depth: int = 0  # The depth at which the fixed splits end and learning starts.
+    forced_attribute: int | None = None  # The attribute that must be tested at that depth.
+    keeps_details: bool = False  # Whether to compute the figures for a step-by-step calculation.
 
-    missing_joins_a_side: ClassVar[bool] = False  # at a threshold, rather than have a branch
+    # Whether missing values join one side of a threshold, instead of having their own branch.
+    missing_joins_a_side: ClassVar[bool] = False
 
-    def starting_at(self, depth: int, asked: int | None, is_last: bool) -> Self:
-        """For a node that an outline leaves to the learner, perhaps naming its attribute."""
+    def starting_at(self, depth: int, forced_attribute: int | None, is_last_split: bool) -> Self:
+        """Return a copy of the plan for growing a subtree whose root is at `depth`.
+
+        If `forced_attribute` is given, the subtree's root must test it, even beyond `max_depth`.
+        If `is_last_split` is also true, the children of that test are leaves.
+        """
         max_depth = self.max_depth
-        if asked is not None:
-            max_depth = depth + 1 if is_last else max(max_depth, depth + 1)
-        return replace(self, top=depth, asked=asked, max_depth=max_depth)
+        if forced_attribute is not None:
+            max_depth = depth + 1 if is_last_split else max(max_depth, depth + 1)
+        return replace(
+            self, start_depth=depth, forced_attribute=forced_attribute, max_depth=max_depth
+        )
 
     def width_at(self, depth: int) -> int:
-        """How many tests to try at a node."""
+        """Return how many alternative tests to try at a node of this depth. ID3 tries one."""
         return 1
 
     @property
     def most_bins(self) -> int | None:
-        """If numbers compete in bins, how many. A winner's cut is exact all the same."""
+        """Return the number of bins in which numeric attributes are compared, or None for no bins.
+
+        Bins only decide which attribute wins. The winner's threshold is then found exactly.
+        """
         return None
 
-    def threshold(self, attribute: Array, below: Array, middle: Array, above: Array) -> Array:
-        """The numbers to write for cuts between these neighbours."""
+    def place_thresholds(
+        self, attribute: Array, below: Array, middle: Array, above: Array
+    ) -> Array:
+        """Return a threshold between each value in `below` and the next value, in `above`.
+
+        ID3 uses the midpoints, which are given in `middle`.
+        """
         return middle
 
     @property
     def ranks_by_ratio(self) -> bool:
+        """Return whether attributes are compared by their gain ratio instead of their gain."""
         return self.options.criterion == "gain_ratio"
 
     @property
     def needs_split_info(self) -> bool:
+        """Return whether the split information of each candidate split must be computed."""
         return self.ranks_by_ratio or self.keeps_details
 
     @property
-    def charges(self) -> bool:
-        """Whether a test pays for having been picked from many. Bits come only off bits."""
+    def penalises_splits(self) -> bool:
+        """Return whether a penalty is subtracted from each gain, as it is when pruning.
+
+        The penalty is measured in bits, so it applies only if the impurity is the entropy.
+        """
         return self.options.prune and self.impurity is entropy
 
-    def charge(self, n_cuts: Array, nodes: Nodes) -> Array:
-        """Quinlan's (1996) charge for a threshold. In a grouping, one bit places each value."""
-        for_cut = np.log2(np.maximum(n_cuts, 1))
-        for_groups = np.maximum(n_cuts + 1 - FREE_VALUES, 0)
-        bits = np.where(self.attributes.is_ordered[:, None], for_cut, for_groups)
+    def split_penalty(self, n_cuts: Array, nodes: Nodes) -> Array:
+        """Return the bits per row to subtract from the gain of a split chosen among many cuts.
+
+        `n_cuts` and the result are [attribute, node]. The best of many cuts gains something by
+        chance. A threshold costs log2(n_cuts) bits (Quinlan 1996). Two groups of values cost one
+        bit for each value beyond the first few.
+        """
+        threshold_bits = np.log2(np.maximum(n_cuts, 1))
+        is_ordered = self.attributes.is_ordered[:, None]
+        bits = np.where(is_ordered, threshold_bits, penalised_values(n_cuts))
         return bits / nodes.counts.weighted(self.class_weight).rows
 
     def gains_too_little(self, gain: Array, net_gain: Array, nodes: Nodes) -> Array | None:
-        """Which tests do, if any could. The net gain is what the charge leaves."""
+        """Return which splits are below the minimum gain, or None if there is no minimum.
+
+        The arrays are [attribute, node]. `net_gain` is `gain` minus the split penalty.
+        """
         if self.options.prune or self.options.min_gain:
             return net_gain < self.options.min_gain - TIE_TOLERANCE
         return None
@@ -102,33 +139,46 @@ def make_plan(
     class_weight: Array | None,
     is_time: Array,
 ) -> Plan:
-    """`root` has the table's class counts. If split="auto", it must be settled afterwards."""
-    rows = weight = root.rows.item(0)
+    """Return the settings for growing a tree with `options` on a table with class counts `root`.
+
+    With split="auto" the plan makes multiway splits, and the caller may then change `two_way`.
+    """
+    rows = root.rows.item(0)
+    total_weight = rows
     if class_weight is not None:
         class_rows = root.at_root(attributes.n_classes)
-        # Small class weights are scaled up, as small row weights are.
+        # Class weights are scaled up until the average row weighs at least 1, as row weights are.
         class_weight = class_weight / min(class_weight @ class_rows / rows, 1)
-        weight = class_weight @ class_rows
+        total_weight = class_weight @ class_rows
 
-    def in_rows(size: float, no_limit: int) -> float:
-        """The defaults are no limit at all, so that rows of little weight may be parted."""
-        size = size if isinstance(size, Integral) else math.ceil(size * rows - TIE_TOLERANCE)
-        return size if size > no_limit else 0
-
+    min_rows_in_branch = _limit_in_rows(options.min_samples_leaf, rows, default=1)
+    min_rows_at_split = _limit_in_rows(options.min_samples_split, rows, default=2)
     limits = [
-        BranchSizeLimit(in_rows(options.min_samples_leaf, 1), None),
-        BranchSizeLimit(options.min_weight_fraction_leaf * weight, class_weight),
+        BranchSizeLimit(min_rows_in_branch, None),
+        BranchSizeLimit(options.min_weight_fraction_leaf * total_weight, class_weight),
     ]
     max_depth = math.inf if options.max_depth is None else options.max_depth
     return Plan(
-        options,
-        attributes,
-        is_time,
-        IMPURITIES[options.criterion],
-        class_weight,
-        options.split == "binary",
-        rows,
-        max_depth if attributes else 0,
-        in_rows(options.min_samples_split, 2) * (1 - TIE_TOLERANCE),
-        [limit for limit in limits if limit.least],
+        options=options,
+        attributes=attributes,
+        is_time=is_time,
+        impurity=IMPURITIES[options.criterion],
+        class_weight=class_weight,
+        two_way=options.split == "binary",
+        uses_principal_component=options.searches and attributes.n_classes > 2,
+        rows=rows,
+        max_depth=max_depth if attributes else 0,
+        least_to_split=min_rows_at_split * _ROUNDING_ALLOWANCE,
+        limits=[limit for limit in limits if limit.least],
     )
+
+
+def _limit_in_rows(size: float, table_rows: float, default: int) -> float:
+    """Convert a size option, given as a row count or a fraction of the table, to a number of rows.
+
+    Return 0, which means no limit, unless the size exceeds the option's `default`. Otherwise the
+    default would stop rows with small weights from being separated.
+    """
+    if not isinstance(size, Integral):
+        size = math.ceil(size * table_rows - TIE_TOLERANCE)
+    return size if size > default else 0

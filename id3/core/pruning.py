@@ -1,4 +1,4 @@
-"""Cutting back a grown tree: a subtree goes if it would err no less than a leaf in its place."""
+"""Pruning: a subtree is replaced by a leaf if the leaf is expected to make no more errors."""
 
 from typing import NamedTuple
 
@@ -9,32 +9,21 @@ from id3.core.tree import LEAF, Tree
 from id3.support.arrays import Array
 from id3.support.statistics import wilson_limit
 
-# A threshold is itself fitted to the rows, and can always be placed to spare one error.
-_THRESHOLD_COST = 1.0
+# A threshold is fitted to the rows and can always be placed to avoid one error, so one is added.
+_ERRORS_ADDED_FOR_A_THRESHOLD = 1.0
+# Half an error is added when a count is approximated by a normal distribution, as in C4.5.
+_CONTINUITY_CORRECTION = 0.5
+# A sum of tiny weights can underflow to 0, and this prevents a division by it.
+_SMALLEST_WEIGHT = 1e-100
 
 
 class PruningDecisions(NamedTuple):
-    """For each node of the unpruned tree."""
+    """What pruning decided, and why. Each array has an entry for each node of the unpruned tree."""
 
-    as_leaf: Array  # its errors if it were a leaf
-    as_subtree: Array  # the errors of its children, themselves already pruned
-    cut: Array  # it becomes a leaf
-    kept: Array  # no node above it is cut
-
-
-def expected_errors(rows: Array, errors: Array, confidence: float) -> Array:
-    """The upper end of a confidence interval round a leaf's errors. Small leaves have wide ones."""
-    rows = np.maximum(rows, 1e-100)  # weights can underflow
-    errors = np.maximum(errors, 0)
-
-    def upper_limit(errors: Array) -> Array:
-        """Half an error is added for continuity."""
-        return rows * wilson_limit(np.minimum((errors + 0.5) / rows, 1.0), rows, 1 - confidence)
-
-    # With no errors the binomial limit is exact. Weights can give less than one error.
-    faultless = rows * (1 - confidence ** (1 / rows))
-    part = np.minimum(errors, 1)
-    return (1 - part) * faultless + part * upper_limit(np.maximum(errors, 1))
+    as_leaf: Array  # The node's errors if it were a leaf.
+    as_subtree: Array  # The errors of its subtree, after the nodes below it have been pruned.
+    cut: Array  # Whether the node becomes a leaf.
+    kept: Array  # Whether it stays in the tree, because no node above it becomes a leaf.
 
 
 class HeldOutRows(NamedTuple):
@@ -48,59 +37,87 @@ class HeldOutRows(NamedTuple):
 def pessimistic_decisions(
     tree: Tree, class_weight: Array | None, confidence: float, fixed: list[int]
 ) -> PruningDecisions:
-    """Decide what to prune by C4.5's pessimistic error estimate (Quinlan 1993).
+    """Decide which subtrees to prune by C4.5's pessimistic error estimate (Quinlan 1993).
 
-    It needs no held-out rows. The nodes listed in `fixed` keep their tests.
+    This needs no held-out rows. The nodes listed in `fixed` keep their tests.
     """
     counts = tree.counts.weighted(class_weight)
     as_leaf = expected_errors(counts.rows, counts.rows - counts.largest, confidence)
-    return _judge(tree, as_leaf, _THRESHOLD_COST * np.isfinite(tree.threshold), fixed)
+    errors_of_test = _ERRORS_ADDED_FOR_A_THRESHOLD * np.isfinite(tree.threshold)
+    return _compare_leaves_with_subtrees(tree, as_leaf, errors_of_test, fixed)
+
+
+def expected_errors(rows: Array, errors: Array, confidence: float) -> Array:
+    """Return a pessimistic estimate of each leaf's errors, from its rows and training errors.
+
+    The estimate is the upper end of a confidence interval, which is wider for a small leaf.
+    """
+    rows = np.maximum(rows, _SMALLEST_WEIGHT)
+    errors = np.maximum(errors, 0)
+
+    # With no errors, the binomial limit can be computed exactly.
+    without_errors = rows * (1 - confidence ** (1 / rows))
+    # With one error or more, the Wilson interval approximates it.
+    error_rate = np.minimum((np.maximum(errors, 1) + _CONTINUITY_CORRECTION) / rows, 1.0)
+    with_errors = rows * wilson_limit(error_rate, rows, 1 - confidence)
+    # Weighted rows can have between 0 and 1 errors, and then the two limits are interpolated.
+    fraction = np.minimum(errors, 1)
+    return (1 - fraction) * without_errors + fraction * with_errors
 
 
 def reduced_error_decisions(
     tree: Tree, predicted: Array, rows: HeldOutRows, fixed: list[int]
 ) -> PruningDecisions:
-    """Decide what to prune by counting errors on held-out rows (Quinlan 1987).
+    """Decide which subtrees to prune by counting errors on held-out rows (Quinlan 1987).
 
     `predicted` holds the class of each node. The nodes listed in `fixed` keep their tests.
     """
-    errors = (
+    errors_by_step = (
         np.bincount(node, rows.cost[row] * (predicted[node] != rows.label[row]), tree.node_count)
         for row, node in tree.passes(rows.node)
     )
-    of_rows_that_end = next(errors)
-    return _judge(tree, sum(errors, of_rows_that_end), of_rows_that_end, fixed)
+    # The first step has the nodes where the rows end. A row can end at a test, on an unseen value.
+    errors_where_rows_end = next(errors_by_step)
+    as_leaf = sum(errors_by_step, start=errors_where_rows_end)
+    return _compare_leaves_with_subtrees(tree, as_leaf, errors_where_rows_end, fixed)
 
 
-def _judge(tree: Tree, as_leaf: Array, of_the_test: Array, fixed: list[int]) -> PruningDecisions:
-    """Compare each node's errors as a leaf with those of its subtree, from the bottom up.
+def _compare_leaves_with_subtrees(
+    tree: Tree, as_leaf: Array, errors_of_test: Array, fixed: list[int]
+) -> PruningDecisions:
+    """Decide to prune each node whose errors as a leaf are no more than those of its subtree.
 
-    `of_the_test` holds the errors that a test has by itself, besides those of its children.
+    The tree is visited from the bottom up. `errors_of_test` has the errors that each test adds to
+    those of its children. The nodes listed in `fixed` are never pruned.
     """
-    may_go = tree.feature != LEAF
-    may_go[fixed] = False
-    as_subtree = np.where(tree.feature == LEAF, as_leaf, of_the_test)
-    for level in tree.levels[:0:-1]:
-        np.add.at(as_subtree, tree.parent[level], np.minimum(as_leaf[level], as_subtree[level]))
-    cut = may_go & (as_leaf <= as_subtree + TIE_TOLERANCE)
+    as_subtree = np.where(tree.feature == LEAF, as_leaf, errors_of_test)
+    for level in reversed(tree.levels[1:]):
+        errors_after_pruning = np.minimum(as_leaf[level], as_subtree[level])
+        np.add.at(as_subtree, tree.parent[level], errors_after_pruning)
+
+    may_be_pruned = tree.feature != LEAF
+    may_be_pruned[fixed] = False
+    becomes_leaf = may_be_pruned & (as_leaf <= as_subtree + TIE_TOLERANCE)
+
     kept = np.ones(tree.node_count, bool)
     for level in tree.levels[1:]:
-        kept[level] = kept[tree.parent[level]] & ~cut[tree.parent[level]]
-    return PruningDecisions(as_leaf, as_subtree, cut, kept)
+        parent = tree.parent[level]
+        kept[level] = kept[parent] & ~becomes_leaf[parent]
+    return PruningDecisions(as_leaf, as_subtree, becomes_leaf, kept)
 
 
-def prune(tree: Tree, verdicts: PruningDecisions) -> Tree:
-    """The tree without what lies below the nodes that are cut."""
-    nodes = verdicts.kept.nonzero()[0]
-    number = verdicts.kept.cumsum() - 1
-    cut = verdicts.cut[nodes]
-    branch_kept = verdicts.kept[tree.branch_child]
+def prune(tree: Tree, decisions: PruningDecisions) -> Tree:
+    """Return a copy of the tree in which the subtrees chosen in `decisions` are leaves."""
+    (nodes,) = decisions.kept.nonzero()
+    new_number = decisions.kept.cumsum() - 1
+    becomes_leaf = decisions.cut[nodes]
+    is_branch_kept = decisions.kept[tree.branch_child]
     return Tree(
-        np.append(-1, number[tree.parent[nodes[1:]]]),
-        np.where(cut, LEAF, tree.feature[nodes]),
-        np.where(cut, np.nan, tree.threshold[nodes]),
-        tree.threshold_digits[nodes] * ~cut,
-        tree.counts.take(nodes),
-        number[tree.branch_child[branch_kept]],
-        tree.branch_code[branch_kept],
+        parent=np.append(-1, new_number[tree.parent[nodes[1:]]]),
+        feature=np.where(becomes_leaf, LEAF, tree.feature[nodes]),
+        threshold=np.where(becomes_leaf, np.nan, tree.threshold[nodes]),
+        threshold_digits=tree.threshold_digits[nodes] * ~becomes_leaf,
+        counts=tree.counts.take(nodes),
+        branch_child=new_number[tree.branch_child[is_branch_kept]],
+        branch_code=tree.branch_code[is_branch_kept],
     )

@@ -6,15 +6,25 @@ classes can be too large for memory.
 
 import numpy as np
 
-from id3.core.tree import ClassCounts, Tree
+from id3.core.class_counts import ClassCounts
+from id3.core.gain import TIE_TOLERANCE
+from id3.core.tree import Tree
 from id3.support.arrays import Array
 from id3.support.statistics import wilson_limit
 
-_MARGIN_FROM_A_TIE = 0.9  # the share that is allowed of the smoothing that would cause a tie
+# A node gets at most this share of the smoothing that would make its majority class tie.
+_MARGIN_FROM_A_TIE = 0.9
+# The ends of a 95% confidence interval.
+_LOWER_QUANTILE, _UPPER_QUANTILE = 0.025, 0.975
+# Rates with a smaller relative difference than this are tied. It allows for rounded counts.
+_RATE_TOLERANCE = 1e-10
 
 
-def likeliest_classes(tree: Tree, votes: ClassCounts, smoothing: Array) -> Array:
-    """Return each node's likeliest class, given its weighted class counts and its smoothing."""
+def most_probable_classes(tree: Tree, votes: ClassCounts, smoothing: Array) -> Array:
+    """Return each node's most probable class, after its rates are shrunk towards its parent's.
+
+    `votes` has the weighted class counts, and `smoothing` has each node's number of extra rows.
+    """
     rates = _SparseRates(tree, votes)
     for level in tree.levels[1:]:
         rates.smooth(level, smoothing[level])
@@ -29,11 +39,11 @@ def limit_smoothing(
     keeps_interval: Array,
     keeps_majority: bool,
 ) -> Array:
-    """Return the smoothing, reduced wherever it would contradict a node's own rows.
+    """Return each node's smoothing, reduced where the smoothed rates would contradict its rows.
 
     At the nodes that `keeps_interval` marks, the expected rate of every class stays inside the
     95% Wilson interval of the node's rows. With `keeps_majority`, the class with the most
-    weighted votes stays the likeliest at every node.
+    weighted votes stays the most probable at every node.
     """
     smoothing = smoothing.copy()
     rates = _SparseRates(tree, votes)
@@ -54,9 +64,10 @@ def limit_smoothing(
 
 
 class _SparseRates:
-    """The smoothed rates of the classes that each node has, filled in from the root downwards."""
+    """The smoothed rates of the classes that each node has, computed from the root downwards."""
 
     def __init__(self, tree: Tree, votes: ClassCounts) -> None:
+        """Start with each node's unsmoothed rates, from its weighted class counts `votes`."""
         self._tree = tree
         self._votes = votes
         node = votes.node
@@ -64,15 +75,18 @@ class _SparseRates:
         keys = node * n_classes + votes.label
         self._entry_in_parent = keys.searchsorted(tree.parent[node] * n_classes + votes.label)
         self._rate = votes.count / tree.counts.rows[node]
-        self.label = votes.majority.copy()  # each node's likeliest class
-        self.top_rate = votes.largest / tree.counts.rows  # the rate of that class
+        self.label = votes.majority.copy()  # Each node's most probable class.
+        self.top_rate = votes.largest / tree.counts.rows  # The rate of that class.
 
     def in_parents(self, level: slice) -> Array:
-        """Return, for each class of each node of a level, its smoothed rate in the parent."""
+        """Return the parent's smoothed rate for each class of each node in one tree level."""
         return self._rate[self._entry_in_parent[self._entries(level)]]
 
     def smooth(self, level: slice, smoothing: Array) -> None:
-        """Fill in one level. The level above it must be filled in already."""
+        """Compute and store the smoothed class rates and the most probable class of a tree level.
+
+        The level above it must have been smoothed already.
+        """
         own = self._votes.run(level.start, level.stop)
         node = own.node
         total = self._tree.counts.rows[level] + smoothing
@@ -80,11 +94,11 @@ class _SparseRates:
         self._rate[self._entries(level)] = rate
         present = ClassCounts(own.present, own.label, rate).rounded()
 
-        # Of the classes that a node lacks, only its parent's likeliest class can win.
+        # Of the classes that a node lacks, only its parent's most probable class can win.
         parent = self._tree.parent[level]
         parent_label = self.label[parent]
         inherited_rate = self.top_rate[parent] * smoothing / total
-        is_tied = np.isclose(inherited_rate, present.largest, rtol=1e-10, atol=0)
+        is_tied = np.isclose(inherited_rate, present.largest, rtol=_RATE_TOLERANCE, atol=0)
         inherits = np.where(
             is_tied, parent_label < present.majority, inherited_rate > present.largest
         )
@@ -92,29 +106,34 @@ class _SparseRates:
         self.top_rate[level] = np.maximum(inherited_rate, present.largest)
 
     def _entries(self, level: slice) -> slice:
+        """Return the slice of the sparse class counts that belongs to the nodes in `level`."""
         return slice(self._votes.bounds[level.start], self._votes.bounds[level.stop])
 
 
 def _smoothing_to_leave_interval(
     own: ClassCounts, parent_rate: Array, weight_of_a_row: float
 ) -> Array:
-    """Return, for each node, the smoothing at which some class leaves its Wilson interval.
+    """Return each node's largest smoothing that keeps all its rates in their 95% Wilson intervals.
 
     The classes that a node lacks are treated together, as one class with no rows.
     """
 
-    def to_leave(count: Array, rows: Array, target: Array) -> Array:
+    def smoothing_at_interval_end(count: Array, rows: Array, target: Array) -> Array:
+        """Return how many extra rows at the rate `target` move count / rows out of its interval.
+
+        The result is infinite if `target` is itself inside the Wilson interval.
+        """
         rate = count / rows
-        low = wilson_limit(rate, rows / weight_of_a_row, 0.025)
-        high = wilson_limit(rate, rows / weight_of_a_row, 0.975)
+        low = wilson_limit(rate, rows / weight_of_a_row, _LOWER_QUANTILE)
+        high = wilson_limit(rate, rows / weight_of_a_row, _UPPER_QUANTILE)
         end = np.clip(target, low, high)
-        is_outside = np.abs(target - end) > 1e-9
+        is_outside = np.abs(target - end) > TIE_TOLERANCE
         return _divide_where(is_outside, rows * (end - rate), target - end)
 
     starts = own.bounds[:-1]
-    of_present = to_leave(own.count, own.rows[own.node], parent_rate)
+    of_present = smoothing_at_interval_end(own.count, own.rows[own.node], parent_rate)
     absent_rate = 1 - np.add.reduceat(parent_rate, starts)
-    of_absent = to_leave(np.zeros(len(starts)), own.rows, absent_rate)
+    of_absent = smoothing_at_interval_end(np.zeros(len(starts)), own.rows, absent_rate)
     return np.minimum(np.minimum.reduceat(of_present, starts), of_absent)
 
 
@@ -122,7 +141,7 @@ def _smoothing_to_tie(own: ClassCounts, parent_rate: Array, top_parent_rate: Arr
     """Return, for each node, the smoothing at which another class ties with its majority class."""
     starts = own.bounds[:-1]
     votes_behind = own.largest[own.node] - own.count
-    is_majority = votes_behind <= 1e-9 * own.count
+    is_majority = votes_behind <= TIE_TOLERANCE * own.count
     majority_parent_rate = np.maximum.reduceat(parent_rate * is_majority, starts)
 
     rate_ahead = parent_rate - majority_parent_rate[own.node]
@@ -132,6 +151,9 @@ def _smoothing_to_tie(own: ClassCounts, parent_rate: Array, top_parent_rate: Arr
     return np.minimum(np.minimum.reduceat(of_present, starts), of_absent)
 
 
-def _divide_where(applies: Array, top: Array, bottom: Array) -> Array:
-    """Return the quotients, with infinity wherever a limit does not apply."""
-    return np.divide(top, bottom, out=np.full(len(top), np.inf), where=applies)
+def _divide_where(condition: Array, numerator: Array, denominator: Array) -> Array:
+    """Return numerator / denominator where `condition` is True, and infinity elsewhere."""
+    return np.divide(numerator, denominator, out=np.full(len(numerator), np.inf), where=condition)
+
+
+likeliest_classes = most_probable_classes  # TEMPORARY

@@ -14,6 +14,8 @@ A model stores the same rule as a number of extra rows for each node, called its
 The smoothing is at least one row, so that a small pure leaf does not claim to be certain.
 """
 
+from itertools import pairwise
+
 import numpy as np
 
 from id3.core.counting import sparse
@@ -22,16 +24,23 @@ from id3.core.gain import Impurity, entropy, gini
 from id3.core.tree import LEAF, Tree
 from id3.support.arrays import Array, safe_divide
 
-_TYPICAL_THRESHOLDS = 32  # a tree does not record how many thresholds were tried
-_SHARE_TO_SAVE = 0.75  # a subtree that saves less of its description length counts as noise
-_LEAVES_TO_SHOW_REPEATS = 6  # by chance, six counts are all even in one tree of 64
-_MOST_SHRINKAGE = 1 - 1e-6  # full shrinkage would need infinite smoothing
+# A tree does not record how many thresholds were tried, so this number is assumed.
+_TYPICAL_THRESHOLDS = 32
+# A subtree that saves less than this share of its own description length counts as noise. The
+# value is a judgement, between the half and the whole that the tree search asks for.
+_SHARE_TO_SAVE = 0.75
+# A common divisor of fewer counts than this could be chance. Six counts are all even 1 time in 64.
+_LEAVES_TO_SHOW_REPEATS = 6
+# Full shrinkage would need infinite smoothing.
+_MOST_SHRINKAGE = 1 - 1e-6
+# This prevents a division by zero for a split that saves nothing.
+_FEWEST_SAVED_BITS = 1e-9
 
 
 def estimate_smoothing(
     tree: Tree, n_attributes: int, n_values: Array, weight_of_a_row: float
 ) -> Array:
-    """Return each node's smoothing, in the units of its counts.
+    """Return, for each node, how many extra rows at its parent's class rates to add to its own.
 
     Each split was chosen among `n_attributes` attributes. `n_values` gives, for each node, how
     many values its split names. `weight_of_a_row` is the count that is one row of evidence.
@@ -42,7 +51,7 @@ def estimate_smoothing(
     description_bits = _description_lengths(tree, n_attributes, n_values)
     noise = _noise(tree, label_bits, description_bits)
 
-    shrinkage_of_split = noise * description_bits / np.maximum(saved_bits, 1e-9)
+    shrinkage_of_split = noise * description_bits / np.maximum(saved_bits, _FEWEST_SAVED_BITS)
     shrinkage = np.minimum(shrinkage_of_split, _MOST_SHRINKAGE)[tree.parent]
     return weight_of_a_row * (1 + rows * shrinkage / (1 - shrinkage))
 
@@ -63,8 +72,9 @@ def times_repeated(tree: Tree) -> float:
 
 
 def smoothed(tree: Tree, nodes: Array, counts: Array, smoothing: Array) -> Array:
-    """Return the smoothed rates of some nodes, given their counts. Both are [node, class].
+    """Return the class rates of some nodes, each shrunk towards the rates of its parent.
 
+    `counts` and the result are [node, class]. `smoothing` has the extra rows of every node.
     `nodes` must be in increasing order, and must include the parent of each of them.
     """
     total = tree.counts.rows[nodes] + smoothing[nodes]
@@ -73,13 +83,14 @@ def smoothed(tree: Tree, nodes: Array, counts: Array, smoothing: Array) -> Array
     rates[0] = counts[0] / tree.counts.rows[0]
     parent = nodes.searchsorted(tree.parent[nodes])
     starts = nodes.searchsorted([level.stop for level in tree.levels]).tolist()
-    for level in map(slice, starts, starts[1:]):
+    for start, stop in pairwise(starts):
+        level = slice(start, stop)
         rates[level] += shrinkage[level, None] * rates[parent[level]]
     return rates
 
 
 def _description_lengths(tree: Tree, n_attributes: int, n_values: Array) -> Array:
-    """Return the bits that describe each node's split.
+    """Return, for each node, the number of bits that it takes to describe its split.
 
     Each class beyond the second gives every further branch one more count that can differ by
     chance, and each of those counts costs one bit.
@@ -95,7 +106,7 @@ def _description_lengths(tree: Tree, n_attributes: int, n_values: Array) -> Arra
 
 
 def _noise(tree: Tree, label_bits: Array, description_bits: Array) -> float:
-    """Return the share of the root's Gini index that the tree cannot explain.
+    """Return how noisy the classes are, as the share of the root's Gini index left in the leaves.
 
     It is measured after pruning each subtree that does not shorten the description of the labels.
     """
@@ -113,4 +124,5 @@ def _noise(tree: Tree, label_bits: Array, description_bits: Array) -> float:
 
 
 def _impurities(tree: Tree, impurity: Impurity) -> Array:
+    """Return the impurity, such as the entropy, of the class counts at each node of the tree."""
     return sparse.impurities(tree.counts.count, tree.counts.bounds[:-1], impurity)

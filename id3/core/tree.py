@@ -1,170 +1,78 @@
-"""The fitted tree as flat, read-only arrays, and the one way that rows travel down it.
+"""The fitted tree as flat, read-only arrays, and the method that sends rows down it.
 
-Nodes are numbered level by level from the root, 0, so a node's children are consecutive and
-every parent comes before its children. Nothing is linked, so depth costs no recursion.
+Nodes are numbered level by level, starting from 0 at the root. So a node's children have
+consecutive numbers, and every parent comes before its children. No method needs recursion.
 """
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
-from id3.support.arrays import (
-    Array,
-    Lookup,
-    concatenate_each,
-    concatenated_ranges,
-    first_largest,
-    pack_int64,
-    run_lengths,
-    run_offsets,
-    run_starts,
-)
-from id3.support.histograms import count_keys
+from id3.core.class_counts import ClassCounts
+from id3.support.arrays import Array, Lookup, run_offsets
 
-LEAF = -1
-# The codes of a threshold test's branches. A categorical test uses its column's codes.
+LEAF = -1  # The `feature` of a node that has no test.
+# The three answers to a threshold test. The answer to a categorical test is the value's code.
 AT_MOST, ABOVE, MISSING = 0, 1, 2
 
 
 def side_of(value: Array, threshold: Array, is_missing: Array) -> Array:
-    """The branch that each value takes at a threshold, in training and in prediction alike."""
+    """Compare each value with its threshold, and return AT_MOST, ABOVE or MISSING for it."""
     return np.maximum(value > threshold, is_missing * np.uint8(MISSING))
 
 
-@dataclass(frozen=True, eq=False)
-class ClassCounts:
-    """The class counts of many nodes, without the zeros, which would swamp many classes."""
+class _Routing(NamedTuple):
+    """The tables with which Tree.descend finds the child that a row goes to from each node."""
 
-    present: Array  # for each node, how many classes it has: its run in the next two arrays
-    label: Array
-    count: Array
-
-    @cached_property
-    def bounds(self) -> Array:
-        return run_offsets(self.present)
-
-    @cached_property
-    def rows(self) -> Array:
-        return self._sum(self.count)
-
-    @cached_property
-    def largest(self) -> Array:
-        return np.maximum.reduceat(self.count, self.bounds[:-1])
-
-    @cached_property
-    def majority(self) -> Array:
-        """Each node's commonest class. A tied vote goes to the class that sorts first."""
-        return self.label[first_largest(self.count, self.bounds[:-1], 0)]
-
-    @property
-    def node(self) -> Array:
-        return np.arange(len(self.present)).repeat(self.present)
-
-    def of(self, node: int) -> dict[int, float]:
-        run = slice(self.bounds[node], self.bounds[node + 1])
-        return dict(zip(self.label[run].tolist(), self.count[run].tolist()))
-
-    def at_root(self, n_classes: int) -> Array:
-        """The first node's count of every class."""
-        return self.dense(np.zeros(1, np.intp), n_classes)[0]
-
-    def dense(self, nodes: Array, n_classes: int) -> Array:
-        """A row of counts for each of `nodes`."""
-        chosen = self.take(nodes)
-        table = np.zeros((len(nodes), n_classes), self.count.dtype)
-        table[chosen.node, chosen.label] = chosen.count
-        return table
-
-    def of_class(self, label: int) -> Array:
-        """Each node's count of one class."""
-        return self._sum(self.count * (self.label == label))
-
-    def weighted(self, class_weight: Array | None) -> "ClassCounts":
-        if class_weight is None:
-            return self
-        return replace(self, count=self.count * class_weight[self.label]).rounded()
-
-    def take(self, nodes: Array) -> "ClassCounts":
-        present = self.present[nodes]
-        entries = concatenated_ranges(self.bounds[nodes], present)
-        return ClassCounts(present, self.label[entries], self.count[entries])
-
-    def where(self, chosen: Array) -> "ClassCounts":
-        """`take`, for the nodes marked True."""
-        entries = chosen.repeat(self.present).nonzero()[0]
-        return ClassCounts(self.present.compress(chosen), self.label[entries], self.count[entries])
-
-    def run(self, first: int, stop: int) -> "ClassCounts":
-        """`take`, for consecutive nodes."""
-        if stop - first == len(self.present):
-            return self
-        entries = slice(self.bounds[first], self.bounds[stop])
-        return ClassCounts(self.present[first:stop], self.label[entries], self.count[entries])
-
-    def rounded(self) -> "ClassCounts":
-        """Sums of weights differ in their last bits with row order, which must not settle votes."""
-        if self.count.dtype.kind != "f":
-            return self
-        fraction, exponent = np.frexp(self.count)
-        return replace(self, count=np.ldexp(np.round(fraction * 2**36), exponent - 36))
-
-    @staticmethod
-    def of_dense(counts: Array) -> "ClassCounts":
-        """From [node, class]."""
-        node, label = counts.nonzero()
-        return ClassCounts(np.bincount(node), label, counts[node, label])
-
-    @staticmethod
-    def tallied(node: Array, label: Array, weight: Array | None, n_classes: int) -> "ClassCounts":
-        """The counts of the nodes that these rows are at, in order."""
-        keys = pack_int64(node, label, n_classes)
-        keys, count = count_keys(keys, weight, (int(node.max(initial=0)) + 1) * n_classes)
-        node, label = np.divmod(keys, n_classes)
-        return ClassCounts(run_lengths(run_starts(node), len(node)), label, count)
-
-    @staticmethod
-    def join(parts: Sequence["ClassCounts"]) -> "ClassCounts":
-        arrays = zip(*((part.present, part.label, part.count) for part in parts))
-        return ClassCounts(*concatenate_each(list(arrays)))
-
-    def _sum(self, values: Array) -> Array:
-        return np.add.reduceat(values, self.bounds[:-1])
+    column: Array  # For each node, the position of its column among the tested columns.
+    threshold: Array  # For each node, its threshold, or NaN if its test is categorical.
+    first_key: Array  # For each node, the number to add to an answer to get a key of `child_at`.
+    unknown_code: Array  # For each node, a code with no branch, which replaces all higher codes.
+    child_at: Lookup  # The child for each key, or -1 if there is no such branch.
 
 
 @dataclass(frozen=True, eq=False)
 class Tree:
+    """A fitted decision tree, stored as read-only arrays that are indexed by node number."""
+
     # One entry for each node:
-    parent: Array  # -1 at the root
-    feature: Array  # the column tested, or LEAF
-    threshold: Array  # NaN unless that column is numeric; inf tests only for being filled
-    threshold_digits: Array  # significant digits that keep each training value on its side
+    parent: Array  # The root's parent is -1.
+    feature: Array  # The column that the node tests, or LEAF.
+    threshold: Array  # NaN unless the column is numeric. Infinity tests only for a missing value.
+    threshold_digits: Array  # The digits to print, so that each training value keeps its side.
     counts: ClassCounts
-    # One entry for each way down, ordered by parent and code. A group of values is several.
+    # One entry for each answer to each test, sorted by parent and code. A branch for a group of
+    # values has an entry for each value.
     branch_child: Array
     branch_code: Array
 
     def __post_init__(self) -> None:
+        """Make all the tree's arrays read-only."""
         for array in (*vars(self).values(), *vars(self.counts).values()):
             if isinstance(array, np.ndarray):
                 array.setflags(write=False)
 
     @property
     def node_count(self) -> int:
+        """Return the number of nodes, including the leaves."""
         return len(self.parent)
 
     @property
     def n_leaves(self) -> int:
+        """Return the number of leaves."""
         return int(np.count_nonzero(self.feature == LEAF))
 
     @property
     def max_depth(self) -> int:
+        """Return the number of tests on the longest path from the root to a leaf."""
         return len(self.levels) - 1
 
     @cached_property
     def levels(self) -> list[slice]:
-        """The nodes at each depth."""
+        """Return a slice of node numbers for each depth, starting with the root's."""
         levels = [slice(0, 1)]
         while (start := levels[-1].stop) < self.node_count:
             levels.append(slice(start, int(self._first_child[start])))
@@ -172,84 +80,101 @@ class Tree:
 
     @cached_property
     def leaves_below(self) -> Array:
+        """Return the number of leaves in each node's subtree, which is 1 for a leaf."""
         return self.sum_over_subtrees((self.feature == LEAF).astype(np.intp))
 
     def sum_over_subtrees(self, own: Array) -> Array:
-        """Each node's own figure, added to those of all the nodes below it."""
+        """Return, for each node, the sum of the per-node numbers `own` over its whole subtree."""
         total = own.copy()
-        for level in self.levels[:0:-1]:
+        for level in reversed(self.levels[1:]):
             np.add.at(total, self.parent[level], total[level].copy())
         return total
 
     @cached_property
     def leaves_before(self) -> Array:
-        """For each node, how many leaves are printed above it."""
+        """Return, for each node, how many leaves come before it in the printed tree."""
         before = np.zeros(self.node_count, np.intp)
         for level in self.levels[1:]:
             parent = self.parent[level]
             leaves = self.leaves_below[level]
-            in_level = leaves.cumsum() - leaves
-            eldest = parent.searchsorted(parent)
-            before[level] = before[parent] + in_level - in_level[eldest]
+            before_in_level = leaves.cumsum() - leaves
+            first_sibling = parent.searchsorted(parent)
+            before[level] = before[parent] + before_in_level - before_in_level[first_sibling]
         return before
 
     @cached_property
     def segment(self) -> Array:
-        """Each leaf's place in the printed tree, from 1. A test has 0."""
+        """Return each leaf's number in printed order, from 1, and 0 for every other node."""
         return np.where(self.feature == LEAF, self.leaves_before + 1, 0)
 
     @cached_property
     def tested_columns(self) -> list[int]:
-        return np.bincount(self.feature + 1)[1:].nonzero()[0].tolist()
+        """Return the sorted indices of the columns that at least one node tests."""
+        times_tested = np.bincount(self.feature - LEAF)[1:]  # The first count is of the leaves.
+        return times_tested.nonzero()[0].tolist()
 
     def children(self, node: int) -> range:
+        """Return the numbers of a node's children, which is an empty range for a leaf."""
         return range(self._first_child[node], self._first_child[node + 1])
 
     def codes_into(self, child: int) -> list[int]:
-        """The codes that lead from a node's parent to it."""
+        """Return the value codes, or the sides of a threshold, that lead to `child`."""
         codes, bounds = self._codes_by_child
         return codes[bounds[child] : bounds[child + 1]].tolist()
 
     def path(self, node: int) -> list[int]:
-        """The nodes from the root down to `node`."""
+        """Return the nodes from the root down to `node`, including both."""
         nodes = [node]
         while nodes[-1] > 0:
             nodes.append(int(self.parent[nodes[-1]]))
         return nodes[::-1]
 
     def depth_within(self, most_nodes: int) -> int:
-        """The deepest level down to which the tree has no more nodes than this."""
-        return max(sum(level.stop <= most_nodes for level in self.levels) - 1, 0)
+        """Return the greatest depth down to which the tree has at most `most_nodes` nodes."""
+        n_levels = sum(level.stop <= most_nodes for level in self.levels)
+        return max(n_levels - 1, 0)
 
     def passes(self, ends: Array) -> Iterator[tuple[Array, Array]]:
-        """For rows that end at these nodes: the rows and their nodes, from there up to the root."""
+        """Yield arrays (row, node) that together list every node on each row's path.
+
+        `ends` has the node at which each row ended. Those nodes are yielded first, then their
+        parents, and so on up to the root.
+        """
         row, node = np.arange(len(ends)), ends
         while len(row):
             yield row, node
-            row = row[node > 0]
-            node = self.parent[node[node > 0]]
+            is_below_root = node > 0
+            row = row[is_below_root]
+            node = self.parent[node[is_below_root]]
 
     def descend(self, cells: Array, unreadable: Array | None = None) -> Array:
-        """The node where each row ends: a leaf, or a test with no branch for its value.
+        """Send rows down the tree, and return the node at which each row ends.
 
-        `cells` has a line for each of `tested_columns`, of codes or of numbers. `unreadable`
-        marks cells of numeric columns that held something else.
+        A row ends at a leaf, or at a test that has no branch for its value. `cells` is
+        [tested column, row], and holds codes or numbers. `unreadable` has the same shape, and
+        marks the values of numeric columns that were not numbers.
         """
-        line, thresholds, slot, last_code, child_at = self._routes
+        routing = self._routing
         n_rows = cells.shape[1]
         ends = np.zeros(n_rows, np.intp)
         rows, node = np.arange(n_rows), ends.copy()
         while len(rows) and self.node_count > 1:
-            position = line.take(node) * n_rows + rows
-            code = cells.take(position)
-            if code.dtype.kind == "f":
-                threshold = thresholds.take(node)
-                side = side_of(code, threshold, np.isnan(code))
-                code = np.where(np.isnan(threshold), code, side).astype(np.intp)
-            child = child_at(slot.take(node) + np.minimum(code, last_code.take(node)))
+            # Read the value that each row's node tests.
+            position = routing.column.take(node) * n_rows + rows
+            answer = cells.take(position)
+            if answer.dtype.kind == "f":
+                threshold = routing.threshold.take(node)
+                side = side_of(answer, threshold, np.isnan(answer))
+                answer = np.where(np.isnan(threshold), answer, side).astype(np.intp)
+
+            # Find the branch for that answer.
+            answer = np.minimum(answer, routing.unknown_code.take(node))
+            child = routing.child_at(routing.first_key.take(node) + answer)
             if unreadable is not None:
                 child[unreadable.take(position)] = -1
-            moving = (child >= 0).nonzero()[0]
+
+            # The rows that have no branch end here, and the others move down.
+            (moving,) = (child >= 0).nonzero()
             if len(moving) < len(rows):
                 ends[rows] = node
                 rows = rows.take(moving)
@@ -259,23 +184,29 @@ class Tree:
 
     @cached_property
     def _first_child(self) -> Array:
-        return run_offsets(np.bincount(self.parent[1:], minlength=self.node_count)) + 1
+        """Return the number at which each node's children start, followed by the node count."""
+        n_children = np.bincount(self.parent[1:], minlength=self.node_count)
+        return run_offsets(n_children) + 1
 
     @cached_property
     def _codes_by_child(self) -> tuple[Array, Array]:
+        """Return all branch codes sorted by the child they lead to, and each child's offset."""
         order = self.branch_child.argsort(kind="stable")
-        sizes = np.bincount(self.branch_child, minlength=self.node_count)
-        return self.branch_code[order], run_offsets(sizes)
+        n_codes = np.bincount(self.branch_child, minlength=self.node_count)
+        return self.branch_code[order], run_offsets(n_codes)
 
     @cached_property
-    def _routes(self) -> tuple[Array, Array, Array, Array, Lookup]:
-        """A slot for each code at each node, then a spare one that leads nowhere."""
-        line = np.searchsorted(self.tested_columns, self.feature)
-        source = self.parent[self.branch_child]
-        last_code = np.zeros(self.node_count, np.intp)
-        np.maximum.at(last_code, source, self.branch_code + 1)
-        slot = np.append(0, (last_code + 1).cumsum(dtype=np.int64))
-        child_at = Lookup(slot[source] + self.branch_code, self.branch_child, slot[-1])
-        # A leaf reads some cell like any node, and a threshold makes a small code of any number.
-        thresholds = np.where(self.feature == LEAF, 0.0, self.threshold)
-        return line, thresholds, slot, last_code, child_at
+    def _routing(self) -> _Routing:
+        """Return the lookup tables that give the child for each node and each answer there."""
+        parent = self.parent[self.branch_child]
+        unknown_code = np.zeros(self.node_count, np.intp)
+        np.maximum.at(unknown_code, parent, self.branch_code + 1)
+        first_key = np.append(0, (unknown_code + 1).cumsum(dtype=np.int64))
+        return _Routing(
+            column=np.searchsorted(self.tested_columns, self.feature),
+            # A leaf also reads a value. Giving it a threshold turns any number into a small code.
+            threshold=np.where(self.feature == LEAF, 0.0, self.threshold),
+            first_key=first_key,
+            unknown_code=unknown_code,
+            child_at=Lookup(first_key[parent] + self.branch_code, self.branch_child, first_key[-1]),
+        )

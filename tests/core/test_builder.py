@@ -255,9 +255,9 @@ def test_depth_has_no_limit(tmp_path):
     assert len(model.explain(X[-1:])[0].conditions) == 1100
     for export in id3.export_text, id3.export_rules, id3.export_sql, id3.export_python:
         assert "f1099" in export(model)
-    assert "folded" in id3.export_mermaid(model)
+    assert "collapsed" in id3.export_mermaid(model)
     id3.draw(model, tmp_path / "deep.svg", X[-1])
-    assert "folded" in (tmp_path / "deep.svg").read_text(encoding="utf-8")
+    assert "collapsed" in (tmp_path / "deep.svg").read_text(encoding="utf-8")
 
 
 def test_pessimistic_errors_are_quinlans():

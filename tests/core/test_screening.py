@@ -40,8 +40,8 @@ def test_dense_and_sparse_counts_give_the_same_positions(seed, n_classes):
     counts = np.random.default_rng(seed).poisson(2 / n_classes, (7, n_classes, 30))
     counts[0, 0] += 1
     is_present = counts.sum(axis=1).T > 0
-    dense = principal.positions_from_grid(counts).T[is_present]
-    assert principal.positions_from_cells(sparse_counts_of(counts)) == pytest.approx(
+    dense = principal.positions_from_dense(counts).T[is_present]
+    assert principal.positions_from_sparse(sparse_counts_of(counts)) == pytest.approx(
         dense, abs=1e-9
     )
 
@@ -50,13 +50,13 @@ def test_dense_and_sparse_counts_give_the_same_positions(seed, n_classes):
 def test_power_iteration_converges_to_the_first_principal_component(seed, monkeypatch):
     monkeypatch.setattr(principal, "POWER_STEPS", 300)
     counts = np.random.default_rng(seed).integers(1, 40, (9, 5, 1))
-    found = principal.positions_from_grid(counts)[:, 0]
+    found = principal.positions_from_dense(counts)[:, 0]
     assert abs(np.corrcoef(found, exact_component(counts[:, :, 0]))[0, 1]) == pytest.approx(1)
 
 
 def test_values_with_equal_class_shares_have_equal_positions():
     counts = np.outer([1, 3, 7, 11], [1, 2, 4])[:, :, None]
-    assert principal.positions_from_cells(sparse_counts_of(counts)).tolist() == [0.5] * 4
+    assert principal.positions_from_sparse(sparse_counts_of(counts)).tolist() == [0.5] * 4
 
 
 @pytest.mark.parametrize("n_classes", [3, 10])

@@ -11,7 +11,7 @@ import pytest
 import id3
 from id3.core.counting.counts import Bins
 from id3.core.options import Options
-from id3.core.search.objective import roundest_between
+from id3.core.search.rounding import roundest_between
 from id3.data.tables.arguments import training_table
 from id3.model.fitting import models_by_size, train
 from id3.model.model_file import to_json
@@ -179,7 +179,7 @@ def test_one_leaf_is_explained(cli):
     chance = np.random.default_rng(0)
     pd.DataFrame(chance.choice([*"ab"], (400, 3)), columns=[*"pqy"]).to_csv("t.csv", index=False)
     said = cli("fit", "t.csv", "--accurate").out
-    assert "one leaf, as no test within the limits does better than chance" in said
+    assert "no test within the limits does better than chance" in said
     assert (
         cli("fit", "t.csv", "--accurate", "--root", "q", "--format", "json").json()["root"] == "q"
     )

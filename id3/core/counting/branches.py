@@ -1,4 +1,4 @@
-"""Tests, and the children that they make."""
+"""The tests that were chosen at a batch of nodes, and the children that they make."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from id3.core.class_counts import ClassCounts
 from id3.core.counting.counts import Attributes
-from id3.core.tree import MISSING, ClassCounts, side_of
+from id3.core.tree import MISSING, side_of
 from id3.support.arrays import (
     Array,
     Lookup,
@@ -22,80 +23,119 @@ from id3.support.histograms import count_keys
 
 @dataclass(frozen=True, eq=False)
 class Tests:
-    """Tests of one attribute each, in the order of their nodes. A search tries several at a node.
+    """The tests chosen at a batch of nodes, sorted by node. The tree search has several at a node.
 
-    A row's answer is its value's code or, at a threshold, its side. Each answer is a branch of
-    its own, unless `joins` gives it another.
+    A row's answer to a test is its value's code, or its side of the threshold. Each answer has its
+    own branch, unless `joins` assigns it to another.
     """
 
     attributes: Attributes
-    node: Array
-    attribute: Array
-    n_cuts: Array  # that it was picked from
-    threshold: Array | None = None  # [2, test]: the codes just below and above it, or -1
-    joins: Array | None = None  # [3, entry]: a test, an answer, and its branch
+    node: Array  # For each test, the node's position in the batch.
+    attribute: Array  # For each test, the attribute that it reads.
+    n_cuts: Array  # For each test, the number of cuts among which it was chosen.
+    threshold: Array | None = None  # [2, test]: the codes just below and above it, or -1.
+    joins: Array | None = None  # [3, assignment]: a test, an answer, and that answer's branch.
 
     @cached_property
     def answer_bits(self) -> int:
-        width = self.attributes.width[self.attribute]
+        """Return the number of bits needed to store any answer to any of these tests."""
+        n_answers = self.attributes.width[self.attribute]
         if self.threshold is not None:
-            width[self.attributes.is_numeric[self.attribute]] = MISSING + 1
-        last = width.max(initial=1) - 1
-        if self.joins is not None:  # an outline may give a way to values that training lacks
-            last = max(last, self.joins[1].max())
-        return int(last).bit_length()
+            n_answers[self.attributes.is_numeric[self.attribute]] = MISSING + 1
+        largest_answer = n_answers.max(initial=1) - 1
+        if self.joins is not None:
+            # A fixed split may have a branch for values that the training rows do not have.
+            _, joined_answers, _ = self.joins
+            largest_answer = max(largest_answer, joined_answers.max())
+        return int(largest_answer).bit_length()
 
     @property
-    def n_slots(self) -> int:
+    def n_answer_keys(self) -> int:
+        """Return how many integers are needed to number every combination of test and answer."""
         return len(self.node) << self.answer_bits
 
     def slots(self, test: Array, code: Array) -> Array:
-        """For rows that meet these tests with these codes: a number for the test and answer."""
+        """Return, for each row, one integer key that identifies its test and its answer to it.
+
+        `test` has the index of each row's test, and `code` has the row's value of that attribute.
+        """
+        answer = code
         if self.threshold is not None:
-            index = test.astype(np.intp, copy=False)  # once, rather than in each look-up
-            is_blank = code == gather(self.attributes.blank[self.attribute], index)
-            side = side_of(code, gather(self.threshold[0], index), is_blank)
+            index = test.astype(np.intp, copy=False)  # Convert once, and not in each lookup.
+            is_missing = code == gather(self.attributes.blank[self.attribute], index)
+            side = side_of(code, gather(self.threshold[0], index), is_missing)
             is_numeric = gather(self.attributes.is_numeric[self.attribute], index)
-            code = side * is_numeric + code * ~is_numeric
-        return pack_narrow(test, code, 1 << self.answer_bits, self.n_slots)
+            answer = side * is_numeric + code * ~is_numeric  # This is faster than np.where.
+        return pack_narrow(test, answer, 1 << self.answer_bits, self.n_answer_keys)
 
 
 class Children(NamedTuple):
-    # For each child:
-    test: Array
+    """The child nodes that some tests make, and the answers that lead to each child."""
+
+    # One entry for each child:
+    test: Array  # The test that made it.
     counts: ClassCounts
-    # For each way down, in order:
-    branch_slot: Array
-    branch_child: Array
+    # One entry for each answer that has a branch, in order:
+    branch_slot: Array  # The answer key.
+    branch_child: Array  # The child that it leads to.
 
     def onward(self, tests: Tests, chosen: Array) -> Lookup:
-        """From a slot to its child's position among those `chosen`, or -1."""
+        """Return a lookup from a (test, answer) key to the position of its child in `chosen`.
+
+        `chosen` has the indices of some children. The lookup gives -1 for every other child.
+        """
         position = np.full(len(self.test), -1, np.min_scalar_type(-len(chosen) - 1))
         position[chosen] = np.arange(len(chosen))
-        return Lookup(self.branch_slot, position[self.branch_child], tests.n_slots)
+        return Lookup(self.branch_slot, position[self.branch_child], tests.n_answer_keys)
 
 
-def make_children(tests: Tests, slot: Array, label: Array, weight: Array | None) -> Children:
-    """A child for each branch that some row takes, given each row's slot and class."""
-    label_bits = (tests.attributes.n_classes - 1).bit_length()
-    span = tests.n_slots << label_bits
-    keys, count = count_keys(pack_narrow(slot, label, 1 << label_bits, span), weight, span)
-    slot = keys >> label_bits
-    label = keys & ((1 << label_bits) - 1)
-    starts = run_starts(slot)
-    taken = slot.take(starts).astype(np.int64, copy=False)
-    present = run_lengths(starts, len(slot))
+def make_children(tests: Tests, answer_key: Array, label: Array, weight: Array | None) -> Children:
+    """Return a child node, with its class counts, for each branch of `tests` that has rows.
+
+    For each row, `answer_key` identifies its test and its answer, and `label` is its class.
+    """
+    children = _child_for_each_answer(tests, answer_key, label, weight)
     if tests.joins is None:
-        counts = ClassCounts(present, label, count)
-        return Children(taken >> tests.answer_bits, counts, taken, np.arange(len(taken)))
+        return children
+    return _merge_joined_children(tests, children, tests.joins)
 
-    test, answer, branch = tests.joins
-    joined = pack_int64(test, answer, 1 << tests.answer_bits)
-    branch_bits = max(tests.answer_bits, 2)
-    branch_slot = np.union1d(taken, joined)
-    test, way_branch = np.divmod(branch_slot, 1 << tests.answer_bits)
-    way_branch[branch_slot.searchsorted(joined)] = branch
-    places, branch_child = np.unique((test << branch_bits) + way_branch, return_inverse=True)
-    child = branch_child[branch_slot.searchsorted(taken)].repeat(present)
-    counts = ClassCounts.tallied(child, label, count, tests.attributes.n_classes)
-    return Children(places >> branch_bits, counts, branch_slot, branch_child)
+
+def _child_for_each_answer(
+    tests: Tests, answer_key: Array, label: Array, weight: Array | None
+) -> Children:
+    """Return one child node, with its class counts, for each answer that some row gives."""
+    label_bits = tests.attributes.label_bits
+    n_keys = tests.n_answer_keys << label_bits
+    row_keys = pack_narrow(answer_key, label, 1 << label_bits, n_keys)
+    keys, count = count_keys(row_keys, weight, n_keys)
+    answer_key = keys >> label_bits
+    label = keys & ((1 << label_bits) - 1)
+
+    starts = run_starts(answer_key)
+    distinct_keys = answer_key.take(starts).astype(np.int64, copy=False)
+    counts = ClassCounts(run_lengths(starts, len(answer_key)), label, count)
+    test = distinct_keys >> tests.answer_bits
+    return Children(test, counts, distinct_keys, np.arange(len(distinct_keys)))
+
+
+def _merge_joined_children(tests: Tests, children: Children, joins: Array) -> Children:
+    """Merge the children whose answers share a branch, and add up their class counts.
+
+    `children` has one child for each answer. `joins` lists (test, answer, branch) in its columns.
+    """
+    joined_test, joined_answer, joined_branch = joins
+    joined_keys = pack_int64(joined_test, joined_answer, 1 << tests.answer_bits)
+    answer_keys = np.union1d(children.branch_slot, joined_keys)
+
+    # An answer's branch has the answer's own number, unless `joins` gives it another.
+    test, branch = np.divmod(answer_keys, 1 << tests.answer_bits)
+    branch[answer_keys.searchsorted(joined_keys)] = joined_branch
+    branch_bits = max(tests.answer_bits, MISSING.bit_length())
+    branch_keys, child_of_answer = np.unique((test << branch_bits) + branch, return_inverse=True)
+
+    counts = children.counts
+    new_child = child_of_answer[answer_keys.searchsorted(children.branch_slot)]
+    merged_counts = ClassCounts.tallied(
+        new_child.repeat(counts.present), counts.label, counts.count, tests.attributes.n_classes
+    )
+    return Children(branch_keys >> branch_bits, merged_counts, answer_keys, child_of_answer)

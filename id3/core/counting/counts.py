@@ -1,4 +1,7 @@
-"""The attributes that may be tested, and the two forms that their counts take."""
+"""The attributes that may be tested, and the dense and sparse layouts of their class counts.
+
+The docstring of this package explains both layouts with an example.
+"""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -9,120 +12,159 @@ import numpy as np
 from id3.support.arrays import Array, narrowest_dtype, pack_int64, run_starts
 from id3.support.histograms import count_keys
 
-# Gives the least and the greatest number that has each of a numeric attribute's codes.
+# A function that returns the lowest and the highest number for each code of a numeric attribute.
 Scale = Callable[[], tuple[Array, Array]]
 
 
 @dataclass(frozen=True, eq=False)
 class Attributes:
-    """The columns that may be tested. Attribute i has the codes 0 to width[i] - 1.
+    """A description of the columns that may be tested. Each array has an entry per attribute.
 
-    A numeric attribute's codes rank its values (or bins); its last code means missing.
+    The codes of a numeric attribute are the ranks of its values or bins, and its last code stands
+    for a missing value.
     """
 
-    column: Array  # each attribute's position in the schema
-    width: Array
+    column: Array  # The attribute's position among all the columns.
+    width: Array  # Its number of codes, which run from 0 to width - 1.
     is_numeric: Array
-    is_ordered: Array  # numbers, and categories whose order has a meaning
-    blank: Array  # the code for missing, or -1
-    others: Array  # the code that rare values share, or -1
+    is_ordered: Array  # True for numbers, and for categories whose order has a meaning.
+    blank: Array  # The code of a missing value, or -1 if there is none.
+    others: Array  # The code that all rare values share, or -1 if there is none.
     scale: Sequence[Scale]
     n_classes: int
 
     def __len__(self) -> int:
+        """Return the number of attributes."""
         return len(self.column)
+
+    @property
+    def label_bits(self) -> int:
+        """Return the number of bits needed to store a class label."""
+        return (self.n_classes - 1).bit_length()
 
     def width_in_bins(self, most_bins: int | None) -> Array:
         """Return each attribute's number of codes if numeric attributes are counted in bins."""
         if not most_bins:
             return self.width
         bins = Bins.of(self.width, most_bins)
-        last_bin = bins.of_codes(bins.blank, np.arange(len(self)))
+        last_bin = bins.of_codes(bins.missing_code, np.arange(len(self)))
         return np.where(self.is_numeric, last_bin + 1, self.width)
 
     def by_kind(self, chosen: Array) -> list[Array]:
-        """The `chosen` numbers, ordered categories and other categories, of which there are any."""
+        """Sort the attributes marked True in `chosen` into numeric, ordered and unordered groups.
+
+        Return an array of attribute indices for each group that is not empty.
+        """
         kinds = self.is_numeric, self.is_ordered & ~self.is_numeric, ~self.is_ordered
-        return [some for kind in kinds if len(some := (chosen & kind).nonzero()[0])]
+        groups = [(chosen & is_of_kind).nonzero()[0] for is_of_kind in kinds]
+        return [group for group in groups if len(group)]
 
 
 class Bins(NamedTuple):
-    """Runs of 2, 4, 8 or more neighbouring codes, for each of some numeric attributes.
+    """A grouping of the neighbouring codes of numeric attributes into bins of 1, 2, 4, 8... codes.
 
-    They are counted back from the blank's code, which has a bin to itself. So with 7 as the blank
-    and a shift of 2, the bins are 0 to 2, 3 to 6, and 7, and are known as 2, 6 and 7.
+    The bins are counted back from the code for a missing value, which has a bin to itself. If that
+    code is 7 and a bin holds 4 codes, the bins are 0 to 2, 3 to 6, and 7.
     """
 
-    shift: Array
-    padding: Array
-    blank: Array
+    # One entry for each attribute:
+    shift: Array  # A bin holds 2**shift codes.
+    padding: Array  # How many codes the first bin lacks.
+    missing_code: Array
 
     @staticmethod
     def of(width: Array, most: int) -> "Bins":
-        blank = width - 1
-        _, shift = np.frexp(np.maximum(blank - 1, 0) // most)  # its length in bits
-        return Bins(shift, (-blank % (1 << shift)).astype(shift.dtype), blank)
+        """Return at most `most` bins for each attribute, given its number of codes in `width`.
+
+        Missing values get one more bin.
+        """
+        missing_code = width - 1
+        highest_code = np.maximum(missing_code - 1, 0)
+        _, shift = np.frexp(highest_code // most)  # The exponent is the length in bits.
+        padding = (-missing_code % (1 << shift)).astype(shift.dtype)
+        return Bins(shift, padding, missing_code)
 
     def of_codes(self, code: Array, attribute: Array) -> Array:
+        """Return the bin number of each code, given the attribute that each code belongs to."""
         return (code + self.padding[attribute]) >> self.shift[attribute]
 
     def of_column(self, code: Array, attribute: int) -> Array:
-        """Return the bins of one attribute's codes, computed in the narrowest type that fits."""
+        """Return the bin numbers of one attribute's codes, in the narrowest type that fits."""
         padding = self.padding.item(attribute)
-        dtype = narrowest_dtype(self.blank.item(attribute) + padding)
+        dtype = narrowest_dtype(self.missing_code.item(attribute) + padding)
         return (code.astype(dtype, copy=False) + padding) >> self.shift.item(attribute)
 
     def last_code(self, bins: Array, attribute: Array) -> Array:
-        last = ((bins + 1) << self.shift[attribute]) - 1 - self.padding[attribute]
-        return np.minimum(last, self.blank[attribute])
+        """Return the highest code in each bin, given the attribute that each bin belongs to."""
+        first_of_next_bin = ((bins + 1) << self.shift[attribute]) - self.padding[attribute]
+        return np.minimum(first_of_next_bin - 1, self.missing_code[attribute])
 
 
 class DenseCounts(NamedTuple):
-    """Some attributes' counts at a batch of nodes, zeros and all: for few values and classes."""
+    """The class counts for each value of some attributes at some nodes, including the zeros."""
 
-    attributes: Array
-    weight: Array  # [value, class, attribute, node]
+    attributes: Array  # The indices of the attributes that were counted.
+    weight: Array  # [value, class, attribute, node]: the number of rows, or their total weight.
 
     def weighted(self, class_weight: Array | None) -> Array:
+        """Return the counts [value, class, attribute, node], multiplied by any class weights."""
         return self.weight if class_weight is None else self.weight * class_weight[:, None, None]
 
 
 class SparseCounts(NamedTuple):
-    """The same counts without their zeros, sorted by attribute, node, value and class."""
+    """The class counts for each value of some attributes at some nodes, without the zeros.
 
-    attributes: Array
-    pair: Array  # of an attribute and a node: position in `attributes` * number of nodes + node
+    The entries are sorted by attribute, node, value and class.
+    """
+
+    attributes: Array  # The indices of the attributes that were counted.
+    # One item for each entry:
+    pair: Array  # (The attribute's position in `attributes`) * (the number of nodes) + node.
     value: Array
     label: Array
-    weight: Array
+    weight: Array  # The number of rows, or their total weight.
 
     def take(self, index: Array | slice) -> "SparseCounts":
-        return SparseCounts(self.attributes, *(field[index] for field in self[1:]))
+        """Return sparse counts that have only the entries selected by `index`, in that order."""
+        return SparseCounts(
+            self.attributes,
+            self.pair[index],
+            self.value[index],
+            self.label[index],
+            self.weight[index],
+        )
 
     def of_pair(self, pair: int) -> "SparseCounts":
-        """One pair's cells alone, out of counts that list an attribute for each pair."""
-        bounds = self.pair.searchsorted(np.array([pair, pair + 1], self.pair.dtype))
-        cells = self.take(slice(*bounds))
-        return cells._replace(attributes=self.attributes[[pair]], pair=np.zeros_like(cells.pair))
+        """Return the counts of only one attribute at one node, given that combination's number.
+
+        `attributes` must have an item for each pair, as it does after Rows.sparse_counts_of.
+        """
+        start, stop = self.pair.searchsorted(np.array([pair, pair + 1], self.pair.dtype))
+        counts = self.take(slice(start, stop))
+        return counts._replace(attributes=self.attributes[[pair]], pair=np.zeros_like(counts.pair))
 
     def weighted(self, class_weight: Array | None) -> "SparseCounts":
+        """Return the counts multiplied by their classes' weights, or unchanged for None."""
         if class_weight is None:
             return self
         return self._replace(weight=self.weight * class_weight[self.label])
 
     def value_starts(self) -> Array:
-        """The first cell of each value of each pair."""
+        """Return the index of the first entry for each value of each attribute at each node."""
         return run_starts(self.value, self.pair)
 
     def value_ends(self) -> Array:
-        """Return the last cell of each value of each pair."""
+        """Return the index of the last entry for each value of each attribute at each node."""
         is_end = np.ones(len(self.pair), bool)
         np.not_equal(self.value[1:], self.value[:-1], out=is_end[:-1])
         is_end[:-1] |= self.pair[1:] != self.pair[:-1]
         return is_end.nonzero()[0]
 
     def regrouped(self, value: Array) -> "SparseCounts":
-        """With each cell moved to another value, and those that meet there added up."""
+        """Return the counts with each entry's value code replaced by its new code in `value`.
+
+        Entries that then have the same attribute, node, value and class are added together.
+        """
         n_values = int(value.max(initial=0)) + 1
         n_labels = int(self.label.max(initial=0)) + 1
         keys = pack_int64(pack_int64(self.pair, value, n_values), self.label, n_labels)

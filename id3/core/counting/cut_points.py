@@ -1,4 +1,4 @@
-"""The places at which sorted cells can be cut in two, and sums over the two sides of each cut."""
+"""The points at which sorted sparse counts can be cut in two, and sums over the two sides."""
 
 from typing import NamedTuple
 
@@ -8,31 +8,40 @@ from id3.support.arrays import Array, run_lengths
 
 
 class CutPoints(NamedTuple):
-    """The cuts of many pairs of an attribute and a node, in order.
+    """The candidate cuts in sparse counts, for many (attribute, node) pairs, in order.
 
-    The last cut of a pair follows its last cell, so it leaves the right side empty.
+    The last cut of a pair follows its last entry, so it leaves the right side empty.
     """
 
-    cell: Array  # for each cut: the last cell before it
-    # For each pair:
-    first_cell: Array
-    first: Array  # its first cut
-    last: Array
-    number: Array
+    # One item for each cut:
+    entry: Array  # The last entry on its left side.
+    # One item for each pair:
+    first_entry: Array
+    first_cut: Array
+    last_cut: Array
+    n_cuts: Array
 
     @staticmethod
-    def after(cell: Array, first_cell: Array) -> "CutPoints":
-        """Return the cuts that follow the given cells, given also the first cell of each pair."""
-        first = cell.searchsorted(first_cell)
-        number = run_lengths(first, len(cell))
-        return CutPoints(cell, first_cell, first, first + number - 1, number)
+    def after(entry: Array, first_entry: Array) -> "CutPoints":
+        """Return cut points that lie just after the given entries of some sparse counts.
 
-    def sums(self, of_cell: Array, out: Array | None = None) -> Array:
-        """Return [2, cut]: the sum over the pair's cells before each cut, and after it."""
-        both = np.empty((2, len(self.cell)), of_cell.dtype) if out is None else out
-        before, after = both
-        running = of_cell.cumsum(dtype=both.dtype)
-        running.take(self.cell, out=before, mode="wrap")
-        np.subtract(before[self.last].repeat(self.number), before, out=after)
-        before -= (running[self.first_cell] - of_cell[self.first_cell]).repeat(self.number)
-        return both
+        `first_entry` has the index at which each (attribute, node) pair starts.
+        """
+        first_cut = entry.searchsorted(first_entry)
+        n_cuts = run_lengths(first_cut, len(entry))
+        return CutPoints(entry, first_entry, first_cut, first_cut + n_cuts - 1, n_cuts)
+
+    def sums(self, values: Array, out: Array | None = None) -> Array:
+        """Return the sums of `values` on the left and on the right of each cut, as [2, cut].
+
+        `values` has a number for each entry of the sparse counts. A sum covers only the cut's own
+        attribute and node. If `out` is given, the result is written into it.
+        """
+        sums = np.empty((2, len(self.entry)), values.dtype) if out is None else out
+        left, right = sums
+        running = values.cumsum(dtype=sums.dtype)
+        running.take(self.entry, out=left, mode="wrap")  # "wrap" avoids a temporary copy.
+        np.subtract(left[self.last_cut].repeat(self.n_cuts), left, out=right)
+        of_earlier_pairs = running[self.first_entry] - values[self.first_entry]
+        left -= of_earlier_pairs.repeat(self.n_cuts)
+        return sums

@@ -1,4 +1,4 @@
-"""Rows that are held in memory as small whole numbers."""
+"""Training rows that are held in memory as arrays of integer codes."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -6,11 +6,11 @@ from functools import partial
 
 import numpy as np
 
-from id3.core.counting import grids
+from id3.core.class_counts import ClassCounts
 from id3.core.counting.branches import Children, Tests, make_children
 from id3.core.counting.counts import Attributes, Bins, DenseCounts, SparseCounts
+from id3.core.counting.grids import MOST_DENSE_VALUES, DenseCounter
 from id3.core.counting.nodes import Partition
-from id3.core.tree import ClassCounts
 from id3.support.arrays import (
     Array,
     Lookup,
@@ -23,13 +23,18 @@ from id3.support.arrays import (
 from id3.support.histograms import count_keys
 from id3.support.tuning import tuning
 
-_BINNED_CELLS_PER_SORTED_CELL = 4  # in one job, as they fill few slots
-_MOST_BATCHES = 8  # each scans all its parent's rows, so a huge one is cut down over several levels
+# Binned codes give few distinct counts, so one call can count this many times more of them.
+_BINNED_CODES_PER_EXACT_CODE = 4
+# Each batch scans all its parent's rows. So a huge batch is divided into at most this many, and
+# reaches the right size over several levels.
+_MOST_BATCHES = 8
+# However few the rows are, dense counts of this size cost no more than a NumPy call does.
+_DENSE_SIZE_ALWAYS_ALLOWED = 1000
 
 
 @dataclass(frozen=True, eq=False)
 class MemoryRows:
-    """The rows that reach a batch of nodes, with the node that each of them is at.
+    """The training rows that reach a batch of nodes, with the node that each row is at.
 
     Codes of one byte are copied to each batch, where they are quickest to count. Wider codes come
     mostly from continuous columns, and copies of them would take most of a fit's memory. So all
@@ -38,202 +43,289 @@ class MemoryRows:
 
     attributes: Attributes
     codes: Array  # [attribute, row]
-    label: Array
-    weight: Array | None
-    node: Array
+    label: Array  # Each row's class.
+    weight: Array | None  # Each row's weight, or None if every row counts once.
+    node: Array  # Each row's node, as a position in the batch.
     n_nodes: int = 1
-    tag: Array | None = None  # a random number for each row, if twins are to be found
-    source: Array | None = None  # each row's position in `codes`, if the codes are shared
+    row_hash: Array | None = None  # A random number for each row, to find nodes with the same rows.
+    source: Array | None = None  # Each row's position in `codes`, if the codes are shared.
 
     @property
     def cells_held(self) -> int:
+        """Return the number of rows times the number of attributes, as a measure of work."""
         return len(self.attributes) * len(self.node)
 
     def tagged(self) -> "MemoryRows":
-        tag = np.random.default_rng(0).integers(0, 2**64, len(self.node), np.uint64)
-        return replace(self, tag=tag)
+        """Return a copy with a random hash for each row, to detect children with the same rows."""
+        row_hash = np.random.default_rng(0).integers(0, 2**64, len(self.node), np.uint64)
+        return replace(self, row_hash=row_hash)
+
+    # Counting.
 
     def counters(
         self, dense: bool, most_bins: int | None = None
     ) -> list[Callable[[], SparseCounts | DenseCounts]]:
-        """Return jobs that together count every attribute, into grids where that is faster."""
-        width = self.attributes.width_in_bins(most_bins)
-        slots = tuning.slots_per_sorted_cell * len(self.node) + 1000
-        widest = min(slots // (self.attributes.n_classes * self.n_nodes), grids.WIDEST)
-        fits_a_grid = width <= (widest if dense else 0)
+        """Return functions that each count the classes by value and node for some attributes.
+
+        If `dense` is true, attributes with few values get dense counts. See Rows.counters.
+        """
+        most_values = 0
+        if dense:
+            largest_size = tuning.slots_per_sorted_cell * len(self.node)
+            largest_size += _DENSE_SIZE_ALWAYS_ALLOWED
+            counts_per_value = self.attributes.n_classes * self.n_nodes
+            most_values = min(largest_size // counts_per_value, MOST_DENSE_VALUES)
+        is_dense = self.attributes.width_in_bins(most_bins) <= most_values
         if not most_bins:
-            fits_a_grid &= ~self.attributes.is_numeric
-        return [*self._cell_jobs(~fits_a_grid, most_bins), *self._grid_jobs(fits_a_grid, most_bins)]
+            is_dense &= ~self.attributes.is_numeric
+        return [
+            *self._sparse_counters(~is_dense, most_bins),
+            *self._dense_counters(is_dense, most_bins),
+        ]
 
-    def _cell_jobs(self, chosen: Array, most_bins: int | None) -> list[Callable[[], SparseCounts]]:
-        """Return jobs that count the chosen attributes into sparse cells, a few at a time."""
-        if not np.count_nonzero(chosen):
-            return []
-        cells = tuning.cells_in_a_sort * (_BINNED_CELLS_PER_SORTED_CELL if most_bins else 1)
-        size = max(cells // len(self.node), 1)
-        jobs: list[Callable[[], SparseCounts]] = []
-        for some in self.attributes.by_kind(chosen):
-            count = self.cells
-            if most_bins and self.attributes.is_numeric[some[0]]:
-                count = partial(self._cells_in_bins, most_bins=most_bins)
-            jobs += [partial(count, some[i : i + size]) for i in range(0, len(some), size)]
-        return jobs
+    def sparse_counts_of(self, node: Array, attribute: Array) -> SparseCounts:
+        """Return the class counts by value of `attribute[i]` at `node[i]`, for each i."""
+        row, pair, code = self._read_codes(node, attribute)
+        n_values = self.attributes.width[attribute].max()
+        return self._count_sparse(attribute, pair, len(node), code, n_values, row)
 
-    def _grid_jobs(self, chosen: Array, most_bins: int | None) -> list[Callable[[], DenseCounts]]:
-        """Return jobs that count the chosen attributes into dense grids."""
-        some = chosen.nonzero()[0]
-        if not len(some):
+    def _dense_counters(
+        self, chosen: Array, most_bins: int | None
+    ) -> list[Callable[[], DenseCounts]]:
+        """Return functions that compute dense counts for the attributes marked True in `chosen`."""
+        (attributes,) = chosen.nonzero()
+        if not len(attributes):
             return []
-        counter = grids.Counter(
-            self._grid_codes(some, most_bins), self.label, self.weight, self.node
-        )
+        codes = self._codes_for_dense_counts(attributes, most_bins)
+        dense = DenseCounter(codes, self.label, self.weight, self.node)
         width = self.attributes.width_in_bins(most_bins)
-        kinds = self.attributes.by_kind(chosen) if most_bins else [some]
-        n_classes = self.attributes.n_classes
-        return [job for kind in kinds for job in counter.jobs(kind, width, n_classes, self.n_nodes)]
+        groups = self.attributes.by_kind(chosen) if most_bins else [attributes]
+        counters = []
+        for group in groups:
+            counters += dense.counters(group, width, self.attributes.n_classes, self.n_nodes)
+        return counters
 
-    def _grid_codes(self, some: Array, most_bins: int | None) -> Array:
-        """Return codes [attribute, row] in which the lines of `some` attributes suit a grid.
+    def _codes_for_dense_counts(self, attributes: Array, most_bins: int | None) -> Array:
+        """Return this batch's codes as [attribute, row], with numeric codes binned if requested.
 
-        Those lines hold this batch's rows alone, with numeric codes replaced by their bins.
+        The array has room for every attribute, but only the given `attributes` are valid in it.
         """
         if self.source is None and not most_bins:
             return self.codes
         codes = np.empty((len(self.attributes), len(self.node)), np.uint8)
         bins = Bins.of(self.attributes.width, most_bins) if most_bins else None
-        for attribute in some.tolist():
-            column = _of(self.codes[attribute], self.source)
+        for attribute in attributes.tolist():
+            column = _select_rows(self.codes[attribute], self.source)
             if bins is not None and self.attributes.is_numeric[attribute]:
                 column = bins.of_column(column, attribute)
             codes[attribute] = column
         return codes
 
-    def _codes_of(self, some: Array) -> Array:
-        """Return the codes of this batch's rows for some attributes, as [attribute, row]."""
-        if self.source is None:
-            return self.codes[some]
-        codes = np.empty((len(some), len(self.node)), self.codes.dtype)
-        for line, attribute in zip(codes, some.tolist()):
-            self.codes[attribute].take(self.source, out=line, mode="wrap")
-        return codes
+    def _sparse_counters(
+        self, chosen: Array, most_bins: int | None
+    ) -> list[Callable[[], SparseCounts]]:
+        """Return functions that compute sparse counts for the attributes marked in `chosen`."""
+        if not np.count_nonzero(chosen):
+            return []
+        codes_per_call = tuning.cells_in_a_sort * (_BINNED_CODES_PER_EXACT_CODE if most_bins else 1)
+        attributes_per_call = max(codes_per_call // len(self.node), 1)
+        counters: list[Callable[[], SparseCounts]] = []
+        for group in self.attributes.by_kind(chosen):
+            count = self._count_values
+            if most_bins and self.attributes.is_numeric[group[0]]:
+                count = partial(self._count_bins, most_bins=most_bins)
+            for start in range(0, len(group), attributes_per_call):
+                counters.append(partial(count, group[start : start + attributes_per_call]))
+        return counters
 
-    def cells(self, some: Array) -> SparseCounts:
-        return self._tallied(some, self._codes_of(some), self.attributes.width[some].max())
+    def _count_values(self, attributes: Array) -> SparseCounts:
+        """Return sparse class counts for each value of the given attributes at every node."""
+        n_values = self.attributes.width[attributes].max()
+        return self._count_at_every_node(attributes, self._codes_of(attributes), n_values)
 
-    def _cells_in_bins(self, some: Array, most_bins: int) -> SparseCounts:
-        bins = Bins.of(self.attributes.width[some], most_bins)
-        every = np.arange(len(some))[:, None]
-        cells = self._tallied(some, bins.of_codes(self._codes_of(some), every), most_bins + 1)
-        last_code = bins.last_code(np.arange(most_bins + 1), every)  # [attribute, bin]
-        place = pack_narrow(cells.pair // self.n_nodes, cells.value, most_bins + 1, last_code.size)
-        return cells._replace(value=gather(last_code, place))
+    def _count_bins(self, attributes: Array, most_bins: int) -> SparseCounts:
+        """Return sparse class counts for each bin of the given numeric attributes at every node.
 
-    def _tallied(self, some: Array, codes: Array, width: int) -> SparseCounts:
-        """The counts of `some` attributes, by tallying a key that holds all that a cell is."""
-        label_bits = (self.attributes.n_classes - 1).bit_length()
-        value_bits = int(width - 1).bit_length()
-        pair_shift = label_bits + value_bits
-        span = len(some) * self.n_nodes << pair_shift
-        dtype = narrowest_dtype(span)
-        keys = np.left_shift(codes, label_bits, dtype=dtype, casting="unsafe")
-        keys += (self.node.astype(dtype) << pair_shift) + self.label.astype(dtype)
-        keys += np.arange(0, span, self.n_nodes << pair_shift, dtype=dtype)[:, None]
-        weights = None if self.weight is None else np.tile(self.weight, len(some))
-        return _unpacked(some, *count_keys(keys.ravel(), weights, span), value_bits, label_bits)
+        In the result, a bin's value is its last code.
+        """
+        bins = Bins.of(self.attributes.width[attributes], most_bins)
+        n_bins = most_bins + 1  # Missing values have a bin of their own.
+        position = np.arange(len(attributes))[:, None]
+        binned_codes = bins.of_codes(self._codes_of(attributes), position)
+        counts = self._count_at_every_node(attributes, binned_codes, n_bins)
 
-    def sparse_counts_of(self, node: Array, attribute: Array) -> SparseCounts:
-        row, pair, code = self._answers(node, attribute)
-        label_bits = (self.attributes.n_classes - 1).bit_length()
-        value_bits = int(self.attributes.width[attribute].max() - 1).bit_length()
-        span = len(node) << value_bits + label_bits
-        keys = pack_narrow(pair, code, 1 << value_bits, span)
-        keys = pack_narrow(keys, _of(self.label, row), 1 << label_bits, span)
-        weights = None if self.weight is None else _of(self.weight, row)
-        return _unpacked(attribute, *count_keys(keys, weights, span), value_bits, label_bits)
+        last_code = bins.last_code(np.arange(n_bins), position)  # [attribute, bin]
+        index = pack_narrow(counts.pair // self.n_nodes, counts.value, n_bins, last_code.size)
+        return counts._replace(value=gather(last_code, index))
+
+    def _count_at_every_node(self, attributes: Array, codes: Array, n_values: int) -> SparseCounts:
+        """Return sparse class counts at every node for `codes`, which is [attribute, row]."""
+        n_pairs = len(attributes) * self.n_nodes
+        dtype = narrowest_dtype(n_pairs)
+        first_pair = np.arange(0, n_pairs, self.n_nodes, dtype=dtype)
+        pair = first_pair[:, None] + self.node.astype(dtype)
+        return self._count_sparse(attributes, pair, n_pairs, codes, n_values, row=None)
+
+    def _count_sparse(
+        self,
+        attributes: Array,
+        pair: Array,
+        n_pairs: int,
+        code: Array,
+        n_values: int,
+        row: Array | None,
+    ) -> SparseCounts:
+        """Count how often each combination of (attribute, node) pair, value code and class occurs.
+
+        `pair` and `code` have the same shape. Their last axis runs over the rows with the indices
+        `row`, or over all rows if `row` is None.
+        """
+        label_bits = self.attributes.label_bits
+        value_bits = int(n_values - 1).bit_length()
+        n_keys = n_pairs << (value_bits + label_bits)
+
+        # Pack the three numbers into the bits of one key, so that one pass counts them.
+        keys = pack_narrow(pair, code, 1 << value_bits, n_keys)
+        keys <<= label_bits
+        keys += _select_rows(self.label, row).astype(keys.dtype, copy=False)
+        weight = None
+        if self.weight is not None:
+            weight = np.broadcast_to(_select_rows(self.weight, row), keys.shape).ravel()
+        keys, weight = count_keys(keys.ravel(), weight, n_keys)
+
+        # Unpack the distinct keys.
+        pair = keys >> (value_bits + label_bits)
+        value = (keys >> label_bits) & ((1 << value_bits) - 1)
+        label = (keys & ((1 << label_bits) - 1)).astype(narrowest_dtype(1 << label_bits))
+        return SparseCounts(attributes, pair, value, label, weight)
+
+    # Splitting.
 
     def divide(self, tests: Tests) -> Partition:
-        row, slot = self.meet(tests)
-        weight = None if self.weight is None else _of(self.weight, row)
-        children = make_children(tests, slot, _of(self.label, row), weight)
+        """Apply the tests to the rows, and return the child nodes with access to their rows."""
+        row, answer_key = self.meet(tests)
+        weight = None if self.weight is None else _select_rows(self.weight, row)
+        children = make_children(tests, answer_key, _select_rows(self.label, row), weight)
 
         def rows_at(chosen: Array) -> MemoryRows:
-            return self.moved(row, slot, children.onward(tests, chosen), len(chosen))
+            """Return the rows that go to the child nodes whose indices are in `chosen`."""
+            return self.moved(row, answer_key, children.onward(tests, chosen), len(chosen))
 
-        if self.tag is None:
+        if self.row_hash is None:
             return Partition(children, rows_at)
-        return Partition(children, rows_at, _twins(tests, children, slot, _of(self.tag, row)))
+        row_hash = _select_rows(self.row_hash, row)
+        same_rows_as = _first_child_with_same_rows(tests, children, answer_key, row_hash)
+        return Partition(children, rows_at, same_rows_as)
 
     def batches(self, children: ClassCounts) -> list[int]:
-        if self.cells_held * (1 if self.tag is None else _MOST_BATCHES) <= tuning.cells_in_a_batch:
+        """Return the boundaries that divide child nodes into batches with about equal work."""
+        # In the tree search, a row goes to one child for each test that is tried at its node.
+        most_copies = 1 if self.row_hash is None else _MOST_BATCHES
+        if self.cells_held * most_copies <= tuning.cells_in_a_batch:
             return [0, len(children.present)]
-        row_weight = 1 if self.weight is None else self.weight.mean()
-        cost = children.rows * (children.present > 1) * (len(self.attributes) / row_weight)
-        return equal_cost_runs(cost, max(tuning.cells_in_a_batch, cost.sum() / _MOST_BATCHES))
+        mean_weight = 1 if self.weight is None else self.weight.mean()
+        is_impure = children.present > 1
+        work = children.rows * is_impure * (len(self.attributes) / mean_weight)
+        return equal_cost_runs(work, max(tuning.cells_in_a_batch, work.sum() / _MOST_BATCHES))
 
     def meet(self, tests: Tests) -> tuple[Array | None, Array]:
-        """Put each row to each test of its node. Gives the rows (None for all, once) and slots."""
-        row, test, code = self._answers(tests.node, tests.attribute)
+        """Apply each test to the rows at its node, and return the row indices and their answers.
+
+        Each answer is a key that also identifies the test. The indices are None if every row
+        has exactly one test.
+        """
+        row, test, code = self._read_codes(tests.node, tests.attribute)
         return row, tests.slots(test, code)
 
-    def _answers(self, node: Array, attribute: Array) -> tuple[Array | None, Array, Array]:
-        """For each row and each pair at its node: the row, the pair's position, and the code."""
-        n_rows = len(self.node)
+    def moved(
+        self, row: Array | None, answer_key: Array, child_of: Lookup, n_nodes: int
+    ) -> "MemoryRows":
+        """Send rows down one level, and return those that reach a batch of `n_nodes` children.
+
+        `row` has the row indices, or is None for all rows. `child_of` maps each row's `answer_key`
+        to a position in the new batch, or to -1 if the row goes elsewhere.
+        """
+        node = child_of(answer_key)
+        (in_batch,) = (node >= 0).nonzero()
+        if len(in_batch) < len(node):
+            node = gather(node, in_batch)
+            row = in_batch if row is None else gather(row, in_batch)
+        if self.codes.itemsize == 1:
+            codes, source = _select_rows(self.codes, row), None
+        else:
+            codes, source = self.codes, self._positions_in_codes(row)
+        return MemoryRows(
+            attributes=self.attributes,
+            codes=codes,
+            label=_select_rows(self.label, row),
+            weight=None if self.weight is None else _select_rows(self.weight, row),
+            node=node,
+            n_nodes=n_nodes,
+            row_hash=None if self.row_hash is None else _select_rows(self.row_hash, row),
+            source=source,
+        )
+
+    # Reading codes.
+
+    def _codes_of(self, attributes: Array) -> Array:
+        """Return the codes of this batch's rows for the given attributes, as [attribute, row]."""
+        if self.source is None:
+            return self.codes[attributes]
+        codes = np.empty((len(attributes), len(self.node)), self.codes.dtype)
+        for column, attribute in zip(codes, attributes.tolist()):
+            self.codes[attribute].take(self.source, out=column, mode="wrap")
+        return codes
+
+    def _read_codes(self, node: Array, attribute: Array) -> tuple[Array | None, Array, Array]:
+        """Read the code of `attribute[i]` in every row at `node[i]`, for each i.
+
+        Return three parallel arrays: the row's index, i, and the code. The first is None if every
+        row is read exactly once.
+        """
         row, pair = None, self.node
-        n_pairs = np.bincount(node, minlength=self.n_nodes)
-        if n_pairs.max() > 1:
-            times = n_pairs.take(self.node)
-            row = np.arange(n_rows).repeat(times)
-            pair = concatenated_ranges((n_pairs.cumsum() - n_pairs).take(self.node), times)
+        pairs_at_node = np.bincount(node, minlength=self.n_nodes)
+        if pairs_at_node.max() > 1:
+            # Some rows are read more than once.
+            times_read = pairs_at_node.take(self.node)
+            first_pair_at_node = pairs_at_node.cumsum() - pairs_at_node
+            row = np.arange(len(self.node)).repeat(times_read)
+            pair = concatenated_ranges(first_pair_at_node.take(self.node), times_read)
         elif len(node) < self.n_nodes:
+            # Some rows are not read at all.
             pair_at_node = np.full(self.n_nodes, -1, np.min_scalar_type(-self.n_nodes))
             pair_at_node[node] = np.arange(len(node))
             pair = gather(pair_at_node, self.node)
-            row = (pair >= 0).nonzero()[0]
+            (row,) = (pair >= 0).nonzero()
             pair = gather(pair, row)
         elif not np.count_nonzero(attribute != attribute[0]):
-            return None, pair, _of(self.codes[attribute[0]], self.source)
-        position = gather(attribute * self.codes.shape[1], pair)
-        position += self._sources(row)
-        return row, pair, gather(self.codes, position)
+            # The same attribute is read in every row.
+            return None, pair, _select_rows(self.codes[attribute[0]], self.source)
+        flat_index = gather(attribute * self.codes.shape[1], pair)
+        flat_index += self._positions_in_codes(row)
+        return row, pair, gather(self.codes, flat_index)
 
-    def _sources(self, row: Array | None) -> Array:
-        """Return the positions in `codes` of some of this batch's rows, or of all if None."""
+    def _positions_in_codes(self, row: Array | None) -> Array:
+        """Return where the given rows of this batch, or all if None, are in the array of codes."""
         if self.source is not None:
-            return _of(self.source, row)
+            return _select_rows(self.source, row)
         return np.arange(len(self.node)) if row is None else row
 
-    def moved(self, row: Array | None, slot: Array, onward: Lookup, n_nodes: int) -> "MemoryRows":
-        """The rows, as `meet` gave them, whose slots lead `onward` to a node of the next batch."""
-        node = onward(slot)
-        if len(moving := (node >= 0).nonzero()[0]) < len(node):
-            node = gather(node, moving)
-            row = moving if row is None else gather(row, moving)
-        weight, tag = (None if each is None else _of(each, row) for each in (self.weight, self.tag))
-        label = _of(self.label, row)
-        if self.codes.itemsize == 1:
-            codes, source = _of(self.codes, row), None
-        else:
-            codes, source = self.codes, self._sources(row)
-        return MemoryRows(self.attributes, codes, label, weight, node, n_nodes, tag, source)
+
+def _select_rows(array: Array, row: Array | None) -> Array:
+    """Return `array[..., row]`, or the whole array if `row` is None."""
+    return array if row is None else gather(array, row, axis=-1)
 
 
-def _unpacked(
-    some: Array, keys: Array, weight: Array, value_bits: int, label_bits: int
-) -> SparseCounts:
-    """Cells from keys whose bits are those of the pair, the value and the class."""
-    pair = keys >> (value_bits + label_bits)
-    value = (keys >> label_bits) & ((1 << value_bits) - 1)
-    label = (keys & ((1 << label_bits) - 1)).astype(narrowest_dtype(1 << label_bits))
-    return SparseCounts(some, pair, value, label, weight)
+def _first_child_with_same_rows(
+    tests: Tests, children: Children, answer_key: Array, row_hash: Array
+) -> Array:
+    """Return, for each child node, the index of the first child that has exactly the same rows.
 
-
-def _of(lines: Array, row: Array | None) -> Array:
-    return lines if row is None else gather(lines, row, axis=-1)
-
-
-def _twins(tests: Tests, children: Children, slot: Array, tag: Array) -> Array:
-    """Children whose rows' 64-bit tags have the same sum are taken to hold the same rows."""
-    sums = np.zeros(len(children.test), np.uint64)
-    np.add.at(sums, children.onward(tests, np.arange(len(sums)))(slot), tag)
-    _, first, kind = np.unique(sums, return_index=True, return_inverse=True)
-    return first[kind]
+    Two children are taken to have the same rows if their rows' 64-bit hashes have the same sum.
+    """
+    n_children = len(children.test)
+    child = children.onward(tests, np.arange(n_children))(answer_key)
+    hash_sum = np.zeros(n_children, np.uint64)
+    np.add.at(hash_sum, child, row_hash)
+    _, first_with_sum, sum_index = np.unique(hash_sum, return_index=True, return_inverse=True)
+    return first_with_sum[sum_index]

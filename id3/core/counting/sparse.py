@@ -1,7 +1,7 @@
-"""The impurities of gain.py, rearranged for counts that are listed without their zeros.
+"""The impurities of gain.py, rearranged for sparse counts.
 
-Each needs only the number of rows and one sum, or maximum, over the classes that are present.
-So the work does not grow with the classes that are absent.
+Each impurity needs only the number of rows and one sum or maximum over the classes that are
+present. So the work does not grow with the number of classes that are absent.
 """
 
 from collections.abc import Callable
@@ -24,69 +24,88 @@ from id3.support.arrays import (
 )
 
 
-class _Form(NamedTuple):
-    term: Callable[[Array], Array]  # of one class's count
-    combine: np.ufunc
-    times_rows: Callable[[Array, Array], Array]  # the impurity, from the rows and combined terms
+class _SparseFormula(NamedTuple):
+    """An impurity written in three steps, none of which needs the classes that have no rows."""
+
+    term: Callable[[Array], Array]  # Turns one class's count into a term.
+    combine: np.ufunc  # Combines the terms of all the classes.
+    total: Callable[[Array, Array], Array]  # Turns the rows and that result into rows * impurity.
 
 
-_FORMS: dict[Impurity, _Form] = {
-    entropy: _Form(times_log2, np.add, lambda rows, terms: times_log2(rows) - terms),
-    gini: _Form(
-        lambda c: np.square(c, dtype=float), np.add, lambda n, terms: n - safe_divide(terms, n)
+_FORMULAS: dict[Impurity, _SparseFormula] = {
+    entropy: _SparseFormula(
+        term=times_log2,
+        combine=np.add,
+        total=lambda rows, sum_of_terms: times_log2(rows) - sum_of_terms,
     ),
-    error_rate: _Form(lambda count: count, np.maximum, lambda rows, largest: rows - largest),
+    gini: _SparseFormula(
+        term=lambda count: np.square(count, dtype=float),
+        combine=np.add,
+        total=lambda rows, sum_of_squares: rows - safe_divide(sum_of_squares, rows),
+    ),
+    error_rate: _SparseFormula(
+        term=lambda count: count,
+        combine=np.maximum,
+        total=lambda rows, largest_count: rows - largest_count,
+    ),
 }
 
 
 def impurities(counts: Array, starts: Array, impurity: Impurity) -> Array:
-    """The impurity of each run of counts."""
-    term, combine, times_rows = _FORMS[impurity]
+    """Return the impurity, such as the entropy, of each group of consecutive class counts.
+
+    `starts` has the index in `counts` at which each group begins.
+    """
+    term, combine, total = _FORMULAS[impurity]
     rows = np.add.reduceat(counts, starts)
-    return safe_divide(times_rows(rows, combine.reduceat(term(counts), starts)), rows)
+    return safe_divide(total(rows, combine.reduceat(term(counts), starts)), rows)
 
 
-def remainders(cells: SparseCounts, cuts: CutPoints, impurity: Impurity) -> Array:
-    """Return the impurity that is left after each cut, with each side weighted by its size."""
-    term, combine, times_rows = _FORMS[impurity]
-    weight = cells.weight
-    up_to, from_on = _running_class_counts(cells)
+def remainders(counts: SparseCounts, cuts: CutPoints, impurity: Impurity) -> Array:
+    """Return the impurity that is left after each two-way cut, with each side weighted by size."""
+    term, combine, total = _FORMULAS[impurity]
+    weight = counts.weight
+    from_left, from_right = _cumulative_class_counts(counts)
     if combine is np.add:
-        # Moving a cell from one side to the other changes only the term of its own class.
-        left_terms, _ = cuts.sums(term(up_to) - term(up_to - weight))
-        _, right_terms = cuts.sums(term(from_on) - term(from_on - weight))
+        # Moving an entry from one side to the other changes only the term of its own class.
+        left_terms, _ = cuts.sums(term(from_left) - term(from_left - weight))
+        _, right_terms = cuts.sums(term(from_right) - term(from_right - weight))
     else:
-        left_terms = _running_maximum(up_to, weight, cells.pair)[cuts.cell]
-        from_right = _running_maximum(from_on[::-1], weight[::-1], cells.pair[::-1])[::-1]
-        right_terms = from_right.take(cuts.cell + 1, mode="clip")
-        right_terms[cuts.last] = 0
+        left_terms = _running_maximum(from_left, weight, counts.pair)[cuts.entry]
+        backwards = _running_maximum(from_right[::-1], weight[::-1], counts.pair[::-1])
+        right_terms = backwards[::-1].take(cuts.entry + 1, mode="clip")
+        right_terms[cuts.last_cut] = 0
     left_rows, right_rows = cuts.sums(weight)
-    both_sides = times_rows(left_rows, left_terms) + times_rows(right_rows, right_terms)
+    both_sides = total(left_rows, left_terms) + total(right_rows, right_terms)
     return both_sides / (left_rows + right_rows)
 
 
 def _running_maximum(counts: Array, weight: Array, pair: Array) -> Array:
-    """Return the largest count so far in each pair. No count may exceed its pair's weight."""
+    """Return the cumulative maximum of `counts`, which starts again wherever `pair` changes.
+
+    No count may exceed the sum of `weight` over its pair.
+    """
     # Each pair is raised above the pairs before it, so that one running maximum serves them all.
     starts = run_starts(pair)
-    floor = (weight.cumsum() - weight)[starts].repeat(run_lengths(starts, len(pair)))
-    return np.maximum.accumulate(counts + floor) - floor
+    offset = (weight.cumsum() - weight)[starts].repeat(run_lengths(starts, len(pair)))
+    return np.maximum.accumulate(counts + offset) - offset
 
 
-def _running_class_counts(cells: SparseCounts) -> tuple[Array, Array]:
-    """Return the count of each cell's class in its pair, up to that cell and from that cell on.
+def _cumulative_class_counts(counts: SparseCounts) -> tuple[Array, Array]:
+    """Return each entry's cumulative count of its own class, from the left and from the right.
 
-    Both counts include the cell itself.
+    Both sums include the entry itself, and cover only its own attribute and node.
     """
-    label = cells.label.astype(
-        narrowest_dtype(int(cells.label.max()))
-    )  # narrow keys get a radix sort
+    # NumPy sorts narrow integers with a radix sort, which is faster.
+    label = counts.label.astype(narrowest_dtype(int(counts.label.max())))
     order = label.argsort(kind="stable")
-    weight = gather(cells.weight, order)
-    first = run_starts(gather(cells.pair, order), gather(label, order))
-    size = run_lengths(first, len(order))
-    so_far = running_sum(weight, first, size)
-    up_to, from_on = np.empty((2, len(order)), so_far.dtype)
-    up_to[order] = so_far
-    from_on[order] = so_far[first + size - 1].repeat(size) - so_far + weight
-    return up_to, from_on
+    weight = gather(counts.weight, order)
+    starts = run_starts(gather(counts.pair, order), gather(label, order))
+    lengths = run_lengths(starts, len(order))
+    cumulative = running_sum(weight, starts, lengths)
+
+    from_left, from_right = np.empty((2, len(order)), cumulative.dtype)
+    from_left[order] = cumulative
+    class_total = cumulative[starts + lengths - 1]
+    from_right[order] = class_total.repeat(lengths) - cumulative + weight
+    return from_left, from_right

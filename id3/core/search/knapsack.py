@@ -1,8 +1,8 @@
-"""The tree of least cost among all that the builder grew by trying a few tests at each node.
+"""The choice of the tree with the lowest cost, among all the subtrees that the search grew.
 
-From the bottom up, each node learns its least cost for each number of leaves. The tree is then
-read off from the top. What an outline wrote is kept, so each of its tips starts a search of its
-own, and they share the leaves.
+This is dynamic programming, as in the knapsack problem. From the bottom up, each node gets its
+lowest cost for each number of leaves. The best tree is then read from the top down. Splits that the
+user fixed are always kept, and the subtrees below them share the limit on leaves.
 """
 
 from collections.abc import Sequence
@@ -11,212 +11,279 @@ from typing import NamedTuple
 
 import numpy as np
 
-from id3.core.driver import GrownNodes
 from id3.core.gain import TIE_TOLERANCE
-from id3.core.search.objective import Costs
+from id3.core.grown import GrownNodes
+from id3.core.search.costs import SHARE_OF_PENALTY_TO_SAVE, Costs
 from id3.support.arrays import Array, first_largest, run_starts, safe_divide
 from id3.support.errors import InputError, build_message
 
+_NO_TEST = -1
+
 
 class SubtreeOption(NamedTuple):
-    """The best subtree under one test that was tried."""
+    """The best subtree under one of the tests that were tried at a node."""
 
     attribute: int
     cost: float
     leaves: int
-    pays: bool  # it saves half the bits that name it, or more
+    pays: bool  # Whether it saves enough bits not to count as chance. See costs.py.
 
 
 class NodeDecision(NamedTuple):
-    """What the search weighed at one node of the final tree."""
+    """The alternatives that the search compared at one node of the final tree."""
 
-    as_leaf: float
-    offers: list[SubtreeOption]
-    most_leaves: int | None  # what the cap left for this subtree
+    as_leaf: float  # The node's cost as a leaf.
+    offers: list[SubtreeOption]  # The best subtree under each test that was tried.
+    most_leaves: int | None  # The leaves that this subtree may have, or None if it needs no limit.
 
 
 class ChosenTree(NamedTuple):
-    """One tree among all that was grown, level by level."""
+    """One tree among all the grown nodes. Each field lists its nodes level by level."""
 
     nodes: tuple[int, ...]
-    tests: tuple[int, ...]  # at those nodes, or -1
+    tests: tuple[int, ...]  # The test at each of those nodes, or -1 at a leaf.
     decisions: list[NodeDecision]
 
 
 class Knapsack:
-    """Every test that was not written has two children. None from `depth` down is used."""
+    """Finds the tree with the lowest cost among the grown subtrees, for any limit on its leaves.
 
-    def __init__(self, growth: GrownNodes, costs: Costs, depth: float = np.inf) -> None:
-        if (costs.naming < costs.proof).any():
-            costs = costs.with_noise(_errors_left(growth, costs, depth))
-        self._growth = growth
-        n_nodes = len(growth.parent_test)
-        self._twin = np.arange(n_nodes) if growth.same_rows_as is None else growth.same_rows_as
-        eldest = growth.first_child[:-1]
-        self._children = self._twin.take([eldest, eldest + 1], mode="clip")
-        n_tests = int(growth.depth.searchsorted(depth))
-        bounds = [*run_starts(growth.depth[:n_tests]).tolist(), n_tests]
-        self._levels = [slice(first, stop) for first, stop in pairwise(bounds)][::-1]
-        self._is_allowed = (growth.depth < depth) & ~growth.is_fixed
+    Every test must have two children, unless the user fixed it.
+    """
 
-        # A column that stands alone in an outline must be tested, so its node cannot be a leaf.
-        tested = set(growth.node[self._is_allowed].tolist()).intersection(growth.tips)
-        asked = [node for node in tested if growth.fixed[node].attribute is not None]
-        sending = costs.sending.copy()
-        sending[asked] = np.inf
-        self.least_leaves = len(growth.tips) + len(asked)
+    def __init__(self, grown: GrownNodes, costs: Costs, depth: float = np.inf) -> None:
+        """Compute each grown node's lowest cost, for trees that are at most `depth` tests deep."""
+        if (costs.split_penalty < costs.full_penalty).any():
+            costs = costs.raised_for_noise(_share_of_errors_left(grown, costs, depth))
+        self._grown = grown
+        n_nodes = len(grown.parent_test)
 
-        self._naming = costs.naming
-        self._as_leaf = costs.errors + sending
-        self._pays = self._is_beyond_chance(costs._replace(sending=sending))
-        self._cost, self._leaves = self._least_costs()
-        self._line = np.full(n_nodes, -1)  # of a node that is worth splitting, in the next array
-        self._by_size = np.zeros((0, 0))
+        # Of several nodes with the same rows only one was grown, and it represents the others.
+        same_rows_as = grown.same_rows_as
+        self._representative = np.arange(n_nodes) if same_rows_as is None else same_rows_as
+        first_child = grown.first_child[:-1]
+        self._children = self._representative.take([first_child, first_child + 1], mode="clip")
+
+        # The tests at each depth, starting with the deepest.
+        n_tests = int(grown.depth.searchsorted(depth))
+        bounds = [*run_starts(grown.depth[:n_tests]).tolist(), n_tests]
+        self._levels_upwards = [slice(first, stop) for first, stop in pairwise(bounds)][::-1]
+        self._is_allowed = (grown.depth < depth) & ~grown.is_fixed
+
+        # A node at which the user forced an attribute cannot be a leaf.
+        tested = set(grown.node[self._is_allowed].tolist()).intersection(grown.subtree_roots)
+        forced = [node for node in tested if grown.fixed[node].attribute is not None]
+        label_bits = costs.label_bits.copy()
+        label_bits[forced] = np.inf
+        self.least_leaves = len(grown.subtree_roots) + len(forced)
+
+        self._split_penalty = costs.split_penalty
+        self._cost_as_leaf = costs.errors + label_bits
+        self._beats_chance = self._tests_that_beat_chance(costs._replace(label_bits=label_bits))
+        self._lowest_cost, self._best_n_leaves = self._lowest_costs_without_limit()
+
+        # A table [k, column] of the lowest cost with at most k + 1 leaves. It is computed only if
+        # the limit matters, and has a column only for each node that is worth splitting.
+        self._cost_by_leaves = np.zeros((0, 0))
+        self._column_of_node = np.full(n_nodes, -1)
 
     def best(self, most_leaves: int | None) -> ChosenTree:
-        """The tree of least cost, with the decision at each node."""
-        budget = self._share_among_tips(most_leaves)
+        """Return the tree with the lowest cost that has at most `most_leaves` leaves, if given."""
+        leaf_limits = self._leaf_limits_of_subtrees(most_leaves)
         nodes = [0]
         tests = []
         decisions = []
-        for node in nodes:  # the list grows as it is read
-            decision, test, shares = self._decide(node, budget.get(node))
+        for node in nodes:  # The list is a queue, which grows while it is read.
+            decision, test, child_limits = self._decide(node, leaf_limits.get(node))
             decisions.append(decision)
             tests.append(test)
-            if test >= 0:
-                children = range(*self._growth.first_child[test : test + 2])
+            if test != _NO_TEST:
+                children = range(self._grown.first_child[test], self._grown.first_child[test + 1])
                 nodes += children
-                budget |= zip(children, shares)
+                leaf_limits.update(zip(children, child_limits))
         return ChosenTree(tuple(nodes), tuple(tests), decisions)
 
-    def _is_beyond_chance(self, costs: Costs) -> Array:
-        """A search finds subtrees that happen to fit noise.
+    def _tests_that_beat_chance(self, costs: Costs) -> Array:
+        """Return, for each test, whether its subtree saves too many bits to be only fitting noise.
 
-        So a test must save half the bits that name the tests from it down, and the tree as a whole
-        must be able to save them all.
+        This checks the two conditions that costs.py describes.
         """
-        node = self._growth.node
-        is_first = np.zeros(len(costs.sending), bool)
-        is_first[self._growth.tips] = True
-        proves = self._saves_bits(costs.sending, costs.proof + costs.doubt * is_first[node])
-        is_proven = ~is_first
-        is_proven[node[proves]] = True
-        return self._saves_bits(costs.sending, costs.naming / 2) & is_proven[node]
+        node = self._grown.node
+        is_root = np.zeros(len(costs.label_bits), bool)
+        is_root[self._grown.subtree_roots] = True
+        penalty_with_margin = costs.full_penalty + costs.margin_bits * is_root[node]
+        covers_full_penalty = self._saves_bits(costs.label_bits, penalty_with_margin)
+        may_be_split = ~is_root
+        may_be_split[node[covers_full_penalty]] = True
 
-    def _saves_bits(self, leaf_bits: Array, price: Array) -> Array:
-        """Whether the best subtree under each test takes fewer bits than a leaf, at this price."""
-        least, under = leaf_bits.copy(), price.copy()
-        for level in self._levels:
-            under[level] += least[self._children[:, level]].sum(axis=0)
-            np.minimum.at(least, self._growth.node[level], under[level])
-        return self._is_allowed & (under < leaf_bits[self._growth.node] - TIE_TOLERANCE)
+        partial_penalty = costs.split_penalty * SHARE_OF_PENALTY_TO_SAVE
+        return self._saves_bits(costs.label_bits, partial_penalty) & may_be_split[node]
 
-    def _least_costs(self) -> tuple[Array, Array]:
-        """Each node's least cost with any number of leaves, and that number."""
-        least = self._as_leaf.copy()
-        leaves = np.ones(len(least), np.intp)
-        for level in self._levels:
-            node = self._growth.node[level]
+    def _saves_bits(self, label_bits: Array, penalty: Array) -> Array:
+        """Return, for each test, whether its best subtree needs fewer bits than a leaf would.
+
+        `label_bits` has each node's bits as a leaf, and `penalty` has the bits of each test.
+        """
+        node = self._grown.node
+        fewest_bits = label_bits.copy()
+        subtree_bits = penalty.copy()
+        for level in self._levels_upwards:
+            subtree_bits[level] += fewest_bits[self._children[:, level]].sum(axis=0)
+            np.minimum.at(fewest_bits, node[level], subtree_bits[level])
+        return self._is_allowed & (subtree_bits < label_bits[node] - TIE_TOLERANCE)
+
+    def _lowest_costs_without_limit(self) -> tuple[Array, Array]:
+        """Return the cost and the leaf count of each node's best subtree, of any size."""
+        lowest_cost = self._cost_as_leaf.copy()
+        n_leaves = np.ones(len(lowest_cost), np.intp)
+        for level in self._levels_upwards:
+            node = self._grown.node[level]
             children = self._children[:, level]
-            cost = self._naming[level] + least[children].sum(axis=0)
-            cost[~self._pays[level]] = np.inf
+            cost = self._split_penalty[level] + lowest_cost[children].sum(axis=0)
+            cost[~self._beats_chance[level]] = np.inf
             best = first_largest(-cost, run_starts(node), TIE_TOLERANCE)
-            best = best[cost[best] < self._as_leaf[node[best]] - TIE_TOLERANCE]
-            least[node[best]] = cost[best]
-            leaves[node[best]] = leaves[children[:, best]].sum(axis=0)
-        return least, leaves
+            best = best[cost[best] < self._cost_as_leaf[node[best]] - TIE_TOLERANCE]
+            lowest_cost[node[best]] = cost[best]
+            n_leaves[node[best]] = n_leaves[children[:, best]].sum(axis=0)
+        return lowest_cost, n_leaves
 
-    def _fill(self, most: int) -> None:
-        """Find `_by_size`: [k, line] is a node's least cost with at most k + 1 leaves."""
-        node = self._growth.node
-        splits = (self._leaves > 1).nonzero()[0]
-        self._line[splits] = np.arange(len(splits))
-        self._by_size = np.tile(self._as_leaf[splits], (most, 1))
-        for level in self._levels:
+    def _compute_costs_by_leaves(self, most_leaves: int) -> None:
+        """Compute and store each node's lowest cost with at most 1, 2, ... `most_leaves` leaves."""
+        node = self._grown.node
+        (worth_splitting,) = (self._best_n_leaves > 1).nonzero()
+        self._column_of_node[worth_splitting] = np.arange(len(worth_splitting))
+        self._cost_by_leaves = np.tile(self._cost_as_leaf[worth_splitting], (most_leaves, 1))
+        for level in self._levels_upwards:
             test = np.arange(level.start, level.stop)
-            test = test[self._pays[test] & (self._line[node[test]] >= 0)]
-            left, right = map(self._curves, self._children[:, test])
-            cost = np.full((most, len(test)), np.inf)
-            for k in range(min(most - 1, self._leaves[self._children[0, test]].max(initial=0))):
-                np.minimum(cost[k + 1 :], left[k] + right[: most - k - 1], out=cost[k + 1 :])
-            cost += self._naming[test]
-            np.minimum.at(self._by_size.T, self._line[node[test]], cost.T)
+            test = test[self._beats_chance[test] & (self._column_of_node[node[test]] >= 0)]
+            left_child, right_child = self._children[:, test]
+            left_costs = self._costs_by_leaves_of(left_child)
+            right_costs = self._costs_by_leaves_of(right_child)
 
-    def _curves(self, nodes: Array) -> Array:
-        line = self._line[nodes]
-        return np.where(line >= 0, self._by_size[:, line], self._as_leaf[nodes])
+            # Try each number of leaves for the left child, and give the rest to the right child.
+            cost = np.full((most_leaves, len(test)), np.inf)
+            most_on_left = min(most_leaves - 1, self._best_n_leaves[left_child].max(initial=0))
+            for n_left in range(1, most_on_left + 1):
+                both = left_costs[n_left - 1] + right_costs[: most_leaves - n_left]
+                np.minimum(cost[n_left:], both, out=cost[n_left:])
+            cost += self._split_penalty[test]
+            np.minimum.at(self._cost_by_leaves.T, self._column_of_node[node[test]], cost.T)
 
-    def _share_among_tips(self, most: int | None) -> dict[int, int]:
-        tips = np.array(self._growth.tips)
-        if most is None or self._leaves[tips].sum() <= most:
+    def _costs_by_leaves_of(self, nodes: Array) -> Array:
+        """Return the lowest cost of each given node with at most k + 1 leaves, as [k, node]."""
+        column = self._column_of_node[nodes]
+        return np.where(column >= 0, self._cost_by_leaves[:, column], self._cost_as_leaf[nodes])
+
+    def _leaf_limits_of_subtrees(self, most_leaves: int | None) -> dict[int, int]:
+        """Divide `most_leaves` among the subtrees below the user's fixed splits, at least cost.
+
+        Return the limit for each subtree's root, or no limits if the best tree is small enough.
+        If the user fixed no splits, the only subtree is the whole tree.
+        """
+        roots = np.array(self._grown.subtree_roots)
+        if most_leaves is None or self._best_n_leaves[roots].sum() <= most_leaves:
             return {}
-        if self.least_leaves > most:
-            fault = (
+        if self.least_leaves > most_leaves:
+            message = (
                 "The outline has {} leaves, but the limit is {}. This count includes the leaves "
                 "for missing values and for values that the outline does not name. Shorten the "
                 "outline, or use {max_leaf_nodes}."
             )
-            least = self.least_leaves
-            raise InputError(build_message(fault, f"{least:,}", str(most), max_leaf_nodes=least))
-        if len(self._by_size) < most:
-            self._fill(most)
-        return dict(zip(self._growth.tips, _share_out(self._curves(tips).T, most)[1]))
+            needed = self.least_leaves
+            raise InputError(
+                build_message(message, f"{needed:,}", str(most_leaves), max_leaf_nodes=needed)
+            )
+        if len(self._cost_by_leaves) < most_leaves:
+            self._compute_costs_by_leaves(most_leaves)
+        _, limits = _allocate_leaves(self._costs_by_leaves_of(roots).T, most_leaves)
+        return dict(zip(self._grown.subtree_roots, limits))
 
-    def _decide(self, node: int, budget: int | None) -> tuple[NodeDecision, int, Sequence[int]]:
-        """The decision at a node, the test that it makes or -1, and its children's budgets."""
-        growth, node = self._growth, self._twin.item(node)
-        tests = range(*growth.node.searchsorted([node, node + 1]))
-        decision = NodeDecision(self._as_leaf.item(node), [], budget)
-        if tests and growth.is_fixed[tests[0]]:
+    def _decide(
+        self, node: int, most_leaves: int | None
+    ) -> tuple[NodeDecision, int, Sequence[int]]:
+        """Choose the cheapest test for a node whose subtree may have `most_leaves` leaves.
+
+        Return the alternatives that were compared, the chosen test or -1 for a leaf, and the limit
+        on the leaves of each child.
+        """
+        node = self._representative.item(node)
+        tests = range(*self._grown.node.searchsorted([node, node + 1]))
+        decision = NodeDecision(self._cost_as_leaf.item(node), [], most_leaves)
+        if tests and self._grown.is_fixed[tests[0]]:
             return decision, tests[0], ()
-        best, least = -1, decision.as_leaf
-        best_shares: Sequence[int] = ()
-        for test in tests if budget != 1 else ():
-            offer, shares = self._offer(test, budget)
-            decision.offers.append(offer)
-            if offer.pays and offer.cost < least - TIE_TOLERANCE:
-                best, least, best_shares = test, offer.cost, shares
-        return decision, best, best_shares
+        if most_leaves == 1:
+            return decision, _NO_TEST, ()
 
-    def _offer(self, test: int, budget: int | None) -> tuple[SubtreeOption, Sequence[int]]:
+        best_test = _NO_TEST
+        lowest_cost = decision.as_leaf
+        best_limits: Sequence[int] = ()
+        for test in tests:
+            subtree, child_limits = self._best_subtree_under(test, most_leaves)
+            decision.offers.append(subtree)
+            if subtree.pays and subtree.cost < lowest_cost - TIE_TOLERANCE:
+                best_test = test
+                lowest_cost = subtree.cost
+                best_limits = child_limits
+        return decision, best_test, best_limits
+
+    def _best_subtree_under(
+        self, test: int, most_leaves: int | None
+    ) -> tuple[SubtreeOption, Sequence[int]]:
+        """Return the cheapest subtree that starts with `test`, and each child's limit on leaves.
+
+        There are no limits if the best subtree of any size has at most `most_leaves` leaves.
+        """
         children = self._children[:, test]
-        cost = self._cost[children].sum()
-        leaves = self._leaves[children].sum()
-        shares: Sequence[int] = ()
-        if budget is not None and leaves > budget:
-            curves = self._curves(children).T
-            cost, shares = _share_out(curves, budget)
-            # A child may have no use for all of its share.
-            leaves = sum(1 + np.argmax(each <= each[n - 1]) for each, n in zip(curves, shares))
-        attribute = self._growth.attribute.item(test)
-        return SubtreeOption(attribute, cost + self._naming[test], leaves, self._pays[test]), shares
+        cost = self._lowest_cost[children].sum()
+        n_leaves = self._best_n_leaves[children].sum()
+        child_limits: Sequence[int] = ()
+        if most_leaves is not None and n_leaves > most_leaves:
+            child_costs = self._costs_by_leaves_of(children).T
+            cost, child_limits = _allocate_leaves(child_costs, most_leaves)
+            # A child may reach its lowest cost with fewer leaves than it is allowed.
+            n_leaves = sum(
+                1 + np.argmax(costs <= costs[limit - 1])
+                for costs, limit in zip(child_costs, child_limits)
+            )
+        subtree = SubtreeOption(
+            attribute=self._grown.attribute.item(test),
+            cost=cost + self._split_penalty[test],
+            leaves=n_leaves,
+            pays=self._beats_chance[test],
+        )
+        return subtree, child_limits
 
 
-def _errors_left(growth: GrownNodes, costs: Costs, depth: float) -> float:
-    """The share of the root's errors that the best fully charged tree still makes."""
-    wary = Knapsack(growth, costs._replace(naming=costs.proof), depth).best(None)
-    leaves = [node for node, test in zip(wary.nodes, wary.tests) if test < 0]
+def _share_of_errors_left(grown: GrownNodes, costs: Costs, depth: float) -> float:
+    """Return the share of the root's errors that the best tree under full penalties still makes."""
+    full_costs = costs._replace(split_penalty=costs.full_penalty)
+    tree = Knapsack(grown, full_costs, depth).best(None)
+    leaves = [node for node, test in zip(tree.nodes, tree.tests) if test == _NO_TEST]
     return float(safe_divide(costs.errors[leaves].sum(), costs.errors[0]))
 
 
-def _share_out(curves: Array, leaves: int) -> tuple[float, list[int]]:
-    """The least cost of some subtrees that have these leaves between them, and each one's share.
+def _allocate_leaves(costs: Array, n_leaves: int) -> tuple[float, list[int]]:
+    """Divide `n_leaves` among subtrees at the lowest total cost. Return that cost and each share.
 
-    Each has one leaf, and curves[i, k] is the cost of the i-th with k more.
+    `costs[i, k]` is the cost of subtree i with at most k + 1 leaves. Each gets at least one leaf.
     """
-    spare = leaves - len(curves)
-    # together[i][k] is the least cost of the last i + 1 subtrees with k spare leaves.
-    together = [curves[-1, : spare + 1]]
-    for curve in curves[-2:0:-1]:
-        best = curve[0] + together[-1]
-        for k in (curve[1 : spare + 1] < curve[:spare]).nonzero()[0] + 1:
-            np.minimum(best[k:], curve[k] + together[-1][:-k], out=best[k:])
-        together.append(best)
+    spare = n_leaves - len(costs)
+
+    # combined[i][k] is the lowest cost of the last i + 1 subtrees if they share k spare leaves.
+    combined = [costs[-1, : spare + 1]]
+    for own in reversed(costs[1:-1]):
+        lowest = own[0] + combined[-1]
+        useful_extras = (own[1 : spare + 1] < own[:spare]).nonzero()[0] + 1
+        for extra in useful_extras:
+            np.minimum(lowest[extra:], own[extra] + combined[-1][:-extra], out=lowest[extra:])
+        combined.append(lowest)
+
+    # Each subtree in turn takes the fewest spare leaves that give the lowest total.
     shares = []
-    for curve, others in zip(curves[:-1], reversed(together)):
-        costs = curve[: spare + 1] + others[spare::-1]
-        extra = int((costs <= costs.min() + TIE_TOLERANCE).argmax())
+    for own, of_the_rest in zip(costs[:-1], reversed(combined)):
+        total = own[: spare + 1] + of_the_rest[spare::-1]
+        extra = int((total <= total.min() + TIE_TOLERANCE).argmax())
         shares.append(1 + extra)
         spare -= extra
     shares.append(1 + spare)
-    return sum(curve.item(n - 1) for curve, n in zip(curves, shares)), shares
+    return sum(own.item(share - 1) for own, share in zip(costs, shares)), shares

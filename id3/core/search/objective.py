@@ -1,199 +1,118 @@
-"""What a small tree costs, and how far the search looks for the cheapest. Its constants are here.
-
-A tree costs its errors, plus the bits that it takes to name its tests and to send its leaves'
-classes. The builder grows a few tests at each node, and knapsack.py then picks the tree.
-(After Blanc and others, 2023, and Kohler and others, 2025.)
-"""
+"""The settings with which the builder grows the alternative subtrees for the tree search."""
 
 import math
 from dataclasses import dataclass, replace
-from fractions import Fraction
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 
 from id3.core.counting.nodes import Nodes
-from id3.core.description_length import MOST_BINS, cut_bits, split_bits
-from id3.core.driver import GrownNodes
+from id3.core.description_length import MOST_BINS, cut_bits
 from id3.core.gain import TIE_TOLERANCE
+from id3.core.grown import GrownNodes
 from id3.core.plan import Plan
-from id3.core.tree import ClassCounts
+from id3.core.search.costs import SHARE_OF_PENALTY_TO_SAVE, Costs, penalty_scale, tree_costs
+from id3.core.search.lookahead import Lookahead, choose_lookahead
+from id3.core.search.rounding import roundest_between
 from id3.support.arrays import Array
 
-
-class Reach(NamedTuple):
-    """How far a search looks ahead."""
-
-    widths: tuple[int, ...]  # how many tests it tries at each of the first depths
-    faith: int  # down to this depth, a test need gain nothing at once
-
-
-# Looking far pays only where the class is a formula of columns with few values, or costs nothing.
-_VALUES_IN_LOGIC = 12
-_CELLS_IN_A_TINY_TABLE = 2_000
-# By the most cells that the table may have:
-_REACH_FOR_LOGIC = {
-    400_000: Reach((6, 4, 3, 2), 6),
-    1_500_000: Reach((4, 3, 2), 6),
-    6_000_000: Reach((3, 2), 6),
-}
-_REACH = {6_000_000: Reach((3, 2), 3)}
-_NO_REACH = Reach((), 3)
-# Each class adds to the work at every node, so a large table with several tries fewer splits.
-_SEVERAL_CLASSES = 6
-_REACH_FOR_SEVERAL_CLASSES = {400_000: Reach((3, 2), 3), 6_000_000: Reach((3,), 3)}
-# So many classes take so deep a tree that the choice at its top matters little.
-_MANY_CLASSES = 12
-_REACH_FOR_MANY_CLASSES = {6_000_000: Reach((2,), 3)}
-
-_ROWS_TO_JUDGE_CHANCE = 50
-_BITS_OF_HOPE = 2  # that a deep test must gain at once, with two classes
-_BITS_BY_CHANCE = 0.72  # 1 / (2 ln 2): what a test gains on noise, for each class past the first
-_BITS_OF_DOUBT = 2  # that a whole tree must save, besides those that name it
-_WHOLE_TIMES = (86_400, 3600, 900, 60, 1)  # in seconds
-
-
-class Costs(NamedTuple):
-    """The terms of the objective, for all that was grown."""
-
-    errors: Array  # of each node, as a leaf
-    sending: Array  # the bits that its classes take
-    naming: Array  # the bits that each test is charged
-    proof: Array  # what it is charged when the whole tree must show that it is more than chance
-    doubt: float  # what that whole tree must save besides
-
-    def with_noise(self, noise: float) -> "Costs":
-        """Eased charges would let noise be memorised, so they rise with its share."""
-        least = min(2 * noise, 1) ** 3 * (self.proof + 1)  # a bit names a leaf's code
-        return self._replace(naming=np.maximum(self.naming, least))
+# With two classes, a deep test must gain this many bits in all. It was chosen by experiment.
+_MIN_BITS_OF_A_DEEP_TEST = 2
+# On pure noise, a test gains 1 / (2 ln 2) bits on average for each further class.
+_CHANCE_BITS_PER_CLASS = 0.72
+# The best of many tests gains about this many standard deviations more than that average.
+_STANDARD_DEVIATIONS_OF_THE_BEST = 2
 
 
 @dataclass(frozen=True, eq=False)
 class SearchPlan(Plan):
-    """The plan of a search: two-way tests, a few at a node, each charged for its name."""
+    """The plan for the tree search: two-way splits, several at a node, with a penalty for each."""
 
     missing_joins_a_side = True
 
     @staticmethod
     def of(plan: Plan) -> "SearchPlan":
-        deepest = min(plan.max_depth, (plan.options.max_leaf_nodes or math.inf) - 1)
-        return SearchPlan(**vars(replace(plan, two_way=True, max_depth=deepest)))
+        """Convert an ordinary plan to a plan for the tree search, with two-way splits.
+
+        A tree of n leaves is at most n - 1 tests deep, so that also limits the depth.
+        """
+        max_leaves = plan.options.max_leaf_nodes or math.inf
+        max_depth = min(plan.max_depth, max_leaves - 1)
+        return SearchPlan(**vars(replace(plan, two_way=True, max_depth=max_depth)))
 
     def width_at(self, depth: int) -> int:
-        widths = self._reach.widths[depth - self.top :]
-        return widths[0] if widths else 1
-
-    @cached_property
-    def _reach(self) -> Reach:
-        attributes = self.attributes
-        cells = self.rows * len(attributes)
-        n_values = attributes.width - (attributes.blank >= 0)
-        reaches = _REACH
-        if n_values.max(initial=0) <= _VALUES_IN_LOGIC or cells <= _CELLS_IN_A_TINY_TABLE:
-            reaches = _REACH_FOR_LOGIC
-        elif attributes.n_classes > _MANY_CLASSES:
-            reaches = _REACH_FOR_MANY_CLASSES
-        elif attributes.n_classes > _SEVERAL_CLASSES:
-            reaches = _REACH_FOR_SEVERAL_CLASSES
-        return next((each for most, each in reaches.items() if cells <= most), _NO_REACH)
+        """Return how many alternative tests to try at a node of this depth."""
+        tests_by_depth = self._lookahead.tests_by_depth[depth - self.start_depth :]
+        return tests_by_depth[0] if tests_by_depth else 1
 
     @property
     def most_bins(self) -> int | None:
-        """A blank that goes with the commonest value must meet the same value in both counts."""
+        """Return the number of bins in which numeric attributes are compared, or None for no bins.
+
+        Step-by-step calculations need exact gains. With missing="common", the most common bin
+        could differ from the most common value. So neither of them uses bins.
+        """
         return None if self.keeps_details or self.options.missing == "common" else MOST_BINS
 
-    def threshold(self, attribute: Array, below: Array, middle: Array, above: Array) -> Array:
-        are_times = self.is_time[attribute].tolist()
-        found = map(roundest_between, below.tolist(), middle.tolist(), above.tolist(), are_times)
-        return np.fromiter(found, float)
+    def place_thresholds(
+        self, attribute: Array, below: Array, middle: Array, above: Array
+    ) -> Array:
+        """Return the roundest number between each value in `below` and the next, in `above`."""
+        is_time = self.is_time[attribute].tolist()
+        thresholds = map(roundest_between, below.tolist(), middle.tolist(), above.tolist(), is_time)
+        return np.fromiter(thresholds, float)
 
     @property
     def ranks_by_ratio(self) -> bool:
-        """Gain overlooks a test that marks off one class of a few rows, which takes a leaf."""
-        has_small_classes = self.attributes.n_classes > 2 and self._strictness < 1
+        """Return whether attributes are compared by their gain ratio instead of their gain.
+
+        They are if the classes are many and small, and the leaves are not limited. Gain alone
+        overlooks a test that separates one class of a few rows, but such a test uses up a leaf.
+        """
+        has_small_classes = self.attributes.n_classes > 2 and self._penalty_scale < 1
         return has_small_classes and self.options.max_leaf_nodes is None
 
     @property
-    def charges(self) -> bool:
+    def penalises_splits(self) -> bool:
+        """Return True, because the tree search always subtracts a penalty from each gain."""
         return True
 
-    def charge(self, n_cuts: Array, nodes: Nodes) -> Array:
-        """Half the bits that name the cut, since that is what must be repaid."""
+    def split_penalty(self, n_cuts: Array, nodes: Nodes) -> Array:
+        """Return the bits per row to subtract from the gain of a split chosen among many cuts.
+
+        This is the part of the cut's description length that the split must save to be kept.
+        """
         bits = cut_bits(n_cuts, self.attributes.is_ordered[:, None])
-        return self._strictness * bits / 2 / nodes.counts.rows
+        return self._penalty_scale * bits * SHARE_OF_PENALTY_TO_SAVE / nodes.counts.rows
 
     def gains_too_little(self, gain: Array, net_gain: Array, nodes: Nodes) -> Array:
-        """Deep in a search, a test must gain something at once, or noise is split to the end."""
-        too_little = gain < self.options.min_gain - TIE_TOLERANCE
-        if nodes.depth - self.top < self._reach.faith:
-            return too_little
-        # The best of many tests gains about two standard deviations more than one does by chance.
-        more_classes = nodes.counts.present - 2
-        hope = _BITS_OF_HOPE + _BITS_BY_CHANCE * more_classes + 2 * np.sqrt(more_classes)
-        return too_little | (net_gain * nodes.counts.rows < self._strictness * hope)
+        """Return which splits gain less than `min_gain` or, deep in the tree, no more than chance.
+
+        Near the root, a split with no gain may still lead to good splits below it. Deeper down,
+        allowing that would split noise until every leaf was pure.
+        """
+        is_below_minimum = gain < self.options.min_gain - TIE_TOLERANCE
+        if nodes.depth - self.start_depth < self._lookahead.min_gain_depth:
+            return is_below_minimum
+        extra_classes = nodes.counts.present - 2
+        required_bits = (
+            _MIN_BITS_OF_A_DEEP_TEST
+            + _CHANCE_BITS_PER_CLASS * extra_classes
+            + _STANDARD_DEVIATIONS_OF_THE_BEST * np.sqrt(extra_classes)
+        )
+        gained_bits = net_gain * nodes.counts.rows
+        return is_below_minimum | (gained_bits < self._penalty_scale * required_bits)
+
+    def costs(self, grown: GrownNodes) -> Costs:
+        """Return the errors and description lengths by which the search compares the subtrees."""
+        return tree_costs(grown, self)
+
+    @cached_property
+    def _lookahead(self) -> Lookahead:
+        """Return how many tests the search tries at each depth on this table."""
+        return choose_lookahead(self.attributes, self.rows)
 
     @property
-    def _strictness(self) -> float:
-        """How fully a test is charged. A small table of many classes has few rows of each."""
-        n_classes = self.attributes.n_classes
-        rows_of_each = self.rows / n_classes if n_classes > 2 else self.rows
-        return min(rows_of_each / _ROWS_TO_JUDGE_CHANCE, 1)
-
-    def costs(self, growth: GrownNodes) -> Costs:
-        weighted = growth.counts.weighted(self.class_weight)
-        errors = (weighted.rows - weighted.largest) * (growth.counts.rows[0] / weighted.rows[0])
-        is_ordered = self.attributes.is_ordered[growth.attribute]
-        bits = split_bits(len(self.attributes), growth.n_cuts, is_ordered)
-        # A textbook's few rows could never prove a tree.
-        wariness = min(self.rows / _ROWS_TO_JUDGE_CHANCE, 1)
-        doubt = _BITS_OF_DOUBT + math.log2(len(growth.tips))
-        sending = _bits_to_send(growth.counts)
-        return Costs(errors, sending, self._strictness * bits, wariness * bits, wariness * doubt)
-
-
-def _bits_to_send(counts: ClassCounts) -> Array:
-    """What each node's classes take to send to someone who learns their rates on the way.
-
-    The shorter of two codes is taken: one expects few classes at a node, and one an even mix.
-    """
-    n_classes = counts.present.item(0)
-    nats = []
-    for prior in {1 / n_classes, max(n_classes - 1, 1) / 2}:
-        by_class = _log_gamma(counts.count + prior) - math.lgamma(prior)
-        in_all = _log_gamma(counts.rows + prior * n_classes) - math.lgamma(prior * n_classes)
-        nats.append(in_all - np.add.reduceat(by_class, counts.bounds[:-1]))
-    return np.asarray(np.min(nats, axis=0) / math.log(2))
-
-
-def _log_gamma(numbers: Array) -> Array:
-    distinct, position = np.unique(numbers, return_inverse=True)
-    return np.array(list(map(math.lgamma, distinct.tolist())))[position]
-
-
-def roundest_between(below: float, middle: float, above: float, is_time: bool = False) -> float:
-    """The roundest number that is at least `below` and less than `above`.
-
-    Of equally round ones, it is the nearest to the middle. Times are in seconds.
-
-    >>> roundest_between(5, 5.5, 6), roundest_between(20.575, 20.825, 21.075)
-    (5.0, 21.0)
-    """
-    if math.isfinite(below) and above == math.inf:
-        return float(math.ceil(below))
-    gap = above - below
-    if not 0 < gap < 1e300:
-        return middle
-    # A larger power of ten has no multiple here that the first of these lacks.
-    power = Fraction(10) ** math.floor(math.log10(gap))
-    steps = [10 * power, 5 * power, power, power / 2]
-    if is_time:
-        steps = [*map(Fraction, _WHOLE_TIMES), *steps]
-    # In 32 bits 0.4 is a little over 0.4, which must not put it above a threshold of 0.4.
-    limit = above - min(gap / 4, abs(above) * 2**-23)
-    for step in steps:
-        lower = Fraction(middle) // step * step
-        fitting = [each for each in (float(lower), float(lower + step)) if below <= each < limit]
-        if fitting:
-            return min(fitting, key=lambda each: abs(each - middle))
-    return below
+    def _penalty_scale(self) -> float:
+        """Return the factor, from 0 to 1, by which split penalties are reduced in a small table."""
+        return penalty_scale(self.rows, self.attributes.n_classes)

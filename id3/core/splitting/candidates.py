@@ -1,178 +1,197 @@
-"""Every attribute's best test at every node of a batch: counted, and scored by its kind."""
+"""The best split of every attribute at every node of a batch: count the rows, then score them."""
 
 from collections.abc import Callable, Iterator
 from functools import cached_property
 
 import numpy as np
 
+from id3.core.class_counts import ClassCounts
 from id3.core.counting.branches import Tests
-from id3.core.counting.counts import Attributes, DenseCounts, SparseCounts
+from id3.core.counting.counts import DenseCounts, SparseCounts
 from id3.core.counting.nodes import Nodes
-from id3.core.gain import TIE_TOLERANCE
 from id3.core.plan import Plan
-from id3.core.splitting import groups, multiway, screening, significance, thresholds
-from id3.core.splitting.multiway import BranchOf, Scores
-from id3.core.tree import MISSING, ClassCounts
-from id3.support.arrays import Array, first_largest, run_starts
+from id3.core.splitting import groups, missing_values, multiway, screening, significance, thresholds
+from id3.core.splitting.missing_values import fill_missing_with_most_common  # noqa: F401
+from id3.core.splitting.scores import Scores
+from id3.support.arrays import Array
 from id3.support.threads import thread_map
 from id3.support.tuning import tuning
 
-# How many cells are scored in the time of one sorted cell. This decides whether threads pay.
-_GRID_CELLS_PER_SORTED_CELL = 20
-_SEARCHED_CELLS_PER_SORTED_CELL = 4
+# Roughly how many times faster these ways of counting are than sparse counting of exact values.
+# They only decide whether there is enough work for threads.
+_SPEED_OF_DENSE_COUNTING = 20
+_SPEED_OF_BINNED_COUNTING = 4
 
 
-class Candidates:
-    """The Scores of every job, put back in the table's order: [attribute, node]."""
-
-    def __init__(self, parts: list[Scores], nodes: Nodes, plan: Plan) -> None:
-        self._parts = parts
-        self._nodes = nodes
-        self._plan = plan
-        self.gain = self._whole(lambda part: part.gain, float)
-        self.divides = self._whole(lambda part: part.divides, bool)
-
-    @cached_property
-    def split_info(self) -> Array:
-        return self._whole(lambda part: part.split_info, float)
-
-    @cached_property
-    def too_small(self) -> Array:
-        return self._whole(lambda part: part.too_small, bool)
-
-    @cached_property
-    def n_cuts(self) -> Array:
-        return self._whole(lambda part: part.n_cuts, np.intp)
-
-    @cached_property
-    def p_value(self) -> Array:
-        return self._whole(lambda part: part.p_value, float)
-
-    def tests(self, node: Array, attribute: Array) -> Tests:
-        """The tests that these attributes offer at these nodes."""
-        threshold, joins = None, []
-        for part, test, pair in self._scores_of(node, attribute):
-            if part.threshold is not None:
-                threshold = np.full((2, len(node)), -1) if threshold is None else threshold
-                threshold[:, test] = part.threshold[:, pair]
-            for joins_of in part.joins:
-                entry, answer, branch = joins_of(pair)
-                if len(entry):
-                    joins.append((test[entry], answer, branch))
-        n_cuts = self.n_cuts[attribute, node] if self._plan.charges else np.zeros_like(node)
-        joined = np.hstack(joins) if joins else None
-        return Tests(self._plan.attributes, node, attribute, n_cuts, threshold, joined)
-
-    def _scores_of(self, node: Array, attribute: Array) -> Iterator[tuple[Scores, Array, Array]]:
-        """Where the tests are described, with their positions and their pairs there."""
-        if self._plan.most_bins:
-            lacks_splits = self._lacks_splits(self._plan.most_bins)
-            for kind in self._plan.attributes.by_kind(lacks_splits):
-                if len(test := np.isin(attribute, kind).nonzero()[0]):
-                    yield self._score_again(node[test], attribute[test]), test, np.arange(len(test))
-            attribute = np.where(lacks_splits[attribute], -1, attribute)
-        for part in self._parts:
-            if part.threshold is not None or part.joins:
-                test, position = (attribute[:, None] == part.attributes).nonzero()
-                if len(test):
-                    yield part, test, position * len(self._nodes) + node[test]
-
-    def _lacks_splits(self, most_bins: int) -> Array:
-        """Return which attributes were only screened, or were scored in bins of several values."""
-        attributes = self._plan.attributes
-        lacks_splits = attributes.is_numeric & (attributes.width > most_bins + 1)
-        for part in self._parts:
-            lacks_splits[part.attributes] |= not part.describes_splits
-        return lacks_splits
-
-    def _score_again(self, node: Array, attribute: Array) -> Scores:
-        """Return the exact best split of each attribute at its node. All must be of one kind."""
-        cells = self._nodes.rows.sparse_counts_of(node, attribute)
-        if self._plan.attributes.is_ordered[attribute[0]]:
-            # Each pair has an attribute of its own, as if all were at one node.
-            return score_cells(cells, self._nodes.counts.run(0, 1), self._plan)
-        scores, _ = groups.score(cells, self._nodes.counts.take(node), self._plan)
-        return scores
-
-    def _whole(self, figure: Callable[[Scores], Array | None], dtype: type) -> Array:
-        whole: Array = np.zeros((len(self._plan.attributes), len(self._nodes)), dtype)
-        for part in self._parts:
-            if (some := figure(part)) is not None:
-                whole[part.attributes] = some.reshape(-1, len(self._nodes))
-        return whole
-
-
-def score_attributes(nodes: Nodes, plan: Plan) -> Candidates:
-    """Count every attribute, and find its best test and that test's gain."""
-    options, work = plan.options, nodes.rows.cells_held
-    dense = not (plan.two_way or options.significance or options.missing == "common")
-    dense |= screening.is_possible(plan) and work >= tuning.cells_worth_screening
-    score_grid = screening.score_dense if plan.two_way else multiway.score_dense
-    if plan.most_bins:
-        work //= _SEARCHED_CELLS_PER_SORTED_CELL
-    elif dense and not np.count_nonzero(plan.attributes.is_numeric):
-        work //= _GRID_CELLS_PER_SORTED_CELL
+def score_attributes(nodes: Nodes, plan: Plan) -> "Candidates":
+    """Return the best split of every attribute at every node, with its information gain."""
+    allows_dense = _allows_dense_counts(nodes, plan)
+    score_dense = screening.score_dense if plan.two_way else multiway.score_dense
 
     def count_and_score(count: Callable[[], SparseCounts | DenseCounts]) -> Scores:
+        """Call `count` to get the class counts of some attributes, and return their best splits."""
         counts = count()
         if isinstance(counts, DenseCounts):
-            return score_grid(counts, plan)
-        return score_cells(counts, nodes.counts, plan)
+            return score_dense(counts, plan)
+        return _score_sparse(counts, nodes.counts, plan)
 
-    parts = thread_map(count_and_score, nodes.rows.counters(dense, plan.most_bins), work)
+    counters = nodes.rows.counters(allows_dense, plan.most_bins)
+    parts = thread_map(count_and_score, counters, _estimate_work(nodes, plan, allows_dense))
     return Candidates(parts, nodes, plan)
 
 
-def score_cells(cells: SparseCounts, nodes: ClassCounts, plan: Plan) -> Scores:
-    attributes = plan.attributes
-    first = cells.attributes[0]
-    commonest = None
-    if plan.options.missing == "common":
-        cells, commonest = fill_missing_with_most_common(cells, len(nodes.present), attributes)
+def _allows_dense_counts(nodes: Nodes, plan: Plan) -> bool:
+    """Return whether the splits that the plan asks for can be scored from dense counts."""
+    if screening.is_possible(plan) and nodes.rows.cells_held >= tuning.cells_worth_screening:
+        return True
+    options = plan.options
+    return not (plan.two_way or options.significance or options.missing == "common")
 
+
+def _estimate_work(nodes: Nodes, plan: Plan, allows_dense: bool) -> int:
+    """Return a rough measure of the work of scoring the nodes, to decide whether to use threads."""
+    work = nodes.rows.cells_held
+    if plan.most_bins:
+        return work // _SPEED_OF_BINNED_COUNTING
+    if allows_dense and not np.count_nonzero(plan.attributes.is_numeric):
+        return work // _SPEED_OF_DENSE_COUNTING
+    return work
+
+
+def _score_sparse(counts: SparseCounts, nodes: ClassCounts, plan: Plan) -> Scores:
+    """Return the best threshold, grouping or multiway split of each attribute in sparse counts.
+
+    All the attributes in `counts` must be of one kind: numeric, ordered or unordered.
+    """
+    attributes = plan.attributes
+    most_common = None
+    if plan.options.missing == "common":
+        counts, most_common = missing_values.fill_missing_with_most_common(
+            counts, len(nodes.present), attributes
+        )
+
+    first = counts.attributes[0]
     if attributes.is_numeric[first] or (plan.two_way and attributes.is_ordered[first]):
-        scores, branch_of = thresholds.score(cells, nodes, plan)
+        scores, branch_of = thresholds.score_thresholds(counts, nodes, plan)
     elif plan.two_way:
-        scores, branch_of = groups.score(cells, nodes, plan)
+        scores, branch_of = groups.score_groups(counts, nodes, plan)
     else:
-        scores = multiway.score_sparse(cells, nodes, plan)
+        scores = multiway.score_sparse(counts, nodes, plan)
         branch_of = multiway.branch_of
 
-    if commonest is not None:
-        scores = _follow_commonest(scores, commonest, branch_of, attributes)
+    if most_common is not None:
+        scores = missing_values.send_missing_with_most_common(
+            scores, most_common, branch_of, attributes
+        )
     if plan.options.significance:
-        branches = cells.regrouped(branch_of(cells.pair, cells.value))
+        branches = counts.regrouped(branch_of(counts.pair, counts.value))
         scores = scores._replace(p_value=significance.chi_square(branches).p_value)
     return scores
 
 
-def fill_missing_with_most_common(
-    cells: SparseCounts, n_nodes: int, attributes: Attributes
-) -> tuple[SparseCounts, Array]:
-    """missing="common": a blank takes the commonest value at its node (Mitchell, 3.7.4).
+class Candidates:
+    """The best split of every attribute at every node of a batch. Arrays are [attribute, node]."""
 
-    Gives the counts with the blanks moved, and the value that each pair's blanks were given.
-    """
-    is_blank = cells.value == attributes.blank[cells.attributes][cells.pair // n_nodes]
-    starts = cells.value_starts()
-    rows = np.add.reduceat(cells.weight * ~is_blank, starts)
-    commonest = cells.value[
-        starts[first_largest(rows, run_starts(cells.pair[starts]), TIE_TOLERANCE)]
-    ]
-    if is_blank.any():
-        cells = cells.regrouped(np.where(is_blank, commonest[cells.pair], cells.value))
-    return cells, commonest
+    def __init__(self, parts: list[Scores], nodes: Nodes, plan: Plan) -> None:
+        """Collect the scores in `parts`, each of which covers some of the attributes."""
+        self._parts = parts
+        self._nodes = nodes
+        self._plan = plan
+        self.gain = self._collect(lambda part: part.gain, float)
+        self.divides = self._collect(lambda part: part.divides, bool)
 
+    @cached_property
+    def split_info(self) -> Array:
+        """Return the split information of each attribute's best split at each node."""
+        return self._collect(lambda part: part.split_info, float)
 
-def _follow_commonest(
-    scores: Scores, commonest: Array, branch_of: BranchOf, attributes: Attributes
-) -> Scores:
-    """Give each test a way for blanks, whether or not its node has any."""
-    answer = np.where(attributes.is_numeric, MISSING, attributes.blank)[scores.attributes]
-    n_nodes = len(commonest) // len(answer)
+    @cached_property
+    def too_small(self) -> Array:
+        """Return, for each attribute and node, whether all its splits leave a branch too small."""
+        return self._collect(lambda part: part.too_small, bool)
 
-    def joins(pair: Array) -> Array:
-        branch = branch_of(pair, commonest[pair])
-        return np.stack([np.arange(len(pair)), answer[pair // n_nodes], branch])
+    @cached_property
+    def n_cuts(self) -> Array:
+        """Return, for each attribute and node, how many two-way cuts lie between its values."""
+        return self._collect(lambda part: part.n_cuts, np.intp)
 
-    return scores._replace(joins=(*scores.joins, joins))
+    @cached_property
+    def p_value(self) -> Array:
+        """Return the chi-square p-value of each attribute's best split at each node."""
+        return self._collect(lambda part: part.p_value, float)
+
+    def tests(self, node: Array, attribute: Array) -> Tests:
+        """Return the best split of `attribute[i]` at `node[i]`, for each i, as tests to apply."""
+        threshold = None
+        joins = []
+        for scores, test, pair in self._scores_that_describe(node, attribute):
+            if scores.threshold is not None:
+                if threshold is None:
+                    threshold = np.full((2, len(node)), -1)
+                threshold[:, test] = scores.threshold[:, pair]
+            for joins_of in scores.joins:
+                position, answer, branch = joins_of(pair)
+                if len(position):
+                    joins.append((test[position], answer, branch))
+
+        plan = self._plan
+        n_cuts = self.n_cuts[attribute, node] if plan.penalises_splits else np.zeros_like(node)
+        all_joins = np.hstack(joins) if joins else None
+        return Tests(plan.attributes, node, attribute, n_cuts, threshold, all_joins)
+
+    def _scores_that_describe(
+        self, node: Array, attribute: Array
+    ) -> Iterator[tuple[Scores, Array, Array]]:
+        """Yield the Scores that hold the thresholds and groups of the chosen attributes' splits.
+
+        The choices are `attribute[i]` at `node[i]`. Each Scores comes with the indices i that it
+        describes, and with their pair numbers in it. Multiway splits need no description.
+        """
+        if self._plan.most_bins:
+            needs_rescoring = self._needs_exact_scoring(self._plan.most_bins)
+            for of_one_kind in self._plan.attributes.by_kind(needs_rescoring):
+                (test,) = np.isin(attribute, of_one_kind).nonzero()
+                if len(test):
+                    scores = self._score_exactly(node[test], attribute[test])
+                    yield scores, test, np.arange(len(test))
+            attribute = np.where(needs_rescoring[attribute], -1, attribute)
+        for scores in self._parts:
+            if scores.threshold is not None or scores.joins:
+                test, position = (attribute[:, None] == scores.attributes).nonzero()
+                if len(test):
+                    yield scores, test, position * len(self._nodes) + node[test]
+
+    def _needs_exact_scoring(self, most_bins: int) -> Array:
+        """Return, for each attribute, whether it must be scored again to find its exact split.
+
+        That is so if only its gain was computed, or if it was counted in bins of several values.
+        """
+        attributes = self._plan.attributes
+        needs_rescoring = attributes.is_numeric & (attributes.width > most_bins + 1)
+        for part in self._parts:
+            needs_rescoring[part.attributes] |= not part.describes_splits
+        return needs_rescoring
+
+    def _score_exactly(self, node: Array, attribute: Array) -> Scores:
+        """Return the exact best split of `attribute[i]` at `node[i]`, for each i, without bins.
+
+        All the attributes must be of one kind: numeric, ordered or unordered.
+        """
+        counts = self._nodes.rows.sparse_counts_of(node, attribute)
+        if self._plan.attributes.is_ordered[attribute[0]]:
+            # These counts list an attribute for each pair, as if all the pairs were at one node.
+            return _score_sparse(counts, self._nodes.counts.run(0, 1), self._plan)
+        scores, _ = groups.score_groups(counts, self._nodes.counts.take(node), self._plan)
+        return scores
+
+    def _collect(self, get_field: Callable[[Scores], Array | None], dtype: type) -> Array:
+        """Return one field of all the partial Scores as a single array [attribute, node].
+
+        The result is 0 wherever that field was not computed.
+        """
+        result: Array = np.zeros((len(self._plan.attributes), len(self._nodes)), dtype)
+        for part in self._parts:
+            values = get_field(part)
+            if values is not None:
+                result[part.attributes] = values.reshape(-1, len(self._nodes))
+        return result

@@ -1,6 +1,6 @@
-"""The best place to cut a line of values in two, for many pairs of attribute and node at once.
+"""The best cut in a sorted list of values, for many (attribute, node) pairs at once.
 
-Thresholds and groups of values differ only in the order in which they line the values up.
+Thresholds and groups of values both use this. They differ only in how they sort the values.
 """
 
 from typing import NamedTuple
@@ -15,106 +15,136 @@ from id3.core.plan import Plan
 from id3.support.arrays import Array, first_largest, run_lengths, run_starts
 from id3.support.tuning import tuning
 
+# Above this ratio of values to entries, most values have rows of only one class. It is then faster
+# to find the cuts that cannot be best than to score them. The ratio affects only speed.
+_VALUES_PER_ENTRY_TO_SKIP_CUTS = 0.75
+
 
 class Cuts(NamedTuple):
-    """A cut may follow each value. The one after the last value leaves one side empty."""
+    """The scored cuts of many (attribute, node) pairs, and the best cut of each pair.
 
-    # For each cut:
-    cell: Array  # the last one before it
-    remainder: Array  # inf if a side is too small
-    # For each pair:
-    n_cuts: Array  # between its values
-    divides: Array
-    best: Array  # the earliest of equals
+    The cut after a pair's last value leaves one side empty, and stands for making no split.
+    """
+
+    # One item for each cut:
+    cell: Array  # The last entry of the sparse counts on its left side.
+    remainder: Array  # The impurity that it leaves, or infinity if a side is too small.
+    # One item for each pair:
+    n_cuts: Array  # The number of cuts between its values.
+    divides: Array  # Whether its best cut has rows on both sides.
+    best: Array  # The index of its best cut. In a tie, the first cut wins.
     gain: Array
-    split_info: Array  # 0 if nothing needs it
-    is_hindered: Array  # a limit bars a better cut
+    split_info: Array  # 0 if nothing needs it.
+    is_limited: Array  # Whether a limit on branch size ruled out a better cut.
 
 
-def best_cuts(cells: SparseCounts, plan: Plan) -> Cuts:
-    """Score the cuts between each pair's values, in the order given, and find the best one."""
-    points, n_values = _cut_points(cells, plan)
-    left_over = _remainders(cells, points, plan)
+def best_cuts(counts: SparseCounts, plan: Plan) -> Cuts:
+    """Score the two-way cuts between each attribute's values at each node, and find the best one.
 
-    uncut = left_over[points.last]
-    best = unhindered = first_largest(-left_over, points.first, TIE_TOLERANCE)
+    The values are cut in the order in which `counts` lists them.
+    """
+    points, n_values = _cuts_to_score(counts, plan)
+    remainders = _remainders(counts, points, plan)
+    impurity_before = remainders[points.last_cut]
+
+    best_without_limits = first_largest(-remainders, points.first_cut, TIE_TOLERANCE)
+    best = best_without_limits
     for limit in plan.limits:
-        sizes = _side_sizes(cells.weighted(limit.class_weight).weight, points)
-        left_over[limit.is_broken_by(sizes).any(axis=0)] = np.inf
-        left_over[points.last] = uncut  # to make no cut is always allowed
-        best = first_largest(-left_over, points.first, TIE_TOLERANCE)
+        sizes = _side_sizes(counts.weighted(limit.class_weight).weight, points)
+        remainders[limit.is_broken_by(sizes).any(axis=0)] = np.inf
+        remainders[points.last_cut] = impurity_before  # Making no split is always allowed.
+        best = first_largest(-remainders, points.first_cut, TIE_TOLERANCE)
 
-    gain = without_rounding(uncut - left_over[best])
-    divides = best < points.last
-    split_info = np.zeros(len(best))
     if plan.needs_split_info:
-        weight = _in_shares(cells.weighted(plan.class_weight).weight, points)
-        bounds = np.stack([points.first_cell, points.cell[best] + 1], 1).ravel()
-        sizes = np.add.reduceat(np.append(weight, 0), bounds).reshape(-1, 2).T
-        sizes[1] *= divides  # reduceat has no empty sums
-        split_info = entropy(sizes)
-    is_hindered = best != unhindered
-    return Cuts(points.cell, left_over, n_values - 1, divides, best, gain, split_info, is_hindered)
+        split_info = _split_information(counts.weighted(plan.class_weight).weight, points, best)
+    else:
+        split_info = np.zeros(len(best))
+    return Cuts(
+        cell=points.entry,
+        remainder=remainders,
+        n_cuts=n_values - 1,
+        divides=best < points.last_cut,
+        best=best,
+        gain=without_rounding(impurity_before - remainders[best]),
+        split_info=split_info,
+        is_limited=best != best_without_limits,
+    )
 
 
-def _cut_points(cells: SparseCounts, plan: Plan) -> tuple[CutPoints, Array]:
-    """Return the cuts that have to be scored, and the number of values that each pair has."""
-    first_cell = run_starts(cells.pair)
-    cell = cells.value_ends()
-    n_values = run_lengths(cell.searchsorted(first_cell), len(cell))
+def _cuts_to_score(counts: SparseCounts, plan: Plan) -> tuple[CutPoints, Array]:
+    """Return the cuts that could be best, and each attribute's number of values at each node."""
+    first_entry = run_starts(counts.pair)
+    value_ends = counts.value_ends()
+    n_values = run_lengths(value_ends.searchsorted(first_entry), len(value_ends))
     needs_every_cut = plan.limits or plan.keeps_details or plan.impurity is error_rate
-    most_are_of_one_class = len(cell) > 0.75 * len(cells.pair)
-    if most_are_of_one_class and not needs_every_cut:
-        cell = _at_boundaries(cells, cell, first_cell)
-    return CutPoints.after(cell, first_cell), n_values
+    most_values_are_pure = len(value_ends) > _VALUES_PER_ENTRY_TO_SKIP_CUTS * len(counts.pair)
+    if most_values_are_pure and not needs_every_cut:
+        value_ends = _class_boundaries(counts, value_ends, first_entry)
+    return CutPoints.after(value_ends, first_entry), n_values
 
 
-def _remainders(cells: SparseCounts, points: CutPoints, plan: Plan) -> Array:
-    """Return the impurity that is left after each cut."""
-    weight = _in_shares(cells.weighted(plan.class_weight).weight, points)
+def _class_boundaries(counts: SparseCounts, value_ends: Array, first_entry: Array) -> Array:
+    """Return the cut positions `value_ends` without those between two values of one same class.
+
+    The best cut never separates two values whose rows all have the same class (Fayyad and Irani
+    1992). `first_entry` has the index at which each (attribute, node) pair starts.
+    """
+    is_pure = np.append(value_ends[0] == 0, np.diff(value_ends) == 1)
+    label = counts.label.take(value_ends)
+    is_boundary = np.ones(len(value_ends), bool)
+    is_boundary[:-1] = ~(is_pure[:-1] & is_pure[1:] & (label[:-1] == label[1:]))
+    first_cut = value_ends.searchsorted(first_entry)
+    is_boundary[first_cut] = True  # A pair's first cut wins if all its cuts are tied.
+    is_boundary[first_cut - 1] = True  # A pair's last cut stands for making no split.
+    return value_ends.compress(is_boundary)
+
+
+def _remainders(counts: SparseCounts, points: CutPoints, plan: Plan) -> Array:
+    """Return the weighted average impurity of the two sides of each cut."""
+    weight = _normalise_fractional_weights(counts.weighted(plan.class_weight).weight, points)
     n_classes = plan.attributes.n_classes
     if n_classes > tuning.most_dense_classes:
-        return sparse.remainders(cells._replace(weight=weight), points, plan.impurity)
+        return sparse.remainders(counts._replace(weight=weight), points, plan.impurity)
 
-    # Half the bytes are enough for most counts, and these are the largest arrays of a fit.
+    # These are the largest arrays of a fit, so they use 32 bits whenever that is enough.
     dtype = np.int32 if weight.dtype.kind == "i" and weight.sum() < 2**31 else weight.dtype
-    branches = np.empty((2, n_classes, len(points.cell)), dtype)
+    n_cuts = len(points.entry)
+    branches = np.empty((2, n_classes, n_cuts), dtype)
     for label in range(n_classes):
-        of_class = np.multiply(weight, cells.label == label, dtype=dtype, casting="same_kind")
+        of_class = np.multiply(weight, counts.label == label, dtype=dtype, casting="same_kind")
         points.sums(of_class, out=branches[:, label])
+
     # The formula makes several temporary arrays, which stay small if it takes a few cuts at a time.
-    left_over = np.empty(len(points.cell))
-    for start in range(0, len(left_over), tuning.cuts_to_score_at_once):
-        some = slice(start, start + tuning.cuts_to_score_at_once)
-        left_over[some] = remainder(branches[:, :, some], plan.impurity)
-    return left_over
+    remainders = np.empty(n_cuts)
+    for start in range(0, n_cuts, tuning.cuts_to_score_at_once):
+        chunk = slice(start, start + tuning.cuts_to_score_at_once)
+        remainders[chunk] = remainder(branches[:, :, chunk], plan.impurity)
+    return remainders
 
 
-def _in_shares(weight: Array, points: CutPoints) -> Array:
-    """Return fractional weights as shares of their pair's total. Integers are left unchanged.
-
-    The running sums span many pairs, so the weights of a light node would be lost in rounding.
-    """
-    if weight.dtype.kind != "f":
-        return weight
-    lengths = run_lengths(points.first_cell, len(weight))
-    return weight / np.add.reduceat(weight, points.first_cell).repeat(lengths)
+def _split_information(weight: Array, points: CutPoints, best: Array) -> Array:
+    """Return the entropy of the sizes of the two sides, for each cut whose index is in `best`."""
+    weight = _normalise_fractional_weights(weight, points)
+    side_starts = np.stack([points.first_entry, points.entry[best] + 1], axis=1).ravel()
+    sizes = np.add.reduceat(np.append(weight, 0), side_starts).reshape(-1, 2).T
+    sizes[1] *= best < points.last_cut  # reduceat does not give 0 for an empty right side.
+    return entropy(sizes)
 
 
 def _side_sizes(weight: Array, points: CutPoints) -> Array:
-    """Return [2, cut]: the weight on each side of each cut."""
-    sizes = points.sums(_in_shares(weight, points))
+    """Return the total weight on the left and on the right of each cut, as [2, cut]."""
+    sizes = points.sums(_normalise_fractional_weights(weight, points))
     if weight.dtype.kind == "f":
-        sizes *= np.add.reduceat(weight, points.first_cell).repeat(points.number)
+        sizes *= np.add.reduceat(weight, points.first_entry).repeat(points.n_cuts)
     return sizes
 
 
-def _at_boundaries(cells: SparseCounts, cell: Array, starts: Array) -> Array:
-    """The best cut never parts two values that are all of one class (Fayyad and Irani 1992)."""
-    is_lone = np.append(cell[0] == 0, np.diff(cell) == 1)
-    label = cells.label.take(cell)
-    is_boundary = np.ones(len(cell), bool)
-    is_boundary[:-1] = ~(is_lone[:-1] & is_lone[1:] & (label[:-1] == label[1:]))
-    first = cell.searchsorted(starts)
-    is_boundary[first] = is_boundary[first - 1] = True  # the earliest of equals, and the last
-    return cell.compress(is_boundary)
+def _normalise_fractional_weights(weight: Array, points: CutPoints) -> Array:
+    """Scale float weights to sum to 1 for each attribute at each node. Integers are unchanged.
+
+    The cumulative sums span many nodes, so a node with small weights would be lost in rounding.
+    """
+    if weight.dtype.kind != "f":
+        return weight
+    lengths = run_lengths(points.first_entry, len(weight))
+    return weight / np.add.reduceat(weight, points.first_entry).repeat(lengths)

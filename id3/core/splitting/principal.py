@@ -6,7 +6,7 @@ good one (Coppersmith, Hong and Hosking, 1999), and only that one order has to b
 
 The component is approximated by a few steps of power iteration. The iteration starts from the
 value that contributes most to the variance, so the result does not depend on the names of the
-classes. It is written twice, once for each form that counts take.
+classes. It is written twice, once for dense counts and once for sparse counts.
 """
 
 import numpy as np
@@ -22,15 +22,19 @@ from id3.support.arrays import (
     safe_divide,
 )
 
+# Only the order of the values matters, so a rough approximation of the component is enough.
 POWER_STEPS = 3
+# Positions that differ by less than this are equal.
 _ROUNDING_ERROR = 1e-12
-_SLOTS_PER_CELL = 8  # above this, sorting the keys is cheaper than an array with a slot for each
+# With more possible keys than this for each entry, it is faster to number the keys by sorting them.
+_MOST_KEYS_PER_ENTRY = 8
 
 
-def positions_from_grid(counts: Array) -> Array:
-    """Return each value's position along the component, from 0 to 1, as [value, pair].
+def positions_from_dense(counts: Array) -> Array:
+    """Return each value's position, from 0 to 1, on the first principal component of class shares.
 
-    `counts` is [value, class, pair]. A value that has no rows gets an arbitrary position.
+    `counts` is [value, class, pair], and the result is [value, pair]. A value that has no rows
+    gets an arbitrary position.
     """
     counts = counts.astype(float)
     value_rows = counts.sum(axis=1)
@@ -42,7 +46,7 @@ def positions_from_grid(counts: Array) -> Array:
         return safe_divide(np.einsum("vcp,cp->vp", counts, direction), value_rows)
 
     def standardise(position: Array) -> Array:
-        """Give each pair's positions a mean of 0 and a largest magnitude of 1."""
+        """Centre and scale each attribute's positions at each node to mean 0 and magnitude 1."""
         position = position - (position * value_rows).sum(axis=0) / pair_rows
         position *= value_rows > 0
         return position * _inverse(np.abs(position).max(axis=0))
@@ -60,33 +64,37 @@ def positions_from_grid(counts: Array) -> Array:
     return (position + 1) / 2
 
 
-def positions_from_cells(cells: SparseCounts) -> Array:
-    """Return the same positions for sparse counts: one for each value that a pair has."""
-    counts = cells.weight.astype(float)
-    first_cell = cells.value_starts()
-    value_of_cell = np.arange(len(first_cell)).repeat(run_lengths(first_cell, len(counts)))
-    first_value = run_starts(cells.pair[first_cell])
-    n_values = run_lengths(first_value, len(first_cell))
-    class_of_cell = _number_classes_of_pairs(cells)
+def positions_from_sparse(entries: SparseCounts) -> Array:
+    """Return each value's position, from 0 to 1, on the first principal component of class shares.
+
+    The result has an item for each value that each attribute has at each node in the sparse counts.
+    """
+    counts = entries.weight.astype(float)
+    first_entry = entries.value_starts()
+    value_of_entry = np.arange(len(first_entry)).repeat(run_lengths(first_entry, len(counts)))
+    first_value = run_starts(entries.pair[first_entry])
+    n_values = run_lengths(first_value, len(first_entry))
+    class_of_entry = _number_classes_of_pairs(entries)
 
     def sum_by_value(terms: Array) -> Array:
-        return np.bincount(value_of_cell, terms)
+        """Return, for each attribute value, the sum of `terms` over its sparse count entries."""
+        return np.bincount(value_of_entry, terms)
 
     def sum_by_class(terms: Array) -> Array:
-        """Return for each cell the sum over the cells of its pair and class."""
-        return np.bincount(class_of_cell, terms).take(class_of_cell)
+        """Return, for each entry, the sum of `terms` with the same attribute, node and class."""
+        return np.bincount(class_of_entry, terms).take(class_of_entry)
 
     def over_pair(reduce: np.ufunc, terms: Array) -> Array:
-        """Return for each value the sum or maximum over the values of its pair."""
+        """Return, for each value, the sum or maximum of `terms` over its attribute and node."""
         return reduce.reduceat(terms, first_value).repeat(n_values)
 
     value_rows = sum_by_value(counts)
     value_share = value_rows / over_pair(np.add, value_rows)
-    share_of_value = counts / value_rows.take(value_of_cell)
-    share_of_pair = share_of_value * value_share.take(value_of_cell)
+    share_of_value = counts / value_rows.take(value_of_entry)
+    share_of_pair = share_of_value * value_share.take(value_of_entry)
 
     def standardise(position: Array) -> Array:
-        """Give each pair's positions a mean of 0 and a largest magnitude of 1."""
+        """Centre and scale each attribute's positions at each node to mean 0 and magnitude 1."""
         position = position - over_pair(np.add, position * value_share)
         return position * _inverse(over_pair(np.maximum, np.abs(position)))
 
@@ -94,20 +102,20 @@ def positions_from_cells(cells: SparseCounts) -> Array:
     along_mean = sum_by_value(share_of_value * sum_by_class(share_of_pair))
     distance = sum_by_value(share_of_value**2)
     distance += over_pair(np.add, along_mean * value_share) - 2 * along_mean
-    is_start = np.zeros(len(first_cell), bool)
+    is_start = np.zeros(len(first_entry), bool)
     is_start[first_largest(distance * value_share, first_value, TIE_TOLERANCE)] = True
 
     position = standardise(is_start)
     for _ in range(POWER_STEPS):
-        direction = sum_by_class(share_of_pair * position.take(value_of_cell))
+        direction = sum_by_class(share_of_pair * position.take(value_of_entry))
         position = standardise(sum_by_value(share_of_value * direction))
     return (position + 1) / 2
 
 
-def _number_classes_of_pairs(cells: SparseCounts) -> Array:
-    """Return a small number for each cell, which the cells of one pair and class share."""
-    keys = pack_int64(cells.pair.astype(np.intp), cells.label, int(cells.label.max()) + 1)
-    if keys[-1] > _SLOTS_PER_CELL * len(keys):
+def _number_classes_of_pairs(entries: SparseCounts) -> Array:
+    """Return a small group number for each entry, shared by equal attribute, node and class."""
+    keys = pack_int64(entries.pair.astype(np.intp), entries.label, int(entries.label.max()) + 1)
+    if keys[-1] > _MOST_KEYS_PER_ENTRY * len(keys):
         _, keys = np.unique(keys, return_inverse=True)
     return keys.astype(np.intp, copy=False)
 

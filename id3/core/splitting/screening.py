@@ -8,65 +8,74 @@ Those modules give the same gain, and they still describe the splits that are ch
 import numpy as np
 
 from id3.core.counting.counts import DenseCounts
-from id3.core.counting.grids import WIDEST
+from id3.core.counting.grids import MOST_DENSE_VALUES
 from id3.core.gain import without_rounding
 from id3.core.plan import Plan
 from id3.core.splitting import principal
 from id3.core.splitting.groups import sort_key
-from id3.core.splitting.multiway import Scores
+from id3.core.splitting.scores import Scores
 from id3.support.arrays import Array, gather, safe_divide, times_log2
 
-_VALUE_BITS = WIDEST.bit_length()
+# The number of bits that hold any value in dense counts.
+_VALUE_BITS = MOST_DENSE_VALUES.bit_length()
 
 
 def is_possible(plan: Plan) -> bool:
-    """Return whether the plan is a search that compares attributes by their gain alone."""
+    """Return whether attributes can be compared by gain alone, without knowing their splits.
+
+    That is so in a tree search with no limits on branch size, gain ratio or significance test.
+    """
     needs_the_split = plan.limits or plan.needs_split_info or plan.options.significance
     return plan.most_bins is not None and not needs_the_split
 
 
-def score_dense(grid: DenseCounts, plan: Plan) -> Scores:
+def score_dense(dense: DenseCounts, plan: Plan) -> Scores:
     """Return the information gain of each attribute's best two-way split at each node."""
-    weight = grid.weighted(plan.class_weight)
+    weight = dense.weighted(plan.class_weight)
     width, n_classes, _, n_nodes = weight.shape
     counts = weight.astype(np.result_type(weight, np.intp), order="C")
     counts = counts.reshape(width, n_classes, -1)  # [value, class, pair]
     value_rows = counts.sum(axis=1)
     n_cuts = np.count_nonzero(value_rows, axis=0) - 1
 
-    if plan.attributes.is_ordered[grid.attributes[0]]:
-        last_line = plan.attributes.width_in_bins(plan.most_bins) - 1
-        blank = np.where(plan.attributes.is_numeric, last_line, plan.attributes.blank)
-        gain = _gain_of_thresholds(counts, blank[grid.attributes].repeat(n_nodes))
+    if plan.attributes.is_ordered[dense.attributes[0]]:
+        last_bin = plan.attributes.width_in_bins(plan.most_bins) - 1
+        missing_value = np.where(plan.attributes.is_numeric, last_bin, plan.attributes.blank)
+        gain = _gain_of_thresholds(counts, missing_value[dense.attributes].repeat(n_nodes))
     else:
         gain = _gain_of_groups(counts, value_rows)
-    return Scores(grid.attributes, gain, n_cuts > 0, n_cuts=n_cuts, describes_splits=False)
+    return Scores(dense.attributes, gain, n_cuts > 0, n_cuts=n_cuts, describes_splits=False)
 
 
-def _gain_of_thresholds(counts: Array, blank: Array) -> Array:
-    """Return each pair's best gain, with its missing values on either side of the threshold.
+def _gain_of_thresholds(counts: Array, missing_value: Array) -> Array:
+    """Return each attribute's highest threshold gain at each node, trying missing on both sides.
 
-    `blank` is the line of `counts` that has each pair's missing values, or -1.
+    `counts` is [value, class, pair]. `missing_value` has the value that stands for missing in each
+    (attribute, node) pair, or -1 if there is none.
     """
-    blank_counts = counts[blank, :, np.arange(len(blank))]  # [pair, class]
-    pair = ((blank >= 0) & blank_counts.any(axis=1)).nonzero()[0]
-    filled = counts.take(pair, axis=2)
-    filled[blank[pair], :, np.arange(len(pair))] = 0
+    missing_counts = counts[missing_value, :, np.arange(len(missing_value))]  # [pair, class]
+    pair = ((missing_value >= 0) & missing_counts.any(axis=1)).nonzero()[0]
+    not_missing = counts.take(pair, axis=2)
+    not_missing[missing_value[pair], :, np.arange(len(pair))] = 0
 
-    gain = _gain_of_best_cut(counts)  # the missing values come last
+    gain = _gain_of_best_cut(counts)  # Here the missing values come last.
     if len(pair):
-        blanks_first = np.concatenate([blank_counts[pair].T[None], filled])
-        gain[pair] = np.maximum(gain[pair], _gain_of_best_cut(blanks_first))
+        missing_first = np.concatenate([missing_counts[pair].T[None], not_missing])
+        gain[pair] = np.maximum(gain[pair], _gain_of_best_cut(missing_first))
     return gain
 
 
 def _gain_of_groups(counts: Array, value_rows: Array) -> Array:
-    """Return each pair's best gain, with its values sorted as groups.py sorts them."""
+    """Return each attribute's highest gain at each node from a split into two groups of values.
+
+    `counts` is [value, class, pair], and `value_rows` is its sum over the classes. The values are
+    sorted as in groups.py.
+    """
     _, n_classes, n_pairs = counts.shape
     if n_classes == 2:
         position = safe_divide(counts[:, 0], value_rows)
     else:
-        position = principal.positions_from_grid(counts)
+        position = principal.positions_from_dense(counts)
     # Sorting keys whose low bits hold the value is faster than a stable argsort.
     keys = (sort_key(position) << _VALUE_BITS) + np.arange(len(counts))[:, None]
     order = (np.sort(keys, axis=0) & (2**_VALUE_BITS - 1)).astype(np.intp, copy=False)
@@ -76,18 +85,18 @@ def _gain_of_groups(counts: Array, value_rows: Array) -> Array:
 
 
 def _gain_of_best_cut(counts: Array) -> Array:
-    """Return the highest information gain of any cut between neighbouring values, for each pair.
+    """Return each attribute's highest gain at each node from a cut between neighbouring values.
 
     `counts` is [value, class, pair]. It is overwritten, which saves a large copy.
     """
     left = counts
-    for value in range(1, len(left)):  # cumsum is slower along the first axis
+    for value in range(1, len(left)):  # np.cumsum is slower along the first axis.
         left[value] += left[value - 1]
     total = left[-1]
-    bits = _bits(left) + _bits(total - left)
+    bits = _total_entropy(left) + _total_entropy(total - left)
     return without_rounding((bits[-1] - bits.min(axis=0)) / total.sum(axis=0))
 
 
-def _bits(counts: Array) -> Array:
+def _total_entropy(counts: Array) -> Array:
     """Return the entropy times the number of rows, for counts that are [cut, class, pair]."""
     return times_log2(counts.sum(axis=1)) - times_log2(counts).sum(axis=1)

@@ -1,4 +1,7 @@
-"""Quinlan's (1986) chi-square test of whether a test's branches are independent of the class."""
+"""The chi-square test of whether the branch that a row takes is independent of its class.
+
+Quinlan (1986) proposed it to stop ID3 from fitting noise.
+"""
 
 import math
 from typing import NamedTuple
@@ -11,44 +14,61 @@ from id3.support.arrays import Array, concatenated_ranges, pack_int64
 _erfc = np.vectorize(math.erfc, [float])
 _log_gamma = np.vectorize(math.lgamma, [float])
 
+# The terms of the tail's series are Poisson probabilities. They are too small to matter beyond this
+# many standard deviations, plus this many terms, from the largest one.
+_STANDARD_DEVIATIONS_TO_SUM = 9
+_EXTRA_TERMS_TO_SUM = 30
+# This prevents the logarithm of zero.
+_SMALLEST_STATISTIC = 1e-300
+
 
 class ChiSquare(NamedTuple):
+    """The results of chi-square tests. Each array has an item for each split that was tested."""
+
     statistic: Array
-    freedom: Array
+    freedom: Array  # The degrees of freedom.
     p_value: Array
 
 
 def chi_square(branches: SparseCounts) -> ChiSquare:
-    """For each pair, Σ (observed - expected)² / expected over its branches and classes.
+    """Return the chi-square test of independence between branch and class, for each split.
 
-    That equals Σ observed² / expected - rows, to which the cells with no rows add nothing.
+    The statistic is Σ (observed - expected)² / expected. That equals Σ observed² / expected - rows,
+    to which the counts of zero add nothing, so sparse counts are enough.
     """
     pair = branches.pair.astype(np.intp)
     observed = branches.weight.astype(float)
     rows = np.bincount(pair, observed)
+
+    # expected = branch total * class total / rows, and freedom = (branches - 1) * (classes - 1).
     expected = 1 / rows[pair]
     freedom = np.ones(len(rows), np.int64)
-    for side in branches.value, branches.label:
-        span = int(side.max()) + 1
-        margins, margin = np.unique(pack_int64(pair, side, span), return_inverse=True)
-        expected *= np.bincount(margin, observed)[margin]
-        freedom *= np.bincount(margins // span) - 1
+    for category in branches.value, branches.label:
+        n_categories = int(category.max()) + 1
+        keys, index = np.unique(pack_int64(pair, category, n_categories), return_inverse=True)
+        expected *= np.bincount(index, observed)[index]
+        freedom *= np.bincount(keys // n_categories) - 1
+
     statistic = np.maximum(np.bincount(pair, observed**2 / expected) - rows, 0)
-    return ChiSquare(statistic, freedom, np.where(freedom > 0, upper_tail(statistic, freedom), 1))
+    p_value = np.where(freedom > 0, upper_tail(statistic, freedom), 1)
+    return ChiSquare(statistic, freedom, p_value)
 
 
 def upper_tail(statistic: Array, freedom: Array) -> Array:
-    """The chance of so large a chi-square. It is written out, as a browser has no SciPy.
+    """Return the probability that a chi-square variable is at least `statistic`: the p-value.
 
-    With h half the statistic, it is Σ h^k / (e^h k!) for k = freedom / 2 - 1, and so on down by
-    ones to 0 or ½; an odd freedom adds erfc √h. Terms far from the largest are too small to count.
+    `freedom` has the degrees of freedom. SciPy has this function, but the calculator in the
+    browser does not load SciPy.
+
+    With h = statistic / 2, the probability is the sum of h^k / (e^h k!) for k = freedom / 2 - 1,
+    freedom / 2 - 2, and so on down to 0 or ½. If `freedom` is odd, erfc(√h) is added.
     """
-    h = np.maximum(statistic / 2, 1e-300)
+    h = np.maximum(statistic / 2, _SMALLEST_STATISTIC)
     is_odd = freedom % 2
-    reach = 9 * np.sqrt(h) + 30
-    first = np.maximum(np.minimum(freedom // 2, h) - reach, 0).astype(np.intp)
-    n_terms = np.minimum(freedom // 2, h + reach).astype(np.intp) - first
-    pair = np.arange(len(h)).repeat(n_terms)
-    k = concatenated_ranges(first, n_terms) + is_odd[pair] / 2
-    terms = np.exp(k * np.log(h[pair]) - h[pair] - _log_gamma(k + 1))
-    return np.minimum(np.bincount(pair, terms, len(h)) + is_odd * _erfc(np.sqrt(h)), 1)
+    half_width = _STANDARD_DEVIATIONS_TO_SUM * np.sqrt(h) + _EXTRA_TERMS_TO_SUM
+    first_term = np.maximum(np.minimum(freedom // 2, h) - half_width, 0).astype(np.intp)
+    n_terms = np.minimum(freedom // 2, h + half_width).astype(np.intp) - first_term
+    test = np.arange(len(h)).repeat(n_terms)
+    k = concatenated_ranges(first_term, n_terms) + is_odd[test] / 2
+    terms = np.exp(k * np.log(h[test]) - h[test] - _log_gamma(k + 1))
+    return np.minimum(np.bincount(test, terms, len(h)) + is_odd * _erfc(np.sqrt(h)), 1)

@@ -1,129 +1,158 @@
-"""The test of an ordered attribute: at most a threshold, above it, or missing."""
+"""The split of a numeric or ordered attribute: at most a threshold, above it, or missing."""
 
 from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
+from id3.core.class_counts import ClassCounts
 from id3.core.counting.counts import SparseCounts
 from id3.core.gain import TIE_TOLERANCE
 from id3.core.plan import Plan
 from id3.core.splitting import multiway
 from id3.core.splitting.cuts import best_cuts
-from id3.core.splitting.multiway import BranchOf, Scores
-from id3.core.tree import ABOVE, AT_MOST, MISSING, ClassCounts, side_of
+from id3.core.splitting.scores import BranchOf, Scores
+from id3.core.splitting.threshold_values import thresholds_between  # noqa: F401
+from id3.core.tree import ABOVE, AT_MOST, MISSING, side_of
 from id3.support.arrays import Array, concatenated_ranges
 
 
-class _Best(NamedTuple):
-    """The best cut of each pair."""
+class _BestThresholds(NamedTuple):
+    """The best threshold of each (attribute, node) pair. The first five fields are as in Scores."""
 
     gain: Array
     divides: Array
     split_info: Array
     too_small: Array
     n_cuts: Array
-    below: Array  # the code just below it,
-    above: Array  # and that just above, or -1 if the test is only for being filled
-    blanks_go: Array  # to one side, or to MISSING
+    code_below: Array  # The code just below the threshold.
+    code_above: Array  # The code just above it, or -1 if the test asks only for a missing value.
+    missing_branch: Array  # Where missing values go: AT_MOST, ABOVE or MISSING.
 
 
-def score(cells: SparseCounts, nodes: ClassCounts, plan: Plan) -> tuple[Scores, BranchOf]:
-    """The best threshold of each attribute at each node."""
+def score_thresholds(
+    counts: SparseCounts, nodes: ClassCounts, plan: Plan
+) -> tuple[Scores, BranchOf]:
+    """Return the best threshold split of each attribute at each node, with its gain.
+
+    The second result is a function that gives the branch of any value in those splits.
+    """
     attributes = plan.attributes
     n_nodes = len(nodes.present)
-    blank = attributes.blank[cells.attributes].repeat(n_nodes)
-    is_blank = cells.value == blank.take(cells.pair)
-    has_blanks = is_blank.any()
-    if has_blanks and plan.missing_joins_a_side:
-        best = _cut_with_blanks(cells, is_blank, len(blank), plan)
+    missing_code = attributes.blank[counts.attributes].repeat(n_nodes)
+    n_pairs = len(missing_code)
+    is_missing = counts.value == missing_code.take(counts.pair)
+    has_missing = is_missing.any()
+    missing_joins_a_side = has_missing and plan.missing_joins_a_side
+    missing_has_a_branch = has_missing and not plan.missing_joins_a_side
+
+    if missing_joins_a_side:
+        best = _best_thresholds_with_missing(counts, is_missing, n_pairs, plan)
     else:
-        best = _cut(cells.take(~is_blank) if has_blanks else cells, len(blank), plan)
-    scores = Scores(cells.attributes, *best[:3], best.too_small, best.n_cuts)
+        best = _best_thresholds(counts.take(~is_missing) if has_missing else counts, n_pairs, plan)
 
     def branch_of(pair: Array, value: Array) -> Array:
-        side = side_of(value, best.below[pair], value == blank[pair])
-        return np.where(side == MISSING, best.blanks_go[pair], side)
+        """Return AT_MOST, ABOVE or MISSING for each value code, at its pair's best threshold."""
+        side = side_of(value, best.code_below[pair], value == missing_code[pair])
+        return np.where(side == MISSING, best.missing_branch[pair], side)
 
-    if has_blanks and not plan.missing_joins_a_side:  # they are a third branch, which gains too
-        branches = cells.regrouped(branch_of(cells.pair, cells.value))
-        whole = multiway.score_sparse(branches, nodes, plan)
-        too_small = best.too_small & ~whole.divides | np.asarray(whole.too_small)
-        scores = whole._replace(too_small=too_small, n_cuts=best.n_cuts)
+    if missing_has_a_branch:
+        # The third branch adds to the gain, so the split is scored again with all three.
+        branches = counts.regrouped(branch_of(counts.pair, counts.value))
+        scores = multiway.score_sparse(branches, nodes, plan)
+        too_small = (best.too_small & ~scores.divides) | np.asarray(scores.too_small)
+        scores = scores._replace(too_small=too_small, n_cuts=best.n_cuts)
+    else:
+        scores = Scores(
+            counts.attributes, best.gain, best.divides, best.split_info, best.too_small, best.n_cuts
+        )
 
-    def blanks_join(pair: Array) -> Array:
-        entry = (best.blanks_go[pair] != MISSING).nonzero()[0]
-        return np.stack([entry, np.full(len(entry), MISSING), best.blanks_go[pair[entry]]])
-
-    if attributes.is_numeric[cells.attributes[0]]:
-        threshold = np.stack([best.below, best.above])
-        joins = (blanks_join,) if has_blanks and plan.missing_joins_a_side else ()
+    if attributes.is_numeric[counts.attributes[0]]:
+        threshold = np.stack([best.code_below, best.code_above])
+        joins = (partial(_missing_value_joins, best),) if missing_joins_a_side else ()
         return scores._replace(threshold=threshold, joins=joins), branch_of
 
-    # Every category has its side, even one that the node lacks: the cut is midway.
-    n_not_missing = attributes.width[cells.attributes].repeat(n_nodes) - (blank >= 0)
-    best.below[:] = np.where(best.above < 0, n_not_missing - 1, (best.below + best.above - 1) // 2)
-    n_codes = n_not_missing + (np.bincount(cells.pair[is_blank], minlength=len(blank)) > 0)
-    return scores._replace(joins=(partial(_sides_of_categories, n_codes, branch_of),)), branch_of
+    # Each ordered category gets a side, even if the node has no rows of it. The cut is midway.
+    n_categories = attributes.width[counts.attributes].repeat(n_nodes) - (missing_code >= 0)
+    midway = (best.code_below + best.code_above - 1) // 2
+    best.code_below[:] = np.where(best.code_above < 0, n_categories - 1, midway)
+    pair_has_missing = np.bincount(counts.pair[is_missing], minlength=n_pairs) > 0
+    category_joins = partial(_ordered_category_joins, n_categories + pair_has_missing, branch_of)
+    return scores._replace(joins=(category_joins,)), branch_of
 
 
-def _cut(cells: SparseCounts, n_pairs: int, plan: Plan) -> _Best:
-    """The best cut in the cells as they are lined up. A pair may have no cells."""
-    kinds = 0.0, False, 0.0, False, 0, -1, -1, MISSING
-    best = _Best(*(np.full(n_pairs, each) for each in kinds))
-    if len(cells.pair):
-        cuts = best_cuts(cells, plan)
-        cell = cuts.cell[cuts.best]
-        divides = cuts.divides
-        n_cuts = cuts.n_cuts
-        above = np.where(divides, cells.value.take(cell + 1, mode="clip"), np.intp(-1))
-        found = cuts.gain, divides, cuts.split_info, ~divides & (n_cuts > 0), n_cuts
-        for whole, part in zip(best, (*found, cells.value[cell], above)):
-            whole[cells.pair[cell]] = part
+def _best_thresholds(counts: SparseCounts, n_pairs: int, plan: Plan) -> _BestThresholds:
+    """Return the best cut of each attribute at each node, with the values in the order given.
+
+    An (attribute, node) pair that has no counts gets a result that does not divide the rows.
+    """
+    best = _BestThresholds(
+        gain=np.zeros(n_pairs),
+        divides=np.zeros(n_pairs, bool),
+        split_info=np.zeros(n_pairs),
+        too_small=np.zeros(n_pairs, bool),
+        n_cuts=np.zeros(n_pairs, np.intp),
+        code_below=np.full(n_pairs, -1),
+        code_above=np.full(n_pairs, -1),
+        missing_branch=np.full(n_pairs, MISSING),
+    )
+    if not len(counts.pair):
+        return best
+    cuts = best_cuts(counts, plan)
+    entry = cuts.cell[cuts.best]
+    pair = counts.pair[entry].astype(np.intp)
+    best.gain[pair] = cuts.gain
+    best.divides[pair] = cuts.divides
+    best.split_info[pair] = cuts.split_info
+    best.too_small[pair] = ~cuts.divides & (cuts.n_cuts > 0)
+    best.n_cuts[pair] = cuts.n_cuts
+    best.code_below[pair] = counts.value[entry]
+    next_code = counts.value.take(entry + 1, mode="clip")
+    best.code_above[pair] = np.where(cuts.divides, next_code, np.intp(-1))
     return best
 
 
-def _cut_with_blanks(cells: SparseCounts, is_blank: Array, n_pairs: int, plan: Plan) -> _Best:
-    """A two-way test, for which the blanks are tried at each end of the line."""
-    pair = cells.pair[is_blank]
-    high = _cut(cells, n_pairs, plan)
-    has_blanks = np.bincount(pair, minlength=n_pairs) > 0
-    cell = has_blanks[cells.pair].nonzero()[0]
-    blanks_first = cell[np.lexsort((~is_blank[cell], cells.pair[cell]))]
-    low = _cut(cells.take(blanks_first), n_pairs, plan)
-    high.blanks_go[pair], low.blanks_go[pair] = ABOVE, AT_MOST
-    alone = pair[high.above[pair] == cells.value[is_blank]]
-    high.above[alone], high.blanks_go[alone] = -1, MISSING
-    return _Best(*(np.where(low.gain > high.gain + TIE_TOLERANCE, a, b) for a, b in zip(low, high)))
+def _best_thresholds_with_missing(
+    counts: SparseCounts, is_missing: Array, n_pairs: int, plan: Plan
+) -> _BestThresholds:
+    """Return each attribute's best threshold at each node, with missing values on the better side.
+
+    `is_missing` marks the entries of `counts` that count missing values.
+    """
+    pair_with_missing = counts.pair[is_missing]
+
+    # A missing value has the last code, so in the given order it goes above the threshold.
+    missing_above = _best_thresholds(counts, n_pairs, plan)
+    missing_above.missing_branch[pair_with_missing] = ABOVE
+    # A cut just before the missing values only asks whether the value is missing.
+    is_just_before = missing_above.code_above[pair_with_missing] == counts.value[is_missing]
+    missing_above.code_above[pair_with_missing[is_just_before]] = -1
+    missing_above.missing_branch[pair_with_missing[is_just_before]] = MISSING
+
+    # Try again with the missing values first, for the pairs that have any.
+    has_missing = np.bincount(pair_with_missing, minlength=n_pairs) > 0
+    (entry,) = has_missing[counts.pair].nonzero()
+    missing_first = entry[np.lexsort((~is_missing[entry], counts.pair[entry]))]
+    missing_below = _best_thresholds(counts.take(missing_first), n_pairs, plan)
+    missing_below.missing_branch[pair_with_missing] = AT_MOST
+
+    below_is_better = missing_below.gain > missing_above.gain + TIE_TOLERANCE
+    fields = zip(missing_below, missing_above)
+    return _BestThresholds(*(np.where(below_is_better, below, above) for below, above in fields))
 
 
-def _sides_of_categories(n_codes: Array, branch_of: BranchOf, pair: Array) -> Array:
-    entry = np.arange(len(pair)).repeat(n_codes[pair])
-    code = concatenated_ranges(0 * pair, n_codes[pair])
-    return np.stack([entry, code, branch_of(pair[entry], code)])
+def _missing_value_joins(best: _BestThresholds, pair: Array) -> Array:
+    """Return (position in `pair`, MISSING, side) for each split that sends missing to a side."""
+    (position,) = (best.missing_branch[pair] != MISSING).nonzero()
+    answer = np.full(len(position), MISSING)
+    return np.stack([position, answer, best.missing_branch[pair[position]]])
 
 
-def thresholds_between(
-    plan: Plan, attribute: Array, low: Array, high: Array
-) -> tuple[Array, Array]:
-    """The thresholds between pairs of codes, and the significant digits each needs in print."""
-    below, above = np.empty((2, len(attribute)))
-    for each in np.unique(attribute).tolist():
-        lowest, highest = plan.attributes.scale[each]()
-        here = attribute == each
-        below[here] = highest[low[here]]
-        above[here] = lowest[high[here]]
-    with np.errstate(all="ignore"):  # infinities and zeros take the other side of a where()
-        middle = below / 2 + above / 2
-        # Halfway from 4.7 to 4.9 is 4.800000000000001 in floats, but 4.8 must fall as printed.
-        scale = 10 ** (13 - np.floor(np.log10(np.maximum(np.abs(below), np.abs(above)))))
-        tidy = np.rint(middle * scale) / scale
-        middle = np.where((below < tidy) & (tidy < above) & (scale >= 1), tidy, middle)
-        under_above = np.where(above > 0, 0.0, np.minimum(above - 1, np.nextafter(above, below)))
-        edge = np.where(below == -np.inf, under_above, below)
-        threshold = np.where((below < middle) & (middle < above), middle, edge)
-        threshold = plan.threshold(attribute, below, threshold, above)
-        gap = np.minimum(threshold - below, above - threshold)
-        digits = np.floor(np.log10(np.abs(threshold))) + 1 - np.floor(np.log10(gap))
-    threshold = np.where(high < 0, np.inf, threshold) + 0.0  # which makes -0.0 0.0
-    return threshold, np.fmax(np.fmin(digits, 17), 1).astype(np.int8)
+def _ordered_category_joins(n_codes: Array, branch_of: BranchOf, pair: Array) -> Array:
+    """Return (position in `pair`, code, branch) for every category of the given ordered splits.
+
+    `n_codes` has the number of categories of every (attribute, node) pair.
+    """
+    position = np.arange(len(pair)).repeat(n_codes[pair])
+    code = concatenated_ranges(np.zeros_like(pair), n_codes[pair])
+    return np.stack([position, code, branch_of(pair[position], code)])
