@@ -7,7 +7,7 @@ import re
 import pytest
 
 import id3
-from id3.export.dialects import find_dialect
+from id3.export.sql.dialects import find_dialect
 from tests import messy_text
 from tests.helpers import ROOT, awkward_case, edge_case, large_cases, new_rows, random_table
 
@@ -292,7 +292,7 @@ class AgreesWithPredict:
 
     def test_no_keyword_is_left_unquoted(self):
         words = {word.lower() for word in self.keywords()} - {"position"}
-        names = [find_dialect(self.dialect).column(word, plain=True) for word in sorted(words)]
+        names = [find_dialect(self.dialect).column_name(word, plain=True) for word in sorted(words)]
         bare = [name for name in names if name in words]
         tests = [f"CASE WHEN {name} = 7 AND {name} IN (7, 8) THEN 1 END" for name in bare]
         assert set(self.select(tests, [dict.fromkeys(bare, 7)])[0]) == {1}

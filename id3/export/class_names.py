@@ -1,4 +1,4 @@
-"""The names that pictures and text exports give to the classes."""
+"""Choose the names that pictures and text exports show for the classes."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -10,34 +10,38 @@ from id3.model.model import Model
 from id3.support.display import show
 from id3.support.errors import InputError, Suggestion, build_message, quote_list
 
+# New names for some classes as a dict, or for all classes as a list in the model's order.
 ClassNames = Mapping[Any, str] | Sequence[str] | None
 
 
-def names_of_classes(model: Model, asked: ClassNames) -> dict[Value, str]:
-    """Return the name to show for each class. A class that was not renamed keeps its own."""
+def names_of_classes(model: Model, new_names: ClassNames) -> dict[Value, str]:
+    """Return a dict from each class to the name to show: the user's new name, or else its own."""
     classes = model.schema.classes
     names = {label: show(label) for label in classes}
-    if asked is None:
+    if new_names is None:
         return names
-    if not isinstance(asked, Mapping):
-        if isinstance(asked, str) or len(asked) != len(classes):
+
+    if not isinstance(new_names, Mapping):
+        if isinstance(new_names, str) or len(new_names) != len(classes):
             message = "{class_names} must be a dict, or a list with a name for each of {}."
             raise InputError(build_message(message, quote_list(classes)))
-        asked = dict(zip(classes, asked))
-    for label, name in asked.items():
-        names[classes[find_class(label, classes, Suggestion("class_names"))]] = show(name)
-    if len(set(names.values())) < len(names) or "" in names.values():
-        raise InputError(
-            build_message("{class_names} must leave each class with a name of its own.")
-        )
+        new_names = dict(zip(classes, new_names))
+    for label, name in new_names.items():
+        index = find_class(label, classes, Suggestion("class_names"))
+        names[classes[index]] = show(name)
+
+    has_duplicates = len(set(names.values())) < len(names)
+    if has_duplicates or "" in names.values():
+        message = "{class_names} must leave each class with a name of its own."
+        raise InputError(build_message(message))
     return names
 
 
-def with_class_names(model: Model, asked: ClassNames) -> Model:
-    """Return the same model with its classes renamed."""
-    if asked is None:
+def with_class_names(model: Model, new_names: ClassNames) -> Model:
+    """Return a copy of the model in which the classes have the user's new names."""
+    if new_names is None:
         return model
-    names = tuple(names_of_classes(model, asked).values())
+    names = tuple(names_of_classes(model, new_names).values())
     options = model.options
     if model.class_weight is not None:  # The option refers to the classes by name.
         options = replace(options, class_weight=dict(zip(names, model.class_weight.tolist())))

@@ -1,40 +1,61 @@
-"""Deciding what of a large tree to show, and what to fold into a box that says what it hides."""
+"""Choose which parts of a large tree to show, and which to collapse into a single box."""
 
 import heapq
 from collections import Counter
-from collections.abc import Collection, Hashable, Iterator
+from collections.abc import Collection, Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from id3.core.tree import LEAF
 from id3.data.cells.values import Value
 from id3.model.model import Model
 from id3.support.errors import InputError, build_message, plural
 
-SMALL_TREE = 32  # leaves. Unless a user sets a limit, such a tree is shown whole, however deep.
+# A tree with at most this many leaves is shown whole, unless the user sets a limit. The number
+# was chosen by judgement, so that the trees in textbooks are never collapsed.
+SMALL_TREE = 32
 
 
 @dataclass
 class Box:
-    """A test, a leaf, sibling leaves that are alike, or a fold."""
+    """One box in a picture of a tree, or one line in its text.
 
-    nodes: list[int]
+    A box shows a test, a leaf, several similar sibling leaves, or a collapsed part of the tree.
+    """
+
+    nodes: list[int]  # The tree nodes that the box represents. They all have the same parent.
     children: list["Box"] = field(default_factory=list, repr=False)
-    hides: str = ""  # what a fold stands for
+    hidden_leaves: int = 0  # The number of leaves that a collapsed box hides.
 
     @property
     def node(self) -> int:
+        """Return the first tree node that the box represents, which also identifies the box."""
         return self.nodes[0]
 
     @property
-    def is_leaf(self) -> bool:
-        return not (self.children or self.hides)
+    def is_collapsed(self) -> bool:
+        """Return whether the box replaces a part of the tree that is not shown."""
+        return self.hidden_leaves > 0
+
+    hides = is_collapsed
 
     @property
-    def is_overflow(self) -> bool:
-        """Whether it folds several branches, rather than what is below one."""
-        return bool(self.hides) and len(self.nodes) > 1
+    def is_leaf(self) -> bool:
+        """Return whether the box shows leaves, rather than a test or a collapsed subtree."""
+        return not self.children and not self.is_collapsed
+
+    @property
+    def hides_several_branches(self) -> bool:
+        """Return whether the box is collapsed and replaces more than one branch of its parent."""
+        return self.is_collapsed and len(self.nodes) > 1
+
+    @property
+    def collapsed_text(self) -> str:
+        """Return the text of a collapsed box, which says how many leaves the box hides."""
+        return f"{plural(self.hidden_leaves, 'leaf', 'leaves')} folded"
 
     def counts(self, model: Model) -> dict[Value, float]:
+        """Return the number of training rows of each class that reach the box's nodes."""
         if len(self.nodes) == 1:
             return model.counts_at(self.node)
         total: Counter[int] = Counter()
@@ -43,12 +64,31 @@ class Box:
         return model.named_counts(dict(total))
 
     def walk(self) -> Iterator[tuple["Box", "Box | None", int]]:
-        """Every box in reading order, with its parent and depth."""
-        waiting: list[tuple[Box, Box | None, int]] = [(self, None, 0)]
-        while waiting:
-            box, _, depth = entry = waiting.pop()
-            yield entry
-            waiting.extend((child, box, depth + 1) for child in reversed(box.children))
+        """Yield (box, parent box, depth) for this box and all boxes below it, depth first."""
+        stack: list[tuple[Box, Box | None, int]] = [(self, None, 0)]
+        while stack:
+            box, parent, depth = stack.pop()
+            yield box, parent, depth
+            stack.extend((child, box, depth + 1) for child in reversed(box.children))
+
+
+class _Limits(NamedTuple):
+    """The rules that decide how much of a tree is shown."""
+
+    max_depth: int
+    max_leaves: int  # The largest number of boxes at the bottom, collapsed or not.
+    merges_leaves: bool  # Whether similar sibling leaves share one box.
+    visible_nodes: Collection[int]  # The nodes that are shown even beyond the limits.
+
+
+class _WaitingTest(NamedTuple):
+    """A test whose branches are not shown yet. The test that sorts first is expanded first."""
+
+    may_be_hidden: bool
+    negative_rows: float  # The rows are negated so that the largest node sorts first.
+    node: int
+    depth: int
+    box: Box
 
 
 def collapse_tree(
@@ -58,78 +98,117 @@ def collapse_tree(
     merge_leaves: bool = False,
     path: Collection[int] = (),
 ) -> Box:
-    """Open the tests that most rows reach, within the limits, and always those on `path`.
+    """Return the root of a tree of boxes that shows as much of the tree as the limits allow.
 
-    A picture, which merges leaves that are alike, also reaches some leaf if the limits let it.
+    The tests that most training rows reach are expanded first, and the nodes in `path` are always
+    shown. Pictures use `merge_leaves`: similar sibling leaves then share a box, and at least one
+    leaf is shown if the limits allow it.
     """
-    if (max_depth or 0) < 0 or (max_leaves is not None and max_leaves < 2):
-        raise InputError(
-            build_message("{max_depth} must be 0 or more, and {max_leaves} 2 or more.")
-        )
+    if max_depth is not None and max_depth < 0:
+        raise InputError(build_message("{max_depth} must be 0 or more."))
+    if max_leaves is not None and max_leaves < 2:
+        raise InputError(build_message("{max_leaves} must be 2 or more."))
     tree = model.tree
-    deepest = tree.max_depth if max_depth is None else max_depth
-    most = max_leaves or tree.node_count + 1
-    top = _opened(model, deepest, most, merge_leaves, path, [])
-    if merge_leaves and not any(box.is_leaf for box, _, _ in top.walk()):
-        level = next(level for level in tree.levels if LEAF in tree.feature[level])
-        rows = tree.counts.rows[level] * (tree.feature[level] == LEAF)
-        way = tree.path(level.start + int(rows.argmax()))
-        if not path and len(way) <= min(deepest + 1, most):
-            return _opened(model, deepest, most, merge_leaves, way, way)
-    return top
+    limits = _Limits(
+        max_depth=tree.max_depth if max_depth is None else max_depth,
+        max_leaves=max_leaves or tree.node_count + 1,
+        merges_leaves=merge_leaves,
+        visible_nodes=path,
+    )
+    root = _expand_tests(model, limits)
+    if path or not merge_leaves or any(box.is_leaf for box, _, _ in root.walk()):
+        return root
+
+    leaf_path = tree.path(_largest_shallowest_leaf(model))
+    if len(leaf_path) > min(limits.max_depth + 1, limits.max_leaves):
+        return root
+    return _expand_tests(model, limits._replace(visible_nodes=leaf_path), leaf_path)
 
 
-def _opened(
-    model: Model, deepest: int, most: int, merges: bool, path: Collection[int], way: list[int]
-) -> Box:
-    """The tests on the `way` to a leaf give up branches, so as to leave room for those below."""
-    tree, top = model.tree, Box([0])
-    tips = 1
-    closed = [(False, 0.0, 0, 0, top)] if tree.feature[0] != LEAF else []
-    while closed:
-        _, _, node, depth, box = heapq.heappop(closed)
-        room = most - tips + 1
-        if node in way:
-            tests_below = len(way) - depth - 2
-            box.children = _branches(model, node, merges, room - tests_below, path)
-        elif node in path or (depth < deepest and room > 1):
-            children = _branches(model, node, merges, most, path)
-            if node in path or len(children) <= room:
+def _largest_shallowest_leaf(model: Model) -> int:
+    """Return the leaf with the most training rows among the leaves nearest to the root."""
+    tree = model.tree
+    level = next(level for level in tree.levels if LEAF in tree.feature[level])
+    rows_in_leaves = tree.counts.rows[level] * (tree.feature[level] == LEAF)
+    return level.start + int(rows_in_leaves.argmax())
+
+
+def _expand_tests(model: Model, limits: _Limits, leaf_path: Sequence[int] = ()) -> Box:
+    """Build a tree of boxes by expanding the largest tests within the limits, and return its root.
+
+    `leaf_path` lists the nodes from the root to a leaf that must be shown within the limits. Each
+    test on that path shows fewer branches if necessary, to leave room for the tests below it.
+    """
+    tree = model.tree
+    root = Box([0])
+    if tree.feature[0] == LEAF:
+        return root
+
+    bottom_boxes = 1
+    waiting = [_WaitingTest(may_be_hidden=False, negative_rows=0, node=0, depth=0, box=root)]
+    while waiting:
+        _, _, node, depth, box = heapq.heappop(waiting)
+        max_children = limits.max_leaves - bottom_boxes + 1  # The children replace this box.
+        must_expand = node in limits.visible_nodes
+        if node in leaf_path:
+            tests_below = len(leaf_path) - depth - 2
+            box.children = _child_boxes(model, node, limits, max_children - tests_below)
+        elif must_expand or (depth < limits.max_depth and max_children > 1):
+            children = _child_boxes(model, node, limits, limits.max_leaves)
+            if must_expand or len(children) <= max_children:
                 box.children = children
         if not box.children:
-            box.hides = _folded(tree.leaves_below[node])
+            box.hidden_leaves = int(tree.leaves_below[node])
             continue
-        tips += len(box.children) - 1
+
+        bottom_boxes += len(box.children) - 1
         for child in box.children:
-            if not child.hides and tree.feature[child.node] != LEAF:
-                rank = (child.node not in path, -tree.counts.rows.item(child.node))
-                heapq.heappush(closed, (*rank, child.node, depth + 1, child))
-    return top
+            if child.is_collapsed or tree.feature[child.node] == LEAF:
+                continue
+            test = _WaitingTest(
+                may_be_hidden=child.node not in limits.visible_nodes,
+                negative_rows=-tree.counts.rows.item(child.node),
+                node=child.node,
+                depth=depth + 1,
+                box=child,
+            )
+            heapq.heappush(waiting, test)
+    return root
 
 
-def _folded(leaves: int) -> str:
-    return f"{plural(leaves, 'leaf', 'leaves')} folded"
+def _child_boxes(model: Model, node: int, limits: _Limits, max_boxes: int) -> list[Box]:
+    """Return the boxes for the children of a test, collapsing the smallest if there are too many.
 
-
-def _branches(model: Model, node: int, merges: bool, most: int, path: Collection[int]) -> list[Box]:
+    If more than `max_boxes` are needed, half that many are shown, and one box replaces the rest.
+    """
     tree = model.tree
-    by_outcome: dict[Hashable, list[int]] = {}
+    visible = limits.visible_nodes
     children = tree.children(node)
+    merges_leaves = limits.merges_leaves and len(children) > 2
+    groups: dict[Hashable, list[int]] = {}
     for child in children:
-        mergeable = merges and len(children) > 2 and tree.feature[child] == LEAF
-        by_outcome.setdefault(_outcome(model, child) if mergeable else child, []).append(child)
-    boxes = [Box(sorted(nodes, key=lambda each: each not in path)) for nodes in by_outcome.values()]
-    if len(boxes) <= most:
+        can_be_merged = merges_leaves and tree.feature[child] == LEAF
+        key = _leaf_similarity_key(model, child) if can_be_merged else child
+        groups.setdefault(key, []).append(child)
+    # A box is identified by its first node, so a node that must be visible comes first.
+    boxes = [Box(sorted(group, key=lambda each: each not in visible)) for group in groups.values()]
+    if len(boxes) <= max_boxes:
         return boxes
-    boxes.sort(key=lambda box: (box.node not in path, -tree.counts.rows[box.nodes].sum()))
-    shown = max(most // 2, 1)
-    rest = sorted(each for box in boxes[shown:] for each in box.nodes)
-    hides = _folded(tree.leaves_below[rest].sum())
-    return [*sorted(boxes[:shown], key=lambda box: box.node), Box(rest, hides=hides)]
+
+    boxes.sort(key=lambda box: (box.node not in visible, -tree.counts.rows[box.nodes].sum()))
+    n_shown = max(max_boxes // 2, 1)
+    shown = sorted(boxes[:n_shown], key=lambda box: box.node)
+    hidden_nodes = sorted(each for box in boxes[n_shown:] for each in box.nodes)
+    hidden_leaves = int(tree.leaves_below[hidden_nodes].sum())
+    return [*shown, Box(hidden_nodes, hidden_leaves=hidden_leaves)]
 
 
-def _outcome(model: Model, leaf: int) -> Hashable:
-    """Leaves are alike if they give one class, and hold each class at one rate, to two digits."""
+def _leaf_similarity_key(model: Model, leaf: int) -> Hashable:
+    """Return a key that is equal for leaves with the same predicted class and class proportions.
+
+    The proportions are compared to two significant digits.
+    """
     counts = model.tree.counts
-    rates = ((label, f"{n / counts.rows.item(leaf):.2g}") for label, n in counts.of(leaf).items())
-    return model.label.item(leaf), *rates
+    rows = counts.rows.item(leaf)
+    proportions = [(label, f"{count / rows:.2g}") for label, count in counts.of(leaf).items()]
+    return model.label.item(leaf), *proportions

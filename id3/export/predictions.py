@@ -1,7 +1,8 @@
-"""Writing classified rows, a batch at a time, as CSV or Parquet."""
+"""Write classified rows as CSV or Parquet, one batch of rows at a time."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from itertools import chain
 from typing import IO, Any, NamedTuple
 
@@ -13,56 +14,83 @@ from id3.data.files.table import Batch, TableFile
 from id3.support.arrays import Array
 from id3.support.display import escape_unprintable
 
-_FORMULA = re.compile(r"\s*[=@+\-＝＠＋－].|[\t\r]", re.DOTALL)
-# Signs, then at most a number or a word: -1, +, -ve, -5 °C. Neither can call or refer to anything.
-_SIGNED_LABEL = re.compile(r"[-+/ ]+(?:\d[\d.,' ]*(?:[eE][-+]?\d+)?|\.\d+)?(?:[^\W\d]|[ %°])*")
-_ONLY_FIGURES = re.compile(r"(?:-?[0-9.]*+\n)*+")
+# A spreadsheet may run a cell that starts in this way as a formula.
+_FORMULA_START = re.compile(r"\s*[=@+\-＝＠＋－].|[\t\r]", re.DOTALL)
+# Signs followed by at most a number and a word, such as -1, -ve or -5 °C. This text cannot call a
+# function or refer to another cell, so it is left as it is.
+_HARMLESS_SIGNED_TEXT = re.compile(
+    r"[-+/ ]+(?:\d[\d.,' ]*(?:[eE][-+]?\d+)?|\.\d+)?(?:[^\W\d]|[ %°])*"
+)
+_LINES_OF_PLAIN_NUMBERS = re.compile(r"(?:-?[0-9.]*+\n)*+")
+# Significant digits are used, and not decimal places, so that a small probability is never 0.
+_PROBABILITY_FORMAT = ".6g"
 
 
 class ClassifiedBatch(NamedTuple):
-    """Some rows of the output."""
+    """The columns of some consecutive rows of the output."""
 
-    kept: list[Any]  # the input's columns, untouched: RawColumns, or Arrow arrays for Parquet
-    added: list[RawColumn | Array]  # an array holds probabilities, or segments with 0 for none
+    # The input's columns, unchanged. They are RawColumns, or Arrow arrays from a Parquet file.
+    kept: list[Any]
+    # The new columns. A float array has probabilities. An integer array has segment numbers, with
+    # 0 for a row that is in no segment.
+    added: list[RawColumn | Array]
 
 
 class PassedColumns:
-    """The input's columns that go through to the output: those named, or else all."""
+    """The columns of the input table that are copied unchanged to the output."""
 
     def __init__(self, table: TableFile, wanted: Sequence[str], as_parquet: bool) -> None:
-        every = table.names_as_read or table.names
-        self._positions = list(
-            map(every.index, dict.fromkeys(wanted)) if wanted else range(len(every))
-        )
-        self.names = [every[position] for position in self._positions]
-        self._stored = table.arrow_schema
-        self.arrow_schema = None  # of the columns, if they go from one Parquet file to another
-        if as_parquet and self._stored is not None:
+        """Select the table's columns that are named in `wanted`, or all if `wanted` is empty.
+
+        `as_parquet` says whether the output is a Parquet file.
+        """
+        all_names = table.names_as_read or table.names
+        if wanted:
+            self._positions = [all_names.index(name) for name in dict.fromkeys(wanted)]
+        else:
+            self._positions = list(range(len(all_names)))
+        self.names = [all_names[position] for position in self._positions]
+        self._input_schema = table.arrow_schema
+
+        # The columns' types are kept only when both the input and the output are Parquet.
+        self.arrow_schema = None
+        if as_parquet and self._input_schema is not None:
             import pyarrow as pa
 
-            # What pandas noted of the whole table, such as its index, is untrue of a part.
-            notes = None if wanted else self._stored.metadata
-            self.arrow_schema = pa.schema(map(self._stored.field, self._positions), notes)
+            # Metadata from pandas describes the whole table, so it is wrong for a selection.
+            metadata = None if wanted else self._input_schema.metadata
+            self.arrow_schema = pa.schema(map(self._input_schema.field, self._positions), metadata)
 
     def cells(self, batch: Batch, rows: Array) -> list[Any]:
-        """The columns of some consecutive rows."""
-        if self._stored is None:
-            if not len(rows):
+        """Return the input columns to copy to the output, for some consecutive rows of a batch."""
+        if self._input_schema is None:
+            if len(rows) == 0:
                 return [RawColumn.of([])] * len(self.names)
             columns = batch.as_read or batch.columns
             return [columns[position].take(rows).compact() for position in self._positions]
+
         from id3.data.tables.arrow import as_exact_text
 
-        typed = batch.as_read.slice(rows[0], len(rows)) if len(rows) else self._stored.empty_table()
-        arrays = [typed.column(position) for position in self._positions]
+        if len(rows) == 0:
+            arrow_table = self._input_schema.empty_table()
+        else:
+            arrow_table = batch.as_read.slice(rows[0], len(rows))
+        arrays = [arrow_table.column(position) for position in self._positions]
         if self.arrow_schema is not None:
             return arrays
-        return list(map(as_exact_text, map(self._stored.field, self._positions), arrays))
+        fields = map(self._input_schema.field, self._positions)
+        return list(map(as_exact_text, fields, arrays))
 
 
 def as_spreadsheet_text(cell: str) -> str:
-    """A leading apostrophe stops a spreadsheet from running a cell as a formula."""
-    return f"'{cell}" if _FORMULA.match(cell) and not _SIGNED_LABEL.fullmatch(cell) else cell
+    """Put an apostrophe before a cell that a spreadsheet would otherwise run as a formula.
+
+    >>> as_spreadsheet_text("=1+1"), as_spreadsheet_text("-5")
+    ("'=1+1", '-5')
+    """
+    if _FORMULA_START.match(cell) and not _HARMLESS_SIGNED_TEXT.fullmatch(cell):
+        return f"'{cell}"
+    return cell
 
 
 def write_csv(
@@ -72,78 +100,105 @@ def write_csv(
     verbatim: bool,
     to_screen: bool,
 ) -> None:
-    def spell(value: Value) -> str:
-        if not isinstance(value, str):
-            return "" if value is None else str(value)
-        if not verbatim:
-            value = as_spreadsheet_text(value)
-        if to_screen:
-            value = escape_unprintable(value, keep="\n\t")
-        # On long text, such as a reason, this is several times as quick as a regular expression.
-        has_delimiter = "," in value or ";" in value or "\t" in value
-        if (
-            has_delimiter
-            or '"' in value
-            or "\n" in value
-            or "\r" in value
-            or value != value.strip()
-        ):
-            return '"' + value.replace('"', '""') + '"'
-        return value
+    """Write a header with the column names, and then every batch of classified rows, as CSV.
 
-    def spell_column(column: RawColumn | Array) -> list[Any]:
-        if isinstance(column, np.ndarray):
-            return _figures(column)
-        column = column.listed()
-        texts = ["" if value is None else str(value) for value in column.values]
-        lines = "\n".join(texts) + "\n"
-        needs_no_care = _ONLY_FIGURES.fullmatch(lines) and lines.count("\n") == len(texts)
-        return column.with_values(texts if needs_no_care else map(spell, column.values)).cells()
-
-    # The header waits for the first batch, so that a table that is refused prints nothing.
-    header = [",".join(map(spell, names))]
-    for kept, added in batches:
-        lines = [*header, *map(",".join, zip(*map(spell_column, [*kept, *added]))), ""]
-        file.write("\n".join(lines).encode(errors="backslashreplace"))
+    Text that looks like a spreadsheet formula gets an apostrophe, unless `verbatim` is true. With
+    `to_screen`, control characters are escaped so that they cannot affect the terminal.
+    """
+    format_value = partial(_csv_field, verbatim, to_screen)
+    # The header is written with the first batch, so that an invalid table gives no output at all.
+    header = [",".join(map(format_value, names))]
+    for batch in batches:
+        columns = [_csv_fields(column, format_value) for column in [*batch.kept, *batch.added]]
+        rows = map(",".join, zip(*columns))
+        text = "\n".join([*header, *rows, ""])
+        file.write(text.encode(errors="backslashreplace"))
         header = []
 
 
-def _figures(column: Array) -> list[str]:
-    """Segments, or probabilities to six significant digits, so that a small one is never 0."""
-    zero, form = ("0", ".6g") if column.dtype.kind == "f" else ("", "d")
-    texts = np.full(len(column), zero, object)
-    held = column.nonzero()[0]
-    distinct, position = np.unique(column[held], return_inverse=True)
-    texts[held] = np.array([format(each, form) for each in distinct.tolist()], object)[position]
+def _csv_field(verbatim: bool, to_screen: bool, value: Value) -> str:
+    """Return one value as a CSV field, quoted if necessary. `write_csv` explains the options."""
+    if not isinstance(value, str):
+        return "" if value is None else str(value)
+    if not verbatim:
+        value = as_spreadsheet_text(value)
+    if to_screen:
+        value = escape_unprintable(value, keep="\n\t")
+    # On long text, these tests are several times faster than a regular expression.
+    has_delimiter = "," in value or ";" in value or "\t" in value
+    if has_delimiter or '"' in value or "\n" in value or "\r" in value or value != value.strip():
+        return '"' + value.replace('"', '""') + '"'
+    return value
+
+
+def _csv_fields(column: RawColumn | Array, format_value: Callable[[Value], str]) -> list[Any]:
+    """Return the CSV field for each row of a column, formatting each distinct value only once."""
+    if isinstance(column, np.ndarray):
+        return _format_probabilities_or_segments(column)
+    column = column.listed()
+    texts = ["" if value is None else str(value) for value in column.values]
+    # One match on all the values shows whether they are numbers, which need no quotes or escapes.
+    lines = "\n".join(texts) + "\n"
+    if _LINES_OF_PLAIN_NUMBERS.fullmatch(lines) and lines.count("\n") == len(texts):
+        return column.with_values(texts).cells()
+    return column.with_values(map(format_value, column.values)).cells()
+
+
+def _format_probabilities_or_segments(column: Array) -> list[str]:
+    """Return the text of each probability in a float array, or segment number in an integer array.
+
+    The segment number 0 means that a row is in no segment, and is written as an empty field.
+    """
+    has_probabilities = column.dtype.kind == "f"
+    number_format = _PROBABILITY_FORMAT if has_probabilities else "d"
+    texts = np.full(len(column), "0" if has_probabilities else "", object)
+    nonzero_rows = column.nonzero()[0]
+    distinct_values, value_indices = np.unique(column[nonzero_rows], return_inverse=True)
+    distinct_texts = [format(value, number_format) for value in distinct_values.tolist()]
+    texts[nonzero_rows] = np.array(distinct_texts, object)[value_indices]
     return texts.tolist()
 
 
 def write_parquet(
-    file: IO[bytes], names: Sequence[str], batches: Iterable[ClassifiedBatch], stored: Any
+    file: IO[bytes], names: Sequence[str], batches: Iterable[ClassifiedBatch], kept_schema: Any
 ) -> None:
-    """`stored` is the schema of the columns kept from a Parquet file. Others are kept as text."""
-    import pyarrow as pa
+    """Write every batch of classified rows to a Parquet file whose columns have the given names.
+
+    `kept_schema` is the Arrow schema of the columns that are copied from a Parquet input. If it is
+    None, the copied columns are written as text.
+    """
     import pyarrow.parquet as pq
 
-    def to_arrow(column: Any, as_text: bool) -> Any:
-        if not isinstance(column, RawColumn):
-            return pa.array(column, mask=None if column.dtype.kind == "f" else column == 0)
-        if as_text or not len(column.values) or any(isinstance(v, str) for v in column.values):
-            texts = [None if value in (None, "") else str(value) for value in column.values]
-            return pa.array(texts, pa.string()).take(column.codes)
-        return pa.array(column.values).take(column.codes)
+    tables = (_to_arrow_table(batch, names, kept_schema) for batch in batches)
+    first_table = next(tables)
+    with pq.ParquetWriter(file, first_table.schema) as writer:
+        for table in chain([first_table], tables):
+            writer.write_table(table)
 
-    def to_block(batch: ClassifiedBatch) -> Any:
-        added = [to_arrow(column, False) for column in batch.added]
-        if stored is None:
-            return pa.table([*(to_arrow(c, True) for c in batch.kept), *added], list(names))
-        fields = (pa.field(name, c.type) for name, c in zip(names[len(stored) :], added))
-        return pa.table(
-            [*batch.kept, *added], schema=pa.schema([*stored, *fields], stored.metadata)
-        )
 
-    blocks = map(to_block, batches)
-    first = next(blocks)
-    with pq.ParquetWriter(file, first.schema) as writer:
-        for block in chain([first], blocks):
-            writer.write_table(block)
+def _to_arrow_table(batch: ClassifiedBatch, names: Sequence[str], kept_schema: Any) -> Any:
+    """Return a batch as an Arrow table: the copied input columns, followed by the new columns."""
+    import pyarrow as pa
+
+    added = [_to_arrow_array(column, as_text=False) for column in batch.added]
+    if kept_schema is None:
+        kept = [_to_arrow_array(column, as_text=True) for column in batch.kept]
+        return pa.table([*kept, *added], list(names))
+    added_names = names[len(kept_schema) :]
+    added_fields = [pa.field(name, array.type) for name, array in zip(added_names, added)]
+    schema = pa.schema([*kept_schema, *added_fields], kept_schema.metadata)
+    return pa.table([*batch.kept, *added], schema=schema)
+
+
+def _to_arrow_array(column: RawColumn | Array, as_text: bool) -> Any:
+    """Return one output column as an Arrow array. With `as_text`, a RawColumn becomes strings."""
+    import pyarrow as pa
+
+    if not isinstance(column, RawColumn):
+        has_probabilities = column.dtype.kind == "f"
+        return pa.array(column, mask=None if has_probabilities else column == 0)
+    values = column.values
+    if as_text or len(values) == 0 or any(isinstance(value, str) for value in values):
+        texts = [None if value in (None, "") else str(value) for value in values]
+        return pa.array(texts, pa.string()).take(column.codes)
+    return pa.array(values).take(column.codes)

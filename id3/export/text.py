@@ -1,6 +1,6 @@
-"""The tree as text: indented, or as IF-THEN rules."""
+"""Write a tree as indented text."""
 
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from itertools import pairwise
 
 import numpy as np
@@ -8,20 +8,25 @@ import numpy as np
 from id3.core.tree import LEAF
 from id3.export.class_names import ClassNames, with_class_names
 from id3.export.collapsing import SMALL_TREE, Box, collapse_tree
-from id3.model.conditions import branch_keys, condition_into, paths_from_the_bottom
-from id3.model.fitting import FitResult
+from id3.export.rules import export_rules, list_rules  # noqa: F401
+from id3.model.conditions import branch_keys, condition_into
 from id3.model.model import Fitted, Model, model_of
 from id3.model.outline.parsing import quote_name
+from id3.model.outline.writing import LEAF_MARK, outline_with  # noqa: F401
 from id3.support import progress
-from id3.support.display import show, show_count, show_counts, show_percent
+from id3.support.display import show, show_counts
 
-_FALLBACKS = "A row with an unseen value matches no rule. It takes the first of these that fits:"
-_LEAVES_ON_SCREEN, _DEPTH_ON_SCREEN = 40, 12
-_VALUES_IN_A_FOLDED_TREE, _VALUES_ON_SCREEN = 8, 60
-LEAF_MARK, _INDENT = "->", "    "
+# A tree that exceeds one of these limits is collapsed when it is printed in a terminal. They were
+# chosen by judgement, so that the tree takes about one screen.
+_MAX_LEAVES_ON_SCREEN = 40
+_MAX_DEPTH_ON_SCREEN = 12
+_MAX_VALUES_OF_A_BRANCH_ON_SCREEN = 60
+# When the number of leaves is limited, a branch lists only this many values, to fit on one line.
+_MAX_VALUES_IN_COLLAPSED_TREE = 8
 
-# A line's depth, whether it is its parent's last, what its branch asks, and what it holds.
-_PrintedLine = tuple[int, bool, str, str]
+# A node's depth, whether it is its parent's last child, its condition, and the rest of its line.
+# This is a plain tuple because a large tree has millions of them.
+_Line = tuple[int, bool, str, str]
 
 
 @progress.shown("Writing the tree")
@@ -32,151 +37,152 @@ def export_text(
     *,
     class_names: ClassNames = None,
 ) -> str:
-    """Return the tree as indented text, with a line for each branch.
+    """Return the tree as indented text, with one line for each branch.
 
-    The whole tree is written unless `max_depth` or `max_leaves` limits it. `class_names` renames
-    the classes, as in ``{0: "died", 1: "survived"}``.
+    Each line ends with the number of training rows of each class. The whole tree is written,
+    unless `max_depth` or `max_leaves` limits it.
+
+    Parameters
+    ----------
+    model : ID3Classifier
+        The fitted tree.
+    max_depth : int, optional
+        Collapse the nodes that are deeper than this.
+    max_leaves : int, optional
+        Collapse the tree until it has at most this many leaves and collapsed subtrees.
+    class_names : dict or list, optional
+        The names to show for the classes, such as ``{0: "died", 1: "survived"}``.
+
+    Returns
+    -------
+    str
+        The tree as text.
+
+    See Also
+    --------
+    export_rules : Return the tree as IF-THEN rules.
+    draw : Save a picture of the tree in a file.
+
+    Examples
+    --------
+    >>> import id3
+    >>> X, y = id3.read_table("datasets/play-tennis.csv")
+    >>> model = id3.ID3Classifier().fit(X, y)
+    >>> print(id3.export_text(model), end="")
+    Play  (9 Yes, 5 No)
+    ├── Outlook = Overcast → Yes  (4 Yes)
+    ├── Outlook = Rain  (3 Yes, 2 No)
+    │   ├── Wind = Strong → No  (2 No)
+    │   └── Wind = Weak → Yes  (3 Yes)
+    └── Outlook = Sunny  (2 Yes, 3 No)
+        ├── Humidity = High → No  (3 No)
+        └── Humidity = Normal → Yes  (2 Yes)
     """
     model = with_class_names(model_of(model), class_names)
     if max_depth is None and max_leaves is None:
-        return _indented(_whole(model))
-    most_values = None if max_leaves is None else _VALUES_IN_A_FOLDED_TREE
-    return _indented(
-        (
-            depth,
-            not parent or box is parent.children[-1],
-            _branch(model, box, most_values),
-            _outcome(model, box),
-        )
-        for box, parent, depth in collapse_tree(model, max_depth, max_leaves).walk()
-    )
+        return _join_with_tree_lines(_lines_of_whole_tree(model))
+    return _join_with_tree_lines(_lines_of_collapsed_tree(model, max_depth, max_leaves))
 
 
 def text_for_a_screen(model: Model) -> tuple[str, bool]:
-    """The tree as text of about a screenful, and whether anything had to be folded."""
+    """Return the tree as text that fits about one screen, and whether it had to be collapsed."""
     tree = model.tree
-    depth = tree.max_depth if tree.n_leaves <= SMALL_TREE else _DEPTH_ON_SCREEN
-    most_values = np.bincount(tree.branch_child).max(initial=0)
-    is_small = tree.n_leaves <= _LEAVES_ON_SCREEN and tree.max_depth <= depth
-    if is_small and most_values <= _VALUES_ON_SCREEN:
+    max_depth = tree.max_depth if tree.n_leaves <= SMALL_TREE else _MAX_DEPTH_ON_SCREEN
+    most_values_of_a_branch = np.bincount(tree.branch_child).max(initial=0)
+    fits = (
+        tree.n_leaves <= _MAX_LEAVES_ON_SCREEN
+        and tree.max_depth <= max_depth
+        and most_values_of_a_branch <= _MAX_VALUES_OF_A_BRANCH_ON_SCREEN
+    )
+    if fits:
         return export_text(model), False
-    return export_text(model, depth, _LEAVES_ON_SCREEN), True
+    return export_text(model, max_depth, _MAX_LEAVES_ON_SCREEN), True
 
 
-def outline_with(fit: FitResult, node: int, lines: Sequence[str]) -> str:
-    """The outline of a fit, with these lines in place of all that is under one node.
-
-    No lines leave the node to the learner, and ["->"] makes it a leaf.
-    """
-    model, tree = fit.model, fit.model.tree
-    above = set(tree.path(node))
-    written = []
-    waiting = [(0, 0)]
-    while waiting:
-        here, depth = waiting.pop()
-        below = list(lines) if here == node else []
-        if here != node and (here in above or fit.is_written(here)):
-            waiting += [(child, depth + 1) for child in reversed(tree.children(here))]
-            below = [] if tree.children(here) else [LEAF_MARK]
-        if here:
-            written.append(_INDENT * (depth - 1) + condition_into(model, here).describe())
-        if here and below == [LEAF_MARK]:
-            written[-1] += f" {LEAF_MARK}"
-        else:
-            written += [_INDENT * depth + line for line in below]
-    return "".join(f"{line}\n" for line in written)
-
-
-def _indented(lines: Iterable[_PrintedLine]) -> str:
+def _join_with_tree_lines(lines: Iterable[_Line]) -> str:
+    """Join the nodes' lines into one text, indenting each with the characters │, ├ and └."""
     parts: list[str] = []
-    rails = {0: ""}
-    for depth, is_last, branch, outcome in lines:
-        if depth:
-            rail = rails[depth - 1]
-            rails[depth] = rail + ("    " if is_last else "│   ")
-            parts += rail, "└── " if is_last else "├── "
-        parts += branch, outcome
+    indent_below_depth = {0: ""}
+    for depth, is_last_child, condition, summary in lines:
+        if depth > 0:
+            indent = indent_below_depth[depth - 1]
+            indent_below_depth[depth] = indent + ("    " if is_last_child else "│   ")
+            parts += indent, "└── " if is_last_child else "├── "
+        parts += condition, summary
     return "".join(parts)
 
 
-def _branch(model: Model, box: Box, most_values: int | None = None) -> str:
-    if not box.node:
+def _lines_of_collapsed_tree(
+    model: Model, max_depth: int | None, max_leaves: int | None
+) -> Iterator[_Line]:
+    """Collapse the tree to the limits, and yield the parts of each line in printing order."""
+    max_values = None if max_leaves is None else _MAX_VALUES_IN_COLLAPSED_TREE
+    for box, parent, depth in collapse_tree(model, max_depth, max_leaves).walk():
+        is_last_child = parent is None or box is parent.children[-1]
+        condition = _condition_text(model, box, max_values)
+        yield depth, is_last_child, condition, _summary_text(model, box)
+
+
+def _condition_text(model: Model, box: Box, max_values: int | None = None) -> str:
+    """Return the start of a box's line: its condition, or the class column's name at the root."""
+    if box.node == 0:
         return quote_name(model.schema.target)
     condition = condition_into(model, box.node)
-    if box.is_overflow:
+    if box.hides_several_branches:
         return f"{len(box.nodes):,} more values of {show(condition.column.name)}"
-    return condition.describe(most_values)
+    return condition.describe(max_values)
 
 
-def _outcome(model: Model, box: Box) -> str:
-    end = f" … {box.hides}" if box.hides else ""
-    if not end and model.tree.feature.item(box.node) == LEAF:
-        end = f" → {show(model.class_at(box.node))}"
-    return f"{end}  ({show_counts(box.counts(model))})\n"
+def _summary_text(model: Model, box: Box) -> str:
+    """Return the end of a box's line: a leaf's class or what is hidden, then the class counts."""
+    counts = f"  ({show_counts(box.counts(model))})\n"
+    if box.is_collapsed:
+        return f" … {box.collapsed_text}{counts}"
+    if model.tree.feature.item(box.node) == LEAF:
+        return f" → {show(model.class_at(box.node))}{counts}"
+    return counts
 
 
-def _whole(model: Model) -> Iterator[_PrintedLine]:
-    """Every node's line. Most of a large tree's wording repeats, and is worked out only once."""
-    tree, counts = model.tree, model.tree.counts
-    held = np.column_stack([counts.label, counts.count]).astype(float).tobytes()
-    bounds = (counts.bounds * 16).tolist()
-    outcome_keys = zip(
-        np.where(tree.feature == LEAF, model.label, -1).tolist(),
-        (held[start:stop] for start, stop in pairwise(bounds)),
-    )
-    sizes = [level.stop - level.start for level in tree.levels]
-    fields = (
-        np.arange(len(sizes)).repeat(sizes),
-        np.diff(tree.parent, append=-2) != 0,
-        _each_once(branch_keys(model), lambda node: _branch(model, Box([node]))),
-        _each_once(outcome_keys, lambda node: _outcome(model, Box([node]))),
-    )
-    order = tree.leaves_before.argsort(kind="stable")  # parents come first
-    return zip(*(field[order].tolist() for field in fields))
+def _lines_of_whole_tree(model: Model) -> Iterator[_Line]:
+    """Return the parts of the line of every node in the tree, in printing order.
 
-
-def _each_once(keys: Iterable[Hashable], spell: Callable[[int], str]) -> np.ndarray:
-    """The words for every node, spelling only the first node that has each key."""
-    first: dict[Hashable, int] = {}
-    same_as = [first.setdefault(key, node) for node, key in enumerate(keys)]
-    words = np.empty(len(same_as), object)
-    words[list(first.values())] = list(map(spell, first.values()))
-    return words[same_as]
-
-
-@progress.shown("Writing the rules")
-def export_rules(model: Fitted, *, class_names: ClassNames = None) -> str:
-    """Return an IF-THEN rule for each leaf, and then the rules for rows that match none.
-
-    Support is the training rows that meet a rule's conditions, and confidence the share of them
-    that have its class. `class_names` renames the classes, as in ``{0: "died", 1: "survived"}``.
+    This gives the same lines as `_lines_of_collapsed_tree` with no limits. It is faster on a large
+    tree, because it formats each distinct condition and summary only once.
     """
-    model = with_class_names(model_of(model), class_names)
-    rules, fallbacks = list_rules(model)
-    return "\n".join(rules + (["", _FALLBACKS, *fallbacks] if fallbacks else [])) + "\n"
-
-
-def list_rules(model: Model) -> tuple[list[str], list[str]]:
-    """The leaves' rules, and those for rows that stop early, in the order to try them."""
     tree = model.tree
-    counts = model.tree.counts
-    target = show(model.schema.target)
-    # Weights and smoothing choose a node's class, but these figures are of its true rows.
-    agreeing = np.bincount(counts.node, counts.count * (counts.label == model.label[counts.node]))
-    figures = list(zip(model.label.tolist(), counts.rows.tolist(), agreeing.tolist()))
-    outcomes = {
-        (label, rows, right): f"{target} = {show(model.schema.classes[label])}  "
-        f"[support {show_count(rows)}, confidence {show_percent(right / rows, 1)}]"
-        for label, rows, right in set(figures)
-    }
-    is_leaf = (tree.feature == LEAF).tolist()
-    rules, fallbacks = [], []
-    for node, conditions in paths_from_the_bottom(model, lambda condition: condition.describe()):
-        outcome = outcomes[figures[node]]
-        if is_leaf[node]:
-            rules.append(f"IF {' AND '.join(conditions) or 'anything'} THEN {outcome}")
-        elif node == 0:
-            fallbacks.append(f"OTHERWISE {outcome}")
-        elif model.differs_from_parent(node):
-            fallbacks.append(f"OTHERWISE, where {' AND '.join(conditions)}: {outcome}")
-    return rules, fallbacks
+    level_sizes = [level.stop - level.start for level in tree.levels]
+    depths = np.arange(len(level_sizes)).repeat(level_sizes)
+    is_last_child = np.append(tree.parent[1:] != tree.parent[:-1], True)  # Siblings are adjacent.
+    conditions = _format_once_per_key(model, branch_keys(model), _condition_text)
+    summaries = _format_once_per_key(model, _summary_keys(model), _summary_text)
+
+    order = tree.leaves_before.argsort(kind="stable")  # A parent stays before its first child.
+    line_parts = (depths, is_last_child, conditions, summaries)
+    return zip(*(part[order].tolist() for part in line_parts))
+
+
+def _summary_keys(model: Model) -> Iterator[Hashable]:
+    """Return a key for each node, equal for nodes with the same class counts and leaf class."""
+    tree = model.tree
+    leaf_labels = np.where(tree.feature == LEAF, model.label, -1).tolist()
+    entries = np.column_stack([tree.counts.label, tree.counts.count]).astype(float)
+    entry_bytes = entries.tobytes()
+    bytes_per_entry = entries.itemsize * entries.shape[1]
+    byte_offsets = (tree.counts.bounds * bytes_per_entry).tolist()
+    count_keys = (entry_bytes[start:stop] for start, stop in pairwise(byte_offsets))
+    return zip(leaf_labels, count_keys)
+
+
+def _format_once_per_key(
+    model: Model, keys: Iterable[Hashable], format_box: Callable[[Model, Box], str]
+) -> np.ndarray:
+    """Return an array with a text for every node, calling `format_box` once for each distinct key.
+
+    `keys` has one key for each node. Nodes with equal keys get the same text.
+    """
+    first_node_of_key: dict[Hashable, int] = {}
+    representatives = [first_node_of_key.setdefault(key, node) for node, key in enumerate(keys)]
+    texts = np.empty(len(representatives), object)
+    for node in first_node_of_key.values():
+        texts[node] = format_box(model, Box([node]))
+    return texts[representatives]

@@ -60,7 +60,7 @@ def test_python_takes_rows_from_pandas_and_from_csv(seed):
 @pytest.mark.parametrize("most_leaves_as_ifs", [32, 0])
 @pytest.mark.parametrize("kind", messy_text.COLUMNS)
 def test_python_agrees_with_predict_on_messy_text(kind, most_leaves_as_ifs, monkeypatch):
-    monkeypatch.setattr("id3.export.python.SMALL_TREE", most_leaves_as_ifs)
+    monkeypatch.setattr("id3.export.python.module.SMALL_TREE", most_leaves_as_ifs)
     model, cells = messy_text.case(kind, 0, 120)
     module = {}
     exec(id3.export_python(model), module)

@@ -11,8 +11,8 @@ import pytest
 
 import id3
 from id3.export.collapsing import collapse_tree
-from id3.export.graphviz import picture_of
-from id3.export.labels import class_colour
+from id3.export.drawing.colours import class_colour
+from id3.export.graphviz import build_picture
 from id3.export.text import text_for_a_screen
 from id3.support.display import show
 from tests.helpers import AWKWARD, DATASETS, TENNIS, chain, run_process, svg_texts
@@ -166,7 +166,7 @@ def test_a_folded_picture_reaches_a_leaf_within_its_limit(most):
 
 def test_nodes_written_by_hand_are_marked(tennis):
     model = tennis.fitted_model()
-    assert picture_of(model, collapse_tree(model), by_hand={0, 2}).source.count("by hand") == 2
+    assert build_picture(model, collapse_tree(model), by_hand={0, 2}).source.count("by hand") == 2
 
 
 def test_mermaid_finds_no_statement_in_a_label():

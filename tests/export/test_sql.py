@@ -11,7 +11,7 @@ import pytest
 import sqlglot
 
 import id3
-from id3.export.dialects import DIALECTS
+from id3.export.sql.dialects import DIALECTS
 from tests.helpers import DATASETS, ROOT, awkward_case, chain
 from tests.sql_cases import (
     MOMENTS,

@@ -1,10 +1,13 @@
-"""How to write each character in LaTeX."""
+"""Escape text for LaTeX, and build accented letters that pdfLaTeX lacks."""
 
 import unicodedata
 
 from id3.support.display import escape_unprintable
 
-_SIGNS = {
+LAST_LATIN_1_CHARACTER = "\xff"
+
+# The LaTeX for each character that is special, or that not every engine can print directly.
+_REPLACEMENTS = {
     "\\": r"\textbackslash{}",
     "^": r"\textasciicircum{}",
     "~": r"\textasciitilde{}",
@@ -40,8 +43,9 @@ _SIGNS = {
     **{sign: "\\" + sign for sign in "#$%&_{}"},
     **{sign: "{" + sign + "}" for sign in "[]*<>-,'"},  # Braces stop ligatures and arguments.
 }
-# Beyond Latin-1, these characters are in the T1 font encoding, so pdfLaTeX has them ready.
-_IN_T1 = "ĂăĄąĆćČčĎďĐđĘęĚěĞğİıĲĳĹĺĽľŁłŃńŇňŊŋŐőŒœŔŕŘřŚśŞşŠšŢţŤťŮůŰűŸŹźŻżŽž€"
+# Beyond Latin-1, these characters are in the T1 font encoding, so pdfLaTeX can print them.
+_T1_CHARACTERS = "ĂăĄąĆćČčĎďĐđĘęĚěĞğİıĲĳĹĺĽľŁłŃńŇňŊŋŐőŒœŔŕŘřŚśŞşŠšŢţŤťŮůŰűŸŹźŻżŽž€"
+# The LaTeX command for each of Unicode's combining accents.
 _ACCENTS_ABOVE = {
     "\u0300": r"\`",
     "\u0301": r"\'",
@@ -65,18 +69,18 @@ _ACCENTS_BELOW = {
 
 
 def escape_latex(text: str) -> str:
-    """Return LaTeX that prints the text, and runs none of it."""
+    """Escape text so that LaTeX prints it unchanged and treats none of it as a command."""
     composed = unicodedata.normalize("NFC", escape_unprintable(text))
-    return "".join(_SIGNS.get(character, character) for character in composed)
+    return "".join(_REPLACEMENTS.get(character, character) for character in composed)
 
 
 def needs_definition(character: str) -> bool:
     """Return whether pdfLaTeX must be told how to print a character."""
-    return character > "\xff" and character not in _IN_T1
+    return character > LAST_LATIN_1_CHARACTER and character not in _T1_CHARACTERS
 
 
 def with_accent_commands(letter: str) -> str | None:
-    r"""Return a Latin letter as accent commands, or None if pdfLaTeX cannot build it.
+    r"""Return LaTeX commands that print an accented Latin letter, or None if there are none.
 
     >>> print(with_accent_commands("ā"))
     \={a}
@@ -88,7 +92,10 @@ def with_accent_commands(letter: str) -> str | None:
         return None
     if not all(accent in commands for accent in accents):
         return None
-    written = f"\\{base}" if above and base in "ij" else base  # These lose their dot.
-    for accent in sorted(accents, key=_ACCENTS_BELOW.__contains__):
-        written = f"{commands[accent]}{{{written}}}"
-    return written
+    latex = base
+    if above and base in "ij":  # The commands \i and \j print these letters without their dots.
+        latex = f"\\{base}"
+    below = [accent for accent in accents if accent in _ACCENTS_BELOW]
+    for accent in above + below:
+        latex = f"{commands[accent]}{{{latex}}}"
+    return latex
