@@ -1,3 +1,5 @@
+"""The comparison of ID3 with scikit-learn's models and the majority class."""
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -11,18 +13,18 @@ CHURN = DATASETS / "churn.csv"
 
 @pytest.fixture(autouse=True)
 def small_forest(monkeypatch):
-    monkeypatch.setattr("id3.evaluation.comparison._TREES_IN_A_FOREST", 3)
+    monkeypatch.setattr("id3.evaluation.baselines._TREES_IN_A_FOREST", 3)
 
 
-def test_fourteen_rows_are_within_the_noise(cli):
+def test_differences_on_fourteen_rows_are_not_significant(cli):
     text = cli("compare", TENNIS, "--folds", 2).out
-    assert "How often they agree" not in text
-    assert "How often they agree" in cli("compare", TENNIS, "--folds", 2, "--agreement").out
-    assert "within the noise" in text
+    assert "How often two models" not in text
+    assert "How often two models" in cli("compare", TENNIS, "--folds", 2, "--agreement").out
+    assert "could be due to chance" in text
     assert "clearly" not in text
 
 
-def test_a_clear_difference(cli):
+def test_a_large_difference_is_significant(cli):
     models = cli("compare", DATASETS / "monks-2.csv", "--format", "json").json()["models"]
     textbook, accurate, scikit_learn, _, _, majority = models
     assert textbook["accuracy"] < majority["accuracy"] == pytest.approx(290 / 432)
@@ -32,7 +34,7 @@ def test_a_clear_difference(cli):
     assert textbook["agreement"]["ID3 textbook"] == 1
 
 
-def test_a_test_table(cli):
+def test_a_test_table_gives_the_estimators_own_score(cli):
     table = pd.read_csv(DATASETS / "churn.csv")
     table[:400].to_csv("train.csv", index=False)
     table[400:].iloc[:, ::-1].to_csv("test.csv", index=False, sep=";", decimal=",")
@@ -44,13 +46,13 @@ def test_a_test_table(cli):
 
 
 @pytest.mark.parametrize("seed", seeds(1, 6))
-def test_blanks_and_a_class_of_one_row(seed):
+def test_missing_values_and_a_class_of_one_row_are_accepted(seed):
     X, y = random_table(seed, rows=40)
     comparison = id3.compare(X, ["lonely", *y[1:]], folds=3)
     lonely = comparison.classes.index("lonely")
     for model in comparison.models:
         assert sum(model.confusion.values()) == 40
-        assert (lonely, lonely) not in model.confusion  # it is never in training when tested
+        assert (lonely, lonely) not in model.confusion  # Its only row is held out.
 
 
 def test_unseen_values_in_the_test_rows_are_counted():
@@ -63,7 +65,7 @@ def test_unseen_values_in_the_test_rows_are_counted():
 
 @pytest.mark.slow
 @pytest.mark.parametrize("columns", [2, 6])
-def test_pure_noise_scores_half_and_is_seldom_clear(columns):
+def test_pure_noise_scores_a_half_and_seldom_has_a_significant_difference(columns):
     accuracies, clear = [], 0
     for seed in range(20):
         comparison = id3.compare(*noise(np.random.default_rng(seed), 1000, columns))
@@ -87,18 +89,18 @@ def test_fit_and_compare_share_one_cross_validation(cli):
 
 
 def test_a_rare_class_is_judged_by_ranking():
-    chance = np.random.default_rng(0)
-    X, y = rare_class(chance, 2000)
+    rng = np.random.default_rng(0)
+    X, y = rare_class(rng, 2000)
     comparison = id3.compare(X, y, folds=2, max_leaf_nodes=3)
     asked, majority = comparison.models[2], comparison.models[-1]
     assert not majority.within_noise
-    assert "majority class leads" not in str(comparison)
-    assert f"The riskiest tenth of the rows holds {asked.caught:.0%}" in str(comparison)
+    assert "majority class has the highest" not in str(comparison)
+    assert f"ranks highest contain {asked.caught:.0%}" in str(comparison)
     assert "Confusion matrix of ID3 your options" in str(comparison)
     model = id3.ID3Classifier(max_leaf_nodes=3).fit(X, y)
-    fresh_X, fresh_y = rare_class(chance, 20_000)
-    riskiest = np.argsort(-model.predict_proba(fresh_X)[:, 0], kind="stable")[:2000]
-    fresh = (fresh_y[riskiest] == "ill").sum() / (fresh_y == "ill").sum()
+    fresh_X, fresh_y = rare_class(rng, 20_000)
+    top_rows = np.argsort(-model.predict_proba(fresh_X)[:, 0], kind="stable")[:2000]
+    fresh = (fresh_y[top_rows] == "ill").sum() / (fresh_y == "ill").sum()
     assert asked.caught == pytest.approx(fresh, abs=0.1)
 
 
@@ -109,10 +111,10 @@ def test_class_weights_are_judged_by_ranking_even_if_one_is_zero(cli):
     assert cli("fit", CHURN, "--accurate", *options).json()["expected_accuracy"] == 0.68
 
 
-def test_a_heavy_row_never_meets_itself_in_training():
-    chance = np.random.default_rng(0)
-    X, y = noise(chance, 400)
-    comparison = id3.compare(X, y, folds=2, sample_weight=survey_weights(chance, 400))
+def test_a_row_with_a_relative_weight_is_not_divided_among_the_folds():
+    rng = np.random.default_rng(0)
+    X, y = noise(rng, 400)
+    comparison = id3.compare(X, y, folds=2, sample_weight=survey_weights(rng, 400))
     assert [model.accuracy for model in comparison.models] == pytest.approx([0.5] * 6, abs=0.09)
     assert "clearly" not in str(comparison)
 
@@ -125,12 +127,12 @@ def test_every_model_is_measured_on_new_customers():
 
 
 def test_scaled_counts_are_explained():
-    chance = np.random.default_rng(0)
-    weight = survey_weights(chance, 400)
+    rng = np.random.default_rng(0)
+    weight = survey_weights(rng, 400)
     with pytest.warns(UserWarning, match="counts") as caught:
-        id3.gain_table(*noise(chance, 400), accurate=True, sample_weight=weight)
-    worth = weight.sum() ** 2 / (weight**2).sum()
-    assert any(f"worth: about {worth:.0f} rows" in str(each.message) for each in caught)
+        id3.gain_table(*noise(rng, 400), accurate=True, sample_weight=weight)
+    effective_rows = weight.sum() ** 2 / (weight**2).sum()
+    assert any(f"which is about {effective_rows:.0f} rows" in str(each.message) for each in caught)
 
 
 def test_the_criteria_of_scikit_learn_are_named(cli):

@@ -28,22 +28,22 @@ KINDS = {"textbook": {}, "8 leaves": {"max_leaf_nodes": 8}, "accurate": {"accura
 
 
 def customers(seed, rows, strength=1.0):
-    """Generated: two columns bear on the class, as strongly as asked, and three are noise."""
-    chance = np.random.default_rng(seed)
+    """Generate rows with two columns that predict the class by `strength`, and three of noise."""
+    rng = np.random.default_rng(seed)
     X = pd.DataFrame(
         {
-            "tenure": chance.integers(1, 73, rows) * 1.0,
-            "plan": chance.choice(["monthly", "yearly", "long"], rows, p=[0.5, 0.3, 0.2]),
-            "region": chance.choice([*"abcde"], rows),
-            "bill": chance.normal(60, 15, rows).round(1),
-            "paper": chance.choice(["yes", "no"], rows),
+            "tenure": rng.integers(1, 73, rows) * 1.0,
+            "plan": rng.choice(["monthly", "yearly", "long"], rows, p=[0.5, 0.3, 0.2]),
+            "region": rng.choice([*"abcde"], rows),
+            "bill": rng.normal(60, 15, rows).round(1),
+            "paper": rng.choice(["yes", "no"], rows),
         }
     )
     risk = strength * ((30 - X["tenure"]) / 18 + 1.5 * (X["plan"] == "monthly") - 0.7) - 1
-    return X, np.where(chance.random(rows) < 1 / (1 + np.exp(-risk)), "left", "stayed")
+    return X, np.where(rng.random(rows) < 1 / (1 + np.exp(-risk)), "left", "stayed")
 
 
-def shortfall_of_the_top_tenth(model, X, y, figure):
+def shortfall_in_the_top_decile(model, X, y, figure):
     found = id3.segments(model, "left", X=X, y=y).dropna(subset="new_rate")
     before = found["new_rows"].cumsum() - found["new_rows"]
     taken = (len(y) / 10 - before).clip(0, found["new_rows"])
@@ -66,14 +66,14 @@ def as_csv(X, y=None):
 
 
 @pytest.mark.parametrize("kind", KINDS)
-def test_the_top_tenth_of_fresh_rows_has_about_its_expected_rate(kind):
+def test_the_top_decile_of_fresh_rows_has_about_its_expected_rate(kind):
     fresh = {strength: customers(99, 6000, strength) for strength in (0, 0.5, 1)}
     shortfalls = {"expected": [], "rate": []}
     for seed in range(9):
         strength = seed % 3 / 2
         model = id3.ID3Classifier(**KINDS[kind]).fit(*customers(seed, 800, strength))
         for figure, found in shortfalls.items():
-            found.append(shortfall_of_the_top_tenth(model, *fresh[strength], figure))
+            found.append(shortfall_in_the_top_decile(model, *fresh[strength], figure))
     assert abs(np.mean(shortfalls["expected"])) < 0.025
     assert np.mean(shortfalls["rate"]) > (0.3 if kind == "textbook" else 0)
 
@@ -85,7 +85,7 @@ def test_a_table_without_noise_keeps_its_rates():
     assert found["expected"].to_numpy() == pytest.approx(found["rate"], abs=0.01)
 
 
-def test_order_lift_and_caught_follow_the_expected_rate():
+def test_order_lift_and_cumulative_recall_follow_the_expected_rate():
     X, y = customers(0, 1500)
     model = id3.ID3Classifier().fit(X, y)
     found = id3.segments(model)
@@ -116,7 +116,7 @@ def test_segments_keep_true_rates_whatever_the_class_weights(cli):
     assert json.dumps(listed[0]["rows"]) == first["rows"]
 
 
-def test_segments_of_many_classes_need_one_named(cli, write):
+def test_segments_of_many_classes_need_a_positive_class(cli, write):
     cli("fit", write("=a,y\n" + "p,k\nq,l\nr,m\n" * 99), "-o", "model.json")
     assert "Name one with --positive" in cli("segments", "model.json", status=2).err
     first = cli("segments", "model.json", "--positive", "m", "--format", "csv").rows()[0]
@@ -126,7 +126,7 @@ def test_segments_of_many_classes_need_one_named(cli, write):
 
 
 @pytest.mark.parametrize("seed", range(12))
-def test_no_leaf_of_a_small_tree_is_against_its_rows(seed):
+def test_every_node_of_a_small_tree_predicts_its_majority_class(seed):
     X, y = random_table(seed, rows=[30, 200][seed % 2])
     model = id3.ID3Classifier(accurate=True).fit(X, y).model_
     nodes = np.arange(model.tree.node_count)
@@ -136,12 +136,12 @@ def test_no_leaf_of_a_small_tree_is_against_its_rows(seed):
 
 
 @pytest.mark.parametrize("seed", range(12))
-def test_smoothing_without_a_table_of_classes_is_the_plain_formula(seed, monkeypatch):
+def test_sparse_smoothing_equals_the_dense_formula(seed, monkeypatch):
     monkeypatch.setattr("id3.model.model._PROBABILITIES_KEPT", 0)
     X, y = random_table(seed, rows=60, classes=[*"pqrst"][: 2 + seed % 4])
     weights = [None, "balanced"][seed % 2]
     model = id3.ID3Classifier(class_weight=weights).fit(X, y).model_
-    model = replace(model, saved_smoothing=4.0)  # as in format 2, where a parent could outvote
+    model = replace(model, saved_smoothing=4.0)  # Model format 2 had a fixed smoothing.
     nodes = np.arange(model.tree.node_count)
     rates = model.tree.counts.dense(nodes, len(model.class_rows)).astype(float)
     for node in nodes:
@@ -167,7 +167,7 @@ def is_inside_its_interval(model):
 
 
 def customers_in_classes(seed, rows, n_classes):
-    """Generated: with more than two classes, those who left are divided at random."""
+    """Generate customers, and divide those who left among several classes at random."""
     X, y = customers(seed, rows)
     reason = np.random.default_rng(seed).integers(0, n_classes - 1, rows).astype(str)
     return X, np.where(y == "left", np.char.add("left", reason), y)
@@ -218,20 +218,20 @@ def test_the_shrinkage_is_noise_times_description_length_over_saved_bits():
     assert model.expected(0)[1] == pytest.approx((32 + smoothing / 2) / (40 + smoothing))
 
 
-def test_a_few_rows_are_not_outvoted_by_their_parent():
+def test_a_small_leaf_keeps_its_own_majority_class():
     X = pd.DataFrame({"site": ["north"] * 40 + ["south"] * 3})
     model = id3.ID3Classifier(max_leaf_nodes=2).fit(X, ["sound"] * 40 + ["cracked"] * 3)
     assert model.predict(X[-1:]).tolist() == ["cracked"]
 
 
-def test_a_surveys_weights_are_no_evidence():
+def test_survey_weights_do_not_count_as_extra_rows():
     X, y = customers(0, 400, strength=0)
     weight = np.random.default_rng(0).integers(500, 3000, len(y))
     found = id3.segments(id3.ID3Classifier().fit(X, y, weight / weight.mean()), "left")
     assert found["expected"].max() < 0.45
 
 
-def test_many_classes_need_no_table_of_nodes_by_classes():
+def test_many_classes_need_little_memory():
     codes = np.arange(20_000) // 2
     X = pd.DataFrame({"a": (codes // 100).astype(str), "b": (codes % 100).astype(str)})
     model = id3.ID3Classifier(categorical_features="all").fit(X, [f"k{c}" for c in codes]).model_
@@ -248,35 +248,35 @@ def test_many_classes_need_no_table_of_nodes_by_classes():
 @pytest.mark.parametrize(
     "seeds", [range(4), pytest.param(range(4, 60), marks=pytest.mark.slow)], ids=["few", "many"]
 )
-def test_fresh_rows_seldom_raise_an_alarm(seeds):
+def test_fresh_rows_from_the_same_source_are_seldom_called_changed(seeds):
     verdicts = []
     for seed in seeds:
         X, y = customers(seed, [300, 1500][seed % 2], strength=seed // 2 % 2)
         new_X, new_y = customers(1000 + seed, 8000, strength=seed // 2 % 2)
         for options in KINDS.values():
             found = id3.segments(id3.ID3Classifier(**options).fit(X, y), X=new_X, y=new_y)
-            verdicts.append(found.attrs["verdict"].startswith("The segments hold"))
+            verdicts.append(found.attrs["verdict"].startswith("The segments are stable"))
     assert np.mean(verdicts) > 0.9
 
 
-def test_a_changed_rate_is_marked_alone(small):
+def test_only_the_segment_whose_rate_changed_is_marked(small):
     X, y = customers(1, 3000)
     top = id3.segments(small).iloc[0]
     y[(small.apply(X) == top["node"]) & (np.arange(len(y)) % 2 == 0)] = "stayed"
     found = id3.segments(small, X=X, y=y)
     assert found["segment"][found["rate_moved"]].tolist() == [top["segment"]]
     assert not found["share_moved"].any()
-    assert found.attrs["verdict"] == "Not all segments hold: 1 rate moved by more than chance."
+    assert found.attrs["verdict"] == "Not all segments are stable: 1 rate changed significantly."
 
 
-def test_many_small_segments_are_judged_together():
+def test_a_change_spread_over_many_small_segments_is_detected():
     model = id3.ID3Classifier().fit(*customers(0, 1000, strength=0))
     X, y = customers(1, 1000, strength=0)
     y[:300] = "left"
-    assert "hold together" in id3.segments(model, X=X, y=y).attrs["verdict"]
+    assert "a group of segments together" in id3.segments(model, X=X, y=y).attrs["verdict"]
 
 
-def test_the_figures_of_new_rows_are_those_of_predict(cli, saved, small, write, either_parser):
+def test_the_counts_of_new_rows_agree_with_predict(cli, saved, small, write, either_parser):
     X, y = customers(1, 600)
     X.loc[:19, "plan"] = "weekly"
     y[-100:] = ""
@@ -298,9 +298,10 @@ def test_the_figures_of_new_rows_are_those_of_predict(cli, saved, small, write, 
 
 
 @pytest.mark.parametrize(
-    ("rows_that_arrive", "verdict"), [(0, "could not be checked"), (3, "Not all segments hold")]
+    ("rows_that_arrive", "verdict"),
+    [(0, "could not be checked"), (3, "Not all segments are stable")],
 )
-def test_segments_that_new_rows_do_not_reach_are_not_said_to_hold(rows_that_arrive, verdict):
+def test_segments_that_new_rows_do_not_reach_are_not_called_stable(rows_that_arrive, verdict):
     X = pd.DataFrame({"site": ["north", "south"] * 40})
     y = ["cracked", "sound"] * 40
     model = id3.ID3Classifier().fit(X, y)
@@ -308,7 +309,7 @@ def test_segments_that_new_rows_do_not_reach_are_not_said_to_hold(rows_that_arri
     assert verdict in id3.segments(model, X=X, y=y).attrs["verdict"]
 
 
-def test_a_few_classes_among_many_rows_do_not_confirm_the_rates(small):
+def test_a_few_labelled_rows_do_not_confirm_the_rates(small):
     X, y = customers(1, 600)
     found = id3.segments(small, X=X, y=[*y[:5], *[None] * 595])
     assert "Too few rows have a class" in found.attrs["verdict"]
@@ -346,7 +347,7 @@ def test_a_table_with_no_class_has_shares_and_no_rates(cli, saved, write):
     }
 
 
-def test_weighted_rows_count_by_weight_and_are_no_more_evidence(cli, saved, write):
+def test_weights_change_the_counts_but_do_not_narrow_the_intervals(cli, saved, write):
     X, y = customers(1, 400)
     weight = np.random.default_rng(0).integers(500, 3000, len(y))
     table = write(as_csv(X.assign(n=weight), y))
@@ -356,7 +357,7 @@ def test_weighted_rows_count_by_weight_and_are_no_more_evidence(cli, saved, writ
     assert min(each["new_high"] - each["new_low"] for each in data["segments"]) > 0.04
 
 
-def test_a_segments_number_is_its_place_in_the_printed_tree(cli, tennis_file):
+def test_segments_are_numbered_in_the_order_of_the_printed_tree(cli, tennis_file):
     lines = cli("export", tennis_file, "--format", "text").out.splitlines()
     leaves = [line for line in lines if "→" in line]
     for each in cli("segments", tennis_file, "--format", "json").json()["segments"]:
@@ -367,10 +368,10 @@ def test_a_segments_number_is_its_place_in_the_printed_tree(cli, tennis_file):
     assert pd.read_parquet("out.parquet")["segment"].tolist() == numbers
 
 
-def test_predict_notes_a_large_shift_and_nothing_less(cli, saved, write):
+def test_predict_warns_only_of_a_large_shift_in_a_column(cli, saved, write):
     X, _ = customers(1, 2000)
     in_days = X.assign(tenure=X["tenure"] * 30)
-    assert "unlike training's in 'tenure'" in cli("predict", saved, write(as_csv(in_days))).err
+    assert "'tenure' are very different" in cli("predict", saved, write(as_csv(in_days))).err
     for rows in X, X[:60], in_days[:5], X.assign(tenure=X["tenure"] + 1):
         assert cli("predict", saved, write(as_csv(rows))).err == ""
     data = cli("segments", saved, write(as_csv(in_days)), "--format", "json").json()
@@ -379,14 +380,14 @@ def test_predict_notes_a_large_shift_and_nothing_less(cli, saved, write):
 
 
 @pytest.mark.parametrize("seed", range(6))
-def test_the_cached_paths_are_the_plain_ones(seed):
+def test_cached_paths_equal_those_computed_directly(seed):
     model = awkward_case(seed)[0].model_
     paths = Paths(model, lambda condition: condition.describe())
     for node in reversed(range(model.tree.node_count)):
         assert list(paths.conditions(node)) == conditions_to(model, node)
 
 
-def test_two_conditions_narrow_to_the_tighter():
+def test_the_intersection_of_two_conditions_keeps_the_tighter_bound():
     column, low, high = Column("x", ColumnKind.NUMERIC), Threshold(5.0, 1), Threshold(9.0, 1)
     for first, second in (low, high), (high, low):
         assert (
@@ -395,19 +396,19 @@ def test_two_conditions_narrow_to_the_tighter():
         )
         both = intersect_conditions(Interval(column, None, first), Interval(column, None, second))
         assert both.describe() == "x <= 5"
-    blank = OneOf(column, (None,))
-    assert intersect_conditions(blank, Interval(column, low, or_missing=True)) == blank
+    missing = OneOf(column, (None,))
+    assert intersect_conditions(missing, Interval(column, low, or_missing=True)) == missing
 
 
-def test_no_branch_speaks_of_blanks_that_cannot_reach_it():
+def test_a_branch_mentions_missing_values_only_if_they_can_reach_it():
     X = pd.DataFrame({"x": np.arange(1.5, 9)})
     model = id3.ID3Classifier(missing="common").fit(X, [*"ppqqpppp"])
-    blank_ends_at = model.apply(pd.DataFrame({"x": [np.nan]})).item()
-    assert id3.export_text(model).count("or missing") == len(model.tree_.path(blank_ends_at)) - 1
+    missing_ends_at = model.apply(pd.DataFrame({"x": [np.nan]})).item()
+    assert id3.export_text(model).count("or missing") == len(model.tree_.path(missing_ends_at)) - 1
 
 
 def top_expected(model):
-    """What the top tenth of the training rows is said to hold."""
+    """Return the mean expected rate of the 10% of the training rows that rank highest."""
     found = id3.segments(model, positive=1)
     top = found[found.rows_so_far.shift(fill_value=0) < 0.1]
     return np.average(top.expected, weights=top.rows)
@@ -415,9 +416,9 @@ def top_expected(model):
 
 @pytest.mark.parametrize("options", [{}, {"accurate": True}])
 @pytest.mark.parametrize("times", [(2, 2), (1, 9)])
-def test_copied_noise_is_expected_to_be_noise(times, options):
-    chance = np.random.default_rng(0)
-    X, y = chance.normal(size=(500, 6)), (chance.random(500) < times[0] / sum(times)).astype(int)
+def test_duplicated_noise_gets_the_overall_rate(times, options):
+    rng = np.random.default_rng(0)
+    X, y = rng.normal(size=(500, 6)), (rng.random(500) < times[0] / sum(times)).astype(int)
     rows = np.arange(500).repeat(np.take(times, y))
     model = id3.ID3Classifier(**options).fit(X[rows], y[rows])
     assert top_expected(model) == pytest.approx(y[rows].mean(), abs=0.06)
@@ -425,16 +426,16 @@ def test_copied_noise_is_expected_to_be_noise(times, options):
 
 @pytest.mark.parametrize("options", [[], ["--accurate"]])
 @pytest.mark.parametrize("together", ["resampled", "customers", "days"])
-def test_the_folds_draw_in_rates_that_rows_which_belong_together_flatter(together, options, cli):
-    """In each table the class is a coin flip for any new row."""
-    chance = np.random.default_rng(0)
-    unit = chance.integers(0, 150, 900)
-    table = pd.DataFrame(chance.normal(size=(150, 4)).round(2)[unit], columns=[*"abcd"])
+def test_calibration_shrinks_rates_that_related_rows_made_too_extreme(together, options, cli):
+    """In each generated table, the class of a new row is random."""
+    rng = np.random.default_rng(0)
+    unit = rng.integers(0, 150, 900)
+    table = pd.DataFrame(rng.normal(size=(150, 4)).round(2)[unit], columns=[*"abcd"])
     if together != "resampled":
-        table[:] = chance.normal(size=(900, 4)).round(2)
+        table[:] = rng.normal(size=(900, 4)).round(2)
         days = np.datetime64("2024-01-01") + unit.astype("m8[D]")
         table["of"] = days if together == "days" else np.char.add("k", unit.astype(str))
-    table["class"] = chance.integers(0, 2, 150)[unit // 3 if together == "days" else unit]
+    table["class"] = rng.integers(0, 2, 150)[unit // 3 if together == "days" else unit]
     table.to_csv("t.csv", index=False)
     cli("fit", "t.csv", "-o", "m.json", *options)
     assert top_expected(id3.load("m.json")) == pytest.approx(table["class"].mean(), abs=0.12)

@@ -1,4 +1,4 @@
-"""How many leaves are enough."""
+"""The cross-validated accuracy of each tree size, and the suggested size."""
 
 from pathlib import Path
 
@@ -10,14 +10,14 @@ from tests.generators import customers, noise, noisy_rule, rare_class, runs_of_d
 from tests.helpers import DATASETS
 
 
-def test_the_curve_holds_on_a_fresh_sample_and_suggests_the_rules_size():
-    chance = np.random.default_rng(0)
-    X, y = noisy_rule(chance, 1000)
+def test_the_accuracies_match_a_fresh_sample_and_the_true_size_is_suggested():
+    rng = np.random.default_rng(0)
+    X, y = noisy_rule(rng, 1000)
     found = id3.sizes(X, y, max_leaf_nodes=5)
     assert [size.leaves for size in found.sizes] == [1, 2, 3, 4, 5]
     assert found.suggested == 3
     assert found.sizes[0].accuracy == np.mean(y == "yes")
-    fresh = noisy_rule(chance, 10_000)
+    fresh = noisy_rule(rng, 10_000)
     for size in found.sizes[1:]:
         model = id3.ID3Classifier(max_leaf_nodes=size.leaves).fit(X, y)
         assert size.accuracy == pytest.approx(model.score(*fresh), abs=3 * size.error)
@@ -30,7 +30,7 @@ def test_noise_needs_one_leaf():
     assert "a tree of all rows can be larger" in str(found)
 
 
-def test_a_rare_class_is_sized_by_its_ranking():
+def test_the_size_for_a_rare_class_is_chosen_by_auc():
     found = id3.sizes(*rare_class(np.random.default_rng(0), 1500), max_leaf_nodes=3)
     assert (found.by_ranking, found.suggested) == (True, 2)
 
@@ -42,7 +42,7 @@ def test_a_rare_class_is_sized_by_its_ranking():
         *(pytest.param(each, marks=pytest.mark.slow) for each in (noisy_rule, customers)),
     ],
 )
-def test_each_point_is_what_fit_reports(generate, cli):
+def test_each_size_has_the_accuracy_that_fit_reports(generate, cli):
     X, y = generate(np.random.default_rng(0), 100)
     X.assign(y=y).to_csv("t.csv", index=False)
     options = "t.csv", "--seed", 4, "--format", "json", "--max-leaves"
@@ -53,11 +53,11 @@ def test_each_point_is_what_fit_reports(generate, cli):
         assert size["auc"] == pytest.approx(fit["expected_auc"], abs=0.005)
 
 
-def test_each_size_has_the_figure_of_its_own_fit_where_the_rate_drifts(cli):
-    chance = np.random.default_rng(0)
-    X, _ = runs_of_days(chance, 1000)
+def test_each_size_has_the_accuracy_that_fit_reports_when_the_class_rate_drifts(cli):
+    rng = np.random.default_rng(0)
+    X, _ = runs_of_days(rng, 1000)
     rate = np.where(X.c0 == "a", 0.35, 0.02) + np.linspace(0, 0.55, len(X)) ** 2 * 1.2
-    X.assign(y=chance.random(len(X)) < rate).to_csv("t.csv", index=False)
+    X.assign(y=rng.random(len(X)) < rate).to_csv("t.csv", index=False)
     found = cli("sizes", "t.csv", "--max-leaves", 6, "--format", "json").json()
     assert {size["meaning"] for size in found["sizes"]} == {
         "on new rows",
@@ -69,15 +69,15 @@ def test_each_size_has_the_figure_of_its_own_fit_where_the_rate_drifts(cli):
     table = cli("sizes", "t.csv", "--max-leaves", 6).out
     assert "  on later dates of 'day'" in table
     assert "when all are measured on later dates of 'day'" in table
-    with pytest.warns(UserWarning, match="copies"):
+    with pytest.warns(UserWarning, match="duplicate rows"):
         curve = id3.sizes(*id3.read_table("t.csv"), max_leaf_nodes=6)
     own = cli("fit", "t.csv", "--max-leaves", curve.suggested, "--format", "json").json()
     assert curve.guessing == pytest.approx(own["majority_accuracy"])
     assert "Grey points" in curve.chart().source
     assert found["suggested"] > 1
-    said = cli("fit", "t.csv", "--max-leaves", 6).out
-    assert "even always guessing does worse on later dates" in said
-    assert "--ignore" not in said
+    printed = cli("fit", "t.csv", "--max-leaves", 6).out
+    assert "less accurate on later dates of 'day', because the shares of the classes" in printed
+    assert "--ignore" not in printed
 
 
 def test_groups_are_held_out_whole():
@@ -87,24 +87,24 @@ def test_groups_are_held_out_whole():
     assert max(size.accuracy for size in found.sizes) < 0.65
 
 
-def test_no_size_is_below_an_outlines():
+def test_no_size_has_fewer_leaves_than_the_outline():
     X, y = noisy_rule(np.random.default_rng(0), 200)
-    with pytest.warns(UserWarning, match="flatters"):
+    with pytest.warns(UserWarning, match="too optimistic"):
         found = id3.sizes(X, y, outline="c0 = a ->\nc0 in {b, c}\n  c1", max_leaf_nodes=4)
     assert [size.leaves for size in found.sizes] == [3, 4]
 
 
 @pytest.mark.parametrize("max_depth", [None, 2])
 @pytest.mark.filterwarnings("ignore::UserWarning")
-def test_a_written_test_that_no_row_meets_changes_no_size(max_depth):
+def test_an_outline_condition_that_no_row_meets_changes_no_size(max_depth):
     X, y = noisy_rule(np.random.default_rng(0), 600)
     options = {"max_leaf_nodes": 4, "max_depth": max_depth}
     written = id3.sizes(X, y, outline="c0 = zebra ->", **options)
     assert written.sizes == id3.sizes(X, y, **options).sizes
 
 
-def test_the_picture(cli):
+def test_sizes_draws_its_chart_and_suggests_a_higher_limit(cli):
     text = cli("sizes", DATASETS / "churn.csv", "--max-leaves", 3, "--image", "sizes.svg").out
     assert "Suggested: 3 leaves" in text
-    assert "still rising: try --max-leaves 12" in text
+    assert "To find out, use --max-leaves 12" in text
     assert 'id="size&#45;3"' in Path("sizes.svg").read_text()

@@ -14,7 +14,7 @@ from tests.helpers import ROOT
 DATA = Path(os.environ.get("ID3_DATA", ROOT.parent / "shared" / "data"))
 
 
-def test_textbook_gains_and_thresholds(cli):
+def test_the_gains_and_thresholds_match_the_textbooks(cli):
     answers = json.loads((DATA / "textbook" / "answers.json").read_text(encoding="utf-8"))
     assert answers
     for name, answer in answers.items():
@@ -38,7 +38,7 @@ def test_textbook_gains_and_thresholds(cli):
     ],
 )
 @pytest.mark.parametrize("route", [[], ["--memory-limit", "1GB"]])
-def test_wekas_trees(name, shape, route, cli):
+def test_the_trees_have_the_same_shape_as_in_weka(name, shape, route, cli):
     result = cli("fit", DATA / "uci" / f"{name}.csv", *route, "--format", "json").json()
     assert [result["root"], result["nodes"], result["leaves"]] == shape
 
@@ -51,7 +51,7 @@ def test_wekas_trees(name, shape, route, cli):
         ("id-none-restaurant.csv", [], {"rows": 12, "left_out": ["ID"], "root": "Pat"}),
         ("semicolon-id-restaurante.csv", [], {"left_out": ["Exemplo"], "root": "Cliente"}),
         (
-            "trailing-blank-grades.csv",
+            "trailing-missing-grades.csv",
             [],
             {"rows": 6, "columns": dict.fromkeys(["matematyka", "biologia", "polski"], "numbered")},
         ),
@@ -72,7 +72,7 @@ def test_wekas_trees(name, shape, route, cli):
         ),
     ],
 )
-def test_saved_files(name, options, expected, cli):
+def test_files_saved_by_other_programs_are_read_correctly(name, options, expected, cli):
     assert (
         expected.items()
         <= cli("fit", DATA / "saved" / name, *options, "--format", "json").json().items()
@@ -87,11 +87,11 @@ def test_saved_files(name, options, expected, cli):
         ("gbk-spaces-preamble.txt", "line 1"),
     ],
 )
-def test_saved_files_that_need_a_word(name, message, cli):
+def test_files_that_need_an_option_get_an_error_that_explains_it(name, message, cli):
     assert message in cli("fit", DATA / "saved" / name, status=2).err
 
 
-def test_exercises(cli):
+def test_the_gains_match_the_answers_of_published_exercises(cli):
     answers = json.loads((DATA / "exercises" / "answers.json").read_text(encoding="utf-8"))
     assert answers
     for answer in answers:
@@ -102,14 +102,14 @@ def test_exercises(cli):
 
 
 def small_trees(*files):
-    """By size: accuracy, AUC, log-loss and leaves."""
+    """Run the benchmark, and return the accuracy, AUC, log-loss and leaves of each tree size."""
     command = [sys.executable, ROOT / "benchmarks" / "small_trees.py", *files, "--only-id3"]
     table = subprocess.run(command, check=True, capture_output=True, text=True).stdout
     lines = (line.split(" | ") for line in table.splitlines()[2:])
     return {cells[1]: list(map(float, cells[2:6])) for cells in lines}
 
 
-def test_small_trees_keep_their_lead():
+def test_small_trees_keep_their_accuracy_and_auc_on_the_uci_tables():
     found = small_trees(*(path for path in DATA.glob("uci/*.csv") if path.stem != "connect-4"))
     for size, accuracy, auc in ("8", 84.1, 89.4), ("16", 88.4, 92.5), ("accurate", 90.6, 93.8):
         assert (found[size][0] >= accuracy, found[size][1] >= auc) == (True, True), found
@@ -122,7 +122,7 @@ def test_telco_is_ranked_well_by_a_small_tree():
     assert (auc >= 82.5, log_loss < of_the_base_rate, leaves <= 45) == (True, True, True)
 
 
-def test_titanic_has_no_lists_of_cabins_or_siblings(cli):
+def test_the_titanic_tree_does_not_split_on_sets_of_cabins_or_of_numbers(cli):
     table = DATA / "business" / "titanic.csv"
     tree = cli("fit", table, "--target", "Survived", "--accurate").out.split("\n\n")[0]
     assert "Sex = female" in tree

@@ -7,8 +7,8 @@ import pytest
 import id3
 from id3.core.options import Options
 from id3.data.tables.arguments import training_table
-from id3.model.cross_validation import make_folds
-from id3.model.dependence import find_duplicates
+from id3.model.duplicate_rows import find_duplicates
+from id3.model.folds import make_folds
 from id3.model.outline.distinctions import encode_table
 from tests.generators import noise, noisy_rule
 
@@ -54,7 +54,7 @@ def test_a_left_out_identifier_groups_the_rows(months, options, run, fit):
     assert fit(table.drop(columns="customer_id"))["expected_accuracy"] > truth + 0.15
 
 
-def test_an_ignored_identifier_needs_no_telling_name(fit):
+def test_an_ignored_identifier_is_detected_whatever_its_name(fit):
     table = monthly_rows(0, 200, 6).rename(columns={"customer_id": "who"})
     table["who"] = table.who.str[1:].astype(int) * 7
     assert fit(table, "--ignore", "who")["grouped_by"] == "who"
@@ -96,7 +96,7 @@ def test_ignoring_an_ordinary_column_is_the_same_as_deleting_it(name, fit):
     assert found["expected_accuracy"] == fit(X.assign(y=y))["expected_accuracy"]
 
 
-def test_the_users_group_comes_first(fit):
+def test_the_group_option_overrides_a_detected_identifier(fit):
     table = monthly_rows(0, 100, 3)
     assert fit(table, "--group", "c0")["grouped_by"] is None
 
@@ -114,7 +114,7 @@ def test_copies_are_still_found_among_rows_with_no_identifier(run):
     unnamed = monthly_rows(1, 200, 1).assign(customer_id=None)
     printed = run("fit", pd.concat([named, unnamed, unnamed]), "--ignore", "customer_id")
     assert NOTE in printed.err
-    assert "Found 200 copies" in printed.err
+    assert "has 200 duplicate rows" in printed.err
 
 
 @pytest.mark.parametrize("has_district", [False, True])
@@ -144,7 +144,9 @@ def test_the_order_and_names_of_the_columns_do_not_change_the_folds(kind):
     groups = np.arange(300) // 3 if kind == "grouped" else None
 
     def held_out(frame):
-        return make_folds(encode_table(training_table(frame, y, groups=groups), Options())).held
+        return make_folds(
+            encode_table(training_table(frame, y, groups=groups), Options())
+        ).held_out_counts
 
     reversed_columns = X.iloc[:, ::-1]
     np.testing.assert_array_equal(held_out(X), held_out(reversed_columns))
