@@ -18,7 +18,7 @@ from id3.model.conditions import (
     OneOf,
     Paths,
     Threshold,
-    conditions_to,
+    condition_into,
     intersect_conditions,
 )
 from id3.support.statistics import wilson_limit
@@ -384,7 +384,12 @@ def test_cached_paths_equal_those_computed_directly(seed):
     model = awkward_case(seed)[0].model_
     paths = Paths(model, lambda condition: condition.describe())
     for node in reversed(range(model.tree.node_count)):
-        assert list(paths.conditions(node)) == conditions_to(model, node)
+        by_column = {}
+        for child in model.tree.path(node)[1:]:
+            condition = condition_into(model, child)
+            name = condition.column.name
+            by_column[name] = intersect_conditions(by_column.get(name), condition)
+        assert list(paths.conditions(node)) == list(by_column.values())
 
 
 def test_the_intersection_of_two_conditions_keeps_the_tighter_bound():
