@@ -11,9 +11,12 @@ from pathlib import Path
 
 from id3.core.options import Options
 from id3.data.columns.raw import LabelledRows
-from id3.data.files.opening import open_table
-from id3.data.files.source import GZIP, PARQUET, ZIP, ReadOptions, Source
-from id3.data.files.training_table import ColumnChoices, TrainingFiles
+from id3.data.files.column_choices import ColumnChoices
+from id3.data.files.compression import GZIP_SIGNATURE, ZIP_SIGNATURE
+from id3.data.files.opening import PARQUET_SIGNATURE, open_table
+from id3.data.files.read_options import ReadOptions
+from id3.data.files.source import Source
+from id3.data.files.training_reader import TrainingReader
 from id3.data.schema import Schema
 from id3.engines.fitting import EngineJob, fit_in_engine
 from id3.engines.parts import Chunk, on_disk
@@ -41,7 +44,11 @@ def _matches(pattern: str) -> list[str]:
 
 def _memory_needed(path: str) -> int:
     """Roughly, to fit a file in memory."""
-    is_packed = Source.of_path(path).signature().startswith((GZIP, PARQUET, ZIP))
+    is_packed = (
+        Source.of_path(path)
+        .signature()
+        .startswith((GZIP_SIGNATURE, PARQUET_SIGNATURE, ZIP_SIGNATURE))
+    )
     return Path(path).stat().st_size * (_MEMORY_PER_PACKED_BYTE if is_packed else _MEMORY_PER_BYTE)
 
 
@@ -66,34 +73,40 @@ def fit_files(
 ) -> tuple[Model, list[str]]:
     """The model, and notes for the user."""
     tables = [open_table(Source.of_path(path), reading) for path in _matches(pattern) or [pattern]]
-    files = TrainingFiles(tables, choices, reading)
+    files = TrainingReader(tables, choices, reading)
 
     def chunks() -> Iterator[Chunk]:
         for table in files.tables:
             for batch, following in pairwise(chain(table.batches(), [None])):
                 assert batch is not None
-                columns, weight = files.labelled(table, batch, is_end=following is None)
+                columns, weight = files.labelled_rows(table, batch, is_last_batch=following is None)
                 progress.report(f"Reading {table.name}: {batch.start + batch.n_rows:,} rows")
-                used = {name: columns[name] for name in columns if name not in files.roles.ignored}
-                if used[files.target].n_rows:
+                used = {
+                    name: columns[name] for name in columns if name not in files.usage.roles.ignored
+                }
+                if used[files.usage.target].n_rows:
                     yield Chunk(used, weight)
 
-    names = [name for name in files.tables[0].names if name not in (files.target, files.weight)]
+    names = [
+        name
+        for name in files.tables[0].names
+        if name not in (files.usage.target, files.usage.weight)
+    ]
     share = _share_of_memory(memory_limit)
     job = EngineJob(
         names,
-        files.target,
-        files.roles,
+        files.usage.target,
+        files.usage.roles,
         options,
-        files.typed,
+        files.infer_types,
         validation,
         share,
-        files.reasons,
-        is_weighted=files.weight is not None,
-        is_merged=files.is_counted,
+        files.usage.left_out_reasons,
+        is_weighted=files.usage.weight is not None,
+        is_merged=files.weights_are_counts,
     )
     with on_disk(chunks()) as parts:
-        if (divisor := files.settle_weights()) != 1:
+        if (divisor := files.finish_weights()) != 1:
             parts = parts.map(partial(_with_weights_divided, divisor))
         model, notes = fit_in_engine(parts, job)
     return model, [*files.notes, *notes]

@@ -150,12 +150,12 @@ def test_a_surveys_whole_weights_are_scaled_in_memory_and_when_streamed(cli, opt
     relative.fit(X, pd.Series(y, name="y"), weights / weights.mean())
     for route in (), STREAMED:
         notes, tree = saved_tree(cli, "t.csv", "--weight", "w", *options, *route)
-        assert notes.count("no more evidence") == 1
+        assert notes.count("still only one observation") == 1
         assert "--count w" in notes
         assert tree == id3.export_text(relative)
     X, _, scaled = id3.read_table("t.csv", weight="w")
     assert scaled.tolist() == pytest.approx(weights / weights.mean())
-    assert any("no more evidence" in note for note in X.attrs["notes"])
+    assert any("still only one observation" in note for note in X.attrs["notes"])
 
 
 @pytest.mark.parametrize("route", [(), STREAMED])
@@ -181,7 +181,7 @@ def test_an_orange_file_gives_its_weights_only_when_asked(tmp_path):
     path.write_text("a\tw\ty\nd\tc\td\n\tweight\tclass\nu\t2\tp\nv\t3\tq\n")
     X, y = id3.read_table(path)
     assert (list(X), y.tolist()) == (["a"], ["p", "q"])
-    assert any("weight=" in note for note in X.attrs["notes"])
+    assert any("weight argument" in note for note in X.attrs["notes"])
     assert id3.read_table(path, weight="w")[2].tolist() == [2, 3]
 
 

@@ -1,7 +1,7 @@
-"""The fast path for large delimited files, through Arrow.
+"""Reading large delimited files quickly with pyarrow.
 
-Arrow knows no line numbers and no padded quotes. At the first irregular thing, the careful
-reader of header.py takes over, and either copes or names the line.
+pyarrow reports no line numbers, and does not accept spaces before a quote mark. So at the first
+unusual row the reader in layout.py takes over, and either reads the row or reports its line.
 """
 
 from collections.abc import Collection, Iterator
@@ -15,67 +15,87 @@ import pyarrow.csv
 
 from id3.data.columns.conventions import plain_pattern
 from id3.data.columns.raw import RawColumn
-from id3.data.files.header import EMPTY_ROWS_NOTE, Layout
-from id3.data.files.source import Source
-from id3.data.files.table import Batch, tidy_column
+from id3.data.files.batching import normalize_column
+from id3.data.files.layout import Layout
+from id3.data.files.notes import EMPTY_ROWS_NOTE
+from id3.data.files.table import Batch
+from id3.data.files.text import TextFile
 from id3.data.tables.arrow import from_arrow, to_numpy
 from id3.support import progress
 from id3.support.threads import thread_map
 from id3.support.tuning import tuning
 
 _PLAIN_NUMBER = f"^{plain_pattern('.')}$"
-_WHOLE = "^[^.]*$"
-_WHOLE_OR_THOUSANDS = _WHOLE + r"|^-?[1-9][0-9]{0,2}\.[0-9]{3}$"
+_WITHOUT_POINT = "^[^.]*$"
+_WITHOUT_POINT_OR_THOUSANDS = _WITHOUT_POINT + r"|^-?[1-9][0-9]{0,2}\.[0-9]{3}$"
+# A wide table gets larger blocks, so that each still holds many rows. Chosen by judgement.
+_MIN_BLOCK_BYTES_PER_COLUMN = 4000
 
 
-class _Irregular(Exception):
-    pass
+class _NeedsPythonReader(Exception):
+    """Raised when pyarrow might read part of a file differently from the csv module."""
+
+
+_REASONS_TO_FALL_BACK = (pa.ArrowInvalid, UnicodeError, _NeedsPythonReader)
 
 
 @dataclass(frozen=True)
-class RegularText:
-    source: Source
-    codec: str
+class ArrowCsvReader:
+    """Reads the data rows of a delimited file with pyarrow, once its header has been found."""
+
+    text: TextFile
     delimiter: str
     layout: Layout
-    decimal: str | None  # the mark, if the user named it
+    # The decimal mark, if the user gave one.
+    decimal: str | None
 
     def read(self, as_text: Collection[int]) -> list[RawColumn] | None:
-        progress.report(f"Reading {self.source.name}")
+        """Read the whole CSV file with pyarrow and return its columns, or None if the file needs
+        the slower reader. The columns whose indices are in `as_text` are not parsed as numbers.
+        """
+        progress.report(f"Reading {self.text.name}")
         try:
-            with self.source.open() as stream:
-                parsed = pyarrow.csv.read_csv(stream, **self._settings())
-                return self._batch(parsed, as_text).columns
-        except (pa.ArrowInvalid, UnicodeError, _Irregular):
+            with self.text.source.open() as stream:
+                parsed = pyarrow.csv.read_csv(stream, **self._pyarrow_options())
+                return self._to_batch(parsed, as_text).columns
+        except _REASONS_TO_FALL_BACK:
             return None
         finally:
-            pa.default_memory_pool().release_unused()  # or Arrow keeps it all through the fit
+            # Otherwise pyarrow keeps its memory during the whole fit.
+            pa.default_memory_pool().release_unused()
 
     def batches(self) -> Iterator[Batch]:
-        rows_given = 0
+        """Yield the CSV file's rows in batches, with every column as text. If pyarrow meets an
+        unusual row, the slower Python reader provides the remaining batches.
+        """
+        n_rows_read = 0
         try:
-            with self.source.open() as stream:
-                for block in pyarrow.csv.open_csv(stream, **self._settings()):
+            with self.text.source.open() as stream:
+                for block in pyarrow.csv.open_csv(stream, **self._pyarrow_options()):
                     parsed = pa.Table.from_batches([block])
-                    batch = self._batch(parsed, range(parsed.num_columns))
+                    batch = self._to_batch(parsed, as_text=range(parsed.num_columns))
                     if batch.n_rows:
-                        yield batch._replace(start=rows_given)
-                    rows_given += batch.n_rows
-        except (pa.ArrowInvalid, UnicodeError, _Irregular):
-            yield from self.layout.batches(rows_given)
+                        yield batch._replace(start=n_rows_read)
+                    n_rows_read += batch.n_rows
+        except _REASONS_TO_FALL_BACK:
+            yield from self.layout.batches(skip_rows=n_rows_read)
 
-    def _settings(self) -> dict[str, Any]:
-        first_line = self.layout.first_line
-        first = next((cells for line, cells in self.layout.lines() if line >= first_line), [])
-        if len(first) <= max(self.layout.names):
-            raise _Irregular
-        names = list(map(str, range(len(first))))
+    def _pyarrow_options(self) -> dict[str, Any]:
+        """Return the keyword arguments that make pyarrow's CSV functions skip the file's header
+        and read every column as dictionary-encoded text.
+        """
+        first_line = self.layout.first_data_line
+        data_rows = (row.cells for row in self.layout.read_rows() if row.number >= first_line)
+        n_columns = len(next(data_rows, []))
+        if n_columns <= max(self.layout.names):
+            raise _NeedsPythonReader
+        names = [str(position) for position in range(n_columns)]
         return {
             "read_options": pyarrow.csv.ReadOptions(
                 column_names=names,
                 skip_rows=first_line - 1,
-                encoding=self.codec,
-                block_size=max(tuning.arrow_block_bytes, 4000 * len(names)),
+                encoding=self.text.codec,
+                block_size=max(tuning.arrow_block_bytes, _MIN_BLOCK_BYTES_PER_COLUMN * n_columns),
             ),
             "parse_options": pyarrow.csv.ParseOptions(
                 delimiter=self.delimiter, newlines_in_values=True
@@ -85,53 +105,75 @@ class RegularText:
             ),
         }
 
-    def _batch(self, parsed: pa.Table, as_text: Collection[int]) -> Batch:
-        index_at = {position: index for index, position in enumerate(self.layout.names)}
+    def _to_batch(self, parsed: pa.Table, as_text: Collection[int]) -> Batch:
+        """Convert an Arrow table of text to a Batch of the named columns, without empty rows.
+        Columns of plain numbers are parsed, unless their index is in `as_text`.
+        """
+        names = self.layout.names
+        may_be_numeric = {position for index, position in enumerate(names) if index not in as_text}
 
-        def convert(position: int) -> tuple[RawColumn, RawColumn]:
-            """The column tidied, and as it was read."""
-            index = index_at.get(position)
-            may_be_numbers = index is not None and index not in as_text
-            if may_be_numbers and (numbers := _numbers(parsed[position], self.decimal)):
-                return numbers, numbers
+        def convert_column(position: int) -> tuple[RawColumn, RawColumn]:
+            """Return the Arrow column at `position` as two RawColumns: first with its text
+            normalised, and then as it was read. A column of plain numbers is parsed in both.
+            """
+            if position in may_be_numeric:
+                numbers = _parse_plain_numbers(parsed[position], self.decimal)
+                if numbers is not None:
+                    return numbers, numbers
             column = from_arrow(parsed[position])
-            if any(_is_irregular(cell) for cell in column.values if isinstance(cell, str)):
-                raise _Irregular
-            return tidy_column(column, self.layout.names.get(position, "")), column
+            if any(_may_be_misquoted(cell) for cell in column.values if isinstance(cell, str)):
+                raise _NeedsPythonReader
+            return normalize_column(column, names.get(position, "")), column
 
-        every = thread_map(convert, range(parsed.num_columns), parsed.num_rows * parsed.num_columns)
-        if any(any(column.values) for i, (column, _) in enumerate(every) if i not in index_at):
-            raise _Irregular
-        columns, as_read = map(list, zip(*(every[position] for position in index_at)))
-        if all(column.blanks().any() for column in columns):
-            is_empty = np.all([column.blanks() for column in columns], axis=0)
-            if is_empty.any():
-                self.layout.notes.append(EMPTY_ROWS_NOTE)
-                filled = np.flatnonzero(~is_empty)
-                columns = [column.take(filled).compact() for column in columns]
-                as_read = [column.take(filled).compact() for column in as_read]
+        n_cells = parsed.num_rows * parsed.num_columns
+        converted = thread_map(convert_column, range(parsed.num_columns), n_cells)
+        for position, (column, _) in enumerate(converted):
+            if position not in names and any(column.values):
+                raise _NeedsPythonReader  # That reader reports cells that have no column name.
+        columns = [converted[position][0] for position in names]
+        as_read = [converted[position][1] for position in names]
+        return self._without_empty_rows(Batch(columns, as_read))
+
+    def _without_empty_rows(self, batch: Batch) -> Batch:
+        """Return `batch` without the rows whose cells are all missing, and note any such rows."""
+        if not all(column.blanks().any() for column in batch.columns):
+            return batch
+        is_empty = np.all([column.blanks() for column in batch.columns], axis=0)
+        if not is_empty.any():
+            return batch
+        self.layout.notes.append(EMPTY_ROWS_NOTE)
+        kept_rows = np.flatnonzero(~is_empty)
+        columns = [column.take(kept_rows).compact() for column in batch.columns]
+        as_read = [column.take(kept_rows).compact() for column in batch.as_read]
         return Batch(columns, as_read)
 
 
-def _is_irregular(cell: str) -> bool:
+def _may_be_misquoted(cell: str) -> bool:
+    """Return whether a cell holds a line break, a NUL, or a quote mark after a leading space."""
     return "\n" in cell or "\r" in cell or "\0" in cell or (cell[0] == " " and '"' in cell)
 
 
-def _numbers(column: pa.ChunkedArray, decimal: str | None) -> RawColumn | None:
-    """A column of many plain numbers, parsed without making a Python string of each."""
+def _parse_plain_numbers(column: pa.ChunkedArray, decimal: str | None) -> RawColumn | None:
+    """Parse an Arrow text column as numbers. Return None unless it has many different values and
+    all are unambiguous plain numbers. `decimal` is the decimal mark, if the user gave one.
+
+    This avoids making a Python string for each value.
+    """
     if not column.num_chunks or len(column.chunk(0).dictionary) < tuning.values_worth_arrow_parsing:
         return None
     texts = pa.chunked_array([chunk.dictionary for chunk in column.chunks])
     if not _all_match(texts, _PLAIN_NUMBER):
         return None
-    if (decimal == "," or _all_match(texts, _WHOLE_OR_THOUSANDS)) and not _all_match(texts, _WHOLE):
-        return None  # its points may not be decimal marks
-    parts = []
+    points_may_mark_thousands = decimal == "," or _all_match(texts, _WITHOUT_POINT_OR_THOUSANDS)
+    if points_may_mark_thousands and not _all_match(texts, _WITHOUT_POINT):
+        return None
+    pieces = []
     for chunk in column.chunks:
-        filled = pc.replace_substring_regex(chunk.dictionary, "^$", "nan").cast(pa.float64())
-        parts.append(to_numpy(filled, np.nan).take(to_numpy(chunk.indices, 0)))
-    return RawColumn.of_numbers(np.concatenate(parts))
+        values = pc.replace_substring_regex(chunk.dictionary, "^$", "nan").cast(pa.float64())
+        pieces.append(to_numpy(values, np.nan).take(to_numpy(chunk.indices, 0)))
+    return RawColumn.of_numbers(np.concatenate(pieces))
 
 
 def _all_match(texts: pa.ChunkedArray, pattern: str) -> bool:
+    """Return whether every non-empty string in `texts` matches the regular expression `pattern`."""
     return bool(pc.all(pc.match_substring_regex(texts, f"{pattern}|^$")).as_py())

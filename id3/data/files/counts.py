@@ -6,15 +6,16 @@ class. The second form is converted to the first, so the other modules see only 
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import chain, count, pairwise
+from itertools import chain, count
 
 import numpy as np
 
 from id3.data.cells.spelling import TextMatcher, fold_case, parse_number
 from id3.data.columns.raw import RawColumn
-from id3.data.files import odd_rows
-from id3.data.files.source import ReadOptions
-from id3.data.files.table import Batch, TableFile, find_names
+from id3.data.files.column_names import find_names
+from id3.data.files.odd_rows import check_rows_are_examples
+from id3.data.files.read_options import ReadOptions
+from id3.data.files.table import Batch, TableFile
 from id3.data.files.weights import read_numbers
 from id3.support.arrays import Array
 from id3.support.errors import InputError, ShareableNote, Suggestion, build_message, quote
@@ -23,8 +24,10 @@ _NAMES_OF_COUNTS = {"count", "counts", "freq", "frequency", "n", "number", "case
 _NAMES_OF_CLASSES = ({"yes", "no"}, {"true", "false"}, {"positive", "negative"})
 
 
-def count_columns(table: TableFile, typed: str | None, weight: str | None) -> list[str]:
-    """Return the columns that the count option names. `weight` is the weight option."""
+def find_count_columns(table: TableFile, typed: str | None, weight: str | None) -> list[str]:
+    """Return the names of the columns that the user `typed` for the count option, or [] if none.
+    `weight` is the value of the weight option, and giving both options raises InputError.
+    """
     if typed is None:
         return []
     if weight is not None:
@@ -40,24 +43,26 @@ def count_columns(table: TableFile, typed: str | None, weight: str | None) -> li
 def read_counts(
     name: str, column: RawColumn, table: TableFile, options: ReadOptions, rows: Array
 ) -> Array:
-    """Return each row's count. `rows` gives the rows' positions in the table."""
+    """Return the count in each row of the column `name`, or raise InputError if a count is not a
+    whole number, 0 or more. `rows` holds the rows' indices in `table`, for the message.
+    """
     counts = read_numbers(name, column, table, options)
     is_valid = np.isfinite(counts) & (counts >= 0) & (counts == counts.round())
-    for row in np.flatnonzero(~is_valid)[:1]:
-        found = "missing" if column.cell(row) is None else quote(column.cell(row))
-        fault = (
-            f"{table.locate(rows[row])}: the count in column {quote(name)} is {found}. Each count "
-            "must be a whole number, 0 or more."
-        )
-        is_fraction = 0 < counts[row] < np.inf
-        raise InputError(
-            fault, build_message(" For other weights, use {weight}.") if is_fraction else ""
-        )
-    return counts
+    if is_valid.all():
+        return counts
+    row = int(is_valid.argmin())
+    found = "missing" if column.cell(row) is None else quote(column.cell(row))
+    problem = (
+        f"{table.locate(rows[row])}: the count in column {quote(name)} is {found}. Each count "
+        "must be a whole number, 0 or more."
+    )
+    is_fraction = 0 < counts[row] < np.inf
+    advice = build_message(" For other weights, use {weight}.") if is_fraction else ""
+    raise InputError(problem, advice)
 
 
 def unused_name(wanted: str, names: Sequence[str]) -> str:
-    """Return `wanted`, with a number after it if a column already has that name."""
+    """Return `wanted` as a new column name, adding _2, _3 and so on if `names` already has it."""
     numbered = (f"{wanted}_{number}" for number in count(2))
     matcher = TextMatcher(names)
     return next(name for name in chain([wanted], numbered) if not matcher.find(name))
@@ -66,75 +71,73 @@ def unused_name(wanted: str, names: Sequence[str]) -> str:
 def with_a_row_for_each_class(
     table: TableFile, classes: Sequence[str], target: str, options: ReadOptions
 ) -> TableFile:
-    """Convert a table that has a column of counts for each of `classes`.
-
-    Each row becomes one row for each class. The last two columns of the result are the class,
-    which is named `target`, and the count.
+    """Reshape a table that has one column of counts for each of `classes`, so that each row
+    becomes one row per class. The result ends with a class column `target` and a count column.
     """
-    kept = [name for name in table.names if name not in classes]
-    if target in kept:
-        fault = "{} has a class column, {}, so {count} must name only one column."
-        raise InputError(build_message(fault, table.name, quote(target)))
+    attributes = [name for name in table.names if name not in classes]
+    if target in attributes:
+        template = "{} has a class column, {}, so {count} must name only one column."
+        raise InputError(build_message(template, table.name, quote(target)))
     n_classes = len(classes)
 
-    def converted(batch: Batch) -> Batch:
-        columns = dict(zip(table.names, batch.columns))
-        rows = np.arange(batch.n_rows)
-        places = rows + batch.start
-        counts = [read_counts(name, columns[name], table, options, places) for name in classes]
-        attributes = [columns[name].take(rows.repeat(n_classes)) for name in kept]
-        labels = RawColumn(list(classes), np.tile(np.arange(n_classes), batch.n_rows))
-        count_column = RawColumn.of_numbers(np.column_stack(counts).ravel())
-        return Batch([*attributes, labels, count_column], start=batch.start * n_classes)
+    def reshaped_batches() -> Iterator[Batch]:
+        """Yield the table's batches with each row repeated once for each class, and with the
+        per-class count columns replaced by a class column and one count column.
+        """
+        for batch, is_last in table.batches_with_last_flag():
+            rows = np.arange(batch.n_rows)
+            rows_in_table = rows + batch.start
+            check_rows_are_examples(table, batch, rows_in_table, options, is_last)
+            columns = dict(zip(table.names, batch.columns))
+            counts = [
+                read_counts(name, columns[name], table, options, rows_in_table) for name in classes
+            ]
+            repeated = [columns[name].take(rows.repeat(n_classes)) for name in attributes]
+            labels = RawColumn(list(classes), np.tile(np.arange(n_classes), batch.n_rows))
+            count_column = RawColumn.of_numbers(np.column_stack(counts).ravel())
+            yield Batch([*repeated, labels, count_column], start=batch.start * n_classes)
 
-    def batches() -> Iterator[Batch]:
-        for batch, following in pairwise(chain(table.batches(), [None])):
-            assert batch is not None
-            _refuse_odd_row(table, batch, options, is_end=following is None)
-            yield converted(batch)
-
+    first_cells = [
+        cells for name, cells in zip(table.names, table.first_cells) if name in attributes
+    ]
     return replace(
         table,
-        names=[*kept, target, unused_name("count", [*kept, target])],
-        batches=batches,
+        names=[*attributes, target, unused_name("count", [*attributes, target])],
+        batches=reshaped_batches,
         locate=lambda row: table.locate(row // n_classes),
-        has_header_row=False,  # its rows are checked above, as they stand in the file
-        head=[cells for name, cells in zip(table.names, table.head) if name in kept],
+        has_header_row=False,  # The rows are checked above, before they are reshaped.
+        first_cells=first_cells,
         read_quickly=lambda as_text: None,
     )
 
 
-def _refuse_odd_row(table: TableFile, batch: Batch, options: ReadOptions, is_end: bool) -> None:
-    """Stop at a row that is no example, such as the totals below a table of counts."""
-    if not table.has_header_row or options.header:
-        return
-    is_start = not batch.start and options.header is None
-    if odd := odd_rows.find_odd_row(table.names, batch.columns, is_start, is_end):
-        row, fault = odd
-        raise InputError(f"{table.locate(batch.start + row)}: ", fault)
+def suggest_count_option(table: TableFile, names: Sequence[str]) -> list[str]:
+    """Return a list with one note that suggests the count option if the last one or two of the
+    columns `names` look like counts. Otherwise return [].
 
-
-def suggest_counts(table: TableFile, names: Sequence[str]) -> list[str]:
-    """Return a note that suggests the count option, if the last of these columns look like counts.
-
-    The last column is about to be taken as the class.
+    This is called when the last column is about to be taken as the class.
     """
     if fold_case(names[-1]) in _NAMES_OF_COUNTS:
-        suspects = names[-1:]
+        candidates = names[-1:]
         note = "Column {} looks like a count. If it says how many rows each row stands for, use {}."
     elif set(map(fold_case, names[-2:])) in _NAMES_OF_CLASSES:
-        suspects = names[-2:]
+        candidates = names[-2:]
         note = "Columns {} look like counts. If they count the rows of each class, use {}."
     else:
         return []
-    columns = table.first_columns()
-    if not all(name in columns and _holds_counts(columns[name]) for name in suspects):
+    columns = table.columns_of_first_batch()
+    if not all(name in columns and _holds_counts(columns[name]) for name in candidates):
         return []
-    suggestion = Suggestion("count", ",".join(suspects))
-    return [ShareableNote(build_message(note, " and ".join(map(quote, suspects)), suggestion))]
+    quoted_names = " and ".join(map(quote, candidates))
+    suggestion = Suggestion("count", ",".join(candidates))
+    return [ShareableNote(build_message(note, quoted_names, suggestion))]
 
 
 def _holds_counts(column: RawColumn) -> bool:
+    """Return whether every value of a column that is not missing is a whole number, 0 or more."""
     texts = (str(value) for value in column.listed().values if value is not None)
     numbers = np.array([parse_number(text) for text in texts], float)
     return bool(np.all((numbers >= 0) & (numbers == numbers.round())))
+
+
+count_columns = find_count_columns  # TEMPORARY

@@ -14,74 +14,129 @@ from id3.data.files.table import TableFile, errors_located_in
 from id3.data.schema import LeftOutReason
 from id3.support.errors import did_you_mean, quote
 
-_MANY_ROWS = 30
+# In a smaller table, a real category can have mostly different values. Chosen by judgement.
+_MIN_ROWS_TO_DOUBT_DECLARED_TYPE = 30
+_LEADING_ZEROS = re.compile(r"^0+(?=\d)")
 
 
 class Declaration(NamedTuple):
-    """What a file's header says about one column."""
+    """What a file's header says about one column.
 
-    kind: str = ""  # "nominal", "numeric", "string", or nothing
-    role: str = ""  # "class", "weight", "aside", or nothing
-    values: tuple[str, ...] = ()  # all that it may hold, if they are "listed"
-    dates: str = ""  # how they are written, for strptime
+    TableFile.declared lists the columns of each kind and each role. It also lists, under the key
+    "listed", the columns whose values are given in the header.
+    """
+
+    # "nominal", "numeric" or "string", or "" if the type has to be inferred.
+    kind: str = ""
+    # "class", "weight" or "ignored", or "" for an attribute.
+    role: str = ""
+    # All the values that the column may hold, if the header lists them.
+    values: tuple[str, ...] = ()
+    # The strptime pattern of the column's dates, if the header gives one.
+    date_pattern: str = ""
 
     @property
-    def zero(self) -> Value:
-        """The value that a sparse row leaves out."""
-        return next(iter(self.values), 0 if self.kind == "numeric" else None)
+    def sparse_default(self) -> Value:
+        """The value of this column in a sparse ARFF row that omits it: the first listed value, 0
+        for a numeric column, and otherwise missing.
+        """
+        if self.values:
+            return self.values[0]
+        return 0 if self.kind == "numeric" else None
 
 
-def as_declared(
+def apply_declarations(
     table: TableFile, declarations: list[Declaration], missing_values: Collection[str] = ()
 ) -> TableFile:
-    """Return the table with its cells read as declared, and with its columns' kinds and roles.
+    """Return a copy of `table` that converts each column to the type declared in the file's
+    header, and that records each column's declared type and role.
 
     Cells among `missing_values` are missing, unless the header lists them as a column's values.
     """
     declaration_of = dict(zip(table.names, declarations))
 
-    def read(name: str, column: RawColumn) -> RawColumn:
-        declared = declaration_of[name]
-        missing = set(missing_values) - set(declared.values)
+    def convert_column(name: str, column: RawColumn) -> RawColumn:
+        """Return the column `name` with its values converted to the type that the header gives."""
+        declaration = declaration_of[name]
+        missing = set(missing_values) - set(declaration.values)
         with errors_located_in(name, table):
-            cells = [None if v in missing else _cell(v, name, declared) for v in column.values]
-        is_its_own = declared.dates and not declared.dates.startswith("%Y-%m")
-        notation = Notation(dates=declared.dates, minutes=declared.dates.startswith("%M"))
-        return replace(column.rewritten(cells), notation=notation if is_its_own else None)
+            values = [
+                None if value in missing else _convert_cell(value, name, declaration)
+                for value in column.values
+            ]
+        return replace(column.rewritten(values), notation=_date_notation(declaration.date_pattern))
 
-    result = replace(table.rewritten(read), has_header_row=False, head=())
-    for (name, column), declared in zip(result.first_columns().items(), declarations):
-        listing = "listed" if declared.values else ""
-        for word in _kind(name, declared, column), declared.role, listing:
-            result.declared[word].append(name)
-    return result
+    converted = table.with_columns_converted(convert_column)
+    converted = replace(converted, has_header_row=False, first_cells=())
+    columns = converted.columns_of_first_batch()
+    for (name, column), declaration in zip(columns.items(), declarations):
+        converted.declared[_type_to_enforce(name, declaration, column)].append(name)
+        converted.declared[declaration.role].append(name)
+        if declaration.values:
+            converted.declared["listed"].append(name)
+    return converted
 
 
-def _cell(value: Value, name: str, declared: Declaration) -> Value:
-    """Return a cell as its declared type, or raise CellError if it contradicts the header."""
+def _date_notation(pattern: str) -> Notation | None:
+    """Return the Notation with which a model reads new dates written in a strptime `pattern`.
+    Return None for an empty or ISO-style pattern, because such dates are always understood.
+    """
+    if not pattern or pattern.startswith("%Y-%m"):
+        return None
+    return Notation(dates=pattern, minutes=pattern.startswith("%M"))
+
+
+def _convert_cell(value: Value, name: str, declaration: Declaration) -> Value:
+    """Return a cell of the column `name` converted to its declared type. Raise CellError if the
+    value is not among the declared values or does not fit the declared date pattern.
+    """
     if not isinstance(value, str):
         return value
-    if declared.values and value not in declared.values:
-        unlisted = (
-            f"{quote(value)} in column {quote(name)} is a value that the header does not list. "
+    if declaration.values and value not in declaration.values:
+        raise CellError(
+            value,
+            f"{quote(value)} in column {quote(name)} is a value that the header does not list. ",
+            did_you_mean(value, declaration.values, "values"),
         )
-        raise CellError(value, unlisted, did_you_mean(value, declared.values, "values"))
-    if declared.kind == "numeric" and is_number(unpadded := re.sub(r"^0+(?=\d)", "", value)):
-        return to_plain_value(parse_number(unpadded))
-    spelt = normalize_with_pattern(value, declared.dates) if declared.dates else value
-    if spelt is None:
-        unfit = f"{quote(value)} in column {quote(name)} does not fit the header's date pattern."
-        raise CellError(value, unfit, (" Correct the date or the pattern."))
-    return spelt
+    if declaration.kind == "numeric":
+        unpadded = _LEADING_ZEROS.sub("", value)
+        if is_number(unpadded):
+            return to_plain_value(parse_number(unpadded))
+    if not declaration.date_pattern:
+        return value
+    date = normalize_with_pattern(value, declaration.date_pattern)
+    if date is None:
+        raise CellError(
+            value,
+            f"{quote(value)} in column {quote(name)} does not fit the header's date pattern. "
+            "Correct the date or the pattern.",
+        )
+    return date
 
 
-def _kind(name: str, declared: Declaration, column: RawColumn) -> str:
-    """Return the declared type, or "" for an identifier or a numeric column that holds words."""
-    is_numeric = declared.kind == "numeric"
-    if is_numeric and any(isinstance(value, str) for value in column.values):
+def _type_to_enforce(name: str, declaration: Declaration, column: RawColumn) -> str:
+    """Return "nominal" or "numeric" as the file's header declares for a column, or "" if the type
+    should be inferred instead: for an identifier, or a numeric column that holds words.
+    """
+    if declaration.kind == "numeric" and any(isinstance(value, str) for value in column.values):
         return ""
-    verdict = identifiers.judge(name, column, is_numeric)
-    is_doubted = declared.kind == "string" or _MANY_ROWS <= column.n_rows < 2 * len(column.values)
-    is_named = verdict is LeftOutReason.NAME or identifiers.names_a_row(name)
-    is_a_key = isinstance(verdict, LeftOutReason) and (is_named or (is_doubted and not is_numeric))
-    return "" if is_a_key else declared.kind.replace("string", "nominal")
+    if _is_identifier(name, declaration.kind, column):
+        return ""
+    return "nominal" if declaration.kind == "string" else declaration.kind
+
+
+def _is_identifier(name: str, declared_kind: str, column: RawColumn) -> bool:
+    """Return whether a column is so clearly a row identifier, such as an ID or a person's name,
+    that the type declared in the file's header should be overruled.
+    """
+    is_numeric = declared_kind == "numeric"
+    reason = identifiers.judge(name, column, is_numeric)
+    if not isinstance(reason, LeftOutReason):
+        return False
+    if reason is LeftOutReason.NAME or identifiers.names_a_row(name):
+        return True
+    if is_numeric:
+        return False
+    is_large = column.n_rows >= _MIN_ROWS_TO_DOUBT_DECLARED_TYPE
+    is_mostly_distinct = len(column.values) > column.n_rows / 2
+    return declared_kind == "string" or (is_large and is_mostly_distinct)

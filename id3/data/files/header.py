@@ -1,255 +1,183 @@
-"""Finding the header among the first rows of a text file or a sheet, and the cells below it."""
+"""Finding the header among the first rows of a text file or a sheet."""
 
 import re
 from collections import Counter
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing
-from dataclasses import dataclass
-from itertools import chain, islice, takewhile, zip_longest
+from itertools import chain, islice
 from statistics import multimode
-from typing import NamedTuple
 
-from id3.data.cells.spelling import tidy_text
-from id3.data.cells.values import Value
-from id3.data.files.odd_rows import is_example, looks_like_data
-from id3.data.files.source import ReadOptions
-from id3.data.files.table import Batch, TableFile, batches_of, cell_address
+from id3.data.files.file_rows import FileRow, RowReader, skip_empty_rows, texts_by_column
+from id3.data.files.first_row import first_row_looks_like_data, missing_header_error
+from id3.data.files.layout import Layout
+from id3.data.files.read_options import ReadOptions
 from id3.support import limits
 from id3.support.errors import InputError, build_message, plural, quote
 
-_HEAD_ROWS = 50
+# A # directly before a delimiter is the name of a column, not a comment.
 COMMENT = re.compile(r"(#|//)[^,;\t|]|#\s*$")
-_MARKDOWN_RULE = re.compile(r":?-{3,}:?|```\w*")
-EMPTY_ROWS_NOTE = "Skipped the rows whose cells are all empty."
+_LINE_BREAK = re.compile("\r\n?|\n")
+
+# These limits were chosen by judgement.
+_ROWS_EXAMINED = 50
+_MAX_COMMENT_LINES = 1000
+# With fewer rows, a header cannot be told from data by comparing it with the rows below.
+_MIN_ROWS_TO_COMPARE = 3
 
 
-class FileLine(NamedTuple):
-    """The cells that begin on one line of text, or in one row of a sheet."""
+def find_layout(
+    file_name: str, row_word: str, read_rows: RowReader, options: ReadOptions
+) -> Layout:
+    """Skip the comments and titles at the top of a file, and return a Layout with the table's
+    column names and the line at which its data starts.
 
-    number: int
-    cells: list[Value]
-
-    def text_at(self, position: int) -> str:
-        return _text(self.cells[position]) if position < len(self.cells) else ""
-
-    @property
-    def texts(self) -> list[str]:
-        return list(map(_text, self.cells))
-
-    @property
-    def size(self) -> int:
-        return sum(map(bool, self.texts))
-
-    @property
-    def width(self) -> int:
-        """The number of cells, less the empty ones at the end."""
-        return max((place for place, text in enumerate(self.texts, 1) if text), default=0)
-
-
-Lines = Callable[[], Generator[FileLine, None, None]]
-
-
-@dataclass(frozen=True)
-class Layout:
-    name: str
-    unit: str  # "line" or "row"
-    lines: Lines
-    head: list[FileLine]  # the header, and the first rows below it
-    names: dict[int, str]  # by their positions among a line's cells
-    first_line: int  # of the data
-    notes: list[str]
-
-    def table(self) -> TableFile:
-        names = list(self.names.values())
-        table = TableFile(self.name, names, self.batches, self.locate, True, notes=self.notes)
-        if self.first_line > self.head[0].number:
-            header, *below = self.head
-            columns = _columns([header, *(line for line in below if line.cells != header.cells)])
-            table.head = [columns[at] for at in self.names]
-            unnamed = (at for at in list(self.names)[1:] if not columns[at][0])
-            table.unnamed = {self.names[at]: self._unnamed(at) for at in unnamed}
-        return table
-
-    def batches(self, skip_rows: int = 0) -> Iterator[Batch]:
-        return batches_of(self.name, self._rows(), self.names, skip_rows)
-
-    def locate(self, row: int) -> str:
-        return f"{self.name}, {self.unit} {next(islice(self._rows(), row, None)).number}"
-
-    def _rows(self) -> Iterator[FileLine]:
-        width = max(self.names) + 1
-        full_width = len(self.head[0].cells)
-        strays = [at for at in range(full_width) if at not in self.names]
-        lines: Iterator[FileLine] = (
-            line for line in self.lines() if line.number >= self.first_line
-        )
-        if len(self.names) == 1:
-            lines = _with_blank_rows(lines, width, self.notes)
-        for line in _filled(lines, self.notes):
-            length = len(line.cells)
-            if length not in (width, full_width) and (length < width or line.width > width):
-                raise self._uneven(line, width)
-            for at in strays:
-                if line.text_at(at):
-                    strays = []
-                    cell = self._cell(line, at)
-                    self.notes.append(
-                        f"Skipped the cells that have no column name above them, such as {cell}."
-                    )
-            yield line
-
-    def _cell(self, line: FileLine, position: int) -> str:
-        place = (
-            cell_address(line.number - 1, position) if self.unit == "row" else f"line {line.number}"
-        )
-        return f"{quote(line.text_at(position))} in {place}"
-
-    def _unnamed(self, position: int) -> str:
-        line = next(line for line in self.head if line.text_at(position))
-        fault = f"has values but no name, such as {self._cell(line, position)}."
-        return f"{self.name}, {self.unit} {self.head[0].number}: column {position + 1} {fault}"
-
-    def _uneven(self, line: FileLine, width: int) -> InputError:
-        found = max(line.width, min(len(line.cells), width))
-        fault = (
-            f"{self.name}, line {line.number}: this row has {plural(found, 'cell')}, "
-            f"but line {self.head[0].number} has {width}. Give each row one cell for "
-            "each column. If a value contains the delimiter, such as a comma, put "
-            "the value in double quotes."
-        )
-        if line.number == self.first_line and found == width + 1:
-            fault += " If each row begins with a row label, add a name for that column too."
-        usual = max(multimode(len(each.cells) for each in self.head[1:]), default=0)
-        regular = list(takewhile(lambda each: len(each.cells) == usual, reversed(self.head)))
-        if not regular or len(self.head[0].cells) == usual:
-            return InputError(fault)
-        regular.reverse()
-        first = regular[0].number
-        also = build_message(" and {header}", header=False) if is_example(_columns(regular)) else ""
-        suggestion = " If the table begins at line {}, use {skip_lines}{}."
-        return InputError(fault, build_message(suggestion, str(first), also, skip_lines=first - 1))
-
-
-def find_layout(name: str, unit: str, lines: Lines, options: ReadOptions) -> Layout:
-    """Pass over comments and titles, and take the names from the row that follows."""
-    notes: list[str] = []
-    with closing(lines()) as every:
-        head = _below_comments(_filled(_within_limit(name, unit, every), []), options, notes)
-    if not head:
-        raise InputError(
-            f"{name} is empty. A table needs a row of column names, followed by one "
-            "row for each example."
-        )
-    usual_size = max(multimode(line.size for line in head))
-    while head[1:] and _is_title(head[0], head[1], usual_size, options):
-        title = head.pop(0)
-        notes.append(
-            f"Skipped {unit} {title.number}, because it looks like a title: "
-            f"{quote(''.join(title.texts))}."
-        )
-
-    header = head[0]
-    if options.header is False:
-        width = min(max(line.width for line in head), len(header.cells))
-        names = {position: f"column{position + 1}" for position in range(width)}
-        return Layout(name, unit, lines, head, names, header.number, notes)
-    names = _names(name, unit, head)
-    first_line = header.number + 1
-    if head[1:] and len(names) > 1:
-        first_line = head[1].number
-    elif unit == "line":
-        first_line += sum(len(re.findall("\r\n?|\n", str(cell))) for cell in header.cells)
-    return Layout(name, unit, lines, head, names, first_line, notes)
-
-
-def _within_limit(name: str, unit: str, lines: Iterable[FileLine]) -> Iterator[FileLine]:
-    for line in lines:
-        limits.check(f"{name}, {unit} {line.number}", len(line.cells), "columns", limits.COLUMNS)
-        yield line
-
-
-def _below_comments(
-    lines: Iterator[FileLine], options: ReadOptions, notes: list[str]
-) -> list[FileLine]:
-    """The first rows after any comments.
-
-    The last line with a # is the header, as NumPy writes it, if data comes straight after.
+    `row_word` is what messages call a row: "line" in a text file, and "row" in a sheet.
     """
-    marked: list[FileLine] = []
-    head: list[FileLine] = []
-    for line in islice(lines, 20 * _HEAD_ROWS):
-        first = line.text_at(0)
-        if not COMMENT.match(first) and (not marked or first != "#"):
-            head = list(islice(chain([line], lines), _HEAD_ROWS))
-            break
-        marked.append(line)
-    if not head:  # such as a column of colours
-        return marked[:_HEAD_ROWS]
-    could_be_a_row = marked and marked[-1].width == head[0].width
-    if could_be_a_row and options.header is not False:
-        if options.header or len(head) < 3 or head[0].width == 1 or is_example(_columns(head)):
-            head.insert(0, marked.pop())
-    elif could_be_a_row and not marked[-1].text_at(0).startswith(("# ", "// ")):
-        return marked + head  # examples that happen to begin with the sign
-    if marked:
-        notes.append(f"Skipped {plural(len(marked), 'comment line')} above the table.")
-    return head
+    notes: list[str] = []
+    with closing(read_rows()) as all_rows:
+        rows = skip_empty_rows(_check_column_limit(file_name, row_word, all_rows), notes=[])
+        first_rows = _first_rows_below_comments(rows, options, notes)
+    if not first_rows:
+        raise InputError(
+            f"{file_name} is empty. A table needs a row of column names, followed by one row for "
+            "each example."
+        )
+
+    usual_n_cells = max(multimode(row.n_non_empty for row in first_rows))
+    while len(first_rows) > 1 and _is_title(first_rows[0], first_rows[1], usual_n_cells, options):
+        title = first_rows.pop(0)
+        text = quote("".join(title.texts))
+        notes.append(f"Skipped {row_word} {title.number}, because it looks like a title: {text}.")
+
+    if options.header is False:
+        width = min(max(row.width for row in first_rows), len(first_rows[0].cells))
+        names = {position: _default_name(position) for position in range(width)}
+        first_data_line = first_rows[0].number
+    else:
+        names = _names_from_header(file_name, row_word, first_rows)
+        first_data_line = _first_line_below_header(first_rows, len(names), row_word)
+    return Layout(
+        file_name=file_name,
+        row_word=row_word,
+        read_rows=read_rows,
+        first_rows=first_rows,
+        names=names,
+        first_data_line=first_data_line,
+        notes=notes,
+    )
 
 
-def _is_title(line: FileLine, following: FileLine, usual_size: int, options: ReadOptions) -> bool:
-    """One cell above a wider table. A spreadsheet pads it, and then it could be a sparse row."""
-    stands_apart = usual_size > 2 or following.number > line.number + 1
-    could_be_padded = stands_apart and options.header is not False
-    return line.size == 1 < usual_size and (len(line.cells) == 1 or could_be_padded)
+def _check_column_limit(
+    file_name: str, row_word: str, rows: Iterable[FileRow]
+) -> Iterator[FileRow]:
+    """Yield `rows` unchanged, but raise InputError at a row with more columns than the limit."""
+    for row in rows:
+        location = f"{file_name}, {row_word} {row.number}"
+        limits.check(location, len(row.cells), "columns", limits.COLUMNS)
+        yield row
 
 
-def _names(name: str, unit: str, head: list[FileLine]) -> dict[int, str]:
-    """A column that has values but no name is called after its position."""
-    columns = _columns(head)[: len(head[0].cells)]
-    names = {at: cells[0] or f"column{at + 1}" for at, cells in enumerate(columns) if any(cells)}
+def _first_rows_below_comments(
+    rows: Iterator[FileRow], options: ReadOptions, notes: list[str]
+) -> list[FileRow]:
+    """Return the first few dozen rows of a file, without the comment lines at its top. If any
+    comments are skipped, add a note to `notes`.
+
+    A line that starts with # is kept if it seems to be the header, as NumPy writes it, or an
+    example.
+    """
+    comments, first_rows = _split_off_comments(rows)
+    if not first_rows:  # Every row starts with #, as in a column of colours.
+        return comments[:_ROWS_EXAMINED]
+
+    if comments and comments[-1].width == first_rows[0].width:
+        if options.header is False:
+            if not comments[-1].text_at(0).startswith(("# ", "// ")):
+                return comments + first_rows
+        elif options.header or _may_lack_header(first_rows):
+            first_rows.insert(0, comments.pop())
+    if comments:
+        notes.append(f"Skipped {plural(len(comments), 'comment line')} above the table.")
+    return first_rows
+
+
+def _split_off_comments(rows: Iterator[FileRow]) -> tuple[list[FileRow], list[FileRow]]:
+    """Return two lists: the leading rows that start with # or //, and the next few dozen rows."""
+    comments: list[FileRow] = []
+    for row in islice(rows, _MAX_COMMENT_LINES):
+        first_text = row.text_at(0)
+        continues_comment = bool(comments) and first_text == "#"
+        if not (COMMENT.match(first_text) or continues_comment):
+            return comments, list(islice(chain([row], rows), _ROWS_EXAMINED))
+        comments.append(row)
+    return comments, []
+
+
+def _may_lack_header(rows: list[FileRow]) -> bool:
+    """Return whether the first of `rows` looks like data, or there are too few cells to tell."""
+    if len(rows) < _MIN_ROWS_TO_COMPARE or rows[0].width == 1:
+        return True
+    return first_row_looks_like_data(texts_by_column(rows))
+
+
+def _is_title(row: FileRow, next_row: FileRow, usual_n_cells: int, options: ReadOptions) -> bool:
+    """Return whether `row` is a title, which is a single non-empty cell above a wider table.
+
+    `usual_n_cells` is the most common number of non-empty cells in a row of the file.
+    """
+    if row.n_non_empty != 1 or usual_n_cells <= 1:
+        return False
+    if len(row.cells) == 1:
+        return True
+    # A spreadsheet pads a title with empty cells. The row could then also be an example with
+    # missing values, or the header of two columns of which one has no name.
+    if options.header is False:
+        return False
+    is_followed_by_empty_line = next_row.number > row.number + 1
+    return usual_n_cells > 2 or is_followed_by_empty_line
+
+
+def _names_from_header(file_name: str, row_word: str, rows: list[FileRow]) -> dict[int, str]:
+    """Return the column names in the first of `rows`, by position. Raise InputError if a name is
+    repeated.
+
+    A column that has values but no name gets a name such as column3. An empty column is left out.
+    """
+    header = rows[0]
+    columns = texts_by_column(rows)[: len(header.cells)]
+    names = {
+        position: texts[0] or _default_name(position)
+        for position, texts in enumerate(columns)
+        if any(texts)
+    }
     if names and len(set(names.values())) == len(names):
         return names
-    if not names or is_example(columns):
-        raise looks_like_data(name, columns, (" Otherwise, give each column its own name."))
-    repeated, times = Counter(names.values()).most_common(1)[0]
-    fault = (
-        "{}: {} columns have the duplicate name {}. Give each column its own "
-        "name. If this row is an example and not a header, use {header}."
+    if not names or first_row_looks_like_data(columns):
+        raise missing_header_error(file_name, columns, " Otherwise, give each column its own name.")
+    name, n_columns = Counter(names.values()).most_common(1)[0]
+    template = (
+        "{}: {} columns have the duplicate name {}. Give each column its own name. If this row is "
+        "an example and not a header, use {header}."
     )
-    place = f"{name}, {unit} {head[0].number}"
-    raise InputError(build_message(fault, place, str(times), quote(repeated), header=False))
+    location = f"{file_name}, {row_word} {header.number}"
+    raise InputError(build_message(template, location, str(n_columns), quote(name), header=False))
 
 
-def _columns(lines: list[FileLine]) -> list[tuple[str, ...]]:
-    return list(zip_longest(*(line.texts for line in lines), fillvalue=""))
+def _default_name(position: int) -> str:
+    """Return the name for an unnamed column at a zero-based position, such as "column1" for 0."""
+    return f"column{position + 1}"
 
 
-def _filled(lines: Iterable[FileLine], notes: list[str]) -> Iterator[FileLine]:
-    """Without empty rows, the rule under a Markdown table's header, or a fence round it."""
-    for line in lines:
-        first = next(filter(None, map(_text, line.cells)), "")
-        is_rule = _MARKDOWN_RULE.fullmatch(first) and (line.size > 1 or first[0] == "`")
-        if is_rule and all(map(_MARKDOWN_RULE.fullmatch, filter(None, line.texts))):
-            continue
-        if first or line.cells[:1] == [None]:
-            yield line
-        elif len(line.cells) > 1 and EMPTY_ROWS_NOTE not in notes:
-            notes.append(EMPTY_ROWS_NOTE)
+def _first_line_below_header(rows: list[FileRow], n_columns: int, row_word: str) -> int:
+    """Return the number of the line at which the data starts, given that `rows[0]` is the header.
 
-
-def _with_blank_rows(lines: Iterable[FileLine], width: int, notes: list[str]) -> Iterator[FileLine]:
-    """In a table of one column, a blank line is a row whose value is missing, except at the end."""
-    blank: list[FileLine] = []
-    for line in lines:
-        if not line.size and line.cells != [None]:
-            blank.append(FileLine(line.number, [None] * width))
-            continue
-        yield from blank
-        blank.clear()
-        yield line
-    if blank:
-        notes.append("Skipped the empty lines at the end of the file.")
-
-
-def _text(cell: Value) -> str:
-    return "" if cell is None else tidy_text(str(cell))
+    Empty lines below the header are passed over, except in a table with one column, where they
+    are missing values.
+    """
+    if len(rows) > 1 and n_columns > 1:
+        return rows[1].number
+    header = rows[0]
+    n_lines = 1
+    if row_word == "line":  # In a text file, a quoted name can take up several lines.
+        n_lines += sum(len(_LINE_BREAK.findall(str(cell))) for cell in header.cells)
+    return header.number + n_lines

@@ -1,6 +1,8 @@
-"""Notes for the user that several of the file readers share."""
+"""Notes for the user that the file readers share with other modules."""
 
-from id3.support.errors import ShareableNote
+from id3.support.errors import ShareableNote, plural
+
+EMPTY_ROWS_NOTE = "Skipped the rows whose cells are all empty."
 
 
 class RoutineNote(ShareableNote):
@@ -8,3 +10,8 @@ class RoutineNote(ShareableNote):
 
     Output that already shows the same fact may leave the note out.
     """
+
+
+def describe_rows_without_class(n_rows: int) -> str:
+    """Return a note that says that `n_rows` rows were skipped because their class is missing."""
+    return ShareableNote(f"Skipped {plural(n_rows, 'row')} with no class.")

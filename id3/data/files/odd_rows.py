@@ -1,158 +1,149 @@
-"""Telling examples from rows of another kind: names, units, totals and notes.
-
-One measure serves for all: the chance that an example would have a cell so unlike its column.
-"""
+"""Finding rows below the header that are not examples: repeated headers, units, totals, notes."""
 
 import math
 import re
-from collections import Counter
 from collections.abc import Sequence
-from itertools import pairwise
 
 import numpy as np
 
-from id3.data.cells.spelling import fold_case
-from id3.data.cells.values import Value, is_missing_mark, is_number
+from id3.data.cells.values import Value, is_missing_mark
 from id3.data.columns.raw import RawColumn
-from id3.data.files.table import TableFile
+from id3.data.files.cell_patterns import NUMBER_PATTERN, compare_with_column, pattern_of
+from id3.data.files.read_options import ReadOptions
+from id3.data.files.table import Batch, TableFile
 from id3.support.arrays import Array
 from id3.support.errors import InputError, Message, build_message, quote_list
 
-_ROWS_COMPARED = 100
-_COLUMNS_COMPARED = 50  # the last, among which the class usually is
-_RARELY = 0.01
-# The chances that a true name looks like a cell of its own column.
-_NAME_BLENDS_IN, _LETTER_BLENDS_IN = 0.02, 0.2
-_FIGURE = "9"
-_ANSWERS = {"yes", "no", "true", "false"}
-_TOTAL = re.compile(
+# The values below were chosen by judgement.
+_MAX_ROWS_COMPARED = 100
+# A row is reported if an example would be so unlike the other rows with less than this probability.
+_SIGNIFICANCE = 0.01
+# With two columns the test is less strict, because a title with a comma looks like a header there.
+_SIGNIFICANCE_FOR_TWO_COLUMNS = 0.03
+# A smaller table has too few rows to show that one of them is unusual.
+_MIN_ROWS_TO_FIND_TOTALS = 3
+_MIN_ROWS_TO_FIND_UNITS = 4
+_MIN_ROWS_TO_FIND_FOOTNOTE = 9
+_MIN_CELLS_IN_FOOTNOTE = 3
+_CELLS_SHOWN = 4
+
+_LABEL_OF_TOTALS = re.compile(
     r"((grand|sub) ?)?(totals?|sum|summe|gesamt|totale?|totaal|suma|soma|итого|всего"
-    r"|合计|总计|合計|(?P<grade>average|mean)):?",
+    r"|合计|总计|合計|(?P<average>average|mean)):?",
     re.IGNORECASE,
 )
 
-Head = Sequence[Sequence[str]]  # the first cells of each column
 
+def check_rows_are_examples(
+    table: TableFile, batch: Batch, row_indices: Array, options: ReadOptions, is_last_batch: bool
+) -> None:
+    """Raise InputError if a row of `batch` repeats the header or looks like units, totals or a
+    footnote. `row_indices` gives each row's index in `table`, for the line number in the message.
 
-def is_example(head: Head) -> bool:
-    """Whether a first row is so like the columns below it that it may be no header.
-
-    The fewer the rows, the more it matters to lose one, and the less evidence is needed.
+    Nothing is checked if the user has said that every row below the header is an example.
     """
-    numbered = [int(cells[0]) for cells in head if re.fullmatch(r"\d{1,4}", cells[0])]
-    count_up = len(numbered) > 2 and all(b == a + 1 for a, b in pairwise(numbered))
-    log_odds = 0.0
-    for cell, *column in head[-_COLUMNS_COMPARED:]:
-        if is_missing_mark(cell) or (count_up and is_number(cell)):  # as in 2019, 2020, 2021
-            continue
-        is_new, chance_of_new = _novelty(cell, column)
-        if is_new:
-            log_odds += math.log(chance_of_new)
-        else:
-            blends_in = _LETTER_BLENDS_IN if re.fullmatch("[A-Za-z]", cell) else _NAME_BLENDS_IN
-            log_odds += math.log((1 - chance_of_new) / blends_in)
-    return log_odds > math.log(len(head[0]))
+    if not table.has_header_row or options.header or batch.n_rows == 0:
+        return
+    check_first_row = batch.start == 0 and options.header is None
+    found = _find_non_example(table.names, batch.columns, check_first_row, is_last_batch)
+    if found:
+        row, problem = found
+        raise InputError(f"{table.locate(row_indices[row])}: ", problem)
 
 
-def _novelty(cell: Value, column: Sequence[Value]) -> tuple[bool, float]:
-    """Whether a cell's shape is new to a column, and the chance of that for an example.
-
-    The chance is about the share of the column's own cells that are alone in their shape.
-    """
-    shape_of = {each: _shape(each) for each in set(column) if not is_missing_mark(each)}
-    shapes = Counter(shape_of[each] for each in column if each in shape_of)
-    is_new = _shape(cell) not in shapes
-    chance = (list(shapes.values()).count(1) + 1) / (shapes.total() + 2)
-    if is_new and list(shapes) == [_FIGURE]:
-        chance = min(chance, _RARELY)
-    return is_new, chance
-
-
-def _shape(cell: Value) -> str:
-    """The same for any two numbers, for D1 and D12, and for yes and no."""
-    text = str(cell)
-    if text.lower() in _ANSWERS:
-        return "yes"
-    return re.sub(r"(^[-+])?\d[\d.,]*([eE][-+]?\d+)?", _FIGURE, text)
-
-
-def refuse_data_as_header(table: TableFile, target: str | None) -> None:
-    for name, *below in table.head:
-        if target and fold_case(name) == fold_case(target) and _novelty(name, below)[0]:
-            return  # the user knew this name, and it is no class
-    if table.head and is_example(table.head):
-        otherwise = build_message((" If it holds the column names, use {header}."), header=True)
-        raise looks_like_data(table.name, table.head, otherwise)
-
-
-def looks_like_data(name: str, head: Head, otherwise: str) -> InputError:
-    first_row = quote_list([cells[0] for cells in head], 5)
-    doubt = (
-        "{}: the first row ({}) looks like data, not a header. If it is an example, use {header}."
-    )
-    return InputError(build_message(doubt, name, first_row, header=False), otherwise)
-
-
-def find_odd_row(
-    names: Sequence[str], columns: Sequence[RawColumn], is_start: bool, is_end: bool
+def _find_non_example(
+    names: Sequence[str], columns: Sequence[RawColumn], check_first_row: bool, check_last_row: bool
 ) -> tuple[int, Message] | None:
-    """A row that would spoil the tree, and what to say about it."""
-    if (repeats := _repeats_header(names, columns)).any():
-        fault = (
-            "this row repeats the header. Delete the row. If the file has no header "
-            "and both rows are examples, use {header}."
+    """Return the index of a row that repeats the header or looks like units, totals or a footnote,
+    together with a message for the user. Return None if there is no such row.
+    """
+    repeats_header = _rows_equal_to_header(names, columns)
+    if repeats_header.any():
+        template = (
+            "this row repeats the header. Delete the row. If the file has no header and both rows "
+            "are examples, use {header}."
         )
-        return int(repeats.argmax()), build_message(fault, header=False)
-    last = len(repeats) - 1
-    fault = "this row ({}) looks like {}. Delete the row. If it is an example, use {header}.{}"
-    if is_start and last >= 3 and _is_stranger(columns, 0):
-        cells = quote_list(_filled(columns, 0), 4)
-        skip = build_message(
-            " If it is the real header, skip the lines above it with {skip_lines}."
-        )
-        return 0, build_message(fault, cells, "units or a second header", skip, header=True)
-    filled = _filled(columns, last)
-    if is_end and last >= 2 and _is_total(columns, last):
-        return last, build_message(fault, quote_list(filled, 4), "totals", "", header=True)
-    if is_end and last >= 8 and len(filled) > 2 and _is_stranger(columns, last):
-        return last, build_message(
-            fault, quote_list(filled, 4), "a note below the table", "", header=True
-        )
+        return int(repeats_header.argmax()), build_message(template, header=False)
+
+    n_rows = len(repeats_header)
+    if check_first_row and n_rows >= _MIN_ROWS_TO_FIND_UNITS and _is_unlike_other_rows(columns, 0):
+        problem = _describe_non_example(columns, 0, "units or a second header")
+        advice = " If it is the real header, skip the lines above it with {skip_lines}."
+        return 0, Message(problem, build_message(advice))
+    if not check_last_row:
+        return None
+
+    last = n_rows - 1
+    if n_rows >= _MIN_ROWS_TO_FIND_TOTALS and _is_row_of_totals(columns, last):
+        return last, _describe_non_example(columns, last, "totals")
+    if (
+        n_rows >= _MIN_ROWS_TO_FIND_FOOTNOTE
+        and len(_non_missing_cells(columns, last)) >= _MIN_CELLS_IN_FOOTNOTE
+        and _is_unlike_other_rows(columns, last)
+    ):
+        return last, _describe_non_example(columns, last, "a note below the table")
     return None
 
 
-def _repeats_header(names: Sequence[str], columns: Sequence[RawColumn]) -> Array:
-    repeats = np.ones(len(columns[0].codes), bool)
+def _describe_non_example(columns: Sequence[RawColumn], row: int, looks_like: str) -> Message:
+    """Return a message that quotes a row's first cells, says that the row looks like `looks_like`
+    (such as "totals"), and tells the user to delete the row or confirm that it is an example.
+    """
+    cells = quote_list(_non_missing_cells(columns, row), _CELLS_SHOWN)
+    template = "this row ({}) looks like {}. Delete the row. If it is an example, use {header}."
+    return build_message(template, cells, looks_like, header=True)
+
+
+def _rows_equal_to_header(names: Sequence[str], columns: Sequence[RawColumn]) -> Array:
+    """Return a boolean array that marks the rows in which every cell equals its column's name."""
+    is_equal = np.ones(len(columns[0].codes), bool)
     for name, column in zip(names, columns):
         if not isinstance(column.values, list) or name not in column.values:
-            return np.zeros_like(repeats)
-        repeats &= column.codes == column.values.index(name)
-    return repeats
+            return np.zeros_like(is_equal)
+        is_equal &= column.codes == column.values.index(name)
+    return is_equal
 
 
-def _is_stranger(columns: Sequence[RawColumn], row: int) -> bool:
-    """Whether no cell of a row recurs, in columns where that would hardly happen by chance."""
-    filled = [column for column in columns if not is_missing_mark(column.cell(row))]
-    if not all(_is_alone(column, row) for column in filled):
+def _is_unlike_other_rows(columns: Sequence[RawColumn], row: int) -> bool:
+    """Return whether no value of the row with index `row` occurs again in its column, and an
+    ordinary example would be very unlikely to differ so much from the other rows.
+    """
+    present = [column for column in columns if not is_missing_mark(column.cell(row))]
+    if not all(_value_occurs_once(column, row) for column in present):
         return False
-    others = [other for other in range(len(columns[0].codes))[:_ROWS_COMPARED] if other != row]
-    novelties = (_novelty(column.cell(row), list(map(column.cell, others))) for column in filled)
-    chance = math.prod(chance for is_new, chance in novelties if is_new)
-    # Above two columns, a title with a comma in it passes for the header.
-    return chance < _RARELY * (3 if len(columns) == 2 else 1)
+    n_compared = min(len(columns[0].codes), _MAX_ROWS_COMPARED)
+    other_rows = [other for other in range(n_compared) if other != row]
+    comparisons = [
+        compare_with_column(column.cell(row), [column.cell(other) for other in other_rows])
+        for column in present
+    ]
+    probability = math.prod(each.probability_of_new for each in comparisons if each.is_new)
+    significance = _SIGNIFICANCE_FOR_TWO_COLUMNS if len(columns) == 2 else _SIGNIFICANCE
+    return probability < significance
 
 
-def _is_total(columns: Sequence[RawColumn], row: int) -> bool:
-    words = [column for column in columns if _shape(column.cell(row) or 0) != _FIGURE]
-    total = _TOTAL.fullmatch(str(words[0].cell(row))) if words else None
-    if not total or not _is_alone(words[0], row):
+def _is_row_of_totals(columns: Sequence[RawColumn], row: int) -> bool:
+    """Return whether the row with index `row` is a summary row with a label such as "Total"."""
+    text_columns = [
+        column for column in columns if pattern_of(column.cell(row) or 0) != NUMBER_PATTERN
+    ]
+    if not text_columns:
         return False
-    return len(words) == 1 or (words[0] is columns[0] and not total["grade"])
+    label_column = text_columns[0]
+    label = _LABEL_OF_TOTALS.fullmatch(str(label_column.cell(row)))
+    if not label or not _value_occurs_once(label_column, row):
+        return False
+    if len(text_columns) == 1:
+        return True
+    # Beside other text, "average" is more likely to be an ordinary value, such as a grade.
+    return label_column is columns[0] and not label["average"]
 
 
-def _is_alone(column: RawColumn, row: int) -> bool:
+def _value_occurs_once(column: RawColumn, row: int) -> bool:
+    """Return whether the value at index `row` of a column occurs in no other row of the column."""
     return np.count_nonzero(column.codes == column.codes[row]) == 1
 
 
-def _filled(columns: Sequence[RawColumn], row: int) -> list[Value]:
+def _non_missing_cells(columns: Sequence[RawColumn], row: int) -> list[Value]:
+    """Return the values of the row with index `row`, leaving out the missing values."""
     return [cell for column in columns if (cell := column.cell(row)) is not None]

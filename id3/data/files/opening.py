@@ -1,4 +1,4 @@
-"""The one way in for every table file. The format is told by its content, not its name."""
+"""Recognising the format of a table file from its content, and opening it."""
 
 import re
 from collections.abc import Collection
@@ -7,15 +7,18 @@ from importlib.util import find_spec
 from itertools import islice
 
 from id3.data.files.arff import ARFF_START, open_arff
+from id3.data.files.compression import ZIP_SIGNATURE
 from id3.data.files.delimited import open_delimited
-from id3.data.files.json_records import open_json
-from id3.data.files.source import PARQUET, ZIP, ReadOptions, Source
+from id3.data.files.json_records import JSON_START, open_json
+from id3.data.files.read_options import ReadOptions
+from id3.data.files.source import Source
 from id3.data.files.table import TableFile
-from id3.data.files.text import Text
+from id3.data.files.text import TextFile
 from id3.support.errors import InputError
 
-_XLS = b"\xd0\xcf\x11\xe0"
-_NOT_READ = {
+PARQUET_SIGNATURE = b"PAR1"
+_XLS_SIGNATURE = b"\xd0\xcf\x11\xe0"
+_UNSUPPORTED_SIGNATURES = {
     "an SPSS": rb"\$FL[23]@",
     "a Stata": rb"<stata_dta>|[f-s][\x01\x02]\x01",
     "a SAS": rb"\0{12}\xc2\xea|HEADER RECORD\*{7}",
@@ -24,41 +27,56 @@ _NOT_READ = {
     "an SQLite": rb"SQLite format 3",
     "a PDF": rb"%PDF-\d",
 }
-_JSON = re.compile(r'(?:\s*+(?:```|//|#)[^\r\n]*+)*+\s*(?:\[\s*(?:[\[{]|\]\s*$)|\{\s*["}])')
+_LONGEST_SIGNATURE = 20
+
+# How much text is searched for the start of ARFF or JSON. Long comments may come before it.
+_PIECES_SEARCHED = 2000
+_CHARACTERS_PER_PIECE = 200
 
 
 def open_table(
     source: Source, options: ReadOptions, known_names: Collection[str] = ()
 ) -> TableFile:
-    """Open a table to learn from or, given the names that a model knows, to classify."""
+    """Detect the format of the file `source` from its content, and open it as a TableFile.
+
+    For a file of rows to classify, `known_names` holds the model's column names, which help to
+    recognise a file with only one column. For a training file it is empty.
+    """
     with source.open() as stream:
-        signature = stream.read(20)
-    for kind, pattern in _NOT_READ.items():
+        signature = stream.read(_LONGEST_SIGNATURE)
+    for kind, pattern in _UNSUPPORTED_SIGNATURES.items():
         if re.match(pattern, signature):
             raise InputError(
                 f"{source.name} is {kind} file, which id3 cannot read. Save the table as CSV."
             )
-    # Each format's library is imported only when needed, to keep small commands quick.
-    if signature.startswith(PARQUET):
+
+    # Each format's library is imported only when it is needed, to keep small commands quick.
+    if signature.startswith(PARQUET_SIGNATURE):
         if not find_spec("pyarrow"):
-            suggestion = "Save it as CSV, or install id3 and use id3 serve."
             raise InputError(
-                f"{source.name} is a Parquet file, which cannot be read without the "
-                f"pyarrow package. {suggestion}"
+                f"{source.name} is a Parquet file, which cannot be read without the pyarrow "
+                "package. Save it as CSV, or install id3 and use id3 serve."
             )
         from id3.data.files.parquet import open_parquet
 
-        return open_parquet(source.unpacked())
-    if signature.startswith((ZIP, _XLS)):
+        return open_parquet(source.decompressed())
+    if signature.startswith((ZIP_SIGNATURE, _XLS_SIGNATURE)):
         from id3.data.files.workbook import open_workbook
 
-        return open_workbook(source.unpacked(), options, known_names)
-    text = Text.of(source, options.encoding)
-    with closing(text.pieces(200)) as pieces:
-        start = "".join(islice(pieces, 2000))
+        return open_workbook(source.decompressed(), options, known_names)
+    return _open_text_table(source, options, known_names)
+
+
+def _open_text_table(
+    source: Source, options: ReadOptions, known_names: Collection[str]
+) -> TableFile:
+    """Open a text file as an ARFF, JSON or delimited (CSV) table, depending on how it starts."""
+    text = TextFile.of(source, options.encoding)
+    with closing(text.unchecked_lines(_CHARACTERS_PER_PIECE)) as pieces:
+        start = "".join(islice(pieces, _PIECES_SEARCHED))
     if ARFF_START.match(start):
         table = open_arff(text)
-    elif _JSON.match(start):
+    elif JSON_START.match(start):
         table = open_json(text)
     else:
         table = open_delimited(text, options, known_names)

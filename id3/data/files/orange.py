@@ -4,18 +4,19 @@ import re
 from dataclasses import replace
 
 from id3.data.cells.spelling import tidy_text
-from id3.data.files.declared import Declaration, as_declared
-from id3.data.files.header import FileLine, Layout
+from id3.data.files.declared import Declaration, apply_declarations
+from id3.data.files.file_rows import FileRow
+from id3.data.files.layout import Layout
 from id3.data.files.table import TableFile
 
-_KINDS = (
+_KIND_BY_WORD = (
     dict.fromkeys(["discrete", "d", "categorical"], "nominal")
     | dict.fromkeys(["continuous", "c", "numeric", "n"], "numeric")
     | dict.fromkeys(["string", "text", "s"], "string")
     | dict.fromkeys(["time", "t", ""], "")
 )
-_ROLES = (
-    dict.fromkeys(["meta", "m", "ignore", "i"], "aside")
+_ROLE_BY_WORD = (
+    dict.fromkeys(["meta", "m", "ignore", "i"], "ignored")
     | dict.fromkeys(["weight", "w"], "weight")
     | dict.fromkeys(["class", "c", "multiclass"], "class")
 )
@@ -25,17 +26,22 @@ _TAB_FILE_NAME = re.compile(r"\.tab(\.gz|\.zip)?['\"]?$", re.IGNORECASE)
 # Small letters give the role and a capital gives the type, in any order.
 _MARKED_NAME = re.compile(r"(?!#)(?P<marks>[cmiw]*[CDNST]?[cmiw]*)#\s*(?P<name>.+)")
 _CLASS_MARKS = ("cD#", "Dc#")
-_BLANK_LINE = FileLine(0, [])
+_EMPTY_ROW = FileRow(0, [])
 
 
 def open_orange(layout: Layout) -> TableFile | None:
-    """Return the table if it has one of Orange's two kinds of header, and otherwise None."""
-    is_tab_file = bool(_TAB_FILE_NAME.search(layout.name))
-    return _open_three_rows(layout, is_tab_file) or _open_marked_names(layout, is_tab_file)
+    """Return a delimited file as a TableFile with declared column types and roles if it has the
+    header format of the Orange data-mining program. Return None for any other file.
+    """
+    is_tab_file = bool(_TAB_FILE_NAME.search(layout.file_name))
+    return _open_with_three_header_rows(layout, is_tab_file) or _open_with_prefixed_names(
+        layout, is_tab_file
+    )
 
 
-def _open_marked_names(layout: Layout, is_tab_file: bool) -> TableFile | None:
-    """Return the table if it is Orange's and its names have marks, as in cD#play.
+def _open_with_prefixed_names(layout: Layout, is_tab_file: bool) -> TableFile | None:
+    """Return a TableFile if the file's column names have Orange's prefixes for type and role, as
+    in cD#play. Otherwise return None. `is_tab_file` says whether the file name ends in .tab.
 
     An ordinary name such as c#_skill can look like a mark. So a file that is not called .tab
     counts as Orange's only if it has the full mark of a class column.
@@ -53,66 +59,80 @@ def _open_marked_names(layout: Layout, is_tab_file: bool) -> TableFile | None:
             names[position] = found["name"]
         kind = "".join(filter(str.isupper, marks)).lower()
         flags = list(filter(str.islower, marks))
-        declarations.append(_declaration([kind], flags))
-    return as_declared(replace(layout, names=names).table(), declarations, _MISSING_VALUES)
+        declarations.append(_make_declaration([kind], flags))
+    table = replace(layout, names=names).to_table()
+    return apply_declarations(table, declarations, _MISSING_VALUES)
 
 
-def _open_three_rows(layout: Layout, is_tab_file: bool) -> TableFile | None:
-    """Return the table if a row of types and a row of roles follow its names."""
-    # Either of the two rows may be blank, and blank rows are not in the layout's head.
-    header, first, second = [*layout.head, _BLANK_LINE, _BLANK_LINE][:3]
+def _open_with_three_header_rows(layout: Layout, is_tab_file: bool) -> TableFile | None:
+    """Return a TableFile if the file has Orange's three-row header, with a row of types and a row
+    of roles below the names. Otherwise return None.
+    """
+    # Either of the two rows may be empty, and empty rows are not among the layout's first rows.
+    header, first, second = [*layout.first_rows, _EMPTY_ROW, _EMPTY_ROW][:3]
     candidates = [(first, second)]
     if second.number != first.number + 1:
-        candidates.append((first, _BLANK_LINE))
+        candidates.append((first, _EMPTY_ROW))
     if first.number > header.number + 1:
-        candidates.append((_BLANK_LINE, first))
+        candidates.append((_EMPTY_ROW, first))
     for type_row, role_row in candidates:
         if declarations := _read_header_rows(layout, type_row, role_row, is_tab_file):
-            first_line = max(type_row.number, role_row.number) + 1
-            table = replace(layout, first_line=first_line).table()
-            return as_declared(table, declarations, _MISSING_VALUES)
+            first_data_line = max(type_row.number, role_row.number) + 1
+            table = replace(layout, first_data_line=first_data_line).to_table()
+            return apply_declarations(table, declarations, _MISSING_VALUES)
     return None
 
 
 def _read_header_rows(
-    layout: Layout, type_row: FileLine, role_row: FileLine, is_tab_file: bool
+    layout: Layout, type_row: FileRow, role_row: FileRow, is_tab_file: bool
 ) -> list[Declaration] | None:
-    """Return what two rows declare about each column, or None if they are rows of data."""
-    types = [_words(type_row, at) for at in layout.names]
+    """Read two rows as Orange's header rows of column types and roles, and return a Declaration
+    for each column. Return None if the rows look like ordinary data instead.
+    """
+    types = [_words_in_cell(type_row, position) for position in layout.names]
     # The row of roles may also hold notes, such as unit=cm.
-    roles = [[word for word in _words(role_row, at) if "=" not in word] for at in layout.names]
-    every_role = set().union(*roles)
-    are_types = all(len(words) != 1 or words[0] in _KINDS for words in types)
-    if not (are_types and every_role <= _ROLES.keys()):
+    roles = [
+        [word for word in _words_in_cell(role_row, position) if "=" not in word]
+        for position in layout.names
+    ]
+    role_words = set().union(*roles)
+    are_types = all(len(words) != 1 or words[0] in _KIND_BY_WORD for words in types)
+    if not (are_types and role_words <= _ROLE_BY_WORD.keys()):
         return None
-    declarations = list(map(_declaration, types, roles))
-    if is_tab_file and every_role:
+    declarations = list(map(_make_declaration, types, roles))
+    if is_tab_file and role_words:
         return declarations
 
     # In other files, single letters and phrases could be data, so more evidence is needed.
-    if any(len(role) > 1 for role in every_role):
+    if any(len(role) > 1 for role in role_words):
         return declarations
     if all(roles) or not any(types):
         return None
-    below = [line for line in layout.head if line.number > max(type_row.number, role_row.number)]
-    for at, declared in zip(layout.names, declarations):
-        if declared.values and not any(line.text_at(at) in declared.values for line in below):
+    last_header_line = max(type_row.number, role_row.number)
+    data_rows = [row for row in layout.first_rows if row.number > last_header_line]
+    for position, declaration in zip(layout.names, declarations):
+        cells = {row.text_at(position) for row in data_rows}
+        if declaration.values and cells.isdisjoint(declaration.values):
             return None
     return declarations
 
 
-def _declaration(type_words: list[str], flags: list[str]) -> Declaration:
-    """Return a column's declaration from its role flags and its type, or its list of values."""
-    role = next((role for flag, role in _ROLES.items() if flag in flags), "")
+def _make_declaration(type_words: list[str], flags: list[str]) -> Declaration:
+    """Return a column's Declaration from the words in an Orange header. `type_words` is one type
+    name or a list of the column's values, and `flags` gives its role, such as "class".
+    """
+    role = next((role for flag, role in _ROLE_BY_WORD.items() if flag in flags), "")
     if len(type_words) > 1:
         return Declaration("nominal", role, tuple(type_words))
-    kind = _KINDS["".join(type_words)]
-    return Declaration(kind, "aside" if kind == "string" and not role else role)
+    kind = _KIND_BY_WORD["".join(type_words)]
+    if kind == "string" and not role:  # Orange does not learn from free text.
+        role = "ignored"
+    return Declaration(kind, role)
 
 
-def _words(line: FileLine, position: int) -> list[str]:
-    """Split a header cell at each ASCII space that does not follow a backslash."""
-    if not line.text_at(position):
+def _words_in_cell(row: FileRow, position: int) -> list[str]:
+    """Return the words in a row's cell at `position`, split at spaces that are not escaped."""
+    if not row.text_at(position):
         return []
-    words = re.findall(r"(?:\\ |[^ ])+", str(line.cells[position]).strip())
+    words = re.findall(r"(?:\\ |[^ ])+", str(row.cells[position]).strip())
     return [tidy_text(word.replace("\\ ", " ")) for word in words]

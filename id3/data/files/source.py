@@ -1,148 +1,110 @@
-"""Where a table's bytes come from, and what the user has said about reading them."""
+"""Source, which gives repeated access to the bytes of a file, a pipe or an upload."""
 
 import gzip
 import io
 import os
-import re
 import shutil
-import stat
 import sys
 import tempfile
 import weakref
-import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO, cast
-from zipfile import BadZipFile, ZipExtFile, ZipFile
+from typing import IO
+from zipfile import ZipExtFile
 
+from id3.data.files.compression import (
+    DECOMPRESSION_ERRORS,
+    ZIP_SIGNATURE,
+    check_uncompressed_size,
+    decompress,
+)
+from id3.data.files.paths import existing_file
 from id3.data.files.read_options import ReadOptions  # noqa: F401
 from id3.support import limits
-from id3.support.errors import InputError, closest_match, quote, quote_list
+from id3.support.errors import InputError
 from id3.support.safe_write import PathLike
 
-ZIP = b"PK\x03\x04"
-GZIP = b"\x1f\x8b"
-PARQUET = b"PAR1"
-DAMAGE = (EOFError, zlib.error, gzip.BadGzipFile, BadZipFile)
-_WORKBOOK_PARTS = {"[Content_Types].xml", "mimetype", "content.xml"}
-_HIDDEN = re.compile(r"(^|/)(\.|__MACOSX/)|/$")
-_PAPERWORK = re.compile(r"(^|/)(readme|licen[cs]e|index$)|\.(md|pdf|html?|names|docx?)$", re.I)
+# This many bytes are enough to recognise gzip, zip and Parquet.
+_SIGNATURE_LENGTH = 4
 
 
 @dataclass(frozen=True)
 class Source:
-    """Bytes that can be read from the start any number of times."""
+    """The bytes of a table file, which can be read from the start any number of times."""
 
+    # The name of the file, as messages show it.
     name: str
+    # Opens a new stream of the bytes as they are stored, which may be compressed.
     open_raw: Callable[[], IO[bytes]]
-    is_in_memory: bool = False  # and so never touches the disk
+    # True for bytes that must never be written to disk, such as an upload.
+    is_in_memory: bool = False
 
     @staticmethod
     def of_bytes(name: str, data: bytes) -> "Source":
+        """Return a Source that reads the bytes `data` from memory, under the file name `name`."""
         return Source(name, lambda: io.BytesIO(data), is_in_memory=True)
 
     @staticmethod
     def of_path(path: PathLike) -> "Source":
-        """A file, or standard input for "-"."""
+        """Return a Source that reads the file or pipe at `path`, or standard input for "-"."""
         if os.fspath(path) == "-":
-            return Source._spooled("standard input", sys.stdin.buffer)
+            return _copy_to_temporary_file("standard input", sys.stdin.buffer)
         path = existing_file(path)
         if path.is_file():
             return Source(str(path), lambda: path.open("rb"))
+        # A pipe can be read only once.
         with path.open("rb") as pipe:
-            return Source._spooled(str(path), pipe)
-
-    @staticmethod
-    def _spooled(name: str, stream: IO[bytes]) -> "Source":
-        """A pipe can be read only once, so it is copied to a file that goes with the Source."""
-        descriptor, spool = tempfile.mkstemp(prefix="id3-")
-
-        def open_spool() -> IO[bytes]:
-            return Path(spool).open("rb")
-
-        weakref.finalize(open_spool, Path(spool).unlink, missing_ok=True)
-        with os.fdopen(descriptor, "wb") as copy:
-            shutil.copyfileobj(stream, copy)
-        return Source(name, open_spool)
+            return _copy_to_temporary_file(str(path), pipe)
 
     def signature(self) -> bytes:
-        with self.open_raw() as raw:
-            return raw.read(4)
+        """Return the first four bytes of the file as it is stored, which identify its format."""
+        with self.open_raw() as stream:
+            return stream.read(_SIGNATURE_LENGTH)
 
     @contextmanager
     def open(self) -> Iterator[IO[bytes]]:
-        """The table's bytes, taken out of a gzip or zip file if they are in one."""
-        with self.open_raw() as raw:
+        """Open the file as a binary stream for a `with` block, decompressing gzip or zip."""
+        signature = self.signature()
+        with self.open_raw() as stream:
             try:
-                with self._contents(raw) as contents:
+                with decompress(self.name, stream, signature) as contents:
                     yield contents
-            except DAMAGE as error:
-                kind = "zip file or workbook" if self.signature() == ZIP else "gzip file"
+            except DECOMPRESSION_ERRORS as error:
+                kind = "zip file or workbook" if signature == ZIP_SIGNATURE else "gzip file"
                 raise InputError(
                     f"{self.name} is a damaged {kind} ({error}). Download or save the file again."
                 ) from None
 
-    def unpacked(self) -> "Source":
-        """For a reader that jumps about in the bytes, which is slow while they are compressed."""
+    def decompressed(self) -> "Source":
+        """Return a Source with a decompressed copy of this file, or itself if not compressed.
+
+        This is for formats whose readers seek, because seeking in compressed bytes is slow.
+        """
         with self.open() as contents:
             if not isinstance(contents, gzip.GzipFile | ZipExtFile):
                 return self
             if not self.is_in_memory:
-                return Source._spooled(self.name, contents)
+                return _copy_to_temporary_file(self.name, contents)
             data = contents.read(limits.UNPACKED_BYTES + 1)
-        check_unpacked(self.name, len(data))
+        check_uncompressed_size(self.name, len(data))
         return Source.of_bytes(self.name, data)
 
-    def _contents(self, raw: IO[bytes]) -> IO[bytes]:
-        if self.signature().startswith(GZIP):
-            return cast(IO[bytes], gzip.GzipFile(fileobj=raw))
-        if self.signature() != ZIP:
-            return raw
-        archive = ZipFile(raw)
-        if _WORKBOOK_PARTS & set(archive.namelist()):
-            raw.seek(0)
-            return raw
-        files = [name for name in archive.namelist() if not _HIDDEN.search(name)]
-        tables = [name for name in files if not _PAPERWORK.search(name)] or files
-        if len(tables) != 1:
-            raise InputError(
-                f"{self.name} holds {quote_list(tables) or 'no file'}, but a zip file "
-                "must hold exactly one table. Unzip it, and use the file that you want."
-            )
-        try:
-            return archive.open(tables[0])
-        except RuntimeError:
-            fault = (
-                f"{self.name} cannot be opened, because it has a password or an unusual "
-                "kind of compression. Unzip it first."
-            )
-            raise InputError(fault) from None
 
+def _copy_to_temporary_file(name: str, stream: IO[bytes]) -> Source:
+    """Copy `stream` to a temporary file, and return a Source called `name` that reads the copy.
 
-def check_unpacked(name: str, n_bytes: int) -> None:
-    """For what has to be read into memory whole."""
-    if n_bytes > limits.UNPACKED_BYTES:
-        limit = f"the limit of {limits.UNPACKED_BYTES // 2**20:,} MB for its format"
-        raise InputError(
-            f"{name} is larger than {limit}. Split it into smaller files, or save it as CSV."
-        )
+    The temporary file is deleted when the Source is no longer in use.
+    """
+    descriptor, temporary_name = tempfile.mkstemp(prefix="id3-")
+    temporary_path = Path(temporary_name)
 
+    def open_copy() -> IO[bytes]:
+        """Open the temporary copy of the stream for reading bytes."""
+        return temporary_path.open("rb")
 
-def existing_file(path: PathLike) -> Path:
-    path = Path(path)
-    try:
-        mode = path.stat().st_mode  # a loop of links, or a folder that is shut, is an OSError
-    except (FileNotFoundError, NotADirectoryError):
-        others = (each.name for each in path.parent.glob("*") if each.name != path.name)
-        near = closest_match(path.name, others)
-        hint = (
-            f"Did you mean {quote(near)}?"
-            if near
-            else ("Check the spelling of the name, and which folder you are in.")
-        )
-        raise InputError(f"{path}: no such file. {hint}") from None
-    if stat.S_ISDIR(mode):
-        raise InputError(f"{path} is a folder. Give the name of a file inside it.")
-    return path
+    weakref.finalize(open_copy, temporary_path.unlink, missing_ok=True)
+    with os.fdopen(descriptor, "wb") as copy:
+        shutil.copyfileobj(stream, copy)
+    return Source(name, open_copy)

@@ -1,6 +1,6 @@
-"""Reading a file's column of weights, and judging whether they are counts or a survey's weights.
+"""Reading a file's column of weights, and deciding whether they are counts or survey weights.
 
-Everywhere else, whole weights are counts. A survey's weights are often whole numbers too, so the
+Everywhere else, whole weights are counts. Survey weights are often whole numbers too, so the
 reader scales those to an average of 1, which makes them relative.
 """
 
@@ -11,7 +11,7 @@ import numpy as np
 from id3.data.cells.values import DECIMAL_MARKS
 from id3.data.columns.conventions import ReadingHints, choose_convention, read_both_ways
 from id3.data.columns.raw import Columns, RawColumn
-from id3.data.files.source import ReadOptions
+from id3.data.files.read_options import ReadOptions
 from id3.data.files.table import TableFile, errors_located_in
 from id3.data.schema import Notation
 from id3.data.tables.duplicates import fingerprints, matches_by_chance
@@ -19,54 +19,65 @@ from id3.data.tables.weights import LINES_IN_AN_EXERCISE, Weights
 from id3.support.arrays import Array
 from id3.support.errors import InputError, ShareableNote, build_message, quote
 
-_TOTAL_OF_AN_EXERCISE = 200
-_MOST_LINES_OF_COUNTS = 200_000  # all must be held in memory, to see whether one occurs twice
-_EXPECTED_DUPLICATES = 5  # where chance gives this many, it gives none in under 1% of tables
+# Whole weights with so small a total are counts, as in a textbook exercise. Chosen by judgement.
+_MAX_TOTAL_OF_EXERCISE = 200
+# To look for duplicate rows, all rows are kept in memory. So a longer table is not examined.
+_MAX_ROWS_TO_EXAMINE = 200_000
+# Where chance gives this many duplicates on average, it gives none in under 1% of tables.
+_MIN_EXPECTED_DUPLICATES = 5
 
 _NOT_COUNTS = (
-    "The weights do not look like counts of identical rows, so they were "
-    "read as relative weights, as in a survey. A row with a larger weight "
-    "matters more, but it is still only one observation."
+    "The weights do not look like counts of identical rows, so they were read as relative weights, "
+    "as in a survey. A row with a larger weight matters more, but it is still only one observation."
 )
 
 
 def read_numbers(name: str, column: RawColumn, table: TableFile, options: ReadOptions) -> Array:
-    """Return each cell of a column as a number, with NaN for a cell that is not one."""
+    """Return the number in each row of the column `name`, with NaN where a cell is not a number.
+
+    The decimal mark comes from `options`, or else from the cells and the table's delimiter.
+    """
     column = column.compact().listed()
     readings = read_both_ways(column, DECIMAL_MARKS, Notation().read_as)
+    hints = ReadingHints(options.decimal, delimiter=table.delimiter)
     with errors_located_in(name, table):
-        mark = choose_convention(
-            name, readings, ReadingHints(options.decimal, delimiter=table.delimiter)
-        )
-    return np.array(readings.as_numbers(mark), float).take(column.codes)
+        decimal_mark = choose_convention(name, readings, hints)
+    return np.array(readings.as_numbers(decimal_mark), float).take(column.codes)
 
 
 def read_weights(
     name: str, column: RawColumn, table: TableFile, options: ReadOptions, rows: Array
 ) -> Array:
-    """Return each row's weight. `rows` gives the rows' positions in the table."""
+    """Return the weight in each row of the column `name`, or raise InputError if a weight is
+    missing, negative or not a number. `rows` holds the rows' indices in `table`, for the message.
+    """
     weights = read_numbers(name, column, table, options)
-    for row in np.flatnonzero(~np.isfinite(weights) | (weights < 0))[:1]:
-        fault = "is missing" if column.cell(row) is None else f"is {quote(column.cell(row))}"
-        if weights[row] < 0:
-            fault += ", which is negative"
-        raise InputError(
-            f"{table.locate(rows[row])}: the weight in column {quote(name)} {fault}. Each weight "
-            "must be a number, 0 or more."
-        )
-    return weights
+    is_valid = np.isfinite(weights) & (weights >= 0)
+    if is_valid.all():
+        return weights
+    row = int(is_valid.argmin())
+    found = "missing" if column.cell(row) is None else quote(column.cell(row))
+    if weights[row] < 0:
+        found += ", which is negative"
+    raise InputError(
+        f"{table.locate(rows[row])}: the weight in column {quote(name)} is {found}. Each weight "
+        "must be a number, 0 or more."
+    )
 
 
-class WeightJudge:
-    """Sees a table's weighted rows, a batch at a time, and then says what the weights are."""
+class WeightInterpreter:
+    """Collects a table's weighted rows in batches, and decides whether the weights are counts."""
 
     def __init__(self) -> None:
-        self._weights = Weights()
+        """Start with no rows collected."""
+        self._summary = Weights()
         self._batches: list[Sequence[RawColumn]] = []
 
     def add(self, columns: Columns, weight: Array) -> None:
-        """Take in some rows. `columns` are the class and the attributes."""
-        self._weights += Weights.of(weight)
+        """Record a batch of rows and their weights, for deciding later whether the weights are
+        counts. `columns` holds the class and the attributes.
+        """
+        self._summary += Weights.of(weight)
         if self._may_be_counts():
             rows = weight.nonzero()[0]
             self._batches.append([columns[name].take(rows) for name in sorted(columns)])
@@ -74,31 +85,42 @@ class WeightJudge:
             self._batches.clear()
 
     def are_counts(self) -> bool:
-        """Return whether the table is a small exercise, or one whose duplicate rows were merged.
+        """Return whether the recorded weights count identical rows, rather than being relative
+        weights such as a survey's.
 
-        A table was merged if it has no duplicate rows although chance would have given several.
+        Whole weights are counts in a small exercise, and in a table whose duplicate rows were
+        merged. Such a table has no duplicate rows although chance would have given several.
         """
-        lines, total = self._weights.lines, self._weights.total
-        if self._weights.are_whole and total == lines:  # every weight is 1
+        n_rows = self._summary.lines
+        total = self._summary.total
+        if self._summary.are_whole and total == n_rows:  # Every weight is 1.
             return True
         if not self._may_be_counts():
             return False
-        if lines <= LINES_IN_AN_EXERCISE or total <= _TOTAL_OF_AN_EXERCISE:
+        if n_rows <= LINES_IN_AN_EXERCISE or total <= _MAX_TOTAL_OF_EXERCISE:
             return True
-        codes = [RawColumn.join(column).distinct_codes() for column in zip(*self._batches)]
-        expected_duplicates = matches_by_chance(codes, np.ones(lines)).sum() / 2
-        if expected_duplicates < _EXPECTED_DUPLICATES:
+        codes = [RawColumn.join(pieces).distinct_codes() for pieces in zip(*self._batches)]
+        # Each pair of duplicates is counted once from each of its two rows.
+        expected_duplicates = matches_by_chance(codes, np.ones(n_rows)).sum() / 2
+        if expected_duplicates < _MIN_EXPECTED_DUPLICATES:
             return False
-        return len(np.unique(fingerprints(codes))) == lines
+        return len(np.unique(fingerprints(codes))) == n_rows
 
-    def scaling(self, name: str) -> tuple[float, list[str]]:
-        """Return what to divide the weights in column `name` by, and notes for the user."""
+    def divisor_and_notes(self, name: str) -> tuple[float, list[str]]:
+        """Return the number by which to divide the weights of the column `name`, and notes for the
+        user. The divisor is the mean for whole weights that are not counts, and otherwise 1.
+        """
         if self.are_counts():
             return 1.0, []
-        if not self._weights.are_whole:  # these are relative as they stand
-            return 1.0, [ShareableNote(_NOT_COUNTS)] if self._weights.mean > 1 else []
-        scaled = " They were scaled to an average of 1. If they are counts, use {count} instead."
-        return self._weights.mean, [ShareableNote(_NOT_COUNTS, build_message(scaled, count=name))]
+        if not self._summary.are_whole:  # Fractional weights are relative already.
+            notes: list[str] = [ShareableNote(_NOT_COUNTS)] if self._summary.mean > 1 else []
+            return 1.0, notes
+        advice = " They were scaled to an average of 1. If they are counts, use {count} instead."
+        return self._summary.mean, [ShareableNote(_NOT_COUNTS, build_message(advice, count=name))]
 
     def _may_be_counts(self) -> bool:
-        return self._weights.are_whole and self._weights.lines <= _MOST_LINES_OF_COUNTS
+        """Return whether all weights so far are whole, and there are few enough rows to examine."""
+        return self._summary.are_whole and self._summary.lines <= _MAX_ROWS_TO_EXAMINE
+
+
+WeightJudge = WeightInterpreter  # TEMPORARY
