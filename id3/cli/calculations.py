@@ -15,6 +15,7 @@ from id3.cli.options import (
     table_argument,
     text_output_option,
     validation_option,
+    whole_number_option,
 )
 from id3.cli.tables import read_training_job
 from id3.cli.terminal import print_document, print_json, print_notes
@@ -90,10 +91,9 @@ def gain(
     ],
 )
 @table_argument
-@click.option(
+@whole_number_option(
     "--depth",
-    type=click.IntRange(0),
-    metavar="N",
+    minimum=0,
     help="Show the nodes down to this depth. The root has depth 0.",
 )
 @_where_option

@@ -28,10 +28,16 @@ _SHOWS_ALL_OPTIONS = "id3.shows_all_options"  # a key in click's Context.meta
 class SectionOption(click.Option):
     """A click option that --help-all lists under a heading, such as "Options for the picture"."""
 
-    def __init__(self, *arguments: Any, section: str, **settings: Any) -> None:
+    def __init__(self, *arguments: Any, section: str = GENERAL_SECTION, **settings: Any) -> None:
         """Create a click option, and store the heading (`section`) that it is listed under."""
         super().__init__(*arguments, **settings)
         self.section = section
+
+    def get_help_extra(self, ctx: click.Context) -> click.types.OptionHelpExtra:
+        """Return the notes that click adds to an option's help, without a range such as "x>=0"."""
+        notes = super().get_help_extra(ctx)
+        notes.pop("range", None)
+        return notes
 
 
 class Command(click.Command):

@@ -15,6 +15,7 @@ from id3.cli.options import (
     positive_option,
     table_argument,
     validation_option,
+    whole_number_option,
 )
 from id3.cli.tables import read_held_out_table, read_training_job
 from id3.cli.terminal import print_document, print_json, print_notes, print_result
@@ -29,10 +30,9 @@ from id3.support.safe_write import check_outputs
     common_options=["--target", "--ignore", "--test", "--folds", "--max-leaves", "--format"],
 )
 @table_argument
-@click.option(
+@whole_number_option(
     "--folds",
-    type=click.IntRange(2),
-    metavar="N",
+    minimum=2,
     help="The number of cross-validation folds. By default there are 5, and for a large table "
     "only some of them are tested.",
 )

@@ -8,6 +8,7 @@ import click
 import id3
 from id3.cli.command import command
 from id3.cli.command_line import join_around_equals
+from id3.cli.mistakes import check_example_pairs
 from id3.cli.options import (
     digits_option,
     font_option,
@@ -64,7 +65,9 @@ def draw(model_path: str, example: tuple[str, ...], output: str, **picture_setti
     model = load_model(model_path)
     example_frame = None
     if example:
-        example_table = typed_example(join_around_equals(example), model.schema)
+        pairs = join_around_equals(example)
+        check_example_pairs(click.get_current_context(), pairs, model)
+        example_table = typed_example(pairs, model.schema)
         example_frame = typed_example_frame(example_table, model, ReadOptions())
 
     # id3.draw warns about a value of the example that the training table did not have.

@@ -152,9 +152,7 @@ def fit(
     )
     assessment = _assess_tree(learned, positive, shows_everything)
     print_notes(*assessment.notes)
-    model = learned.model
-    if not learned.is_small_table:  # so that the saved model does not depend on --verbose
-        model = calibrated(model, assessment)
+    model = calibrated(learned.model, assessment)
 
     progress.report("Writing")
     if image:  # first, because drawing is more likely to fail, and then no file has been replaced

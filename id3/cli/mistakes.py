@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -9,10 +10,12 @@ import click
 
 from id3.cli.command_line import (
     format_command,
+    has_comparison_sign,
     join_around_equals,
     typed_arguments,
     with_options,
 )
+from id3.model.model import Model
 from id3.model.model_file import FORMAT
 from id3.support.errors import InputError, closest_match, quote, quote_list
 
@@ -52,6 +55,8 @@ _PICTURE_ENDINGS = (".png", ".svg", ".pdf", ".dot")
 _OUTPUT_ENDINGS = (*_PICTURE_ENDINGS, ".json", ".html", ".md", ".tex", ".sql", ".py", ".mmd")
 _MODEL_FILE_START = re.compile(rf'\s*\{{\s*"format"\s*:\s*"{FORMAT}"'.encode())
 _BYTES_TO_RECOGNISE_A_MODEL = 100  # enough for the first key, with any usual indentation
+_MIN_SIMILARITY = 0.65  # by experiment: "fti" matches "fit", but "steps" does not match "dates"
+_MAX_COLUMNS_IN_EXAMPLE = 6  # about one line; chosen by judgement
 _SUGGESTED_MODEL = "tree.json"
 _SUGGESTED_PICTURE = "tree.png"
 
@@ -88,11 +93,17 @@ def unknown_command_mistake(arguments: list[str], commands: list[str]) -> Comman
 
 def unknown_option_mistake(context: click.Context, typed_flag: str) -> CommandLineMistake:
     """Return the error for an option, such as --tagret, that the current command does not have."""
-    options = [each for each in context.command.get_params(context) if each.opts[0][0] == "-"]
-    flags = [flag for option in options for flag in (*option.opts, *option.secondary_opts)]
+    flags = _flags_of_command(context)
     problem = f"{context.command_path} has no option {quote(typed_flag)}."
     if meant := _meant_word(typed_flag, flags, _OPTION_SYNONYMS):
         return CommandLineMistake(f"{problem} Did you mean {meant}?")
+    group = context.find_root().command
+    word = typed_flag.lstrip("-")
+    if isinstance(group, click.Group) and word in group.commands:
+        return CommandLineMistake(
+            f"{problem} There is a separate command for this. To read about it, run:",
+            format_command(word, "--help"),
+        )
     return CommandLineMistake(
         f"{problem} To list the options, run:", f"{context.command_path} --help-all"
     )
@@ -123,12 +134,19 @@ def extra_arguments_mistake(context: click.Context, extra: list[str]) -> Command
     if joined != arguments:
         return CommandLineMistake("Do not put spaces around the = sign:", format_command(*joined))
 
+    flags = _flags_of_command(context)
+    with_two_dashes = [f"-{each}" if f"-{each}" in flags else each for each in arguments]
+    if with_two_dashes != arguments:
+        return CommandLineMistake(
+            "Write two dashes before the name of an option:", format_command(*with_two_dashes)
+        )
+
     problem = f"{context.command_path} did not expect {quote_list(extra)}."
     flag = _flag_for_extra_argument(context, extra[0]) if len(extra) == 1 else None
     if flag is None or arguments[-1] != extra[0]:
         return CommandLineMistake(
             f"{problem} If a name or a value contains spaces, put quotation marks around it. "
-            "To see examples, run:",
+            "Separate several column names with commas. To see examples, run:",
             f"{context.command_path} --help",
         )
     return CommandLineMistake(
@@ -138,8 +156,18 @@ def extra_arguments_mistake(context: click.Context, extra: list[str]) -> Command
     )
 
 
-def check_is_not_a_table(context: click.Context, _argument: click.Parameter, path: str) -> str:
-    """Return the path given for a MODEL argument, or raise an error if the file is a table."""
+def check_model_argument(context: click.Context, _argument: click.Parameter, path: str) -> str:
+    """Return the path given for a MODEL argument, or raise an error if it is something else.
+
+    The usual mistakes are to give a table, a picture or a COLUMN=VALUE pair in place of the model.
+    """
+    is_pair = "=" in path and not _ending(path) and not os.path.exists(path)  # noqa: PTH110
+    if is_pair or (_ending(path) in _PICTURE_ENDINGS and not _is_model_file(path)):
+        raise CommandLineMistake(
+            f"{quote(path)} is not a model file. The first argument of {context.command_path} must "
+            f"be {_REQUIRED_VALUES['model_path']}. To see examples, run:",
+            f"{context.command_path} --help",
+        )
     if _ending(path) not in _TABLE_ENDINGS or not _first_bytes(path) or _is_model_file(path):
         return path
 
@@ -182,6 +210,34 @@ def check_is_not_a_model(
     )
 
 
+def check_example_pairs(context: click.Context, pairs: Sequence[str], model: Model) -> None:
+    """Raise an error if an argument that should be a COLUMN=VALUE pair has no column name.
+
+    The error shows an example with the columns that the model's tree tests.
+    """
+    unpaired = [each for each in pairs if not has_comparison_sign(each)]
+    if not unpaired:
+        return
+    arguments = typed_arguments(context)
+    is_table_and_output = len(pairs) == 2 and _ending(pairs[0]) in _TABLE_ENDINGS
+    if context.info_name == "predict" and is_table_and_output and arguments[-1] == pairs[1]:
+        raise CommandLineMistake(
+            f"{context.command_path} reads only one table. If {quote(pairs[1])} is the file to "
+            "write, put -o before it:",
+            format_command(*arguments[:-1], "-o", pairs[1]),
+        )
+    columns = [model.schema.columns[index] for index in model.tree.tested_columns]
+    shown_columns = columns[:_MAX_COLUMNS_IN_EXAMPLE]
+    example = shlex.join(f"{column.name}=VALUE" for column in shown_columns)
+    if len(columns) > len(shown_columns):
+        example += " ..."
+    raise CommandLineMistake(
+        f"Expected COLUMN=VALUE, not {quote(unpaired[0])}. Write each value after the name of its "
+        "column, and put quotation marks around a pair that contains spaces:",
+        example or "COLUMN=VALUE",
+    )
+
+
 def _meant_word(
     typed: str, known: Sequence[str], synonyms: dict[str, tuple[str, ...]]
 ) -> str | None:
@@ -190,7 +246,7 @@ def _meant_word(
         if word in known and typed.casefold() in other_words:
             return word
     by_bare_word = {word.lstrip("-"): word for word in known}
-    match = closest_match(typed.lstrip("-"), by_bare_word)
+    match = closest_match(typed.lstrip("-"), by_bare_word, _MIN_SIMILARITY)
     return by_bare_word[match] if match else None
 
 
@@ -198,7 +254,7 @@ def _flag_for_extra_argument(context: click.Context, argument: str) -> str | Non
     """Return the flag that was probably left out before an unexpected argument, or None.
 
     A picture's name needs --image or -o, another output file needs -o, a condition needs --where,
-    and a plain word needs --target.
+    and a plain word directly after the table needs --target.
     """
     ending = _ending(argument)
     if ending in _PICTURE_ENDINGS:
@@ -207,10 +263,19 @@ def _flag_for_extra_argument(context: click.Context, argument: str) -> str | Non
         likely_flags = ["-o"]
     elif "=" in argument:
         likely_flags = ["--where"]
+    elif not ending and typed_arguments(context)[-2] == context.params.get("table"):
+        likely_flags = ["--target"]
     else:
-        likely_flags = [] if ending else ["--target"]
-    flags = {flag for parameter in context.command.params for flag in parameter.opts}
+        return None
+    flags = _flags_of_command(context)
     return next((flag for flag in likely_flags if flag in flags), None)
+
+
+def _flags_of_command(context: click.Context) -> list[str]:
+    """Return every flag that the current command accepts, such as "-o" and "--output"."""
+    parameters = context.command.get_params(context)
+    options = [each for each in parameters if isinstance(each, click.Option)]
+    return [flag for option in options for flag in (*option.opts, *option.secondary_opts)]
 
 
 def _ending(path: str) -> str:

@@ -3,12 +3,13 @@
 import re
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import click
 
 from id3.cli.command import LEARNING_SECTION, PICTURE_SECTION, SectionOption
 from id3.cli.declared_options import CommandFunction, Decorator
-from id3.cli.mistakes import check_is_not_a_model, check_is_not_a_table
+from id3.cli.mistakes import check_is_not_a_model, check_model_argument
 from id3.data.files.training_table import ColumnChoices
 from id3.support.display import DIGITS
 
@@ -51,17 +52,25 @@ def format_option(*formats: str) -> Decorator:
     )
 
 
+def whole_number_option(
+    flag: str, minimum: int, maximum: int | None = None, **settings: Any
+) -> Decorator:
+    """Return the decorator that adds an option whose value is a whole number within limits."""
+    number_type = click.IntRange(minimum, maximum)
+    return click.option(flag, cls=SectionOption, type=number_type, metavar="N", **settings)
+
+
 table_argument = click.argument("table", callback=check_is_not_a_model)
-model_argument = click.argument("model_path", metavar="MODEL", callback=check_is_not_a_table)
+model_argument = click.argument("model_path", metavar="MODEL", callback=check_model_argument)
 
 text_output_option = click.option(
     "-o", "--output", metavar="FILE", help="Write to this file instead of the screen."
 )
-digits_option = click.option(
+digits_option = whole_number_option(
     "--digits",
-    type=click.IntRange(DIGITS[0], DIGITS[-1]),
+    minimum=DIGITS[0],
+    maximum=DIGITS[-1],
     default=_DEFAULT_DIGITS,
-    metavar="N",
     help=f"Show this many decimal places.  [default: {_DEFAULT_DIGITS}]",
 )
 positive_option = click.option(
@@ -90,16 +99,14 @@ weight_option = click.option(
 count_option = click.option(
     "--count", metavar="COLUMN", help=ColumnChoices.declared()["count"].help
 )
-shown_depth_option = click.option(
+shown_depth_option = whole_number_option(
     "--max-depth",
-    type=click.IntRange(0),
-    metavar="N",
+    minimum=0,
     help="Show only the top N levels of tests, and collapse the rest of the tree.",
 )
-shown_leaves_option = click.option(
+shown_leaves_option = whole_number_option(
     "--max-leaves",
-    type=click.IntRange(2),
-    metavar="N",
+    minimum=2,
     help="Collapse parts of the tree until at most N leaves are shown.",
 )
 

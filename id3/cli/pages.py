@@ -9,7 +9,13 @@ import click
 
 from id3.cli.command import command
 from id3.cli.declared_options import training_options
-from id3.cli.options import digits_option, picture_options, table_argument, validation_option
+from id3.cli.options import (
+    digits_option,
+    picture_options,
+    table_argument,
+    validation_option,
+    whole_number_option,
+)
 from id3.cli.tables import read_training_job
 from id3.cli.terminal import describe_saved_file, print_notes
 from id3.core.options import Options
@@ -73,10 +79,10 @@ def report(
 
 
 @command(short_help="Open a calculator in your browser, where you can paste a table.")
-@click.option(
+@whole_number_option(
     "--port",
-    type=click.IntRange(0, _HIGHEST_PORT),
-    metavar="N",
+    minimum=0,
+    maximum=_HIGHEST_PORT,
     help="The network port to use.  [default: 8313, or a free port if 8313 is in use]",
 )
 @click.option("--no-browser", is_flag=True, help="Print the address, but do not open a browser.")

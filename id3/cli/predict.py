@@ -11,7 +11,7 @@ import click
 from id3.cli.command import command
 from id3.cli.command_line import has_comparison_sign, join_around_equals
 from id3.cli.declared_options import reading_options
-from id3.cli.mistakes import check_is_not_a_model
+from id3.cli.mistakes import check_example_pairs, check_is_not_a_model
 from id3.cli.options import model_argument, positive_option, threshold_option
 from id3.cli.terminal import print_notes
 from id3.data.columns.raw import Frame
@@ -132,7 +132,9 @@ def _read_examples(
         table = open_examples(Source.of_path(first), model.schema, reading)
         return table, batches_to_classify(table, model, reading)
 
-    table = typed_example(join_around_equals(arguments), model.schema)
+    pairs = join_around_equals(arguments)
+    check_example_pairs(click.get_current_context(), pairs, model)
+    table = typed_example(pairs, model.schema)
     batch = Batch(table.read())
     return table, [(batch, typed_example_frame(table, model, reading))]
 

@@ -24,6 +24,7 @@ def test_help_has_examples_and_at_most_ten_options(command, cli):
     assert f"    id3 {command}" in text
     assert 0 < len(listed_options(text)) <= 10
     assert "--help-all" in text
+    assert "x>=" not in text
 
 
 @pytest.mark.parametrize("command", group.commands)

@@ -42,6 +42,12 @@ def table_and_model(write, tennis_file):
         ("fit table.csv a.dot", ["fit table.csv --image a.dot"]),
         ("fit table.csv Wind", ["fit table.csv --target Wind"]),
         ("fit table.csv --target = Wind", ["fit table.csv --target=Wind"]),
+        ("fit table.csv -target Wind", ["fit table.csv --target Wind"]),
+        ("fti table.csv", ["fit table.csv"]),
+        ("fit table.csv --steps", ["steps --help"]),
+        ("draw tree.png", ["draw --help"]),
+        ("predict Outlook=Sunny Wind=Weak", ["predict --help"]),
+        ("predict tennis.json table.csv a.csv", ["predict tennis.json table.csv -o a.csv"]),
         ("gain table.csv Wind=Weak", ["gain table.csv --where Wind=Weak"]),
         ("gain table.csv --where Wind = Weak", ["gain table.csv --where Wind=Weak"]),
     ],
@@ -63,6 +69,9 @@ def test_the_error_suggests_commands_that_work(typed, corrected, cli):
         ("fit table.csv --xyzzy", "id3 fit --help-all"),
         ("fit -o a.json", "needs the name of a table file"),
         ("fit my table.csv", "put quotation marks around it"),
+        ("fit table.csv --ignore Wind Humidity", "column names with commas"),
+        ("predict tennis.json Sunny High", "Outlook=VALUE Humidity=VALUE Wind=VALUE"),
+        ("draw tennis.json Sunny -o a.dot", "Outlook=VALUE Humidity=VALUE Wind=VALUE"),
         ("predict tennis.json", "COLUMN=VALUE for each column"),
         ("predict tennis.json tennis.json", "is a model file"),
         ("evaluate tennis.json", "id3 evaluate tree.json test.csv"),
@@ -90,3 +99,9 @@ def test_an_unseen_value_is_named_once_with_the_closest_known_value(command, cli
     notes = cli(*command, "tennis.json", "Outlook=Rainy", "Wind=Strong").err
     assert notes.count("'Rainy'") == 1
     assert "Did you mean 'Rain'?" in notes
+
+
+@pytest.mark.parametrize("command", ["predict", "evaluate", "segments"])
+def test_an_unseen_value_in_a_table_is_named(command, cli, write):
+    table = write(TENNIS.read_text().replace("Rain", "Rainy"), "new.csv")
+    assert cli(command, "tennis.json", table).err.count("Did you mean 'Rain'?") == 1
