@@ -162,8 +162,8 @@ def intraclass_correlation(codes: Array, label: Array) -> float:
     share = count / value_rows[value]
 
     # For each value, find the chance that two of its rows have the same class.
-    same_value_agreement = np.bincount(value, share * (count - 1))[is_group]
-    same_value_agreement /= value_rows[is_group] - 1
+    mean_others_of_same_class = np.bincount(value, share * (count - 1))[is_group]
+    same_value_agreement = mean_others_of_same_class / (value_rows[is_group] - 1)
     # Then find the chance that one of its rows has the same class as a row of the next value.
     _, current, following = np.intersect1d(keys + n_classes, keys, return_indices=True)
     both_in_class = share[current] * share[following]
