@@ -1,3 +1,5 @@
+"""The step-by-step calculation: its numbers, its explanations, and the --where option."""
+
 import random
 import re
 
@@ -16,7 +18,7 @@ from tests import reference
 from tests.helpers import DATASETS, TENNIS, random_table
 
 
-def test_wind_at_the_tennis_root(cli):
+def test_the_gain_of_wind_matches_the_hand_calculation(cli):
     for text in (
         cli("steps", TENNIS).out,
         cli("gain", TENNIS, "--steps").out,
@@ -47,11 +49,11 @@ def test_wind_at_the_tennis_root(cli):
         ("tic-tac-toe", [], "down to depth 3 are shown: 39 of 343 nodes"),
     ],
 )
-def test_it_says_why(table, options, sentence, cli):
+def test_each_decision_is_explained(table, options, sentence, cli):
     assert sentence in cli("steps", DATASETS / f"{table}.csv", *options).out
 
 
-def test_where_gives_one_node_of_the_whole(cli):
+def test_where_shows_the_same_node_as_the_whole_calculation(cli):
     node = cli("steps", TENNIS, "--where", "Outlook=Rain").out.split("\n\n", 1)[1]
     assert node.startswith("Outlook = Rain\n")
     assert node in cli("steps", TENNIS).out
@@ -73,22 +75,22 @@ def test_digits_change_only_the_display(cli):
     ],
 )
 @pytest.mark.parametrize("seed", range(12))
-def test_the_records_add_up_and_match_the_tree(seed, options):
+def test_the_calculated_gains_match_the_tree_and_the_reference(seed, options):
     X, y = random_table(seed)
     calculation = calculate_tree(
         encode_table(TrainingTable(to_frame(X), to_column(y), "y", Roles()), options), options
     )
-    for work in calculation.nodes:
-        if calculation.model.tree.children(work.node):
-            assert work.winner.column is calculation.model.column_at(work.node)
-            assert work.winner.gain == pytest.approx(calculation.model.gain[work.node], abs=1e-11)
-        for candidate in work.candidates:
-            if detail := work.details.get(candidate.attribute):
+    for step in calculation.nodes:
+        if calculation.model.tree.children(step.node):
+            assert step.winner.column is calculation.model.column_at(step.node)
+            assert step.winner.gain == pytest.approx(calculation.model.gain[step.node], abs=1e-11)
+        for candidate in step.candidates:
+            if detail := step.details.get(candidate.attribute):
                 after = sum(
                     sum(b.counts.values()) * reference.entropy(b.counts.values())
                     for b in detail.branches
                 )
-                assert after / work.rows == pytest.approx(work.impurity - candidate.gain, abs=1e-11)
+                assert after / step.rows == pytest.approx(step.impurity - candidate.gain, abs=1e-11)
     rows = [(x, label, 1) for x, label in zip(X, y)]
     for candidate in calculation.nodes[0].candidates:
         detail = calculation.nodes[0].details.get(candidate.attribute)
@@ -99,7 +101,7 @@ def test_the_records_add_up_and_match_the_tree(seed, options):
             assert gain == pytest.approx(reference.gain(rows, sides), abs=1e-11)
 
 
-def test_markdown_keeps_text_out_of_the_maths():
+def test_markdown_escapes_names_and_values():
     steps = id3.steps({"$a$": ["<b>*x*</b>", "a|b"]}, ["p", "q"], format="markdown")
     assert steps == steps._repr_markdown_()
     assert (
@@ -110,7 +112,7 @@ def test_markdown_keeps_text_out_of_the_maths():
     assert "$a$" not in steps
 
 
-def test_long_names_that_differ_at_the_end_stay_apart():
+def test_long_names_that_differ_at_the_end_are_not_shortened_alike():
     stem = "How satisfied are you with the way that your manager handles "
     X = {stem + "praise": list("aabb"), stem + "blame": list("abab")}
     table = id3.steps(X, list("ppqq")).split("Entropy")[0]
@@ -119,10 +121,10 @@ def test_long_names_that_differ_at_the_end_stay_apart():
 
 
 @pytest.mark.parametrize("seed", range(20))
-def test_where_sends_blanks_as_the_tree_does(seed):
-    chance = random.Random(seed)
-    X = {name: chance.choices(["a", "b", "c", None], k=60) for name in "pqr"}
-    y = chance.choices("xy", k=60)
+def test_where_treats_missing_values_as_the_tree_does(seed):
+    generator = random.Random(seed)
+    X = {name: generator.choices(["a", "b", "c", None], k=60) for name in "pqr"}
+    y = generator.choices("xy", k=60)
     table = training_table(X, y)
     dataset = encode_table(table, options := Options(missing="common"))
     for node in calculate_tree(dataset, options).nodes[1:]:
@@ -133,7 +135,7 @@ def test_where_sends_blanks_as_the_tree_does(seed):
         )
 
 
-def test_where_keeps_the_whole_tables_balance():
+def test_where_uses_the_balanced_class_weights_of_the_whole_table():
     X, y = id3.read_table(TENNIS)
     where = {"Outlook": "Sunny"}
     weights = {"Yes": 14 / 18, "No": 14 / 10}
@@ -142,12 +144,12 @@ def test_where_keeps_the_whole_tables_balance():
     assert "gain = 0.842 - 0.000 = 0.842" in balanced
 
 
-def test_where_takes_each_rows_own_number_and_not_its_bins():
+def test_where_compares_exact_numbers_and_not_bins():
     X, y = {"x": [i + 0.5 for i in range(100)]}, [*"pq"] * 50
     assert id3.gain_table(X, y, where=["x<=30"], max_bins=4).attrs["rows"] == 30
 
 
-def test_rows_keep_their_numbers_when_one_weighs_nothing():
+def test_row_numbers_are_unchanged_by_a_row_with_zero_weight():
     assert "3, 7, 12, 13" in id3.steps(*id3.read_table(TENNIS), sample_weight=[0] + [1] * 13)
 
 

@@ -37,7 +37,7 @@ from tests.helpers import DATASETS, TENNIS, new_rows, random_table
         ),
     ],
 )
-def test_each_shows_its_arithmetic(options, form, lines, cli):
+def test_each_option_shows_its_calculation(options, form, lines, cli):
     calculation = cli("steps", TENNIS, *options, "--format", form).out
     assert [line for line in lines if line not in calculation] == []
 
@@ -51,7 +51,7 @@ def test_each_shows_its_arithmetic(options, form, lines, cli):
         (["--root", "Temperature", "--prune"], "Temperature"),
     ],
 )
-def test_the_root(options, root, cli):
+def test_significance_and_root_options_decide_the_first_test(options, root, cli):
     assert cli("fit", TENNIS, *options, "--format", "json").json()["root"] == root
 
 
@@ -67,11 +67,11 @@ def test_the_root(options, root, cli):
         (["--class-weight", "Yes"], "--class-weight"),
     ],
 )
-def test_mistakes(options, message, cli):
+def test_invalid_options_are_explained(options, message, cli):
     assert message in cli("fit", TENNIS, *options, status=2).err
 
 
-def test_the_winner_and_the_gains_come_first(cli):
+def test_the_chosen_test_and_the_gains_come_before_the_arithmetic(cli):
     calculation = cli("steps", DATASETS / "contact-lenses.csv").out
     assert (
         calculation.index("Tears wins")
@@ -86,7 +86,7 @@ def test_rounding_is_explained_once(cli):
     assert "rounded only" not in cli("steps", TENNIS, "--where", "Outlook=Overcast").out
 
 
-def test_entropy_of_counts():
+def test_entropy_accepts_class_counts():
     assert id3.entropy(counts=[9, 5]) == pytest.approx(id3.entropy([1] * 9 + [0] * 5))
     assert id3.entropy(counts={"a": 0.5, "b": 0.5, "c": 0}) == 1
     for wrong in {"counts": [1, -1]}, {"counts": ["a"]}, {"counts": [0]}, {}:
@@ -94,17 +94,17 @@ def test_entropy_of_counts():
             id3.entropy(**wrong)
 
 
-def test_a_blank_goes_with_the_commonest_value(cli, write):
+def test_a_missing_value_follows_the_most_common_value(cli, write):
     table = write(TENNIS.read_text() + ",Mild,Normal,Weak,Yes\n")
     calculation = cli("steps", table, "--missing", "common").out
     assert "value here, Rain, is used for 1 row with a missing value." in calculation
-    # Training had no blank Wind. Under Rain, Weak is the commoner.
+    # Wind was never missing in training. Under Rain, its most common value is Weak.
     cli("fit", table, "--missing", "common", "-o", "model.json")
     result = cli("predict", "model.json", "Outlook=", "Wind=")
     assert (result.predictions(), result.err) == (["Yes"], "")
 
 
-def test_counts_as_weights_give_the_working_of_the_rows():
+def test_counts_as_weights_give_the_same_calculation_as_repeated_rows():
     X, y = id3.read_table(DATASETS / "tic-tac-toe.csv")
     rows = X.iloc[:, :3].assign(y=y)
     counted = rows.value_counts().reset_index()
@@ -117,7 +117,7 @@ def test_counts_as_weights_give_the_working_of_the_rows():
 
 
 @pytest.mark.parametrize("seed", range(10))
-def test_reduced_error_pruning_against_its_definition(seed):
+def test_reduced_error_pruning_matches_its_definition(seed):
     X, y = random_table(seed, rows=80)
     held = new_rows(X, seed, 60)
     full = id3.ID3Classifier().fit(X, y)
@@ -125,7 +125,7 @@ def test_reduced_error_pruning_against_its_definition(seed):
     model, ends = full.model_, full.apply(held)
 
     def prune(node):
-        """The errors and leaves that are left."""
+        """Return the numbers of errors and of leaves in a node's subtree after pruning."""
         wrong = [end for end, t in zip(ends, truth) if t != model.class_at(node)]
         as_leaf = sum(node in model.tree.path(end) for end in wrong)
         below = [prune(child) for child in model.tree.children(node)]
@@ -148,7 +148,7 @@ def test_validation_shows_each_nodes_errors(cli):
 
 
 @pytest.mark.parametrize("options", [{"split": "binary"}, {"accurate": True}])
-def test_an_order_is_cut_between_neighbours(options):
+def test_an_ordered_column_is_split_between_neighbouring_values(options):
     order = ["none", "low", "medium", "high", "extreme"]
 
     def frame(values):
@@ -161,16 +161,16 @@ def test_an_order_is_cut_between_neighbours(options):
     assert ends_alike.get_n_leaves() == 3
 
 
-def test_a_fold_may_lack_what_the_root_divides_by():
+def test_a_forced_root_works_in_a_fold_where_its_column_has_one_value():
     X, y = {"x": [*"u" * 20, "v"], "z": [*"pq" * 10, "p"]}, [*"aabb" * 5, "b"]
     assert id3.compare(X, y, root="x").models[2].name == "ID3 your options"
 
 
-def test_a_limit_beyond_the_rows_leaves_no_gain():
+def test_a_minimum_leaf_size_above_the_table_size_gives_zero_gain():
     X = {"x": [1.5, 2.5, 3.5, 4.5]}
     assert id3.gain_table(X, [*"aabb"], min_samples_leaf=5)["gain"].tolist() == [0]
 
 
-def test_where_sends_blanks_to_the_commonest_bin():
+def test_where_puts_missing_numbers_in_the_most_common_bin():
     X, y = {"x": [1.5, 2.5, 3.5, 4.5, 5.5, 9.5, 9.5, None, None] * 5}, [*"aaaaabbaa"] * 5
     assert id3.gain_table(X, y, where="x>7.5", missing="common", max_bins=3).attrs["rows"] == 10

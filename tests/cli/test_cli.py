@@ -1,3 +1,5 @@
+"""The commands as a whole: their results, their errors, and their behaviour as processes."""
+
 import errno
 import os
 import re
@@ -15,7 +17,7 @@ from tests.helpers import DATASETS, TENNIS, run_process
 posix_only = pytest.mark.skipif(sys.platform != "linux", reason="uses Linux's devices and signals")
 
 
-def test_fit(cli):
+def test_fit_reports_the_size_the_columns_and_the_kind_of_split(cli):
     summary = cli("fit", TENNIS, "--format", "json").json()
     expected = {
         "target": "Play",
@@ -32,14 +34,14 @@ def test_fit(cli):
     assert re.search("Chose (multiway|binary) splits", cli("fit", TENNIS, "--split", "auto").out)
 
 
-def test_a_long_tree_folds_on_screen(cli):
+def test_a_large_tree_is_collapsed_on_screen(cli):
     text = cli("fit", DATASETS / "tic-tac-toe.csv", "-o", "model.json").out
     assert len(text.splitlines()) < 90
     hidden = sum(map(int, re.findall(r"(\d+) leaves collapsed", text)))
     assert hidden + text.count("→") == cli("export", "model.json").out.count("→") == 218
 
 
-def test_predict(cli, tennis_file):
+def test_predict_explains_a_typed_example_with_an_unseen_value(cli, tennis_file):
     result = cli("predict", tennis_file, "Outlook=Sunny", "humidity=Damp", "--proba", "--explain")
     assert result.rows() == [
         {
@@ -70,7 +72,7 @@ def test_parquet_keeps_its_types(cli, tennis_file):
     assert out["p(Yes)"].tolist() == (table["Play"] == "Yes").tolist()
 
 
-def test_no_header_all_the_way(cli, write):
+def test_fit_and_predict_accept_a_table_without_a_header(cli, write):
     write("p,x,1\nq,z,1\np,x,2\n")
     cli("fit", "table.csv", "--no-header", "--target", "column1", "-o", "model.json")
     assert cli("predict", "model.json", "table.csv", "--no-header").predictions() == [*"pqp"]
@@ -105,7 +107,9 @@ def test_no_header_all_the_way(cli, write):
         (["report", "table.csv", "-o", "table.csv"], "overwrite"),
     ],
 )
-def test_mistakes_are_named_and_harm_nothing(arguments, message, cli, write, tennis_file, tmp_path):
+def test_a_mistake_is_explained_and_changes_no_file(
+    arguments, message, cli, write, tennis_file, tmp_path
+):
     write(TENNIS.read_bytes())
     before = {path: path.read_bytes() for path in tmp_path.iterdir()}
     result = cli(*arguments, status=2)
@@ -127,8 +131,8 @@ def test_formulas_are_written_as_text(cli, write, tennis_file):
     assert [row["=note"] for row in verbatim] == formulas + labels
 
 
-def test_data_cannot_drive_the_terminal(cli, write, monkeypatch):
-    monkeypatch.setattr("id3.evaluation.comparison._TREES_IN_A_FOREST", 1)
+def test_control_codes_in_the_data_never_reach_the_terminal(cli, write, monkeypatch):
+    monkeypatch.setattr("id3.evaluation.baselines._TREES_IN_A_FOREST", 1)
     write("a\x1b]0;x\x07,y\n" + "\x1b[2Jv,\x9b1mp\nw\u202e,q\n" * 3)
     results = [
         cli("fit", "table.csv", "-o", "m.json"),
@@ -144,7 +148,7 @@ def test_data_cannot_drive_the_terminal(cli, write, monkeypatch):
 
 
 @pytest.mark.slow
-def test_an_ascii_locale(tmp_path):
+def test_non_ascii_text_works_in_an_ascii_locale(tmp_path):
     plain = os.environ | {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}
     fit = run_process("fit", DATASETS / "play-tennis-de.csv", "-o", tmp_path / "m.json", env=plain)
     assert "bewölkt" in fit.stdout.decode()
@@ -170,7 +174,7 @@ def long_table(write):
     return write("Outlook,Humidity,Wind\n" + "Sunny,High,Weak\n" * 1_500_000)
 
 
-def start(*arguments):
+def start_process(*arguments):
     command = [sys.executable, "-m", "id3", *map(str, arguments)]
     # A suite run as a background job ignores Ctrl-C, and the command would inherit that.
     inherited = signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -183,7 +187,7 @@ def start(*arguments):
 @posix_only
 @pytest.mark.slow
 def test_a_closed_pipe_ends_quietly(tennis_file, long_table):
-    with start("predict", tennis_file, long_table) as process:
+    with start_process("predict", tennis_file, long_table) as process:
         process.stdout.readline()
         process.stdout.close()
         assert (process.stderr.read(), process.wait()) == (b"", 0)
@@ -196,7 +200,7 @@ def test_a_closed_pipe_ends_quietly(tennis_file, long_table):
 def test_an_interruption_leaves_the_old_file(name, tennis_file, long_table, write, tmp_path):
     stop = getattr(signal, name)
     output = write("old", "out.csv")
-    with start("predict", tennis_file, long_table, "-o", output, "--explain") as process:
+    with start_process("predict", tennis_file, long_table, "-o", output, "--explain") as process:
         while not any(path.stat().st_size for path in tmp_path.glob(".id3-*")):
             assert process.poll() is None
             time.sleep(0.005)
@@ -218,7 +222,7 @@ def test_a_full_disk_leaves_the_old_file(cli, write, monkeypatch, tmp_path):
 
 @posix_only
 @pytest.mark.slow
-def test_a_full_standard_output():
+def test_a_full_standard_output_is_reported_as_an_error():
     with Path("/dev/full").open("w") as full:
         command = [sys.executable, "-m", "id3", "fit", TENNIS, "-t", "Play"]
         result = subprocess.run(
@@ -227,7 +231,7 @@ def test_a_full_standard_output():
     assert (result.returncode, result.stderr) == (2, "Error: output: No space left on device.\n")
 
 
-def test_categories_that_begin_with_a_sign(cli, write):
+def test_a_category_may_begin_with_a_comparison_sign(cli, write):
     table = write("age,y\n<=30,no\n<=30,no\n31-40,yes\n>40,maybe\n")
     assert cli("gain", table, "--where", "age<=30", "--format", "json").json()["rows"] == 2
     cli("fit", table, "-o", "model.json")
@@ -236,7 +240,7 @@ def test_categories_that_begin_with_a_sign(cli, write):
 
 
 @pytest.mark.parametrize("name", ["out.png", "out.PDF", "out.docx"])
-def test_text_is_not_written_under_a_documents_name(name, cli, tennis_file):
+def test_text_output_is_refused_for_a_picture_or_document_extension(name, cli, tennis_file):
     for command in "fit", "steps", "report", "export", "predict":
         inputs = {"export": [tennis_file], "predict": [tennis_file, TENNIS]}.get(command, [TENNIS])
         assert "cannot be a ." in cli(command, *inputs, "-o", name, status=2).err
