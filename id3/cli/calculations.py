@@ -1,11 +1,10 @@
-"""The `id3 gain` and `id3 steps` commands, which show how a tree is calculated."""
+"""The `id3 gain` and `id3 steps` commands, which show how a tree is calculated.
+
+Each imports its calculation when it runs, so that the other commands start quickly.
+"""
 
 import click
 
-from id3.calculations.gain_table import describe_gains, gains_as_data
-from id3.calculations.records import calculate_gains, calculate_tree
-from id3.calculations.where import select_rows
-from id3.calculations.writer import write_steps
 from id3.cli.command import command
 from id3.cli.declared_options import training_options
 from id3.cli.options import (
@@ -66,6 +65,11 @@ def gain(
       id3 gain weather.csv --steps
       id3 gain weather.csv --where Outlook=Sunny --digits 5
     """
+    from id3.calculations.gain_table import describe_gains, gains_as_data
+    from id3.calculations.records import calculate_gains
+    from id3.calculations.where import select_rows
+    from id3.calculations.writer import write_steps
+
     job = read_training_job(table, choices, options, reading)
     selection = select_rows(job.table, where, options)
     calculation = calculate_gains(job.dataset, options, selection, detailed=shows_steps)
@@ -122,6 +126,10 @@ def steps(
       id3 steps weather.csv --where Outlook=Rain --digits 4
       id3 steps weather.csv -o steps.tex
     """
+    from id3.calculations.records import calculate_tree
+    from id3.calculations.where import select_rows
+    from id3.calculations.writer import write_steps
+
     check_outputs([output], [table, validation or table])
     refuse_document_ending(
         output, "Write a .txt, .md or .tex file. For a page that you can print, use id3 report."
