@@ -1,66 +1,40 @@
-"""Fitting files that are larger than memory. The usual reader streams them into parts on disk."""
+"""Fitting files that are larger than memory, by streaming their rows into parts on disk."""
 
-import os
-import re
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from functools import partial
 from glob import glob
-from itertools import chain, pairwise
 from pathlib import Path
 
 from id3.core.options import Options
 from id3.data.columns.raw import LabelledRows
 from id3.data.files.column_choices import ColumnChoices
-from id3.data.files.compression import GZIP_SIGNATURE, ZIP_SIGNATURE
-from id3.data.files.opening import PARQUET_SIGNATURE, open_table
+from id3.data.files.opening import open_table
 from id3.data.files.read_options import ReadOptions
 from id3.data.files.source import Source
 from id3.data.files.training_reader import TrainingReader
 from id3.data.schema import Schema
-from id3.engines.fitting import EngineJob, fit_in_engine
-from id3.engines.parts import Chunk, on_disk
+from id3.engines.fitting import fit_in_engine
+from id3.engines.job import EngineJob
+from id3.engines.memory import memory_fraction, memory_needed, total_memory
+from id3.engines.parts import Chunk, stored_on_disk
 from id3.model.model import Model
 from id3.support import progress
-from id3.support.errors import InputError, build_message, quote
-
-_USUAL_MEMORY = 400 * 10**6  # what blocks and passes of the usual sizes take
-_MEMORY_PER_BYTE = 5  # of a file
-_MEMORY_PER_PACKED_BYTE = 25
-_MEMORY_IF_UNKNOWN = 8 * 10**9
-_CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
 
 
 def is_streamed(path: str, memory_limit: str | None) -> bool:
-    """Whether a table takes this route: it is a pattern, or memory is limited, or too small."""
-    if memory_limit is not None or _matches(path):
+    """Return whether a table must be streamed instead of loaded into memory. That is so if the
+    user set a memory limit, if `path` is a wildcard pattern, or if the file is too large.
+    """
+    if memory_limit is not None or _files_matching(path):
         return True
-    return Path(path).is_file() and _memory_needed(path) > _memory()
+    return Path(path).is_file() and memory_needed(path) > total_memory()
 
 
-def _matches(pattern: str) -> list[str]:
-    return [] if Path(pattern).exists() else sorted(glob(pattern, recursive=True))  # noqa: PTH207
-
-
-def _memory_needed(path: str) -> int:
-    """Roughly, to fit a file in memory."""
-    is_packed = (
-        Source.of_path(path)
-        .signature()
-        .startswith((GZIP_SIGNATURE, PARQUET_SIGNATURE, ZIP_SIGNATURE))
-    )
-    return Path(path).stat().st_size * (_MEMORY_PER_PACKED_BYTE if is_packed else _MEMORY_PER_BYTE)
-
-
-def _memory() -> int:
-    """The machine's memory or, in a container, its share."""
-    if not hasattr(os, "sysconf"):
-        return _MEMORY_IF_UNKNOWN
-    sizes = [os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")]
-    for path in _CONTAINER_LIMITS:
-        with suppress(OSError, ValueError):
-            sizes.append(int(Path(path).read_text()))
-    return min(sizes)
+def _files_matching(pattern: str) -> list[str]:
+    """Return the sorted paths that match a wildcard pattern, or [] if it is an existing path."""
+    if Path(pattern).exists():
+        return []
+    return sorted(glob(pattern, recursive=True))  # noqa: PTH207
 
 
 def fit_files(
@@ -71,61 +45,49 @@ def fit_files(
     memory_limit: str | None,
     validation: Callable[[Schema], LabelledRows | None],
 ) -> tuple[Model, list[str]]:
-    """The model, and notes for the user."""
-    tables = [open_table(Source.of_path(path), reading) for path in _matches(pattern) or [pattern]]
-    files = TrainingReader(tables, choices, reading)
+    """Fit a tree on the file or files that `pattern` names, without loading them into memory.
+    Return the model and notes for the user.
 
-    def chunks() -> Iterator[Chunk]:
-        for table in files.tables:
-            for batch, following in pairwise(chain(table.batches(), [None])):
-                assert batch is not None
-                columns, weight = files.labelled_rows(table, batch, is_last_batch=following is None)
-                progress.report(f"Reading {table.name}: {batch.start + batch.n_rows:,} rows")
-                used = {
-                    name: columns[name] for name in columns if name not in files.usage.roles.ignored
-                }
-                if used[files.usage.target].n_rows:
-                    yield Chunk(used, weight)
-
-    names = [
-        name
-        for name in files.tables[0].names
-        if name not in (files.usage.target, files.usage.weight)
-    ]
-    share = _share_of_memory(memory_limit)
+    `validation` is called with the schema, and returns the validation rows for pruning or None.
+    """
+    paths = _files_matching(pattern) or [pattern]
+    tables = [open_table(Source.of_path(path), reading) for path in paths]
+    reader = TrainingReader(tables, choices, reading)
+    usage = reader.usage
     job = EngineJob(
-        names,
-        files.usage.target,
-        files.usage.roles,
-        options,
-        files.infer_types,
-        validation,
-        share,
-        files.usage.left_out_reasons,
-        is_weighted=files.usage.weight is not None,
-        is_merged=files.weights_are_counts,
+        names=[name for name in reader.tables[0].names if name not in (usage.target, usage.weight)],
+        target=usage.target,
+        roles=usage.roles,
+        options=options,
+        typed=reader.infer_types,
+        validation=validation,
+        memory_fraction=memory_fraction(memory_limit),
+        left_out_reasons=usage.left_out_reasons,
+        is_weighted=usage.weight is not None,
+        weights_are_counts=reader.weights_are_counts,
     )
-    with on_disk(chunks()) as parts:
-        if (divisor := files.finish_weights()) != 1:
-            parts = parts.map(partial(_with_weights_divided, divisor))
-        model, notes = fit_in_engine(parts, job)
-    return model, [*files.notes, *notes]
+    with stored_on_disk(_read_chunks(reader)) as chunks:
+        divisor = reader.finish_weights()
+        if divisor != 1:
+            chunks = chunks.map(partial(_divide_weights, divisor))
+        model, notes = fit_in_engine(chunks, job)
+    return model, [*reader.notes, *notes]
 
 
-def _with_weights_divided(divisor: float, chunks: Iterator[Chunk]) -> Iterator[Chunk]:
-    for columns, weight in chunks:
-        assert weight is not None
-        yield Chunk(columns, weight / divisor)
+def _read_chunks(reader: TrainingReader) -> Iterator[Chunk]:
+    """Yield the rows of all training files in chunks, without ignored columns or rows that have
+    no class.
+    """
+    for table in reader.tables:
+        for batch, is_last in table.batches_with_last_flag():
+            columns, weights = reader.labelled_rows(table, batch, is_last)
+            progress.report(f"Reading {table.name}: {batch.start + batch.n_rows:,} rows")
+            if columns[reader.usage.target].n_rows:
+                yield Chunk(reader.without_ignored(columns), weights)
 
 
-def _share_of_memory(limit: str | None) -> float:
-    if limit is None:
-        return 1.0
-    if not (size := re.fullmatch(r"(\d+(?:\.\d+)?) ?([KMGT])i?B?", limit.strip(), re.IGNORECASE)):
-        raise InputError(
-            build_message(
-                ("{memory_limit} needs a size such as 1GB, but it was given {}."), quote(limit)
-            )
-        )
-    n_bytes = float(size[1]) * 1000 ** " KMGT".index(size[2].upper())
-    return min(max(n_bytes / _USUAL_MEMORY, 0.01), 1)
+def _divide_weights(divisor: float, chunks: Iterator[Chunk]) -> Iterator[Chunk]:
+    """Yield each chunk of rows with its row weights divided by `divisor`."""
+    for columns, weights in chunks:
+        assert weights is not None
+        yield Chunk(columns, weights / divisor)

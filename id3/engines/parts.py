@@ -1,4 +1,4 @@
-"""All that is asked of an engine: to keep a table's parts, and to run Python on them."""
+"""The interface of an engine, and the engine that keeps a table in a temporary folder."""
 
 import pickle
 import tempfile
@@ -14,53 +14,79 @@ from id3.support.threads import N_THREADS, thread_map
 
 Result = TypeVar("Result")
 
+# thread_map uses threads only for a large job. Work on a table on disk always counts as large.
+_SIZE_OF_LARGE_JOB = 2**40
+
 
 class Chunk(NamedTuple):
-    """Some rows, as they were read."""
+    """Consecutive rows of a table, before their values are encoded."""
 
+    # The columns by name, including the class.
     columns: dict[str, RawColumn]
+    # The weight of each row, or None if the table has no weights.
     weight: Array | None
 
 
 class Parts(Protocol):
-    """Objects that are too many to hold at once. `work` gets a share of them, one at a time."""
+    """A collection of Python objects, such as chunks of a table, that is too large for memory.
+
+    The objects are divided among workers. Each worker calls `work` once, with an iterator over its
+    own objects.
+    """
 
     def map(self, work: Callable[[Iterator[Any]], Iterable[Any]]) -> "Parts":
-        """Keep what `work` makes of each share."""
+        """Run `work` on each worker's stored objects, and store what it yields as new Parts."""
 
     def collect(self, work: Callable[[Iterator[Any]], Result]) -> list[Result]:
-        """Bring back what `work` makes of each share."""
+        """Run `work` on each worker's stored objects, and return the list of results."""
 
 
 @dataclass(frozen=True)
 class PartsOnDisk:
+    """Parts that are stored as pickle files in a folder. The workers are threads."""
+
     folder: str
+    # One file for each object.
     paths: list[Path]
 
-    def keep(self, parts: Iterable[Any]) -> "PartsOnDisk":
-        paths = []
-        for part in parts:
-            with tempfile.NamedTemporaryFile(dir=self.folder, delete=False) as file:
-                pickle.dump(part, file, pickle.HIGHEST_PROTOCOL)
-            paths.append(Path(file.name))
-        return PartsOnDisk(self.folder, paths)
-
     def map(self, work: Callable[[Iterator[Any]], Iterable[Any]]) -> "PartsOnDisk":
-        shares = self.collect(lambda parts: self.keep(work(parts)).paths)
-        return PartsOnDisk(self.folder, [path for share in shares for path in share])
+        """Run `work` on each thread's share of the stored objects, save what it yields to new
+        files, and return those files as new PartsOnDisk.
+        """
+        paths_by_thread = self.collect(lambda parts: _save_parts(work(parts), self.folder))
+        return PartsOnDisk(self.folder, [path for paths in paths_by_thread for path in paths])
 
     def collect(self, work: Callable[[Iterator[Any]], Result]) -> list[Result]:
-        shares = [self.paths[i::N_THREADS] for i in range(min(N_THREADS, len(self.paths)))]
-        return thread_map(lambda paths: work(map(_load, paths)), shares, cells=2**40)
+        """Divide the stored objects among threads, run `work` on an iterator over each thread's
+        objects, and return one result for each thread.
+        """
+        n_threads = min(N_THREADS, len(self.paths))
+        paths_by_thread = [self.paths[thread::n_threads] for thread in range(n_threads)]
+        return thread_map(
+            lambda paths: work(map(_load_part, paths)), paths_by_thread, _SIZE_OF_LARGE_JOB
+        )
 
 
-def _load(path: Path) -> Any:
+def _save_parts(parts: Iterable[Any], folder: str) -> list[Path]:
+    """Pickle each of `parts` to a new file in `folder`, and return the paths of the files."""
+    paths = []
+    for part in parts:
+        with tempfile.NamedTemporaryFile(dir=folder, delete=False) as file:
+            pickle.dump(part, file, pickle.HIGHEST_PROTOCOL)
+        paths.append(Path(file.name))
+    return paths
+
+
+def _load_part(path: Path) -> Any:
+    """Return the object that is pickled in the file at `path`."""
     with path.open("rb") as file:
         return pickle.load(file)
 
 
 @contextmanager
-def on_disk(chunks: Iterable[Chunk]) -> Iterator[Parts]:
-    """The chunks in a private temporary folder, which goes when the block ends."""
+def stored_on_disk(chunks: Iterable[Chunk]) -> Iterator[Parts]:
+    """Save a table's `chunks` in a private temporary folder, and yield them as Parts. The folder
+    is deleted when the `with` block ends.
+    """
     with tempfile.TemporaryDirectory(prefix="id3-") as folder:
-        yield PartsOnDisk(folder, []).keep(chunks)
+        yield PartsOnDisk(folder, _save_parts(chunks, folder))

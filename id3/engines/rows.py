@@ -1,9 +1,10 @@
-"""Rows that stay in an engine, as blocks of codes. Only their counts come back."""
+"""Training rows that stay in an engine. The tree builder receives only their class counts."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from importlib import import_module
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,112 +14,197 @@ from id3.core.counting.grids import WIDEST
 from id3.core.counting.memory import MemoryRows
 from id3.core.counting.nodes import Partition
 from id3.core.tree import ClassCounts
+from id3.engines.blocks import Block
 from id3.engines.parts import Parts
 from id3.support.arrays import Array, Lookup, equal_cost_runs
 from id3.support.histograms import count_keys
 
-CodedRows = tuple[Array, Array, Array | None]  # codes, classes and weights, as MemoryRows has them
-Step = tuple[Tests, Lookup, int]  # one level: its tests, the way on, and how many nodes lie there
-Counts = tuple[Array, Array]  # of one attribute: keys for [node, value, class], and their counts
+
+class _RouteStep(NamedTuple):
+    """What a worker needs to send rows down one level of the tree."""
+
+    # The tests at the nodes of this level.
+    tests: Tests
+    # Gives the node of the next level to which each branch leads.
+    next_node: Lookup
+    n_next_nodes: int
+
+
+class _AttributeCounts(NamedTuple):
+    """The non-zero class counts of one attribute."""
+
+    # Flat indices into an array of the shape (n_nodes, n_values, n_classes).
+    keys: Array
+    # The total weight of the rows at each key.
+    weights: Array
 
 
 @dataclass(frozen=True, eq=False)
 class EngineRows:
+    """The training rows that reach a batch of tree nodes, stored in an engine.
+
+    This implements the core's Rows protocol. The stored blocks never change. Instead, each pass
+    over them sends the rows down the tree again from the root.
+    """
+
     blocks: Parts
     attributes: Attributes
-    most_counts: int  # that one pass may bring back
-    route: tuple[Step, ...] = ()  # nothing is rewritten: each pass sends the rows down again
+    # The largest number of counts that one pass over the blocks may send back.
+    max_counts_per_pass: int
+    # The steps that lead from the root to this batch of nodes.
+    route: tuple[_RouteStep, ...] = ()
     n_nodes: int = 1
-    cells_held: int = 0  # the engine has threads of its own
+    # This is zero so that the builder starts no threads. The engine has its own workers.
+    cells_held: int = 0
 
     def counters(
         self, dense: bool, most_bins: int | None = None
     ) -> list[Callable[[], SparseCounts]]:
-        every = np.ones(len(self.attributes), bool)
-        return [partial(self._cells, some, most_bins) for some in self.attributes.by_kind(every)]
+        """Return functions that each give the class counts, by node and value, of one group of
+        attributes. Together they cover all attributes. The counts are sparse even if `dense`.
+
+        If a number of bins is given, the values of numeric attributes are merged into that many.
+        """
+        all_attributes = np.ones(len(self.attributes), bool)
+        groups = self.attributes.by_kind(all_attributes)
+        return [partial(self._counts_of_attributes, group, most_bins) for group in groups]
 
     def sparse_counts_of(self, node: Array, attribute: Array) -> SparseCounts:
-        parts = []
-        for each in np.unique(attribute).tolist():
-            cells = self._cells(np.array([each]))
-            chosen = (attribute == each).nonzero()[0]
-            position = np.full(self.n_nodes, -1)
-            position[node[chosen]] = chosen
-            cells = cells._replace(pair=position[cells.pair])
-            parts.append(cells.take(cells.pair >= 0)[1:])
-        cells = SparseCounts(attribute, *map(np.concatenate, zip(*parts)))
-        return cells.take(cells.pair.argsort(kind="stable"))
+        """Return, for each i, the class counts by value of `attribute[i]` at the node `node[i]`."""
+        pieces = []
+        for index in np.unique(attribute).tolist():
+            counts = self._counts_of_attributes(np.array([index]))
+            requests = (attribute == index).nonzero()[0]
+            request_of_node = np.full(self.n_nodes, -1)
+            request_of_node[node[requests]] = requests
+            counts = counts._replace(pair=request_of_node[counts.pair])
+            _, *arrays = counts.take(counts.pair >= 0)
+            pieces.append(arrays)
+        counts = SparseCounts(attribute, *map(np.concatenate, zip(*pieces)))
+        return counts.take(counts.pair.argsort(kind="stable"))
 
     def divide(self, tests: Tests) -> Partition:
-        """From the counts that are already here, so that a split costs no pass."""
-        cells = self.sparse_counts_of(tests.node, tests.attribute)
-        slots = tests.slots(cells.pair, cells.value)
-        children = make_children(tests, slots, cells.label, cells.weight)
+        """Split the nodes by `tests`, and return the children's class counts together with a
+        function that gives their rows.
+
+        This uses the counts that were already fetched, so it needs no pass over the table.
+        """
+        counts = self.sparse_counts_of(tests.node, tests.attribute)
+        branches = tests.slots(counts.pair, counts.value)
+        children = make_children(tests, branches, counts.label, counts.weight)
 
         def rows_at(chosen: Array) -> EngineRows:
-            step = tests, children.onward(tests, chosen), len(chosen)
+            """Return the EngineRows that reach the child nodes whose indices are `chosen`."""
+            step = _RouteStep(tests, children.onward(tests, chosen), len(chosen))
             return replace(self, route=(*self.route, step), n_nodes=len(chosen))
 
         return Partition(children, rows_at)
 
     def batches(self, children: ClassCounts) -> list[int]:
-        width, n_classes = self.attributes.width, self.attributes.n_classes
-        in_grids = width[width <= WIDEST].sum() * n_classes
-        wide = width[width > WIDEST]
-        cost = in_grids + np.minimum(children.rows * len(wide), wide.sum() * n_classes)
-        return equal_cost_runs(cost * (children.present > 1), self.most_counts)
+        """Return the boundaries that divide the child nodes into consecutive batches, each small
+        enough for its class counts to be fetched in one pass over the table.
+        """
+        n_values = self.attributes.width
+        n_classes = self.attributes.n_classes
+        n_dense_counts = n_values[n_values <= WIDEST].sum() * n_classes
+        # An attribute with many values is counted sparsely, with at most one count for each row.
+        n_sparse_values = n_values[n_values > WIDEST]
+        n_sparse_counts = np.minimum(
+            children.rows * len(n_sparse_values), n_sparse_values.sum() * n_classes
+        )
+        is_impure = children.present > 1
+        cost = (n_dense_counts + n_sparse_counts) * is_impure
+        return equal_cost_runs(cost, self.max_counts_per_pass)
 
     @cached_property
-    def _counts(self) -> list[Counts]:
-        shares = self.blocks.collect(partial(_count, self.attributes, self.route, self.n_nodes))
-        return list(map(_added, zip(*shares)))
+    def _counts_by_attribute(self) -> list[_AttributeCounts]:
+        """The class counts of each attribute by node and value, from one pass over the table."""
+        count = partial(_count_in_worker, self.attributes, self.route, self.n_nodes)
+        counts_by_worker = self.blocks.collect(count)
+        return [_add_counts(pieces) for pieces in zip(*counts_by_worker)]
 
-    def _cells(self, some: Array, most_bins: int | None = None) -> SparseCounts:
-        parts = []
-        for position, attribute in enumerate(some.tolist()):
-            keys, weight = self._counts[attribute]
+    def _counts_of_attributes(self, indices: Array, max_bins: int | None = None) -> SparseCounts:
+        """Return the class counts, by node and value, of the attributes at `indices`. If they are
+        numeric and `max_bins` is given, merge their values into at most that many bins.
+        """
+        pieces = []
+        for position, attribute in enumerate(indices.tolist()):
+            keys, weights = self._counts_by_attribute[attribute]
             shape = self.n_nodes, self.attributes.width[attribute], self.attributes.n_classes
-            node, value, label = np.unravel_index(keys, shape)
-            parts.append((node + position * self.n_nodes, value, label, weight))
-        cells = SparseCounts(some, *map(np.concatenate, zip(*parts)))
-        if not (most_bins and self.attributes.is_numeric[some[0]]):
-            return cells
-        bins = Bins.of(self.attributes.width[some], most_bins)
-        of_cell = cells.pair // self.n_nodes
-        return cells.regrouped(bins.last_code(bins.of_codes(cells.value, of_cell), of_cell))
+            nodes, values, labels = np.unravel_index(keys, shape)
+            pieces.append((position * self.n_nodes + nodes, values, labels, weights))
+        counts = SparseCounts(indices, *map(np.concatenate, zip(*pieces)))
+        if not (max_bins and self.attributes.is_numeric[indices[0]]):
+            return counts
+        bins = Bins.of(self.attributes.width[indices], max_bins)
+        positions = counts.pair // self.n_nodes
+        bin_numbers = bins.of_codes(counts.value, positions)
+        return counts.regrouped(bins.last_code(bin_numbers, positions))
 
 
-def _count(
-    attributes: Attributes, route: tuple[Step, ...], n_nodes: int, blocks: Iterator[CodedRows]
-) -> list[Counts]:
-    """What each worker does with its blocks, in one pass."""
-    import_module("scipy.sparse")  # whose counting is used only if it is loaded
-    none = np.zeros(0, np.intp)
-    listed = [(none, none)] * len(attributes)
-    grids = dict[int, Array]()
-    for codes, label, weight in blocks:
-        rows = MemoryRows(attributes, codes, label, weight, np.zeros(len(label), np.int8))
-        for tests, onward, n_onward in route:
-            rows = rows.moved(*rows.meet(tests), onward, n_onward)
-        for count in rows.counters(dense=True) if len(rows.node) else ():
-            counts = count()
+def _count_in_worker(
+    attributes: Attributes, route: tuple[_RouteStep, ...], n_nodes: int, blocks: Iterator[Block]
+) -> list[_AttributeCounts]:
+    """Send one worker's `blocks` of rows down the tree along `route`, and return the class counts
+    of each attribute by node and value, at the `n_nodes` nodes where the route ends.
+    """
+    # The core counts with SciPy, which is faster, only if SciPy has already been imported.
+    import_module("scipy.sparse")
+    empty = np.zeros(0, np.intp)
+    totals = [_AttributeCounts(empty, empty)] * len(attributes)
+    dense_totals: dict[int, Array] = {}  # Each has the shape (n_values, n_classes, n_nodes).
+    for block in blocks:
+        rows = _follow_route(block, attributes, route)
+        if len(rows.node) == 0:
+            continue
+        for counter in rows.counters(dense=True):
+            counts = counter()
             for position, attribute in enumerate(counts.attributes.tolist()):
-                width = attributes.width[attribute]
+                n_values = attributes.width[attribute]
                 if isinstance(counts, DenseCounts):
-                    grid = counts.weight[:width, :, position]
-                    grids[attribute] = grids.get(attribute, np.int64(0)) + grid
+                    dense = counts.weight[:n_values, :, position]
+                    dense_totals[attribute] = dense_totals.get(attribute, np.int64(0)) + dense
                 else:
-                    _, pair, value, label, weight = counts.take(counts.pair // n_nodes == position)
-                    keys = np.ravel_multi_index(
-                        (pair % n_nodes, value, label), (n_nodes, width, attributes.n_classes)
-                    )
-                    listed[attribute] = _added([listed[attribute], (keys, weight)])
-    for attribute, grid in grids.items():
-        by_key = grid.transpose(2, 0, 1).ravel()
-        listed[attribute] = _added([listed[attribute], (keys := by_key.nonzero()[0], by_key[keys])])
-    return listed
+                    shape = n_nodes, n_values, attributes.n_classes
+                    extra = _select_attribute(counts, position, shape)
+                    totals[attribute] = _add_counts([totals[attribute], extra])
+    for attribute, dense in dense_totals.items():
+        weight_by_key = dense.transpose(2, 0, 1).ravel()
+        keys = weight_by_key.nonzero()[0]
+        extra = _AttributeCounts(keys, weight_by_key[keys])
+        totals[attribute] = _add_counts([totals[attribute], extra])
+    return totals
 
 
-def _added(parts: "list[Counts] | tuple[Counts, ...]") -> Counts:
-    keys, weight = map(np.concatenate, zip(*parts))
-    return count_keys(keys, weight, int(keys.max(initial=0)) + 1)
+def _follow_route(
+    block: Block, attributes: Attributes, route: tuple[_RouteStep, ...]
+) -> MemoryRows:
+    """Send a block's rows down the tree from the root, applying the tests of each level in
+    `route`. Return the rows that reach the last level, each with its node there.
+    """
+    at_root = np.zeros(len(block.labels), np.int8)
+    rows = MemoryRows(attributes, block.codes, block.labels, block.weights, at_root)
+    for tests, next_node, n_next_nodes in route:
+        rows = rows.moved(*rows.meet(tests), next_node, n_next_nodes)
+    return rows
+
+
+def _select_attribute(
+    counts: SparseCounts, position: int, shape: tuple[int, int, int]
+) -> _AttributeCounts:
+    """Return the class counts of the one attribute at `position` in `counts`, keyed by flat
+    indices into an array of `shape`, which is (n_nodes, n_values, n_classes).
+    """
+    n_nodes = shape[0]
+    selected = counts.take(counts.pair // n_nodes == position)
+    nodes = selected.pair % n_nodes
+    keys = np.ravel_multi_index((nodes, selected.value, selected.label), shape)
+    return _AttributeCounts(keys, selected.weight)
+
+
+def _add_counts(pieces: Sequence[_AttributeCounts]) -> _AttributeCounts:
+    """Add up several sets of sparse class counts of one attribute, so that each key occurs once."""
+    keys = np.concatenate([piece.keys for piece in pieces])
+    weights = np.concatenate([piece.weights for piece in pieces])
+    n_keys = int(keys.max(initial=0)) + 1
+    return _AttributeCounts(*count_keys(keys, weights, n_keys))

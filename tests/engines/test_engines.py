@@ -260,5 +260,5 @@ def test_a_table_is_streamed_only_if_it_has_to_be(write, monkeypatch):
     path = str(write("a,y\n" + "u,p\n" * 100, "t[1].csv"))
     assert not files.is_streamed(path, None) and not files.is_streamed("-", None)
     assert files.is_streamed(path, "1GB") and files.is_streamed(path.replace("[1]", "*"), None)
-    monkeypatch.setattr(files, "_memory", lambda: 1000)
+    monkeypatch.setattr(files, "total_memory", lambda: 1000)
     assert files.is_streamed(path, None)

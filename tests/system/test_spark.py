@@ -95,7 +95,7 @@ def test_losing_an_executor_costs_only_time(spark, monkeypatch):
 
 
 def test_executors_without_the_package_are_named(spark, monkeypatch):
-    monkeypatch.setattr("id3.engines.frames.__version__", "0.0")
+    monkeypatch.setattr("id3.engines.spark.__version__", "0.0")
     with pytest.raises(id3.InputError, match="executors need id3-tree"):
         id3.fit_lazy(spark.range(10).selectExpr("id % 3 AS a", "id % 2 AS y"))
     assert_nothing_is_left(spark)
