@@ -7,7 +7,7 @@ import numpy as np
 from id3.calculations.records import Calculation
 from id3.data.cells.values import Value
 from id3.data.tables.dataset import Dataset
-from id3.export.graphviz import ClassNames, names_of_classes
+from id3.export.class_names import ClassNames, names_of_classes
 from id3.model.model import Model
 from id3.web.findings import count_rows_by_key
 

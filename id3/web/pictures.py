@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from id3.evaluation.sizes import Sizes
 from id3.export.collapsing import SMALL_TREE, collapse_tree
-from id3.export.graphviz import MAX_DEPTH, picture_of
+from id3.export.graphviz import DEFAULT_MAX_DEPTH, build_picture
 from id3.export.render import Picture
 from id3.model.model import Model
 
@@ -31,12 +31,12 @@ def draw_tree_to_fit_page(model: Model, **picture_options: Any) -> TreeDrawing:
     """Draw the tree, collapsing its lower parts until the picture is legible at a page's width."""
     n_leaves = model.tree.n_leaves
     is_small = n_leaves <= SMALL_TREE
-    max_depth = None if is_small else MAX_DEPTH
+    max_depth = None if is_small else DEFAULT_MAX_DEPTH
     max_boxes_across = SMALL_TREE if is_small else _MAX_BOXES_ACROSS
     while True:
         top = collapse_tree(model, max_depth, max_boxes_across, merge_leaves=True)
         boxes = [box for box, _, _ in top.walk()]
-        picture = picture_of(model, top, **picture_options)
+        picture = build_picture(model, top, **picture_options)
         svg = _inline_svg(picture)
         width = _min_legible_width(svg)
         if width <= _PAGE_WIDTH_PIXELS or n_leaves <= _MAX_LEAVES_NEVER_COLLAPSED:
@@ -49,11 +49,11 @@ def draw_tree_to_fit_page(model: Model, **picture_options: Any) -> TreeDrawing:
 
     for box in boxes:
         nodes = " ".join(map(str, box.nodes))
-        collapsed = " data-collapsed" if box.hides else ""
+        collapsed = " data-collapsed" if box.is_collapsed else ""
         button = f'<g data-nodes="{nodes}"{collapsed} tabindex="0" role="button"'
         svg = svg.replace(f'<g id="node-{box.node}"', button)
     svg = re.sub(r'<g id="edge-(\d+)"', r'<g data-edge="\1"', svg)
-    return TreeDrawing(picture, svg, width, is_collapsed=any(box.hides for box in boxes))
+    return TreeDrawing(picture, svg, width, is_collapsed=any(box.is_collapsed for box in boxes))
 
 
 def draw_size_curve(sizes: Sizes, current_leaves: int | None, is_clickable: bool) -> str:
