@@ -16,7 +16,10 @@ WORDS = np.array(["alpha", "bravo", "charlie", "delta", "echo", "foxtrot", "golf
 
 
 def coded_table(rows, columns=20, seed=0):
-    """Columns of 2 to 8 values. The class follows five of them, with 10% of labels flipped."""
+    """Generate integer columns X of 2 to 8 values, and a binary class y.
+
+    The class depends on five of the columns, and 10% of the labels are flipped.
+    """
     random = np.random.default_rng(seed)
     X = random.integers(0, 2 + np.arange(columns) % 7, (rows, columns), dtype=np.uint8)
     y = (X[:, 1] + X[:, 3] > 3) ^ (X[:, 5] > 4) | ((X[:, 6] > 5) & (X[:, 9] > 1))
@@ -24,11 +27,13 @@ def coded_table(rows, columns=20, seed=0):
 
 
 def worded(X, y):
+    """Convert a table of integer codes and its classes to pandas strings."""
     frame = pd.DataFrame({f"c{i}": pd.Series(WORDS).take(X[:, i]).array for i in range(X.shape[1])})
     return frame, pd.Series(pd.Series(["no", "yes"]).take(y).array, name="class")
 
 
 def continuous_table(rows, columns=20, seed=0):
+    """Generate normally distributed columns X, and a binary class y with 10% flipped."""
     random = np.random.default_rng(seed)
     X = random.normal(size=(rows, columns))
     y = X[:, 0] + X[:, 1] * X[:, 2] - np.abs(X[:, 3]) + X[:, 4] / 2 > -0.8
@@ -55,12 +60,16 @@ def mixed_table(rows, classes, seed=0):
 
 
 def read_csv(path):
+    """Read a CSV file whose last column is the class, and return X and y."""
     table = pd.read_csv(path, keep_default_na=False, na_values=["", " "])
     return table.iloc[:, :-1], table.iloc[:, -1]
 
 
 def measure(work, budget=2.0):
-    """The result, the median seconds, and the megabytes by which the process grew at its peak."""
+    """Call `work` repeatedly, and return its result, median seconds and peak extra megabytes.
+
+    The calls are repeated for about `budget` seconds.
+    """
     gc.collect()
     ctypes.CDLL("libc.so.6").malloc_trim(0)
     Path("/proc/self/clear_refs").write_text("5")
@@ -75,13 +84,16 @@ def measure(work, budget=2.0):
 
 
 def in_turns(*works, turns=7):
-    """Median seconds over several turns each, as a shared machine's speed drifts."""
+    """Time several functions in alternation, and return the median seconds of each.
+
+    Alternating is fairer, because the speed of a shared machine drifts.
+    """
     times = [[measure(work, 1)[1] for work in works] for _ in range(turns)]
     return np.median(times, axis=0)
 
 
 def run_process(*command):
-    """Run a Python command to its end, and give its output and peak megabytes."""
+    """Run Python with these arguments, and return its output and its peak megabytes."""
     # A child inherits its parent's peak, so a small process in between does the measuring.
     probe = (
         "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True); "
@@ -95,14 +107,17 @@ def run_process(*command):
 
 
 def duration(seconds):
+    """Format a time in seconds as text, in milliseconds if it is below one second."""
     return f"{seconds:.2f} s" if seconds >= 1 else f"{seconds * 1000:.3g} ms"
 
 
 def print_row(*cells, header=False):
+    """Print one row of a Markdown table, followed by a rule if it is the header."""
     print("|", " | ".join(map(str, cells)), "|", flush=True)
     if header:
         print("|" + "---|" * len(cells))
 
 
 def _status(field):
+    """Return one of this process's memory figures from /proc, such as VmRSS, in megabytes."""
     return int(re.search(rf"{field}:\s+(\d+)", Path("/proc/self/status").read_text())[1]) / 1024

@@ -23,6 +23,7 @@ DEPTH = 6
 
 
 def write_parts(folder, rows, seed):
+    """Write a generated table as several Parquet files in a new folder, and return it."""
     folder.mkdir()
     parts = max(rows // 1_000_000, 2)
     for part in range(parts):
@@ -33,7 +34,7 @@ def write_parts(folder, rows, seed):
 
 
 def through_duckdb(folder, rows):
-    """Beside the same fit on an Arrow table that is already in memory."""
+    """Print the times of a fit through DuckDB and of the same fit on a table in memory."""
     pattern = write_parts(folder / "train", rows, 0) / "*.parquet"
     table = pq.read_table(pattern.parent)
     X, y = table.drop_columns("label"), table["label"]
@@ -50,6 +51,7 @@ def through_duckdb(folder, rows):
 
 
 def in_little_memory(folder, rows):
+    """Print the time and peak memory of fits that read Parquet files in blocks."""
     pattern, model = write_parts(folder / "train", rows, 0) / "*.parquet", folder / "model.json"
     in_python = f"""
 import duckdb, id3
@@ -66,6 +68,7 @@ id3.save(id3.fit_lazy(duckdb.read_parquet({str(pattern)!r}), max_depth={DEPTH}),
 
 
 def through_spark(folder, rows):
+    """Print the time, leaves and accuracy of id3 and of MLlib on a local Spark cluster."""
     from pyspark.ml import Pipeline
     from pyspark.ml.classification import DecisionTreeClassifier
     from pyspark.ml.feature import VectorAssembler, VectorIndexer
@@ -87,16 +90,17 @@ def through_spark(folder, rows):
         ]
     )
 
-    def ours(split):
+    def id3_fitter(split):
+        """Return a function that fits id3 on a Spark DataFrame with the given kind of split."""
         return lambda frame: id3.fit_lazy(frame, max_depth=DEPTH, split=split)
 
     print_row(f"{rows:,} rows", "time", "leaves", "accuracy on new rows", header=True)
     for name, fit in {
         "MLlib": mllib.fit,
-        "id3, multiway": ours("multiway"),
-        "id3, binary": ours("binary"),
+        "id3, multiway": id3_fitter("multiway"),
+        "id3, binary": id3_fitter("binary"),
     }.items():
-        fit(warm)  # so that neither pays for Java's warming up
+        fit(warm)  # Java's start-up time must not be measured.
         start = time.perf_counter()
         model = fit(train)
         seconds = time.perf_counter() - start
@@ -112,6 +116,7 @@ def through_spark(folder, rows):
 
 
 def main():
+    """Run the benchmark that the command line names."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("engine", choices=["duckdb", "large", "spark"])
     parser.add_argument("--rows", type=int, help="by default 5 million, or 50 million for large")

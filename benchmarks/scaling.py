@@ -1,4 +1,4 @@
-"""How fitting grows with each dimension, and how long every other feature takes. All generated.
+"""Measure how fitting grows with each dimension of a generated table, and time every feature.
 
 Usage: python benchmarks/scaling.py [--only growth|costs|features]
 """
@@ -19,22 +19,26 @@ TENNIS = Path(__file__).parents[1] / "datasets" / "play-tennis.csv"
 
 
 def with_values(values, numeric):
+    """Generate a table in which one numeric or categorical column has `values` values."""
     X, y = coded_table(200_000, 10)
     wide = np.random.default_rng(1).integers(0, values, len(y))
     return {"wide": wide if numeric else [f"v{i}" for i in wide], **dict(enumerate(X.T))}, y
 
 
 def with_classes(classes, table):
+    """Generate a table with the function `table`, and give it `classes` equal classes."""
     X, _ = table(50_000)
     order = (X[:, 0] + X[:, 1] + X[:, 5] + np.random.default_rng(1).random(len(X))).argsort()
     return X, order.argsort() * classes // len(X)
 
 
 def chain(depth):
+    """Generate a table whose tree is a single chain of `depth` tests."""
     return np.eye(depth + 1, depth, dtype=np.uint8), [1] * depth + [0]
 
 
 def growth():
+    """Print how the time and memory of a fit grow when one dimension is ten times larger."""
     print_row("ten times the", "from", "to", "time", "peak MB", "time ratio", header=True)
     for name, small, table, options in [
         ("rows", 100_000, coded_table, {}),
@@ -64,7 +68,7 @@ def growth():
 
 
 def costs():
-    """Heavy work, each beside one fit of scikit-learn's plain tree on the same table."""
+    """Print the time and memory of id3's slowest tasks, next to one fit by scikit-learn."""
     theirs = DecisionTreeClassifier(criterion="entropy", random_state=0).fit
     accurate = id3.ID3Classifier(accurate=True).fit
     print_row(
@@ -91,7 +95,7 @@ def costs():
 
 
 def features(table, folder):
-    """Each feature's Python call and command."""
+    """Print the time that each feature takes on a CSV table, in Python and as a command."""
     X, y = id3.read_table(table)
     model, saved, out = id3.ID3Classifier().fit(X, y), folder / "model.json", folder / "out"
     id3.save(model, saved)
@@ -138,11 +142,12 @@ def features(table, folder):
 
 
 def main():
+    """Run the benchmarks that the command line selects."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=["growth", "costs", "features"])
     parser.add_argument("--rows", type=int, default=70_000, help="of the larger table")
     arguments = parser.parse_args()
-    warnings.simplefilter("ignore")  # that the textbook's tree has learned noise
+    warnings.simplefilter("ignore")  # The textbook tree warns that it is overfitted.
     if arguments.only in (None, "growth"):
         growth()
     if arguments.only in (None, "costs"):

@@ -26,6 +26,7 @@ TARGET_BY_CLASSES = {2: 0.75, 10: 1.25, 100: 1.25}  # id3's time as a share of s
 
 
 def read(argument):
+    """Read the CSV table named by FILE[:CLASS], and return its name, X and y."""
     path, _, target = argument.partition(":")
     table = pd.read_csv(path, keep_default_na=False, na_values=["", " ", "N/A"])
     y = table.pop(target or table.columns[-1])
@@ -34,10 +35,12 @@ def read(argument):
 
 
 def greedy_tree(leaves=LEAVES):
+    """Return an unfitted scikit-learn entropy tree with at most this many leaves."""
     return DecisionTreeClassifier(criterion="entropy", max_leaf_nodes=leaves)
 
 
 def with_encoder(X, y):
+    """Fit scikit-learn's tree after encoding the text columns with OneHotEncoder."""
     encoder = make_column_transformer(
         (OneHotEncoder(sparse_output=False), make_column_selector(dtype_exclude="number")),
         remainder="passthrough",
@@ -46,10 +49,12 @@ def with_encoder(X, y):
 
 
 def with_dummies(X, y, leaves=LEAVES):
+    """Fit scikit-learn's tree after encoding the text columns with pandas.get_dummies."""
     return greedy_tree(leaves).fit(pd.get_dummies(X), y)
 
 
 def against_scikit_learn(arguments):
+    """Print the times of id3's search and scikit-learn's tree on each named table."""
     print_row("table", "rows", "id3", "OneHotEncoder", "ratio", "get_dummies", "ratio", header=True)
     ratios = []
     for name, X, y in map(read, arguments):
@@ -63,7 +68,7 @@ def against_scikit_learn(arguments):
 
 
 def by_classes():
-    """On generated numbers, whose class is the largest of some noisy sums of them."""
+    """Print the time of the search on generated numeric tables with 2, 20 and 50 classes."""
     chance = np.random.default_rng(0)
     X = chance.normal(size=(10_000, 8))
     fits = {}

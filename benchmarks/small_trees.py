@@ -22,10 +22,11 @@ from id3 import ID3Classifier
 
 SIZES = [4, 8, 16]
 GRID = {"max_leaf_nodes": [2, 4, 8, 16, 32, 64, 128, 256, 512, 1024]}
-PRICES_OF_A_LEAF = [0.0005, 0.001, 0.002, 0.004, 0.008, 0.016, 0.032, 0.064, 0.128, 0.256]
+LEAF_PENALTIES = [0.0005, 0.001, 0.002, 0.004, 0.008, 0.016, 0.032, 0.064, 0.128, 0.256]
 
 
 def one_hot(train, test):
+    """One-hot encode the training and test tables, and return both as arrays of floats."""
     train = pd.get_dummies(train, dummy_na=True)
     train = train.loc[:, train.nunique() > 1]
     test = pd.get_dummies(test, dummy_na=True).reindex(columns=train.columns, fill_value=False)
@@ -33,7 +34,7 @@ def one_hot(train, test):
 
 
 def binary(train, test):
-    """One-hot values, and whether each number is at most each of ten quantiles."""
+    """Encode the training and test tables as 0/1 arrays, with ten thresholds for each number."""
     train, test = one_hot(train, test)
     levels = np.linspace(0, 1, 12)[1:-1]
     cuts = [
@@ -49,6 +50,7 @@ def binary(train, test):
 
 
 def streed(leaves):
+    """Return an unfitted STreeD optimal tree with at most this many leaves."""
     from pystreed import STreeDClassifier
 
     return STreeDClassifier(
@@ -57,27 +59,29 @@ def streed(leaves):
 
 
 class LicketySplit:
-    """At the lowest price for a leaf that keeps it within its size."""
+    """A LicketySPLIT tree with the lowest penalty per leaf that meets a limit on leaves."""
 
     def __init__(self, leaves):
         self.leaves = leaves
 
     def fit(self, X, y):
+        """Fit trees with rising penalties per leaf until one is small enough, and return self."""
         from licketysplit import LicketySPLITClassifier
 
-        for price in PRICES_OF_A_LEAF:
-            tree = LicketySPLITClassifier(lambda_leaf=price, depth_budget=6).fit(X, y)
+        for penalty in LEAF_PENALTIES:
+            tree = LicketySPLITClassifier(lambda_leaf=penalty, depth_budget=6).fit(X, y)
             self.predict, self.n_leaves = tree.predict, len(tree.get_tree_paths()[0])
             if self.n_leaves <= self.leaves:
                 break
         return self
 
     def get_n_leaves(self):
+        """Return the number of leaves of the fitted tree."""
         return self.n_leaves
 
 
 def learners(only_id3):
-    """By name and size: how to prepare the columns, and how to make the learner."""
+    """Return a dictionary from (name, size) to each learner's encoder and constructor."""
     tree = partial(DecisionTreeClassifier, random_state=0)
     every = {("id3", n): (None, partial(ID3Classifier, max_leaf_nodes=n)) for n in SIZES}
     every["id3", "accurate"] = None, partial(ID3Classifier, accurate=True)
@@ -103,7 +107,10 @@ def learners(only_id3):
 
 
 def try_fold(prepare, make, X, y, train, test):
-    """Accuracy, AUC, log-loss, leaves and seconds. Preparing the peers' columns is not timed."""
+    """Fit a learner on one fold, and return its accuracy, AUC, log-loss, leaves and seconds.
+
+    `prepare` encodes the columns, which is not timed. `make` constructs the learner.
+    """
     known, new = (prepare or (lambda *both: both))(X.iloc[train], X.iloc[test])
     start = time.perf_counter()
     model = make()
@@ -119,6 +126,7 @@ def try_fold(prepare, make, X, y, train, test):
 
 
 def chart(means, path):
+    """Save a chart of each learner's mean accuracy against its mean number of leaves."""
     from matplotlib import pyplot
 
     figure, axes = pyplot.subplots(figsize=(7, 4.2), layout="constrained")
@@ -137,6 +145,7 @@ def chart(means, path):
 
 
 def main():
+    """Cross-validate every learner on the files that the command line names, and print a table."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("files", type=Path, nargs="+")
     parser.add_argument("--seed", type=int, default=0, help="of the folds")

@@ -46,18 +46,21 @@ print(tree.get_n_leaves(), "leaves")
 
 
 def entropy_tree(**options):
+    """Return an unfitted scikit-learn tree that uses the entropy criterion."""
     return DecisionTreeClassifier(criterion="entropy", random_state=0, **options)
 
 
 def pipeline():
+    """Return an unfitted scikit-learn pipeline of an ordinal encoder and an entropy tree."""
     encoder = OrdinalEncoder(handle_unknown="use_encoded_value", unknown_value=-1)
     return make_pipeline(encoder, entropy_tree())
 
 
 def from_codes(X, y):
-    """The boosters and scikit-learn's categorical tree get the easier task of two classes.
+    """Return, by library name, functions that each fit one tree on integer codes.
 
-    That is the second commonest against the rest, as one test finds nursery's commonest.
+    The boosters and scikit-learn's categorical tree get the easier task of two classes: the second
+    most common against the rest. One test is enough to find the most common class of nursery.
     """
     two = (y == np.bincount(y).argsort()[-2]).astype(int)
     every = list(range(X.shape[1]))
@@ -82,6 +85,7 @@ def from_codes(X, y):
 
 
 def from_strings(X, y):
+    """Return, by library name, functions that each fit one tree on columns of text."""
     return {
         "id3": lambda: ID3Classifier().fit(X, y),
         "encoder + scikit-learn": lambda: pipeline().fit(X, y),
@@ -89,6 +93,10 @@ def from_strings(X, y):
 
 
 def from_numbers(X, y, encoded=None):
+    """Return, by library name, functions that each fit one tree on numeric columns.
+
+    If X also has text, `encoded` is the copy with integer codes that scikit-learn gets.
+    """
     encoded = X if encoded is None else encoded
     return {
         "id3": lambda: ID3Classifier().fit(X, y),
@@ -97,6 +105,7 @@ def from_numbers(X, y, encoded=None):
 
 
 def whole_process(table, folder):
+    """Return, by library name, functions that fit and save a tree in a new process."""
     return {
         "id3": partial(run_process, "-m", "id3", "fit", table, "-o", folder / "model.json"),
         "pandas + scikit-learn": partial(run_process, "-c", SCRIPT, table, folder / "model.pickle"),
@@ -104,7 +113,7 @@ def whole_process(table, folder):
 
 
 def workloads(data, scratch):
-    """Each workload's name, its target ratio, and a function that sets its contenders up."""
+    """Return each benchmark's name, target speed ratio, and function that prepares it."""
     million = cache(lambda: coded_table(1_000_000))
     words = cache(lambda: worded(*million()))
     fitted = cache(
@@ -115,17 +124,21 @@ def workloads(data, scratch):
     )
 
     def real(name):
+        """Read a named public table as X and y, with "?" in place of missing text."""
         X, y = read_csv(data / f"{name}.csv")
         return X.fillna(dict.fromkeys(X.select_dtypes(exclude="number"), "?")), y
 
     def codes(name):
+        """Read a named public table as X and y, both encoded as integers."""
         X, y = real(name)
         return OrdinalEncoder(dtype=np.int64).fit_transform(X), y.factorize()[0]
 
     def polars(X, y):
+        """Convert X and y from pandas to Polars."""
         return pl.from_pandas(X), pl.from_pandas(y)
 
     def adult():
+        """Return the functions to time on the adult table, which has numbers and text."""
         X, y = real("adult")
         encoded = X.apply(
             lambda column: column if column.dtype.kind == "i" else column.factorize()[0]
@@ -133,10 +146,12 @@ def workloads(data, scratch):
         return from_numbers(X, y, encoded)
 
     def predicting(rows):
+        """Return, by library name, functions that each classify this many generated rows."""
         X, _ = worded(*coded_table(rows, seed=1))
         return {name: partial(model.predict, X) for name, model in fitted().items()}
 
     def large_file():
+        """Write a CSV file of a million rows, and return the commands to time on it."""
         X, y = words()
         X.assign(label=y).to_csv(scratch / "million.csv", index=False)
         return whole_process(scratch / "million.csv", scratch)
@@ -163,17 +178,19 @@ def workloads(data, scratch):
 
 
 def leaves(result):
+    """Return the number of leaves in any library's fitted tree or output, or None if unknown."""
     if isinstance(result, xgboost.Booster):
         return result.get_dump()[0].count("leaf=")
     if isinstance(result, lightgbm.Booster):
         return int(re.search(r"num_leaves=(\d+)", result.model_to_string())[1])
     if isinstance(result, tuple):
-        return int(re.findall(r"([\d,]+) leaves(?! folded)", result[0])[-1].replace(",", ""))
+        return int(re.findall(r"([\d,]+) leaves(?! collapsed)", result[0])[-1].replace(",", ""))
     tree = result[-1] if hasattr(result, "steps") else result
     return tree.get_n_leaves() if hasattr(tree, "get_n_leaves") else None
 
 
 def chart(results, path):
+    """Save a bar chart of id3's speed relative to its fastest peer, with the targets."""
     from matplotlib import pyplot
 
     names, targets, ratios = zip(*results[::-1])
@@ -192,6 +209,7 @@ def chart(results, path):
 
 
 def main():
+    """Run the benchmarks that the command line selects, and print a table of the results."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--only", default="", help="run the workloads whose names match this")

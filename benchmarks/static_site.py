@@ -26,11 +26,15 @@ send("results", body).then((response) => response.json()).then(({ ok }) => {
 
 
 class QuietHandler(SimpleHTTPRequestHandler):
+    """A handler that serves files without logging the requests."""
+
     def log_message(self, *_: object) -> None:
+        """Do nothing, so that requests are not logged."""
         pass
 
 
 def times(name: str, address: str, table: Path) -> str:
+    """Time the calculator at `address` in the browser called `name`, and return a summary."""
     with tempfile.TemporaryDirectory() as downloads, getattr(browsers, name)(downloads) as driver:
         driver.set_script_timeout(120)
         driver.get(address)
@@ -45,6 +49,7 @@ def times(name: str, address: str, table: Path) -> str:
 
 
 def main(site: Path, table: Path) -> None:
+    """Print the size of the built site, and the calculator's times in each browser."""
     files = [path.read_bytes() for path in site.rglob("*") if path.is_file()]
     compressed = sum(len(gzip.compress(data, 6)) for data in files)
     print(f"{sum(map(len, files)) / 1e6:.1f} MB, or {compressed / 1e6:.1f} MB with gzip")

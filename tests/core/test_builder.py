@@ -1,3 +1,5 @@
+"""The builder's trees, compared with the slow reference, scikit-learn and published figures."""
+
 import copy
 import cProfile
 import math
@@ -37,6 +39,7 @@ SMALL = [{"accurate": True}, {"max_leaf_nodes": 4}]
 
 
 def assert_same_tree(model, expected, node=0):
+    """Assert that the model's subtree at `node` equals the reference tree `expected`."""
     inner, tree = model.model_, model.tree_
     assert inner.counts_at(node) == pytest.approx(dict(expected[0]))
     assert bool(tree.children(node)) == (len(expected) > 1)
@@ -56,8 +59,8 @@ def assert_same_tree(model, expected, node=0):
 @pytest.mark.parametrize("seed", seeds(11, 77))
 def test_same_tree_and_predictions_as_the_reference(seed, any_counting):
     X, y = random_table(seed)
-    chance, options = random.Random(seed), LIMITS[seed % len(LIMITS)]
-    weights = [None, [chance.randint(1, 3) for _ in y], [chance.uniform(1, 3) for _ in y]][seed % 3]
+    rng, options = random.Random(seed), LIMITS[seed % len(LIMITS)]
+    weights = [None, [rng.randint(1, 3) for _ in y], [rng.uniform(1, 3) for _ in y]][seed % 3]
     model = id3.ID3Classifier(**options).fit(X, y, weights)
     if weights and "significance" in options and model.tree_.counts.rows[0] != sum(weights):
         kish = sum(w**2 for w in weights) / sum(weights)  # weights that are not counts
@@ -73,21 +76,21 @@ def test_same_tree_and_predictions_as_the_reference(seed, any_counting):
 
 @pytest.mark.parametrize("n_classes", [2, pytest.param(129, marks=pytest.mark.slow)])
 @pytest.mark.parametrize("n_values", [127, 128, 129, 255, 256, 257])
-def test_values_and_nodes_at_the_edge_of_a_byte(n_values, n_classes):
-    chance = random.Random(n_values)
+def test_tree_matches_the_reference_near_the_limits_of_one_byte(n_values, n_classes):
+    rng = random.Random(n_values)
     X = [{"wide": f"v{i % n_values}", "a": "xy"[i // n_values % 2]} for i in range(4 * n_values)]
-    X = [row | {"b": chance.choice("xyz")} for row in X]
+    X = [row | {"b": rng.choice("xyz")} for row in X]
     y = [f"c{(i % n_values + i // n_values) % n_classes}" for i in range(len(X))]
     options = {"categorical_features": "all"}
-    for labels in y, chance.sample(y, len(y)):
+    for labels in y, rng.sample(y, len(y)):
         assert_same_tree(id3.ID3Classifier(**options).fit(X, labels), reference.fit(X, labels))
 
 
 @pytest.mark.parametrize("order", "CF")
 @pytest.mark.parametrize("dtype", [np.uint8, np.int64])
-def test_an_array_of_codes_is_left_as_it_was(dtype, order, any_counting):
-    chance = np.random.default_rng(0)
-    X, y = chance.integers(0, 3, (400, 6)).astype(dtype, order), chance.integers(0, 2, 400)
+def test_fitting_does_not_modify_the_input_array(dtype, order, any_counting):
+    rng = np.random.default_rng(0)
+    X, y = rng.integers(0, 3, (400, 6)).astype(dtype, order), rng.integers(0, 2, 400)
     rows = [{f"x{i}": f"v{code}" for i, code in enumerate(row)} for row in X]
     before, model = X.copy(), id3.ID3Classifier().fit(X, y)
     assert np.array_equal(X, before)
@@ -96,7 +99,7 @@ def test_an_array_of_codes_is_left_as_it_was(dtype, order, any_counting):
 
 @pytest.mark.parametrize("options", [{}, {"split": "binary"}, PRUNED, *SMALL, {"max_bins": 4}])
 @pytest.mark.parametrize("seed", seeds(3, 8))
-def test_row_order_changes_nothing(seed, options):
+def test_row_order_does_not_change_the_tree(seed, options):
     X, y = random_table(seed)
     pairs = random.Random(seed).sample(list(zip(X, y)), len(y))
     models = [id3.ID3Classifier(**options).fit(*table) for table in ((X, y), zip(*pairs))]
@@ -107,7 +110,7 @@ def test_row_order_changes_nothing(seed, options):
     "options", [{"min_samples_leaf": 4}, {"split": "binary"}, PRUNED, *SMALL, {"max_bins": 4}]
 )
 @pytest.mark.parametrize("seed", seeds(2, 6))
-def test_weights_are_repeats(seed, options):
+def test_integer_weights_equal_repeated_rows(seed, options):
     X, y = random_table(seed, rows=60)
     times = np.random.default_rng(seed).integers(0, 4, len(y))
     weighted = id3.ID3Classifier(**options).fit(X, y, times)
@@ -117,8 +120,8 @@ def test_weights_are_repeats(seed, options):
 
 @pytest.mark.parametrize("seed", seeds(10, 25))
 def test_two_classes_get_the_best_of_all_groupings(seed):
-    chance = random.Random(seed)
-    X, y = [{"v": chance.choice("abcdefg")} for _ in range(50)], chance.choices("pq", k=50)
+    rng = random.Random(seed)
+    X, y = [{"v": rng.choice("abcdefg")} for _ in range(50)], rng.choices("pq", k=50)
     best = reference.best_grouping_gain([(x, label, 1) for x, label in zip(X, y)], "v")
     model = id3.ID3Classifier(split="binary").fit(X, y).model_
     assert len(model.tree.children(0)) == 2
@@ -127,18 +130,18 @@ def test_two_classes_get_the_best_of_all_groupings(seed):
 
 @pytest.mark.parametrize("seed", seeds(20, 60))
 def test_a_limit_on_branches_still_gets_the_best_allowed_grouping(seed):
-    chance, least = random.Random(seed), 8 + seed % 7
-    X = [{"v": v} for v in chance.choices("abcdefg", [1, 1, 2, 3, 8, 9, 1], k=30)]
-    y = ["p", "q", *chance.choices("pq", k=28)]
+    rng, least = random.Random(seed), 8 + seed % 7
+    X = [{"v": v} for v in rng.choices("abcdefg", [1, 1, 2, 3, 8, 9, 1], k=30)]
+    y = ["p", "q", *rng.choices("pq", k=28)]
     best = reference.best_grouping_gain([(x, label, 1) for x, label in zip(X, y)], "v", least)
     model = id3.ID3Classifier(split="binary", min_samples_leaf=least).fit(X, y).model_
     assert (model.gain[0] if model.tree.children(0) else None) == pytest.approx(best)
 
 
 @pytest.mark.parametrize("n_small", [1, 20])
-def test_a_grouping_in_no_order_is_found_when_no_cut_is_allowed(n_small):
+def test_all_groupings_are_tried_when_no_sorted_cut_is_allowed(n_small):
     counts = {"a": (0, 1), "b": (0, 3), "c": (6, 2), "d": (2, 7)}
-    if n_small > 1:  # one large value in the middle of the line, and many small ones each side
+    if n_small > 1:  # one large value sorts between many small ones
         counts = {"large": (10, 10)} | {f"v{i}": (i % 2, 1 - i % 2) for i in range(n_small)}
     X, y = zip(*(([v], c) for v, both in counts.items() for c in (0, 1) for _ in range(both[c])))
     least = len(y) // 2
@@ -162,11 +165,11 @@ def test_limits_may_be_shares_of_the_rows():
 
 @pytest.mark.parametrize("seed", range(10))
 def test_gain_ratio_is_not_fooled_by_a_column_of_many_values(seed):
-    chance = np.random.default_rng(seed)
-    y = chance.integers(0, 2, 200)
+    rng = np.random.default_rng(seed)
+    y = rng.integers(0, 2, 200)
     X = {
-        "noise": [f"v{i}" for i in chance.integers(0, 80, 200)],
-        "real": y ^ (chance.random(200) < 0.25),
+        "noise": [f"v{i}" for i in rng.integers(0, 80, 200)],
+        "real": y ^ (rng.random(200) < 0.25),
     }
     assert id3.ID3Classifier("gain_ratio").fit(X, y).tree_.feature[0] == 1
 
@@ -182,10 +185,10 @@ def test_grouped_trees_fit_as_closely_as_multiway_ones(seed, any_counting):
 @pytest.mark.parametrize("criterion", ["entropy", "gini"])
 @pytest.mark.parametrize("n_classes", [2, 3, 6])
 def test_same_predictions_as_scikit_learn(n_classes, criterion, weights):
-    chance = np.random.default_rng(n_classes)
-    X = np.c_[chance.normal(size=(3000, 4)), chance.integers(0, 2, (3000, 2))].astype(np.float32)
+    rng = np.random.default_rng(n_classes)
+    X = np.c_[rng.normal(size=(3000, 4)), rng.integers(0, 2, (3000, 2))].astype(np.float32)
     y = (
-        (X[:, 0] + X[:, 1] * X[:, 4] + chance.normal(size=3000)).argsort().argsort()
+        (X[:, 0] + X[:, 1] * X[:, 4] + rng.normal(size=3000)).argsort().argsort()
         * n_classes
         // 3000
     )
@@ -217,7 +220,7 @@ def test_printed_thresholds_keep_every_value_on_its_side(values):
             assert value > float(str(above)) if above else value <= float(str(at_most))
 
 
-def test_a_value_on_a_printed_threshold_goes_the_printed_way():
+def test_a_value_equal_to_a_printed_threshold_takes_the_lower_branch():
     for tenths in range(1, 200):
         model = id3.ID3Classifier().fit([[(tenths - 1) / 10], [(tenths + 1) / 10]], ["low", "high"])
         if model.model_.schema.columns[0].kind == "numeric":
@@ -225,7 +228,7 @@ def test_a_value_on_a_printed_threshold_goes_the_printed_way():
             assert model.predict([[tenths / 10]]) == ["low"]
 
 
-def test_many_constant_columns():
+def test_constant_columns_are_never_tested():
     X = np.zeros((6000, 150), int)
     X[:, -2:] = np.random.default_rng(0).integers(0, 2, (6000, 2))
     assert id3.ID3Classifier().fit(X, X[:, -1]).tree_.feature.tolist() == [149, -1, -1]
@@ -239,10 +242,10 @@ def test_a_million_fractional_weights_do_not_make_a_constant_divide(options):
     assert model.fit(X, X[:, 1] ^ X[:, 2]).tree_.feature[:3].tolist() == [1, 2, 2]
 
 
-def test_being_filled_is_a_test():
+def test_a_split_can_test_only_whether_a_value_is_missing():
     model = id3.ID3Classifier().fit([[2.5], [2.5], [None]], ["a", "a", "b"])
     assert model.predict([[99], [None]]).tolist() == ["a", "b"]
-    assert "x0 is filled" in id3.export_text(model)
+    assert "x0 is not missing" in id3.export_text(model)
 
 
 @pytest.mark.slow
@@ -260,7 +263,7 @@ def test_depth_has_no_limit(tmp_path):
     assert "collapsed" in (tmp_path / "deep.svg").read_text(encoding="utf-8")
 
 
-def test_pessimistic_errors_are_quinlans():
+def test_pessimistic_error_estimates_match_the_c45_book():
     # C4.5 (1993), chapter 4: U(0, 6) = 0.206, U(0, 9) = 0.143, U(0, 1) = 0.750, U(1, 16) = 0.157.
     rows = np.array([6, 9, 1, 16])
     rates = expected_errors(rows, np.array([0, 0, 0, 1]), 0.25) / rows
@@ -278,15 +281,15 @@ def test_less_confidence_prunes_more():
     assert leaves[0] < leaves[1] < leaves[2] < id3.ID3Classifier().fit(X, y).get_n_leaves()
 
 
-@pytest.mark.parametrize("noise", ["measurement", "many categories"])
+@pytest.mark.parametrize("noise", ["numeric", "many categories"])
 def test_pruning_stops_noise_with_many_values_from_winning(noise):
     wins = {False: 0, True: 0}
     for seed in range(30):
-        chance = np.random.default_rng(seed)
-        y, codes = chance.integers(0, 2, 200), chance.integers(0, 40, 200)
-        weak = np.where(chance.random(200) < 0.15, y, chance.integers(0, 2, 200))
+        rng = np.random.default_rng(seed)
+        y, codes = rng.integers(0, 2, 200), rng.integers(0, 40, 200)
+        weak = np.where(rng.random(200) < 0.15, y, rng.integers(0, 2, 200))
         X = {
-            "noise": chance.random(200) if noise == "measurement" else [f"v{i}" for i in codes],
+            "noise": rng.random(200) if noise == "numeric" else [f"v{i}" for i in codes],
             "weak": weak,
         }
         for prune in wins:
@@ -302,10 +305,11 @@ def test_bins_hold_about_equal_rows():
 
 def test_a_huge_batch_is_not_scanned_once_for_each_of_its_children(monkeypatch):
     monkeypatch.setattr(tuning, "cells_in_a_batch", 10)
-    follow, sizes = memory.MemoryRows.batches, []
+    real_batches, sizes = memory.MemoryRows.batches, []
 
-    def counted(rows, routes):
-        sizes.append(len(batches := follow(rows, routes)))
+    def counted(rows, children):
+        """Call the real MemoryRows.batches, and record how many boundaries it returns."""
+        sizes.append(len(batches := real_batches(rows, children)))
         return batches
 
     monkeypatch.setattr(memory.MemoryRows, "batches", counted)
@@ -315,7 +319,7 @@ def test_a_huge_batch_is_not_scanned_once_for_each_of_its_children(monkeypatch):
     assert 2 < max(sizes) < 11
 
 
-def test_a_fit_recurs_and_runs_the_textbooks_formulas():
+def test_a_fit_calls_the_builder_and_the_textbook_formulas():
     X, y = id3.read_table(DATASETS / "play-tennis.csv")
     with cProfile.Profile() as profile:
         id3.ID3Classifier().fit(X, y)
@@ -333,8 +337,8 @@ def test_shared_wide_codes_give_the_tree_of_the_reference(n_classes, criterion, 
     """A column of more than 255 values makes the batches of rows share one array of codes."""
     monkeypatch.setattr(tuning, "cells_in_a_batch", 300)
     monkeypatch.setattr(tuning, "cuts_to_score_at_once", 7)
-    chance = random.Random(n_classes)
-    X = [{"x": chance.random(), "v": chance.choice("abc")} for _ in range(270)]
-    y = [(int(4 * x["x"]) + (x["v"] == "a") + (chance.random() < 0.2)) % n_classes for x in X]
+    rng = random.Random(n_classes)
+    X = [{"x": rng.random(), "v": rng.choice("abc")} for _ in range(270)]
+    y = [(int(4 * x["x"]) + (x["v"] == "a") + (rng.random() < 0.2)) % n_classes for x in X]
     options = {"criterion": criterion, "max_depth": 4}
     assert_same_tree(id3.ID3Classifier(**options).fit(X, y), reference.fit(X, y, **options))

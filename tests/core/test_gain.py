@@ -1,3 +1,5 @@
+"""Entropy, information gain and the gain table, compared with the textbook and with SciPy."""
+
 import math
 import random
 
@@ -9,7 +11,7 @@ from id3.core.splitting.significance import upper_tail
 from tests.helpers import DATASETS, TENNIS, random_table, run_process
 
 
-def test_play_tennis(cli):
+def test_play_tennis_gains_match_the_textbook(cli):
     result = cli("gain", TENNIS, "--format", "json").json()
     assert (result["target"], result["rows"], round(result["entropy"], 3)) == ("Play", 14, 0.940)
     gains = [(each["name"], round(each["gain"], 3)) for each in result["attributes"]]
@@ -21,7 +23,7 @@ def test_play_tennis(cli):
     ]
 
 
-def test_german_semicolons_on_standard_input():
+def test_gain_reads_a_semicolon_table_from_standard_input():
     result = run_process(
         "gain",
         "-",
@@ -44,7 +46,7 @@ def test_german_semicolons_on_standard_input():
         ("churn", ["region=", "contract=two years"], 20, None),
     ],
 )
-def test_where(cli, table, where, rows, best):
+def test_where_selects_the_rows_for_the_gain_table(cli, table, where, rows, best):
     clauses = [part for clause in where for part in ("--where", clause)]
     result = cli("gain", DATASETS / f"{table}.csv", *clauses, "--format", "json").json()
     assert result["rows"] == rows
@@ -52,7 +54,7 @@ def test_where(cli, table, where, rows, best):
 
 
 @pytest.mark.parametrize("seed", range(20))
-def test_the_builders_sums_equal_the_textbook_formulas(seed):
+def test_the_gain_table_equals_the_textbook_formulas(seed):
     X, y = random_table(seed)
     table = id3.gain_table(X, y, categorical_features="all")
     assert table.attrs["entropy"] == pytest.approx(id3.entropy(y))
@@ -67,9 +69,9 @@ def test_the_builders_sums_equal_the_textbook_formulas(seed):
 
 
 def test_an_independent_attribute_gains_exactly_zero():
-    chance = random.Random(0)
+    rng = random.Random(0)
     for _ in range(50):
-        labels = chance.choices("abc", k=7)
+        labels = rng.choices("abc", k=7)
         values = [value for value in range(5) for _ in labels]
         for gain in (
             id3.information_gain(values, labels * 5),
@@ -78,7 +80,7 @@ def test_an_independent_attribute_gains_exactly_zero():
             assert (gain, math.copysign(1, gain)) == (0, 1)
 
 
-def test_every_kind_of_blank_is_one_value():
+def test_all_kinds_of_missing_value_count_as_one_value():
     assert id3.entropy([None, float("nan"), float("nan"), ""]) == 0
 
 
@@ -91,7 +93,7 @@ def test_where_reads_numbers_as_the_table_writes_them(cli, write):
         )
 
 
-def test_the_tail_of_chi_square_is_scipys():
+def test_chi_square_p_values_match_scipy():
     from scipy.special import chdtrc
 
     freedom = np.repeat([1, 2, 3, 4, 9, 50, 1001, 100_000], 9)

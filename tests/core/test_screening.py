@@ -21,7 +21,7 @@ from tests.helpers import random_table, seeds
 
 
 def sparse_counts_of(counts):
-    """Return dense counts [value, class, pair] as sparse cells."""
+    """Convert dense counts [value, class, pair] to sparse counts."""
     pair, value, label = counts.transpose(2, 0, 1).nonzero()
     return SparseCounts(np.arange(counts.shape[2]), pair, value, label, counts[value, label, pair])
 
@@ -63,10 +63,10 @@ def test_values_with_equal_class_shares_have_equal_positions():
 def test_one_order_finds_nearly_the_best_of_all_groupings(n_classes):
     found, best = 0, 0
     for seed in range(10):
-        chance = random.Random(seed)
-        odds = {value: [chance.random() ** 3 for _ in range(n_classes)] for value in "abcdefg"}
-        X = [{"v": chance.choice("abcdefg")} for _ in range(600)]
-        y = [chance.choices(range(n_classes), odds[x["v"]])[0] for x in X]
+        rng = random.Random(seed)
+        odds = {value: [rng.random() ** 3 for _ in range(n_classes)] for value in "abcdefg"}
+        X = [{"v": rng.choice("abcdefg")} for _ in range(600)]
+        y = [rng.choices(range(n_classes), odds[x["v"]])[0] for x in X]
         found += id3.ID3Classifier(max_leaf_nodes=2).fit(X, y).model_.gain[0]
         best += reference.best_grouping_gain([(x, label, 1) for x, label in zip(X, y)], "v")
     assert 0.95 * best <= found <= best + 1e-9
@@ -77,15 +77,15 @@ def test_one_order_finds_nearly_the_best_of_all_groupings(n_classes):
 def test_screened_thresholds_have_the_gain_of_the_reference(seed, n_classes):
     counts = np.random.default_rng(seed).poisson(0.7, (6, n_classes, 12))
     counts[0, 0] += 1
-    blank = np.tile([5, -1], 6)
+    missing_code = np.tile([5, -1], 6)
     expected = []
     for pair in range(12):
         rows = [(*cell, n) for cell, n in np.ndenumerate(counts[:, :, pair]) if n]
         left_sides = [set(range(cut)) for cut in range(6)]
-        left_sides += [side | {blank[pair]} for side in left_sides]
+        left_sides += [side | {missing_code[pair]} for side in left_sides]
         splits = (reference.partition(rows, side.__contains__) for side in left_sides)
         expected.append(max(reference.gain(rows, split) for split in splits))
-    assert screening._gain_of_thresholds(counts, blank) == pytest.approx(expected)
+    assert screening._gain_of_thresholds(counts, missing_code) == pytest.approx(expected)
 
 
 @pytest.mark.parametrize("impurity", [entropy, gini, error_rate])
@@ -102,21 +102,22 @@ def test_sparse_remainders_equal_the_formula(impurity, scale):
 
 
 def mixed_table(seed, n_classes):
-    """Generate continuous, whole-number and categorical columns, each with some blanks."""
-    chance = np.random.default_rng(seed)
-    codes = [chance.integers(0, n, 500) for n in (400, 100, 9, 2, 5, 14)]
+    """Generate continuous, whole-number and categorical columns, each with some missing values."""
+    rng = np.random.default_rng(seed)
+    codes = [rng.integers(0, n, 500) for n in (400, 100, 9, 2, 5, 14)]
     scores = sum(
-        chance.normal(size=(n, n_classes))[c * n // (c.max() + 1)]
+        rng.normal(size=(n, n_classes))[c * n // (c.max() + 1)]
         for c, n in zip(codes, (3, 3, 3, 2, 5, 14))
     )
     X = {}
     for i, column in enumerate(codes):
         cells = (column + 0.5).tolist() if i < 3 else [f"v{code}" for code in column]
-        X[f"c{i}"] = [None if chance.random() < 0.1 * (i % 2) else cell for cell in cells]
-    return X, (scores + chance.gumbel(size=scores.shape)).argmax(axis=1)
+        X[f"c{i}"] = [None if rng.random() < 0.1 * (i % 2) else cell for cell in cells]
+    return X, (scores + rng.gumbel(size=scores.shape)).argmax(axis=1)
 
 
 def assert_screening_changes_nothing(X, y, weights, options, monkeypatch):
+    """Assert that the search gives the same model with and without its fast dense scoring."""
     models = []
     monkeypatch.setattr(tuning, "slots_per_sorted_cell", 50)
     for least_cells in 0, math.inf:

@@ -1,4 +1,4 @@
-"""The best small tree: accurate=True and max_leaf_nodes."""
+"""The search for the best small tree, which accurate=True and max_leaf_nodes start."""
 
 import math
 import random
@@ -20,8 +20,8 @@ from tests import reference
 from tests.helpers import DATASETS, TENNIS, random_table, seeds
 
 
-def bits_to_send(labels, n_classes):
-    """One row at a time, each at the odds that the rows before it give."""
+def label_bits(labels, n_classes):
+    """Return the bits that encode the labels, if each is predicted from those before it."""
     seen, bits = {}, 0.0
     for position, label in enumerate(labels):
         bits -= math.log2((seen.get(label, 0) + 1 / n_classes) / (position + 1))
@@ -30,50 +30,61 @@ def bits_to_send(labels, n_classes):
 
 
 def leaf_cost(labels, n_classes):
-    return len(labels) - max(map(labels.count, labels)) + bits_to_send(labels, n_classes)
+    """Return the search's cost of a leaf with these labels: its errors plus its label bits."""
+    return len(labels) - max(map(labels.count, labels)) + label_bits(labels, n_classes)
 
 
 def least_cost(X, y, most_leaves):
-    """Over every tree on two-valued columns. The search sees them all if there are three."""
-    naming, n_classes = math.log2(len(X[0])) + 1, len(set(y))
+    """Return the lowest cost of any tree on two-valued columns, by trying every tree.
+
+    With three columns, the real search also sees every tree.
+    """
+    split_penalty, n_classes = math.log2(len(X[0])) + 1, len(set(y))
 
     def splits(rows):
+        """Yield the two sides of the rows for each column that divides them."""
         for column in range(len(X[0])):
             sides = [tuple(i for i in rows if X[i][column] == value) for value in "ab"]
             if all(sides):
                 yield sides
 
     def as_leaf(rows):
-        return bits_to_send([y[i] for i in rows], n_classes)
+        """Return the bits that encode the labels of the rows with these indices."""
+        return label_bits([y[i] for i in rows], n_classes)
 
     def as_subtree(sides, depth, price):
+        """Return the fewest bits of a subtree that starts with a split into `sides`."""
         return price + sum(bits(side, depth - 1, price) for side in sides)
 
     @cache
     def bits(rows, depth, price):
+        """Return the fewest bits of any tree on the rows, if each test costs `price` bits."""
         return min([as_leaf(rows), *(as_subtree(s, depth, price) for s in splits(rows) if depth)])
 
     @cache
     def cost(rows, depth, leaves):
+        """Return the lowest cost of any tree on the rows, within limits on depth and leaves."""
         trees = (
-            naming + cost(a, depth - 1, k) + cost(b, depth - 1, leaves - k)
+            split_penalty + cost(a, depth - 1, k) + cost(b, depth - 1, leaves - k)
             for a, b in splits(rows)
             for k in range(1, leaves)
-            if as_subtree((a, b), depth, naming / 2) < as_leaf(rows)
+            if as_subtree((a, b), depth, split_penalty / 2) < as_leaf(rows)
         )
         return min([leaf_cost([y[i] for i in rows], n_classes), *trees])
 
     rows, depth = tuple(range(len(y))), most_leaves - 1
-    return cost(rows, depth, most_leaves if bits(rows, depth, naming) + 2 < as_leaf(rows) else 1)
+    return cost(
+        rows, depth, most_leaves if bits(rows, depth, split_penalty) + 2 < as_leaf(rows) else 1
+    )
 
 
 @pytest.mark.parametrize("most", [2, 3, 5, None])
 @pytest.mark.parametrize("seed", seeds(3, 8))
-def test_it_finds_the_tree_of_least_cost(seed, most, any_counting):
-    chance = random.Random(seed)
-    X = [tuple(chance.choices("ab", k=3)) for _ in range(300)]
-    odds = {row: [chance.random() ** 3 for _ in range(2 + seed % 2)] for row in sorted(set(X))}
-    y = [chance.choices(range(len(odds[row])), odds[row])[0] for row in X]
+def test_the_search_finds_the_tree_with_the_lowest_cost(seed, most, any_counting):
+    rng = random.Random(seed)
+    X = [tuple(rng.choices("ab", k=3)) for _ in range(300)]
+    odds = {row: [rng.random() ** 3 for _ in range(2 + seed % 2)] for row in sorted(set(X))}
+    y = [rng.choices(range(len(odds[row])), odds[row])[0] for row in X]
     model = id3.ID3Classifier(accurate=True, max_leaf_nodes=most).fit(X, y)
     ends = model.apply(X)
     by_leaf = [np.array(y)[ends == end].tolist() for end in set(ends)]
@@ -84,7 +95,7 @@ def test_it_finds_the_tree_of_least_cost(seed, most, any_counting):
 
 
 @pytest.mark.parametrize("seed", range(12))
-def test_counts_limits_and_smoothing(seed):
+def test_a_searched_tree_has_correct_counts_limits_and_probabilities(seed):
     X, y = random_table(seed, rows=300)
     options = [{}, {"missing": "common"}, {"class_weight": "balanced"}][seed % 3]
     model = id3.ID3Classifier(max_leaf_nodes=6, min_samples_leaf=15, max_depth=3, **options)
@@ -106,7 +117,7 @@ def test_counts_limits_and_smoothing(seed):
 
 
 @pytest.mark.parametrize("seed", seeds(2, 6))
-def test_batches_and_twins_change_nothing(seed, any_counting, monkeypatch):
+def test_the_counting_method_does_not_change_the_searched_tree(seed, any_counting, monkeypatch):
     X, y = random_table(seed, rows=200)
     found = to_json(id3.ID3Classifier(accurate=True, max_depth=3 + seed).fit(X, y).model_)
     monkeypatch.undo()
@@ -114,18 +125,14 @@ def test_batches_and_twins_change_nothing(seed, any_counting, monkeypatch):
 
 
 @pytest.mark.parametrize("rows", [200, pytest.param(2000, marks=pytest.mark.slow)])
-@pytest.mark.parametrize("kind", ["few values", "many values", "measurements"])
-def test_a_coin_flip_gives_one_leaf(kind, rows):
+@pytest.mark.parametrize("kind", ["few values", "many values", "numeric"])
+def test_a_random_class_gives_one_leaf(kind, rows):
     leaves = []
     for seed in range(10):
-        chance = np.random.default_rng(seed)
-        codes = chance.integers(0, 3 if kind == "few values" else rows // 8, (rows, 6))
-        X = (
-            chance.random((rows, 6))
-            if kind == "measurements"
-            else np.char.add("v", codes.astype(str))
-        )
-        model = id3.ID3Classifier(accurate=True).fit(X, chance.integers(0, 2, rows))
+        rng = np.random.default_rng(seed)
+        codes = rng.integers(0, 3 if kind == "few values" else rows // 8, (rows, 6))
+        X = rng.random((rows, 6)) if kind == "numeric" else np.char.add("v", codes.astype(str))
+        model = id3.ID3Classifier(accurate=True).fit(X, rng.integers(0, 2, rows))
         leaves.append(model.get_n_leaves())
     assert leaves.count(1) >= 9
 
@@ -157,18 +164,18 @@ def test_small_whole_numbers_are_ordered():
     assert (model.predict([[8]]).tolist(), model.count_unseen([[8]])) == ([True], {})
 
 
-def test_rare_values_are_not_memorised_and_the_unseen_go_with_them():
-    chance = np.random.default_rng(0)
+def test_rare_and_unseen_values_share_a_branch():
+    rng = np.random.default_rng(0)
     cabin = [f"C{i // 2}" if i < 200 else None for i in range(900)]
-    y = chance.random(900) < np.where(np.arange(900) < 200, 0.7, 0.3)
+    y = rng.random(900) < np.where(np.arange(900) < 200, 0.7, 0.3)
     model = id3.ID3Classifier(accurate=True).fit({"cabin": cabin}, y)
-    assert "cabin is filled → True" in id3.export_text(model)
+    assert "cabin is not missing → True" in id3.export_text(model)
     assert model.get_n_leaves() == 2
     assert model.predict({"cabin": ["Z9", None]}).tolist() == [True, False]
 
 
 @pytest.mark.parametrize("side", [False, True])
-def test_a_blank_goes_to_the_better_side_of_a_cut(side):
+def test_missing_values_go_to_the_better_side_of_a_threshold(side):
     X, y = [[i + 0.5] for i in range(100)] + [[None]] * 30, [False] * 50 + [True] * 50 + [side] * 30
     model = id3.ID3Classifier(accurate=True).fit(X, y)
     assert (model.get_n_leaves(), model.score(X, y)) == (2, 1)
@@ -176,8 +183,8 @@ def test_a_blank_goes_to_the_better_side_of_a_cut(side):
 
 
 def test_one_leaf_is_explained(cli):
-    chance = np.random.default_rng(0)
-    pd.DataFrame(chance.choice([*"ab"], (400, 3)), columns=[*"pqy"]).to_csv("t.csv", index=False)
+    rng = np.random.default_rng(0)
+    pd.DataFrame(rng.choice([*"ab"], (400, 3)), columns=[*"pqy"]).to_csv("t.csv", index=False)
     said = cli("fit", "t.csv", "--accurate").out
     assert "no test within the limits does better than chance" in said
     assert (
@@ -185,7 +192,7 @@ def test_one_leaf_is_explained(cli):
     )
 
 
-def test_the_working_gives_the_costs_and_the_rows_of_each_box(cli):
+def test_steps_shows_the_costs_and_the_rows_of_each_node(cli):
     table, options = DATASETS / "churn.csv", ["--max-leaves", 4]
     calculation = cli("steps", table, *options).out
     assert "cost of best tree" in calculation
@@ -223,7 +230,7 @@ def test_options_that_cannot_be_combined_are_named(other, cli):
     assert f"{other[0]} cannot be combined with --max-leaves" in message
 
 
-def test_the_root_is_proposed_by_gain():
+def test_the_gain_of_a_searched_root_matches_the_reference():
     X, y = random_table(3, rows=200)
     rows = [(x, label, 1) for x, label in zip(X, y)]
     model = id3.ID3Classifier(max_leaf_nodes=2).fit(X, y).model_
@@ -238,9 +245,9 @@ def test_the_root_is_proposed_by_gain():
 def test_noise_of_many_classes_gives_one_leaf(rows, classes):
     leaves = []
     for seed in range(4):
-        chance = np.random.default_rng(seed)
-        X = chance.random((rows, 6)) if seed % 2 else chance.choice([*"abc"], (rows, 6))
-        model = id3.ID3Classifier(accurate=True).fit(X, chance.integers(0, classes, rows))
+        rng = np.random.default_rng(seed)
+        X = rng.random((rows, 6)) if seed % 2 else rng.choice([*"abc"], (rows, 6))
+        model = id3.ID3Classifier(accurate=True).fit(X, rng.integers(0, classes, rows))
         leaves.append(model.get_n_leaves())
     assert leaves == [1] * 4
 
@@ -248,9 +255,9 @@ def test_noise_of_many_classes_gives_one_leaf(rows, classes):
 @pytest.mark.parametrize("size", [{"accurate": True}, {"max_leaf_nodes": 40}])
 @pytest.mark.parametrize("seed", seeds(2, 6))
 def test_the_noise_below_a_true_test_is_not_memorised(seed, size):
-    chance = np.random.default_rng(seed)
-    X = chance.random((300, 6))
-    y = np.where(X[:, 0] > 0.5, 0, chance.integers(1, 20, 300))
+    rng = np.random.default_rng(seed)
+    X = rng.random((300, 6))
+    y = np.where(X[:, 0] > 0.5, 0, rng.integers(1, 20, 300))
     assert 2 <= id3.ID3Classifier(**size).fit(X, y).get_n_leaves() <= 4
 
 
@@ -268,30 +275,30 @@ def test_a_small_table_of_many_classes_keeps_its_rare_ones():
         (10, ["--accurate"], "gain", "halves"),
     ],
 )
-def test_small_classes_are_ranked_by_ratio_if_leaves_are_free(
+def test_small_classes_use_gain_ratio_if_leaves_are_not_limited(
     times, size, measure, first, cli, tmp_path
 ):
     rows = ["p,no,a"] * 10 + ["q,no,a", "p,no,b"] + ["q,no,b"] * 10 + ["p,yes,c"] * 2
     table = tmp_path / "classes.csv"
     table.write_text("\n".join(["halves,marks_c,class", *rows * times]))
     calculation = cli("steps", table, *size, "--depth", 0).out
-    assert f"tests with the highest {measure} after the charge" in calculation
+    assert f"tests with the highest {measure} after the penalty" in calculation
     assert calculation.split("its leaves\n")[1].startswith(first)
 
 
 @pytest.mark.parametrize("seed", seeds(2, 6))
 def test_the_cut_is_exact_however_many_values_there_are(seed, any_counting):
-    chance = np.random.default_rng(seed)
-    x = chance.lognormal(size=3000)
-    y = x > chance.choice(x)
-    x[chance.random(3000) < seed % 2 / 10 * y] = np.nan
-    X = {"noise": chance.random(3000), "x": x}
+    rng = np.random.default_rng(seed)
+    x = rng.lognormal(size=3000)
+    y = x > rng.choice(x)
+    x[rng.random(3000) < seed % 2 / 10 * y] = np.nan
+    X = {"noise": rng.random(3000), "x": x}
     model = id3.ID3Classifier(max_leaf_nodes=8).fit(X, y)
     assert (model.get_n_leaves(), model.score(X, y)) == (2, 1)
 
 
 @pytest.mark.parametrize("width", [2, 3, 9, 64, 65, 66, 127, 128, 1000])
-def test_bins_are_few_and_in_order_and_keep_the_blank_apart(width):
+def test_bins_are_few_and_sorted_and_missing_values_have_their_own(width):
     code, attribute = np.arange(width), np.zeros(width, int)
     bins = Bins.of(np.array([width]), 63)
     last = bins.last_code(number := bins.of_codes(code, attribute), attribute)
@@ -319,7 +326,7 @@ def test_bins_are_few_and_in_order_and_keep_the_blank_apart(width):
         ("09:14:41", "09:16:12", "09:15:00"),
     ],
 )
-def test_a_threshold_is_the_simplest_number_that_parts_the_rows(below, above, written):
+def test_a_threshold_is_the_roundest_number_that_separates_the_rows(below, above, written):
     is_text = isinstance(below, str)
     lowest = ("00:00:01" if below[2] == ":" else "2020" + below[4:]) if is_text else below - 100.5
     X, y = {"x": [lowest, below, above] * 30}, [0, 0, 1] * 30
@@ -329,11 +336,11 @@ def test_a_threshold_is_the_simplest_number_that_parts_the_rows(below, above, wr
     assert is_text or model.tree_.threshold[0] == float(written)
 
 
-def test_no_number_with_fewer_digits_parts_the_rows():
-    chance = random.Random(0)
+def test_no_rounder_number_separates_the_rows():
+    rng = random.Random(0)
     for _ in range(300):
-        low = chance.randrange(-3000, 3000)
-        high = low + int(10 ** chance.uniform(0, 3.5))
+        low = rng.randrange(-3000, 3000)
+        high = low + int(10 ** rng.uniform(0, 3.5))
         found = round(roundest_between(low / 100, (low + high) / 200, high / 100) * 100)
         assert low <= found < high
         roundest = max(step for step in (1, 10, 100, 1000) if -(-low // step) * step < high)
