@@ -128,7 +128,7 @@ class LocatedSplit(NamedTuple):
     """The result of one call of the builder, with the position of its nodes in the whole tree."""
 
     split: Split
-    first_node: int  # The number in the whole tree from which `split.place` counts.
+    first_node: int  # The number in the whole tree of the parent call's first child.
     depth: int
 
 

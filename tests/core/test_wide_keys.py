@@ -2,13 +2,14 @@
 
 import numpy as np
 
+from id3.core.class_counts import ClassCounts
 from id3.core.counting.branches import Tests as NodeTests
 from id3.core.counting.branches import make_children
 from id3.core.counting.counts import Attributes, SparseCounts
 from id3.core.splitting.significance import chi_square
-from id3.core.tree import LEAF, ClassCounts, Tree
+from id3.core.tree import LEAF, Tree
 
-MANY = 70_000  # whose square passes 2**32
+MANY = 70_000  # Its square exceeds 2**32.
 EACH = np.arange(MANY)
 ONES = np.ones(MANY, np.intp)
 
@@ -38,10 +39,10 @@ def test_branches_of_many_values_at_many_nodes():
     attributes = Attributes(np.array([0]), np.array([MANY]), no, no, none, none, [], 2)
     for joins in None, np.stack([EACH, EACH, ONES]):
         tests = NodeTests(attributes, EACH, 0 * EACH, ONES, joins=joins)
-        slot = tests.slots(EACH, EACH)
-        children = make_children(tests, slot, EACH % 2, None)
+        keys = tests.slots(EACH, EACH)
+        children = make_children(tests, keys, EACH % 2, None)
         assert children.test.tolist() == EACH.tolist()
-        assert children.onward(tests, EACH)(slot).tolist() == EACH.tolist()
+        assert children.onward(tests, EACH)(keys).tolist() == EACH.tolist()
 
 
 def test_descending_by_a_high_code_at_many_nodes():

@@ -66,7 +66,7 @@ class Rows(Protocol):
 class Split(NamedTuple):
     """The tests and children that one call of ID3 adds to the tree."""
 
-    place: Array  # Each node's index among the children that the parent call made.
+    place: Array  # Each node's index among the children of the parent call.
     tests: Tests
     children: Children
     same_rows_as: Array | None  # For each child, the first child that has the same rows.
@@ -79,7 +79,7 @@ class Nodes:
 
     counts: ClassCounts
     depth: int
-    place: Array  # Each node's index among the children that the parent call made.
+    place: Array  # Each node's index among the children of the parent call.
     rows_at: Callable[[Array], Rows]  # Returns the rows of the nodes with the given indices.
 
     @staticmethod
