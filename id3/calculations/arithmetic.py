@@ -9,7 +9,7 @@ from id3.calculations.candidates import (
     Branch,
     Candidate,
     CandidateDetail,
-    FilledMissingValues,
+    ReplacedMissingValues,
 )
 from id3.calculations.formulas import chi_square_terms, entropy_terms
 from id3.calculations.records import MAX_VALUES_IN_A_CONDITION
@@ -66,8 +66,8 @@ def _write_candidate(
     """Yield a heading and the full calculation of one candidate test's gain and score."""
     detail = step.details[candidate.attribute]
     yield Heading(f"Split on {show(candidate.column.name)}?", 2)
-    if detail.filled_missing:
-        yield _indented(_describe_filled_missing(detail.filled_missing, style))
+    if detail.replaced_missing:
+        yield _indented(_describe_replaced_missing(detail.replaced_missing, style))
     if detail.thresholds and not style.privacy:
         thresholds = _describe_thresholds(detail, style)
         yield _indented(f"{thresholds} The best threshold is {candidate.threshold}:")
@@ -78,10 +78,10 @@ def _write_candidate(
         yield _write_chi_square(detail.chi_square, [] if n_hidden else branches, style)
 
 
-def _describe_filled_missing(filled_missing: FilledMissingValues, style: StepFormat) -> str:
+def _describe_replaced_missing(replaced_missing: ReplacedMissingValues, style: StepFormat) -> str:
     """Return a sentence that says how many missing values were replaced, and by which value."""
-    value = "" if style.privacy else f", {show(filled_missing.value)},"
-    rows = plural(filled_missing.rows, "row")
+    value = "" if style.privacy else f", {show(replaced_missing.value)},"
+    rows = plural(replaced_missing.rows, "row")
     return f"The most common value here{value} is used for {rows} with a missing value."
 
 

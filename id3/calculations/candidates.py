@@ -33,7 +33,7 @@ class Branch(NamedTuple):
     counts: dict[int, float]  # the number of rows for each class number
 
 
-class FilledMissingValues(NamedTuple):
+class ReplacedMissingValues(NamedTuple):
     """The missing values at a node that were replaced by the attribute's most common value."""
 
     rows: float  # how many rows had a missing value
@@ -49,7 +49,7 @@ class CandidateDetail(NamedTuple):
     thresholds: list[tuple[Threshold, float]]  # the best thresholds that were tried, with gains
     n_thresholds: int  # how many thresholds were tried
     chi_square: ChiSquare | None  # only with the significance option
-    filled_missing: FilledMissingValues | None  # only with missing="common"
+    replaced_missing: ReplacedMissingValues | None  # only with missing="common"
 
 
 @dataclass(frozen=True)
@@ -174,7 +174,7 @@ class CandidateReader:
             )
             significance_test = chi_square(branch_counts)
 
-        value_counts, filled_missing = self._fill_missing(value_counts, candidate.attribute)
+        value_counts, replaced_missing = self._replace_missing(value_counts, candidate.attribute)
         thresholds, n_thresholds = self._thresholds_tried(candidate, value_counts)
         return CandidateDetail(
             branches=branches,
@@ -183,12 +183,12 @@ class CandidateReader:
             thresholds=thresholds,
             n_thresholds=n_thresholds,
             chi_square=significance_test,
-            filled_missing=filled_missing,
+            replaced_missing=replaced_missing,
         )
 
-    def _fill_missing(
+    def _replace_missing(
         self, value_counts: SparseCounts, attribute: int
-    ) -> tuple[SparseCounts, FilledMissingValues | None]:
+    ) -> tuple[SparseCounts, ReplacedMissingValues | None]:
         """Return one node's counts with missing values counted as the most common value.
 
         The second result says how many rows were changed. It is None, and the counts stay as they
@@ -200,7 +200,9 @@ class CandidateReader:
         if self._plan.options.missing != "common" or not missing_rows:
             return value_counts, None
         value_counts, (code,) = fill_missing_with_most_common(value_counts, 1, attributes)
-        return value_counts, FilledMissingValues(missing_rows, self._value_of_code(attribute, code))
+        return value_counts, ReplacedMissingValues(
+            missing_rows, self._value_of_code(attribute, code)
+        )
 
     def _value_of_code(self, attribute: int, code: int) -> Value:
         """Return the category, or the number as text, that an attribute's integer code means."""

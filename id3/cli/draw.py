@@ -6,9 +6,9 @@ from typing import Any
 import click
 
 import id3
+from id3.cli.argument_checks import check_example_pairs
 from id3.cli.command import command
 from id3.cli.command_line import join_around_equals
-from id3.cli.mistakes import check_example_pairs
 from id3.cli.options import (
     digits_option,
     font_option,

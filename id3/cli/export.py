@@ -55,7 +55,7 @@ _FORMATS_BY_OPTION = {
     is_flag=True,
     default=None,
     help="Write short SQL that does not check the cells. The columns must have their proper "
-    "types, and text must be spelt exactly as in the tree.",
+    "types, and text must be spelled exactly as in the tree.",
 )
 @click.option(
     "--unquoted",

@@ -281,9 +281,9 @@ def _print_warnings(assessment: Assessment) -> None:
         print_result(f"  {_command_for_smaller_tree(overfitting_warning)}")
 
 
-def _command_for_smaller_tree(overfitting_warning: Message) -> str:
+def _command_for_smaller_tree(overfitting_warning: str) -> str:
     """Return the user's own `id3 fit` command, with the option that the warning suggests first."""
-    suggestion = overfitting_warning.suggestions[0]
+    suggestion = Message(overfitting_warning).suggestions[0]
     added_arguments = shlex.split(format_as_flag(suggestion))
     arguments = without_options(click.get_current_context(), _FLAGS_THAT_CONFLICT_WITH_SEARCH)
     return format_command(*with_options(arguments, *added_arguments))

@@ -7,9 +7,9 @@ from typing import Any
 
 import click
 
+from id3.cli.argument_checks import check_model_argument, check_table_argument
 from id3.cli.command import LEARNING_SECTION, PICTURE_SECTION, SectionOption
 from id3.cli.declared_options import CommandFunction, Decorator
-from id3.cli.mistakes import check_is_not_a_model, check_model_argument
 from id3.data.files.training_table import ColumnChoices
 from id3.support.display import DIGITS
 
@@ -60,7 +60,7 @@ def whole_number_option(
     return click.option(flag, cls=SectionOption, type=number_type, metavar="N", **settings)
 
 
-table_argument = click.argument("table", callback=check_is_not_a_model)
+table_argument = click.argument("table", callback=check_table_argument)
 model_argument = click.argument("model_path", metavar="MODEL", callback=check_model_argument)
 
 text_output_option = click.option(

@@ -8,10 +8,10 @@ from pathlib import Path
 
 import click
 
+from id3.cli.argument_checks import check_example_pairs, check_table_argument
 from id3.cli.command import command
 from id3.cli.command_line import has_comparison_sign, join_around_equals
 from id3.cli.declared_options import reading_options
-from id3.cli.mistakes import check_example_pairs, check_is_not_a_model
 from id3.cli.options import model_argument, positive_option, threshold_option
 from id3.cli.terminal import print_notes
 from id3.data.columns.raw import Frame
@@ -128,7 +128,7 @@ def _read_examples(
     # Unlike Path.exists, os.path.exists accepts text that is too long to be a file name.
     is_file_name = os.path.exists(first) or not has_comparison_sign(first)  # noqa: PTH110
     if len(arguments) == 1 and is_file_name:
-        check_is_not_a_model(click.get_current_context(), None, first)
+        check_table_argument(click.get_current_context(), None, first)
         table = open_examples(Source.of_path(first), model.schema, reading)
         return table, batches_to_classify(table, model, reading)
 

@@ -6,9 +6,9 @@ from typing import Any
 
 import click
 
+from id3.cli.argument_checks import check_table_argument
 from id3.cli.command import command
 from id3.cli.declared_options import reading_options
-from id3.cli.mistakes import check_is_not_a_model
 from id3.cli.options import (
     count_option,
     format_option,
@@ -33,7 +33,7 @@ _MAX_VALUES_IN_A_TEXT_CONDITION = 10  # CSV and JSON list every value; chosen by
     common_options=["--positive", "--format"],
 )
 @model_argument
-@click.argument("table", required=False, callback=check_is_not_a_model)
+@click.argument("table", required=False, callback=check_table_argument)
 @positive_option
 @weight_option
 @count_option
