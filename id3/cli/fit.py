@@ -156,7 +156,8 @@ def fit(
 
     progress.report("Writing")
     if image:  # first, because drawing is more likely to fail, and then no file has been replaced
-        draw(model, image, font=font, plain=plain, class_names=class_names, positive=positive)
+        is_plain = bool(plain)
+        draw(model, image, font=font, plain=is_plain, class_names=class_names, positive=positive)
     if output:
         save_model(model, output)
 
