@@ -1,7 +1,7 @@
 """Fitting tables that are larger than memory.
 
 An engine stores the table in parts and runs Python functions on them. It is either Spark, or a
-temporary folder on this machine that is filled from files or from DuckDB. A fit has three steps:
+temporary folder on this machine with rows from files or from DuckDB. A fit has three steps:
 
 1. Count the values of each column, to decide its type (`value_counts.py`, `bin_edges.py`).
 2. Replace each value by an integer code, inside the engine (`encoder.py`, `blocks.py`).

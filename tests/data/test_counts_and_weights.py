@@ -39,14 +39,14 @@ def tables(cli):
 
 
 @pytest.mark.parametrize("options", [[], ["--prune"], ["--accurate"], ["--significance", "0.05"]])
-def test_every_form_of_a_table_gives_one_tree(cli, tables, options, monkeypatch):
+def test_rows_and_both_forms_of_counts_give_the_same_tree(cli, tables, options, monkeypatch):
     monkeypatch.setattr("id3.support.tuning.tuning.cells_in_a_file_batch", 2000)
     routes = [[*table, *route] for table in tables for route in ([], STREAMED)]
     assert len({saved_tree(cli, *route, *options)[1] for route in routes}) == 1
 
 
 @pytest.mark.parametrize("command", ["evaluate", "segments"])
-def test_every_form_of_a_table_gives_the_same_figures(cli, tables, command):
+def test_rows_and_both_forms_of_counts_give_the_same_statistics(cli, tables, command):
     cli("fit", "rows.csv", "--max-depth", 2, "-o", "model.json")
     listed, *counted = (cli(command, "model.json", *t, "--format", "json").json() for t in tables)
     assert counted == [listed, listed]
@@ -165,7 +165,7 @@ def test_the_weight_option_recognises_a_merged_table(cli, tables, route):
     assert tree == saved_tree(cli, "rows.csv", "--prune")[1]
 
 
-def test_held_out_survey_weights_keep_their_total_and_are_no_evidence(cli):
+def test_held_out_survey_weights_keep_their_total_but_do_not_narrow_the_interval(cli):
     chance = np.random.default_rng(0)
     X, y = noise(chance, 400)
     id3.save(id3.ID3Classifier().fit(*noise(chance, 400)), "model.json")

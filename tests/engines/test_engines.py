@@ -1,3 +1,5 @@
+"""A table that is streamed or stays in DuckDB gives the same model as it does in memory."""
+
 import re
 import tempfile
 from pathlib import Path
@@ -29,10 +31,12 @@ pytestmark = pytest.mark.filterwarnings("ignore:Left out", "ignore:The weights")
 
 
 def arrow_table(X, y):
+    """Return rows and their classes as an Arrow table."""
     return pa.Table.from_pylist([row | {"class": label} for row, label in zip(X, y)])
 
 
 def assert_same_model(lazy, table, weight=None, **options):
+    """Check that fitting `lazy` in its engine gives the same model as fitting `table` in memory."""
     X = table.drop_columns(["class", weight] if weight else "class")
     in_memory = id3.ID3Classifier(**options).fit(X, table["class"], weight and table[weight])
     on_engine = id3.fit_lazy(lazy, target="class", weight=weight, **options)
@@ -40,19 +44,21 @@ def assert_same_model(lazy, table, weight=None, **options):
 
 
 def fitted(cli, *arguments):
-    """The notes, the tree and the columns. Only a fit in memory says what to expect."""
+    """Run fit, and return its notes and the lines that show the tree and the columns."""
     result = cli("fit", *arguments)
     return result.err, [line for line in result.out.splitlines() if re.search("  |──", line)]
 
 
 @pytest.fixture
 def small_blocks(monkeypatch):
+    """Make blocks and batches tiny, so that a small table needs several."""
     for name in "cells_in_a_block", "counts_in_a_pass", "cells_in_a_file_batch":
         monkeypatch.setattr(tuning, name, 800)
 
 
 @pytest.fixture(autouse=True)
 def scratch(tmp_path_factory, monkeypatch):
+    """Give each test its own temporary folder, and check that it is left empty."""
     folder = tmp_path_factory.mktemp("scratch")
     monkeypatch.setattr(tempfile, "tempdir", str(folder))
     yield
@@ -60,7 +66,7 @@ def scratch(tmp_path_factory, monkeypatch):
 
 
 @pytest.mark.parametrize("seed", seeds(7, 42))
-def test_the_same_model_as_in_memory(seed, request):
+def test_duckdb_gives_the_same_model_as_a_fit_in_memory(seed, request):
     if seed % 2:
         request.getfixturevalue("small_blocks")
     table = arrow_table(*random_table(seed, words=AWKWARD))
@@ -86,7 +92,7 @@ def test_the_same_model_as_in_memory(seed, request):
         "['NA', '1.5', '30.5'][i % 3 + 1]",
     ],
 )
-def test_other_types(cell):
+def test_duckdb_dates_decimals_and_enums_give_the_same_model(cell):
     relation = duckdb.sql(f"SELECT {cell} AS v, i % 3 AS class FROM range(300) t(i)")
     assert_same_model(relation, table := relation.to_arrow_table())
     model = id3.fit_lazy(relation)
@@ -95,15 +101,16 @@ def test_other_types(cell):
 
 
 def wide_table():
-    chance = np.random.default_rng(0)
-    x = np.where(chance.random(900) < 0.1, np.nan, chance.lognormal(0, 3, 900).round(2))
+    """Return a generated table whose columns have many different values."""
+    rng = np.random.default_rng(0)
+    x = np.where(rng.random(900) < 0.1, np.nan, rng.lognormal(0, 3, 900).round(2))
     columns = {
         "row": range(900),
         "name": [f"n{i}" for i in range(900)],
-        "shuffled": chance.permutation(900),
+        "shuffled": rng.permutation(900),
     }
     columns |= {"x": x, "X.as text": [str(value) for value in x[::-1]]}
-    return pa.table(columns | {"class": (x > 1) ^ (x[::-1] > 3) ^ (chance.random(900) < 0.1)})
+    return pa.table(columns | {"class": (x > 1) ^ (x[::-1] > 3) ^ (rng.random(900) < 0.1)})
 
 
 @pytest.mark.parametrize(
@@ -115,7 +122,7 @@ def wide_table():
     ],
 )
 @pytest.mark.parametrize("limit", [250, pytest.param(100_000, marks=pytest.mark.slow)])
-def test_bins_and_identifiers_mean_the_same(limit, options, monkeypatch):
+def test_bins_and_identifiers_match_a_fit_in_memory(limit, options, monkeypatch):
     monkeypatch.setattr(tuning, "cells_in_a_block", 2000)
     monkeypatch.setattr(limits, "ENGINE_DISTINCT_VALUES", limit)
     table = wide_table()
@@ -131,7 +138,7 @@ def test_bins_and_identifiers_mean_the_same(limit, options, monkeypatch):
         pytest.param(lambda i: f"{i * 37 % 9000 / 4} kg", "-", "csv", marks=pytest.mark.slow),
     ],
 )
-def test_what_comes_late_in_a_file_is_read_as_in_memory(
+def test_an_unusual_value_late_in_a_file_is_read_as_in_memory(
     cell, last, ending, cli, monkeypatch, small_blocks
 ):
     monkeypatch.setattr(limits, "ENGINE_DISTINCT_VALUES", 400)
@@ -147,7 +154,9 @@ def test_what_comes_late_in_a_file_is_read_as_in_memory(
     assert id3.load("streamed.json").left_out_ == []
 
 
-def test_a_late_decimal_comma_raises_the_same_doubt(cli, write, monkeypatch, small_blocks):
+def test_a_late_decimal_comma_gives_the_same_error_as_in_memory(
+    cli, write, monkeypatch, small_blocks
+):
     monkeypatch.setattr(limits, "ENGINE_DISTINCT_VALUES", 400)
     rows = "".join(f"{i * 37 % 900 + 1}.{i % 1000:03};k{i % 2}\n" for i in range(2000))
     path = write(f"v;class\n{rows}950,5;k0\n")
@@ -184,7 +193,7 @@ def test_the_source_is_read_once():
         ),
     ],
 )
-def test_refusals_leave_nothing_behind(query, options, message):
+def test_errors_leave_no_temporary_files_or_tables(query, options, message):
     connection = duckdb.connect()
     connection.read_csv(str(TENNIS), all_varchar=True).create("t")
     with pytest.raises(id3.InputError, match=message):
@@ -207,12 +216,12 @@ def test_refusals_leave_nothing_behind(query, options, message):
         )
     ],
 )
-def test_the_command_reads_cells_by_the_same_rules(table, cli):
+def test_streaming_reads_cells_as_a_fit_in_memory_does(table, cli):
     streamed = fitted(cli, table, "--memory-limit", "50MB", "--prune")
     assert streamed == fitted(cli, table, "--prune")
 
 
-def test_globs_of_parquet_and_of_decimal_commas(cli):
+def test_several_parquet_or_csv_files_give_the_same_tree_as_one(cli):
     table = pd.read_csv(DATASETS / "churn.csv")
     for part, rows in enumerate([table[:250], table[250:].iloc[:, ::-1]]):
         rows.to_parquet(f"part{part}.parquet")
@@ -233,11 +242,11 @@ def test_globs_of_parquet_and_of_decimal_commas(cli):
         "a,y,note\nu,p,odd\n" + "u,p,\nv,q,\n" * 4,
     ],
 )
-def test_the_command_gives_the_same_messages(text, cli, write):
+def test_streaming_gives_the_same_errors_as_a_fit_in_memory(text, cli, write):
     assert cli("fit", write(text), *STREAMED, status=2) == cli("fit", write(text), status=2)
 
 
-def test_weights_and_validation_on_the_command_line(cli):
+def test_streaming_applies_weights_and_validation_as_in_memory(cli):
     table = pd.read_csv(DATASETS / "churn.csv").assign(n=np.arange(600) % 3)
     table[:400].to_csv("t.csv", index=False)
     table[400:].to_csv("v.csv", index=False)
@@ -250,7 +259,7 @@ def test_weights_and_validation_on_the_command_line(cli):
 @pytest.mark.parametrize(
     "outline", ["x <= 2.345\nx > 2.345 ->", "x <= 0.07", "x", "k in {k0, k2}\n  x\nk = k1"]
 )
-def test_an_outline_means_the_same(outline, limit, options, monkeypatch):
+def test_an_outline_gives_the_same_model_as_in_memory(outline, limit, options, monkeypatch):
     monkeypatch.setattr(limits, "ENGINE_DISTINCT_VALUES", limit)
     table = wide_table().select(["x", "class"]).add_column(0, "k", [["k0", "k1", "k2"] * 300])
     assert_same_model(duckdb.from_arrow(table), table, outline=outline, **options)

@@ -1,3 +1,5 @@
+"""Fitting on a local Spark cluster gives the same model as fitting in memory."""
+
 import os
 import subprocess
 import sys
@@ -26,6 +28,7 @@ def spark():
 
 
 def assert_nothing_is_left(spark):
+    """Check that the fit left nothing cached in Spark."""
     assert spark.sparkContext._jsc.getPersistentRDDs().size() == 0
     assert spark.catalog.listTables() == []
 
@@ -44,8 +47,8 @@ def test_the_same_model_from_memory_duckdb_and_spark(seed, spark):
     assert_nothing_is_left(spark)
 
 
-def test_bins_and_identifiers(spark):
-    """Over the real limit on different values, as the executors cannot be told of another."""
+def test_bins_and_identifiers_match_a_fit_in_memory(spark):
+    """The table exceeds the real limit on values, which cannot be patched in the executors."""
     chance, rows = np.random.default_rng(0), 240_000
     amount = chance.uniform(0, 1000, rows)
     columns = {
@@ -65,7 +68,7 @@ def test_bins_and_identifiers(spark):
         "element_at(array('NA', '1.5', '30.5'), int(id % 3 + 1))",
     ],
 )
-def test_a_model_knows_its_own_rows(cell, zone, spark):
+def test_a_model_classifies_its_training_rows_correctly(cell, zone, spark):
     spark.conf.set("spark.sql.session.timeZone", zone)
     frame = spark.range(300).selectExpr(f"{cell} AS v", "id % 3 AS y")
     model, rows = id3.fit_lazy(frame), frame.toPandas()
@@ -75,7 +78,7 @@ def test_a_model_knows_its_own_rows(cell, zone, spark):
     spark.conf.unset("spark.sql.session.timeZone")
 
 
-def test_losing_an_executor_costs_only_time(spark, monkeypatch):
+def test_losing_an_executor_does_not_change_the_model(spark, monkeypatch):
     table = arrow_table(*random_table(1, rows=2000))
     divide, killed = EngineRows.divide, []
 
@@ -94,15 +97,15 @@ def test_losing_an_executor_costs_only_time(spark, monkeypatch):
     assert not killed[0].is_running()
 
 
-def test_executors_without_the_package_are_named(spark, monkeypatch):
+def test_executors_with_another_version_give_a_clear_error(spark, monkeypatch):
     monkeypatch.setattr("id3.engines.spark.__version__", "0.0")
     with pytest.raises(id3.InputError, match="executors need id3-tree"):
         id3.fit_lazy(spark.range(10).selectExpr("id % 3 AS a", "id % 2 AS y"))
     assert_nothing_is_left(spark)
 
 
-def test_spark_connect():
-    """In a process of its own, since one process cannot have both kinds of session."""
+def test_fitting_works_through_spark_connect():
+    """This runs in its own process, because one process cannot have both kinds of session."""
     script = """
 from pyspark.sql import SparkSession
 from tests.engines.test_engines import arrow_table, assert_same_model, random_table
@@ -116,14 +119,14 @@ spark.stop()
     subprocess.run([sys.executable, "-c", script], check=True, cwd=ROOT, env=os.environ | local)
 
 
-def test_predicting_by_the_exported_sql(spark):
+def test_exported_sql_predicts_in_spark(spark):
     for model, rows in [*map(awkward_case, range(8)), edge_case()]:
         frame = spark.createDataFrame(pa.Table.from_pylist(rows))
         predicted = frame.selectExpr(id3.export_sql(model, "spark")).collect()
         assert [row[0] for row in predicted] == model.predict(rows).tolist()
 
 
-def test_a_failed_query_is_clear_and_leaves_nothing(spark):
+def test_a_failed_query_gives_a_clear_error_and_leaves_no_cache(spark):
     frame = spark.range(100).selectExpr(
         "if(id = 50, raise_error('a bad row'), id % 3) AS a", "id % 2 AS y"
     )

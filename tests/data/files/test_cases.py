@@ -9,7 +9,7 @@ import id3
 from tests.helpers import run_process, svg_texts
 
 CASES = Path(__file__).parents[2] / "cases"
-DRAWN = {
+EXPECTED_IN_PICTURE = {
     "angle-ampersand-colon-labels": [
         "wait:band",
         "<5",
@@ -29,10 +29,10 @@ DRAWN = {
     "na-none-as-category": ["NA", "None", "null", "N/A", "nan"],
     "single-class": ["pass"],
 }
-SAID = {
+EXPECTED_OUTPUT = {
     "blank-class-label": "Skipped 2 rows with no class",
     "id-column": "left out: an identifier",
-    "unseen-value": "2 rows stopped early",
+    "unseen-value": "given the most common class",
     "gain-rounding": " 0.000 ",
     "single-class": "entropy 0.000",
     "deep-chain": "depth 120",
@@ -41,7 +41,7 @@ SAID = {
 
 @pytest.mark.filterwarnings("ignore:.*an identifier")
 @pytest.mark.parametrize("case", sorted(CASES.iterdir()), ids=lambda path: path.name)
-def test_case(case, cli):
+def test_awkward_table_is_fitted_drawn_and_predicted(case, cli):
     expected = (case / "expected.txt").read_text(encoding="utf-8").splitlines()
     results = [
         cli("fit", case / "train.csv", "-o", "model.json", "--image", "tree.svg"),
@@ -49,10 +49,12 @@ def test_case(case, cli):
         cli("predict", "model.json", case / "new.csv"),
     ]
     assert results[-1].predictions() == expected
-    said = "".join(result.out + result.err for result in results)
-    assert SAID.get(case.name, "") in said
-    assert "-0.0" not in said
-    assert set(DRAWN.get(case.name, [])) <= set(svg_texts(Path("tree.svg").read_bytes()))
+    output = "".join(result.out + result.err for result in results)
+    assert EXPECTED_OUTPUT.get(case.name, "") in output
+    assert "-0.0" not in output
+    assert set(EXPECTED_IN_PICTURE.get(case.name, [])) <= set(
+        svg_texts(Path("tree.svg").read_bytes())
+    )
 
     model = id3.ID3Classifier().fit(*id3.read_table(case / "train.csv"))
     assert list(map(str, model.predict(id3.read_examples(case / "new.csv", model)))) == expected
@@ -66,7 +68,7 @@ def test_case(case, cli):
         pytest.param("dot", b"digraph", marks=pytest.mark.slow),
     ],
 )
-def test_drawing_needs_no_dot_program_and_makes_no_noise(ending, start, tmp_path):
+def test_drawing_needs_no_dot_program_and_prints_no_warnings(ending, start, tmp_path):
     table, image = CASES / "dot-not-installed" / "train.csv", tmp_path / f"tree.{ending}"
     target = table.read_text().splitlines()[0].split(",")[-1]
     result = run_process(

@@ -1,4 +1,4 @@
-"""Each format gives the table that a clean CSV file gives, or a message whose cure works."""
+"""Each format gives the table that a clean CSV file gives, or a message whose suggestion works."""
 
 import gzip
 import io
@@ -28,21 +28,26 @@ PLAY = [line.split(",") for line in TENNIS.read_text().splitlines()]
 
 
 def opened(data, known_names=(), **options):
+    """Return text or bytes opened as a TableFile."""
     data = data.encode() if isinstance(data, str) else data
     return open_table(Source.of_bytes("t", data), ReadOptions(**options), known_names)
 
 
 def cells(data, **options):
+    """Read text or bytes as a table, and return its rows with the column names first."""
     table = opened(data, **options)
     return [table.names, *map(list, zip(*(column.cells() for column in table.read())))]
 
 
 def as_json(rows, lines=False):
+    """Return the rows as JSON records, or as JSON Lines."""
     records = [dict(zip(rows[0], row)) for row in rows[1:]]
     return "\r\n".join(map(json.dumps, records)) if lines else json.dumps(records, indent=1)
 
 
 def as_arff(rows):
+    """Return the rows as the text of an ARFF file."""
+
     def word(cell):
         if isinstance(cell, str):
             return "'" + cell.replace("'", "\\'") + "'"
@@ -58,6 +63,7 @@ def as_arff(rows):
 
 
 def as_orange(rows):
+    """Return the rows as text with Orange's three-row header."""
     kinds = ["c" if any(isinstance(c, float) for c in column) else "d" for column in zip(*rows)]
     flags = [""] * (len(kinds) - 1) + ["class"]
     table = pd.DataFrame([kinds, flags, *rows[1:]], columns=rows[0])
@@ -65,6 +71,7 @@ def as_orange(rows):
 
 
 def as_zip(files):
+    """Return the bytes of a zip archive that holds the given files."""
     with zipfile.ZipFile(buffer := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
         for name, content in files.items():
             archive.writestr(name, content)
@@ -72,6 +79,8 @@ def as_zip(files):
 
 
 def as_ods(rows, more=""):
+    """Return the rows as an ods workbook, followed by the XML rows in `more`."""
+
     def cell(value):
         if isinstance(value, str):
             text = f"<text:p>{escape(value)}</text:p>"
@@ -96,6 +105,7 @@ def as_ods(rows, more=""):
 
 
 def as_xlsx(rows, change=lambda book: None, **more):
+    """Return the rows as an xlsx workbook. `more` gives extra cells by their address."""
     book = openpyxl.Workbook()
     for row in rows:
         book.active.append(row)
@@ -107,6 +117,7 @@ def as_xlsx(rows, change=lambda book: None, **more):
 
 
 def as_parquet(rows):
+    """Return the rows as the bytes of a Parquet file."""
     return pd.DataFrame(rows[1:], columns=rows[0]).to_parquet()
 
 
@@ -130,10 +141,10 @@ FORMS = {
 
 @pytest.mark.parametrize("form", FORMS)
 @pytest.mark.parametrize("seed", seeds(1, 8))
-def test_every_format_reads_back_the_same(seed, form):
-    chance = random.Random(seed)
-    pools = [[*chance.sample(WORDS, 4), None], [-0.25, 1.5, 1200.125, None], ["yes", "no"]]
-    rows = [chance.sample(WORDS, 3), *([chance.choice(p) for p in pools] for _ in range(30))]
+def test_every_format_round_trips(seed, form):
+    rng = random.Random(seed)
+    pools = [[*rng.sample(WORDS, 4), None], [-0.25, 1.5, 1200.125, None], ["yes", "no"]]
+    rows = [rng.sample(WORDS, 3), *([rng.choice(p) for p in pools] for _ in range(30))]
     assert cells(FORMS[form](rows)) == rows
 
 
@@ -151,7 +162,7 @@ def test_declared_categories_are_not_cut_at_thresholds(cli, write):
         assert cli("fit", write(form(rows)), "--format", "json").json()["leaves"] == 30
 
 
-def test_oranges_roles(cli, write):
+def test_orange_roles_choose_the_class_and_the_ignored_columns(cli, write):
     text = "y\tname\tsoil\tn\nyes no\tstring\td\tc\nclass\tmeta\t\tignore\n"
     text += "yes\tAnn\tsand\t1.50\nno\tBo\tclay\t?\n" * 2
     X, y = id3.read_table(write(text))
@@ -164,7 +175,7 @@ def test_oranges_roles(cli, write):
 @pytest.mark.parametrize(
     "declared", ["d\td\n\t", "\t\n\tclass", "\ndiscrete\tdiscrete\n\n\tclass", "d\tdiscrete\n"]
 )
-def test_oranges_rows_may_be_blank(declared):
+def test_orange_header_rows_may_be_empty(declared):
     assert cells(f"a\ty\n{declared}\nx\tp\nz\tq\n") == [["a", "y"], ["x", "p"], ["z", "q"]]
 
 
@@ -172,7 +183,7 @@ def test_letters_are_not_taken_for_oranges_types():
     assert len(cells("a\tb\ty\nd\tc\td\nc\tm\tc\ns\tt\td\n")) == 4
 
 
-def test_json_records_that_differ():
+def test_json_records_may_have_different_and_nested_keys():
     text = '{"a": 1, "y": true}\n{"a": 2, "at": {"town": "X"}, "y": false}\n'
     assert cells(text) == [["a", "at.town", "y"], [1, None, "true"], [2, "X", "false"]]
 
@@ -213,19 +224,19 @@ def test_json_records_that_differ():
     ],
     ids=lambda value: value[:20] if isinstance(value, str) else "",
 )
-def test_stops_with_the_cause(data, message, write):
+def test_an_unreadable_file_raises_an_error_that_names_the_cause(data, message, write):
     with pytest.raises(id3.InputError, match=message) as stop:
         id3.read_table(write(data))
     assert "delimiter" not in str(stop.value)
 
 
-def test_cells_apart_from_a_table_are_skipped_and_named():
+def test_cells_outside_a_table_are_skipped_with_a_note():
     data = as_xlsx(PLAY, G4="check", H40=3, A90=" ")
     assert cells(data) == PLAY
     assert "G4, H40" in opened(data).notes[0]
 
 
-def test_the_sheet_is_the_first_that_can_be_seen():
+def test_the_default_sheet_is_the_first_visible_one():
     def change(book):
         book.create_sheet("Lists", 0).sheet_state = "hidden"
         book["Lists"].append(["a", "b"]), book["Lists"].append(["c", "d"])
@@ -238,7 +249,7 @@ def test_the_sheet_is_the_first_that_can_be_seen():
     assert cells(data, sheet="Lists") == [["a", "b"], ["c", "d"]]
 
 
-def test_cells_merged_down_an_ods_column():
+def test_a_merged_ods_cell_gives_its_value_to_every_row():
     cell = '<table:table-cell office:value-type="string" {}><text:p>{}</text:p></table:table-cell>'
     first = cell.format('table:number-rows-spanned="2"', "sun") + cell.format("", "p")
     second = "<table:covered-table-cell/>" + cell.format("", "q")
@@ -247,7 +258,7 @@ def test_cells_merged_down_an_ods_column():
 
 
 @pytest.mark.parametrize("count", [4, 400])
-def test_parquets_rarer_types(count, tmp_path):
+def test_parquet_periods_uuids_and_decimals_are_read(count, tmp_path):
     months = pd.PeriodIndex(["2024-01", "2024-02"] * (count // 2), freq="M")
     table = pa.Table.from_pandas(pd.DataFrame({"month": months}))
     table = table.append_column("id", pa.array([uuid.UUID(int=1).bytes] * count, pa.uuid()))
@@ -279,7 +290,7 @@ def test_a_comment_is_not_a_header(above, first_name):
 
 
 @pytest.mark.parametrize("start", seeds(2, 39))
-def test_a_table_without_its_header_gets_a_cure_that_works(start, write):
+def test_a_table_without_a_header_gets_a_suggestion_that_works(start, write):
     lines = (DATASETS / "churn.csv").read_text().splitlines(keepends=True)[1 + start :]
     with pytest.raises(id3.InputError) as stop:
         id3.read_table(write("".join(lines)))
@@ -287,7 +298,7 @@ def test_a_table_without_its_header_gets_a_cure_that_works(start, write):
     assert len(id3.read_table(write("".join(lines)), header=False)[1]) == len(lines)
 
 
-def test_arff_has_its_own_dates_tabs_and_comments(tmp_path):
+def test_arff_date_patterns_tabs_and_comments_are_read(tmp_path):
     head = "@relation r\n@attribute a date \"yy-MM-dd\"\n@attribute y {p,'5% q'}\n@data\n"
     (path := tmp_path / "t.arff").write_text(head + "18-09-21\tp % early\n22-01-02,'5% q',\n")
     X, y = id3.read_table(path)
@@ -302,11 +313,12 @@ def test_oranges_short_header_marks_the_class(tmp_path):
 
 
 def kinds(cli, *arguments):
+    """Fit a table, and return each column's kind by name."""
     cli("fit", *arguments, "-o", "model.json")
     return {c.name: c.kind for c in id3.load("model.json").model_.schema.columns}
 
 
-def test_declared_types_overrule_the_guesses_but_not_the_user(cli, write):
+def test_declared_types_overrule_inference_but_not_options(cli, write):
     head = """@relation r
     @attribute stars numeric
     @attribute step real
@@ -354,7 +366,7 @@ def test_declared_types_overrule_the_guesses_but_not_the_user(cli, write):
         ("yyyy'%'MM''dd", "2020%02'03", "2020-02-03"),
     ],
 )
-def test_javas_date_patterns(pattern, cell, expected):
+def test_java_date_patterns_are_understood(pattern, cell, expected):
     text = f'@relation r\n@attribute d date "{pattern}"\n@data\n"{cell}"\n'
     assert cells(text)[1] == [expected]
 
@@ -367,7 +379,7 @@ def test_javas_date_patterns(pattern, cell, expected):
         "cD#y\twC#n\tC#stars\tsoil\n",
     ],
 )
-def test_oranges_weights_types_and_lists(head, cli, write):
+def test_orange_weights_types_and_value_lists_are_applied(head, cli, write):
     path = write(head + "p\t3\t1\tsandy loam\nq\t4\t2\tclay\n" * 2)
     assert kinds(cli, path, "--validation", path) == {"stars": "numeric", "soil": "text"}
     assert cli("fit", path, "--format", "json").json()["rows"] == 14
@@ -380,12 +392,12 @@ def test_the_last_of_oranges_several_classes_is_learned(write):
     assert (list(X), y.tolist()) == (["a"], ["r", "s"])
 
 
-def test_oranges_lists_need_no_flags_but_must_fit():
+def test_orange_value_lists_without_roles_must_match_the_data():
     assert cells("a\ty\nu v\tp q\n\t\nu\tp\nv\tq\n")[1:] == [["u", "p"], ["v", "q"]]
     assert len(cells("a\ty\nNew York\tfar away\n\nRome\tnear\n")) == 3
 
 
-def test_a_date_pattern_is_never_discarded():
+def test_an_unsupported_date_pattern_raises_an_error():
     with pytest.raises(id3.InputError, match=r"line 2.*the letter 'w'.*type to string"):
         cells("@relation r\n@attribute d date yyyy-ww\n@data\n2020-05\n")
 
@@ -429,7 +441,7 @@ def test_oranges_marks_come_in_any_order(header, write):
         assert (X.to_dict("list"), y.name) == ({"a": [1.5, 2]}, "y")
 
 
-def test_oranges_missing_values():
+def test_orange_missing_values_are_recognised_unless_listed():
     rows = "".join(f"{mark}\t{mark}\tNA\n" for mark in ("NA", "nan", ".", "?", "~"))
     read = cells("a\tb\ty\nu v\td\tEU NA\n\t\tclass\n" + rows)
     assert read[1:] == [[None, None, "NA"]] * 5
@@ -448,7 +460,7 @@ def test_a_very_long_whole_number_in_json_is_text():
 
 
 def with_results(data, *results):
-    """The workbook, with its formulas' results as a program would store them."""
+    """Return a workbook with the given results stored for its formulas."""
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         parts = {name: archive.read(name).decode() for name in archive.namelist()}
     sheet = "xl/worksheets/sheet1.xml"
@@ -457,7 +469,7 @@ def with_results(data, *results):
     return as_zip(parts)
 
 
-def test_formulas_count_only_once_they_are_calculated(cli, write):
+def test_uncalculated_formulas_are_refused(cli, write):
     data = as_xlsx([["a", "b", "y"], ["u", "=1+1", "p"], ["u", "=1-1", "q"]])
     assert cli("fit", write(with_results(data, 2, 0)), "-o", "model.json").status == 0
     for unfinished in data, with_results(data, 0, 0), with_results(data, 2):

@@ -1,6 +1,9 @@
+"""Reading delimited text and workbooks: encodings, delimiters, headers and unusual rows."""
+
 import csv
 import datetime
 import gzip
+import inspect
 import io
 import random
 import sys
@@ -11,9 +14,12 @@ import pandas as pd
 import pytest
 
 import id3
+from id3.data.files.column_choices import ColumnChoices
+from id3.data.files.notes import RoutineNote
 from id3.data.files.opening import open_table
 from id3.data.files.source import ReadOptions, Source
-from id3.data.files.text import Text
+from id3.data.files.text import TextFile
+from id3.data.files.training_table import read_training_table
 from id3.support import limits
 from id3.support.tuning import tuning
 from tests.helpers import TENNIS, seeds
@@ -30,29 +36,32 @@ TRICKY = ["a,b", "c;d", 'say "x"', "two\nlines", "NA", "None", "TRUE", "007", "e
 
 
 def rows_of(X, y):
+    """Return X and y as a list of rows, with the column names first."""
     table = X.assign(**{y.name: y}).astype(object)
     return [list(table.columns), *table.where(table.notna(), None).to_numpy().tolist()]
 
 
-def random_rows(chance, words):
+def random_rows(rng, words):
+    """Return a generated table as a list of rows, with the column names first."""
     pools = [
         words,
-        [*chance.sample(TRICKY, 3), "plain"],
+        [*rng.sample(TRICKY, 3), "plain"],
         [1, 2, 3],
         [-0.25, 1.5, 20.75, 1234.5, 7.0, 0.125, None],
     ]
-    pools = [*chance.sample(pools, chance.randint(1, 4)), words[:2]]
+    pools = [*rng.sample(pools, rng.randint(1, 4)), words[:2]]
     names = [f"{words[i % 4]} {i}" for i in range(len(pools))]
     return [
         names,
-        *([chance.choice(pool) for pool in pools] for _ in range(chance.randint(25, 60))),
+        *([rng.choice(pool) for pool in pools] for _ in range(rng.randint(25, 60))),
     ]
 
 
-def as_saved(rows, chance, encoding):
-    delimiter, ending = chance.choice(",;\t|"), chance.choice(["\n", "\r\n", "\r"])
-    pad, trailing = chance.choice(["", "", " "]), chance.choice(["", "", delimiter])
-    quote_all, mark = chance.random() < 0.3, chance.choice(".,") if delimiter == ";" else "."
+def as_text_in_random_dialect(rows, rng, encoding):
+    """Return the bytes of a delimited file, with a random delimiter, quoting and line ending."""
+    delimiter, ending = rng.choice(",;\t|"), rng.choice(["\n", "\r\n", "\r"])
+    pad, trailing = rng.choice(["", "", " "]), rng.choice(["", "", delimiter])
+    quote_all, mark = rng.random() < 0.3, rng.choice(".,") if delimiter == ";" else "."
 
     def cell(value):
         text = "" if value is None else str(value)
@@ -61,26 +70,26 @@ def as_saved(rows, chance, encoding):
         return pad + ('"' + text.replace('"', '""') + '"' if needs_quotes else text) + pad
 
     lines = [delimiter.join(map(cell, row)) + trailing for row in rows]
-    if chance.random() < 0.4:
+    if rng.random() < 0.4:
         lines.insert(
-            chance.randrange(len(lines)), chance.choice(["", "  ", delimiter * (len(rows[0]) - 1)])
+            rng.randrange(len(lines)), rng.choice(["", "  ", delimiter * (len(rows[0]) - 1)])
         )
-    text = ending.join(lines) + chance.choice(["", ending, ending * 3])
-    if encoding.startswith("utf") and chance.random() < 0.3:
+    text = ending.join(lines) + rng.choice(["", ending, ending * 3])
+    if encoding.startswith("utf") and rng.random() < 0.3:
         text = unicodedata.normalize("NFD", text)
-    return gzip.compress(text.encode(encoding)) if chance.random() < 0.2 else text.encode(encoding)
+    return gzip.compress(text.encode(encoding)) if rng.random() < 0.2 else text.encode(encoding)
 
 
 @pytest.mark.parametrize("seed", seeds(8, 150))
-def test_any_text_form_reads_back_the_same(seed, write, either_parser):
-    chance = random.Random(seed)
-    encoding = chance.choice(list(SCRIPTS))
-    rows = random_rows(chance, SCRIPTS[encoding])
-    assert rows_of(*id3.read_table(write(as_saved(rows, chance, encoding)))) == rows
+def test_delimited_text_round_trips_with_any_encoding_and_dialect(seed, write, either_parser):
+    rng = random.Random(seed)
+    encoding = rng.choice(list(SCRIPTS))
+    rows = random_rows(rng, SCRIPTS[encoding])
+    assert rows_of(*id3.read_table(write(as_text_in_random_dialect(rows, rng, encoding)))) == rows
 
 
 @pytest.mark.parametrize("seed", seeds(3, 10))
-def test_workbooks_and_parquet_read_back_the_same(seed, tmp_path):
+def test_workbooks_and_parquet_round_trip(seed, tmp_path):
     rows = random_rows(random.Random(seed), SCRIPTS["utf-8"])
     frame = pd.DataFrame(rows[1:], columns=rows[0])
     frame.to_excel(tmp_path / "t.xlsx", index=False, startrow=seed % 3, startcol=seed % 2)
@@ -89,7 +98,7 @@ def test_workbooks_and_parquet_read_back_the_same(seed, tmp_path):
         assert rows_of(*id3.read_table(tmp_path / name)) == rows
 
 
-def test_sheets(cli, tmp_path):
+def test_sheets_are_chosen_by_name_or_number(cli, tmp_path):
     book = openpyxl.Workbook()
     book.active.append(["Read me"])
     for row in ["day", "ok", "y"], [datetime.date(2024, 1, 2), True, 0.1 + 0.2 - 0.3 + 1]:
@@ -120,7 +129,7 @@ def test_sheets(cli, tmp_path):
         ("a,y\ngood,p\npoor,q\ngood,p\naverage,r\n", ["good", "poor", "good", "average"]),
     ],
 )
-def test_read_rightly(text, expected, write, either_parser):
+def test_titles_padding_and_inch_marks_do_not_change_the_rows(text, expected, write, either_parser):
     rows = rows_of(*id3.read_table(write(text)))
     assert [row[0] for row in rows] == ["a", *expected]
 
@@ -161,7 +170,7 @@ def test_read_rightly(text, expected, write, either_parser):
     ],
     ids=lambda value: repr(value)[:30],
 )
-def test_stops_with_the_cause(text, message, write, either_parser):
+def test_unreadable_text_raises_an_error_that_names_the_cause(text, message, write, either_parser):
     with pytest.raises(id3.InputError, match=message):
         id3.read_table(write(text))
 
@@ -175,12 +184,12 @@ def test_a_cell_of_several_lines_is_not_taken_for_rows(cell, options, write, eit
     assert X["text"].tolist() == [cell, "z"]
 
 
-def test_a_pasted_markdown_table(write):
+def test_a_markdown_table_is_read(write):
     table = write("```\n| a | y |\n|:---|---|\n| x | p |\n| z | q |\n```\n")
     assert rows_of(*id3.read_table(table)) == [["a", "y"], ["x", "p"], ["z", "q"]]
 
 
-def test_the_cures_work(write):
+def test_reading_options_make_unusual_files_readable(write):
     def first_column(text, **options):
         return [row[0] for row in rows_of(*id3.read_table(write(text), **options))[1:]]
 
@@ -201,12 +210,14 @@ def test_the_cures_work(write):
         ("晴天", "gbk"),
     ],
 )
-def test_one_accent_far_down_a_file(word, encoding, write):
+def test_the_encoding_is_detected_from_one_late_non_ascii_word(word, encoding, write):
     text = "a,y\n" + ("plain" * 20 + ",p\n") * 700 + f"{word},q\n"
     assert id3.read_table(write(text.encode(encoding)))[0]["a"].iloc[-1] == word
 
 
-def test_the_careful_reader_takes_over_mid_stream(cli, write, tennis_file, monkeypatch):
+def test_no_rows_are_lost_when_the_python_reader_takes_over_from_pyarrow(
+    cli, write, tennis_file, monkeypatch
+):
     monkeypatch.setattr(tuning, "arrow_block_bytes", 0)
     lines = [f"{i},Sunny,High,Weak" + "," * (i == 15_000) for i in range(20_000)]
     result = cli("predict", tennis_file, write("n,Outlook,Humidity,Wind\n" + "\n".join(lines)))
@@ -215,7 +226,7 @@ def test_the_careful_reader_takes_over_mid_stream(cli, write, tennis_file, monke
     )
 
 
-def test_empty_rows_are_never_dropped_unannounced(cli, write, either_parser):
+def test_empty_rows_are_kept_or_reported(cli, write, either_parser):
     cli("fit", write("n,y\n1.5,a\n,b\n"), "-o", "model.json")
     assert cli("predict", "model.json", write('n\n1\n""\n\n1\n')).predictions() == [*"abba"]
     assert "all empty" in cli("predict", "model.json", write("n,m\n1,1\n,\n1,1\n")).err
@@ -231,7 +242,7 @@ def test_a_pandas_index_is_neither_attribute_nor_class(cli):
         assert (fit["target"], fit["leaves"]) == ("Play", 5)
 
 
-def test_a_sheet_as_people_lay_it_out(tmp_path):
+def test_a_sheet_with_a_title_a_margin_and_merged_cells_is_read(tmp_path):
     book = openpyxl.Workbook()
     rows = [
         ["A title"],
@@ -250,14 +261,14 @@ def test_a_sheet_as_people_lay_it_out(tmp_path):
 
 @pytest.mark.parametrize("line", ["{},a,p", "{},café,p", '"{}";q', "north,{},Sunny"])
 @pytest.mark.parametrize("cell", ["£11", "£1200.50", "¥500", "5 €", "20°C", "3 m³", "5 µg", "½"])
-def test_signs_in_windows_1252(line, cell):
+def test_currency_and_unit_symbols_in_windows_1252_are_decoded(line, cell):
     if "café" in line and "£" not in cell:
         line = line.replace("café", "São Paulo")
     text = f"{line.format(cell)}\r\n" * 9
-    assert "".join(Text.of(Source.of_bytes("t", text.encode("cp1252")), None).lines()) == text
+    assert "".join(TextFile.of(Source.of_bytes("t", text.encode("cp1252")), None).lines()) == text
 
 
-def test_polish_in_windows_1250(write):
+def test_polish_in_windows_1250_is_decoded(write):
     X, _ = id3.read_table(write("a,y\nŁódź,duża\nGdańsk,słaba\n".encode("cp1250")))
     assert X["a"].tolist() == ["Łódź", "Gdańsk"]
 
@@ -291,11 +302,11 @@ def test_a_small_table_does_not_lose_its_first_row(text, write):
     ],
     ids=lambda text: text[:9],
 )
-def test_names_may_be_like_values(text, write):
+def test_a_header_is_accepted_when_some_names_look_like_values(text, write):
     assert len(id3.read_table(write(text))[1]) == text.count("\n") - 1
 
 
-def test_a_column_with_no_name(cli, write, either_parser):
+def test_an_unnamed_column_needs_a_choice_or_gets_a_note(cli, write, either_parser):
     rows = "u,p,p\nv,q,q\n" * 3
     assert "--ignore column3" in cli("fit", write("a,y,\n" + rows), status=2).err
     for option, target in ("--ignore", "y"), ("--target", "column3"):
@@ -312,3 +323,16 @@ def test_text_needs_no_pyarrow(monkeypatch):
     assert open_table(source, ReadOptions()).read()[0].cells() == ["1,5"] * 11_000
     with pytest.raises(id3.InputError, match=r"Parquet.*id3 serve"):
         open_table(Source.of_bytes("t", b"PAR1"), ReadOptions())
+
+
+def test_every_reading_option_is_a_parameter_of_read_table_with_the_same_default():
+    parameters = inspect.signature(id3.read_table).parameters
+    for name, setting in ReadOptions.declared().items():
+        assert parameters[name].default == setting.default
+
+
+def test_only_the_note_about_the_default_class_column_is_routine():
+    source = Source.of_bytes("t", b"Survey\nsize,hue,y\nbig,red,p\nwee,tan,q\nbig,tan,\n")
+    notes = read_training_table(source, ColumnChoices(), ReadOptions()).notes
+    assert [isinstance(note, RoutineNote) for note in notes] == [False, True, False]
+    assert notes[1].startswith("Took the last column, 'y', as the class.")

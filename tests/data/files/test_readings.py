@@ -1,7 +1,8 @@
 """Small invented files that are easy to misread. Each case.json says why, and what is right.
 
-If it `stops`, the message holds those words, and the rest is true with the options in `cure`.
-A case with `or_stops` is ambiguous, so a stop would be fair too. This test requires a tree.
+If a case has the key `stops`, the fit must fail with those words in its message. The other checks
+then apply to a fit with the extra options in `cure`.
+A case with `or_stops` is ambiguous, so an error would be fair too. This test requires a tree.
 """
 
 import json
@@ -16,7 +17,7 @@ READINGS = Path(__file__).parents[2] / "readings"
 
 
 @pytest.mark.parametrize("folder", sorted(READINGS.iterdir()), ids=lambda path: path.name)
-def test_reading(folder, cli):
+def test_file_is_read_as_its_case_describes(folder, cli):
     case = json.loads((folder / "case.json").read_text(encoding="utf-8"))
 
     def check_text(result):
@@ -52,7 +53,7 @@ def test_reading(folder, cli):
     [path for path in sorted(READINGS.glob("*/case.json")) if b"max_mb" in path.read_bytes()],
     ids=lambda path: path.parent.name,
 )
-def test_memory(path):
+def test_peak_memory_stays_below_the_limit_of_the_case(path):
     case = json.loads(path.read_text(encoding="utf-8"))
     code = "import sys, id3.cli; id3.cli.run(sys.argv[1:]); print(open('/proc/self/status').read())"
     command = [sys.executable, "-c", code, "fit", path.parent / case["file"]]

@@ -1,4 +1,4 @@
-"""Whatever option a stop or a note offers must get past it, and lead on to a tree."""
+"""Every option that an error or a note suggests must solve the problem and lead to a tree."""
 
 import json
 from functools import partial
@@ -16,6 +16,7 @@ from tests.helpers import ROOT
 
 
 def table(header, *columns):
+    """Return the bytes of a CSV file with the given header line and columns."""
     return "\n".join([header, *(",".join(map(str, row)) for row in zip(*columns))]).encode()
 
 
@@ -61,16 +62,18 @@ for path in sorted((ROOT / "tests/readings").glob("*/case.json")):
 
 
 def in_memory(path, choices, reading):
+    """Read and encode a file in memory, and return the notes."""
     read = read_training_table(Source.of_path(path), choices, reading)
     return [*read.notes, *encode_table(read, Options()).notes]
 
 
 def streamed(path, choices, reading):
+    """Fit a file by streaming it, and return the notes."""
     return fit_files(str(path), choices, reading, Options(), "1GB", lambda schema: None)[1]
 
 
 def attempt(read, suggestions):
-    """The stop's message or None, and all that was said."""
+    """Read with the suggested options, and return the error message or None, and all messages."""
     given = {ColumnChoices: {}, ReadOptions: {}}
     for option, value in suggestions:
         group = next(each for each in given if option in each.declared())
@@ -83,14 +86,18 @@ def attempt(read, suggestions):
         return error.message, error.message
 
 
-def offered(message):
+def complete_suggestions(message):
+    """Return the suggestions in a message that give a value for their option."""
     return [suggestion for suggestion in message.suggestions if suggestion.value is not ...]
 
 
 def leads_to_a_tree(read, suggestions):
+    """Return whether following suggestions ends in a fit, or in a request for the class column."""
     stop, _ = attempt(read, suggestions)
     untried = [
-        suggestion for suggestion in offered(stop or Message()) if suggestion not in suggestions
+        suggestion
+        for suggestion in complete_suggestions(stop or Message())
+        if suggestion not in suggestions
     ]
     is_left_to_the_user = stop and Suggestion("target") in stop.suggestions and not untried
     return (
@@ -102,10 +109,10 @@ def leads_to_a_tree(read, suggestions):
 
 @pytest.mark.parametrize("route", [in_memory, streamed])
 @pytest.mark.parametrize("name", FILES)
-def test_every_cure_works(name, route, write):
+def test_every_suggested_option_works(name, route, write):
     read = partial(route, write(FILES[name]))
-    stop, said = attempt(read, [])
-    assert offered(said) or (ROOT / "tests/readings" / name).exists()
-    for suggestion in offered(said):
+    stop, all_messages = attempt(read, [])
+    assert complete_suggestions(all_messages) or (ROOT / "tests/readings" / name).exists()
+    for suggestion in complete_suggestions(all_messages):
         assert stop is None or attempt(read, [suggestion])[0] != stop, suggestion
         assert leads_to_a_tree(read, [suggestion]), suggestion
