@@ -23,7 +23,7 @@ def names_of_classes(model: Model, new_names: ClassNames) -> dict[Value, str]:
 
     if not isinstance(new_names, Mapping):
         if isinstance(new_names, str) or len(new_names) != len(classes):
-            message = "{class_names} must be a dict, or a list with a name for each of {}."
+            message = "{class_names} must be a dict, or a list with one name for each class: {}."
             raise InputError(build_message(message, quote_list(classes)))
         new_names = dict(zip(classes, new_names))
     for label, name in new_names.items():
@@ -32,7 +32,7 @@ def names_of_classes(model: Model, new_names: ClassNames) -> dict[Value, str]:
 
     has_duplicates = len(set(names.values())) < len(names)
     if has_duplicates or "" in names.values():
-        message = "{class_names} must leave each class with a name of its own."
+        message = "In {class_names}, a name is empty or repeated. Give each class its own name."
         raise InputError(build_message(message))
     return names
 

@@ -52,7 +52,7 @@ class Box:
     @property
     def collapsed_text(self) -> str:
         """Return the text of a collapsed box, which says how many leaves the box hides."""
-        return f"{plural(self.hidden_leaves, 'leaf', 'leaves')} folded"
+        return f"{plural(self.hidden_leaves, 'leaf', 'leaves')} collapsed"
 
     def counts(self, model: Model) -> dict[Value, float]:
         """Return the number of training rows of each class that reach the box's nodes."""

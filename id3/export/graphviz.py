@@ -67,7 +67,8 @@ def export_graphviz(
     model : ID3Classifier
         The fitted tree.
     example : dict or one-row table, optional
-        An example whose path through the tree is highlighted.
+        An example whose path through the tree is highlighted. A warning names any value in it
+        for which the tree has no branch.
     max_depth : int, optional
         Collapse the nodes that are deeper than this.
     max_leaves : int, optional
@@ -155,7 +156,8 @@ def draw(
     path : str or path-like
         The file to write. Its name must end in .svg, .png, .pdf or .dot.
     example : dict or one-row table, optional
-        An example whose path through the tree is highlighted.
+        An example whose path through the tree is highlighted. A warning names any value in it
+        for which the tree has no branch.
     max_depth : int, optional
         Collapse the nodes that are deeper than this.
     max_leaves : int, optional

@@ -88,7 +88,10 @@ def image_format(path: PathLike) -> str:
     if extension == "gv":
         return "dot"
     if extension not in FORMATS:
-        raise InputError(f"Cannot draw {quote(path)}. End the name with .svg, .png, .pdf or .dot.")
+        raise InputError(
+            f"A picture cannot be saved as {quote(path)}. "
+            "Use a file name that ends in .svg, .png, .pdf or .dot."
+        )
     return extension
 
 
@@ -101,8 +104,9 @@ def render(dot: str, image_format: str, layout: str = "dot") -> bytes:
         from pygraphviz import AGraph
     except ImportError as error:
         raise InputError(
-            f"Drawing needs system libraries that this machine lacks ({error}). On Debian or "
-            f"Ubuntu: apt-get install {DEBIAN_PACKAGES}. A .dot file needs none of them."
+            f"Drawing needs system libraries that are not installed ({error}). On Debian or "
+            f"Ubuntu, install them with: apt-get install {DEBIAN_PACKAGES}. You can also save "
+            "the picture as a .dot file, which does not need them."
         ) from None
     with _graphviz_lock, _silenced_stderr():
         graph = AGraph(string=dot)
@@ -127,7 +131,7 @@ def _choose_dpi(width: float, height: float) -> int:
     limit_from_area = math.sqrt(_MAX_PNG_PIXELS / inches_wide / inches_high)
     dpi = int(min(_PREFERRED_DPI, limit_from_sides, limit_from_area))
     if dpi < _MIN_DPI:
-        raise TooLargeForBitmap("The picture is too large for a PNG. Draw it as SVG or PDF.")
+        raise TooLargeForBitmap("The picture is too large for a PNG. Save it as SVG or PDF.")
     return dpi
 
 

@@ -10,7 +10,7 @@ from id3.support import progress
 from id3.support.display import show, show_count, show_percent
 
 _FALLBACK_INTRODUCTION = (
-    "A row with an unseen value matches no rule. It takes the first of these that fits:"
+    "If a row matches none of these rules, use the first rule below that applies:"
 )
 
 

@@ -16,7 +16,7 @@ def test_the_matrix_and_the_curve(tmp_path):
     svg = (tmp_path / "c.svg").read_text(encoding="utf-8")
     texts = svg_texts(svg)
     assert [t for t in texts if re.fullmatch(r"[\d,]+", t)] == ["1,200", "300", "0", "7"]
-    assert {"Left", "20% of the row", "chance"} <= set(texts)
+    assert {"Left", "20% of the row", "random order"} <= set(texts)
     line = re.search(r'stroke-width="2.5" d="(.*?)"', svg)[1]
     points = np.array(re.findall(r"([\d.]+),(-?[\d.]+)", line), float)[::3]
     assert (points - points[0]) / (points[-1] - points[0]) == pytest.approx(np.transpose(CURVE))
@@ -55,7 +55,7 @@ def test_the_size_curve_puts_each_point_in_its_place():
     chart = size_curve(
         list(map(Size, leaves, accuracy, auc, [0.01] * 4)), guessing=0.7, suggested=4, in_use=8
     )
-    assert {"- - always guessing: 70.0%", "4 suggested"} <= set(svg_texts(chart.pipe("svg")))
+    assert {"- - most common class: 70.0%", "4 suggested"} <= set(svg_texts(chart.pipe("svg")))
     svg = ElementTree.fromstring(chart.pipe("svg"))
     for name, figures in ("size", accuracy), ("auc", auc):
         xs, ys = centres(svg, name, leaves)

@@ -13,6 +13,7 @@ import id3
 from id3.export.collapsing import collapse_tree
 from id3.export.drawing.colours import class_colour
 from id3.export.graphviz import build_picture
+from id3.export.render import Picture, TooLargeForBitmap
 from id3.export.text import text_for_a_screen
 from id3.support.display import show
 from tests.helpers import AWKWARD, DATASETS, TENNIS, chain, run_process, svg_texts
@@ -40,6 +41,32 @@ def test_an_examples_path_is_highlighted(tennis):
     ).source
     lit = re.findall(r'"#111111".* id="(.*?)"', source)
     assert lit == ["node-0", "node-2", "edge-2", "node-5", "edge-5"]
+
+
+def test_a_misspelled_value_in_the_example_gives_one_warning(tennis, tmp_path):
+    example = {"Outlook": "Rainy", "Humidity": "High", "Wind": "Weak"}
+    with pytest.warns(UserWarning, match="Did you mean 'Rain'") as caught:
+        id3.draw(tennis, tmp_path / "tree.svg", example)
+    assert len(caught) == 1
+    caption = (
+        "The example is classified as Yes. It stops at Outlook, which has no branch for its value."
+    )
+    assert caption in svg_texts((tmp_path / "tree.svg").read_bytes())
+
+
+def test_a_second_attempt_at_a_png_does_not_repeat_the_warning(tennis, tmp_path, monkeypatch):
+    attempts = []
+
+    def write(picture, path):
+        attempts.append(path)
+        if len(attempts) == 1:
+            raise TooLargeForBitmap("The picture is too large.")
+
+    monkeypatch.setattr(Picture, "write", write)
+    example = {"Outlook": "Rainy", "Humidity": "High", "Wind": "Weak"}
+    with pytest.warns(UserWarning, match="Rainy") as caught:
+        id3.draw(tennis, tmp_path / "tree.png", example)
+    assert (len(attempts), len(caught)) == (2, 1)
 
 
 def test_a_path_is_never_folded():
@@ -235,7 +262,7 @@ def test_a_small_tree_is_whole_however_deep():
     assert id3.export_graphviz(model).source.count("->") == 62
     text, is_folded = text_for_a_screen(model.fitted_model())
     assert (text.count("→"), is_folded) == (32, False)
-    assert "Dashed boxes hide 29 of the 32 leaves" in texts(model, max_depth=3)
+    assert "Dashed boxes hide 29 of the 32 leaves." in texts(model, max_depth=3)
 
 
 @pytest.mark.parametrize(("criterion", "words"), [("gini", "Gini 0.459"), ("error", "error 0.357")])
@@ -302,7 +329,7 @@ def test_a_threshold_labels_the_leaves_as_predict_does(cli):
     for value, rate, label in ("a", "2.5% yes", "no"), ("b", "40% yes", "yes"):
         predicted = cli("predict", "m.json", f"v={value}", "--threshold", 0.3).predictions()
         assert [drawn[drawn.index(rate) - 1]] == predicted == [label]
-    assert "A leaf predicts yes if its probability is at least 30%" in drawn
+    assert "A leaf predicts yes if its probability is at least 30%." in drawn
     assert "from 0 to 1" in cli("draw", "m.json", "-o", "t.svg", "--threshold", 30, status=2).err
 
 

@@ -168,8 +168,8 @@ def _draw_matrix_labels(canvas: Canvas, class_names: list[str]) -> None:
         canvas,
         left=_MATRIX_LEFT,
         heading="Confusion matrix",
-        subheading="each row is a true class",
-        axis_label="predicted class",
+        subheading="Each row is an actual class.",
+        axis_label="Predicted class",
     )
 
 
@@ -196,8 +196,8 @@ def _draw_gains_panel(
         canvas,
         left=0,
         heading="Gains curve",
-        subheading="share of the class that is caught",
-        axis_label="share of all rows, taking the likeliest first",
+        subheading="Share of the class that is found in the selected rows",
+        axis_label="Share of all rows selected, highest probability first",
     )
 
 
@@ -227,9 +227,9 @@ def _draw_gains_legend(canvas: Canvas, colours: Mapping[str, str], n_omitted: in
         (colour_swatch(colour, width=16, height=4), wrap_text(show(name)))
         for name, colour in colours.items()
     ]
-    entries.append((text_label(["- -"], SMALL_FONT_SIZE, MUTED_COLOUR), ["chance"]))
+    entries.append((text_label(["- -"], SMALL_FONT_SIZE, MUTED_COLOUR), ["random order"]))
     if n_omitted:
-        entries.append(("", [f"{n_omitted:,} smaller classes are not drawn"]))
+        entries.append(("", [f"Smaller classes not drawn: {n_omitted:,}"]))
     width = max(small_text_width(lines) for _, lines in entries) + _LABEL_PADDING
     text_cell = f'<TD WIDTH="{width:.0f}" ALIGN="LEFT" BALIGN="LEFT">'
     legend = html_table(

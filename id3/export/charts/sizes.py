@@ -28,7 +28,7 @@ _SIZE_LABEL_Y = 2
 _SUGGESTED_LINE_BOTTOM = 12
 _CAPTION_Y = -16
 _SUGGESTED_CAPTION_X = 42
-_BASELINE_CAPTION_X = _WIDTH - 78
+_BASELINE_CAPTION_X = _WIDTH - 84
 _FOOTNOTE_Y = -195
 _SIZE_LABEL_SPACING = 19  # The space for a label of two digits.
 _SPACING_PER_DIGIT = 3
@@ -112,7 +112,7 @@ def size_curve(
         canvas.add_shape("circle", _RING_WIDTH, x, y, color=TEXT_COLOUR, fillcolor="transparent")
     _draw_points(canvas, "size", points, suggested, incomparable)
     if incomparable:
-        footnote = "Grey points were measured on other rows, and do not compare with the rest."
+        footnote = "Grey points were measured on different rows, so they are not comparable."
         canvas.add_text(footnote, _WIDTH / 2, _FOOTNOTE_Y)
 
     aucs = {
@@ -120,7 +120,7 @@ def size_curve(
     }
     if aucs:
         panel = _Panel.covering(list(aucs.values()), _AUC_BOTTOM, _AUC_HEIGHT)
-        heading = "AUC: how well it ranks the rows, where 0.5 is chance"
+        heading = "AUC: how well the tree ranks rows (0.5 is random)"
         panel.draw_grid(canvas, heading, as_percentages=False)
         ys = panel.y_positions(list(aucs.values()))
         points = {leaves: (x_of_size[leaves], y) for leaves, y in zip(aucs, ys)}
@@ -172,7 +172,7 @@ def _draw_accuracy_background(
 
     baseline_ys = panel.y_positions([baseline, baseline])
     canvas.add_line([0, _WIDTH], baseline_ys, MUTED_COLOUR, style="dashed")
-    caption = f"- - always guessing: {show_percent(baseline, 1)}"
+    caption = f"- - most common class: {show_percent(baseline, 1)}"
     canvas.add_text(caption, _BASELINE_CAPTION_X, _CAPTION_Y)
 
     for size, lower, upper in zip(sizes, lower_ends, upper_ends):

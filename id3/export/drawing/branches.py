@@ -80,7 +80,7 @@ def _values_and_other_conditions(model: Model, box: Box) -> tuple[list[str], lis
     for node in box.nodes:
         condition = condition_into(model, node)
         if not isinstance(condition, OneOf):
-            other_conditions.append(condition.label().replace("<=", "≤"))
+            other_conditions.append(condition.label().replace("<=", "≤").replace(">=", "≥"))
             continue
         values += [quote_in_list(show(value)) for value in condition.values if value is not None]
         if None in condition.values:

@@ -23,7 +23,7 @@ _MEASURING_FONT_SIZE = 400  # At this size, small differences between characters
 def font_list(font: str | None) -> str:
     """Return Graphviz's `fontname`: the user's font or the default, followed by fallback fonts."""
     if font and not re.fullmatch(r"[\w ,.+-]+", font):
-        message = "{} is not a font's name. Give one as in {font}."
+        message = "{} is not a valid font name. Name an installed font, as in {font}."
         raise InputError(build_message(message, quote(font), font="Noto Sans"))
     if sys.platform == "darwin":  # On macOS, Graphviz would read a list as the name of one font.
         return (font or "Verdana").split(",")[0]
@@ -45,8 +45,9 @@ def check_fonts_cover(text: str, empty_graph: Any) -> None:
     if undrawable:
         packages = " ".join(sorted(set(map(_debian_package_for, undrawable))))
         raise InputError(
-            f"No installed font has {quote_list(undrawable)}. On Debian or Ubuntu: apt-get install "
-            f"{packages}. Or draw an .svg, which uses its viewer's fonts."
+            f"No installed font can draw {quote_list(undrawable)}. On Debian or Ubuntu, install "
+            f"one with: apt-get install {packages}. You can also save the picture as an .svg "
+            "file, which uses the fonts of the program that opens it."
         )
 
 

@@ -6,6 +6,7 @@ from id3.export.drawing.colours import MUTED_COLOUR
 from id3.export.drawing.labels import NO_PADDING, colour_swatch, html_table, text_label, wrap_text
 from id3.export.drawing.tree_view import TreeView
 from id3.support.display import show
+from id3.support.errors import plural
 
 # These limits and sizes were chosen by eye. Sizes are in points.
 _MAX_LISTED_CLASSES = 30
@@ -61,23 +62,27 @@ def _captions(view: TreeView) -> list[str]:
 
     unlisted_classes = len(view.root.counts(model)) - _MAX_LISTED_CLASSES
     if unlisted_classes > 0:
-        captions.append(f"and {unlisted_classes:,} more classes")
+        captions.append(f"The legend leaves out {plural(unlisted_classes, 'class', 'classes')}.")
 
     n_leaves = model.tree.n_leaves
     hidden_leaves = n_leaves - sum(len(box.nodes) for box in view.leaf_boxes)
     if hidden_leaves:
-        captions.append(f"Dashed boxes hide {hidden_leaves:,} of the {n_leaves:,} leaves")
+        captions.append(f"Dashed boxes hide {hidden_leaves:,} of the {n_leaves:,} leaves.")
 
     positive = view.class_text(view.positive_class)
     if view.is_shaded_by_rate:
-        captions.append(f"The darker a leaf, the higher the rate of {positive} to expect")
+        captions.append(f"A darker leaf has a higher expected rate of {positive}.")
     if view.shows_expected_rates:
-        captions.append("Rates are of the training rows. “Expect” is for new ones")
+        captions.append(
+            "“Expect” is the estimated rate in new rows. Other figures describe the training rows."
+        )
     if view.threshold is not None:
         percentage = f"{100 * view.threshold:g}%"
-        captions.append(f"A leaf predicts {positive} if its probability is at least {percentage}")
+        captions.append(f"A leaf predicts {positive} if its probability is at least {percentage}.")
     if model.class_weight is not None:
-        captions.append("Class weights chose each leaf's class. The rows shown are unweighted")
+        captions.append(
+            "Class weights were used to choose each leaf's class. The figures are not weighted."
+        )
     if view.path:
         captions.append(_example_caption(view))
     return captions
@@ -87,7 +92,8 @@ def _example_caption(view: TreeView) -> str:
     """Return a sentence with the highlighted example's class, and why it stops early if it does."""
     model = view.model
     last_node = view.path[-1]
-    caption = f"The example's path gives {view.class_text(model.class_at(last_node))}"
+    caption = f"The example is classified as {view.class_text(model.class_at(last_node))}"
     if model.tree.feature[last_node] != LEAF:
-        caption += f", as its {show(model.column_at(last_node).name)} has no branch"
-    return caption
+        column_name = show(model.column_at(last_node).name)
+        return f"{caption}. It stops at {column_name}, which has no branch for its value."
+    return f"{caption}."

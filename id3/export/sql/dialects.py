@@ -231,5 +231,5 @@ def find_dialect(typed_name: str) -> Dialect:
     name = _OTHER_NAMES.get(name, name)
     if name not in DIALECTS:
         hint = did_you_mean(name, list(DIALECTS), "dialects")
-        raise InputError(f"{quote(typed_name)} is no dialect. {hint}")
+        raise InputError(f"{quote(typed_name)} is not a supported SQL dialect. {hint}")
     return DIALECTS[name]

@@ -175,7 +175,7 @@ def _check_names_are_distinct(
             reason = f"keeps only {POSTGRES_MAX_NAME_BYTES} bytes of a name"
         raise InputError(
             f"{dialect.name} {reason}, so it cannot tell the column {quote(tested_name)} from "
-            f"{quote(name)}. Rename one, and fit again."
+            f"{quote(name)}. Rename one of them and fit the tree again."
         )
 
 

@@ -86,7 +86,8 @@ class Dialect:
         """
         if self.name == "spark" and "${" in name:
             raise InputError(
-                f"Spark would expand the ${{...}} in {quote(name)}. Rename the column."
+                f"Spark would treat the ${{...}} in the column name {quote(name)} as a variable. "
+                "Rename the column and fit the tree again."
             )
         if plain and self._quotes_make_no_difference(name):
             return name
@@ -184,7 +185,10 @@ class Dialect:
     def _string_literal(self, text: str) -> str:
         """Return SQL for a string, in which control characters are written by their code points."""
         if "\0" in text:
-            raise InputError(f"SQL cannot hold the NUL character in {quote(text)}. Remove it.")
+            raise InputError(
+                f"The text {quote(text)} contains a NUL character, which SQL does not allow. "
+                "Remove that character from the table and fit the tree again."
+            )
         written_by_code = _CONTROL_CHARACTER
         if self.name == "spark":  # Spark expands ${...} even inside a string.
             written_by_code += r"|(?<=\$)\{"
