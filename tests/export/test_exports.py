@@ -11,6 +11,9 @@ from tests.data.columns.test_columns import sampled
 from tests.helpers import awkward_case, edge_case, large_cases, new_rows, random_table
 from tests.sql_cases import LEARNERS, MOMENTS, zigzag
 
+OTHER_CELLS = [None, float("nan"), True, 1, 2.5, "1,5", "1.200,5", b"Sunny", "None"]
+OTHER_CELLS += [pd.NA, pd.NaT, np.float32("nan"), np.str_("Sunny")]
+
 
 def run_python(model, rows):
     source, module = id3.export_python(model), {}
@@ -64,7 +67,7 @@ def test_python_agrees_with_predict_on_messy_text(kind, most_leaves_as_ifs, monk
     model, cells = messy_text.case(kind, 0, 120)
     module = {}
     exec(id3.export_python(model), module)
-    for cell in [*cells, None, float("nan"), True, 1, 2.5, "1,5", "1.200,5", b"Sunny"]:
+    for cell in [*cells, *OTHER_CELLS]:
         row = {"x": cell}
         if messy_text.segment_of(model, cell) == "error":
             with pytest.raises(ValueError, match=r"two different numbers|as it was in training"):
@@ -94,10 +97,22 @@ def test_a_small_tree_is_written_as_if_statements(tennis):
     assert expected in source
 
 
+@pytest.mark.filterwarnings("ignore::UserWarning")
+def test_python_does_not_confuse_words_with_objects_that_print_the_same():
+    words = ["None", "nan", "inf", "2024-03-05", "other", None]
+    cells = [*words, np.nan, np.inf, pd.Timestamp("2024-03-05")]
+    for word in words[:4]:
+        model = id3.ID3Classifier(categorical_features=["x"])
+        model.fit({"x": [word, "other", "other", "other", None]}, [*"pqqqr"])
+        for cell in cells:
+            assert_all_agree(model, [{"x": cell}])
+
+
 def test_python_has_only_the_helpers_that_its_columns_need(tennis):
     numbers = id3.ID3Classifier().fit({"x": [1.5, 2.5]}, [*"pq"])
     dates = zigzag(MOMENTS)
     sources = [id3.export_python(model) for model in (tennis, numbers, dates)]
+    assert ["def to_plain_value" in source for source in sources] == [False, True, True]
     assert ["def parse_number" in source for source in sources] == [False, True, True]
     assert ["def parse_time" in source for source in sources] == [False, False, True]
 

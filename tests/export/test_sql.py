@@ -123,6 +123,14 @@ def test_every_dialect_parses_with_its_text_intact(dialect, models):
         assert isinstance(parsed.selects[0], sqlglot.exp.Case)
 
 
+def test_comments_separate_the_checks_from_the_tree_and_survive_joined_lines(tennis):
+    sql = id3.export_sql(tennis)
+    assert [line.split()[1] for line in sql.splitlines() if "/*" in line] == ["Checks:", "The"]
+    one_line = sql.replace("\n", " ")
+    row = {"Outlook": "Rain", "Humidity": "High", "Wind": "Strong"}
+    assert TestSQLite().select([one_line], [row]) == [("No",)]
+
+
 def test_sql_server_gets_unicode_strings(tennis):
     assert "[Outlook] = N'Rain'" in id3.export_sql(tennis, "SQL Server", plain=True)
 
@@ -202,7 +210,7 @@ def test_the_command_says_when_sql_is_one_constant(cli, rare_class):
         ("text", "v = a → yes"),
         ("rules", "IF v = a THEN class = yes"),
         ("mermaid", '(["yes<br/>'),
-        ("python", "return 'yes', {'no': 0.6"),
+        ("python", "return 'yes', {'no': 6 / 10"),
         ("sql", "THEN 'yes'"),
     ],
 )

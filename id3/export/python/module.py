@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from dataclasses import asdict
 
 from id3.core.tree import ABOVE, AT_MOST, LEAF, MISSING
+from id3.data.cells.spelling import fold_case
 from id3.data.cells.values import Notation, Value, is_number
 from id3.data.schema import Column, ColumnKind
 from id3.export.collapsing import SMALL_TREE
@@ -24,6 +25,9 @@ _INDENT = "    "
 # The comparison for each branch code of a numeric test. None stands for a missing value.
 _OPERATORS = {AT_MOST: "<=", ABOVE: ">", MISSING: None}
 _NAMES_USED_IN_CLASSIFY = ("row", "read", "float")  # A column's variable must not hide these.
+# A category of these forms could also be given as a Python object that is not a string.
+_DATE_OR_TIME = re.compile(r":|^\d{4}-\d\d")
+_WORDS_WITH_OTHER_TYPES = ("true", "false", "inf", "-inf", "infinity", "-infinity")
 
 _FUNCTIONS_TEMPLATE = '''CLASSES = {classes}
 
@@ -47,12 +51,12 @@ def classify(row: dict):
 {tree}
 
 
-# The rest of this file reads cells as id3 does. For example, it ignores spaces around a value.
+# The tree ends here. The rest of this file reads values as id3 does, so that " rain" means "Rain".
 
 
 def read(row: dict, name: str):
-    """Return the value that one cell of an example means."""
-    return READERS[name](cell_of(row, name))
+    """Return an example's value for one column, in the form that the tree compares."""
+    return READERS[name](find_cell(row, name))
 '''
 
 # A large tree is a list and a loop, because Python cannot nest a hundred if statements.
@@ -162,8 +166,21 @@ def _if_statements(model: Model, node: int, indent: str) -> Iterator[str]:
             else:
                 yield indent + _categorical_if_line(model, child, variable)
             yield from _if_statements(model, child, indent + _INDENT)
-    label, probabilities = _class_and_probabilities(model, node)
-    yield f"{indent}return {_literal(label)}, {_literal(probabilities)}"
+    yield f"{indent}return {_literal(model.class_at(node))}, {_probabilities_source(model, node)}"
+
+
+def _probabilities_source(model: Model, node: int) -> str:
+    """Return Python source for a dict of a node's non-zero class probabilities.
+
+    A probability that is a ratio of row counts is written as that ratio, such as 9 / 14.
+    """
+    total = model.odds.rows.item(node)
+    entries = []
+    for label, odds in model.odds.of(node).items():
+        is_ratio_of_counts = odds < total and odds % 1 == 0 and total % 1 == 0
+        probability = f"{odds:.0f} / {total:.0f}" if is_ratio_of_counts else repr(odds / total)
+        entries.append(f"{_literal(model.schema.classes[label])}: {probability}")
+    return "{" + ", ".join(entries) + "}"
 
 
 def _numeric_if_line(model: Model, child: int, variable: str) -> str:
@@ -217,7 +234,7 @@ def _reader_source(column: Column) -> str:
     if column.kind is ColumnKind.NUMERIC:
         if not unusual_notation:
             return "read_plain_number"
-        return f"measurement_reader({column.name!r}{keywords})"
+        return f"number_reader({column.name!r}{keywords})"
 
     values = _literal(column.values)
     is_case_insensitive_text = column.kind is ColumnKind.TEXT and not column.keeps_case
@@ -229,8 +246,8 @@ def _reader_source(column: Column) -> str:
 
 def _is_only_text(value: Value) -> bool:
     """Return whether a category can be given only as text, unlike a number, boolean or time."""
-    text = str(value)
-    return not (is_number(text) or ":" in text or text.lower() in ("true", "false"))
+    text = fold_case(str(value))
+    return not (is_number(text) or _DATE_OR_TIME.search(text) or text in _WORDS_WITH_OTHER_TYPES)
 
 
 def _class_and_probabilities(model: Model, node: int) -> tuple[Value, dict[Value, float]]:

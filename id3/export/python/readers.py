@@ -1,14 +1,15 @@
 """The functions with which an exported Python module reads a cell.
 
-`export_python` copies the ones that a tree's columns need. The first two give the same results as
-CellReader on the commonest kinds of column, with much less code.
+`export_python` copies only the functions that a tree's columns need. For the most common kinds of
+column, `word_reader` and `read_plain_number` give the same results as CellReader with much less
+code. Their annotations use only built-in types, so that the exported module needs few imports.
 """
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
-from id3.data.cells.spelling import TextMatcher, read_number, tidy_text
+from id3.data.cells.spelling import fold_case, read_number, tidy_text
 from id3.data.cells.values import (
     DECIMAL_MARKS,
     UNKNOWN,
@@ -19,39 +20,65 @@ from id3.data.cells.values import (
     to_plain_value,
 )
 
-Reader = Callable[[Value], Any]
-
-# A missing number. Like any NaN, it is neither above nor below a threshold.
+# This object stands for a missing number. Like any NaN, it is neither above nor below a threshold.
 MISSING = float("nan")
 
 
-def word_reader(values: Sequence[Value]) -> Reader:
-    """Return a function that gives the training value that a cell means, or UNKNOWN."""
-    known = set(values)
-    matcher = TextMatcher(value for value in values if isinstance(value, str))
+def find_cell(row: dict, name: str) -> object:
+    """Return a row's cell for a column, whose name may differ in case or surrounding spaces."""
+    if name not in row:
+        name = match_text(name, [key for key in row if isinstance(key, str)]) or name
+    return row[name]
 
-    def read_word(cell: Value) -> Value:
-        if cell in known:
-            return cell
-        if not isinstance(cell, str):
-            return UNKNOWN
-        if not tidy_text(cell):
-            return read_word(None)
-        return matcher.find(tidy_text(cell)) or UNKNOWN
+
+def word_reader(values: tuple) -> Callable:
+    """Return a function that converts a cell to one of a text column's values, or to UNKNOWN."""
+    known = {value for value in values if value is not None}
+
+    def read_word(cell: object) -> object:
+        """Return the training value that a cell means, None if it is missing, or UNKNOWN."""
+        text = cell_as_text(cell)
+        if text in known:
+            return text
+        if not tidy_text(text):
+            return None if None in values else UNKNOWN
+        return match_text(tidy_text(text), list(known)) or UNKNOWN
 
     return read_word
 
 
-def read_plain_number(cell: Value) -> float:
+def cell_as_text(cell: object) -> str:
+    """Return a cell as a string, which is empty for None, NaN and the missing values of pandas."""
+    if isinstance(cell, str):
+        return str.__str__(cell)  # For a member of an enum, this is its value and not its name.
+    if isinstance(cell, bytes):
+        return cell.decode(errors="backslashreplace")
+    return "" if str(cell) in ("None", "nan", "NaN", "<NA>", "NaT") else str(cell)
+
+
+def match_text(text: str, choices: list) -> str | None:
+    """Return the one choice that matches the text, ignoring spacing and then case, or None."""
+    if text in choices:
+        return text
+    text = tidy_text(text)
+    matches = [choice for choice in choices if tidy_text(choice) == text]
+    if len(matches) != 1:
+        matches = [choice for choice in choices if fold_case(tidy_text(choice)) == fold_case(text)]
+    return matches[0] if len(matches) == 1 else None
+
+
+def read_plain_number(cell: object) -> float:
     """Return the number in a cell, MISSING for a missing value, or another NaN for a word."""
-    if not isinstance(cell, str):
-        return MISSING if cell is None else float(cell)
-    text = tidy_text(cell)
+    value = to_plain_value(cell)
+    if not isinstance(value, str):
+        return MISSING if value is None else float(value)
+    text = tidy_text(value)
     if is_missing_mark(text):
         return MISSING
     if "," not in text and (number := read_number(text, ".")) is not None:
         return float(number)
-    numbers = {each for mark in DECIMAL_MARKS if (each := read_number(text, mark)) is not None}
+    readings = [read_number(text, mark) for mark in DECIMAL_MARKS]
+    numbers = {reading for reading in readings if reading is not None}
     if len(numbers) > 1:
         raise ValueError(f"{cell!r} could be two different numbers. Write it without commas.")
     return float(numbers.pop()) if numbers else math.nan
@@ -59,26 +86,21 @@ def read_plain_number(cell: Value) -> float:
 
 def category_reader(
     name: str, kind: str, values: Sequence[Value], keeps_case: bool, **notation: Any
-) -> Reader:
-    """Return a function that gives the training value that a cell means, or UNKNOWN."""
-    return CellReader(name, kind, values, Notation(**notation), keeps_case).read
+) -> Callable:
+    """Return a function that converts a cell to one of a column's training values, or UNKNOWN."""
+    reader = CellReader(name, kind, values, Notation(**notation), keeps_case)
+    return lambda cell: reader.read(to_plain_value(cell))
 
 
-def measurement_reader(name: str, **notation: Any) -> Reader:
-    """Return a function like read_plain_number, for a column with a unit, or of dates or times."""
+def number_reader(name: str, **notation: Any) -> Callable:
+    """Return a function that converts a cell with a unit, a date or a time to a number."""
     reader = CellReader(name, "numeric", (), Notation(**notation), keeps_case=False)
 
-    def read_measurement(cell: Value) -> float:
-        number = reader.read(cell)
+    def read_as_number(cell: object) -> float:
+        """Return the number in a cell, MISSING for a missing value, or another NaN for a word."""
+        number = reader.read(to_plain_value(cell))
         if number is None:
             return MISSING
         return math.nan if number is UNKNOWN else float(number)
 
-    return read_measurement
-
-
-def cell_of(row: Mapping[Any, Any], name: str) -> Value:
-    """Return one cell of a row. The case and padding of the column's name do not matter."""
-    if name not in row:
-        name = TextMatcher(key for key in row if isinstance(key, str)).find(name) or name
-    return to_plain_value(row[name])
+    return read_as_number

@@ -48,6 +48,9 @@ class TextSql(ColumnSql):
         """Prepare the SQL for a text column's cell, trimmed and in lower case."""
         super().__init__(column, sql_name, dialect, plain)
         self._known_values = _values_as_text(column)
+        if dialect.name == "mysql" and not self._has_numeric_values():
+            # MySQL's long cast to text is needed only to read a BIT as the number 0 or 1.
+            self.as_exact_text = dialect.binary_collation.format(sql_name)
         self._values_per_folded_form = Counter(map(fold_case, self._known_values))
         self._compares_raw_cell = self._can_compare_raw_cell()
         lower_case_values = set(map(str.lower, self._known_values))
@@ -157,18 +160,21 @@ class TextSql(ColumnSql):
 
     def required_format(self) -> str:
         """Return the phrase in the SQL error message that says how a text cell must be written."""
-        return "written as in training, with no invisible characters or separate accents"
+        return "written as in training, with no hidden characters"
 
     def error_conditions(self) -> list[str]:
         """Return SQL conditions that find text that SQL and `predict` might match differently."""
         if self.plain or not self._known_values:
             return []
         matches = self.has_value_in(self._known_values)
-        conditions = [f"{self.dialect.is_not_true.format(matches)} AND {self._may_be_a_variant()}"]
-        if self._may_match_a_dotted_i():
-            has_dotted_i = self.dialect.contains(self.as_exact_text, as_ranges(_DOTTED_CAPITAL_I))
-            conditions.append(f"{has_dotted_i} AND {matches}")
-        return conditions
+        may_be_a_variant = self._may_be_a_variant()
+        may_miss_a_match = f"{self.dialect.is_not_true.format(matches)} AND {may_be_a_variant}"
+        if not self._may_match_a_dotted_i():
+            return [may_miss_a_match]
+        has_dotted_i = self.dialect.contains(self.as_exact_text, as_ranges(_DOTTED_CAPITAL_I))
+        if self.dialect.name == "tsql":  # In SQL Server, a CASE cannot give a condition.
+            return [may_miss_a_match, f"{has_dotted_i} AND {matches}"]
+        return [f"CASE WHEN {matches} THEN {has_dotted_i} ELSE {may_be_a_variant} END"]
 
     def _may_be_a_variant(self) -> str:
         """Return SQL that is true where a cell might be a training value in an unusual spelling.
@@ -197,6 +203,8 @@ class TextSql(ColumnSql):
 
         Some databases change İ to i in LOWER, but `predict` treats them as different letters.
         """
+        if self.dialect.name == "sqlite":  # Its LOWER changes only the letters A to Z.
+            return False
         has_letter_i = "i" in fold_case("".join(self._known_values))
         return has_letter_i and _DOTTED_CAPITAL_I not in self._replaced_letters
 

@@ -22,9 +22,12 @@ _FIRST_NON_ASCII_CODE_POINT = 0x80
 _LAST_SPACE_CODE_POINT = 0xFFFF  # Every space and invisible character that id3 removes is below.
 # Ordinary text does not use these characters, so a pattern may include more of them than it needs.
 _RARE_BLOCKS = (
+    range(0x0001, 0x0020),  # control characters
+    range(0x0080, 0x00A1),  # more control characters, and the no-break space
     range(0x02B0, 0x02B9),  # modifier letters
     range(0x1D2C, 0x1DC0),  # phonetic letters
-    range(0x2070, 0x20A0),  # superscripts and subscripts
+    range(0x2028, 0x2030),  # line separators and direction controls
+    range(0x205F, 0x20A0),  # invisible operators, superscripts and subscripts
     range(0x2100, 0x2116),  # letterlike symbols, before №
     range(0x2123, 0x2190),  # letterlike symbols after ™, and Roman numerals
     range(0x2460, 0x2500),  # circled letters and digits

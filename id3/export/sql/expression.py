@@ -15,6 +15,9 @@ from id3.support import progress
 from id3.support.errors import InputError, Suggestion, build_message, quote
 
 _PLAIN_SIGNIFICANT_DIGITS = 4  # This is short to read, and more precise than a tree's estimates.
+# These are block comments, so they stay valid if a program joins the expression into one line.
+_GUARD_COMMENT = "/* Checks: stop with an error if SQL might read a cell differently from id3. */"
+_TREE_COMMENT = "/* The tree: the first line that matches gives the answer. */"
 
 
 @progress.shown("Writing SQL")
@@ -149,6 +152,8 @@ def _case_expression(
 
     guards = [guard for writer in writers.values() if (guard := writer.guard())]
     lines = [f"WHEN {guard}" for guard in guards]
+    if guards:
+        lines = [_GUARD_COMMENT, *lines, _TREE_COMMENT]
     parents = model.tree.parent.tolist()
     for node, conditions in paths_from_the_bottom(model, condition_as_sql):
         # A node with the same result as its parent is covered by the parent's line.
