@@ -35,10 +35,12 @@ OTHER_CELLS += ["now", "today", "2024-03", "2024", "1kg5", "-$5", "$ 5", "5$"]
 
 
 def _with_digits_from(zero):
+    """Return a fault that replaces the ASCII digits with those of the script that has this zero."""
     return lambda text, _: text.translate({ord("0") + i: ord(zero) + i for i in range(10)})
 
 
 def _inserted(text, chance):
+    """Insert a space or an invisible character at a random position in the text."""
     position = chance.randint(0, len(text))
     return text[:position] + chance.choice(PADDING) + text[position:]
 

@@ -24,16 +24,17 @@ MOMENTS = [dt.datetime(2024, 3, 29) + dt.timedelta(hours=7 * i) for i in range(2
 
 
 def seeds(quick, every):
+    """Return `every` seeds as test parameters, with all but the first `quick` marked as slow."""
     return [*range(quick), *(pytest.param(i, marks=pytest.mark.slow) for i in range(quick, every))]
 
 
 def rare_values_case(values):
-    """Values too rare to be listed, which make "all others", and blanks that join a threshold."""
-    chance = random.Random(0)
+    """Return a model and rows with an "all others" branch and missing numeric values."""
+    generator = random.Random(0)
     X = [
         {
-            "v": chance.choice([*values[:2] * 60, *values, *[None] * 40]),
-            "x": chance.choice([None, i / 8]),
+            "v": generator.choice([*values[:2] * 60, *values, *[None] * 40]),
+            "x": generator.choice([None, i / 8]),
         }
         for i in range(600)
     ]
@@ -43,37 +44,43 @@ def rare_values_case(values):
     )
 
 
-def as_text(rows, blank=""):
-    return [{k: blank if cell is None else str(cell) for k, cell in row.items()} for row in rows]
+def as_text(rows, missing_text=""):
+    """Return the rows with every cell converted to a string."""
+    return [
+        {k: missing_text if cell is None else str(cell) for k, cell in row.items()} for row in rows
+    ]
 
 
 def zigzag(cells):
-    """A model of one column in which each cell's class differs from its neighbours'."""
+    """Fit a one-column tree in which neighbouring cells have different classes."""
     return id3.ID3Classifier().fit({"x": cells}, [i % 3 for i in range(len(cells))])
 
 
 class AgreesWithPredict:
+    """Tests that exported SQL agrees with `predict`. A subclass runs them in one database."""
+
     dialect: str
     error: type[Exception]
-    reads_words = True  # and not only NA and blanks, in a text column of numbers
+    reads_words = True  # Whether a numeric column may hold words other than NA without an error.
     reads_dates_from_text = True
     messy_cells = 40  # Each needs a query of its own.
 
     def select(self, expressions, rows):
-        """The expressions' values for each row, in a table whose types follow the cells'."""
+        """Store the rows in a table, and return the values of the SQL expressions for each."""
         raise NotImplementedError
 
     def keywords(self):
-        """Every word that the database knows."""
+        """Return every keyword of the database."""
         raise NotImplementedError
 
     def answers(self, model, rows, **options):
+        """Return the value of the model's exported SQL for each row."""
         return [
             row[0] for row in self.select([id3.export_sql(model, self.dialect, **options)], rows)
         ]
 
     def assert_agrees(self, model, rows, plain=False):
-        """On the class, a probability, the segment, and the class at a threshold."""
+        """Check that SQL gives the same class, probability, segment and thresholded class."""
         positive, whole = model.classes_[-1], model.fitted_model()
         asked = [
             {},
@@ -92,15 +99,16 @@ class AgreesWithPredict:
         assert [each == positive for each in flagged] == (probabilities > 0.3 - 1e-9).tolist()
 
     def assert_both_agree(self, model, rows):
-        """Plain SQL too, as the rows are typed."""
+        """Check that both the default SQL and the plain SQL agree with `predict`."""
         self.assert_agrees(model, rows)
         self.assert_agrees(model, rows, plain=True)
 
     @pytest.mark.parametrize("seed", seeds(1, 16))
-    def test_awkward_text(self, seed):
+    def test_special_characters_agree_with_predict(self, seed):
         self.assert_both_agree(*awkward_case(seed))
 
     def answer_or_error(self, sql, cell):
+        """Return the value of the SQL for one cell, or "error" if the query fails."""
         try:
             return self.select([sql], [{"x": cell}])[0][0]
         except self.error:
@@ -151,17 +159,17 @@ class AgreesWithPredict:
             assert self.answers(model, rows, unquoted=True, plain=plain) == ["r"]
 
     @pytest.mark.slow
-    def test_large_trees(self):
+    def test_large_trees_agree_with_predict(self):
         for model, rows in large_cases():
             assert self.answers(model, rows) == model.predict(rows).tolist()
 
-    def test_edge_values(self):
+    def test_extreme_values_give_the_same_class_as_predict(self):
         model, rows = edge_case()
         self.assert_agrees(model, rows)
         self.assert_agrees(model.fit(rows, ["only"] * len(rows)), rows)
 
     @pytest.mark.parametrize("case", seeds(3, 4 * len(LEARNERS)))
-    def test_each_learner_on_typed_columns_and_on_text(self, case):
+    def test_each_learner_agrees_with_predict_on_typed_and_text_columns(self, case):
         seed, options = case // len(LEARNERS), LEARNERS[(case + 1) % len(LEARNERS)]
         X, y = random_table(seed, rows=150)
         model, rows = id3.ID3Classifier(**options).fit(X, y), X + new_rows(X, seed)
@@ -169,14 +177,14 @@ class AgreesWithPredict:
         self.assert_agrees(model, as_text([r for r in rows if "inf" not in str(r)]))
 
     @pytest.mark.parametrize("values", [[f"v{i}" for i in range(60)], list(range(60))])
-    def test_all_others_and_blanks_that_join_a_side(self, values):
+    def test_other_values_and_missing_values_take_the_same_branch_as_in_predict(self, values):
         model, rows = rare_values_case(values)
         assert "or missing" in id3.export_rules(model)
         assert " != " in id3.export_rules(model)
         self.assert_both_agree(model, rows)
 
     @pytest.mark.parametrize("cells", [[-7.5, 0, 1.5, 5, 9, 30.5, 100, None], [0, 1, 2, None] * 3])
-    def test_numbers_and_marks_in_a_text_column(self, cells):
+    def test_numbers_and_missing_value_markers_are_read_from_a_text_column(self, cells):
         words = ["?", "unknown", "NaN"] if self.reads_words else ["NaN"]
         texts = [str(cell) for cell in cells if cell is not None] + ["NA", "", " 2.0", *words]
         self.assert_agrees(zigzag(cells), [{"x": text} for text in texts])
@@ -207,33 +215,33 @@ class AgreesWithPredict:
             self.answers(tennis, [{"Outlook": "Sunny", "Wind": "Weak"}])
 
     @pytest.mark.parametrize("cells", [[True, False], ["TRUE", "FALSE"], [1, 0]])
-    def test_a_sheets_booleans_however_they_are_stored(self, cells):
+    def test_booleans_match_as_booleans_text_or_integers(self, cells):
         model = id3.ID3Classifier().fit({"on": ["TRUE", "FALSE", None, None]}, [*"pqrr"])
         assert self.answers(model, [{"on": cell} for cell in [*cells, None]]) == [*"pqr"]
 
-    def test_values_that_a_collation_might_confuse(self):
+    def test_accents_and_emoji_are_distinguished_in_any_collation(self):
         cells = ["a", "á", "😀", "😁", "b"]
         self.assert_both_agree(zigzag(cells * 2), [{"x": cell} for cell in cells])
 
     @pytest.mark.filterwarnings("ignore:.*differ only in")
     @pytest.mark.parametrize("cells", [["aa", "Aa", "AA"], ["a", "a ", "b"], ["😀", "😁", "+"]])
-    def test_values_that_differ_only_in_case_or_padding(self, cells):
+    def test_values_that_differ_only_in_case_or_spaces_are_distinguished(self, cells):
         self.assert_both_agree(zigzag(cells * 2), [{"x": cell} for cell in cells])
 
-    def test_case_and_padding_are_forgiven_as_predict_forgives_them(self):
+    def test_case_and_surrounding_spaces_are_ignored_as_in_predict(self):
         model = zigzag(["North", "south", "Été", None] * 3)
         cells = ["North", "NORTH", "north ", " South", "été", "ÉTÉ", "ete", "west", " ", None]
         self.assert_agrees(model, [{"x": cell} for cell in cells])
 
     @pytest.mark.filterwarnings("ignore::UserWarning")
-    def test_spellings_that_training_folded(self):
+    def test_spellings_that_were_merged_in_training_match(self):
         cells = ["No", "no", "Yes", "yes.", "Maybe", "No", "Yes", "Maybe"]
         model = id3.ID3Classifier().fit({"x": cells}, [cell[0].upper() for cell in cells])
         self.assert_both_agree(model, [{"x": cell} for cell in cells])
 
     @pytest.mark.parametrize("stored", [int, str])
     @pytest.mark.parametrize("learned", [int, str])
-    def test_long_codes(self, learned, stored):
+    def test_long_integer_codes_are_compared_exactly(self, learned, stored):
         codes = [5, *range(12345678901234567, 12345678901234571)]
         model = id3.ID3Classifier(categorical_features=["x"])
         model.fit({"x": list(map(learned, codes * 3))}, [*"abcde"] * 3)
@@ -245,7 +253,7 @@ class AgreesWithPredict:
             with pytest.raises(self.error):
                 self.answers(model, [{"x": float(codes[1])}])
 
-    def test_durations(self):
+    def test_durations_agree_with_predict(self):
         model = zigzag([*SPANS, None])
         assert model.fitted_model().schema.columns[0].notation.time == "duration"
         self.assert_both_agree(model, [{"x": span} for span in [*SPANS, None]])
@@ -267,14 +275,14 @@ class AgreesWithPredict:
             self.answers(model, [{"x": "5:30"}])
 
     @pytest.mark.parametrize("cell", ["2024-03-30 10:00:00 PST", "2024-03-30 10:00:00+00:00"])
-    def test_times_of_another_zone_than_trainings_are_refused(self, cell):
+    def test_times_in_a_different_zone_from_training_are_refused(self, cell):
         model = zigzag([f"{moment} EST" for moment in MOMENTS])
         self.assert_both_agree(model, [{"x": moment} for moment in MOMENTS])
         with pytest.raises(self.error):
             self.answers(model, [{"x": cell}])
 
     @pytest.mark.parametrize("options", [{}, {"max_leaf_nodes": 4}])
-    def test_a_saved_model_whose_thresholds_are_met_exactly(self, options, tmp_path):
+    def test_values_equal_to_a_saved_models_thresholds_agree_with_predict(self, options, tmp_path):
         X = [
             {"n": i % 40, "at": MOMENTS[i % 24], "day": MOMENTS[i % 23].date()} for i in range(600)
         ]
@@ -298,7 +306,7 @@ class AgreesWithPredict:
         assert set(self.select(tests, [dict.fromkeys(bare, 7)])[0]) == {1}
 
     @pytest.mark.parametrize("part", [dt.datetime.date, dt.datetime.time, lambda moment: moment])
-    def test_dates_and_times(self, part):
+    def test_dates_and_times_agree_with_predict(self, part):
         cells = [*sorted(set(map(part, MOMENTS))), None]
         model, rows = zigzag(cells), [{"x": cell} for cell in cells]
         assert model.fitted_model().schema.columns[0].notation.time
@@ -310,7 +318,7 @@ class AgreesWithPredict:
         model = zigzag(sorted({moment.date() for moment in MOMENTS}))
         self.assert_agrees(model, [{"x": moment} for moment in MOMENTS])
 
-    def test_zoned_timestamps(self):
+    def test_timestamps_with_a_zone_agree_with_predict_or_are_refused(self):
         zone = dt.timezone(dt.timedelta(hours=-11))
         cells = [moment.replace(tzinfo=zone) for moment in MOMENTS]
         self.assert_both_agree(zigzag(cells), [{"x": cell} for cell in cells])
@@ -325,7 +333,7 @@ class AgreesWithPredict:
         with pytest.raises(self.error):
             self.answers(zigzag(MOMENTS), [{"x": cell}])
 
-    def test_the_date_categories_of_an_older_model(self):
+    def test_date_categories_of_an_older_model_agree_with_predict(self):
         model = id3.load(ROOT / "tests/models/kinds.default.json")
         self.assert_agrees(
             model, [{"day": dt.datetime(2024, 1, d), "stars": 1} for d in (1, 2, 3, 4)]
@@ -333,7 +341,7 @@ class AgreesWithPredict:
 
 
 def create_table(rows, types, mark='"'):
-    """A temporary table t, with each row's position and a column for each of its cells."""
+    """Return the SQL that creates a table t for the rows, with a column for their position."""
     types = {str: "TEXT", int: "BIGINT", float: "DOUBLE PRECISION", bool: "BOOLEAN"} | types
     types = {dt.date: "DATE", dt.time: "TIME", dt.datetime: "TIMESTAMP"} | types
     types = {dt.timedelta: "INTERVAL"} | types
@@ -346,4 +354,5 @@ def create_table(rows, types, mark='"'):
 
 
 def query(expressions):
+    """Return the SQL that selects the expressions from the table t, in the order of its rows."""
     return f"SELECT {', '.join(expressions)} FROM t ORDER BY position"

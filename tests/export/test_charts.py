@@ -1,3 +1,5 @@
+"""Tests of the confusion matrix, the gains curve and the size curve."""
+
 import re
 from xml.etree import ElementTree
 
@@ -10,7 +12,7 @@ from tests.helpers import AWKWARD, svg_texts
 CURVE = np.array([0, 0.25, 1]), np.array([0, 0.75, 1])
 
 
-def test_the_matrix_and_the_curve(tmp_path):
+def test_the_evaluation_chart_shows_the_counts_and_the_gains_curve(tmp_path):
     confusion = {(0, 0): 1200, (0, 1): 300, (1, 1): 7}
     draw_evaluation(tmp_path / "c.svg", ["no", "yes"], confusion, {"yes": CURVE}, "Left")
     svg = (tmp_path / "c.svg").read_text(encoding="utf-8")
@@ -39,18 +41,19 @@ def test_300_classes_and_long_curves_make_a_small_picture(ending, start, tmp_pat
     assert {"291 others (J)", "kind 299"} <= set(texts)
 
 
-def test_names_are_drawn_as_typed(tmp_path):
+def test_class_names_and_titles_are_drawn_unchanged(tmp_path):
     for name in filter(str.isprintable, AWKWARD):
         draw_evaluation(tmp_path / "c.svg", [name], {(0, 0): 1}, {name: CURVE}, name)
         assert svg_texts((tmp_path / "c.svg").read_bytes()).count(name) >= 3
 
 
 def centres(svg, name, sizes):
+    """Return the x and y coordinates of the points for some tree sizes in an SVG."""
     circles = (svg.find(f".//*[@id='{name}-{size}']/{{*}}ellipse") for size in sizes)
     return np.array([[float(each.get("cx")), -float(each.get("cy"))] for each in circles]).T
 
 
-def test_the_size_curve_puts_each_point_in_its_place():
+def test_the_size_curve_positions_points_in_proportion_to_their_values():
     leaves, accuracy, auc = [1, 2, 4, 8], [0.7, 0.72, 0.8, 0.79], [0.5, 0.7, 0.85, 0.9]
     chart = size_curve(
         list(map(Size, leaves, accuracy, auc, [0.01] * 4)), guessing=0.7, suggested=4, in_use=8
@@ -64,7 +67,7 @@ def test_the_size_curve_puts_each_point_in_its_place():
 
 
 @pytest.mark.parametrize("accuracy", [0.0, 0.5, 1.0])
-def test_a_curve_of_one_point_and_no_auc(accuracy):
+def test_a_size_curve_can_have_one_point_and_no_auc(accuracy):
     chart = size_curve([Size(1, accuracy, None, 0)], guessing=accuracy, suggested=1)
     assert re.findall(r'id="(\w+-1)"', chart.source) == ["size-1"]
     assert b"nan" not in chart.pipe("svg")

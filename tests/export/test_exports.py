@@ -1,3 +1,5 @@
+"""Tests of the Python, rules, text and Mermaid exports."""
+
 import re
 import sys
 
@@ -16,6 +18,7 @@ OTHER_CELLS += [pd.NA, pd.NaT, np.float32("nan"), np.str_("Sunny")]
 
 
 def run_python(model, rows):
+    """Return the class that the model's exported Python module predicts for each row."""
     source, module = id3.export_python(model), {}
     assert (
         set(re.findall(r"^(?:import|from) (\w+)", source, re.MULTILINE)) <= sys.stdlib_module_names
@@ -25,6 +28,7 @@ def run_python(model, rows):
 
 
 def assert_all_agree(model, rows):
+    """Check that exported Python and explanations give the same classes as `predict`."""
     expected = model.predict(rows).tolist()
     assert run_python(model, rows) == expected
     assert [each.prediction for each in model.explain(rows)] == expected
@@ -41,14 +45,14 @@ def test_exports_match_predict_on_large_trees():
         assert_all_agree(model, rows)
 
 
-def test_edge_values():
+def test_extreme_values_give_the_same_class_as_predict():
     model, rows = edge_case()
     assert_all_agree(model, rows)
     assert_all_agree(model.fit(rows, ["only"] * len(rows)), rows)
 
 
 @pytest.mark.parametrize("seed", sampled(range(8), 3))
-def test_python_takes_rows_from_pandas_and_from_csv(seed):
+def test_exported_python_accepts_rows_from_pandas_and_from_csv(seed):
     model, rows = awkward_case(seed)
     as_text = [
         {name: "" if value is None else str(value) for name, value in row.items()} for row in rows
@@ -131,14 +135,14 @@ def test_rules_merge_conditions_on_one_column():
     assert conditions == ["v = a", "v = b", "v in {c, d}"]
 
 
-def test_rules_say_what_unseen_values_get(tennis):
+def test_rules_give_the_class_for_unseen_values(tennis):
     rules = id3.export_rules(tennis)
     assert rules.count("IF ") == 5
     assert "OTHERWISE, where Outlook = Sunny: Play = No  [support 5, confidence 60.0%]" in rules
 
 
 @pytest.mark.parametrize("seed", range(6))
-def test_mermaid_labels_hold_no_syntax(seed):
+def test_mermaid_labels_contain_no_unescaped_syntax(seed):
     label = r'"(?:[\w ,.=×…]|#\d+;|<br/>)+"'
     node, edge = rf"n\d+[\[(]+{label}[\])]+", rf"n\d+ -->\|{label}\| n\d+"
     for line in id3.export_mermaid(awkward_case(seed)[0]).splitlines()[1:]:
@@ -146,11 +150,11 @@ def test_mermaid_labels_hold_no_syntax(seed):
 
 
 @pytest.mark.slow
-def test_mermaid_is_folded_until_it_can_be_drawn():
-    chance = np.random.default_rng(0)
+def test_mermaid_is_collapsed_until_it_is_within_the_size_limit():
+    generator = np.random.default_rng(0)
     classes = [f"a (rather) long name, for class no. {i}: {'😀' * 9}" for i in range(7)]
     model = id3.ID3Classifier().fit(
-        chance.choice([*"abcd"], (4000, 6)), chance.choice(classes, 4000)
+        generator.choice([*"abcd"], (4000, 6)), generator.choice(classes, 4000)
     )
     assert len(id3.export_mermaid(model, max_leaves=None)) > 50_000
     assert 35_000 < len(id3.export_mermaid(model).encode("utf-16-le")) // 2 <= 50_000
@@ -176,12 +180,12 @@ def test_text_rules_and_mermaid_give_the_models_classes(options, seeds):
         )
         assert sorted(rules) == sorted((c, str(rows), f"{right:.1%}") for c, rows, right in leaves)
         text = id3.export_text(model)
-        assert text == id3.export_text(model, max_depth=999)  # which words each node by itself
+        assert text == id3.export_text(model, max_depth=999)  # This is the slow, simple method.
         assert re.findall("→ (k.)", text) == [label for label, _, _ in rules]
         drawn = re.findall(r'\(\["(k.)<', id3.export_mermaid(model, max_leaves=None))
         assert drawn == [label for label, _, _ in rules]
 
 
-def test_a_rule_with_an_exception_is_not_wholly_confident():
+def test_confidence_is_not_rounded_up_to_100_percent():
     model = id3.ID3Classifier().fit([["a"]] * 5000 + [["b"]], ["p"] * 4999 + ["q"] * 2)
     assert "[support 5,000, confidence 99.98%]" in id3.export_rules(model)

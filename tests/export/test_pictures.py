@@ -1,3 +1,5 @@
+"""Tests of the pictures of a tree."""
+
 import os
 import re
 import shutil
@@ -20,17 +22,18 @@ from tests.helpers import AWKWARD, DATASETS, TENNIS, chain, run_process, svg_tex
 
 
 def texts(model, *example, **options):
+    """Draw the tree as an SVG, and return the lines of text in it."""
     return svg_texts(id3.export_graphviz(model, *example, **options).pipe("svg"))
 
 
-def test_tennis(tennis):
+def test_the_tennis_picture_shows_entropy_gain_and_counts(tennis):
     assert {"Play", "Sunny", "entropy 0.940 · gain 0.247", "9 Yes · 5 No", "4 Yes"} <= set(
         texts(tennis)
     )
 
 
 @pytest.mark.parametrize("text", AWKWARD)
-def test_text_is_drawn_as_typed(text):
+def test_special_characters_are_drawn_unchanged(text):
     model = id3.ID3Classifier().fit({text: [text, "other"]}, [text, "b"])
     assert texts(model).count(show(text)) == 4  # the legend, the test, the edge and the leaf
 
@@ -69,7 +72,7 @@ def test_a_second_attempt_at_a_png_does_not_repeat_the_warning(tennis, tmp_path,
     assert (len(attempts), len(caught)) == (2, 1)
 
 
-def test_a_path_is_never_folded():
+def test_a_highlighted_path_is_never_collapsed():
     X, y = id3.read_table(DATASETS / "tic-tac-toe.csv")
     model = id3.ID3Classifier().fit(X, y)
     for row in range(0, len(X), 100):
@@ -77,7 +80,7 @@ def test_a_path_is_never_folded():
         assert f'id="node-{model.apply(X.iloc[[row]])[0]}"' in source
 
 
-def test_sibling_leaves_that_are_alike_share_an_edge():
+def test_similar_sibling_leaves_share_one_box():
     model = id3.ID3Classifier().fit({"v": [*"abcd"]}, [*"ppqp"])
     assert id3.export_graphviz(model).source.count("->") == 2
     assert {*"abcd", "3 p"} <= set(texts(model))
@@ -108,7 +111,7 @@ def test_every_class_has_its_own_colour():
     assert len({class_colour(rank) for rank in range(200)}) == 200
 
 
-def test_font(tennis):
+def test_the_chosen_font_is_used(tennis):
     assert b'font-family="Noto Serif,' in id3.export_graphviz(tennis, font="Noto Serif").pipe("svg")
 
 
@@ -124,13 +127,13 @@ def test_a_notebook_shows_the_picture(tennis, tmp_path, monkeypatch):
 
 
 def rates_model(rates, classes=("no", "yes"), **options):
-    """200 rows for each value, of which these many have the second class."""
+    """Fit a tree on 200 rows per value, of which `rates[value]` have the second class."""
     X = {"v": [value for value in rates for _ in range(200)]}
     y = [classes[row < hits] for hits in rates.values() for row in range(200)]
     return id3.ID3Classifier(**options).fit(X, y)
 
 
-def test_leaves_of_one_class_keep_their_own_rates():
+def test_leaves_with_different_rates_are_not_merged():
     model = rates_model({"a": 5, "b": 80, "c": 5, "d": 1})
     assert id3.export_graphviz(model).source.count("->") == 3
     drawn = texts(model, plain=True)
@@ -140,6 +143,7 @@ def test_leaves_of_one_class_keep_their_own_rates():
 
 
 def lightness(picture, node):
+    """Return the sum of the red, green and blue of a node's background colour."""
     fills = re.findall(r'BGCOLOR="#(\w+)"', re.search(rf"\n\t{node} \[.*", picture.source)[0])
     return sum(bytes.fromhex(fills[1]))  # the first is the border
 
@@ -152,7 +156,7 @@ def test_a_rare_class_is_shaded_by_its_rate():
 
 
 @pytest.mark.parametrize("plain", [[], ["--plain"]])
-def test_the_positive_class_is_the_one_rated_and_shaded(plain, cli):
+def test_the_positive_class_decides_the_rates_and_shades(plain, cli):
     model = rates_model({"a": 20, "b": 100, "c": 140})
     id3.save(model, "m.json")
     cli("draw", "m.json", "-o", "t.svg", "--positive", "no", *plain)
@@ -163,18 +167,18 @@ def test_the_positive_class_is_the_one_rated_and_shaded(plain, cli):
     assert "--positive" in cli("draw", "m.json", "-o", "t.svg", "--positive", "x", status=2).err
 
 
-def test_a_plain_picture_gives_the_rates_to_expect_where_they_differ(tennis):
+def test_a_plain_picture_shows_expected_rates_only_if_they_differ_from_training(tennis):
     assert sum(text.startswith("expect ") for text in texts(tennis, plain=True)) == 5
     assert "expect" not in "".join(texts(rates_model({"a": 5, "b": 180}), plain=True))
 
 
-def test_a_share_is_never_a_false_none_or_all():
+def test_a_percentage_is_never_rounded_to_0_or_100():
     model = id3.ID3Classifier().fit({"v": [*"aab"]}, [*"nyy"], sample_weight=[5000, 1, 1])
     assert {"0.02% y", "5,001 rows (99.98%)", "1 row (0.02%)"} <= set(texts(model, plain=True))
 
 
 @pytest.mark.parametrize("names", [("כן", "לא"), ("نعم", "لا")])
-def test_names_that_read_leftwards_have_lines_of_their_own(names):
+def test_right_to_left_names_have_their_own_lines(names):
     model = rates_model({"a": 5, "b": 180}, names)
     assert {f"215 {names[0]}", f"185 {names[1]}"} <= set(texts(model))
     assert f"46% {names[1]}" in texts(model, plain=True)
@@ -182,16 +186,20 @@ def test_names_that_read_leftwards_have_lines_of_their_own(names):
 
 
 @pytest.mark.parametrize("most", [4, 6, 16])
-def test_a_folded_picture_reaches_a_leaf_within_its_limit(most):
+def test_a_collapsed_picture_shows_a_leaf_within_its_limit(most):
     X = list(product("abcde", repeat=3))
     model = id3.ID3Classifier().fit(X, [sum(map(ord, row)) % 2 for row in X]).fitted_model()
-    tips = [box for box, _, _ in collapse_tree(model, None, most, True).walk() if not box.children]
-    assert len(tips) <= most
-    assert any(box.is_leaf for box in tips)
-    assert sum(model.tree.leaves_below[box.nodes].sum() for box in tips) == model.tree.n_leaves
+    bottom_boxes = [
+        box for box, _, _ in collapse_tree(model, None, most, True).walk() if not box.children
+    ]
+    assert len(bottom_boxes) <= most
+    assert any(box.is_leaf for box in bottom_boxes)
+    assert (
+        sum(model.tree.leaves_below[box.nodes].sum() for box in bottom_boxes) == model.tree.n_leaves
+    )
 
 
-def test_nodes_written_by_hand_are_marked(tennis):
+def test_forced_nodes_are_marked_as_chosen_by_hand(tennis):
     model = tennis.fitted_model()
     assert build_picture(model, collapse_tree(model), by_hand={0, 2}).source.count("by hand") == 2
 
@@ -217,7 +225,7 @@ def test_weights_change_a_leafs_class_but_not_its_rate():
     assert drawn[drawn.index("40% yes") - 1] == "yes"
 
 
-def test_classes_that_are_numbers(cli):
+def test_numeric_classes_are_labelled_and_can_be_renamed(cli):
     id3.save(rates_model({"a": 5, "b": 180}, (0, 1)), "m.json")
     assert {"215 of class 0 · 185 of class 1", "class 1"} <= set(texts(id3.load("m.json")))
     assert "(215 of class 0, 185 of class 1)" in cli("export", "m.json").out
@@ -225,14 +233,18 @@ def test_classes_that_are_numbers(cli):
     drawn = svg_texts(Path("t.svg").read_bytes())
     assert {"died, sadly", "lived", "90% lived"} <= set(drawn)
     assert texts(id3.load("m.json"), plain=True, class_names=["died, sadly", "lived"]) == drawn
-    for names, said in ("2=x", "none of the classes"), ("0=x,1=x", "its own"), ("a,b", "like 0="):
+    for names, said in (
+        ("2=x", "none of the classes"),
+        ("0=x,1=x", "its own name"),
+        ("a,b", "as in 0="),
+    ):
         error = cli("draw", "m.json", "-o", "t.svg", "--class-names", names, status=2).err
         assert said in error
         assert "--class-names" in error
 
 
 @pytest.mark.parametrize("length", [10, 30, 1000])
-def test_long_names_never_read_the_same(length):
+def test_different_long_names_are_drawn_differently(length):
     names = [f"{'word ' * length}{middle}{' end' * (length // 5)}" for middle in "AB"]
     model = id3.ID3Classifier().fit({"v": names}, names)
     svg = ElementTree.fromstring(id3.export_graphviz(model).pipe("svg"))
@@ -243,7 +255,7 @@ def test_long_names_never_read_the_same(length):
     assert max(map(len, svg_texts(ElementTree.tostring(svg)))) <= 40
 
 
-def test_a_long_group_says_that_it_holds_the_blanks():
+def test_a_shortened_list_of_values_still_mentions_missing_values():
     values = [*(f"v{i:02}" for i in range(30)), None]
     for n_first, words in (2, "all 28 others"), (15, "and 10 more"):
         y = [i < n_first for i in range(31)]
@@ -251,17 +263,17 @@ def test_a_long_group_says_that_it_holds_the_blanks():
         assert {words, "(missing)"} <= set(texts(model))
 
 
-def test_a_value_that_looks_like_a_blank_is_counted_as_a_value():
+def test_a_value_containing_the_word_missing_is_counted_as_a_value():
     values = [f"v{i:02} (missing)" for i in range(30)]
     model = id3.ID3Classifier(split="binary").fit({"v": values * 3}, [i < 2 for i in range(30)] * 3)
     assert "all 28 others" in texts(model)
 
 
-def test_a_small_tree_is_whole_however_deep():
+def test_a_small_tree_is_not_collapsed_however_deep_it_is():
     model = id3.ID3Classifier().fit(*chain(31))
     assert id3.export_graphviz(model).source.count("->") == 62
-    text, is_folded = text_for_a_screen(model.fitted_model())
-    assert (text.count("→"), is_folded) == (32, False)
+    text, is_collapsed = text_for_a_screen(model.fitted_model())
+    assert (text.count("→"), is_collapsed) == (32, False)
     assert "Dashed boxes hide 29 of the 32 leaves." in texts(model, max_depth=3)
 
 
@@ -298,9 +310,9 @@ def test_a_missing_font_is_named(tmp_path, write):
         assert (b"fonts-noto-cjk" in done.stderr) == bool(status)
 
 
-def test_a_value_with_a_comma_reads_as_one(cli, write):
+def test_a_value_with_a_comma_is_quoted_in_a_list(cli, write):
     write("plan,y\n" + '"Pro, annual",p\nBasic,q\n' * 3)
-    assert 'Basic, "Pro, annual"' in cli("fit", "table.csv", "-o", "m.json").out
+    assert 'Basic, "Pro, annual"' in cli("fit", "table.csv", "-o", "m.json", "--verbose").out
     assert '"Pro, annual"' in svg_texts(id3.export_graphviz(id3.load("m.json")).pipe("svg"))
 
 

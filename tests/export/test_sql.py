@@ -1,3 +1,5 @@
+"""Tests of exported SQL, which run it in SQLite and DuckDB and parse the other dialects."""
+
 import datetime as dt
 import sqlite3
 from contextlib import closing
@@ -27,6 +29,7 @@ DUCKDB = duckdb.connect()
 
 
 def storable(cell):
+    """Return a cell as SQLite stores it, with dates, times and durations as text."""
     if isinstance(cell, dt.timedelta):
         hours, rest = divmod(cell, dt.timedelta(hours=1))
         return f"{hours}{str(rest)[1:]}"
@@ -37,6 +40,7 @@ class TestSQLite(AgreesWithPredict):
     dialect, error = "sqlite", sqlite3.OperationalError
 
     def select(self, expressions, rows):
+        """Store the rows in a table, and return the values of the SQL expressions for each."""
         stored = [[i, *map(storable, row.values())] for i, row in enumerate(rows)]
         with closing(sqlite3.connect(":memory:")) as connection:
             connection.execute(create_table(rows, {}))
@@ -48,11 +52,11 @@ class TestSQLite(AgreesWithPredict):
         return [*TestDuckDB().keywords(), "autoincrement", "raise", "regexp", "indexed", "rowid"]
 
     @pytest.mark.slow
-    def test_1100_levels(self):
+    def test_a_tree_with_1100_levels_can_be_run(self):
         X, y = chain(1100)
         assert self.answers(id3.ID3Classifier().fit(X, y), X[-3:]) == y[-3:]
 
-    def test_blanks_in_a_real_column(self):
+    def test_empty_strings_in_a_numeric_column_are_missing_values(self):
         X, y = id3.read_table(DATASETS / "churn.csv")
         X = X.drop(columns="customer", errors="ignore")
         rows = X.astype(object).where(X.notna(), "").to_dict("records")
@@ -60,7 +64,7 @@ class TestSQLite(AgreesWithPredict):
         assert any(row["monthly_fee"] == "" for row in rows)
         self.assert_agrees(id3.ID3Classifier().fit(X, y), rows[::-1])  # typed by the last row
 
-    def test_dates_written_by_pandas(self):
+    def test_dates_stored_by_pandas_agree_with_predict(self):
         older = id3.load(ROOT / "tests/models/kinds.default.json")
         days = pd.DataFrame({"day": pd.date_range("2024-01-01", periods=3), "stars": 1})
         frames = [pd.DataFrame({"x": [*MOMENTS, None]}), pd.DataFrame({"x": days["day"]})]
@@ -81,6 +85,7 @@ class TestDuckDB(AgreesWithPredict):
     dialect, error = "duckdb", duckdb.Error
 
     def select(self, expressions, rows):
+        """Store the rows in a table, and return the values of the SQL expressions for each."""
         with DUCKDB.cursor() as connection:
             connection.execute("SET TimeZone = 'America/New_York'")
             cells = pa.Table.from_pylist([{"position": i} | row for i, row in enumerate(rows)])
@@ -91,14 +96,14 @@ class TestDuckDB(AgreesWithPredict):
         return [row[0] for row in duckdb.sql("FROM duckdb_keywords()").fetchall()]
 
     @pytest.mark.parametrize("plain", [False, True])
-    def test_a_file_whose_yes_and_no_it_takes_for_booleans(self, plain, write):
+    def test_yes_and_no_match_when_duckdb_reads_them_as_booleans(self, plain, write):
         path = write("x,y\nYes,p\nNo,q\nYes,p\n")
         sql = id3.export_sql(id3.ID3Classifier().fit(*id3.read_table(path)), "duckdb", plain=plain)
         assert duckdb.read_csv(path).select(sql).fetchall() == [("p",), ("q",), ("p",)]
 
     @pytest.mark.parametrize("plain", [False, True])
     @pytest.mark.parametrize("cells", [np.float32([1.1, 1.3]), [1.15, 1.25]])
-    def test_single_precision(self, cells, plain):
+    def test_single_precision_columns_agree_with_predict(self, cells, plain):
         model = id3.ID3Classifier().fit({"x": cells}, [0, 1])
         new = pd.DataFrame({"x": [1.2]}, dtype="float32")
         sql = id3.export_sql(model, "duckdb", plain=plain)
@@ -108,6 +113,7 @@ class TestDuckDB(AgreesWithPredict):
 
 @pytest.fixture(scope="module")
 def models():
+    """Return models with special characters, rare values, dates, times and durations."""
     times = [MOMENTS, [moment.time() for moment in MOMENTS], SPANS]
     awkward = [awkward_case(seed)[0] for seed in range(2)]
     return [*awkward, rare_values_case([*range(60)])[0], *map(zigzag, times)]
@@ -154,7 +160,7 @@ def test_the_command_gives_a_probability(cli, tennis_file):
     assert "needs --format sql" in cli("export", tennis_file, "--proba", "Yes", status=2).err
 
 
-def test_an_accountants_zero_is_not_taken_for_a_blank():
+def test_an_accounting_zero_is_not_read_as_a_missing_value():
     model = id3.ID3Classifier().fit({"m": ["$-", "$1.50", "$7.25", None, None]}, [*"aabcc"])
     query = f"SELECT {id3.export_sql(model)} FROM (SELECT ? AS m)"
     with closing(sqlite3.connect(":memory:")) as database:
@@ -163,7 +169,7 @@ def test_an_accountants_zero_is_not_taken_for_a_blank():
             database.execute(query, ["$-"])
 
 
-def test_plain_sql_reads_as_a_colleague_would_write_it():
+def test_plain_sql_has_no_casts_and_no_needless_quotes():
     X = {"tenure": [10, 10, 20, 20, 20, 20.0], "Plan": [*"abaabb"], "user": [*"pppqpq"]}
     model = id3.ID3Classifier(numeric_features=["tenure"]).fit(X, [*"yynnnm"])
     assert id3.export_sql(model, "postgres", segment=True, plain=True).splitlines() == [
@@ -190,7 +196,7 @@ def test_names_that_the_database_would_confuse_are_refused(dialect, names, cause
 
 @pytest.fixture
 def rare_class(cli):
-    """No leaf is likelier than not to be "yes"."""
+    """Save a model in which no leaf predicts "yes", and return the name of the file."""
     y = ["yes"] * 4 + ["no"] * 6 + ["yes"] + ["no"] * 9
     id3.save(id3.ID3Classifier().fit({"v": ["a"] * 10 + ["b"] * 10}, y), "m.json")
     return "m.json"
@@ -214,7 +220,7 @@ def test_the_command_says_when_sql_is_one_constant(cli, rare_class):
         ("sql", "THEN 'yes'"),
     ],
 )
-def test_a_threshold_holds_in_every_format(form, words, cli, rare_class):
+def test_a_threshold_applies_in_every_format(form, words, cli, rare_class):
     assert words not in cli("export", rare_class, "--format", form).out
     assert words in cli("export", rare_class, "--format", form, "--threshold", 0.3).out
 
@@ -228,7 +234,7 @@ def test_a_threshold_holds_in_every_format(form, words, cli, rare_class):
         (["--format", "python", "--plain"], "--plain needs --format sql"),
     ],
 )
-def test_options_that_do_not_go_together(options, said, cli, tennis_file):
+def test_incompatible_options_are_refused(options, said, cli, tennis_file):
     assert said in cli("export", tennis_file, *options, status=2).err
 
 

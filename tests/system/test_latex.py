@@ -1,3 +1,5 @@
+"""Tests that compile the step-by-step calculations with pdfLaTeX and XeLaTeX."""
+
 import subprocess
 
 import pytest
@@ -8,6 +10,7 @@ from tests.helpers import AWKWARD, DATASETS
 
 
 def typeset(engine, source, folder):
+    """Compile LaTeX source, and return the text of the PDF."""
     (folder / "steps.tex").write_text(source, encoding="utf-8")
     command = [engine, "-halt-on-error", "-interaction=nonstopmode", "steps.tex"]
     log = subprocess.run(command, cwd=folder, capture_output=True, check=False)
@@ -17,14 +20,14 @@ def typeset(engine, source, folder):
 
 @pytest.mark.parametrize("engine", ["pdflatex", "xelatex"])
 @pytest.mark.parametrize("name", ["play-tennis-de", "restaurant", "churn"])
-def test_tables_compile(engine, name, tmp_path):
+def test_the_calculations_for_example_tables_compile(engine, name, tmp_path):
     X, y = id3.read_table(DATASETS / f"{name}.csv")
     source = id3.steps(X, y, format="latex", criterion="gain_ratio", prune=name == "churn")
     assert "wins with the highest" in typeset(engine, source, tmp_path)
 
 
 @pytest.mark.parametrize("engine", ["pdflatex", "xelatex"])
-def test_text_stays_text(engine, tmp_path):
+def test_latex_commands_in_values_are_printed_and_not_run(engine, tmp_path):
     values = [*AWKWARD, "\\input{nowhere}", "50% & more", "".join(map(chr, range(0xA1, 0x180)))]
     source = id3.steps(
         {"[a_b]": values}, [i % 2 for i in range(len(values))], format="latex", depth=0
@@ -36,6 +39,7 @@ def test_text_stays_text(engine, tmp_path):
 
 
 def steps_for(values):
+    """Return the LaTeX calculations for a one-column table with these values."""
     return id3.steps({"v": values}, [i % 2 for i in range(len(values))], format="latex", depth=0)
 
 

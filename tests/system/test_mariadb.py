@@ -42,7 +42,7 @@ class TestMariaDB(AgreesWithPredict):
 
     @pytest.mark.parametrize("plain", [False, True])
     @pytest.mark.parametrize("cells", [[True, False], ["TRUE", "FALSE"], [1, 0], ["1", "0"]])
-    def test_a_column_of_bits(self, cells, plain):
+    def test_a_bit_column_is_read_as_booleans(self, cells, plain):
         model = id3.ID3Classifier().fit({"x": [*cells, None, None]}, [*"pqrr"])
         sql = id3.export_sql(model, "mysql", plain=plain)
         answers = self.select([sql], [{"x": True}, {"x": False}, {"x": None}], boolean="BIT(1)")
@@ -59,7 +59,7 @@ class TestMariaDB(AgreesWithPredict):
             cursor.execute(query(expressions))
             return cursor.fetchall()
 
-    def test_zoned_timestamps(self):
+    def test_timestamps_with_a_zone_agree_with_predict_or_are_refused(self):
         """MariaDB has no type for them, and their text must not be read as if it had no zone."""
         with pytest.raises(self.error, match="more than 1 row"):
             self.answers(zigzag(MOMENTS), [{"x": "2024-03-30 10:00:00-11:00"}])

@@ -17,14 +17,14 @@ class TestPostgres(AgreesWithPredict):
             return [word for (word,) in connection.execute("SELECT word FROM pg_get_keywords()")]
 
     @pytest.mark.parametrize("plain", [False, True])
-    def test_single_precision(self, plain):
+    def test_single_precision_columns_agree_with_predict(self, plain):
         """As a real, 1.2 is a little above the threshold of 1.2."""
         model = id3.ID3Classifier().fit({"x": [1.15, 1.25]}, [*"pq"])
         sql = id3.export_sql(model, "postgres", plain=plain)
         assert model.predict({"x": np.float32([1.2])}).tolist() == ["q"]
         assert self.select([sql], [{"x": 1.2}], {float: "REAL"}) == [("q",)]
 
-    def test_a_name_of_more_than_63_bytes(self):
+    def test_a_column_name_may_be_longer_than_63_bytes(self):
         name = "é" * 40
         model = id3.ID3Classifier().fit({name: [*"ab"]}, [*"pq"])
         assert self.answers(model, [{name: "a"}, {name: "b"}]) == [*"pq"]

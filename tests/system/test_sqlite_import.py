@@ -9,7 +9,7 @@ from tests.helpers import DATASETS
 
 @pytest.mark.parametrize("options", [[], ["--accurate"], ["--missing", "common"]])
 @pytest.mark.parametrize("dated", [False, True])
-def test_an_imported_file(options, dated, cli, write):
+def test_sql_agrees_with_predict_on_an_imported_csv_file(options, dated, cli, write):
     path = DATASETS / "churn.csv"
     if dated:
         lines = (

@@ -44,13 +44,27 @@ _ERROR_BAR_COLOUR = blend(BLUE, WHITE, 0.5)
 
 
 class Size(NamedTuple):
-    """The scores of a tree of one size."""
+    """The scores of a tree of one size, measured on rows that were held out.
 
-    leaves: int  # The largest number of leaves that the tree may have.
+    Attributes
+    ----------
+    leaves : int
+        The largest number of leaves that the tree may have.
+    accuracy : float
+        The cross-validated share of rows that were classified correctly.
+    auc : float or None
+        The area under the ROC curve, or None if it could not be measured.
+    error : float
+        The standard error of the accuracy.
+    meaning : str
+        The rows that were held out, such as "on new rows" or "on later dates of 'day'".
+    """
+
+    leaves: int
     accuracy: float
-    auc: float | None  # The area under the ROC curve, if it could be measured.
-    error: float  # The standard error of the accuracy.
-    meaning: str = "on new rows"  # The rows on which the scores were measured, as a phrase.
+    auc: float | None
+    error: float
+    meaning: str = "on new rows"
 
 
 class _Panel(NamedTuple):

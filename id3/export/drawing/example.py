@@ -2,11 +2,12 @@
 
 from typing import Any
 
+from id3.data.tables.arguments import warn
 from id3.data.tables.frames import to_frame
 from id3.model.model import Model
 from id3.model.predictor import predict
 from id3.model.unseen import describe_unseen_values
-from id3.support.errors import InputError, warn
+from id3.support.errors import InputError
 
 
 def path_of_example(model: Model, example: Any) -> list[int]:

@@ -51,7 +51,7 @@ def classify(row: dict):
 {tree}
 
 
-# The tree ends here. The rest of this file reads values as id3 does, so that " rain" means "Rain".
+# The tree ends here. The rest of this file reads values as id3 does, ignoring extra spaces.
 
 
 def read(row: dict, name: str):
