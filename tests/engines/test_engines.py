@@ -46,7 +46,9 @@ def assert_same_model(lazy, table, weight=None, **options):
 def fitted(cli, *arguments):
     """Run fit, and return its notes and the lines that show the tree and the columns."""
     result = cli("fit", *arguments)
-    return result.err, [line for line in result.out.splitlines() if re.search("  |──", line)]
+    lines = [line for line in result.out.splitlines() if re.search("  |──", line)]
+    # Only a fit in memory is cross-validated, so only it can suggest a command against overfitting.
+    return result.err, [line for line in lines if not line.startswith("  id3 fit ")]
 
 
 @pytest.fixture
