@@ -20,8 +20,8 @@ _NEGLIGIBLE_ACCURACY_GAP = 0.005
 _LARGE_ACCURACY_GAP = 0.2
 # Between the limits, the tree is compared with trees that split only nodes with this many rows.
 _ROWS_TO_SPLIT_IN_SMALLER_TREES = (10, 40, 160, 640)
-# The suggested tree has this many leaves, or two for each class if that is more.
-_SUGGESTED_LEAVES = 8
+# A tree with at most this many leaves is already small, so a smaller one is never suggested.
+_LEAVES_OF_A_SMALL_TREE = 8
 
 # The next three are shares of the errors that always guessing the majority class makes.
 # A column that by itself leaves no more errors than this suggests target leakage.
@@ -46,13 +46,15 @@ def warn_of_overfitting(model: Model, estimate: AccuracyEstimate) -> str | None:
     """Return a warning that suggests a smaller tree if the tree is overfitted, or else None."""
     if not _is_overfitted(model, estimate.on_random_folds.evaluation):
         return None
+    # With many classes, suggest two leaves for each class, but at most half of the present leaves.
+    leaves_for_all_classes = min(2 * len(model.schema.classes), model.tree.n_leaves // 2)
     return build_message(
         "This tree is overfitted: its {} classify {} of the training rows correctly, but only "
         "{} of held-out rows. Use {max_leaf_nodes} for a smaller tree, or {accurate}.",
         plural(model.tree.n_leaves, "leaf", "leaves"),
         show_percent(training_accuracy(model), 1),
         show_percent(estimate.lead.evaluation.accuracy, 1),
-        max_leaf_nodes=max(_SUGGESTED_LEAVES, 2 * len(model.schema.classes)),
+        max_leaf_nodes=max(_LEAVES_OF_A_SMALL_TREE, leaves_for_all_classes),
         accurate=True,
     )
 
@@ -61,9 +63,9 @@ def _is_overfitted(model: Model, held_out: Evaluation) -> bool:
     """Return whether the tree does clearly worse on held-out rows than on its training rows.
 
     A modest gap counts only if a smaller tree would do better. Otherwise the tree simply needs more
-    rows. A tree from the search for a small tree has a limited size, and never counts.
+    rows. A small tree never counts, and neither does one whose size was chosen by the search.
     """
-    if model.options.searches:
+    if model.options.searches or model.tree.n_leaves <= _LEAVES_OF_A_SMALL_TREE:
         return False
     on_training_rows = training_accuracy(model)
     gap = on_training_rows - held_out.accuracy

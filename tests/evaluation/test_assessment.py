@@ -244,3 +244,12 @@ def test_a_tiny_table_gets_no_warning_from_cross_validation(options, cli, write)
     for table in xor, TENNIS:
         printed = cli("fit", table, *options)
         assert "This tree" not in printed.out + printed.err
+
+
+@pytest.mark.parametrize(("n_columns", "n_classes"), [(1, 2), (1, 30), (2, 2), (3, 30)])
+def test_the_suggested_tree_is_smaller_than_the_overfitted_one(n_columns, n_classes, fit, rng):
+    X, _ = noise(rng, 200, n_columns)
+    found = fit(X, [f"class {code}" for code in rng.integers(0, n_classes, 200)])
+    suggested = re.findall(r"--max-leaves (\d+)", found["printed"])
+    assert all(int(n_leaves) < found["leaves"] for n_leaves in suggested)
+    assert suggested or "no better than guessing" in found["printed"]
