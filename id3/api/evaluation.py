@@ -8,8 +8,10 @@ from id3.api.arguments import make_training_job
 from id3.data.tables.arguments import as_parameter, labelled_rows, sample_weights, warn
 from id3.data.tables.frames import to_frame
 from id3.data.tables.parameter_docs import with_parameter_docs
-from id3.evaluation import metrics
-from id3.evaluation.segments import check_segments, find_segments
+from id3.evaluation.metrics import Evaluation
+from id3.evaluation.saved_model import evaluate_model
+from id3.evaluation.segment_check import check_segments
+from id3.evaluation.segments import find_segments
 from id3.model.model import Fitted, model_of
 from id3.support import progress
 from id3.support.errors import InputError, suggestions_formatted_by
@@ -18,7 +20,7 @@ from id3.support.safe_write import PathLike
 if TYPE_CHECKING:
     import pandas as pd
 
-    from id3.evaluation.comparison import Comparison
+    from id3.evaluation.comparison_result import Comparison
     from id3.evaluation.sizes import Sizes
 
 
@@ -32,7 +34,7 @@ def evaluate(
     *,
     positive: Any = None,
     threshold: float | None = None,
-) -> metrics.Evaluation:
+) -> Evaluation:
     """Measure how well a fitted tree classifies rows whose classes are known.
 
     Use rows that the tree was not trained on, or the result will be too optimistic.
@@ -69,7 +71,9 @@ def evaluate(
     rows = labelled_rows((X, y))
     assert rows is not None
     weight = sample_weights(sample_weight, rows.frame.n_rows)
-    return metrics.evaluate(model_of(model), [rows._replace(weight=weight)], positive, threshold)
+    result = evaluate_model(model_of(model), [rows._replace(weight=weight)], positive, threshold)
+    warn(*result.notes)
+    return result
 
 
 @progress.shown("Listing the segments")
@@ -122,6 +126,7 @@ def segments(
         rows = labelled_rows((X, [None] * to_frame(X).n_rows if y is None else y))
         assert rows is not None
         checked = check_segments(fitted, found, [rows])
+        warn(*checked.notes)
         frame = frame.join(pd.DataFrame(checked.outcomes))
         overall |= checked.overall()
     frame.attrs = overall
