@@ -1,6 +1,7 @@
 """Warnings that name the values in new rows for which the tree has no branch of their own."""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from enum import Enum, auto
 
@@ -82,18 +83,15 @@ class UnseenValues:
     def _add_stopped_rows(self, predictions: Predictions, frame: Frame) -> None:
         """Record the values that stopped rows at a test because no branch matched them."""
         model = predictions.model
-        stopping_column = model.tree.feature.take(predictions.node)
-        indices = np.unique(stopping_column[stopping_column != LEAF]).tolist()
-        for index, position in zip(indices, find_columns(model.schema, frame, indices)):
+        for index, rows, cells in cells_without_a_branch(predictions, frame):
             column = model.schema.columns[index]
-            rows = np.flatnonzero(stopping_column == index)
             nodes = predictions.node[rows]
 
             findings = self._findings[index]
             findings.n_stopped_rows += len(rows)
             if (model.label[nodes] != model.tree.counts.majority[nodes]).any():
                 findings.all_got_the_majority = False
-            for cell, value, n_rows in _count_values(column, frame.column(position).take(rows)):
+            for cell, value, n_rows in _count_values(column, cells):
                 _remember(findings.stopped[_problem_with(column, value)], cell, n_rows)
 
     def _add_rows_sent_to_others(self, predictions: Predictions, frame: Frame) -> None:
@@ -123,6 +121,18 @@ def describe_unseen_values(predictions: Predictions, frame: Frame) -> list[str]:
     unseen = UnseenValues(predictions.model)
     unseen.add(predictions, frame)
     return unseen.notes()
+
+
+def cells_without_a_branch(
+    predictions: Predictions, frame: Frame
+) -> Iterator[tuple[int, Array, RawColumn]]:
+    """Yield each column that stopped rows before a leaf: its index, the rows, and their cells."""
+    model = predictions.model
+    tested_column = model.tree.feature.take(predictions.node)
+    indices = np.unique(tested_column[tested_column != LEAF]).tolist()
+    for index, position in zip(indices, find_columns(model.schema, frame, indices)):
+        rows = np.flatnonzero(tested_column == index)
+        yield index, rows, frame.column(position).take(rows)
 
 
 def _count_values(column: Column, raw: RawColumn) -> list[tuple[Value, Value, int]]:

@@ -99,7 +99,7 @@ def test_a_blank_line_of_one_column_is_a_row(cli, write):
     cli("fit", write("size,y\nbig,a\nbig,a\n,b\n"), "-o", "model.json")
     result = cli("predict", "model.json", write("size\n\nbig\n \nbig\n"))
     assert (result.predictions(), result.err) == ([*"baba"], "")
-    assert "blank lines at the end" in cli("predict", "model.json", write("size\nbig\n\n")).err
+    assert "empty lines at the end" in cli("predict", "model.json", write("size\nbig\n\n")).err
 
 
 @pytest.mark.parametrize("name", ["new.csv", "new.parquet"])

@@ -69,9 +69,14 @@ def test_the_class_is_not_called_the_most_common_when_a_threshold_chose_another(
 
 
 def test_a_saved_searched_tree_names_misspellings_but_not_its_unlisted_training_values():
-    values = ["Married"] * 200 + ["Unmarried", "Widowed", "Divorced"] * 100 + ["Engaged", "Other"]
+    values = (
+        ["Married"] * 200
+        + ["Unmarried", "Widowed", "Divorced"] * 100
+        + [f"rare {i}" for i in range(60)]
+    )
     labels = [value == "Married" for value in values]
-    fitted = id3.ID3Classifier(max_leaf_nodes=2).fit([{"s": value} for value in values], labels)
+    fitted = id3.ID3Classifier(max_leaf_nodes=2, categorical_features="all")
+    fitted.fit([{"s": value} for value in values], labels)
     model = without_unused_values(fitted.fitted_model())
     assert notes(model, [{"s": value} for value in values]) == []
     assert notes(model, [{"s": "Maried"}, {"s": "Widowed"}]) == [

@@ -1,274 +1,145 @@
-"""An outline's lines matched to a table: names become attributes, and values become codes."""
+"""Match the lines of an outline to a table's columns, to get the splits that the core follows."""
 
-import math
-import re
-from collections.abc import Sequence
-from dataclasses import dataclass, field
-from functools import cache
+from dataclasses import replace
+from functools import cached_property
 from numbers import Integral
 
-from id3.core.fixed_node import FixedNode
 from id3.core.options import Options
-from id3.core.tree import ABOVE, AT_MOST, MISSING
-from id3.data.cells.spelling import TextMatcher, fold_case, parse_number
-from id3.data.schema import Column, ColumnKind, Schema
-from id3.model.outline.parsing import (
-    OutlineLine,
-    parse_outline,
-    quote_name,
-    read_threshold,
-    without_counts,
-)
-from id3.support.errors import InputError, build_message, did_you_mean, quote
-
-
-@dataclass(eq=False, repr=False, kw_only=True)
-class OutlineNode(FixedNode):
-    """A FixedNode that also knows its line of the outline, so that messages can quote it."""
-
-    line: OutlineLine  # The line that leads to the node.
-    # The values that the branches name but the column does not have, each with its line.
-    unknown_values: list[tuple[OutlineLine, str]] = field(default_factory=list)
-
-    @property
-    def children(self) -> list["OutlineNode"]:
-        """The branches, with their lines."""
-        return list(map(with_line, self.branches))
-
-
-# The branch for the values that no line names.
-UNNAMED = OutlineNode(line=OutlineLine(0, ""))
-
-
-def with_line(node: FixedNode) -> OutlineNode:
-    """Return the outline's node for one that the core gives back, which may be REMAINDER."""
-    return node if isinstance(node, OutlineNode) else UNNAMED
+from id3.data.cells.spelling import TextMatcher, fold_case
+from id3.data.schema import ColumnKind, Schema
+from id3.model.condition_text import ParsedCondition, quote_name
+from id3.model.outline.categories import CategoryBinder
+from id3.model.outline.nodes import OutlineNode
+from id3.model.outline.parsing import OutlineLine, parse_outline
+from id3.model.outline.ranges import bind_ranges
+from id3.support.errors import build_message, did_you_mean, quote
 
 
 def bind_outline(options: Options, schema: Schema) -> OutlineNode:
-    """What the options say of the root, and so of all that is written below it."""
-    if options.root is None and not options.outline:
-        return OutlineNode(line=OutlineLine(0, ""))
-    binder = _Binder(schema)
+    """Return the root of the fixed splits that the `outline` or `root` option asks for.
+
+    Column names become attribute numbers, and values become codes. If neither option is set,
+    the returned node fixes nothing.
+    """
     if options.root is not None:
         name = options.root
         if isinstance(name, Integral) and name in range(len(schema.names)):
             name = schema.names[name]
-        line = OutlineLine(0, str(name), str(name))
-        return OutlineNode(binder.attribute_of(line), line=line)
-    top = _without_heading(parse_outline(options.outline or ""), schema)
-    waiting = [root := OutlineNode(line=top)]
-    while waiting:
-        written = waiting.pop()
-        binder.read_lines_under(written)
-        waiting += reversed(written.children)
+        line = OutlineLine(0, str(name), ParsedCondition(str(name)))
+        return OutlineNode(_Binder(schema).attribute_of(line), line=line)
+    if not options.outline:
+        return OutlineNode(line=OutlineLine(0))
+
+    binder = _Binder(schema)
+    root = OutlineNode(line=_without_heading(parse_outline(options.outline), schema))
+    stack = [root]
+    while stack:
+        node = stack.pop()
+        binder.bind_lines_below(node)
+        stack += reversed(node.children)
     return root
 
 
 def _without_heading(root: OutlineLine, schema: Schema) -> OutlineLine:
-    """A first line that names the class stands for the root itself."""
-    if not root.below or root.below[0].sign:
+    """Return an outline's root line, with a first line that names the class column merged into it.
+
+    A printed tree starts with such a heading, as in "Play  (9 Yes, 5 No)".
+    """
+    if not root.below or not root.below[0].condition.is_name_only:
         return root
     first, *others = root.below
-    names_the_class = TextMatcher([schema.target, ""]).find(first.column) is not None
+    names_the_class = TextMatcher([schema.target, ""]).find(first.condition.column) is not None
     if not (names_the_class or first.has_counts):
         return root
     if others and (first.below or first.is_leaf):
-        raise others[0].mistake(f"it is beside the heading, line {first.number}. Indent it.")
-    return OutlineLine(first.number, "", is_leaf=first.is_leaf, below=first.below + others)
+        raise others[0].error(f"This line must be indented below the heading, line {first.number}.")
+    return replace(first, text="", condition=ParsedCondition(), below=first.below + others)
 
 
 class _Binder:
+    """Fills in OutlineNodes from the lines below them, using the columns of one table."""
+
     def __init__(self, schema: Schema) -> None:
+        """Index the columns of `schema` that may be tested by their names."""
         self._schema = schema
-        self._columns = [schema.columns[index] for index in schema.used]
-        self._attribute = {column.name: place for place, column in enumerate(self._columns)}
-        self._find_name = cache(lambda: TextMatcher(schema.names))
-        self._values_of = cache(lambda attribute: _ValueFinder(self._columns[attribute]))
+        self._attribute_of_name = {
+            schema.columns[index].name: attribute for attribute, index in enumerate(schema.used)
+        }
+        self._category_binders: dict[int, CategoryBinder] = {}
+
+    @cached_property
+    def _name_matcher(self) -> TextMatcher:
+        """Return a matcher that finds a column's name despite differences in case or spacing."""
+        return TextMatcher(self._schema.names)
 
     def attribute_of(self, line: OutlineLine) -> int:
-        name = self._find_name().find(line.column)
-        if name in self._attribute:
-            return self._attribute[name]
+        """Return the number of the attribute that a line tests, or raise an error if it is none."""
+        written = line.condition.column
+        name = self._name_matcher.find(written)
+        if name in self._attribute_of_name:
+            return self._attribute_of_name[name]
         if name is not None:
-            suggestion = build_message("To test it, keep it with {categorical} or {numeric}.")
-            raise line.mistake(f"{quote(name)} is left out. ", suggestion)
-        if line.sign == "<" and "<" in line.text.partition("<")[2]:
-            raise line.mistake("a test has one threshold. Indent the second under the first.")
-        if line.column == self._schema.target:
-            raise line.mistake(f"{quote(line.column)} is the class, so it cannot be tested.")
-        hint = did_you_mean(line.column, list(self._attribute))
-        raise line.mistake(f"{quote(line.column)} is no attribute. {hint}")
+            suggestion = build_message("To test it, use {categorical} or {numeric}.")
+            raise line.error(f"The column {quote(name)} was left out of training. ", suggestion)
+        if written == self._schema.target:
+            raise line.error(f"{quote(written)} is the class column, so it cannot be tested.")
+        line.refuse_joined_conditions()
+        hint = did_you_mean(written, list(self._attribute_of_name))
+        raise line.error(f"The table has no column {quote(written)}. {hint}")
 
-    def read_lines_under(self, written: OutlineNode) -> None:
-        lines = written.line.below
-        if len(lines) == 1 and _introduces_its_branches(lines[0]):
+    def bind_lines_below(self, node: OutlineNode) -> None:
+        """Set a node's attribute and branches from the lines that are indented below its line."""
+        node.stops = node.line.is_leaf
+        lines = node.line.below
+        if len(lines) == 1 and _is_name_above_its_branches(lines[0]):
             lines = lines[0].below
-        lines = list(map(self._as_meant, lines))
-        written.stops = written.line.is_leaf
         if not lines:
             return
+        lines = [self._as_name_if_it_is_one(line) for line in lines]
         first = lines[0]
-        written.attribute = self.attribute_of(first)
-        for line in lines[1:]:
-            if self.attribute_of(line) != written.attribute or not (first.sign and line.sign):
-                raise line.mistake(
-                    f"{quote(line.text)} is beside {quote(first.text)}, on line {first.number}, "
-                    "but lines side by side are the branches of one test, of one column. To test "
-                    "one after the other, indent it under a branch."
-                )
-        if first.sign:
-            self._read_branches(written, written.attribute, lines)
-        elif first.below:
-            raise first.mistake(
-                f"the lines under {quote(first.text)} must be its own branches, as in "
-                f"{self._example(first)}."
-            )
-        else:
-            written.stops = first.is_leaf
+        attribute = node.attribute = self._shared_attribute(lines)
+        column = self._schema.column_of(attribute)
+        is_numeric = column.kind is ColumnKind.NUMERIC
 
-    def _as_meant(self, line: OutlineLine) -> OutlineLine:
-        """A name such as age<30 may stand alone too."""
-        if line.sign and line.text in self._attribute:
-            return OutlineLine(
-                line.number, line.text, line.text, is_leaf=line.is_leaf, below=line.below
+        if first.condition.is_name_only and first.below:
+            example = quote_name(column.name) + (" <= ..." if is_numeric else " = ...")
+            raise first.error(
+                f"The lines below {quote(first.text)} must be its branches, as in {example}"
             )
+        if first.condition.is_name_only:
+            node.stops = first.is_leaf
+        elif is_numeric:
+            bind_ranges(node, column, lines)
+        else:
+            if attribute not in self._category_binders:
+                self._category_binders[attribute] = CategoryBinder(column)
+            self._category_binders[attribute].bind(node, lines)
+
+    def _shared_attribute(self, siblings: list[OutlineLine]) -> int:
+        """Return the attribute that the sibling lines test, or raise an error if they differ."""
+        first, *others = siblings
+        attribute = self.attribute_of(first)
+        for line in others:
+            are_branches = not (first.condition.is_name_only or line.condition.is_name_only)
+            if self.attribute_of(line) != attribute or not are_branches:
+                raise line.error(
+                    f"{quote(line.text)} has the same indentation as {quote(first.text)} on line "
+                    f"{first.number}, so both must be branches of the same column. To make one "
+                    "test after another, indent the second test below a branch of the first."
+                )
+        return attribute
+
+    def _as_name_if_it_is_one(self, line: OutlineLine) -> OutlineLine:
+        """Return the line as a name only if its whole text is a column's name, such as age<30."""
+        if line.text in self._attribute_of_name and not line.condition.is_name_only:
+            return replace(line, condition=ParsedCondition(line.text))
         return line
 
-    def _example(self, line: OutlineLine) -> str:
-        column = self._columns[self.attribute_of(line)]
-        return quote_name(column.name) + (
-            " <= ..." if column.kind is ColumnKind.NUMERIC else " = ..."
-        )
 
-    def _read_branches(
-        self, written: OutlineNode, attribute: int, lines: Sequence[OutlineLine]
-    ) -> None:
-        column = self._columns[attribute]
-        if column.kind is ColumnKind.NUMERIC:
-            written.threshold = _shared_threshold(lines, column)
-        for branch, line in enumerate(lines):
-            if column.kind is ColumnKind.NUMERIC:
-                answers = _sides(line, written.threshold)
-            else:
-                answers = self._values_of(attribute).codes(line, written.unknown_values)
-            for answer in answers:
-                if (other := written.branch_of.setdefault(answer, branch)) != branch:
-                    raise _overlap(line, lines[other])
-            written.branches.append(OutlineNode(line=line))
-
-
-def _introduces_its_branches(line: OutlineLine) -> bool:
-    """As in the books, where a column's name stands above its values."""
-    own = [
-        each
-        for each in line.below
-        if each.sign and fold_case(each.column) == fold_case(line.column)
-    ]
-    return not line.sign and bool(own)
-
-
-def _overlap(line: OutlineLine, other: OutlineLine) -> InputError:
-    return line.mistake(
-        f"{quote(line.text)} overlaps {quote(other.text)}, on line {other.number}. "
-        "A row can take only one branch."
+def _is_name_above_its_branches(line: OutlineLine) -> bool:
+    """Return whether a line only names a column whose branches follow it, as textbooks draw it."""
+    name = fold_case(line.condition.column)
+    return line.condition.is_name_only and any(
+        not below.condition.is_name_only and fold_case(below.condition.column) == name
+        for below in line.below
     )
-
-
-def _shared_threshold(lines: Sequence[OutlineLine], column: Column) -> float:
-    """The one number that these branches compare with. With none, they ask only for a blank."""
-    name = quote_name(column.name)
-    thresholds: dict[float, OutlineLine] = {}
-    for line in lines:
-        if line.compares:
-            thresholds.setdefault(_threshold(line, column), line)
-        elif line.values != (None,):
-            suggestion = build_message(
-                "To test each value, use {categorical}.", categorical=column.name
-            )
-            raise line.mistake(
-                f"{quote(column.name)} is cut at a threshold: {name} <= .... ", suggestion
-            )
-    if len(thresholds) > 1:
-        (one, first), (other, second), *_ = thresholds.items()
-        if first.sign == second.sign or (first.sign == "<=") == (one > other):
-            fault = "overlaps"
-        else:
-            fault = "leaves a gap beside"
-        raise second.mistake(
-            f"{quote(second.text)} {fault} {quote(first.text)}, on line {first.number}. A test has "
-            "one threshold: write the same in both, and indent any other under a branch."
-        )
-    return next(iter(thresholds), math.inf)
-
-
-def _threshold(line: OutlineLine, column: Column) -> float:
-    number = read_threshold(line, column.notation)
-    if number is None or number == math.inf:
-        what = "date or time" if column.notation.time else "number"
-        raise line.mistake(f"{quote(line.values[0] or '')} is no {what} of {quote(column.name)}.")
-    if line.sign not in ("<=", ">"):
-        raise line.mistake(
-            f"a threshold belongs to the lower branch, so a test is written with <= and >, and not "
-            f"with {line.sign}."
-        )
-    return number
-
-
-def _sides(line: OutlineLine, threshold: float) -> list[int]:
-    filled = [AT_MOST] if threshold == math.inf else [AT_MOST, ABOVE]
-    sides = {"<=": [AT_MOST], ">": [ABOVE], "=": [MISSING], "!=": filled}[line.sign]
-    return [*sides, MISSING] if line.or_missing else sides
-
-
-class _ValueFinder:
-    """Finds the codes of one column of categories."""
-
-    def __init__(self, column: Column) -> None:
-        self._column = column
-        self._code = {str(v): code for code, v in enumerate(column.values) if v is not None}
-        self._matcher = TextMatcher(self._code)
-        self._blank = [code for code, value in enumerate(column.values) if value is None]
-
-    def codes(self, line: OutlineLine, unknown_values: list[tuple[OutlineLine, str]]) -> list[int]:
-        """The codes that take this branch. The code after the last stands for any other value."""
-        if line.compares and (code := self._find(line.sign + (line.values[0] or ""))) is not None:
-            return [code]  # a category such as <=30
-        named = []
-        for text in line.values:
-            if text is None:
-                named += self._blank
-            elif (code := self._find(text)) is not None:
-                named.append(code)
-            elif re.search(r" and .+(?:[=<>]| in \{| is missing)", text, re.IGNORECASE):
-                raise line.mistake("a line asks one thing. Indent the second under the first.")
-            elif " or " in text and self._find(text.partition(" or ")[0]) is not None:
-                raise line.mistake(f"list values as in {line.column} in {{a, b}}, without or.")
-            else:
-                unknown_values.append((line, text))
-        if line.compares:
-            named = self._compared(line, named)
-        elif line.sign == "!=":
-            named = sorted(set(range(len(self._column.values) + 1)).difference(named))
-        return named + self._blank if line.or_missing else named
-
-    def _find(self, text: str) -> int | None:
-        found = self._matcher.find(text) or self._matcher.find(without_counts(text))
-        if found is None and self._column.kind is ColumnKind.NUMBERED:
-            found = str(parse_number(text.removesuffix(".0")))
-        return self._code.get(found or "")
-
-    def _compared(self, line: OutlineLine, named: list[int]) -> list[int]:
-        """Where values have an order, size <= M names a group of them."""
-        name = quote(self._column.name)
-        if not self._column.ordered:
-            suggestion = build_message(
-                "If they have an order, give it with {order}; or use {numeric}."
-            )
-            raise line.mistake(f"{name} holds categories, which are named by = or in. ", suggestion)
-        if not named:
-            hint = did_you_mean(str(line.values[0]), list(self._code), "values")
-            raise line.mistake(f"{name} is never {quote(line.values[0])}. {hint}")
-        first_above = named[0] + (line.sign in ("<=", ">"))
-        codes = list(self._code.values())
-        return codes[:first_above] if "<" in line.sign else codes[first_above:]

@@ -1,6 +1,5 @@
 """Tell the encoder which values and thresholds an outline uses, so that it keeps them apart."""
 
-import math
 from collections.abc import Sequence
 from functools import lru_cache, partial
 
@@ -9,39 +8,40 @@ from id3.data.cells.spelling import fold_case
 from id3.data.columns.encoding import Distinctions, DistinctionsOf
 from id3.data.schema import Notation
 from id3.data.tables.dataset import Dataset, TrainingTable
-from id3.model.outline.parsing import OutlineLine, parse_outline, read_threshold
+from id3.model.condition_text import Comparison, ParsedCondition
+from id3.model.outline.parsing import parse_outline
+from id3.model.outline.ranges import threshold_of
 
-_NONE = Distinctions()
+_NO_DISTINCTIONS = Distinctions()
 
 
 def encode_table(table: TrainingTable, options: Options) -> Dataset:
-    """Return the table as integer codes, with every distinction that the options' outline needs."""
+    """Return a training table as integer codes, keeping apart the values that the outline tests."""
     return table.encode(options, distinctions_in(options.outline))
 
 
 @lru_cache(maxsize=1)
 def distinctions_in(outline: str | None) -> DistinctionsOf:
-    """Return a function that gives, for a column's name, what the outline tests about it."""
-    lines_by_column: dict[str, list[OutlineLine]] = {}
-    for line in parse_outline(outline).walk() if outline else ():
-        if line.sign:
-            lines_by_column.setdefault(fold_case(line.column), []).append(line)
-    by_column = {name: _distinctions(lines) for name, lines in lines_by_column.items()}
-    return lambda name: by_column.get(fold_case(name), _NONE) if by_column else _NONE
+    """Return a function from a column's name to the values and thresholds that an outline tests."""
+    if not outline:
+        return lambda name: _NO_DISTINCTIONS
+    conditions_by_name: dict[str, list[ParsedCondition]] = {}
+    for line in parse_outline(outline).walk():
+        conditions_by_name.setdefault(fold_case(line.condition.column), []).append(line.condition)
+    by_name = {name: _distinctions_of(each) for name, each in conditions_by_name.items()}
+    return lambda name: by_name.get(fold_case(name), _NO_DISTINCTIONS)
 
 
-def _distinctions(lines: Sequence[OutlineLine]) -> Distinctions:
-    """Return what these lines, which are all about one column, test about it."""
-    values = frozenset(fold_case(value) for line in lines for value in line.values if value)
-    is_compared = any(line.compares for line in lines)
-    return Distinctions(values, is_compared, partial(_cut_points, lines))
+def _distinctions_of(conditions: Sequence[ParsedCondition]) -> Distinctions:
+    """Return the values and thresholds that are used in some conditions on a single column."""
+    comparisons = [each for condition in conditions for each in condition.comparisons]
+    texts = [value for condition in conditions for value in condition.values if value]
+    texts += [comparison.limit for comparison in comparisons]  # These may be ordered categories.
+    values = frozenset(map(fold_case, texts))
+    return Distinctions(values, bool(comparisons), partial(_thresholds_of, comparisons))
 
 
-def _cut_points(lines: Sequence[OutlineLine], notation: Notation) -> list[float]:
-    """Return the greatest number on the lower side of each threshold in these lines."""
-    cut_points = []
-    for line in lines:
-        if line.compares and (number := read_threshold(line, notation)) is not None:
-            is_excluded = line.sign in ("<", ">=")
-            cut_points.append(math.nextafter(number, -math.inf) if is_excluded else number)
-    return cut_points
+def _thresholds_of(comparisons: Sequence[Comparison], notation: Notation) -> list[float]:
+    """Return the threshold of each comparison whose limit is a number in the column's notation."""
+    thresholds = [threshold_of(comparison, notation) for comparison in comparisons]
+    return [threshold for threshold in thresholds if threshold is not None]

@@ -4,62 +4,107 @@ import re
 from collections.abc import Mapping, Sequence
 
 from id3.model.model import Model
-from id3.model.outline.binding import UNNAMED, OutlineNode
+from id3.model.outline.nodes import UNNAMED, OutlineNode
 from id3.model.outline.parsing import OutlineLine
 from id3.support.errors import closest_match, plural, quote, quote_list
 
-_LINES_NAMED = 5
-_ALIKE = 0.65  # Yse and Yes are, and Cool and Mild are not
+_MOST_LINES_NAMED = 5  # This keeps a note short.
+# The similarity at which an unknown value counts as a misspelling. "Yse" and "Yes" score 0.67.
+_MISSPELLING_SIMILARITY = 0.65
 
 
 def review_outline(model: Model, written: Mapping[int, OutlineNode]) -> list[str]:
-    """Notes on what of an outline the rows could not follow. A misspelt value is an error."""
-    tree = model.tree
-    dropped: list[OutlineLine] = []
+    """Return warnings about the parts of an outline that had no effect on a fitted model.
+
+    `written` maps the model's nodes to their nodes in the outline. A value that appears to be
+    misspelled raises an InputError.
+    """
+    unreached: list[OutlineLine] = []
     untested: list[OutlineLine] = []
-    unknown_values: list[tuple[OutlineLine, str]] = []
-    for node, each in written.items():
-        children = {written.get(child): child for child in tree.children(node)}
-        for branch, child in children.items():
-            if each.unknown_values and branch and (branch is UNNAMED or branch.line.sign == "!="):
-                _refuse_misspellings(each, model, child)
-        if each.attribute is not None and not children:
-            untested += each.line.below
-        lost = [branch.line for branch in each.children if branch not in children]
-        dropped += lost
-        unknown_values += [(line, text) for line, text in each.unknown_values if line not in lost]
+    unknown_values: list[str] = []
+    for node, outline_node in written.items():
+        children = model.tree.children(node)
+        if outline_node.attribute is not None and not children:
+            untested += outline_node.line.below
+        if not outline_node.branches:
+            continue
+
+        child_of_branch = {written[child]: child for child in children if child in written}
+        for branch, child in child_of_branch.items():
+            if outline_node.unknown_values and _takes_unnamed_values(branch):
+                _refuse_misspellings(outline_node, model, child)
+        dropped = [branch for branch in outline_node.children if branch not in child_of_branch]
+        dropped_lines = [line for branch in dropped for line in branch.written_lines()]
+        unreached += dropped_lines
+        for line, text in outline_node.unknown_values:
+            if line not in dropped_lines:
+                unknown_values.append(text)
+
     notes = []
-    if dropped:
-        notes.append(f"No row reaches {_listed(dropped)} of the outline, so that was dropped.")
+    if unreached:
+        notes.append(
+            f"No training row reaches {_list_lines(unreached)} of the outline, so the tree has no "
+            "branch for it."
+        )
     if unknown_values:
-        values = quote_list(list(dict.fromkeys(text for _, text in unknown_values)))
-        notes.append(f"No row holds {values}, which the outline names, so that was left out.")
+        values = quote_list(list(dict.fromkeys(unknown_values)))
+        notes.append(f"The outline names {values}, which no training row has, so it was ignored.")
     if untested:
         notes.append(
-            f"No test was made for {_listed(untested)} of the outline. The rows there are of one "
-            "class, or that column does not divide them within the limits."
+            f"No test was made for {_list_lines(untested)} of the outline. Either the rows there "
+            "all have the same class, or the column cannot split them within the limits."
         )
-    return notes
+    return notes + _describe_ignored_classes(model, written)
 
 
-def _listed(lines: Sequence[OutlineLine]) -> str:
-    named = [f"{quote(line.text)} on line {line.number}" for line in lines[:_LINES_NAMED]]
-    if len(lines) > len(named):
-        named.append(plural(len(lines) - len(named), "more line"))
-    return ", ".join(named)
+def _describe_ignored_classes(model: Model, written: Mapping[int, OutlineNode]) -> list[str]:
+    """Return a warning if any leaf predicts another class than the one written after its arrow."""
+    wrong = [
+        (outline_node.line.number, model.class_at(node))
+        for node, outline_node in written.items()
+        if outline_node.line.answer and outline_node.line.names_another_class(model.class_at(node))
+    ]
+    if not wrong:
+        return []
+    wrong.sort(key=lambda number_and_class: number_and_class[0])
+    leaves = [f"the leaf on line {number} predicts {quote(label)}" for number, label in wrong]
+    return [
+        "The class after an arrow in the outline is ignored, because each leaf gets its class "
+        f"from its training rows. Contrary to the outline, {_join_the_first_few(leaves)}."
+    ]
 
 
-def _refuse_misspellings(written: OutlineNode, model: Model, unnamed: int) -> None:
-    """A value that the column lacks is misspelt if one much like it is here, and has no line.
+def _list_lines(lines: Sequence[OutlineLine]) -> str:
+    """Return the text and number of the first few outline lines, for use in a message."""
+    return _join_the_first_few([f"{quote(line.text)} on line {line.number}" for line in lines])
 
-    Codes such as B12 and B13 are alike by design, so other digits are never a slip.
+
+def _join_the_first_few(phrases: list[str]) -> str:
+    """Join the first few phrases about outline lines with commas, and say how many more exist."""
+    text = ", ".join(phrases[:_MOST_LINES_NAMED])
+    n_more = len(phrases) - _MOST_LINES_NAMED
+    return f"{text} (and {plural(n_more, 'more line')})" if n_more > 0 else text
+
+
+def _takes_unnamed_values(branch: OutlineNode) -> bool:
+    """Return whether a branch of an outline receives the values that no sibling line names."""
+    return branch is UNNAMED or branch.line.condition.is_negated
+
+
+def _refuse_misspellings(parent: OutlineNode, model: Model, others_node: int) -> None:
+    """Raise an InputError if an unknown value in a split resembles a value that no line names.
+
+    `others_node` is the model's node that receives the values which the lines below `parent` do
+    not name. Codes such as B12 and B13 are similar by design, so the digits must be the same.
     """
-    values = model.column_at(model.tree.parent.item(unnamed)).values
-    here = [str(values[code]) for code in model.tree.codes_into(unnamed) if code < len(values)]
-    for line, text in written.unknown_values:
+    values = model.column_at(model.tree.parent.item(others_node)).values
+    codes = model.tree.codes_into(others_node)
+    unnamed = [str(values[code]) for code in codes if code < len(values)]
+    for line, text in parent.unknown_values:
         digits = re.findall(r"\d", text)
-        alike = [value for value in here if re.findall(r"\d", value) == digits]
-        if meant := closest_match(text, alike, cutoff=_ALIKE):
-            raise line.mistake(
-                f"{quote(line.column)} is never {quote(text)}. Did you mean {quote(meant)}?"
+        candidates = [value for value in unnamed if re.findall(r"\d", value) == digits]
+        if intended := closest_match(text, candidates, cutoff=_MISSPELLING_SIMILARITY):
+            raise line.error(
+                f"{quote(line.condition.column)} has no value {quote(text)}. "
+                f"Did you mean {quote(intended)}?"
             )

@@ -1,0 +1,147 @@
+"""Turn the sibling lines that test a numeric column into two-way splits.
+
+Lines with one threshold between them are one split. With more thresholds they are a chain: each
+split separates the lowest remaining range from all the ranges above it.
+"""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from id3.core.tree import ABOVE, AT_MOST, MISSING
+from id3.data.cells.times import DAY
+from id3.data.schema import Column, Notation
+from id3.model.condition_text import Comparison, parse_limit, quote_name
+from id3.model.outline.nodes import OutlineNode, overlap_error
+from id3.model.outline.parsing import MOST_DEPTH, OutlineLine, without_counts
+from id3.support.errors import build_message, quote
+
+_MICROSECOND = 1e-6  # In seconds. Times are read and printed to this precision.
+
+
+class _Range(NamedTuple):
+    """The numbers that one line accepts: above one threshold and at most another."""
+
+    line: OutlineLine
+    above: float | None  # None leaves this end open.
+    at_most: float | None
+
+
+def bind_ranges(node: OutlineNode, column: Column, lines: Sequence[OutlineLine]) -> None:
+    """Give `node` the split, or chain of splits, that sibling lines on a numeric column describe.
+
+    Numbers that no line accepts get no branch here. The core adds one if any row needs it.
+    """
+    missing_line = _find_line_for_missing_values(lines)
+    ranges = [_read_range(line, column) for line in lines if not _accepts_only_missing(line)]
+    limits = {limit for each in ranges for limit in (each.above, each.at_most) if limit is not None}
+    # An infinite threshold separates all the numbers from the missing values.
+    thresholds = sorted(limits) or [math.inf]
+    if len(thresholds) > MOST_DEPTH:
+        raise lines[-1].error(f"These ranges need more than {MOST_DEPTH:,} tests. Use fewer.")
+    line_of_interval = _assign_intervals(ranges, thresholds)
+
+    # Missing values either go with one of the ranges, or have a branch at the first split.
+    missing_interval = -1
+    if missing_line is not None and _accepts_only_missing(missing_line):
+        _add_branch(node, OutlineNode(line=missing_line), MISSING, takes_missing=False)
+    elif missing_line is not None:
+        missing_interval = line_of_interval.index(missing_line)
+
+    for interval, threshold in enumerate(thresholds):
+        node.threshold = threshold
+        if lower_line := line_of_interval[interval]:
+            _add_branch(node, OutlineNode(line=lower_line), AT_MOST, missing_interval == interval)
+        if threshold < thresholds[-1]:
+            rest = OutlineNode(node.attribute, line=OutlineLine(0), continues_a_chain=True)
+            _add_branch(node, rest, ABOVE, missing_interval > interval)
+            node = rest
+        elif upper_line := line_of_interval[-1]:
+            _add_branch(node, OutlineNode(line=upper_line), ABOVE, missing_interval > interval)
+
+
+def threshold_of(comparison: Comparison, notation: Notation) -> float | None:
+    """Return the largest value on the lower side of a comparison, or None if it has no number.
+
+    A tree always tests ``value <= threshold``. The threshold for < and >= is therefore the
+    value just below the written limit. `notation` says how the column's numbers are written.
+    """
+    limit = parse_limit(without_counts(comparison.limit), notation)
+    if limit is None or limit == math.inf:
+        return None
+    if comparison.sign in ("<=", ">"):
+        return limit
+    if notation.time == "date":
+        return limit - DAY
+    previous_float = math.nextafter(limit, -math.inf)
+    return min(limit - _MICROSECOND, previous_float) if notation.time else previous_float
+
+
+def _add_branch(node: OutlineNode, child: OutlineNode, side: int, takes_missing: bool) -> None:
+    """Add `child` to a node as the branch for one side of its threshold, and perhaps missing."""
+    node.branch_of[side] = len(node.branches)
+    if takes_missing:
+        node.branch_of[MISSING] = len(node.branches)
+    node.branches.append(child)
+
+
+def _accepts_only_missing(line: OutlineLine) -> bool:
+    """Return whether a line's condition is that the column's value is missing."""
+    return line.condition.values == (None,) and not line.condition.is_negated
+
+
+def _find_line_for_missing_values(lines: Sequence[OutlineLine]) -> OutlineLine | None:
+    """Return the line that accepts missing values, or None. It is an error if several do."""
+    found = [line for line in lines if line.condition.or_missing or _accepts_only_missing(line)]
+    if len(found) > 1:
+        raise overlap_error(found[1], found[0])
+    return found[0] if found else None
+
+
+def _read_range(line: OutlineLine, column: Column) -> _Range:
+    """Return the range of numbers that a line accepts, or raise an error if it is not a range."""
+    if line.condition.values not in ((), (None,)):
+        line.refuse_joined_conditions()
+        raise line.error(
+            f"{quote(column.name)} is numeric, so compare it with a threshold, as in "
+            f"{quote_name(column.name)} <= 10. ",
+            build_message("To test each value, use {categorical}.", categorical=column.name),
+        )
+    above = at_most = None
+    for comparison in line.condition.comparisons:
+        threshold = threshold_of(comparison, column.notation)
+        if threshold is None:
+            line.refuse_joined_conditions()
+            expected = "date or time" if column.notation.time else "number"
+            raise line.error(
+                f"{quote(comparison.limit)} is not a {expected}, so {quote(column.name)} cannot "
+                "be compared with it."
+            )
+        if comparison.is_upper_limit:
+            at_most = threshold
+        else:
+            above = threshold
+    if above is not None and at_most is not None and above >= at_most:
+        raise line.error(f"No value is in the range {quote(line.text)}. Check its two limits.")
+    return _Range(line, above, at_most)
+
+
+def _assign_intervals(
+    ranges: Sequence[_Range], thresholds: list[float]
+) -> list[OutlineLine | None]:
+    """Return the line that accepts each interval between the sorted thresholds, or None for a gap.
+
+    Interval i ends at threshold i, and one more interval follows the last threshold. It is an
+    error if two lines accept the same interval.
+    """
+    position = {threshold: index for index, threshold in enumerate(thresholds)}
+    last_interval = len(thresholds) if thresholds[-1] < math.inf else 0
+    line_of_interval: list[OutlineLine | None] = [None] * (len(thresholds) + 1)
+    for line, above, at_most in ranges:
+        first = 0 if above is None else position[above] + 1
+        last = last_interval if at_most is None else position[at_most]
+        for interval in range(first, last + 1):
+            if earlier := line_of_interval[interval]:
+                raise overlap_error(line, earlier)
+            line_of_interval[interval] = line
+    return line_of_interval

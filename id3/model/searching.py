@@ -1,0 +1,68 @@
+"""Fit a model by searching: grow several tests at each node, and then choose the best tree."""
+
+from collections.abc import Mapping, Sequence
+from functools import cache
+
+from id3.core.counting.memory import MemoryRows
+from id3.core.counting.nodes import Nodes
+from id3.core.driver import GrownNodes, grow
+from id3.core.fixed_node import FixedNode
+from id3.core.fixed_splits import release_useless_splits
+from id3.core.plan import Plan
+from id3.core.search.knapsack import Knapsack
+from id3.core.search.objective import SearchPlan
+from id3.data.schema import Schema
+from id3.model.fit_result import FitResult, make_fit_result, make_model
+from id3.model.model import Model
+
+
+def search_best_tree(root: Nodes, plan: Plan, schema: Schema, outline: FixedNode) -> FitResult:
+    """Search for the best tree that starts with the outline's splits and obeys the leaf limit."""
+    candidates, search_plan = _grow_candidates(root, plan, outline)
+    knapsack = Knapsack(candidates, search_plan.costs(candidates))
+    choice = knapsack.best(search_plan.options.max_leaf_nodes)
+    result = make_fit_result(candidates.part(choice.nodes, choice.tests), search_plan, schema)
+    return result._replace(decisions=choice.decisions)
+
+
+def search_each_size(
+    root: Nodes, plan: Plan, schema: Schema, outline: FixedNode, sizes: Sequence[int]
+) -> list[Model]:
+    """Return the best model for each limit on the number of leaves in `sizes`, from one search."""
+    candidates, search_plan = _grow_candidates(root, plan, outline)
+    costs = search_plan.costs(candidates)
+    full_depth = int(candidates.depth.max(initial=0)) + 1
+
+    @cache
+    def knapsack_to_depth(depth: int) -> Knapsack:
+        """Return the solver that chooses among the candidate tests down to the given depth."""
+        return Knapsack(candidates, costs, depth)
+
+    @cache
+    def build_model(
+        nodes: tuple[int, ...], tests: tuple[int, ...]
+    ) -> tuple[Model, Mapping[int, FixedNode]]:
+        """Return the model made of the chosen nodes and tests, and its nodes' fixed splits."""
+        chosen = candidates.part(nodes, tests)
+        return make_model(chosen, search_plan, schema), chosen.fixed
+
+    leaves_of_the_outline = knapsack_to_depth(full_depth).least_leaves
+    models = {}
+    # The largest size comes first, because its solution also holds those of the smaller sizes.
+    for size in sorted(sizes, reverse=True):
+        max_leaves = max(size, leaves_of_the_outline)
+        choice = knapsack_to_depth(min(max_leaves - 1, full_depth)).best(max_leaves)
+        model, fixed = build_model(choice.nodes, choice.tests)
+        if release_useless_splits(model.tree, fixed):
+            return search_each_size(root, plan, schema, outline, sizes)
+        models[size] = model
+    return [models[size] for size in sizes]
+
+
+def _grow_candidates(root: Nodes, plan: Plan, outline: FixedNode) -> tuple[GrownNodes, SearchPlan]:
+    """Grow several alternative tests at each node, and return them with the plan that was used."""
+    search_plan = SearchPlan.of(plan)
+    if isinstance(root.rows, MemoryRows) and search_plan.width_at(0) > 1:
+        # Tags reveal children that hold the same rows, which then need to be grown only once.
+        root = Nodes.of(root.rows.tagged(), root.counts, root.depth)
+    return grow(root, search_plan, outline), search_plan
