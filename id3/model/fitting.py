@@ -23,9 +23,9 @@ from id3.model.cross_validation import (
     Learner,
     as_classifier,
     cross_validate,
-    make_folds,
 )
 from id3.model.fit_result import FitResult, UntestableRootError
+from id3.model.folds import make_folds
 from id3.model.greedy import grow_and_prune
 from id3.model.model import Model
 from id3.model.outline.binding import bind_outline

@@ -11,7 +11,7 @@ from id3.core.plan import Plan
 from id3.core.pruning import HeldOutRows, pessimistic_decisions, prune, reduced_error_decisions
 from id3.data.columns.raw import LabelledRows
 from id3.data.schema import Schema
-from id3.model.cross_validation import check_known_classes, class_codes
+from id3.model.class_codes import check_known_classes, class_codes
 from id3.model.fit_result import FitResult, make_fit_result
 from id3.model.model import Model
 from id3.model.predictor import predict

@@ -1,8 +1,7 @@
-"""A tree together with all that is needed to use it: what gets saved, drawn and exported."""
+"""The Model: a fitted tree with its columns and options, which is what is saved, drawn and used."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import compress
 from typing import Any, Protocol
 
 import numpy as np
@@ -10,318 +9,295 @@ import numpy as np
 from id3.core.counting import sparse
 from id3.core.gain import IMPURITIES, without_rounding
 from id3.core.options import Options
-from id3.core.smoothed_votes import likeliest_classes, limit_smoothing
-from id3.core.smoothing import estimate_smoothing, smoothed, times_repeated
+from id3.core.smoothed_votes import likeliest_classes
 from id3.core.tree import LEAF, ClassCounts, Tree
 from id3.data.cells.values import Value
 from id3.data.classes import find_class, weigh_classes
 from id3.data.schema import Column, ColumnKind, Schema
-from id3.support.arrays import Array, run_offsets
+from id3.model.rates import RateEstimator, smooth_counts, smooth_counts_at
+from id3.model.unused_values import without_unused_values  # noqa: F401
+from id3.support.arrays import Array
 from id3.support.errors import InputError, Suggestion, build_message
-from id3.support.statistics import wilson_limit
 
-_PROBABILITIES_KEPT = 100_000
-# A tree can pick out a smaller group of rows whose rate is extreme by chance alone.
-_ROWS_FOR_A_RELIABLE_INTERVAL = 50
+# A table of all nodes and classes up to this size, 800 kB, is computed once and kept.
+_MOST_PROBABILITIES_CACHED = 100_000
+# Sums of weights have rounding errors, which must not put a probability of 0.3 below 0.3.
+_RELATIVE_TOLERANCE = 1e-9
 
 
 @dataclass(frozen=True, eq=False)
 class Model:
-    """The tree's counts are what training held. Class weights and smoothing are applied here."""
+    """A fitted tree, the columns and classes that its codes refer to, and its training options.
+
+    The tree stores the class counts of the training rows. The model applies class weights and
+    smoothing to those counts to get probabilities and predicted classes. A label is a class's
+    position in `schema.classes`.
+    """
 
     schema: Schema
     tree: Tree
     options: Options
-    split: str  # "multiway" or "binary": what options.split came to
-    saved_smoothing: Array | float | None = None  # a loaded model's, whatever today's rule says
-    trust: float = 1.0  # the calibration slope of the expected rates; see Model.expected
-    chosen_label: Array | None = None  # each node's class, if a threshold chose it; never saved
+    split: str  # "multiway" or "binary", also when the option was "auto".
+    # A loaded model keeps its saved smoothing, so that a later release predicts the same.
+    saved_smoothing: Array | float | None = None
+    trust: float = 1.0  # The calibration slope of the expected rates. See the method `expected`.
+    chosen_label: Array | None = None  # Each node's label, if a threshold chose it. Never saved.
+
+    # Nodes
+
+    def column_at(self, node: int) -> Column:
+        """Return the column that is tested at `node`, which must not be a leaf."""
+        return self.schema.columns[self.tree.feature[node]]
+
+    def class_at(self, node: int) -> Value:
+        """Return the class that is predicted for a row that stops at `node`."""
+        return self.schema.classes[self.label[node]]
+
+    def counts_at(self, node: int) -> dict[Value, float]:
+        """Return the number of training rows of each class at `node`, in display order."""
+        return self.named_counts(self.tree.counts.of(node))
+
+    def differs_from_parent(self, node: int) -> bool:
+        """Return whether `node` predicts a different class than its parent does."""
+        return self.label.item(node) != self.label.item(self.tree.parent.item(node))
+
+    @cached_property
+    def leads_to_others(self) -> Array:
+        """Return a mask of the entries in `tree.branch_child` that form an "all others" branch.
+
+        Such a branch takes every category that its test does not name, including unseen ones.
+        """
+        tree = self.tree
+        unlisted_code = np.array(
+            [
+                -1 if column.kind is ColumnKind.NUMERIC else len(column.values)
+                for column in self.schema.columns
+            ]
+        )
+        tested_column = tree.feature[tree.parent[tree.branch_child]]
+        takes_unlisted = tree.branch_code == unlisted_code[tested_column]
+        return np.isin(tree.branch_child, tree.branch_child[takes_unlisted])
+
+    # Classes
 
     @cached_property
     def class_rows(self) -> Array:
-        """The training rows of each class."""
+        """Return the number of training rows of each class, with shape (n_classes,)."""
         return self.tree.counts.at_root(len(self.schema.classes))
 
     @cached_property
     def class_weight(self) -> Array | None:
-        asked = self.options.class_weight
-        return None if asked is None else weigh_classes(asked, self.schema.classes, self.class_rows)
-
-    @cached_property
-    def weighted_counts(self) -> ClassCounts:
-        return self.tree.counts.weighted(self.class_weight)
-
-    def expected(self, label: int) -> Array:
-        """Return, for every node, the rate of one class to expect in new rows.
-
-        Class weights are not applied. If the training rows were not independent, `trust` is below
-        1, and only that share of each rate's distance from the overall rate is kept. A node that
-        still has enough evidence stays inside the 95% Wilson interval of its own rows.
-        """
-        rates = self._smoothed(self.tree.counts.of_class(label), self._estimated_smoothing)
-        if self.trust == 1:
-            return rates
-        calibrated = self.trust * rates + (1 - self.trust) * rates[0]
-        rows = self.tree.counts.rows / self._weight_of_a_distinct_row
-        is_reliable = self.trust * rows >= _ROWS_FOR_A_RELIABLE_INTERVAL
-        return np.where(is_reliable, calibrated.clip(*self.training_interval(label)), calibrated)
-
-    def training_interval(self, label: int) -> tuple[Array, Array]:
-        """Return the ends of the 95% Wilson interval of one class's training rate at every node."""
-        counts = self.tree.counts
-        rate = counts.of_class(label) / counts.rows
-        rows = counts.rows / self._weight_of_a_distinct_row
-        return wilson_limit(rate, rows, 0.025), wilson_limit(rate, rows, 0.975)
-
-    def _smoothed(self, counts: Array, smoothing: Array) -> Array:
-        return smoothed(self.tree, np.arange(len(counts)), counts[:, None], smoothing)[:, 0]
-
-    @cached_property
-    def _weight_of_a_distinct_row(self) -> float:
-        return max(self.schema.weight_of_a_row, times_repeated(self.tree))
-
-    @cached_property
-    def _estimated_smoothing(self) -> Array:
-        """Each node's smoothing by the rule in smoothing.py, within the limits of its own rows."""
-        tree, schema = self.tree, self.schema
-        named = tree.branch_child[~self.leads_to_others]
-        n_values = np.bincount(tree.parent[named], minlength=tree.node_count)
-        weight_of_a_row = self._weight_of_a_distinct_row
-        smoothing = estimate_smoothing(tree, len(schema.used), n_values, weight_of_a_row)
-
-        # The search keeps only splits that chance cannot explain, so even its small leaves are
-        # reliable. Repeated rows mislead it, because it counts each repeat as new evidence.
-        is_searched = self.options.searches
-        all_are_reliable = is_searched and weight_of_a_row == schema.weight_of_a_row
-        is_large = tree.counts.rows >= _ROWS_FOR_A_RELIABLE_INTERVAL * weight_of_a_row
-        return limit_smoothing(
-            tree,
-            self.weighted_counts,
-            smoothing,
-            weight_of_a_row,
-            keeps_interval=is_large | all_are_reliable,
-            keeps_majority=is_searched,
-        )
-
-    @cached_property
-    def smoothing(self) -> Array | None:
-        """How many rows a parent's probabilities count for at each node. The textbook has none."""
-        if self.saved_smoothing is None:
-            return self._estimated_smoothing if self.options.searches else None
-        if not np.any(self.saved_smoothing):
+        """Return the weight of each class, or None if the `class_weight` option was not set."""
+        if self.options.class_weight is None:
             return None
-        return np.full(self.tree.node_count, self.saved_smoothing, float)
+        return weigh_classes(self.options.class_weight, self.schema.classes, self.class_rows)
+
+    @cached_property
+    def class_rank(self) -> list[int]:
+        """Return each class's rank by number of training rows, where 0 is the most common class."""
+        most_common_first = np.argsort(-self.class_rows, kind="stable")
+        return most_common_first.argsort().tolist()
+
+    @property
+    def commonest(self) -> int:
+        """Return the label (position in the classes) of the class with the most training rows."""
+        return self.class_rank.index(0)
+
+    @property
+    def rarest(self) -> int:
+        """Return the label (position in the classes) of the class with the fewest training rows."""
+        return self.class_rank.index(len(self.class_rank) - 1)
+
+    def named_counts(self, counts: dict[int, float]) -> dict[Value, float]:
+        """Convert counts keyed by class position to counts keyed by class, in display order.
+
+        The display order starts with the class that is most common in the whole training table.
+        """
+        labels = sorted(counts, key=self.class_rank.__getitem__)
+        return {self.schema.classes[label]: counts[label] for label in labels}
+
+    def positive_label(self, named: Any = None) -> int:
+        """Return the position of the class of interest: the class `named`, or the rarer of two."""
+        classes = self.schema.classes
+        if named is not None:
+            return find_class(named, classes, Suggestion("positive"))
+        if len(classes) > 2:
+            message = "There are {} classes. Name the class of interest with {positive}."
+            raise InputError(build_message(message, f"{len(classes):,}"))
+        return self.rarest
+
+    # Predicted classes
+
+    @cached_property
+    def label(self) -> Array:
+        """Return the predicted class of every node, as a position in `schema.classes`."""
+        if self.chosen_label is not None:
+            return self.chosen_label
+        return self._most_probable_labels(self.weighted_counts)
+
+    def at_threshold(self, threshold: float, positive: Any = None) -> "Model":
+        """Return a copy that predicts `positive` wherever its probability reaches `threshold`."""
+        labels = self.labels_at_threshold(self.positive_label(positive), threshold)
+        return replace(self, chosen_label=labels)
+
+    def labels_at_threshold(self, positive: int, threshold: float) -> Array:
+        """Return the class position that every node predicts under a probability threshold.
+
+        That is `positive` where its probability is at least `threshold`, and elsewhere it is the
+        most probable of the other classes.
+        """
+        if not 0 <= threshold <= 1:
+            message = "{threshold} must be a probability from 0 to 1, such as 0.3, not {}."
+            raise InputError(build_message(message, f"{threshold:g}"))
+        counts = self.weighted_counts
+        other_counts = replace(counts, count=np.where(counts.label == positive, 0, counts.count))
+        is_positive = self.probability_of(positive) >= threshold * (1 - _RELATIVE_TOLERANCE)
+        return np.where(is_positive, positive, self._most_probable_labels(other_counts))
+
+    def _most_probable_labels(self, counts: ClassCounts) -> Array:
+        """Return the position of the class with the highest smoothed count at every node."""
+        if self.smoothing is None:
+            return counts.majority
+        return likeliest_classes(self.tree, counts, self.smoothing)
+
+    # Probabilities
+
+    def probabilities(self, nodes: Array) -> Array:
+        """Return the class probabilities at the given nodes, with shape (len(nodes), n_classes)."""
+        if self.tree.node_count * len(self.schema.classes) <= _MOST_PROBABILITIES_CACHED:
+            return self._all_probabilities.take(nodes, axis=0)
+        return self._compute_probabilities(nodes)
+
+    def probability_of(self, label: int) -> Array:
+        """Return the probability of the class at position `label`, for every node."""
+        counts = self.weighted_counts.of_class(label)
+        if self.smoothing is not None:
+            counts = smooth_counts(self.tree, counts, self.smoothing)
+        return counts / self._total_over_classes
 
     @cached_property
     def odds(self) -> ClassCounts:
-        """At each node, numbers that are in proportion to the classes' probabilities."""
+        """Return sparse scores for every node that are proportional to its class probabilities."""
         if self.smoothing is None:
             return self.weighted_counts
         return ClassCounts.of_dense(self._all_probabilities)
 
     @cached_property
-    def label(self) -> Array:
-        """Each node's class, as a position in schema.classes: by default its likeliest."""
-        if self.chosen_label is not None:
-            return self.chosen_label
-        return self._likeliest(self.weighted_counts)
-
-    def _likeliest(self, votes: ClassCounts) -> Array:
-        if self.smoothing is None:
-            return votes.majority
-        return likeliest_classes(self.tree, votes, self.smoothing)
+    def weighted_counts(self) -> ClassCounts:
+        """Return the class counts of every node, multiplied by the class weights."""
+        return self.tree.counts.weighted(self.class_weight)
 
     @cached_property
-    def _total_votes(self) -> Array:
-        rows = self.weighted_counts.rows
-        return rows if self.smoothing is None else self._smoothed(rows, self.smoothing)
+    def smoothing(self) -> Array | None:
+        """Return how many extra rows each node borrows from its parent's probabilities, or None.
 
-    def probabilities(self, nodes: Array) -> Array:
-        """[node, class], for some nodes."""
-        if self.tree.node_count * len(self.schema.classes) <= _PROBABILITIES_KEPT:
-            return self._all_probabilities.take(nodes, axis=0)
-        return self._work_out_probabilities(nodes)
+        A tree from the search is smoothed, but a textbook tree is not.
+        """
+        if self.saved_smoothing is None:
+            return self._rates.smoothing if self.options.searches else None
+        if not np.any(self.saved_smoothing):
+            return None
+        return np.full(self.tree.node_count, self.saved_smoothing, float)
 
     @cached_property
     def _all_probabilities(self) -> Array:
-        return self._work_out_probabilities(np.arange(self.tree.node_count))
+        """Return the class probabilities at every node, with shape (n_nodes, n_classes)."""
+        return self._compute_probabilities(np.arange(self.tree.node_count))
 
-    def _work_out_probabilities(self, nodes: Array) -> Array:
-        tree = self.tree
+    def _compute_probabilities(self, nodes: Array) -> Array:
+        """Compute the class probabilities at the given nodes from their counts, without a cache."""
+        counts = self.weighted_counts
         n_classes = len(self.schema.classes)
+        total = self._total_over_classes[nodes, None]
         if self.smoothing is None:
-            return self.weighted_counts.dense(nodes, n_classes) / self._total_votes[nodes, None]
-        is_passed = np.zeros(tree.node_count, bool)
-        is_passed[nodes] = is_passed[0] = True
-        for level in tree.levels[:0:-1]:
-            is_passed[tree.parent[level][is_passed[level]]] = True
-        passed = is_passed.nonzero()[0]
-        rates = smoothed(
-            tree, passed, self.weighted_counts.dense(passed, n_classes), self.smoothing
+            return counts.dense(nodes, n_classes) / total
+        rates = smooth_counts_at(self.tree, nodes, counts, n_classes, self.smoothing)
+        rates /= total
+        return rates
+
+    @cached_property
+    def _total_over_classes(self) -> Array:
+        """Return the sum of each node's weighted, smoothed counts, which normalizes them to 1."""
+        total = self.weighted_counts.rows
+        return total if self.smoothing is None else smooth_counts(self.tree, total, self.smoothing)
+
+    # Rates to expect in new rows
+
+    def expected(self, label: int) -> Array:
+        """Return, for every node, the share of new rows expected to have the class `label`.
+
+        Unlike the probabilities, these rates ignore class weights and are always smoothed. They
+        are also pulled towards the overall rate if the training rows were not independent.
+        """
+        return self._rates.expected_rates(label, self.trust)
+
+    def training_interval(self, label: int) -> tuple[Array, Array]:
+        """Return the ends of the 95% Wilson interval of one class's training rate at every node."""
+        return self._rates.training_interval(label)
+
+    @cached_property
+    def _rates(self) -> RateEstimator:
+        """Return the object that estimates the smoothing and the expected rates of this tree."""
+        return RateEstimator(
+            tree=self.tree,
+            schema=self.schema,
+            weighted_counts=self.weighted_counts,
+            leads_to_others=self.leads_to_others,
+            is_searched=self.options.searches,
         )
-        rates /= self._total_votes[passed, None]
-        return rates.take(run_offsets(is_passed).take(nodes), axis=0)
 
-    def probability_of(self, label: int) -> Array:
-        """One class's probability at every node."""
-        votes = self.weighted_counts.of_class(label)
-        if self.smoothing is not None:
-            votes = self._smoothed(votes, self.smoothing)
-        return votes / self._total_votes
-
-    def labels_at_threshold(self, positive: int, threshold: float) -> Array:
-        """Each node's class: `positive` if it is that likely, or the likeliest of the others."""
-        if not 0 <= threshold <= 1:
-            message = "{threshold} is a probability from 0 to 1, such as 0.3, not {}."
-            raise InputError(build_message(message, f"{threshold:g}"))
-        votes = self.weighted_counts
-        others = replace(votes, count=np.where(votes.label == positive, 0, votes.count))
-        # Weights leave rounding in the last digits, which must not put 0.3 below 0.3.
-        reaches = self.probability_of(positive) >= threshold * (1 - 1e-9)
-        return np.where(reaches, positive, self._likeliest(others))
-
-    def at_threshold(self, threshold: float, positive: Any = None) -> "Model":
-        """The same tree, whose class is `positive` wherever that is this likely."""
-        labels = self.labels_at_threshold(self.positive_label(positive), threshold)
-        return replace(self, chosen_label=labels)
-
-    def positive_label(self, named: Any = None) -> int:
-        """The class that a rate or a score is about: the one named, or the rarer of two."""
-        classes = self.schema.classes
-        if named is not None:
-            return find_class(named, classes, Suggestion("positive"))
-        if len(classes) > 2:
-            message = "There are {} classes. Name one with {positive}."
-            raise InputError(build_message(message, f"{len(classes):,}"))
-        return self.rarest
-
-    @cached_property
-    def class_rank(self) -> list[int]:
-        """Each class's place when the commonest in training comes first: the order for display."""
-        return (-self.class_rows).argsort(kind="stable").argsort().tolist()
-
-    @property
-    def commonest(self) -> int:
-        return self.class_rank.index(0)
-
-    @property
-    def rarest(self) -> int:
-        return self.class_rank.index(len(self.class_rank) - 1)
-
-    def named_counts(self, counts: dict[int, float]) -> dict[Value, float]:
-        ranked = sorted(counts, key=self.class_rank.__getitem__)
-        return {self.schema.classes[label]: counts[label] for label in ranked}
-
-    def counts_at(self, node: int) -> dict[Value, float]:
-        return self.named_counts(self.tree.counts.of(node))
-
-    @cached_property
-    def leads_to_others(self) -> Array:
-        """For each way down, whether its child takes all the values that its test does not name."""
-        tree, columns = self.tree, self.schema.columns
-        other = np.array([-1 if c.kind is ColumnKind.NUMERIC else len(c.values) for c in columns])
-        is_other = tree.branch_code == other[tree.feature[tree.parent[tree.branch_child]]]
-        return np.isin(tree.branch_child, tree.branch_child[is_other])
-
-    def differs_from_parent(self, node: int) -> bool:
-        return self.label.item(node) != self.label.item(self.tree.parent.item(node))
-
-    def column_at(self, node: int) -> Column:
-        return self.schema.columns[self.tree.feature[node]]
-
-    def class_at(self, node: int) -> Value:
-        return self.schema.classes[self.label[node]]
-
-    # What pictures and summaries say of each node, in the criterion's own measure:
+    # Impurity and gain, in the measure of the training criterion
 
     @property
     def impurity_name(self) -> str:
+        """Return the display name of the impurity measure: "entropy", "Gini" or "error"."""
         return {"gini": "Gini", "error": "error"}.get(self.options.criterion, "entropy")
 
     @cached_property
     def impurity(self) -> Array:
+        """Return the impurity, such as the entropy, of the weighted class counts at every node."""
         counts = self.weighted_counts
         measure = IMPURITIES[self.options.criterion]
         return without_rounding(sparse.impurities(counts.count, counts.bounds[:-1], measure))
 
     @cached_property
     def gain(self) -> Array:
-        """The gain of each node's test; 0 at a leaf."""
-        tree, rows = self.tree, self.weighted_counts.rows
-        after = np.bincount(tree.parent[1:], (rows * self.impurity)[1:], tree.node_count) / rows
-        return np.where(tree.feature == LEAF, 0.0, without_rounding(self.impurity - after))
+        """Return the decrease in impurity from the test at every node, which is 0 at a leaf."""
+        tree = self.tree
+        rows = self.weighted_counts.rows
+        total_impurity = rows * self.impurity
+        total_in_children = np.bincount(tree.parent[1:], total_impurity[1:], tree.node_count)
+        gain = without_rounding(self.impurity - total_in_children / rows)
+        return np.where(tree.feature == LEAF, 0.0, gain)
 
     @cached_property
     def importances(self) -> Array:
-        """Each column's share of all that the tests gain, weighted by their rows."""
-        gained = self.gain * self.weighted_counts.rows
-        by_column = np.bincount(self.tree.feature + 1, gained, len(self.schema.columns) + 1)[1:]
+        """Return each column's share of the total gain, with tests weighted by row count."""
+        is_test = self.tree.feature != LEAF
+        weighted_gain = self.gain * self.weighted_counts.rows
+        n_columns = len(self.schema.columns)
+        by_column = np.bincount(self.tree.feature[is_test], weighted_gain[is_test], n_columns)
         return by_column / (by_column.sum() or 1)
 
 
-def without_unused_values(model: Model) -> Model:
-    """The same predictions from a model that names only the values which its tests need.
-
-    A value is needless if every test sends it where it sends one that it has never seen.
-    """
-    tree, schema = model.tree, model.schema
-    # A place is among all the columns' codes end to end, each column's last for any other value.
-    first = run_offsets(np.array([len(column.values) + 1 for column in schema.columns]))
-    other = first[1:] - 1
-    ways = np.isnan(tree.threshold[tree.parent[tree.branch_child]]).nonzero()[0]
-    start = first[tree.feature[tree.parent[tree.branch_child[ways]]]]
-    place = start + tree.branch_code[ways]
-
-    with_others = model.leads_to_others[ways]
-    times_with_others = np.bincount(place[with_others], minlength=first[-1])
-    is_needed = times_with_others < times_with_others[other].repeat(np.diff(first))
-    is_needed[place[~with_others]] = True
-    is_needed[other] = True
-    columns = []
-    for column, codes in zip(schema.columns, map(slice, first, other)):
-        is_needed[codes] = _with_lookalikes(column, is_needed[codes])
-        columns.append(_listing(column, is_needed[codes]))
-
-    new_place = run_offsets(is_needed)
-    code = tree.branch_code.copy()
-    code[ways] = new_place[place] - new_place[start]
-    gone = ways[~is_needed[place]]
-    child = np.delete(tree.branch_child, gone)
-    code = np.delete(code, gone)
-    tree = replace(tree, branch_child=child, branch_code=code)
-    return replace(model, schema=replace(schema, columns=tuple(columns)), tree=tree)
-
-
-def _with_lookalikes(column: Column, is_needed: Array) -> Array:
-    """The blank stays, and so does any text that would otherwise be read as one that is needed."""
-    is_kept = is_needed | np.array([value is None for value in column.values], bool)
-    if column.kind is ColumnKind.TEXT and is_needed.any():
-        shorter = _listing(column, is_kept)
-        for code in np.flatnonzero(~is_kept):
-            is_kept[code] = shorter.code_of(column.values[code]) < len(shorter.values)
-    return is_kept
-
-
-def _listing(column: Column, is_kept: Array) -> Column:
-    values = tuple(compress(column.values, is_kept))
-    return replace(column, values=values, pooled=column.pooled + len(column.values) - len(values))
-
-
 class HoldsModel(Protocol):
-    """The estimator, as seen by modules that must not import scikit-learn."""
+    """The interface of ID3Classifier, for modules that must not import scikit-learn."""
 
-    def fitted_model(self) -> Model: ...
+    def fitted_model(self) -> Model:
+        """Return the estimator's Model, or raise an error if the estimator is not fitted."""
+        ...
 
 
 Fitted = Model | HoldsModel
 
 
 def model_of(fitted: Fitted) -> Model:
+    """Return the Model inside a fitted ID3Classifier, or the argument itself if it is a Model."""
     if isinstance(fitted, Model):
         return fitted
     if not hasattr(fitted, "fitted_model"):
         raise TypeError(
-            f"Expected a fitted ID3Classifier, not {type(fitted).__name__}. In a Pipeline it is "
-            "[-1], and in a search .best_estimator_."
+            f"Expected a fitted ID3Classifier, not {type(fitted).__name__}. For a Pipeline, pass "
+            "pipeline[-1]. For a parameter search, pass search.best_estimator_."
         )
     return fitted.fitted_model()

@@ -12,7 +12,9 @@ from id3.data.cells.values import UNKNOWN, Value
 from id3.data.columns.raw import Frame, RawColumn
 from id3.data.schema import Column, ColumnKind
 from id3.model.model import Model
-from id3.model.predictor import Predictions, find_columns, read_values
+from id3.model.new_rows.encoding import find_columns
+from id3.model.new_rows.values import read_values
+from id3.model.predictor import Predictions
 from id3.support.arrays import Array
 from id3.support.display import show
 from id3.support.errors import closest_match, quote, quote_list

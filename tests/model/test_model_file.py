@@ -1,3 +1,5 @@
+"""Saving and loading models, including those of earlier releases and damaged files."""
+
 import csv
 import io
 import json
@@ -13,14 +15,14 @@ import numpy as np
 import pytest
 
 import id3
-from id3.model.model_file import to_json
+from id3.model.storage.writing import to_json
 from id3.support import limits
 from tests.helpers import awkward_case, new_rows, random_table
 
 RELEASED = Path(__file__).parents[1] / "models"
 
 
-def test_a_model_of_format_1_opens_whole():
+def test_a_model_of_format_1_loads_with_its_tree_and_options():
     """These files are never regenerated: every later release must read them."""
     model = id3.load(RELEASED / "format-1.json")
     assert id3.export_text(model) == (RELEASED / "format-1.txt").read_text(encoding="utf-8")
@@ -30,7 +32,7 @@ def test_a_model_of_format_1_opens_whole():
 
 
 def answers(text):
-    """The predictions and the probabilities in the output of `id3 predict --proba`."""
+    """Return the predictions and the probabilities in the output of `id3 predict --proba`."""
     rows = list(csv.DictReader(io.StringIO(text)))
     shares = [[float(row[name]) for name in row if name.startswith("p(")] for row in rows]
     return [row["prediction"] for row in rows], np.array(shares)
@@ -65,13 +67,13 @@ def test_released_models_predict_as_they_did(path, cli):
         {"categorical_features": [True, False]},
     ],
 )
-def test_a_loaded_model_recalls_the_chosen_columns(chosen, tmp_path):
+def test_a_loaded_model_keeps_the_categorical_and_numeric_features(chosen, tmp_path):
     model = id3.ID3Classifier(**chosen).fit({"zip": [10, 500], "stars": [1, 2]}, [0, 1])
     id3.save(model, tmp_path / "model.json")
     assert id3.load(tmp_path / "model.json").get_params() == model.get_params()
 
 
-def test_a_model_from_the_command_is_fitted_again_alike(cli, write):
+def test_a_model_saved_by_the_command_refits_with_the_same_column_kinds(cli, write):
     table = write("zip,stars,n,y\n10,1,1,p\n500,2,2,q\n")
     cli("fit", table, "--categorical", "zip", "--numeric", "n", "-o", "model.json")
     model = id3.load("model.json")
@@ -82,7 +84,7 @@ def test_a_model_from_the_command_is_fitted_again_alike(cli, write):
 
 
 @pytest.mark.parametrize("seed", range(10))
-def test_a_loaded_model_is_the_saved_one(seed, tmp_path):
+def test_a_loaded_model_has_the_same_probabilities_picture_and_parameters(seed, tmp_path):
     model, rows = awkward_case(seed)
     if seed % 3 == 0:
         model.fit(
@@ -96,7 +98,7 @@ def test_a_loaded_model_is_the_saved_one(seed, tmp_path):
 
 
 def people():
-    """Generated: a few addresses are common, and most belong to one row."""
+    """Generate rows in which a few addresses are common and the others occur once."""
     chance = random.Random(0)
     emails = [f"person{i}@x.org" for i in [*range(20, 80), *[1, 2, 3, 4] * 60]]
     X = [{"email": email, "plan": chance.choice("ab")} for email in emails]
@@ -105,7 +107,7 @@ def people():
 
 
 @pytest.mark.parametrize("tests_the_column", [False, True])
-def test_a_saved_model_names_no_value_that_its_tests_can_do_without(tests_the_column, tmp_path):
+def test_a_saved_model_lists_only_the_values_that_its_tests_need(tests_the_column, tmp_path):
     X, by_plan, by_email = people()
     y, options = by_plan, {"min_samples_leaf": 20}
     if tests_the_column:
@@ -123,7 +125,7 @@ def test_a_saved_model_names_no_value_that_its_tests_can_do_without(tests_the_co
 
 
 @pytest.mark.filterwarnings("ignore:.* differ only in spelling")
-def test_a_value_that_looks_like_a_tested_one_is_not_taken_for_it(tmp_path):
+def test_a_value_that_resembles_a_tested_value_keeps_its_branch_after_saving(tmp_path):
     X = [{"a": "p", "b": b} for b in ("st", "1", "rd")] + [
         {"a": "q", "b": b} for b in ("st.", "1.0")
     ]
@@ -135,7 +137,7 @@ def test_a_value_that_looks_like_a_tested_one_is_not_taken_for_it(tmp_path):
 
 @pytest.mark.filterwarnings("ignore::UserWarning")
 @pytest.mark.parametrize("seed", range(16))
-def test_leaving_out_values_changes_no_answer_and_no_export(seed):
+def test_removing_unused_values_changes_no_prediction_and_no_export(seed):
     X, y = random_table(seed, rows=200, words=[f"w{i}" for i in range(50)])
     for i, row in enumerate(X):
         row["rare"] = f"r{i % 40 if i % 3 == 0 else ord(y[i][-1]) % 3}"
@@ -153,7 +155,7 @@ def test_leaving_out_values_changes_no_answer_and_no_export(seed):
 
 @pytest.mark.parametrize("time", ["date", "datetime", "time", "duration"])
 @pytest.mark.parametrize("threshold", [1e308, -1e308, "-inf", 1e14])
-def test_a_time_that_no_calendar_has_is_refused(time, threshold, cli, write):
+def test_a_time_threshold_out_of_range_is_refused(time, threshold, cli, write):
     document = json.loads((RELEASED / "parcels.textbook-2.json").read_text(encoding="utf-8"))
     document["columns"][0]["time"] = time
     document["tree"]["threshold"][0] = threshold
@@ -198,9 +200,9 @@ def test_a_damaged_tree_is_refused(key, position, value, tennis_file):
         id3.load(tennis_file)
 
 
-@pytest.mark.filterwarnings("ignore:Column .* holds a value unseen")
+@pytest.mark.filterwarnings("ignore::UserWarning")
 @pytest.mark.parametrize("name", ["format-1.json", "parcels.accurate-3.json"])
-def test_any_change_gives_an_error_or_a_working_model(name, tmp_path):
+def test_a_random_edit_of_the_file_gives_an_error_or_a_working_model(name, tmp_path):
     chance, refused = random.Random(0), 0
     for _ in range(400):
         holder = document = json.loads((RELEASED / name).read_text(encoding="utf-8"))
@@ -225,7 +227,7 @@ def test_any_change_gives_an_error_or_a_working_model(name, tmp_path):
     assert refused > 300
 
 
-def test_other_files_are_refused(write):
+def test_newer_formats_and_other_json_files_are_refused(write):
     newer = json.dumps({"format": "id3-tree", "version": 4})
     for content, message in (
         (newer, "newer"),
@@ -236,7 +238,7 @@ def test_other_files_are_refused(write):
             id3.load(write(content))
 
 
-def test_the_size_limit_holds_both_ways(tennis, tennis_file, monkeypatch):
+def test_the_size_limit_applies_to_saving_and_loading(tennis, tennis_file, monkeypatch):
     monkeypatch.setattr(limits, "MODEL_BYTES", 100)
     for attempt in lambda: id3.load(tennis_file), lambda: id3.save(tennis, tennis_file):
         with pytest.raises(id3.InputError, match="limit"):

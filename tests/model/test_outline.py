@@ -196,7 +196,9 @@ def test_root_is_an_outline_of_one_line(cli, run_outline):
     assert branches(run_outline("wind")) == branches(cli("fit", TENNIS, "--root", "Wind"))
     assert branches(run_outline("Wind ->")) == ["Wind = Strong → No", "Wind = Weak → Yes"]
     assert branches(run_outline("->")) == branches(run_outline("Play → Yes  (9 Yes, 5 No)")) == []
-    assert "cannot be combined with --outline" in run_outline("Wind", "--root", "Wind", status=2).err
+    assert (
+        "cannot be combined with --outline" in run_outline("Wind", "--root", "Wind", status=2).err
+    )
 
 
 @pytest.mark.parametrize(
@@ -307,7 +309,7 @@ def test_the_calculation_compares_a_written_test_with_the_best_test(run_outline)
         "Humidity was chosen by hand, and gains 0.152. ID3 would have chosen Outlook, which gains "
         "0.247." in calculation
     )
-    assert "It was made a leaf by hand. ID3 would have stopped too." in calculation
+    assert "made a leaf by hand. ID3 would have stopped too." in calculation
     assert "would have chosen the same" in run_outline("Outlook", command="steps").out
     written = run_outline("Outlook = Sunny", command="steps").out
     assert "The test as it was written" in written

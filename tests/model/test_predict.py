@@ -1,4 +1,4 @@
-"""id3 predict: what it passes through, and what it adds."""
+"""The predict command: the columns that it copies from its input, and those that it adds."""
 
 import tracemalloc
 import uuid
@@ -23,7 +23,7 @@ def days(count, **columns):
 
 
 @pytest.mark.parametrize("small_file_bytes", [0, 10**6], ids=["fast", "careful"])
-def test_text_goes_through_unchanged(small_file_bytes, cli, write, tennis_file, monkeypatch):
+def test_text_cells_are_copied_unchanged(small_file_bytes, cli, write, tennis_file, monkeypatch):
     monkeypatch.setattr(tuning, "small_file_bytes", small_file_bytes)
     cells = [
         "007",
@@ -44,7 +44,7 @@ def test_text_goes_through_unchanged(small_file_bytes, cli, write, tennis_file, 
     assert set(result.predictions()) == {"No"}
 
 
-def test_a_sheets_numbers_keep_their_digits(cli, tennis_file):
+def test_numbers_in_a_workbook_keep_their_digits(cli, tennis_file):
     ids = [1234567890123456, 1234567890123457, 0.1234567890123456]
     book = openpyxl.Workbook()
     for row in [[*DAY, "id"], *([*DAY.values(), each] for each in ids)]:
@@ -56,7 +56,7 @@ def test_a_sheets_numbers_keep_their_digits(cli, tennis_file):
 
 
 @pytest.mark.parametrize("count", [1, 101])
-def test_parquet_goes_through_unchanged(count, cli, tennis_file):
+def test_parquet_columns_are_copied_unchanged(count, cli, tennis_file):
     columns = {
         "decimal": ("12345678901234567.80", Decimal, pa.decimal128(19, 2)),
         "narrow": ("0.1", float, pa.float32()),
@@ -86,7 +86,7 @@ def test_parquet_goes_through_unchanged(count, cli, tennis_file):
     ],
     ids=["unnamed", "range", "named range", "periods"],
 )
-def test_a_pandas_index_goes_through(index, cli, tennis_file):
+def test_a_pandas_index_is_copied(index, cli, tennis_file):
     pd.DataFrame(days(3), index).to_parquet("new.parquet")
     rows = cli("predict", tennis_file, "new.parquet").rows()
     assert [row[index.name or ""] for row in rows] == list(map(str, index))
@@ -95,7 +95,7 @@ def test_a_pandas_index_goes_through(index, cli, tennis_file):
     pd.testing.assert_frame_equal(pd.read_parquet("out.parquet"), expected)
 
 
-def test_a_blank_line_of_one_column_is_a_row(cli, write):
+def test_an_empty_line_in_a_one_column_file_is_a_row(cli, write):
     cli("fit", write("size,y\nbig,a\nbig,a\n,b\n"), "-o", "model.json")
     result = cli("predict", "model.json", write("size\n\nbig\n \nbig\n"))
     assert (result.predictions(), result.err) == ([*"baba"], "")
@@ -103,7 +103,7 @@ def test_a_blank_line_of_one_column_is_a_row(cli, write):
 
 
 @pytest.mark.parametrize("name", ["new.csv", "new.parquet"])
-def test_no_rows_give_a_header(name, cli, write, tennis_file):
+def test_a_table_without_rows_gives_only_a_header(name, cli, write, tennis_file):
     empty = pd.read_csv(TENNIS).astype("string").assign(n=np.float32(1))[:0]
     empty.to_csv("new.csv", index=False), empty.to_parquet("new.parquet")
     names = [*empty, "prediction", "p(No)", "p(Yes)", "reason"]
@@ -113,7 +113,7 @@ def test_no_rows_give_a_header(name, cli, write, tennis_file):
     assert "lack 'Outlook'" in cli("predict", tennis_file, write("a,Wind\n"), status=2).err
 
 
-def test_a_second_table_without_names_or_weights_is_told_so(cli, write, tennis_file):
+def test_a_missing_header_or_weight_column_gives_an_error(cli, write, tennis_file):
     rows = write("Sunny,Hot,High,Weak,No\nRain,Hot,High,Weak,Yes\n", "new.csv")
     assert "--no-header" in cli("predict", tennis_file, rows, status=2).err
     assert cli("predict", tennis_file, rows, "--no-header").predictions() == ["No", "Yes"]
@@ -125,14 +125,14 @@ def test_a_second_table_without_names_or_weights_is_told_so(cli, write, tennis_f
     ("training", "options"),
     [("a,n,y\n", ["--weight", "n"]), ("", ["--weight", "column2", "--no-header"])],
 )
-def test_a_second_table_without_names_may_carry_weights(training, options, cli, write):
+def test_a_table_without_a_header_may_have_weights(training, options, cli, write):
     cli("fit", write(training + "u,3,p\nv,2,q\n"), *options, "-o", "model.json")
     new = write("u,9,p\nv,1,p\n"), "--no-header", "--format", "json"
     assert cli("evaluate", "model.json", *new, "--weight", "column2").json()["accuracy"] == 0.9
     assert "add a row of names" in cli("evaluate", "model.json", *new, status=2).err
 
 
-def test_keep(cli, tennis_file):
+def test_keep_selects_the_columns_to_copy(cli, tennis_file):
     rows = cli("predict", tennis_file, TENNIS, "--keep", "play", "--keep", "Wind,Play").rows()
     assert list(rows[0].items()) == [("Play", "No"), ("Wind", "Weak"), ("prediction", "No")]
     pd.read_csv(TENNIS).set_index("Temperature").to_parquet("new.parquet")
@@ -145,7 +145,7 @@ def test_keep(cli, tennis_file):
 
 @pytest.mark.parametrize("threshold", [0, 0.2, 0.25, 0.5, 1])
 @pytest.mark.parametrize("seed", seeds(1, 6))
-def test_a_threshold_against_the_probabilities(seed, threshold, cli):
+def test_predictions_at_a_threshold_agree_with_the_probabilities(seed, threshold, cli):
     X, y = random_table(seed, rows=150)
     model = id3.ID3Classifier(max_depth=2).fit(X, y)
     id3.save(model, "model.json")
@@ -168,7 +168,7 @@ def test_a_threshold_against_the_probabilities(seed, threshold, cli):
         (["--threshold", "0.3", "--positive", "Yse"], "none of the classes"),
     ],
 )
-def test_a_threshold_that_makes_no_sense(options, message, cli, tennis_file):
+def test_an_invalid_threshold_or_positive_class_is_refused(options, message, cli, tennis_file):
     assert message in cli("predict", tennis_file, TENNIS, *options, status=2).err
 
 
@@ -185,7 +185,7 @@ def test_probabilities_are_short_in_csv_and_exact_in_parquet(cli, write):
 
 @pytest.mark.parametrize("split", ["multiway", "binary"])
 @pytest.mark.parametrize("seed", seeds(2, 15))
-def test_the_commands_reasons_are_the_estimators(seed, split, cli, monkeypatch):
+def test_the_command_and_the_estimator_give_the_same_reasons(seed, split, cli, monkeypatch):
     monkeypatch.setattr(tuning, "cells_in_a_file_batch", 100)
     X, y = random_table(seed)
     model = id3.ID3Classifier(split=split).fit(X, y)

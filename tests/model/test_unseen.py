@@ -4,9 +4,9 @@ import csv
 
 import id3
 from id3.data.columns.raw import Frame, RawColumn
-from id3.model.model import without_unused_values
 from id3.model.predictor import predict
 from id3.model.unseen import UnseenValues
+from id3.model.unused_values import without_unused_values
 from tests.helpers import TENNIS
 
 MAJORITY = "given the most common class at that point in the tree."

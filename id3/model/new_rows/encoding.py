@@ -1,0 +1,137 @@
+"""Turn the columns of new rows into the array of codes and numbers that a tree descends with."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from id3.data.columns.raw import Frame
+from id3.data.schema import Column, ColumnKind, Schema
+from id3.data.tables.dataset import check_names
+from id3.model.new_rows.values import encode_values
+from id3.support.arrays import Array
+from id3.support.errors import InputError, closest_match, quote, quote_list
+from id3.support.threads import thread_map
+from id3.support.tuning import tuning
+
+# If a model lists only some training values, an unlisted value is normal. It becomes suspicious
+# when every row has one, and there are at least this many rows. The number is a judgement.
+_ROWS_TO_SUSPECT_UNLISTED_VALUES = 50
+# A batch is sized as if the number of columns were within these limits. Each row also needs
+# working arrays, and very small batches would spend their time in Python.
+_FEWEST_COLUMNS_COUNTED = 16
+_MOST_COLUMNS_COUNTED = 1000
+
+
+class EncodedRows(NamedTuple):
+    """Some columns of new rows, as category codes and numbers."""
+
+    values: Array  # Its shape is (n_columns, n_rows).
+    # With the same shape, which values of numeric columns could not be read. None if all could.
+    is_not_a_number: Array | None
+    # The number of rows with a value that the training data did not have, by column index.
+    unseen_rows: dict[int, int]
+
+    def batches(self) -> list["EncodedRows"]:
+        """Split the rows into consecutive batches that are small enough to classify quickly.
+
+        The batches are views of the arrays, and do not carry the counts of unseen values.
+        """
+        n_columns, n_rows = self.values.shape
+        columns_counted = min(max(n_columns, _FEWEST_COLUMNS_COUNTED), _MOST_COLUMNS_COUNTED)
+        batch_size = tuning.cells_to_predict_at_once // columns_counted + 1
+        if n_rows <= batch_size:
+            return [self]
+        batches = []
+        for start in range(0, n_rows, batch_size):
+            rows = np.s_[:, start : start + batch_size]
+            is_not_a_number = None if self.is_not_a_number is None else self.is_not_a_number[rows]
+            batches.append(EncodedRows(self.values[rows], is_not_a_number, {}))
+        return batches
+
+    def contiguous(self) -> tuple[Array, Array | None]:
+        """Return `values` and `is_not_a_number` as contiguous arrays, which are fast to index."""
+        if self.is_not_a_number is None:
+            return np.ascontiguousarray(self.values), None
+        return np.ascontiguousarray(self.values), np.ascontiguousarray(self.is_not_a_number)
+
+
+def encode_columns(schema: Schema, frame: Frame, wanted: Sequence[int]) -> EncodedRows:
+    """Find some training columns in a frame of new rows, and encode their values for the tree.
+
+    `wanted` holds the indices of those columns in `schema`.
+    """
+    columns = [schema.columns[index] for index in wanted]
+    positions = find_columns(schema, frame, wanted)
+    values = np.empty((len(columns), frame.n_rows), _common_dtype(columns))
+
+    def encode_one(index: int) -> Array | None:
+        """Write one column into `values`, and return which rows have an unknown value, if any."""
+        encoded = encode_values(columns[index], frame.column(positions[index]))
+        distinct = encoded.values.astype(values.dtype, copy=False)
+        distinct.take(encoded.codes, out=values[index], mode="clip")
+        return None if encoded.is_unknown is None else encoded.is_unknown.take(encoded.codes)
+
+    is_not_a_number = None
+    unseen_rows = {}
+    for index, is_unknown in enumerate(thread_map(encode_one, range(len(columns)), values.size)):
+        if is_unknown is None:
+            continue
+        if columns[index].kind is ColumnKind.NUMERIC:
+            if is_not_a_number is None:
+                is_not_a_number = np.zeros(values.shape, bool)
+            is_not_a_number[index] = is_unknown
+        are_all_unlisted = frame.n_rows >= _ROWS_TO_SUSPECT_UNLISTED_VALUES and is_unknown.all()
+        if are_all_unlisted or not columns[index].pooled:
+            unseen_rows[wanted[index]] = int(np.count_nonzero(is_unknown))
+    return EncodedRows(values, is_not_a_number, unseen_rows)
+
+
+def encode_rows(schema: Schema, frame: Frame, wanted: Sequence[int]) -> tuple[Array, Array | None]:
+    """Encode the `wanted` training columns of a frame, as the two arguments of Tree.descend."""
+    return encode_columns(schema, frame, wanted).contiguous()
+
+
+def _common_dtype(columns: Sequence[Column]) -> np.dtype:
+    """Return the smallest NumPy type that can hold the encoded values of all the columns."""
+    if any(column.kind is ColumnKind.NUMERIC for column in columns):
+        return np.dtype(float)
+    largest_code = max((len(column.values) for column in columns), default=0)
+    return np.min_scalar_type(largest_code)
+
+
+def find_columns(schema: Schema, frame: Frame, wanted: Sequence[int]) -> Sequence[int]:
+    """Return the position in `frame` of each training column whose index is in `wanted`.
+
+    Columns are matched by name if both the schema and the frame have names, and otherwise by
+    position. An InputError is raised if a column cannot be found.
+    """
+    if frame.names is None or not schema.has_names:
+        if frame.n_columns != len(schema.columns):
+            # The checks of scikit-learn require this wording.
+            raise InputError(
+                f"X has {frame.n_columns} features, but ID3Classifier is expecting "
+                f"{len(schema.columns)} features as input."
+            )
+        return wanted
+
+    if frame.names:
+        check_names(frame.names)
+    position_of = {name: position for position, name in enumerate(frame.names)}
+    needed = [schema.columns[index].name for index in wanted]
+    if absent := [name for name in needed if name not in position_of]:
+        advice = "Add each column that is absent, even if all its values are missing."
+        if similar := closest_match(absent[0], set(frame.names) - set(schema.names)):
+            advice = f"Should {quote(similar)} be {quote(absent[0])}?"
+        raise InputError(f"The examples lack {quote_list(absent)}, which the tree tests. {advice}")
+    return [position_of[name] for name in needed]
+
+
+def read_cells(
+    schema: Schema, frame: Frame, wanted: Sequence[int], unseen: dict[int, int] | None = None
+) -> tuple[Array, Array | None]:
+    """Encode the wanted columns of a frame. Use encode_rows or encode_columns instead."""
+    rows = encode_columns(schema, frame, wanted)
+    if unseen is not None:
+        unseen.update(rows.unseen_rows)
+    return rows.contiguous()

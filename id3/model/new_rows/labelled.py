@@ -1,0 +1,137 @@
+"""Read a file of new rows whose classes are known, to evaluate or prune a model with."""
+
+from collections.abc import Iterator, Sequence
+
+from id3.data.cells.spelling import TextMatcher
+from id3.data.cells.values import Value
+from id3.data.columns.raw import LabelledRows, RawColumn
+from id3.data.files.counts import count_columns, read_counts, with_a_row_for_each_class
+from id3.data.files.read_options import ReadOptions
+from id3.data.files.source import Source
+from id3.data.files.table import Batch, TableFile
+from id3.data.files.training_table import describe_skipped, without_unknown
+from id3.data.files.weights import WeightJudge, read_weights
+from id3.data.schema import Column, ColumnKind, Schema
+from id3.model.new_rows.tables import Examples, open_examples, with_read_options
+from id3.support.errors import InputError, did_you_mean, quote
+
+
+def read_labelled_batches(
+    source: Source,
+    schema: Schema,
+    options: ReadOptions,
+    notes: list[str],
+    *,
+    weight: str | None = None,
+    count: str | None = None,
+    wanted: Sequence[int] | None = None,
+    as_one: bool = False,
+    keep_unlabelled: bool = False,
+) -> Iterator[LabelledRows]:
+    """Yield the rows of a file in batches, together with their true classes and any weights.
+
+    Rows without a class are skipped unless `keep_unlabelled` is set, and `as_one` gives a single
+    batch. `weight` or `count` names the column of weights. `wanted` holds the indices of the
+    training columns to convert, which by default are all that could be tested. After the last
+    batch, any warnings are appended to `notes`.
+    """
+    table = open_examples(source, schema, options, weight or count)
+    count_names = count_columns(table, count, weight)
+    if len(count_names) > 1:
+        table = with_a_row_for_each_class(table, count_names, schema.target, options)
+        weight = table.names[-1]
+    elif count_names:
+        weight = count_names[0]
+    target_name = _find_class_column(table, schema.target, is_required=not keep_unlabelled)
+    weight_name = _find_weight_column(table, weight)
+    table.refuse_uncalculated(target_name)
+    table.refuse_uncalculated(weight_name)
+    if as_one:
+        table = table.in_one_batch()
+    examples = Examples(table, schema, schema.used if wanted is None else wanted, options)
+    read_weight_column = read_counts if count_names else read_weights
+
+    def read_batches() -> Iterator[tuple[Batch, LabelledRows]]:
+        """Read the file once, and yield each raw batch with the labelled rows that it contains."""
+        for batch, frame in examples:
+            columns = dict(zip(table.names, batch.columns))
+            labels = columns[target_name] if target_name else RawColumn.of([None] * batch.n_rows)
+            labels = _convert_classes(labels, schema, options)
+            rows = (~labels.blanks() | keep_unlabelled).nonzero()[0]
+            weights = None
+            if weight_name and len(rows):
+                cells = columns[weight_name].take(rows)
+                weights = read_weight_column(weight_name, cells, table, options, rows + batch.start)
+            yield batch, LabelledRows(frame.take(rows), labels.take(rows).compact(), weights)
+
+    are_relative = False
+    if weight_name and not count_names:
+        # The answer depends on every row, so it needs an extra pass over the file.
+        are_relative = not _weights_are_counts((rows for _, rows in read_batches()), schema)
+
+    n_read = n_kept = 0
+    for batch, rows in read_batches():
+        n_read += batch.n_rows
+        n_kept += rows.frame.n_rows
+        if rows.frame.n_rows:
+            yield rows._replace(weight_is_relative=are_relative)
+    if n_kept == 0:
+        raise InputError(
+            f"{table.name} has no labels: the class column {quote(target_name)} is empty. Enter "
+            "the true class of each row."
+        )
+    notes += dict.fromkeys(table.notes)
+    if n_read > n_kept:
+        notes.append(describe_skipped(n_read - n_kept))
+
+
+def _find_class_column(table: TableFile, target: str, is_required: bool) -> str | None:
+    """Return the table's name for the class column `target`, or None if it may be and is absent."""
+    name = TextMatcher(table.names).find(target)
+    if name is None and is_required:
+        raise InputError(
+            f"{table.name} has no labels: it needs the class column, {quote(target)}. "
+            + did_you_mean(target, table.names)
+        )
+    return name
+
+
+def _find_weight_column(table: TableFile, weight: str | None) -> str | None:
+    """Return the name of the weight column that the user chose or the file declares, or None."""
+    if not weight:
+        return next(iter(table.declared["weight"]), None)
+    name = TextMatcher(table.names).find(weight)
+    if not name:
+        raise InputError(
+            f"{table.name} has no column {quote(weight)}, which holds the weights. Add it, with 1 "
+            f"for a row that counts once. {did_you_mean(weight, table.names)}"
+        )
+    return name
+
+
+def _weights_are_counts(batches: Iterator[LabelledRows], schema: Schema) -> bool:
+    """Return whether the weights of labelled rows look like counts of identical rows.
+
+    Only the columns that training did not ignore are used to tell whether rows are identical.
+    """
+    used = {column.name for column in schema.columns if column.kind is not ColumnKind.IGNORED}
+    judge = WeightJudge()
+    for rows in batches:
+        if rows.weight is not None:
+            names = enumerate(rows.frame.names_or_positions())
+            columns = {name: rows.frame.column(index) for index, name in names if name in used}
+            judge.add(columns | {schema.target: rows.labels}, rows.weight)
+    return judge.are_counts()
+
+
+def _convert_classes(labels: RawColumn, schema: Schema, options: ReadOptions) -> RawColumn:
+    """Return a file's class column with each class spelled as it was in training.
+
+    A class that training did not have is kept as it was written.
+    """
+    class_of_text: dict[Value, Value] = {str(label): label for label in schema.classes}
+    class_column = Column(schema.target, ColumnKind.TEXT, tuple(class_of_text))
+    read = with_read_options(class_column, options).reader.read
+    labels = labels.listed()
+    labels = labels.rewritten([class_of_text.get(read(value), value) for value in labels.values])
+    return without_unknown(labels, schema.classes)

@@ -1,0 +1,106 @@
+"""Estimate the class rates at a model's nodes for new rows, from the counts of its training rows.
+
+The formulas for smoothing are in core/smoothing.py. This module decides how they are applied.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from id3.core.smoothed_votes import limit_smoothing
+from id3.core.smoothing import estimate_smoothing, smoothed, times_repeated
+from id3.core.tree import ClassCounts, Tree
+from id3.data.schema import Schema
+from id3.support.arrays import Array, run_offsets
+from id3.support.statistics import wilson_limit
+
+# A tree can pick out a smaller group of rows whose rate is extreme by chance alone.
+_ROWS_FOR_A_RELIABLE_INTERVAL = 50
+_LOWER_QUANTILE, _UPPER_QUANTILE = 0.025, 0.975  # The ends of a 95% interval.
+
+
+@dataclass(frozen=True, eq=False)
+class RateEstimator:
+    """Estimates the smoothing and the expected class rates of the nodes of one tree."""
+
+    tree: Tree
+    schema: Schema
+    weighted_counts: ClassCounts  # The tree's counts, multiplied by the class weights.
+    leads_to_others: Array  # Which of the tree's branch entries belong to an "all others" branch.
+    is_searched: bool  # The tree comes from the search, and not from the greedy algorithm.
+
+    def expected_rates(self, label: int, calibration_slope: float) -> Array:
+        """Return, for every node, the share of new rows that are expected to have class `label`.
+
+        A `calibration_slope` below 1 keeps only that share of each rate's distance from the
+        overall rate. A node with enough evidence still stays inside its training interval.
+        """
+        rates = smooth_counts(self.tree, self.tree.counts.of_class(label), self.smoothing)
+        if calibration_slope == 1:
+            return rates
+        calibrated = calibration_slope * rates + (1 - calibration_slope) * rates[0]
+        is_reliable = calibration_slope * self._distinct_rows >= _ROWS_FOR_A_RELIABLE_INTERVAL
+        return np.where(is_reliable, calibrated.clip(*self.training_interval(label)), calibrated)
+
+    def training_interval(self, label: int) -> tuple[Array, Array]:
+        """Return the ends of the 95% Wilson interval of one class's training rate at every node."""
+        rate = self.tree.counts.of_class(label) / self.tree.counts.rows
+        lower = wilson_limit(rate, self._distinct_rows, _LOWER_QUANTILE)
+        upper = wilson_limit(rate, self._distinct_rows, _UPPER_QUANTILE)
+        return lower, upper
+
+    @cached_property
+    def smoothing(self) -> Array:
+        """Return, for every node, the number of extra rows that its parent's rates count as."""
+        tree = self.tree
+        row_weight = self._weight_of_a_distinct_row
+        named_children = tree.branch_child[~self.leads_to_others]
+        n_named_values = np.bincount(tree.parent[named_children], minlength=tree.node_count)
+        smoothing = estimate_smoothing(tree, len(self.schema.used), n_named_values, row_weight)
+
+        # The search keeps only splits that chance cannot explain, so even its small leaves are
+        # reliable. Repeated rows mislead it, because it counts each repeat as new evidence.
+        all_are_reliable = self.is_searched and row_weight == self.schema.weight_of_a_row
+        is_large = tree.counts.rows >= _ROWS_FOR_A_RELIABLE_INTERVAL * row_weight
+        return limit_smoothing(
+            tree,
+            self.weighted_counts,
+            smoothing,
+            row_weight,
+            keeps_interval=is_large | all_are_reliable,
+            keeps_majority=self.is_searched,
+        )
+
+    @cached_property
+    def _weight_of_a_distinct_row(self) -> float:
+        """Return the count that stands for one independent row, allowing for duplicate rows."""
+        return max(self.schema.weight_of_a_row, times_repeated(self.tree))
+
+    @property
+    def _distinct_rows(self) -> Array:
+        """Return the estimated number of independent training rows at every node."""
+        return self.tree.counts.rows / self._weight_of_a_distinct_row
+
+
+def smooth_counts(tree: Tree, counts: Array, smoothing: Array) -> Array:
+    """Convert one count for each node to a rate that is smoothed towards the parent's rate."""
+    return smoothed(tree, np.arange(len(counts)), counts[:, None], smoothing)[:, 0]
+
+
+def smooth_counts_at(
+    tree: Tree, nodes: Array, counts: ClassCounts, n_classes: int, smoothing: Array
+) -> Array:
+    """Return the smoothed rate of every class at some nodes, with shape (len(nodes), n_classes).
+
+    Only those nodes and their ancestors are computed, which saves memory in a large tree.
+    """
+    is_needed = np.zeros(tree.node_count, bool)
+    is_needed[nodes] = True
+    is_needed[0] = True
+    for level in reversed(tree.levels[1:]):
+        is_needed[tree.parent[level][is_needed[level]]] = True
+    needed = np.flatnonzero(is_needed)
+    rates = smoothed(tree, needed, counts.dense(needed, n_classes), smoothing)
+    position_among_needed = run_offsets(is_needed)
+    return rates.take(position_among_needed.take(nodes), axis=0)
