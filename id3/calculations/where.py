@@ -1,9 +1,7 @@
-"""Narrowing a table to the rows of one node, given as COLUMN=VALUE, COLUMN<=X or COLUMN>X."""
+"""Selects the rows that meet the conditions of --where, such as Outlook=Sunny or Age<=30."""
 
-import re
-from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -12,142 +10,266 @@ from id3.core.options import Options
 from id3.data.cells.spelling import TextMatcher
 from id3.data.cells.values import UNKNOWN, NotationConflict, Value, is_number
 from id3.data.files.table import end_of_name, find_name
-from id3.data.schema import Column, ColumnKind
+from id3.data.schema import Column, ColumnKind, Schema
 from id3.data.tables.dataset import Dataset, TrainingTable
+from id3.model.condition_text import (
+    Comparison,
+    ParsedCondition,
+    format_comparisons,
+    format_values,
+    parse_condition,
+)
 from id3.model.outline.distinctions import encode_table
 from id3.support.arrays import Array
 from id3.support.display import show
 from id3.support.errors import InputError, Suggestion, build_message, did_you_mean, quote
 
 _WHERE = Suggestion("where")
-_COMPARISONS = {
+_COMPARE_BY_SIGN = {
     "<=": np.less_equal,
     ">=": np.greater_equal,
     "<": np.less,
     ">": np.greater,
     "=": np.equal,
 }
-_EXAMPLES = {"": "numbers", "time": "times such as 14:30", "duration": "durations such as 1:30:00"}
-_SAY_WHICH = "Leave out a thousands separator, or add a zero to a fraction."
-_SIGN = re.compile("|".join(_COMPARISONS))
+# What a numeric column holds, for each kind of time. The empty kind means ordinary numbers.
+_CONTENTS_BY_TIME_KIND = {
+    "": "numbers",
+    "date": "dates such as 2024-12-31",
+    "datetime": "dates such as 2024-12-31",
+    "time": "times such as 14:30",
+    "duration": "durations such as 1:30:00",
+}
+_AMBIGUOUS_NUMBER_ADVICE = "Leave out the thousands separator, or add a zero after the decimals."
 
 
 class Selection(NamedTuple):
-    table_rows: Array
-    path: list[str]  # the clauses in words
+    """The rows that meet some conditions, and those conditions as text."""
+
+    table_rows: Array  # the positions of the rows in the table, from 0
+    path: list[str]  # one condition for each level of the tree, such as "Outlook = Sunny"
+
+
+@dataclass
+class _RowFilter:
+    """One condition, and the rows that meet it."""
+
+    mask: Array  # shape (rows,); true where the row meets the condition
+    text: str
 
 
 def select_rows(table: TrainingTable, clauses: Sequence[str], options: Options) -> Selection | None:
-    """The rows that pass the clauses, if there are any. Values of one column are alternatives."""
+    """Return the rows of a table that meet conditions such as "Outlook=Sunny" and "Age<=30".
+
+    A row must meet every clause, except that several = clauses on one column are alternatives.
+    The result is None if there are no clauses.
+    """
     if not clauses:
         return None
-    dataset = encode_table(table, Options())  # with no bins, so that each row has its own value
-    as_fitted = dataset
+    dataset = encode_table(table, Options())  # without bins, so that each row keeps its own number
+    binned_dataset = dataset
     if options.max_bins and options.missing == "common":
-        as_fitted = encode_table(table, options)
-    schema = dataset.schema
-    passes = np.ones(len(dataset.label), bool)
-    wanted: dict[int, list[Array]] = defaultdict(list)
-    words: dict[object, str] = {}
+        binned_dataset = encode_table(table, options)
+
+    # The = clauses of one column share a filter, whose key is the column's index.
+    filters: dict[int | str, _RowFilter] = {}
     for clause in clauses:
-        name, sign, typed = _split(clause, schema.names)
-        index = schema.names.index(name)
-        column = schema.columns[index]
-        if column.left_out:
-            fault = build_message("is left out. Keep it with {categorical}.", categorical=name)
-            raise _about(column, fault)
-        if sign != "=" and sign + typed.strip() in column.values:  # a category such as <=30
-            sign, typed = "=", sign + typed.strip()
+        index, condition = _parse_clause(clause, dataset.schema)
+        column = dataset.schema.columns[index]
         cells = dataset.cells([index])[0]
         if options.missing == "common":
-            counted = as_fitted.cells([index])[0] if column.kind is ColumnKind.NUMERIC else cells
-            earlier = [np.logical_or.reduce(each) for i, each in wanted.items() if i != index]
-            is_here = np.all([passes, *earlier], axis=0)
-            cells = _with_commonest(dataset, column, cells, counted, is_here)
-        matches, value = _matches(column, cells, sign, typed)
-        if sign == "=":
-            wanted[index].append(matches)
-            before = f"{words[index]} or" if index in words else f"{show(name)} ="
-            words[index] = f"{before} {value}"
+            earlier_masks = [each.mask for key, each in filters.items() if key != index]
+            is_at_node = _all_of(earlier_masks, len(cells))
+            cells = _replace_missing(dataset, binned_dataset, index, is_at_node)
+
+        if condition.comparisons:
+            filters[clause] = _filter_by_comparisons(column, cells, condition)
+            continue
+        mask, values = _match_any_value(column, cells, condition.values)
+        alternatives = " or ".join(map(show, values))
+        if condition.is_negated:
+            filters[clause] = _RowFilter(~mask, format_values(column.name, values, None, True))
+        elif index in filters:
+            filters[index].mask |= mask
+            filters[index].text += f" or {alternatives}"
         else:
-            passes &= matches
-            words[clause] = f"{show(name)} {sign} {value}"
-    for alternatives in wanted.values():
-        passes &= np.logical_or.reduce(alternatives)
-    if not passes.any():
-        raise InputError(f"No rows have {' and '.join(words.values())}. Loosen ", _WHERE, ".")
-    return Selection(dataset.table_rows[passes], list(words.values()))
+            filters[index] = _RowFilter(mask, f"{show(column.name)} = {alternatives}")
+
+    path = [each.text for each in filters.values()]
+    is_selected = _all_of([each.mask for each in filters.values()], len(dataset.label))
+    if not is_selected.any():
+        raise InputError(
+            build_message(
+                "No rows have {}. Change or remove a {where} condition.", " and ".join(path)
+            )
+        )
+    return Selection(dataset.table_rows[is_selected], path)
 
 
-def _with_commonest(
-    dataset: Dataset, column: Column, cells: Array, counted: Array, is_here: Array
+def _parse_clause(clause: str, schema: Schema) -> tuple[int, ParsedCondition]:
+    """Return the index of the column that a --where clause names, and the parsed condition."""
+    # A column's name may itself contain a sign. A known name is therefore set aside, and the rest
+    # is parsed after a placeholder name.
+    matcher = TextMatcher(schema.names)
+    name_end = end_of_name(clause, matcher, "<=>")
+    if matcher.find(clause[:name_end]):
+        condition = parse_condition(f'"name"{clause[name_end:]}')
+        condition = condition._replace(column=clause[:name_end])
+    else:
+        condition = parse_condition(clause)
+    if condition.is_name_only:
+        raise InputError(
+            build_message(
+                "{where} needs a condition such as COLUMN=VALUE, COLUMN<=X or COLUMN>X, not {}. "
+                "On the command line, put quotation marks around a condition that has < or >.",
+                quote(clause),
+            )
+        )
+
+    name = find_name(condition.column, schema.names, _WHERE)
+    index = schema.names.index(name)
+    column = schema.columns[index]
+    if column.left_out:
+        problem = build_message("was left out. To keep it, use {categorical}.", categorical=name)
+        raise _column_error(column, problem)
+    if len(condition.comparisons) == 1:
+        # Textbooks have categories such as <=30, and write age<=30 for them.
+        category = "".join(condition.comparisons[0])
+        if category in column.values:
+            return index, ParsedCondition(name, values=(category,))
+    return index, condition
+
+
+def _filter_by_comparisons(column: Column, cells: Array, condition: ParsedCondition) -> _RowFilter:
+    """Return the rows whose cell in a column meets a condition such as "6 < tenure <= 24"."""
+    mask = np.ones(len(cells), bool)
+    comparisons = []
+    for sign, typed_limit in condition.comparisons:
+        matches, limit = _compare_cells(column, cells, sign, typed_limit)
+        mask &= matches
+        comparisons.append(Comparison(sign, show(limit)))
+    if condition.or_missing:
+        mask |= _is_missing(column, cells)
+    return _RowFilter(mask, format_comparisons(column.name, comparisons, condition.or_missing))
+
+
+def _match_any_value(
+    column: Column, cells: Array, typed_values: Sequence[str | None]
+) -> tuple[Array, list[Value]]:
+    """Return a mask of the cells that equal any typed value, and those values as in the table.
+
+    A typed value of None matches the missing cells.
+    """
+    mask = np.zeros(len(cells), bool)
+    values: list[Value] = []
+    for typed in typed_values:
+        if typed is None:
+            matches, value = _is_missing(column, cells), None
+        else:
+            matches, value = _compare_cells(column, cells, "=", typed)
+        mask |= matches
+        values.append(value)
+    return mask, values
+
+
+def _compare_cells(column: Column, cells: Array, sign: str, typed: str) -> tuple[Array, Value]:
+    """Return a mask of the cells for which "cell sign typed" is true, and the value compared with.
+
+    `cells` holds numbers for a numeric column, and category codes for any other column.
+    """
+    compare = _COMPARE_BY_SIGN[sign]
+    if column.kind is ColumnKind.NUMERIC:
+        return compare(cells, _read_number(column, typed)), typed
+    if sign != "=" and not column.ordered:
+        if column.kind is not ColumnKind.NUMBERED:
+            raise _column_error(column, "holds categories, so it can be compared only with =.")
+        numbers = np.array(column.values, float)[cells]
+        return compare(numbers, _read_number(column, typed)), typed
+
+    code = column.reader.codes.get(_read_value(column, typed))
+    if code is None:
+        known_values = [str(value) for value in column.values if value is not None]
+        hint = did_you_mean(typed, known_values, "values")
+        raise _column_error(column, f"has no value {quote(typed)}. {hint}")
+    mask = compare(cells, code)
+    if sign != "=":
+        mask &= ~_is_missing(column, cells)  # a missing value has no place in the order
+    return mask, column.values[code]
+
+
+def _replace_missing(
+    dataset: Dataset, binned_dataset: Dataset, index: int, is_at_node: Array
 ) -> Array:
-    """The cells, with each blank given the commonest of `counted` among the rows that are here."""
-    is_blank = (
-        np.isnan(cells) if column.kind is ColumnKind.NUMERIC else cells == column.code_of(None)
-    )
-    if not (known := is_here & ~is_blank).any():
+    """Return the cells of column `index`, with missing cells replaced by the most common value.
+
+    Only the rows where `is_at_node` is true are counted. Numbers are counted in the bins of
+    `binned_dataset`, as the learner counts them.
+    """
+    column = dataset.schema.columns[index]
+    cells = dataset.cells([index])[0]
+    is_missing = _is_missing(column, cells)
+    is_counted = is_at_node & ~is_missing
+    if not is_counted.any():
         return cells
-    values, position = np.unique(counted[known], return_inverse=True)
-    rows = np.bincount(position, None if dataset.weight is None else dataset.weight[known])
-    return np.where(is_blank, values[rows.argmax()], cells)
+    binned_cells = binned_dataset.cells([index])[0] if column.kind is ColumnKind.NUMERIC else cells
+    values, value_of_row = np.unique(binned_cells[is_counted], return_inverse=True)
+    weights = None if dataset.weight is None else dataset.weight[is_counted]
+    most_common = values[np.bincount(value_of_row, weights).argmax()]
+    return np.where(is_missing, most_common, cells)
 
 
-def _split(clause: str, names: Sequence[str]) -> tuple[str, str, str]:
-    sign = _SIGN.match(clause, end_of_name(clause, TextMatcher(names), "<=>"))
-    if not sign:
-        usage = "{where} takes COLUMN=VALUE, COLUMN<=X or COLUMN>X, not {}."
-        raise InputError(build_message(usage, quote(clause)))
-    name = find_name(clause[: sign.start()], names, _WHERE)
-    return name, sign[0], clause[sign.end() :]
+def _is_missing(column: Column, cells: Array) -> Array:
+    """Return a mask that is true where a column's encoded cell is a missing value."""
+    if column.kind is ColumnKind.NUMERIC:
+        return np.isnan(cells)
+    return cells == column.code_of(None)
 
 
-def _about(column: Column, *fault: str) -> InputError:
-    return InputError(_WHERE, f": {quote(column.name)} ", *fault)
+def _all_of(masks: Sequence[Array], n_rows: int) -> Array:
+    """Return a mask that is true for the rows where every one of `masks` is true."""
+    return np.all([np.ones(n_rows, bool), *masks], axis=0)
 
 
-def _read(column: Column, typed: str) -> Value:
-    """As a new cell is read, or else in the only way that can be, as a printed threshold is."""
-    try:
-        return column.reader.read(typed)
-    except NotationConflict as error:
-        if len(error.ways) == 1:
-            return column.notation.read(typed)
-        suggestion = "Write the year first." if column.notation.time else _SAY_WHICH
-        if not error.ways:
-            suggestion = "Add a % sign."
-        raise _about(column, f"leaves {quote(typed)} in doubt. {suggestion}") from None
+def _read_number(column: Column, typed: str) -> float:
+    """Convert the text in a condition to a number, using the notation of the given column.
 
-
-def _number(column: Column, typed: str) -> float:
+    A date or a time is converted to seconds.
+    """
     notation = column.notation
-    # In a table of decimal commas, a tree's 1.200 is not the table's.
+    # The tree prints 1.200 for a fraction, but a table with decimal commas means 1200 by it.
     if notation.decimal == "," and is_number(typed) and notation.read(typed) != float(typed):
-        doubt = f"has decimal commas, so {quote(typed)} could be a fraction or thousands. "
-        raise _about(column, doubt, _SAY_WHICH)
-    number = _read(replace(column, kind=ColumnKind.NUMERIC), typed)
+        problem = f"has decimal commas, so {quote(typed)} could be a fraction or thousands."
+        raise _column_error(column, f"{problem} {_AMBIGUOUS_NUMBER_ADVICE}")
+    number = _read_value(replace(column, kind=ColumnKind.NUMERIC), typed)
     if number is None or number is UNKNOWN:
-        what = _EXAMPLES.get(notation.time, "dates such as 2024-12-31")
-        raise _about(column, f"holds {what}, not {quote(typed)}.")
+        contents = _CONTENTS_BY_TIME_KIND[notation.time]
+        raise _column_error(
+            column, f"holds {contents}, so it cannot be compared with {quote(typed)}."
+        )
     return float(number)
 
 
-def _matches(column: Column, cells: Array, sign: str, typed: str) -> tuple[Array, str]:
-    """Which cells pass, and the value as the table spells it."""
-    if column.kind is ColumnKind.NUMERIC and not typed.strip() and sign == "=":
-        return np.isnan(cells), show(None)
-    compares_ratings = sign != "=" and column.kind is ColumnKind.NUMBERED and not column.ordered
-    if column.kind is ColumnKind.NUMERIC or compares_ratings:
-        number = _number(column, typed.strip())
-        if column.kind is ColumnKind.NUMBERED:
-            cells = np.array(column.values, float)[cells]
-        return _COMPARISONS[sign](cells, number), typed.strip()
-    if sign != "=" and not column.ordered:
-        raise _about(column, "holds categories, so compare it with =.")
-    known = [str(value) for value in column.values if value is not None]
-    code = column.reader.codes.get(_read(column, typed), len(column.values))
-    if code == len(column.values):
-        hint = did_you_mean(typed, known, "values")
-        raise _about(column, f"is never {quote(typed)}. {hint}")
-    in_order = sign == "=" or cells < len(known)  # a blank has no place in the order
-    return _COMPARISONS[sign](cells, code) & in_order, show(column.values[code])
+def _read_value(column: Column, typed: str) -> Value:
+    """Convert the text in a condition to a value of a column, as a cell of a new row is converted.
+
+    Text in another notation than the table's, such as a threshold that the tree printed, is
+    accepted if it has only one possible meaning.
+    """
+    try:
+        return column.reader.read(typed)
+    except NotationConflict as conflict:
+        if len(conflict.ways) == 1:
+            return column.notation.read(typed)
+        if not conflict.ways:
+            advice = "Add a % sign."
+        elif column.notation.time:
+            advice = "Write the year first, as in 2024-12-31."
+        else:
+            advice = _AMBIGUOUS_NUMBER_ADVICE
+        problem = f"is compared with {quote(typed)}, which has two possible meanings."
+        raise _column_error(column, f"{problem} {advice}") from None
+
+
+def _column_error(column: Column, problem: str) -> InputError:
+    """Return the error for a --where condition, whose message is a column's name and `problem`."""
+    return InputError(_WHERE, f": The column {quote(column.name)} ", problem)
