@@ -4,12 +4,10 @@ from id3.calculations.candidates import Branch, Candidate
 from id3.calculations.results import ManualChoice, NodeCalculation
 from id3.core.gain import TIE_TOLERANCE
 from id3.core.tree import Tree
-from id3.data.cells.spelling import fold_case
 from id3.data.tables.dataset import Dataset
 from id3.model.conditions import condition_into
 from id3.model.fitting import FitResult, train
 from id3.model.model import Model
-from id3.support.display import show
 
 
 def add_manual_choices(steps: list[NodeCalculation], fitted: FitResult, dataset: Dataset) -> None:
@@ -78,9 +76,7 @@ def _compare_manual_leaf(
     The record also says whether the user wrote a class that the leaf does not predict.
     """
     outline_node = fitted.written.get(step.node)
-    written_class = fold_case(outline_node.line.answer) if outline_node else ""
-    predicted_class = fold_case(show(step.label))
-    has_wrong_class = bool(written_class) and not written_class.startswith(predicted_class)
+    has_wrong_class = outline_node is not None and outline_node.line.names_another_class(step.label)
     agrees = learner_choice is None
     return ManualChoice(learner_choice, agrees, has_wrong_class=has_wrong_class)
 

@@ -21,9 +21,9 @@ from id3.core.tree import ClassCounts
 from id3.data.columns.raw import LabelledRows
 from id3.data.schema import Column, Schema
 from id3.data.tables.dataset import Dataset
-from id3.model.conditions import conditions_to
 from id3.model.fitting import FitResult, fit_nodes, prepare, train
 from id3.model.model import Model
+from id3.model.paths import Paths
 from id3.support.arrays import Array
 from id3.support.errors import InputError, build_message
 
@@ -54,7 +54,7 @@ def calculate_gains(
     start = _find_starting_point(dataset, options.without_outline, None, where)
     plan_without_splits = replace(start.plan, max_depth=start.root.depth)
     single_leaf = fit_nodes(start.root, plan_without_splits, dataset.schema, None)
-    step = _new_step(single_leaf.model, 0, start.path)
+    step = _new_step(single_leaf.model, Paths(single_leaf.model), 0, start.path)
     if len(start.dataset.label) <= _MAX_ROW_NUMBERS_LISTED:
         step.row_numbers = (start.dataset.table_rows + 1).tolist()
 
@@ -93,7 +93,8 @@ def calculate_tree(
         depth = 0 if where else tree.depth_within(most_nodes)
     shown_levels = tree.levels[: depth + 1]
     n_shown = shown_levels[-1].stop  # nodes are numbered level by level
-    steps = [_new_step(fitted.model, node, start.path) for node in range(n_shown)]
+    paths = Paths(fitted.model)
+    steps = [_new_step(fitted.model, paths, node, start.path) for node in range(n_shown)]
 
     details_per_node = MAX_CANDIDATES_SHOWN
     if most_details:
@@ -185,12 +186,13 @@ def _make_node_batch(
     return Nodes(counts, depth, np.arange(len(counts.present)), rows_of_nodes)
 
 
-def _new_step(model: Model, node: int, starting_path: list[str]) -> NodeCalculation:
+def _new_step(model: Model, paths: Paths, node: int, starting_path: list[str]) -> NodeCalculation:
     """Return a node's calculation with its conditions and class counts, but no candidate tests.
 
-    `starting_path` has the conditions that lead to the root of the model's tree.
+    `paths` finds the conditions inside the model's tree, and `starting_path` has the conditions
+    that lead to the root of that tree.
     """
-    conditions = [each.describe(MAX_VALUES_IN_A_CONDITION) for each in conditions_to(model, node)]
+    conditions = [each.describe(MAX_VALUES_IN_A_CONDITION) for each in paths.conditions(node)]
     return NodeCalculation(
         node=node,
         path=starting_path + conditions,
