@@ -58,10 +58,10 @@ def test_significance_and_root_options_decide_the_first_test(options, root, cli)
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        (["--root", "Wnd"], "--root: 'Wnd' is no attribute. Did you mean 'Wind'?"),
+        (["--root", "Wnd"], "no column 'Wnd'. Did you mean 'Wind'?"),
         (["--root", "Temperature", "--min-samples-leaf", 5], "cannot be tested first"),
         (["--significance", 5], "--significance must be between 0 and 1"),
-        (["--prune", "--validation", TENNIS], "--prune and --validation both prune"),
+        (["--prune", "--validation", TENNIS], "--prune and --validation are two ways to prune"),
         (["--class-weight", "Yse=2"], "--class-weight names 'Yse', which is none of the classes"),
         (["--class-weight", "Yes=-1"], "--class-weight must be"),
         (["--class-weight", "Yes"], "--class-weight"),
