@@ -16,7 +16,6 @@ from id3.evaluation.significance import is_more_accurate_than_guessing, ranks_be
 from id3.evaluation.training_job import TrainingJob
 from id3.evaluation.tree_warnings import (
     explain_single_leaf,
-    training_accuracy,  # noqa: F401
     warn_of_no_better_than_guessing,
     warn_of_overfitting,
     warn_of_related_rows,

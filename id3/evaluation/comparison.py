@@ -37,8 +37,8 @@ from id3.model.class_codes import check_known_classes, class_codes
 from id3.model.cross_validation import FoldResult, Learner, cross_validate
 from id3.model.fitting import learner, train
 from id3.model.folds import Folds
+from id3.model.new_rows.encoding import encode_columns, encode_rows
 from id3.model.outline.distinctions import encode_table
-from id3.model.predictor import read_cells
 from id3.support import progress
 from id3.support.arrays import Array
 from id3.support.display import show_percent
@@ -193,7 +193,7 @@ def _train_and_test_once(
     fit_seconds = time.perf_counter() - start
     result = FoldResult(
         classifier=classifier,
-        predictions=classifier.classify(partial(read_cells, dataset.schema, test.frame)),
+        predictions=classifier.classify(partial(encode_rows, dataset.schema, test.frame)),
         true_label=true_label,
         weight=np.ones(len(true_label), int) if test.weight is None else test.weight,
         fit_seconds=fit_seconds,
@@ -235,8 +235,7 @@ def _summarise_models(
 
 def _count_unseen_values(schema: Schema, examples: Frame) -> dict[str, int]:
     """Count, by column name, the examples that have a value that was not in the training data."""
-    rows_by_column: dict[int, int] = {}
-    read_cells(schema, examples, schema.used, rows_by_column)
+    rows_by_column = encode_columns(schema, examples, schema.used).unseen_rows
     return {
         schema.columns[index].name: n_rows
         for index, n_rows in sorted(rows_by_column.items())

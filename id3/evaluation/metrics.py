@@ -288,18 +288,3 @@ def _count_by_probability(fold_results: Sequence[FoldResult], label: int) -> tup
     weight = np.concatenate([result.weight for result in fold_results])
     _, rank = np.unique(probability, return_inverse=True)
     return np.bincount(rank, weight * is_positive), np.bincount(rank, weight * ~is_positive)
-
-
-# BEGIN TEMPORARY: these names have moved to modules that import this one.
-def __getattr__(name: str):  # type: ignore[no-untyped-def]
-    """Return a name that has moved to another module."""
-    from importlib import import_module
-
-    moved = {"evaluate": "saved_model.evaluate_model"}
-    if name not in moved:
-        raise AttributeError(name)
-    module, _, new_name = moved[name].partition(".")
-    return getattr(import_module(f"id3.evaluation.{module}"), new_name or name)
-
-
-# END TEMPORARY

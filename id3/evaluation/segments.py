@@ -143,22 +143,3 @@ def find_segments(model: Model, positive: Any = None, most_values: int | None = 
         segments=segments,
         has_unreliable_rates=bool((is_too_low | is_too_high)[leaves].any()),
     )
-
-
-# BEGIN TEMPORARY: these names have moved to modules that import this one.
-def __getattr__(name: str):  # type: ignore[no-untyped-def]
-    """Return a name that has moved to another module."""
-    from importlib import import_module
-
-    moved = {
-        "calibrated": "calibration",
-        "check_segments": "segment_check",
-        "CheckedSegments": "segment_check",
-    }
-    if name not in moved:
-        raise AttributeError(name)
-    module, _, new_name = moved[name].partition(".")
-    return getattr(import_module(f"id3.evaluation.{module}"), new_name or name)
-
-
-# END TEMPORARY

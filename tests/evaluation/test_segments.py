@@ -137,7 +137,7 @@ def test_every_node_of_a_small_tree_predicts_its_majority_class(seed):
 
 @pytest.mark.parametrize("seed", range(12))
 def test_sparse_smoothing_equals_the_dense_formula(seed, monkeypatch):
-    monkeypatch.setattr("id3.model.model._PROBABILITIES_KEPT", 0)
+    monkeypatch.setattr("id3.model.model._MOST_PROBABILITIES_CACHED", 0)
     X, y = random_table(seed, rows=60, classes=[*"pqrst"][: 2 + seed % 4])
     weights = [None, "balanced"][seed % 2]
     model = id3.ID3Classifier(class_weight=weights).fit(X, y).model_

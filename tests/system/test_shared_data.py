@@ -51,7 +51,7 @@ def test_the_trees_have_the_same_shape_as_in_weka(name, shape, route, cli):
         ("id-none-restaurant.csv", [], {"rows": 12, "left_out": ["ID"], "root": "Pat"}),
         ("semicolon-id-restaurante.csv", [], {"left_out": ["Exemplo"], "root": "Cliente"}),
         (
-            "trailing-missing-grades.csv",
+            "trailing-blank-grades.csv",
             [],
             {"rows": 6, "columns": dict.fromkeys(["matematyka", "biologia", "polski"], "numbered")},
         ),
