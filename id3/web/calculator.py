@@ -17,8 +17,8 @@ from id3.evaluation.sizes import measure_sizes
 from id3.evaluation.summary import column_notes
 from id3.evaluation.training_job import TrainingJob
 from id3.export.dialects import DIALECTS
-from id3.export.text import outline_with
 from id3.model.fitting import fit
+from id3.model.outline.writing import outline_with
 from id3.support import limits
 from id3.support.display import show
 from id3.support.errors import InputError

@@ -6,9 +6,9 @@ from typing import Any
 
 from id3.calculations.records import Calculation, StopReason
 from id3.data.schema import Column, Schema
-from id3.export.text import LEAF_MARK
+from id3.model.condition_text import quote_name
 from id3.model.conditions import OneOf
-from id3.model.outline.parsing import quote_name
+from id3.model.outline.writing import LEAF_MARK
 
 _STOP_EXPLANATIONS = {
     StopReason.PURE: "All the rows here have the same class, so no attribute can gain anything.",

@@ -13,8 +13,8 @@ from id3.evaluation.metrics import Evaluation
 from id3.evaluation.segments import find_segments
 from id3.evaluation.sizes import assess_with_sizes
 from id3.evaluation.training_job import TrainingJob
-from id3.model.conditions import conditions_to
 from id3.model.model import Model
+from id3.model.paths import Paths
 from id3.support.arrays import Array
 from id3.support.display import show
 from id3.web.plain_words import condition_in_plain_words
@@ -148,7 +148,7 @@ class Findings:
         """Return the conditions that define a group of rows, as pairs like ("age", "is over 5")."""
         return [
             (show(condition.column.name), condition_in_plain_words(condition))
-            for condition in conditions_to(self.model, group.node)
+            for condition in Paths(self.model).conditions(group.node)
         ]
 
 

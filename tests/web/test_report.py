@@ -81,6 +81,9 @@ def test_the_accuracy_equals_that_of_the_compare_command(options, name, report, 
     models = cli("compare", CHURN, "--format", "json", *options).json()["models"]
     accuracy = {each["name"]: f"{each['accuracy']:.1%}" for each in models}
     findings = part(report(CHURN, *options)[0], "findings")
+    assert f"This tree {accuracy[name]} Always “no” {accuracy['majority class']}" in findings
+    if "--class-weight" in options:  # The headline of such a tree is about ranking.
+        return
     assert f"on new rows, the tree was right {accuracy[name]} of the time" in findings
     assert f"Always guessing “no” was right {accuracy['majority class']}" in findings
 
@@ -182,7 +185,7 @@ def test_a_rare_class_is_judged_by_ranking_first(report, write):
 
 def test_a_report_of_one_leaf_names_no_control(report, write):
     page, notes = report(write(table_of({"a": (150, 0.4), "b": (150, 0.4)})), "--accurate")
-    assert "does better than chance could. In tests" in part(page, "findings")
+    assert "does better than chance. In tests" in part(page, "findings")
     assert "setting" not in words_of(page) and "--target" in notes
 
 
