@@ -25,7 +25,7 @@ EXPECTED_IN_PICTURE = {
     "double-quote-labels": ['pipe "bore"', '3/4"', 'the "slim" one'],
     "excel-bom-crlf": ["metal", "blue"],
     "huge-picture": ["and 129 more"],
-    "deep-chain": ["Dashed boxes hide 114 of the 121 leaves"],
+    "deep-chain": ["Dashed boxes hide 114 of the 121 leaves."],
     "na-none-as-category": ["NA", "None", "null", "N/A", "nan"],
     "single-class": ["pass"],
 }
