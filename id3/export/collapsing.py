@@ -37,8 +37,6 @@ class Box:
         """Return whether the box replaces a part of the tree that is not shown."""
         return self.hidden_leaves > 0
 
-    hides = is_collapsed
-
     @property
     def is_leaf(self) -> bool:
         """Return whether the box shows leaves, rather than a test or a collapsed subtree."""
