@@ -1,6 +1,6 @@
 """Write a tree as indented text."""
 
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from itertools import pairwise
 
 import numpy as np
@@ -10,9 +10,9 @@ from id3.export.class_names import ClassNames, with_class_names
 from id3.export.collapsing import SMALL_TREE, Box, collapse_tree
 from id3.export.rules import export_rules, list_rules  # noqa: F401
 from id3.model.conditions import branch_keys, condition_into
-from id3.model.fitting import FitResult
 from id3.model.model import Fitted, Model, model_of
 from id3.model.outline.parsing import quote_name
+from id3.model.outline.writing import LEAF_MARK, outline_with  # noqa: F401
 from id3.support import progress
 from id3.support.display import show, show_counts
 
@@ -186,30 +186,3 @@ def _format_once_per_key(
     for node in first_node_of_key.values():
         texts[node] = format_box(model, Box([node]))
     return texts[representatives]
-
-
-LEAF_MARK, _INDENT = "->", "    "
-
-
-def outline_with(fit: FitResult, node: int, lines: Sequence[str]) -> str:
-    """The outline of a fit, with these lines in place of all that is under one node.
-
-    No lines leave the node to the learner, and ["->"] makes it a leaf.
-    """
-    model, tree = fit.model, fit.model.tree
-    above = set(tree.path(node))
-    written = []
-    waiting = [(0, 0)]
-    while waiting:
-        here, depth = waiting.pop()
-        below = list(lines) if here == node else []
-        if here != node and (here in above or fit.is_written(here)):
-            waiting += [(child, depth + 1) for child in reversed(tree.children(here))]
-            below = [] if tree.children(here) else [LEAF_MARK]
-        if here:
-            written.append(_INDENT * (depth - 1) + condition_into(model, here).describe())
-        if here and below == [LEAF_MARK]:
-            written[-1] += f" {LEAF_MARK}"
-        else:
-            written += [_INDENT * depth + line for line in below]
-    return "".join(f"{line}\n" for line in written)
