@@ -7,9 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from id3.data.tables.dataset import Dataset
-from id3.model.class_codes import check_known_classes, class_codes  # noqa: F401
 from id3.model.duplicate_rows import NO_GROUP
-from id3.model.folds import ROWS_FOR_ONE_FOLD, Folds, make_folds  # noqa: F401
+from id3.model.folds import Folds
 from id3.model.model import Model
 from id3.support import progress
 from id3.support.arrays import Array

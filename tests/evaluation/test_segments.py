@@ -118,7 +118,7 @@ def test_segments_keep_true_rates_whatever_the_class_weights(cli):
 
 def test_segments_of_many_classes_need_a_positive_class(cli, write):
     cli("fit", write("=a,y\n" + "p,k\nq,l\nr,m\n" * 99), "-o", "model.json")
-    assert "Name one with --positive" in cli("segments", "model.json", status=2).err
+    assert "class of interest with --positive" in cli("segments", "model.json", status=2).err
     first = cli("segments", "model.json", "--positive", "m", "--format", "csv").rows()[0]
     assert first["conditions"].lstrip("'\"").startswith("=a")
     assert not first["conditions"].startswith("=")
