@@ -1,7 +1,7 @@
 """The old home of these names."""
 
 from id3.model.condition import (
-    Condition,
+    Condition,  # noqa: F401
     Interval,  # noqa: F401
     NoneOf,  # noqa: F401
     OneOf,  # noqa: F401
@@ -10,14 +10,8 @@ from id3.model.condition import (
     condition_into,  # noqa: F401
     intersect_conditions,  # noqa: F401
 )
-from id3.model.model import Model
 from id3.model.paths import (
-    Paths,
+    Paths,  # noqa: F401
     branch_keys,  # noqa: F401
     paths_from_the_bottom,  # noqa: F401
 )
-
-
-def conditions_to(model: Model, node: int) -> list[Condition]:
-    """Return the conditions that lead to a node. Use Paths instead."""
-    return list(Paths(model).conditions(node))

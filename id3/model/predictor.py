@@ -16,7 +16,6 @@ from id3.model.new_rows.encoding import (
     EncodedRows,
     encode_columns,
     find_columns,  # noqa: F401
-    read_cells,  # noqa: F401
 )
 from id3.model.new_rows.values import read_column  # noqa: F401
 from id3.support.arrays import Array

@@ -125,13 +125,3 @@ def find_columns(schema: Schema, frame: Frame, wanted: Sequence[int]) -> Sequenc
             advice = f"Should {quote(similar)} be {quote(absent[0])}?"
         raise InputError(f"The examples lack {quote_list(absent)}, which the tree tests. {advice}")
     return [position_of[name] for name in needed]
-
-
-def read_cells(
-    schema: Schema, frame: Frame, wanted: Sequence[int], unseen: dict[int, int] | None = None
-) -> tuple[Array, Array | None]:
-    """Encode the wanted columns of a frame. Use encode_rows or encode_columns instead."""
-    rows = encode_columns(schema, frame, wanted)
-    if unseen is not None:
-        unseen.update(rows.unseen_rows)
-    return rows.contiguous()
