@@ -37,6 +37,8 @@ def word_reader(values: tuple) -> Callable:
 
     def read_word(cell: object) -> object:
         """Return the training value that a cell means, None if it is missing, or UNKNOWN."""
+        if isinstance(cell, int):  # No word is a number, and str() refuses a very long one.
+            return UNKNOWN
         text = cell_as_text(cell)
         if text in known:
             return text

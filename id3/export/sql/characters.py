@@ -74,6 +74,12 @@ def irregular_letters() -> dict[str, str]:
     return simple_forms
 
 
+@cache
+def _decomposed_irregular_letters() -> dict[str, str]:
+    """Map each irregular letter to its simple form, with accents separated from their letters."""
+    return {letter: _decompose(form) for letter, form in irregular_letters().items()}
+
+
 def characters_in_other_spellings(values: Collection[str]) -> set[str]:
     """Return the characters that let a cell match one of the values in `predict` but not in SQL.
 
@@ -84,8 +90,8 @@ def characters_in_other_spellings(values: Collection[str]) -> set[str]:
     known_text = "\n".join(_decompose(f"{value}.") for value in folded_values)
     letter_forms = {
         character
-        for character, simple_form in irregular_letters().items()
-        if _decompose(simple_form) in known_text
+        for character, simple_form in _decomposed_irregular_letters().items()
+        if simple_form in known_text
     }
     letters = set("".join(folded_values))
     accents = {accent for letter in letters for accent in _decompose(letter)[1:]}
