@@ -80,7 +80,7 @@ def test_the_accuracy_equals_that_of_the_compare_command(options, name, report, 
     write("".join(CHURN.read_text().splitlines(True)[:60]), "held.csv")
     models = cli("compare", CHURN, "--format", "json", *options).json()["models"]
     accuracy = {each["name"]: f"{each['accuracy']:.1%}" for each in models}
-    findings = part(report(CHURN, *options)[0], "findings")
+    findings = words_of(report(CHURN, *options)[0])
     assert f"This tree {accuracy[name]} Always “no” {accuracy['majority class']}" in findings
     if "--class-weight" in options:  # The headline of such a tree is about ranking.
         return
