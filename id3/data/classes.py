@@ -1,4 +1,4 @@
-"""TODO: say what this module does."""
+"""Find a class by the name that the user gave, and work out the weight of each class."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -11,32 +11,48 @@ from id3.support.errors import InputError, Suggestion, did_you_mean, quote
 
 
 def find_class(named: Any, classes: Sequence[Value], option: Suggestion) -> int:
-    """The position of a class that was given as itself, or typed as text."""
+    """Return the index in `classes` of the class `named`, which may be given as text ("1" for 1).
+
+    If there is no such class, raise an InputError that mentions `option`, the option in which
+    the user named the class.
+    """
     if named in classes:
         return classes.index(named)
-    spelt = list(map(str, classes))
-    if str(named) in spelt:
-        return spelt.index(str(named))
-    hint = did_you_mean(str(named), spelt, "classes")
+    class_names = [str(label) for label in classes]
+    if str(named) in class_names:
+        return class_names.index(str(named))
+    hint = did_you_mean(str(named), class_names, "classes")
     raise InputError(option, f" names {quote(named)}, which is none of the classes. {hint}")
 
 
-def weigh_classes(asked: Any, classes: Sequence[Value], class_rows: Array) -> Array:
-    """What one row of each class counts for, given the option class_weight."""
-    if asked == "balanced":
-        is_held = class_rows > 0
-        return class_rows.sum() / is_held.sum() / np.where(is_held, class_rows, np.inf)
-    if all(label in asked for label in classes):  # a fold may lack a class that has a weight
-        asked = {label: asked[label] for label in classes}
-    weight = np.ones(len(classes))
-    for named, each in asked.items():
-        weight[find_class(named, classes, Suggestion("class_weight"))] = each
-    if not weight @ class_rows:
-        raise InputError(Suggestion("class_weight"), " gives every row a weight of zero.")
-    return weight
+def weigh_classes(class_weight: Any, classes: Sequence[Value], class_rows: Array) -> Array:
+    """Return the weight of one row of each class, given the number of rows in each class.
+
+    `class_weight` is either a mapping from classes to weights, in which an unlisted class has
+    weight 1, or "balanced", which gives every class the same total weight.
+    """
+    if class_weight == "balanced":
+        has_rows = class_rows > 0
+        mean_class_size = class_rows.sum() / has_rows.sum()
+        return mean_class_size / np.where(has_rows, class_rows, np.inf)
+    if all(label in class_weight for label in classes):
+        # Extra entries are allowed here, because a cross-validation fold may lack a class.
+        class_weight = {label: class_weight[label] for label in classes}
+    weights = np.ones(len(classes))
+    for label, weight in class_weight.items():
+        weights[find_class(label, classes, Suggestion("class_weight"))] = weight
+    if weights @ class_rows == 0:
+        raise no_class_weight_error()
+    return weights
 
 
-def has_weight(asked: Any, classes: Sequence[Value]) -> Array:
-    """Which classes count at all. The rows of the others are dropped, as weightless rows are."""
-    ones = np.ones(len(classes))
-    return ones > 0 if asked is None else weigh_classes(asked, classes, ones) > 0
+def has_weight(class_weight: Any, classes: Sequence[Value]) -> Array:
+    """Return a boolean for each class: whether the option `class_weight` leaves it above zero."""
+    if class_weight is None:
+        return np.ones(len(classes), bool)
+    return weigh_classes(class_weight, classes, np.ones(len(classes))) > 0
+
+
+def no_class_weight_error() -> InputError:
+    """Return the error to raise when the class weights give every row a weight of zero."""
+    return InputError(Suggestion("class_weight"), " gives every row a weight of zero.")

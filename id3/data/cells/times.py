@@ -1,169 +1,181 @@
-"""How dates and times are spelt in a cell. Exported Python holds a copy of this file."""
+"""Parse dates, times of day and durations, and convert them to seconds."""
 
 import re
-from datetime import datetime, timedelta, timezone
-from itertools import product
+from datetime import datetime, timezone
 
-from id3.data.cells.spelling import ascii_digits
+from id3.data.cells.date_patterns import normalize_with_pattern  # noqa: F401
+from id3.data.cells.text import ascii_digits
+from id3.data.cells.time_zones import ZONE_NAME_AFTER_TIME, seconds_ahead
 
-DAY = 86_400
-FIRST_YEAR = 1969  # of the hundred in which a year of two digits lies, as POSIX has it
-# Hours ahead of UTC. CST is North America's, and BST is Britain's.
-ZONES = {"UTC": 0, "GMT": 0, "Z": 0, "WET": 0, "WEST": 1, "BST": 1, "CET": 1, "CEST": 2, "EET": 2}
-ZONES |= {"EEST": 3, "HKT": 8, "SGT": 8, "JST": 9, "KST": 9, "AEST": 10, "AEDT": 11, "NZST": 12}
-ZONES |= {"NZDT": 13, "EDT": -4, "EST": -5, "CDT": -5, "CST": -6, "MDT": -6, "MST": -7, "PDT": -7}
-ZONES |= {"PST": -8, "AKDT": -8, "AKST": -9, "HST": -10}
-ZONE_NAME = re.compile(r":\d\d(?:\.\d+)? ?(?i:[ap]m)? ?([A-Z]{2,3}T|UTC|Z)(?![-+\w])")
-_OFFSET_ZONE = re.compile(r"UTC([-+])(\d\d):(\d\d)")
-DURATION = re.compile(
-    r"(?=.)(?:(-?\d{1,6}) days?,? ?\+?)?(?:(-?)(\d{1,6}):([0-5]\d)(?::([0-5]\d))?(\.\d+)?)?"
-)
+SECONDS_PER_DAY = 86_400
+# By default a two-digit year lies in the hundred years that start here, as in POSIX.
+DEFAULT_FIRST_YEAR = 1969
 _EPOCH = datetime(1970, 1, 1)
+
 _MONTH_NAMES = (
     "january february march april may june july august september october november december"
 )
-_MONTHS = {
+# A month's name may be cut to three or four letters, as in "sep" and "sept".
+_MONTH_NUMBERS = {
     name[:length]: number
     for number, name in enumerate(_MONTH_NAMES.split(), 1)
     for length in (3, 4, None)
 }
+
+DURATION = re.compile(
+    r"(?=.)"  # not empty, although both parts are optional
+    r"(?:(-?\d{1,6}) days?,? ?\+?)?"  # the days: "2 days, "
+    r"(?:(-?)(\d{1,6}):([0-5]\d)"  # a sign, and two numbers with a colon between them,
+    r"(?::([0-5]\d))?(\.\d+)?)?"  # perhaps with a third number and a fraction
+)
+# The start of a date such as 1/2/2024 or 01-02-24.
 DAY_OR_MONTH_FIRST = re.compile(r"\d\d?[-/.]\d\d?[-/.]\d")
-ISO = re.compile(r"\d{4}-\d\d-\d\d(?:[ T]\d\d:\d\d\S*)?|\d{8}T\d{6}Z?")
-_YEAR_LAST = re.compile(r"^(\w+ \w+) +(\d\d?) (\d\d:.*) (\d{4})$")  # as Unix prints it
-_CLOCK = re.compile(
-    r"(?:^|,? |T)(\d\d?):(\d\d)(?::(\d\d(?:\.\d+)?))? ?([ap]m)?"
-    r" ?(?:Z|UTC|(?-i:[A-Z]{2,3}T)|gmt)?(?:([-+])(\d\d?)(?::?(\d\d))?)?(?: UTC)?$",
+ISO_DATE = re.compile(
+    r"\d{4}-\d\d-\d\d(?:[ T]\d\d:\d\d\S*)?"  # 2024-12-31, perhaps with a time
+    r"|\d{8}T\d{6}Z?"  # or 20241231T093000
+)
+# "Fri Jan 5 09:30:00 PST 2024", in four groups: weekday and month, day, time, year.
+_UNIX_DATE = re.compile(r"^(\w+ \w+) +(\d\d?) (\d\d:.*) (\d{4})$")
+_TIME_OF_DAY = re.compile(
+    r"(?:^|,? |T)"  # the start of the text, or what separates the time from a date
+    r"(?P<hour>\d\d?):(?P<minute>\d\d)"
+    r"(?::(?P<second>\d\d(?:\.\d+)?))?"  # perhaps seconds, with a fraction
+    r" ?(?P<am_or_pm>[ap]m)?"
+    r" ?(?:Z|UTC|(?-i:[A-Z]{2,3}T)|gmt)?"  # perhaps a zone's name, such as PST
+    r"(?:(?P<sign>[-+])(?P<offset_hours>\d\d?)"  # perhaps an offset: +5,
+    r"(?::?(?P<offset_minutes>\d\d))?)?"  # +0530 or +05:30
+    r"(?: UTC)?$",  # Go writes the zone's name after the offset.
     re.IGNORECASE,
 )
+# An optional weekday, such as "Mon " or "Monday, ".
 _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
-_DATES = [
+_DATE_FORMATS = [
     re.compile(pattern, re.IGNORECASE)
     for pattern in (
-        r"(?P<y>\d{4})(?P<mark>[-/.])(?P<m>\d\d?)(?P=mark)(?P<d>\d\d?)",
-        r"(?P<y>\d{4})年(?P<m>\d\d?)月(?P<d>\d\d?)日",
-        r"(?P<y>(?:19|20)\d\d)[-/](?P<m>\d\d)",
-        r"(?P<m>\d\d?)/(?P<y>(?:19|20)\d\d)",
-        # With dots, the day comes first wherever dates are so written. 1.2.24 may be a version.
-        r"(?=\d\d\.\d\d|.*\d{4})(?P<d>\d\d?)\.(?P<m>\d\d?)\.(?P<y>\d\d|\d{4})",
-        r"(?=.*/|\d\d-\d\d|.*\d{4})(?P<a>\d\d?)[-/](?P<b>\d\d?)[-/](?P<y>\d\d|\d{4})",
-        _WEEKDAY + r"(?P<d>\d\d?)(?:st|nd|rd|th|\.)?[- /]?(?P<m>[a-z]+)[-., /]*(?P<y>\d\d|\d{4})",
-        _WEEKDAY + r"(?P<m>[a-z]+)\.?[- ](?:(?P<d>\d\d?)(?:st|nd|rd|th)?,?[- ])?(?P<y>\d{4})",
+        # 2024-12-31, 2024/12/31 or 2024.12.31
+        r"(?P<year>\d{4})(?P<mark>[-/.])(?P<month>\d\d?)(?P=mark)(?P<day>\d\d?)",
+        # 2024年12月31日
+        r"(?P<year>\d{4})年(?P<month>\d\d?)月(?P<day>\d\d?)日",
+        # 2024-12 or 2024/12
+        r"(?P<year>(?:19|20)\d\d)[-/](?P<month>\d\d)",
+        # 12/2024
+        r"(?P<month>\d\d?)/(?P<year>(?:19|20)\d\d)",
+        # 31.12.24 or 1.2.2024, always with the day first. 1.2.24 may be a version, so is excluded.
+        r"(?=\d\d\.\d\d|.*\d{4})(?P<day>\d\d?)\.(?P<month>\d\d?)\.(?P<year>\d\d|\d{4})",
+        # 1/2/24, 01-02-24 or 1-2-2024, where either the day or the month comes first.
+        r"(?=.*/|\d\d-\d\d|.*\d{4})(?P<first>\d\d?)[-/](?P<second>\d\d?)[-/](?P<year>\d\d|\d{4})",
+        # 31-Dec-24 or 31st December 2024
+        _WEEKDAY + r"(?P<day>\d\d?)(?:st|nd|rd|th|\.)?[- /]?"
+        r"(?P<month>[a-z]+)[-., /]*(?P<year>\d\d|\d{4})",
+        # December 31st, 2024 or Dec 2024
+        _WEEKDAY + r"(?P<month>[a-z]+)\.?[- ]"
+        r"(?:(?P<day>\d\d?)(?:st|nd|rd|th)?,?[- ])?(?P<year>\d{4})",
     )
 ]
-# Date patterns come from Weka's files, so a field accepts every spelling that it does in Java.
-# %k is an hour from 1 to 24, where 24 means 0, and %K is an hour from 0 to 11.
-_FIELD_SPELLINGS = {
-    "%b": ["%b", "%B"],
-    "%B": ["%B", "%b"],
-    "%a": ["%a", "%A"],
-    "%A": ["%A", "%a"],
-    "%k": ["%H", "24"],
-    "%K": ["%H"],
-    "%z": ["%z", "GMT%z"],
-}
-_POSSIBLE_ZONE_NAME = re.compile(r"[A-Z]{2,3}T|UTC")
 
 
-def seconds_ahead(zone: str) -> int:
-    """Return how far a zone such as "EST" or "UTC+09:00" is ahead of UTC.
+def parse_time(
+    text: str, date_order: str, first_year: int = DEFAULT_FIRST_YEAR, zone: str = ""
+) -> float | None:
+    """Return a date as seconds since 1970, or a time of day as seconds since midnight.
 
-    A name that is not in ZONES raises KeyError.
-    """
-    if offset := _OFFSET_ZONE.fullmatch(zone):
-        sign, hours, minutes = offset.groups()
-        seconds = 3600 * int(hours) + 60 * int(minutes)
-        return -seconds if sign == "-" else seconds
-    return 3600 * ZONES[zone]
-
-
-def parse_time(text: str, order: str, first_year: int = FIRST_YEAR, zone: str = "") -> float | None:
-    """Seconds since 1970 began, or since midnight. `order` is "dmy" or "mdy".
-
-    A time of another zone is turned to `zone`. With none, offsets give UTC, and names are ignored.
+    Return None if the text is neither. `date_order` is "dmy" or "mdy", and a two-digit year is
+    placed in the hundred years from `first_year`. The result is converted to `zone`. If no zone
+    is given, a time with an offset is converted to UTC, and a zone's name in the text is ignored.
     """
     text = ascii_digits(text)
     try:
-        is_iso = ISO.fullmatch(text)
-        moment = datetime.fromisoformat(text) if is_iso else _moment(text, order, first_year)
-        written = zone
+        if ISO_DATE.fullmatch(text):
+            moment = datetime.fromisoformat(text)
+        else:
+            moment = _parse_datetime(text, date_order, first_year)
+        source_zone = zone
         if moment.tzinfo:
             moment = moment.astimezone(timezone.utc).replace(tzinfo=None)  # noqa: UP017
-            written = "UTC"
-        elif zone and (named := ZONE_NAME.search(text)):
-            written = named[1]
-        shift = seconds_ahead(zone) - seconds_ahead(written) if zone and zone != written else 0
+            source_zone = "UTC"
+        elif zone and (zone_name := ZONE_NAME_AFTER_TIME.search(text)):
+            source_zone = zone_name[1]
+        shift = 0
+        if zone and zone != source_zone:
+            shift = seconds_ahead(zone) - seconds_ahead(source_zone)
     except (ValueError, KeyError, OverflowError):
         return None
     return (moment - _EPOCH).total_seconds() + shift
 
 
-def normalize_with_pattern(text: str, pattern: str) -> str | None:
-    """Rewrite a date or time so that it can be read without its strptime pattern.
+def parse_duration(text: str, starts_with_minutes: bool = False) -> float | None:
+    """Return the seconds in a duration such as "30:15:00" or "1 day, 6:15:00", or else None.
 
-    Return None if the text does not fit the pattern.
+    "5:30" means hours and minutes, unless `starts_with_minutes` is true. "5:30.2" always means
+    minutes and seconds.
     """
-    if moment := _parse_by_pattern(text, pattern):
-        return _without_pattern(moment, pattern).removesuffix(" 00:00:00")
-    # strptime reads no zone names, so each possible name is tried as literal text.
-    for name in _POSSIBLE_ZONE_NAME.findall(text):
-        if moment := _parse_by_pattern(text, pattern.replace("%z", name)):
-            return f"{_without_pattern(moment, pattern)} {name}"
-    return None
-
-
-def _parse_by_pattern(text: str, pattern: str) -> datetime | None:
-    """Parse the text with each spelling of the pattern's fields, and return the first result."""
-    parts = re.split("(%.)", pattern)
-    fields = sorted(_FIELD_SPELLINGS.keys() & parts)
-    for spellings in product(*(_FIELD_SPELLINGS[field] for field in fields)):
-        chosen = dict(zip(fields, spellings))
-        try:
-            moment = datetime.strptime(text, "".join(chosen.get(part, part) for part in parts))
-        except (ValueError, re.error):
-            continue
-        if "%K" in fields and moment.hour < 12 and "pm" in text.lower():
-            return moment + timedelta(hours=12)
-        return moment
-    return None
-
-
-def _without_pattern(moment: datetime, pattern: str) -> str:
-    """Write the parts of a moment that the pattern has, in a form that parse_time reads."""
-    if not re.search("%[yYmbBdj]", pattern):
-        return str(moment.timetz())
-    # The whole column has to settle a century. The weekday keeps a pattern from fitting again.
-    return f"{moment:%a %d-%b-%y %H:%M:%S%z}" if "%y" in pattern else str(moment)
-
-
-def parse_duration(text: str, minutes: bool = False) -> float | None:
-    """The seconds in 30:15:00 or "1 day, 6:15:00". 5:30 is 5.5 hours, unless it is `minutes`."""
-    if not (span := DURATION.fullmatch(text)):
+    duration = DURATION.fullmatch(text)
+    if not duration:
         return None
-    days, sign, first, second, third, fraction = span.groups("")
-    seconds = 60 * int(first or 0) + int(second or 0)
-    if third or days or not (minutes or fraction):
-        seconds = 60 * seconds + int(third or 0)
-    return DAY * int(days or 0) + float(f"{sign}{seconds}{fraction}")
+    days, sign, first, second, third, fraction = duration.groups("")
+    if third or days or not (starts_with_minutes or fraction):
+        seconds = 3600 * int(first or 0) + 60 * int(second or 0) + int(third or 0)
+    else:
+        seconds = 60 * int(first) + int(second)
+    return SECONDS_PER_DAY * int(days or 0) + float(f"{sign}{seconds}{fraction}")
 
 
-def _moment(text: str, order: str, first_year: int) -> datetime:
-    text = _YEAR_LAST.sub(r"\1 \2 \4 \3", text)
-    clock = _CLOCK.search(text)
-    if not clock:
-        return datetime.fromisoformat(_day(text, order, first_year))
-    day = _day(text[: clock.start()], order, first_year) if clock.start() else "1970-01-01"
-    hour, minute, second, half, sign, ahead, and_minutes = clock.groups("")
-    zone = sign and f"{sign}{int(ahead):02}:{and_minutes or '00'}"
-    hours = int(hour) % 12 + 12 * (half.lower() == "pm") if half else int(hour)
-    return datetime.fromisoformat(f"{day} {hours:02}:{minute}:{second or '00'}{zone}")
+def _parse_datetime(text: str, date_order: str, first_year: int) -> datetime:
+    """Return the datetime for a text with a date, a time of day or both, or raise ValueError.
+
+    A time without a date is placed on 1 January 1970.
+    """
+    text = _UNIX_DATE.sub(r"\1 \2 \4 \3", text)  # Move the year in front of the time.
+    time = _TIME_OF_DAY.search(text)
+    if not time:
+        return datetime.fromisoformat(_iso_date(text, date_order, first_year))
+    date_text = text[: time.start()]
+    date = _iso_date(date_text, date_order, first_year) if date_text else "1970-01-01"
+    return datetime.fromisoformat(f"{date} {_iso_time(time)}")
 
 
-def _day(text: str, order: str, first_year: int) -> str:
-    part = next((found.groupdict() for date in _DATES if (found := date.fullmatch(text))), {})
-    if "a" in part:
-        part[order[0]], part[order[1]] = part["a"], part["b"]
-    year = int(part["y"])
-    if len(part["y"]) == 2:
-        year = first_year + (year - first_year) % 100
-    month = int(part["m"]) if part["m"].isdigit() else _MONTHS[part["m"].lower()]
-    return f"{year:04}-{month:02}-{int(part.get('d') or 1):02}"
+def _iso_time(time: re.Match[str]) -> str:
+    """Return a time of day that _TIME_OF_DAY matched as 24-hour text, such as "14:30:00+05:30"."""
+    hour = int(time["hour"])
+    if time["am_or_pm"]:
+        hour %= 12
+        if time["am_or_pm"].lower() == "pm":
+            hour += 12
+    offset = ""
+    if time["sign"]:
+        offset = f"{time['sign']}{int(time['offset_hours']):02}:{time['offset_minutes'] or '00'}"
+    return f"{hour:02}:{time['minute']}:{time['second'] or '00'}{offset}"
+
+
+def _iso_date(text: str, date_order: str, first_year: int) -> str:
+    """Rewrite a date such as "31/12/24" as "2024-12-31", or raise ValueError if it is no date."""
+    for date_format in _DATE_FORMATS:
+        if date := date_format.fullmatch(text):
+            break
+    else:
+        raise ValueError(text)
+    parts = date.groupdict()
+    if "first" not in parts:
+        day, month = parts.get("day") or "1", parts["month"]
+    elif date_order == "dmy":
+        day, month = parts["first"], parts["second"]
+    elif date_order == "mdy":
+        month, day = parts["first"], parts["second"]
+    else:
+        raise ValueError(text)
+    year = int(parts["year"])
+    if len(parts["year"]) == 2:
+        year = four_digit_year(year, first_year)
+    month_number = int(month) if month.isdigit() else _MONTH_NUMBERS.get(month.lower())
+    if month_number is None:
+        raise ValueError(text)
+    return f"{year:04}-{month_number:02}-{int(day):02}"
+
+
+def four_digit_year(two_digit_year: int, first_year: int) -> int:
+    """Return the year that ends in two given digits, among the hundred years from `first_year`."""
+    return first_year + (two_digit_year - first_year) % 100
+
+
+DAY = SECONDS_PER_DAY  # TEMPORARY
+ISO = ISO_DATE  # TEMPORARY

@@ -1,7 +1,6 @@
-"""What one cell is, and the one reader of a new cell. Exported Python holds a copy of this file."""
+"""The types of a cell's value, and the reader that interprets new cells as training did."""
 
 import math
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import timedelta
@@ -10,58 +9,65 @@ from functools import cached_property
 from numbers import Integral, Real
 from typing import Any
 
-from id3.data.cells.spelling import (
-    MISSING_MARKS,
-    TextMatcher,
-    ascii_digits,
-    number_pattern,
-    parse_number,
-    read_number,
-    tidy_text,
-)
+from id3.data.cells.date_patterns import normalize_with_pattern
+from id3.data.cells.numbers import MISSING_MARKS, number_pattern, parse_number
+from id3.data.cells.text import TextMatcher, ascii_digits, tidy_text
 from id3.data.cells.times import (
-    DAY,
     DAY_OR_MONTH_FIRST,
-    FIRST_YEAR,
-    ISO,
-    normalize_with_pattern,
+    DEFAULT_FIRST_YEAR,
+    ISO_DATE,
+    SECONDS_PER_DAY,
     parse_duration,
     parse_time,
 )
+from id3.data.cells.units import read_number
 
+# The value of one cell. None is a missing value.
 Value = str | int | float | bool | None
 
-DECIMAL_MARKS = (".", ",")  # the ways to read a number
-DATE_ORDERS = ("dmy", "mdy")  # and a date
-LARGEST_EXACT = 2**53  # past this, floats skip whole numbers
-UNKNOWN: Any = ...  # what a cell reads as if it is no listed category, or no number
-_NUMBER = re.compile(number_pattern("."), re.IGNORECASE | re.ASCII)
-_TRUTHS = {"false": False, "true": True}
-_NO_DAYS = "0 days, "  # by which a short duration is told from a time of day
+# A convention is the decimal mark of a column of numbers, or the order of a column of dates.
+DECIMAL_MARKS = (".", ",")
+DATE_ORDERS = ("dmy", "mdy")
+# A float can hold every whole number up to this one.
+LARGEST_EXACT = 2**53
+# The result of reading a cell that is not a known category, or not a number.
+UNKNOWN: Any = ...
+# An integer with this many bits is too large for a float.
+_BITS_THAT_OVERFLOW = 1024
+_PLAIN_NUMBER = number_pattern(".")
+_BOOLEANS = {"false": False, "true": True}
+# This prefix distinguishes a duration of less than a day from a time of day.
+_ZERO_DAYS = "0 days, "
 
 
 def to_plain_value(cell: Any) -> Value:
-    """Any object as text, a number, a boolean, or None for every kind of blank."""
+    """Convert any object to a str, int, float or bool, or to None if it is a missing value.
+
+    Dates and durations become text. Empty text, NaN and pandas's NA and NaT are missing.
+    """
     if isinstance(cell, str):
-        return str.__str__(cell) or None
-    if cell is None or (isinstance(cell, int) and cell.bit_length() < 1024):
+        return str.__str__(cell) or None  # This also converts subclasses of str.
+    if cell is None or (isinstance(cell, int) and cell.bit_length() < _BITS_THAT_OVERFLOW):
         return cell
-    if type(cell).__name__ in ("datetime64", "timedelta64"):  # spelt as Python's own, in any unit
-        return to_plain_value(cell.astype(f"{cell.dtype.kind}8[us]").item())
+    # NumPy's types are recognised by name, so that NumPy need not be installed.
+    if type(cell).__name__ in ("datetime64", "timedelta64"):
+        in_microseconds = cell.astype(f"{cell.dtype.kind}8[us]")
+        return to_plain_value(in_microseconds.item())
     if type(cell).__name__ in ("bool", "bool_"):
         return bool(cell)
     if isinstance(cell, float | Decimal | Real):
-        return _plain_number(cell)
+        return _to_plain_number(cell)
     if isinstance(cell, timedelta):
-        span = str(timedelta(cell.days, cell.seconds, cell.microseconds))
-        return span if cell.days else _NO_DAYS + span
+        duration = str(timedelta(cell.days, cell.seconds, cell.microseconds))
+        return duration if cell.days else _ZERO_DAYS + duration
     if isinstance(cell, bytes):
         return cell.decode(errors="backslashreplace") or None
     text = str(cell)
     return None if text in ("<NA>", "NaT") else text.removesuffix(" 00:00:00")
 
 
-def _plain_number(cell: Any) -> Value:
+def _to_plain_number(cell: Any) -> Value:
+    """Convert a number of any type to an int if it is whole, None if it is NaN, or else a float."""
     try:
         number = float(cell)
     except OverflowError:
@@ -70,153 +76,193 @@ def _plain_number(cell: Any) -> Value:
         return None if math.isnan(number) else number
     if abs(number) < LARGEST_EXACT:
         return int(number)
+    # A float as large as this may have been rounded, so it stays a float.
     return int(cell) if isinstance(cell, Integral | Decimal) else number
 
 
 def is_missing_mark(value: Value) -> bool:
+    """Return whether a value is None, or a text such as "NA" or "?" that marks a missing number."""
     return value is None or (isinstance(value, str) and value.strip().lower() in MISSING_MARKS)
 
 
 def is_number(value: Value) -> bool:
-    """Whether a value is a number, or text that plainly spells one."""
+    """Return whether a value is an int, a float, or a text such as "-1.5" with no unit or comma."""
     if isinstance(value, str):
-        return _NUMBER.fullmatch(ascii_digits(value)) is not None
+        return _PLAIN_NUMBER.fullmatch(ascii_digits(value)) is not None
     return value is not None and not isinstance(value, bool)
 
 
 @dataclass(frozen=True)
 class Notation:
-    """How training wrote a column's numbers, so that new rows are read alike."""
+    """How a column's numbers or dates were written in training, so that new rows are read alike."""
 
-    unit: str = ""
-    decimal: str = ""  # the mark, if there were decimal commas or thousands separators
-    # The numbers of a "date" or "datetime" are seconds since 1970 began, those of a "time" are
-    # seconds since midnight, and those of a "duration" are seconds.
+    unit: str = ""  # The unit or currency, such as "kg".
+    decimal: str = ""  # The decimal mark, if there were decimal commas or thousands separators.
+    # "date" or "datetime" (read as seconds since 1970), "time" (seconds since midnight),
+    # "duration" (seconds), or "" for a column of ordinary numbers.
     time: str = ""
-    dates: str = ""  # "dmy" or "mdy", if they could have been mistaken; or a file's own pattern
-    first_year: int = FIRST_YEAR
+    # "dmy" or "mdy" if the order mattered, or the strptime pattern that the file declared.
+    dates: str = ""
+    first_year: int = DEFAULT_FIRST_YEAR  # Two-digit years lie in the hundred years from this one.
     # The zone in which the times are stated, such as "EST" or "UTC+09:00", if training had one.
     # A new time that names no zone is taken to be in this one.
     zone: str = ""
-    minutes: bool = False  # whether 5:30 is minutes and seconds, rather than hours and minutes
+    minutes: bool = False  # Whether 5:30 is minutes and seconds, rather than hours and minutes.
 
     @property
     def ways(self) -> tuple[str, str]:
+        """Return the two date orders for a column of dates or times, or else both decimal marks."""
         return DATE_ORDERS if self.time else DECIMAL_MARKS
 
     @property
     def way(self) -> str:
+        """Return the date order or decimal mark of the training data, or "" if it showed none."""
         return self.dates if self.time else self.decimal
 
-    def read_as(self, text: str, way: str) -> float | None:
+    def read_as(self, text: str, convention: str) -> float | None:
+        """Return the number in a text, read with the decimal mark or date order `convention`.
+
+        Dates and times are returned as seconds. Return None if the text cannot be read.
+        """
         if not self.time:
-            return read_number(text, way, self.unit)
+            return read_number(text, convention, self.unit)
         text = ascii_digits(text.strip())
-        if "%" in way and not ISO.fullmatch(text):
-            if (spelt := normalize_with_pattern(text, way)) is None and DAY_OR_MONTH_FIRST.match(
-                text
-            ):
+        is_pattern = "%" in convention
+        if is_pattern and not ISO_DATE.fullmatch(text):
+            normalized = normalize_with_pattern(text, convention)
+            if normalized is None and DAY_OR_MONTH_FIRST.match(text):
                 return None
-            text = spelt or text
-        is_clock = ":" in text[:3]
+            text = normalized or text
+        return self._read_seconds(text, convention)
+
+    def _read_seconds(self, text: str, date_order: str) -> float | None:
+        """Return a date, time or duration as seconds, or None if it is not this column's kind."""
         if self.time in ("time", "duration"):
             seconds = parse_duration(text, self.minutes)
             if seconds is not None or self.time == "duration":
                 return seconds
-        if is_clock != (self.time == "time"):
+        is_time_of_day = ":" in text[:3]
+        if is_time_of_day != (self.time == "time"):
             return None
-        seconds = parse_time(text, way, self.first_year, self.zone)
-        return seconds // DAY * DAY if seconds is not None and self.time == "date" else seconds
+        seconds = parse_time(text, date_order, self.first_year, self.zone)
+        if seconds is not None and self.time == "date":
+            return seconds // SECONDS_PER_DAY * SECONDS_PER_DAY
+        return seconds
 
     def read(self, text: str) -> float | None:
-        """The number that text means in training's way, or else in the only way that can be."""
-        way = self.way or ("" if self.time or "," in text else ".")
-        if way and (number := self.read_as(text, way)) is not None:
+        """Return the number or date (in seconds) in a text, or None if unreadable or ambiguous.
+
+        The decimal mark or date order of the training data is tried first, and then the other.
+        """
+        convention = self.way
+        if not convention and not self.time and "," not in text:
+            convention = "."
+        if convention and (number := self.read_as(text, convention)) is not None:
             return number
         numbers = {self.read_as(text, each) for each in self.ways} - {None}
         return numbers.pop() if len(numbers) == 1 else None
 
 
 class NotationConflict(ValueError):
-    """A new cell that is not written as training's were. `ways` are those that could read it."""
+    """Raised for a new cell whose number or date is not written as it was in training."""
 
-    def __init__(self, name: str, cell: Value, ways: Sequence[str] = ()) -> None:
+    def __init__(self, name: str, cell: Value, conventions: Sequence[str] = ()) -> None:
+        """Record a cell of the column `name`, and the decimal marks or date orders that read it."""
         super().__init__(f"{cell!r} in column {name!r} is not written as it was in training.")
         self.cell = cell
-        self.ways = ways
+        self.ways = conventions
 
 
 @dataclass
 class CellReader:
-    """Reads the new cells of one column, each with no regard to any other."""
+    """Converts the new cells of one column to its training categories, or to numbers.
 
-    name: str
-    kind: str  # "text", "boolean", "numbered" or "numeric"
-    values: Sequence[Value]
+    Each cell is read by itself, so a row's prediction never depends on the other rows.
+    """
+
+    name: str  # The column's name.
+    kind: str  # "text", "boolean", "numbered" or "numeric".
+    values: Sequence[Value]  # The categories of the training data.
     notation: Notation
-    keeps_case: bool
+    keeps_case: bool  # Whether values that differ only in case are separate categories.
 
     def read(self, cell: Value) -> Value:
-        """One of `values` or, in a numeric column, a number. A blank is None; all else, UNKNOWN."""
-        value = self._category(cell) if self.kind == "text" else self._figure(cell)
+        """Return the training category that a new cell means, or its number in a numeric column.
+
+        A missing value gives None if the column is numeric or has None as a category. Anything
+        else gives UNKNOWN.
+        """
+        value = self._read_text(cell) if self.kind == "text" else self._read_number_or_boolean(cell)
         return value if self.kind == "numeric" or value in self.codes else UNKNOWN
 
-    def _category(self, cell: Value) -> Value:
+    def _read_text(self, cell: Value) -> Value:
+        """Return the text category that a cell matches, None if it is empty, or else UNKNOWN."""
         if cell is None or (isinstance(cell, str) and cell in self.codes):
             return cell
         if isinstance(cell, str):
-            if not (text := tidy_text(cell).removeprefix(_NO_DAYS)):
+            text = tidy_text(cell).removeprefix(_ZERO_DAYS)
+            if not text:
                 return None
-            known = self._matcher.find(text)
-            if known and (not self.keeps_case or tidy_text(known) == text):
-                return known
-            cell = parse_number(text)  # 1.0 finds "1", but 007 stays a code
-        return self._spellings.get((isinstance(cell, bool), cell), UNKNOWN)
+            category = self._matcher.find(text)
+            if category and (not self.keeps_case or tidy_text(category) == text):
+                return category
+            cell = parse_number(text)  # "1.0" matches the category "1", but "007" is not "7".
+        return self._categories_by_meaning.get((isinstance(cell, bool), cell), UNKNOWN)
 
-    def _figure(self, cell: Value) -> Value:
+    def _read_number_or_boolean(self, cell: Value) -> Value:
+        """Return the number or boolean in a cell, None if it is missing, or else UNKNOWN."""
         if isinstance(cell, str):
             text = tidy_text(cell)
-            if self.kind == "boolean" and text.lower() in _TRUTHS:
-                return _TRUTHS[text.lower()]
-            number = None if is_missing_mark(text) else self._number(text)
+            if self.kind == "boolean" and text.lower() in _BOOLEANS:
+                return _BOOLEANS[text.lower()]
+            number = None if is_missing_mark(text) else self._parse_as_in_training(text)
+        elif cell is not None and self.notation.time:
+            return UNKNOWN  # A bare number is not a date or a time.
         else:
-            number = UNKNOWN if cell is not None and self.notation.time else cell
-        # A sheet holds 47% as 0.47.
-        is_bare = self.notation.unit == "%" and "%" not in str(cell)
-        if is_bare and isinstance(number, float) and 0 < abs(number) < 1:
+            number = cell
+        # A spreadsheet stores 47% as 0.47, so a fraction without a % sign is ambiguous.
+        lacks_percent_sign = self.notation.unit == "%" and "%" not in str(cell)
+        if lacks_percent_sign and isinstance(number, float) and 0 < abs(number) < 1:
             raise NotationConflict(self.name, cell)
         return number
 
-    def _number(self, text: str) -> Value:
+    def _parse_as_in_training(self, text: str) -> Value:
+        """Return the number in a text, using training's decimal mark or date order, or UNKNOWN.
+
+        Raise NotationConflict if the text is ambiguous, or needs the other mark or order.
+        """
         notation = self.notation
         number = notation.read_as(text, notation.way) if notation.way else notation.read(text)
         if number is not None:
             return number
-        if ways := [way for way in notation.ways if notation.read_as(text, way) is not None]:
-            raise NotationConflict(self.name, text, ways)
+        usable = [each for each in notation.ways if notation.read_as(text, each) is not None]
+        if usable:
+            raise NotationConflict(self.name, text, usable)
         return UNKNOWN
 
     @cached_property
     def codes(self) -> dict[Value, int]:
+        """Return a mapping from each of the column's training categories to its index."""
         return {value: code for code, value in enumerate(self.values)}
 
     @cached_property
     def _matcher(self) -> TextMatcher:
+        """Return a TextMatcher that looks up text among the column's training categories."""
         return TextMatcher(value for value in self.values if isinstance(value, str))
 
     @cached_property
-    def _spellings(self) -> dict[tuple[bool, Value], str]:
-        """Map numbers and booleans to the training values that spell them, such as "1" or "TRUE".
+    def _categories_by_meaning(self) -> dict[tuple[bool, Value], str]:
+        """Map numbers and booleans to the text categories that spell them, such as "1" or "TRUE".
 
-        Each key is a pair: whether the cell is a boolean, and the cell.
+        Each key is (whether the value is a boolean, the value), because True equals 1 in Python.
         """
-        spellings: dict[tuple[bool, Value], str] = {}
+        categories: dict[tuple[bool, Value], str] = {}
         texts = [str(value) for value in self.values if value is not None]
         for text in texts:
-            meaning = parse_number(text) if is_number(text) else _TRUTHS.get(text.lower())
+            meaning = parse_number(text) if is_number(text) else _BOOLEANS.get(text.lower())
             if meaning is not None:
-                spellings.setdefault((isinstance(meaning, bool), meaning), text)
+                categories.setdefault((isinstance(meaning, bool), meaning), text)
         # Many databases store TRUE and FALSE as 1 and 0.
-        if len(spellings) == len(texts) and all(is_boolean for is_boolean, _ in spellings):
-            spellings |= {(False, truth): text for (_, truth), text in spellings.items()}
-        return spellings
+        if len(categories) == len(texts) and all(is_boolean for is_boolean, _ in categories):
+            categories |= {(False, boolean): text for (_, boolean), text in categories.items()}
+        return categories

@@ -1,1 +1,21 @@
-"""The rules for columns: what each one holds, and its codes. See docs/columns.md."""
+"""Decide what each column holds, and encode its values as integers. See docs/columns.md.
+
+A column starts as a RawColumn (raw.py). Then kinds.py infers its type, with these modules:
+
+    numeric.py          decides whether text is numbers, dates or neither
+    bulk_parsing.py     parses a long column of plain numbers quickly
+    numbers.py          reads numbers with units and thousands separators
+    times.py            reads dates, times and durations (with time_zones.py and centuries.py)
+    readings.py         reads a column with both decimal marks, or both orders of day and month
+    conventions.py      chooses between those two readings
+    unreadable.py       reports the words in a column of numbers or dates
+    spellings.py        merges categories that differ only in case
+    identifiers.py      recognises columns that only name the rows (with column_names.py)
+
+Finally encoding.py gives each row a code, and returns an EncodedColumn (encoded_column.py):
+
+    ratings.py          decides whether numbers are categories
+    category_codes.py   encodes categories
+    number_codes.py     encodes numbers by rank
+    class_column.py     checks and encodes the class column
+"""

@@ -1,4 +1,4 @@
-"""A table before any decision about it: each column as its values, and which one each row has."""
+"""Columns and tables as they were given, before their values are encoded for learning."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -7,56 +7,64 @@ from typing import NamedTuple
 
 import numpy as np
 
-from id3.data.cells.values import Value, to_plain_value
+from id3.data.cells.values import Notation, Value, to_plain_value
 from id3.data.roles import Roles
-from id3.data.schema import LeftOutReason, Notation
+from id3.data.schema import LeftOutReason
 from id3.support.arrays import Array, run_offsets
 from id3.support.errors import InputError, Message, Suggestion
 
-FEW_ROWS = 100  # for these, a Python dictionary is done before Arrow or pandas has begun
-_GLANCE = 500
+# Up to this many rows, a Python dictionary finds distinct values faster than Arrow or pandas.
+MOST_ROWS_FOR_PLAIN_PYTHON = 100
+# A sample of about this many rows usually has every value of a categorical column.
+_ROWS_SAMPLED_FOR_VALUES = 500
+# Integers in a range narrower than this are coded by subtraction, which fits even in an int8.
+_RANGE_CODED_BY_SUBTRACTION = 128
 
 
 class CellError(InputError):
-    """An error about one value of a column, to which a file's reader adds the line."""
+    """An error about one value in a column. A file's reader adds the value's line number."""
 
     def __init__(self, value: Value, *parts: str | Suggestion) -> None:
+        """Record the value that caused the error. `parts` are the parts of the message."""
         super().__init__(*parts)
         self.value = value
 
     def __reduce__(self) -> tuple[object, ...]:
-        return InputError, self.args  # as it comes back from a worker of a parallel search
+        """Pickle this error as a plain InputError, so that a worker process can return it."""
+        return InputError, self.args
 
 
 class InferredType(NamedTuple):
-    """What a training column was found to be, whichever way the tree is then grown."""
+    """What a training column was found to hold, regardless of the options for growing the tree."""
 
     holds_numbers: bool = False
-    is_settled: bool = False  # its numbers are measurements, however few and whole they are
-    identifier: LeftOutReason | Message | None = (
-        None  # why it is one; or the question, if it may be
-    )
-    case: str = ""  # "keep" or "fold", if it had values that differ only in case
+    # Whether its numbers stay numeric even if they look like ratings or codes.
+    is_always_numeric: bool = False
+    # Why it is an identifier, or a question for the user if that is unclear.
+    identifier: LeftOutReason | Message | None = None
+    case: str = ""  # "keep" or "fold", if it had values that differ only in case.
 
 
 @dataclass(frozen=True, eq=False)
 class RawColumn:
-    """Row i holds values[codes[i]], so work on a value is done once however many rows have it.
+    """A column stored as a list of values and, for each row, an index into that list.
 
-    `values` is a list, or an array of numbers with NaN for missing. It may have repeats.
+    Row i holds values[codes[i]], so the work on a value is done once however many rows have it.
     """
 
+    # A list, or an array of numbers in which NaN is missing. A value may be listed twice.
     values: list[Value] | Array
     codes: Array
-    declared_categorical: bool = False  # by the frame's own type
-    repeats: Array | None = None  # the rows that each entry of `codes` stands for, if not one
-    order: tuple[Value, ...] = ()  # every value that it may hold, if their order was declared
-    notation: Notation | None = None  # how its numbers were written, if they were read from text
-    sampled: float = 1.0  # the share of its different values that is here
-    verdict: InferredType | None = None  # once it has been typed
+    declared_categorical: bool = False  # Whether its type in a data frame or file is categorical.
+    repeats: Array | None = None  # How many rows each entry of `codes` stands for, if not one.
+    order: tuple[Value, ...] = ()  # All of its categories in order, if an order was declared.
+    notation: Notation | None = None  # How its numbers were written, if they were read from text.
+    sampled: float = 1.0  # The share of the full column's distinct values that this one has.
+    inferred_type: InferredType | None = None  # None until its type has been inferred.
 
     @staticmethod
     def of(cells: Sequence[Value]) -> "RawColumn":
+        """Return a RawColumn for a sequence that has one value for each row."""
         code_of = {cell: code for code, cell in enumerate(dict.fromkeys(cells))}
         dtype = np.min_scalar_type(len(code_of))
         codes = np.fromiter(map(code_of.__getitem__, cells), dtype, len(cells))
@@ -64,102 +72,126 @@ class RawColumn:
 
     @staticmethod
     def of_numbers(numbers: Array) -> "RawColumn":
+        """Return a RawColumn for an array that has one number for each row, without sorting it."""
         if numbers.dtype.kind != "f" and len(numbers):
-            least, greatest = int(numbers.min()), int(numbers.max())
-            if greatest - least < 128:
-                codes = (numbers - least if least else numbers).astype(np.uint8, copy=False)
-                return RawColumn(list(range(least, greatest + 1)), codes)
+            lowest, highest = int(numbers.min()), int(numbers.max())
+            if highest - lowest < _RANGE_CODED_BY_SUBTRACTION:
+                codes = (numbers - lowest if lowest else numbers).astype(np.uint8, copy=False)
+                return RawColumn(list(range(lowest, highest + 1)), codes)
         return RawColumn(numbers, np.arange(len(numbers), dtype=np.min_scalar_type(len(numbers))))
 
     @staticmethod
     def join(parts: Sequence["RawColumn"]) -> "RawColumn":
-        """One column below another."""
+        """Return one column that has the rows of all the given columns, in order."""
         if len(parts) == 1:
             return parts[0]
         if all(isinstance(part.values, np.ndarray) for part in parts):
             numbers = [np.asarray(part.values)[part.codes] for part in parts]
             return RawColumn.of_numbers(np.concatenate(numbers))
         parts = [part.listed() for part in parts]
-        every = RawColumn.of([value for part in parts for value in part.values])
-        tables = np.split(every.codes, run_offsets(np.array([len(p.values) for p in parts]))[1:-1])
-        codes = [table.take(part.codes) for table, part in zip(tables, parts)]
-        return replace(parts[0], values=every.values, codes=np.concatenate(codes))
+        merged = RawColumn.of([value for part in parts for value in part.values])
+        offsets = run_offsets(np.array([len(part.values) for part in parts]))
+        new_codes_by_part = np.split(merged.codes, offsets[1:-1])
+        codes = [new_codes.take(part.codes) for new_codes, part in zip(new_codes_by_part, parts)]
+        return replace(parts[0], values=merged.values, codes=np.concatenate(codes))
 
     def with_values(self, values: Iterable[Value]) -> "RawColumn":
-        return self._with(values=list(values))
+        """Return a copy of this column with a new list of values, and each row's code unchanged."""
+        return self._replace(values=list(values))
 
-    def typed(self, verdict: InferredType) -> "RawColumn":
-        return self._with(verdict=verdict)
+    def typed(self, inferred_type: InferredType) -> "RawColumn":
+        """Return a copy of this column that records the type which was inferred for it."""
+        return self._replace(inferred_type=inferred_type)
 
-    def _with(self, **changes: object) -> "RawColumn":
-        """As dataclasses.replace, in a quarter of the time, which is much of a small fit."""
+    def _replace(self, **changes: object) -> "RawColumn":
+        """Return a copy of this column with the given fields changed.
+
+        This takes a quarter of the time of dataclasses.replace, which matters in a small fit.
+        """
         copy = object.__new__(RawColumn)
         vars(copy).update(vars(self), **changes)
         return copy
 
     def rewritten(self, values: Sequence[Value]) -> "RawColumn":
-        """With each value replaced, and those that have become equal made one."""
+        """Return a copy of this column with new `values`, in which equal values share one code.
+
+        `values` has one replacement for each of the column's current values.
+        """
         if len(set(values)) == len(values):
             return self.with_values(values)
         merged = RawColumn.of(values)
         return replace(self, values=merged.values, codes=merged.codes.take(self.codes))
 
     def take(self, rows: Array) -> "RawColumn":
+        """Return a column that has only the rows at the given indices."""
         repeats = None if self.repeats is None else self.repeats[rows]
         return replace(self, codes=self.codes[rows], repeats=repeats)
 
     @property
     def n_rows(self) -> int:
+        """Return the number of rows in this column, where a row with a count of 3 counts as 3."""
         return len(self.codes) if self.repeats is None else int(self.repeats.sum())
 
     @property
     def n_not_missing(self) -> int:
-        blanks = self.blanks()
-        return int(np.count_nonzero(~blanks) if self.repeats is None else self.repeats @ ~blanks)
+        """Return the number of rows in this column whose value is not missing."""
+        has_value = ~self.blanks()
+        if self.repeats is None:
+            return int(np.count_nonzero(has_value))
+        return int(self.repeats @ has_value)
 
     def frequencies(self) -> Array:
-        return np.bincount(self.codes, self.repeats, len(self.values))
+        """Return the number of rows that have each entry of this column's list of values."""
+        return np.bincount(self.codes, self.repeats, minlength=len(self.values))
 
-    def rows_of(self, values: Iterable[Value]) -> int:
+    def count_rows_with(self, values: Iterable[Value]) -> int:
+        """Return the number of rows in this column that have any of the given values."""
         wanted = set(values)
-        return int(self.frequencies()[[value in wanted for value in self.values]].sum())
+        is_wanted = [value in wanted for value in self.values]
+        return int(self.frequencies()[is_wanted].sum())
 
     def compact(self) -> "RawColumn":
-        """Without the values that no row holds."""
-        # A glance at some rows usually finds every value, and saves reading the rest.
-        glance = self.codes[:: len(self.codes) // _GLANCE | 1]
-        if np.count_nonzero(np.bincount(glance)) == len(self.values):
+        """Return this column with the values that no row has removed from its list of values."""
+        # The step is odd, so that the sample sees both values of a column that alternates.
+        step = (len(self.codes) // _ROWS_SAMPLED_FOR_VALUES) | 1
+        n_values_in_sample = np.count_nonzero(np.bincount(self.codes[::step]))
+        if n_values_in_sample == len(self.values):
             return self
-        held = self.frequencies() > 0
-        if held.all():
+        is_used = self.frequencies() > 0
+        if is_used.all():
             return self
-        values = self.values
-        kept = values[held] if isinstance(values, np.ndarray) else list(compress(values, held))
-        return replace(self, values=kept, codes=(held.cumsum() - 1).take(self.codes))
+        new_codes = is_used.cumsum() - 1
+        codes = new_codes.take(self.codes)
+        if isinstance(self.values, np.ndarray):
+            return replace(self, values=self.values[is_used], codes=codes)
+        return replace(self, values=list(compress(self.values, is_used)), codes=codes)
 
     def listed(self) -> "RawColumn":
-        """With `values` as a list, which is short if the column has few different numbers."""
+        """Return this column with its values as a Python list instead of a NumPy array.
+
+        An array becomes a sorted list of its distinct numbers, with None for NaN.
+        """
         if isinstance(self.values, list):
             return self
-        distinct, position = np.unique(self.values, return_inverse=True)
+        distinct, new_codes = np.unique(self.values, return_inverse=True)
         values = [to_plain_value(number) for number in distinct.tolist()]
-        return replace(self, values=values, codes=position.take(self.codes))
+        return replace(self, values=values, codes=new_codes.take(self.codes))
 
-    def codes_among(self, ordered: Sequence[Value]) -> Array:
-        """Each row's position among these, which are every value once."""
-        if ordered == self.values:
+    def codes_among(self, categories: Sequence[Value]) -> Array:
+        """Return, for each row, the index of its value in `categories`, which lists every value."""
+        if categories == self.values:
             return self.codes
-        code_of = {value: code for code, value in enumerate(ordered)}
-        table = [code_of[value] for value in self.values]
-        return np.array(table, np.min_scalar_type(len(ordered))).take(self.codes)
+        code_of = {value: code for code, value in enumerate(categories)}
+        new_codes = [code_of[value] for value in self.values]
+        return np.array(new_codes, np.min_scalar_type(len(categories))).take(self.codes)
 
     def distinct_codes(self) -> Array:
-        """One code for each different value."""
+        """Return an integer for each row, which is the same exactly for rows with equal values."""
         column = self.listed()
         return column.rewritten(list(column.values)).codes
 
     def blanks(self) -> Array:
-        """Which rows hold no value."""
+        """Return a boolean for each row of this column: whether its value is missing."""
         if isinstance(self.values, np.ndarray):
             return np.isnan(self.values).take(self.codes)
         if None not in self.values:
@@ -167,41 +199,51 @@ class RawColumn:
         return np.take([value is None for value in self.values], self.codes)
 
     def cell(self, row: int) -> Value:
+        """Return this column's value in the row with the given index, or None if it is missing."""
         return to_plain_value(self.values[self.codes[row]])
 
     def cells(self) -> list[Value]:
+        """Return a list of this column's value in each row, with None for a missing value."""
         column = self.listed()
         return np.array(column.values, object).take(column.codes).tolist()
 
 
-Columns = dict[str, RawColumn]
+Columns = dict[str, RawColumn]  # Columns by name.
+ColumnAndNotes = tuple[RawColumn, list[str]]  # A column, and notes that say how it was read.
 
 
 @dataclass(frozen=True, eq=False)
 class Frame:
-    """Any table. Columns are fetched on demand, as prediction needs only those tested."""
+    """A table from any source, seen as a sequence of RawColumns.
 
-    names: list[str] | None
+    Each column is converted on demand, because prediction needs only those that the tree tests.
+    """
+
+    names: list[str] | None  # None if the columns have no names.
     n_rows: int
     n_columns: int
-    column: Callable[[int], RawColumn]
-    roles: Roles | None = None  # those chosen when it was read from a file
+    column: Callable[[int], RawColumn]  # Returns the column with the given index.
+    roles: Roles | None = None  # The column types that the user chose when reading its file.
 
     @staticmethod
     def of(names: list[str] | None, columns: Sequence[RawColumn], n_rows: int) -> "Frame":
+        """Return a Frame that holds the given columns under the given names."""
         return Frame(names, n_rows, len(columns), columns.__getitem__)
 
     def take(self, rows: Array) -> "Frame":
+        """Return a Frame that has only the rows at the given indices."""
         return replace(self, n_rows=len(rows), column=lambda index: self.column(index).take(rows))
 
     def names_or_positions(self) -> list[str]:
+        """Return the names of the table's columns, or x0, x1 and so on if they have none."""
         return self.names or [f"x{index}" for index in range(self.n_columns)]
 
 
 class LabelledRows(NamedTuple):
-    """Rows whose classes are known, to judge a tree by."""
+    """Rows whose classes are known, for evaluating or pruning a tree."""
 
     frame: Frame
-    labels: RawColumn
-    weight: Array | None = None
-    weight_is_relative: bool = False  # even if every weight is whole, as a survey's may be
+    labels: RawColumn  # The class of each row.
+    weight: Array | None = None  # The weight of each row.
+    # Whether the weights are relative even if all are whole numbers, as a survey's may be.
+    weight_is_relative: bool = False

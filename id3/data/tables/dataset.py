@@ -1,4 +1,4 @@
-"""A training table, encoded once and ready to be counted."""
+"""A training table before encoding (TrainingTable), and as integer codes (Dataset)."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -10,16 +10,11 @@ from id3.core.counting.counts import Attributes
 from id3.core.options import Options
 from id3.core.tree import ClassCounts
 from id3.data.cells.values import LARGEST_EXACT, Value
-from id3.data.classes import has_weight
+from id3.data.classes import has_weight, no_class_weight_error
+from id3.data.columns.class_column import encode_classes
 from id3.data.columns.conventions import ReadingHints
-from id3.data.columns.encoding import (
-    DistinctionsOf,
-    EncodedColumn,
-    EncodingSettings,
-    encode_classes,
-    encode_column,
-    ignored_column,
-)
+from id3.data.columns.encoded_column import DistinctionsOf, EncodedColumn, EncodingSettings
+from id3.data.columns.encoding import encode_column, ignored_column
 from id3.data.columns.kinds import infer_class_type
 from id3.data.columns.raw import Frame, RawColumn
 from id3.data.roles import Roles
@@ -27,7 +22,7 @@ from id3.data.schema import ColumnKind, LeftOutReason, Schema
 from id3.data.tables.weights import Weights, repeats_of
 from id3.support import limits
 from id3.support.arrays import Array, whole_if_possible
-from id3.support.errors import InputError, Suggestion, quote
+from id3.support.errors import InputError, quote
 from id3.support.histograms import count_keys
 from id3.support.threads import thread_map
 
@@ -36,20 +31,24 @@ NO_WEIGHT = "Every weight is zero, so there is nothing to learn from."
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
+    """A training table as integer codes, ready for a tree to be grown from it."""
+
     schema: Schema
     attributes: Attributes
-    codes: Array  # [attribute, row]
-    label: Array
-    weight: Array | None = None
-    notes: Sequence[str] = ()  # what the user should know about how the columns were read
-    kept: Array | None = None  # the table's rows that these are, unless they are all of them
-    groups: Array | None = None  # an integer for each row; rows that share one belong together
+    codes: Array  # The shape is [attribute, row].
+    label: Array  # The index of each row's class.
+    weight: Array | None = None  # The weight of each row, or None if all are 1.
+    notes: Sequence[str] = ()  # What the user should know about how the columns were read.
+    kept: Array | None = None  # Each row's index in the original table, if some rows were dropped.
+    groups: Array | None = None  # The group of each row. A group's rows stay in the same fold.
 
     @property
     def table_rows(self) -> Array:
+        """Return, for each row of this dataset, its index in the original table."""
         return np.arange(len(self.label)) if self.kept is None else self.kept
 
     def take(self, rows: Array) -> "Dataset":
+        """Return a dataset that has only the rows at the given indices."""
         return replace(
             self,
             codes=self.codes.take(rows, axis=1),
@@ -60,17 +59,17 @@ class Dataset:
         )
 
     def to_learn_from(self, options: Options) -> "Dataset":
-        """Without the rows of any class that was given no weight."""
+        """Return this dataset without the rows of classes whose class_weight option is zero."""
         if options.class_weight is None:
             return self
-        counts = has_weight(options.class_weight, self.schema.classes)[self.label]
-        if not counts.any():
-            raise InputError(Suggestion("class_weight"), " gives every row a weight of zero.")
-        return self if counts.all() else self.take(counts.nonzero()[0])
+        is_kept = has_weight(options.class_weight, self.schema.classes)[self.label]
+        if not is_kept.any():
+            raise no_class_weight_error()
+        return self if is_kept.all() else self.take(np.flatnonzero(is_kept))
 
     def weighted(self, weight: Array) -> "Dataset":
-        """A weight is a number of repeats, so a row with none is dropped."""
-        dataset = self if weight.all() else self.take(weight.nonzero()[0])
+        """Return this dataset with the given row weights, and without rows whose weight is zero."""
+        dataset = self if weight.all() else self.take(np.flatnonzero(weight))
         weight = weight[weight > 0]
         if not weight.max() < LARGEST_EXACT / len(weight):
             raise InputError("The weights are too large to add up exactly. Scale them down.")
@@ -80,139 +79,177 @@ class Dataset:
 
     @property
     def is_counted(self) -> bool:
-        """Whether the weights are counts of rows, by the rule of weights.py."""
-        is_whole = self.weight is not None and self.weight.dtype.kind == "i"
-        return is_whole and self.schema.weight_of_a_row == 1
+        """Return whether this dataset has whole-number weights that count identical rows."""
+        are_whole = self.weight is not None and self.weight.dtype.kind == "i"
+        return are_whole and self.schema.weight_of_a_row == 1
 
     def class_counts(self) -> ClassCounts:
+        """Return the number (or total weight) of this dataset's rows in each class."""
         label, count = count_keys(self.label, self.weight, self.attributes.n_classes)
         return ClassCounts(np.array([len(label)]), label.astype(np.intp), count)
 
     def cells(self, columns: Sequence[int]) -> Array:
-        """Some of the schema's columns, in the form that Tree.descend takes."""
-        chosen = self.attributes.column.searchsorted(columns)
-        numeric = self.attributes.is_numeric[chosen]
-        cells = self.codes[chosen].astype(float if numeric.any() else np.int32)
-        for line in numeric.nonzero()[0]:
-            numbers = np.append(self.attributes.scale[chosen[line]]()[0], np.nan)
-            cells[line] = numbers.take(self.codes[chosen[line]])
-        return cells
+        """Return the given columns as an array [column, row] of category codes and actual numbers.
+
+        This is the form in which a tree classifies rows. `columns` are indices into the schema.
+        A missing number is NaN, and a binned number is the lowest of its bin.
+        """
+        attributes = self.attributes.column.searchsorted(columns)
+        is_numeric = self.attributes.is_numeric[attributes]
+        values = self.codes[attributes].astype(float if is_numeric.any() else np.int32)
+        for index in np.flatnonzero(is_numeric):
+            attribute = attributes[index]
+            lowest, _ = self.attributes.scale[attribute]()
+            number_of_code = np.append(lowest, np.nan)
+            values[index] = number_of_code.take(self.codes[attribute])
+        return values
 
 
 @dataclass(frozen=True, eq=False)
 class TrainingTable:
-    """A table and its classes, before encoding."""
+    """A table and its classes, before they are encoded as integers."""
 
-    frame: Frame
-    labels: RawColumn
-    target: str
+    frame: Frame  # Every column except the class column.
+    labels: RawColumn  # The class of each row.
+    target: str  # The name of the class column.
     roles: Roles
-    notes: Sequence[str] = ()
-    weight: Array | None = None  # how many rows each row stands for
-    reasons: Mapping[str, LeftOutReason] = field(
-        default_factory=dict
-    )  # for ignoring, if not as asked
-    groups: Array | None = None  # an integer for each row; rows that share one belong together
-    is_merged: bool = False  # the user said that each row stands for several identical rows
+    notes: Sequence[str] = ()  # What the user should know about how the table was read.
+    weight: Array | None = None  # The weight of each row.
+    # Why a column is ignored, by name, if the reason is not that the user asked for it.
+    reasons: Mapping[str, LeftOutReason] = field(default_factory=dict)
+    groups: Array | None = None  # The group of each row. A group's rows stay in the same fold.
+    is_merged: bool = False  # Whether the user said that the weights count identical rows.
 
     def encode(self, options: Options, distinctions_of: DistinctionsOf) -> Dataset:
-        """The table as codes, as finely as `options` asks. Weightless rows go."""
+        """Encode this table's columns and classes as integers, and return them as a Dataset.
+
+        Rows whose weight is zero are dropped. `distinctions_of(name)` returns the values and cut
+        points of a column that must not be merged with others.
+        """
         check_names(self.frame.names_or_positions())
-        # An identifier stays one however heavy its row is, unless the row stands for several.
+        # Weights affect the columns' types only if they count identical rows. Otherwise an
+        # identifier would seem to repeat.
         repeats = repeats_of(self.weight) if self.is_merged else None
         classes, label = encode_classes(self.target, replace(self.labels, repeats=repeats))
-        coding, of_a_row = self._coding(options, distinctions_of)
-        rows = slice(None) if coding.rows is None else coding.rows
-        coded = self._encode_attributes(coding, repeats)
-        schema, attributes = build_schema(coded, self.target, classes, self.roles)
-        schema = replace(schema, has_names=self.frame.names is not None, weight_of_a_row=of_a_row)
+        settings, weight_of_a_row = self._encoding_settings(options, distinctions_of)
+        columns = self._encode_columns(settings, repeats)
+        schema, attributes = build_schema(columns, self.target, classes, self.roles)
+        has_names = self.frame.names is not None
 
+        rows = slice(None) if settings.rows is None else settings.rows
         label = label[rows]
-        used = [each.codes for each in coded if not each.column.left_out]
+        used_codes = [encoded.codes for encoded in columns if not encoded.column.left_out]
         dtype = np.min_scalar_type(attributes.width.max(initial=0))
-        codes = np.array(used, dtype).reshape(len(used), len(label))
         _, notes = infer_class_type(self.target, self.labels, ReadingHints())
-        notes += [note for each in coded for note in each.notes]
-        groups = None if self.groups is None else self.groups[rows]
-        dataset = Dataset(schema, attributes, codes, label, None, notes, coding.rows, groups)
-        return dataset if coding.weight is None else dataset.weighted(coding.weight)
+        notes += [note for encoded in columns for note in encoded.notes]
+        dataset = Dataset(
+            schema=replace(schema, has_names=has_names, weight_of_a_row=weight_of_a_row),
+            attributes=attributes,
+            codes=np.array(used_codes, dtype).reshape(len(used_codes), len(label)),
+            label=label,
+            notes=notes,
+            kept=settings.rows,
+            groups=None if self.groups is None else self.groups[rows],
+        )
+        return dataset if settings.weight is None else dataset.weighted(settings.weight)
 
-    def _coding(
+    def _encoding_settings(
         self, options: Options, distinctions_of: DistinctionsOf
     ) -> tuple[EncodingSettings, float]:
-        """Which rows to code and with what weights; and what one row's evidence then weighs."""
-        names = self.frame.names_or_positions()
-        coding = EncodingSettings(
-            options, distinctions_of, is_alone=len(names) == len(self.roles.ignored) + 1
-        )
+        """Return the settings for encoding this table's columns, and the weight worth one row.
+
+        The settings list the rows whose weight is above zero, and their scaled weights.
+        """
+        n_attributes = self.frame.n_columns - len(self.roles.ignored)
+        settings = EncodingSettings(options, distinctions_of, is_alone=n_attributes == 1)
         if self.weight is None:
-            return coding, 1.0
+            return settings, 1.0
         if not self.weight.any():
             raise InputError(NO_WEIGHT)
-        divisor, of_a_row = Weights.of(self.weight).scale(options)
-        # The classes of weightless rows stay, as an ensemble expects each tree to know them all.
-        rows = None if self.weight.all() else self.weight.nonzero()[0]
-        return coding._replace(weight=self.weight[self.weight > 0] / divisor, rows=rows), of_a_row
+        divisor, weight_of_a_row = Weights.of(self.weight).scale(options)
+        # The classes of dropped rows stay, because an ensemble expects each tree to know them all.
+        rows = None if self.weight.all() else np.flatnonzero(self.weight)
+        weight = self.weight[self.weight > 0] / divisor
+        return settings._replace(weight=weight, rows=rows), weight_of_a_row
 
-    def _encode_attributes(
-        self, coding: EncodingSettings, repeats: Array | None
+    def _encode_columns(
+        self, settings: EncodingSettings, repeats: Array | None
     ) -> list[EncodedColumn]:
+        """Encode every column of this table except the class, in parallel if the table is large.
+
+        `repeats` says how many identical rows each row stands for, if not one.
+        """
         names = self.frame.names_or_positions()
 
         def encode_one(index: int) -> EncodedColumn:
-            if (name := names[index]) in self.roles.ignored:
+            """Encode the table's column at `index`, or mark it as ignored if its role says so."""
+            name = names[index]
+            if name in self.roles.ignored:
                 return ignored_column(name, self.reasons.get(name, LeftOutReason.ASKED))
             raw = self.frame.column(index)
             if repeats is not None:
                 raw = replace(raw, repeats=repeats)
-            return encode_column(name, raw, self.roles, coding)
+            return encode_column(name, raw, self.roles, settings)
 
         return thread_map(encode_one, range(len(names)), self.frame.n_rows * len(names))
 
 
 def group_numbers(labels: RawColumn) -> Array:
-    """An integer for each row's label. A row with no label belongs with no other."""
+    """Return an integer for each row's group label. A row without a label gets its own group."""
     numbers = labels.distinct_codes().astype(np.intp)
-    blank = labels.blanks()
-    numbers[blank] = len(labels.values) + np.arange(blank.sum())
+    has_no_label = labels.blanks()
+    numbers[has_no_label] = len(labels.values) + np.arange(has_no_label.sum())
     return numbers
 
 
 def build_schema(
-    coded: Sequence[EncodedColumn], target: str, classes: tuple[Value, ...], roles: Roles
+    encoded_columns: Sequence[EncodedColumn], target: str, classes: tuple[Value, ...], roles: Roles
 ) -> tuple[Schema, Attributes]:
-    """The schema, and the attributes that remain."""
-    columns = tuple(each.column for each in coded)
-    used = [each for each in coded if not each.column.left_out]
-    identifiers = [each for each in coded if each.column.kind is ColumnKind.IDENTIFIER]
+    """Return a Schema of all the encoded columns, and the Attributes of those used for splits.
+
+    `target` is the class column's name. Raise InputError if only identifiers are left.
+    """
+    columns = tuple(encoded.column for encoded in encoded_columns)
+    used = [encoded for encoded in encoded_columns if not encoded.column.left_out]
+    identifiers = [
+        encoded for encoded in encoded_columns if encoded.column.kind is ColumnKind.IDENTIFIER
+    ]
     if identifiers and not used:
-        fault = "There is nothing to learn from: only identifiers are left. Add a column that"
-        raise InputError(fault, " describes the rows. ", identifiers[0].notes[-1])
-    numeric = tuple(c.name for c in columns if c.name in roles.numeric) or None
-    schema = Schema(columns, target, classes, numeric_features=numeric)
-    if roles.categorical or not roles.ratings_are_categories:
-        named = (
-            c.name for c in columns if c.name in roles.categorical or c.kind is ColumnKind.NUMBERED
+        raise InputError(
+            "There is nothing to learn from: only identifiers are left. Add a column that "
+            "describes the rows. ",
+            identifiers[0].notes[-1],
         )
-        schema = replace(schema, categorical_features=tuple(named))
+
+    numeric_names = tuple(column.name for column in columns if column.name in roles.numeric)
+    schema = Schema(columns, target, classes, numeric_features=numeric_names or None)
+    if roles.categorical or not roles.ratings_are_categories:
+        categorical_names = tuple(
+            column.name
+            for column in columns
+            if column.name in roles.categorical or column.kind is ColumnKind.NUMBERED
+        )
+        schema = replace(schema, categorical_features=categorical_names)
+
+    is_numeric = np.array([encoded.column.kind is ColumnKind.NUMERIC for encoded in used], bool)
+    has_declared_order = np.array([encoded.column.ordered for encoded in used], bool)
     return schema, Attributes(
         np.array(schema.used, np.intp),
-        np.array([each.width for each in used], np.intp),
-        np.array([each.column.kind is ColumnKind.NUMERIC for each in used], bool),
-        np.array(
-            [each.column.kind is ColumnKind.NUMERIC or each.column.ordered for each in used], bool
-        ),
-        np.array([each.blank for each in used], np.intp),
-        np.array([each.others for each in used], np.intp),
-        [each.scale for each in used],
+        np.array([encoded.n_codes for encoded in used], np.intp),
+        is_numeric,
+        is_numeric | has_declared_order,
+        np.array([encoded.missing_code for encoded in used], np.intp),
+        np.array([encoded.rare_values_code for encoded in used], np.intp),
+        [encoded.scale for encoded in used],
         len(classes),
     )
 
 
 def check_names(names: Sequence[str]) -> None:
+    """Raise InputError if a table has no columns, too many, or two with the same name."""
     if not names:
         raise InputError("The table is empty: it has no columns to learn from.")
     limits.check("The table", len(names), "columns", limits.COLUMNS)
     if len(set(names)) < len(names):
-        name, times = Counter(names).most_common(1)[0]
-        raise InputError(f"{times} columns are named {quote(name)}. Give each its own name.")
+        name, n_columns = Counter(names).most_common(1)[0]
+        raise InputError(f"{n_columns} columns are named {quote(name)}. Give each its own name.")

@@ -1,4 +1,4 @@
-"""Finding identical rows, and estimating how many of them chance alone would give."""
+"""Find duplicate rows, and estimate how many of them chance alone would give."""
 
 from collections.abc import Sequence
 
@@ -6,22 +6,30 @@ import numpy as np
 
 from id3.support.arrays import Array
 
+# Multiplication moves information only to higher bits. A shift of about half a word mixes it back.
+_MIXING_SHIFT = 29
+
 
 def fingerprints(codes: Sequence[Array] | Array) -> Array:
-    """Return a 64-bit hash of each row of `codes`, whose shape is [column, row]."""
-    multipliers = np.random.default_rng(1).integers(0, 2**63, len(codes), np.uint64)
+    """Return a 64-bit hash of each table row, given integer `codes` of shape [column, row]."""
+    random_numbers = np.random.default_rng(1).integers(0, 2**63, len(codes), np.uint64)
+    odd_multipliers = random_numbers * 2 + 1  # An odd multiplier loses no bits.
     fingerprint = np.zeros(len(codes[0]), np.uint64)
-    for column, multiplier in zip(codes, multipliers * 2 + 1):
+    for column, multiplier in zip(codes, odd_multipliers):
         fingerprint = (fingerprint + column.astype(np.uint64) + 1) * multiplier
-        fingerprint ^= fingerprint >> 29
+        fingerprint ^= fingerprint >> _MIXING_SHIFT
     return fingerprint
 
 
 def matches_by_chance(codes: Sequence[Array] | Array, repeats: Array) -> Array:
-    """Return how many other rows would match each row if the columns were independent."""
-    others = float(repeats.sum()) - 1
-    matches = np.full(len(repeats), others)
+    """Return, for each row, the expected number of its duplicates if the columns were independent.
+
+    `codes` has the shape [column, row], and `repeats` says how many times each row occurs.
+    """
+    n_other_rows = float(repeats.sum()) - 1
+    matches = np.full(len(repeats), n_other_rows)
     for column in codes:
         column = column.astype(np.intp)
-        matches *= ((np.bincount(column, repeats) - 1) / others)[column]
+        share_with_same_value = (np.bincount(column, repeats) - 1) / n_other_rows
+        matches *= share_with_same_value[column]
     return matches

@@ -1,4 +1,4 @@
-"""pandas, Polars, Arrow, NumPy and plain lists, all seen as a Frame. Values are taken as given."""
+"""Convert pandas, Polars, Arrow, NumPy and plain Python tables to Frames, without parsing text."""
 
 import json
 import sys
@@ -11,45 +11,44 @@ from typing import Any
 
 import numpy as np
 
-from id3.data.cells.values import to_plain_value
-from id3.data.columns.raw import FEW_ROWS, Frame, RawColumn
+from id3.data.cells.values import Notation, to_plain_value
+from id3.data.columns.raw import MOST_ROWS_FOR_PLAIN_PYTHON, Frame, RawColumn
 from id3.data.roles import Roles
-from id3.data.schema import Notation
 from id3.support.arrays import Array
 from id3.support.errors import InputError
 from id3.support.threads import thread_map
 
-READ_AS = "id3"  # the key in a pandas frame's attrs under which read_table leaves what it found
-_BAND_CELLS = 2**19
-_SHORT = 10_000
+# The key in a pandas frame's attrs under which read_table records the columns' notations and roles.
+READ_AS = "id3"
+# An array is transposed in blocks of rows that are small enough to stay in the processor's cache.
+_CELLS_PER_BLOCK = 2**19
+_FEWEST_ROWS_PER_BLOCK = 64
+# Copying is quick, so this many copied cells count as one when deciding whether to use threads.
+_COPIED_CELLS_PER_UNIT_OF_WORK = 8
+# Below this many rows, the fixed cost of the general Arrow conversion is noticeable.
+_ROWS_OF_LONG_TEXT_COLUMN = 10_000
 
 
 def is_table(X: object) -> bool:
-    """Whether X is a data frame of some library, rather than an array or a list."""
+    """Return whether X is a data frame of pandas, Polars or Arrow, and not an array or a list."""
     return _is_pandas(X, "DataFrame") or hasattr(X, "__arrow_c_stream__")
 
 
 def to_frame(X: Any) -> Frame:
+    """Convert a data frame, a 2-D array, a list of rows or a dict of columns to a Frame."""
     if isinstance(X, Frame):
         return X
     if _is_pandas(X, "DataFrame"):
-        return _from_pandas(X)
+        return _frame_from_pandas(X)
     if is_table(X) and getattr(X, "ndim", 2) == 2:
-        import pyarrow as pa
-
-        table = pa.table(X)
-        types = X.dtypes if type(X).__module__.startswith("polars") else [None] * table.num_columns
-        names = table.column_names
-        return Frame(names, len(table), len(names), lambda i: _from_arrow(table[i], types[i]))
+        return _frame_from_arrow(X)
     if isinstance(X, Mapping):
-        return _from_mapping(X)
+        return _frame_from_mapping(X)
     if isinstance(X, list | tuple) and X and all(isinstance(row, Mapping) for row in X):
-        keys = list(dict.fromkeys(key for row in X for key in row))
-        names = list(map(str, keys))
-        return Frame(names, len(X), len(keys), lambda i: _from_objects([r.get(keys[i]) for r in X]))
+        return _frame_from_records(X)
     if isinstance(X, np.ma.MaskedArray):
-        X = X.tolist()  # which gives None for what is masked
-    # As objects, or NumPy would turn the numbers of a mixed row into text.
+        X = X.tolist()  # Masked values become None.
+    # Lists become arrays of objects, or NumPy would turn the numbers of a mixed row into text.
     array = np.array(X, object) if isinstance(X, list | tuple) else np.asarray(X)
     if array.ndim != 2:
         raise InputError(
@@ -57,100 +56,178 @@ def to_frame(X: Any) -> Frame:
             f"{type(X).__name__} is not. "
             "Reshape your data: a single example is a list that holds one row."
         )
-    return _from_array(array)
+    return _frame_from_array(array)
 
 
-def to_column(cells: Any) -> RawColumn:
-    if isinstance(cells, RawColumn):
-        return cells
-    if _is_pandas(cells, "Series"):
-        return _from_pandas_array(cells.array)
-    if hasattr(cells, "__arrow_c_stream__") or hasattr(cells, "__arrow_c_array__"):
+def to_column(values: Any) -> RawColumn:
+    """Convert a Series, an Arrow array, a 1-D NumPy array or any iterable to a RawColumn."""
+    if isinstance(values, RawColumn):
+        return values
+    if _is_pandas(values, "Series"):
+        return _column_from_pandas(values.array)
+    if hasattr(values, "__arrow_c_stream__") or hasattr(values, "__arrow_c_array__"):
         import pyarrow as pa
 
-        dtype = getattr(cells, "dtype", None)
-        if type(dtype).__name__ in ("Enum", "Categorical"):  # which Polars may fail to stream
-            cells = cells.to_arrow()
-        chunks = pa.chunked_array([cells] if isinstance(cells, pa.Array) else cells)
-        return _from_arrow(chunks, dtype)
-    if not hasattr(cells, "__array__"):
-        return _from_objects(list(cells))
-    array = np.asarray(cells)
+        dtype = getattr(values, "dtype", None)
+        if type(dtype).__name__ in ("Enum", "Categorical"):  # Polars may fail to stream these.
+            values = values.to_arrow()
+        chunks = pa.chunked_array([values] if isinstance(values, pa.Array) else values)
+        return _column_from_arrow(chunks, dtype)
+    if not hasattr(values, "__array__"):
+        return _column_from_objects(list(values))
+    array = np.asarray(values)
     if array.ndim != 1:
         raise InputError(f"Expected one value for each row, not an array of shape {array.shape}.")
-    return _from_vector(array)
+    return _column_from_numpy(array)
 
 
-def _is_pandas(thing: object, kind: str) -> bool:
-    # Whoever passes a pandas object has imported pandas; nobody else should wait for it.
-    return "pandas" in sys.modules and isinstance(thing, getattr(sys.modules["pandas"], kind))
+def _is_pandas(value: object, class_name: str) -> bool:
+    """Return whether a value is an instance of the named pandas class, without importing pandas."""
+    # Anyone who passes a pandas object has imported pandas, and nobody else should wait for that.
+    return "pandas" in sys.modules and isinstance(value, getattr(sys.modules["pandas"], class_name))
 
 
-def _from_mapping(X: Mapping[Any, Any]) -> Frame:
-    """Names to columns, or names to the values of one example."""
+# Tables
+
+
+def _frame_from_arrow(X: Any) -> Frame:
+    """Convert a Polars frame, or any other table that can be exported to Arrow, to a Frame."""
+    import pyarrow as pa
+
+    table = pa.table(X)
+    is_polars = type(X).__module__.startswith("polars")
+    polars_types = X.dtypes if is_polars else [None] * table.num_columns
+    return Frame(
+        names=table.column_names,
+        n_rows=len(table),
+        n_columns=table.num_columns,
+        column=lambda index: _column_from_arrow(table[index], polars_types[index]),
+    )
+
+
+def _frame_from_records(rows: Sequence[Mapping[Any, Any]]) -> Frame:
+    """Convert a list with one dict for each row to a Frame. An absent key is a missing value."""
+    keys = list(dict.fromkeys(key for row in rows for key in row))
+    return Frame(
+        names=list(map(str, keys)),
+        n_rows=len(rows),
+        n_columns=len(keys),
+        column=lambda index: _column_from_objects([row.get(keys[index]) for row in rows]),
+    )
+
+
+def _frame_from_mapping(X: Mapping[Any, Any]) -> Frame:
+    """Convert a dict from names to columns, or from names to one example's values, to a Frame."""
     if all(isinstance(value, str) or not hasattr(value, "__len__") for value in X.values()):
-        return to_frame([X])
-    columns = [to_column(cells) for cells in X.values()]
+        return _frame_from_records([X])
+    columns = [to_column(values) for values in X.values()]
     if len({len(column.codes) for column in columns}) > 1:
         raise InputError("The columns of X differ in length.")
-    return Frame.of(list(map(str, X)), columns, len(columns[0].codes))
+    return Frame.of(list(map(str, X)), columns, n_rows=len(columns[0].codes))
 
 
-def _from_pandas(X: Any) -> Frame:
+def _frame_from_pandas(X: Any) -> Frame:
+    """Convert a pandas DataFrame to a Frame, keeping any column types that read_table recorded."""
     labels = X.columns.tolist()
-    names = list(map(str, labels)) if any(isinstance(label, str) for label in labels) else None
-    found = json.loads(X.attrs[READ_AS]) if READ_AS in X.attrs and names else None
-    if X.attrs:  # which pandas would copy for every column
+    has_names = any(isinstance(label, str) for label in labels)
+    names = list(map(str, labels)) if has_names else None
+    recorded = json.loads(X.attrs[READ_AS]) if has_names and READ_AS in X.attrs else None
+    if X.attrs:  # pandas would copy them for every column.
         X = X.copy(deep=False)
         X.attrs = {}
-    # A Series for each column is much of a small fit, so it is spared where the types agree.
-    series = (each for _, each in X.items())
-    first = list(islice(series, 1))
-    may_agree = not found and first and isinstance(first[0].dtype, np.dtype)
-    if may_agree and len(set(map(id, X.dtypes.tolist()))) == 1:
-        return replace(_from_array(X.to_numpy()), names=names)
-    arrays = [each.array for each in (*first, *series)]
 
-    def column(index: int) -> RawColumn:
-        raw = _from_pandas_array(arrays[index])
-        notation = found and found["notations"].get(labels[index])
+    # Making a Series for each column is much of a small fit's time. If all columns have the same
+    # NumPy type, only the first is made.
+    all_series = (series for _, series in X.items())
+    first_series = list(islice(all_series, 1))
+    starts_with_numpy = first_series and isinstance(first_series[0].dtype, np.dtype)
+    if starts_with_numpy and not recorded and len(set(map(id, X.dtypes.tolist()))) == 1:
+        return replace(_frame_from_array(X.to_numpy()), names=names)
+    arrays = [series.array for series in (*first_series, *all_series)]
+
+    def convert_column(index: int) -> RawColumn:
+        """Return the DataFrame's column at `index` as a RawColumn, with any recorded notation."""
+        raw = _column_from_pandas(arrays[index])
+        notation = recorded and recorded["notations"].get(labels[index])
         return replace(raw, notation=Notation(**notation)) if notation else raw
 
-    if not found:
-        return Frame(names, len(X), len(labels), column)
-    # A role lapses if the column has since been turned into something else.
-    kind_of = {label: array.dtype.kind for label, array in zip(labels, arrays)}
-    roles = Roles(
-        frozenset(name for name in found["categorical"] if kind_of.get(name) == "O"),
-        frozenset(name for name in found["numeric"] if kind_of.get(name) in ("i", "u", "f")),
+    roles = _roles_still_valid(recorded, dict(zip(labels, arrays))) if recorded else None
+    return Frame(names, len(X), len(labels), convert_column, roles)
+
+
+def _roles_still_valid(recorded: dict[str, Any], arrays: dict[Any, Any]) -> Roles:
+    """Return the categorical and numeric columns that read_table recorded, if still of that type.
+
+    `arrays` maps each column's name to its present pandas array.
+    """
+    text_names = {name for name, array in arrays.items() if array.dtype.kind == "O"}
+    number_names = {name for name, array in arrays.items() if array.dtype.kind in ("i", "u", "f")}
+    return Roles(
+        categorical=frozenset(recorded["categorical"]) & text_names,
+        numeric=frozenset(recorded["numeric"]) & number_names,
     )
-    return Frame(names, len(X), len(labels), column, roles)
 
 
-def _from_pandas_array(array: Any) -> RawColumn:
-    arrays = sys.modules["pandas"].arrays
-    if isinstance(array, arrays.Categorical):
+def _frame_from_array(array: Array) -> Frame:
+    """Convert a NumPy array of shape [row, column] to a Frame whose columns have no names."""
+    n_rows, n_columns = array.shape
+    is_worth_copying = array.dtype.kind in "iu" and not array.flags.f_contiguous
+    columns = _transposed_copy(array) if is_worth_copying else array.T
+    return Frame(None, n_rows, n_columns, lambda index: _column_from_numpy(columns[index]))
+
+
+def _transposed_copy(array: Array) -> Array:
+    """Return a transposed copy of a 2-D integer array, as uint8 if every value fits in one byte."""
+    block_rows = max(_CELLS_PER_BLOCK // array.shape[1], _FEWEST_ROWS_PER_BLOCK)
+    starts = range(0, len(array), block_rows)
+    work = array.size // _COPIED_CELLS_PER_UNIT_OF_WORK
+
+    def copy_block(start: int) -> bool:
+        """Copy a block of rows from `start` into the transposed array; return if its values fit."""
+        block = array[start : start + block_rows]
+        transposed[:, start : start + block_rows] = block.astype(transposed.dtype, copy=False).T
+        return transposed.dtype == array.dtype or 0 <= np.bitwise_or.reduce(block, axis=None) < 256
+
+    transposed = np.empty(array.shape[::-1], np.uint8)
+    if not all(thread_map(copy_block, starts, work)):
+        transposed = np.empty(array.shape[::-1], array.dtype)
+        thread_map(copy_block, starts, work)
+    return transposed
+
+
+# Columns
+
+
+def _column_from_pandas(array: Any) -> RawColumn:
+    """Convert the array behind a pandas Series to a RawColumn, keeping a Categorical's order."""
+    array_types = sys.modules["pandas"].arrays
+    if isinstance(array, array_types.Categorical):
         values = list(map(to_plain_value, array.categories.tolist()))
         order = tuple(value for value in values if value is not None) if array.ordered else ()
-        return RawColumn([None, *values], np.add(array.codes, 1, dtype=np.int32), True, None, order)
-    if isinstance(array, arrays.ArrowStringArray) and 0 < len(array) < _SHORT:
-        return _from_short_text(array.__arrow_array__())
-    if isinstance(array, arrays.ArrowExtensionArray):
-        return _from_arrow(array.__arrow_array__())
-    is_plain = isinstance(array.dtype, np.dtype) or isinstance(array, arrays.NumpyExtensionArray)
-    return _from_vector(np.asarray(array, None if is_plain else object))
+        codes = np.add(array.codes, 1, dtype=np.int32)  # pandas codes a missing value as -1.
+        return RawColumn([None, *values], codes, declared_categorical=True, order=order)
+    is_arrow_text = isinstance(array, array_types.ArrowStringArray)
+    if is_arrow_text and 0 < len(array) < _ROWS_OF_LONG_TEXT_COLUMN:
+        return _column_from_short_text(array.__arrow_array__())
+    if isinstance(array, array_types.ArrowExtensionArray):
+        return _column_from_arrow(array.__arrow_array__())
+    if isinstance(array.dtype, np.dtype) or isinstance(array, array_types.NumpyExtensionArray):
+        return _column_from_numpy(np.asarray(array))
+    return _column_from_numpy(np.asarray(array, object))
 
 
-def _from_short_text(column: Any) -> RawColumn:
-    """As from_arrow, in half the time, which is much of a small frame's fit."""
-    whole = column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
-    encoded = whole.dictionary_encode("encode")
+def _column_from_short_text(column: Any) -> RawColumn:
+    """Convert a short Arrow column of text to a RawColumn, in half the time of the general code."""
+    array = column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
+    encoded = array.dictionary_encode(null_encoding="encode")
     values = [text or None for text in encoded.dictionary.to_pylist()]
-    codes = np.frombuffer(encoded.indices.buffers()[1], np.int32, len(encoded))
+    _, index_buffer = encoded.indices.buffers()
+    codes = np.frombuffer(index_buffer, np.int32, len(encoded))
     return RawColumn(values, codes.astype(np.min_scalar_type(len(values))))
 
 
-def _from_arrow(column: Any, polars_type: Any = None) -> RawColumn:
+def _column_from_arrow(column: Any, polars_type: Any = None) -> RawColumn:
+    """Convert an Arrow column to a RawColumn, in the order of `polars_type` if that is an Enum."""
     from id3.data.tables.arrow import from_arrow
 
     if type(polars_type).__name__ == "Enum":
@@ -158,57 +235,43 @@ def _from_arrow(column: Any, polars_type: Any = None) -> RawColumn:
     return from_arrow(column)
 
 
-def _from_array(array: Array) -> Frame:
-    n_rows, n_columns = array.shape
-    is_worth_copying = array.dtype.kind in "iu" and not array.flags.f_contiguous
-    columns = _transposed(array) if is_worth_copying else array.T
-    return Frame(None, n_rows, n_columns, lambda index: _from_vector(columns[index]))
-
-
-def _transposed(array: Array) -> Array:
-    """The columns as lines, one byte a cell if they fit; in bands of rows that stay in cache."""
-    step = max(_BAND_CELLS // array.shape[1], 64)
-    starts = range(0, len(array), step)
-
-    def copy_band(start: int) -> bool:
-        band = array[start : start + step]
-        columns[:, start : start + step] = band.astype(columns.dtype, copy=False).T
-        return columns.dtype == array.dtype or 0 <= np.bitwise_or.reduce(band, axis=None) < 256
-
-    columns = np.empty(array.shape[::-1], np.uint8)
-    if not all(thread_map(copy_band, starts, array.size // 8)):
-        columns = np.empty(array.shape[::-1], array.dtype)
-        thread_map(copy_band, starts, array.size // 8)
-    return columns
-
-
-def _from_vector(vector: Array) -> RawColumn:
-    kind = vector.dtype.kind
+def _column_from_numpy(array: Array) -> RawColumn:
+    """Convert a one-dimensional NumPy array of any type except complex to a RawColumn."""
+    kind = array.dtype.kind
     if kind == "c":
         raise InputError("Complex data not supported.")
     if kind == "b":
-        return RawColumn([False, True], vector.astype(np.uint8))
+        return RawColumn([False, True], array.astype(np.uint8))
     if kind in "iuf":
-        return RawColumn.of_numbers(vector)
-    if kind in "Mm":
-        return _from_objects(vector.astype(f"{kind}8[us]").tolist())
-    if kind == "O" and len(vector) > FEW_ROWS and "pandas" in sys.modules:
-        with suppress(TypeError):  # a list or a dict in a cell
-            codes, values = sys.modules["pandas"].factorize(vector)
+        return RawColumn.of_numbers(array)
+    if kind in "Mm":  # In microseconds, dates and durations convert to Python's own types.
+        return _column_from_objects(array.astype(f"{kind}8[us]").tolist())
+    if kind == "O" and len(array) > MOST_ROWS_FOR_PLAIN_PYTHON and "pandas" in sys.modules:
+        with suppress(TypeError):  # A cell holds a list or a dict.
+            codes, values = sys.modules["pandas"].factorize(array)
             column = RawColumn([None, *map(to_plain_value, values)], codes + 1)
-            if {0, 1}.isdisjoint(column.values):
+            if {0, 1}.isdisjoint(column.values):  # Otherwise True and 1 may have been merged.
                 return column
-    return _from_objects(vector.tolist())
+    return _column_from_objects(array.tolist())
 
 
-def _from_objects(cells: Sequence[Any]) -> RawColumn:
+def _column_from_objects(cells: Sequence[Any]) -> RawColumn:
+    """Convert a sequence of any Python objects, one for each row, to a RawColumn."""
     try:
         column = RawColumn.of(cells)
-    except TypeError:  # a list or a dict in a cell
+    except TypeError:  # A cell holds a list or a dict.
         column = RawColumn.of([to_plain_value(cell) for cell in cells])
     values = list(map(to_plain_value, column.values))
-    # To a dictionary, True is 1. In a column that mixes them, booleans go by their names.
-    types = set() if {0, 1}.isdisjoint(values) else set(map(type, cells))
-    if types & {bool, np.bool_} and any(issubclass(t, Real) and t is not bool for t in types):
-        return _from_objects([str(c) if isinstance(c, bool | np.bool_) else c for c in cells])
+    # A dictionary treats True as 1. To keep them apart, the booleans become text.
+    if not {0, 1}.isdisjoint(values) and _mixes_booleans_and_numbers(cells):
+        return _column_from_objects(
+            [str(cell) if isinstance(cell, bool | np.bool_) else cell for cell in cells]
+        )
     return column.with_values(values)
+
+
+def _mixes_booleans_and_numbers(cells: Sequence[Any]) -> bool:
+    """Return whether a sequence contains both a boolean and a number that is not a boolean."""
+    types = set(map(type, cells))
+    boolean_types = types & {bool, np.bool_}
+    return bool(boolean_types) and any(issubclass(other, Real) for other in types - boolean_types)

@@ -12,54 +12,67 @@ from id3.core.options import Options
 from id3.data.columns.raw import LabelledRows
 from id3.support.arrays import Array
 
-LINES_IN_AN_EXERCISE = 40
-_MOST_REPEATS = 10**9  # so that their sum cannot overflow
-_MEAN_OF_SURVEY_WEIGHTS = 50  # whole weights that average this much are probably not counts
+# A table with no more rows than this is probably a textbook exercise.
+MOST_ROWS_OF_AN_EXERCISE = 40
+# Counts are limited to this, so that their sum cannot overflow.
+_MOST_REPEATS = 10**9
+# Whole weights with this mean are probably a survey's, and not counts. It was chosen by judgement.
+_MEAN_OF_SURVEY_WEIGHTS = 50
 
 
 @dataclass(frozen=True)
 class Weights:
-    """A summary of a table's weights. The summaries of a table's parts can be added."""
+    """A summary of a table's row weights. The summaries of a table's parts can be added."""
 
-    lines: int = 0  # the rows whose weight is above zero
+    lines: int = 0  # The number of rows whose weight is above zero.
     total: float = 0.0
-    squares: float = 0.0
-    are_whole: bool = True
+    sum_of_squares: float = 0.0
+    are_whole: bool = True  # Whether every weight is a whole number, and so a count.
 
     @staticmethod
     def of(weight: Array) -> "Weights":
-        squares = float(np.square(weight, dtype=float).sum())
-        are_whole = not (weight % 1).any()
-        return Weights(int(np.count_nonzero(weight)), float(weight.sum()), squares, are_whole)
+        """Summarise an array of row weights: their number, sum and sum of squares, and if whole."""
+        return Weights(
+            lines=int(np.count_nonzero(weight)),
+            total=float(weight.sum()),
+            sum_of_squares=float(np.square(weight, dtype=float).sum()),
+            are_whole=not (weight % 1).any(),
+        )
 
     @staticmethod
     def of_rows(rows: LabelledRows) -> "Weights":
-        """Summarise the weights of held-out rows."""
+        """Return a summary of the weights of labelled rows, which is empty if they have none."""
         if rows.weight is None:
             return Weights()
         return Weights.of(rows.weight) + Weights(are_whole=not rows.weight_is_relative)
 
     def __add__(self, other: "Weights") -> "Weights":
+        """Return the summary of the row weights of two parts of a table together."""
         return Weights(
-            self.lines + other.lines,
-            self.total + other.total,
-            self.squares + other.squares,
-            self.are_whole and other.are_whole,
+            lines=self.lines + other.lines,
+            total=self.total + other.total,
+            sum_of_squares=self.sum_of_squares + other.sum_of_squares,
+            are_whole=self.are_whole and other.are_whole,
         )
 
     @property
     def mean(self) -> float:
+        """Return the mean weight of the rows whose weight is above zero."""
         return self.total / self.lines
 
     def of_a_row(self) -> float:
-        """Return the weight that is as much evidence as one row.
+        """Return the amount of weight that is as much statistical evidence as one unweighted row.
 
-        A table with relative weights is worth Kish's effective sample size, (Σw)² / Σw².
+        It is 1 for counts. A table with relative weights is worth Kish's effective sample size,
+        (Σw)² / Σw², so for it the result is Σw² / Σw.
         """
-        return 1.0 if self.are_whole or not self.lines else self.squares / self.total
+        return 1.0 if self.are_whole or not self.lines else self.sum_of_squares / self.total
 
     def scale(self, options: Options) -> tuple[float, float]:
-        """Return what to divide the weights by for learning, and what one row then weighs."""
+        """Return a divisor for the row weights before training, and the weight then worth one row.
+
+        Counts are left unchanged. Relative weights are scaled if an option depends on their size.
+        """
         if self.are_whole:
             return 1.0, 1.0
         if options.searches or options.prune or options.significance:
@@ -68,12 +81,13 @@ class Weights:
         # given. The exceptions are a limit in rows, and tiny weights such as boosting's.
         limits_rows = options.min_samples_leaf > 1 or options.min_samples_split > 2
         divisor = self.mean if limits_rows else min(self.mean, 1.0)
-        of_a_row = self.of_a_row() / divisor
-        return divisor, float(f"{of_a_row:.9g}")  # rounded, to be the same in any order of the rows
+        weight_of_a_row = self.of_a_row() / divisor
+        # Rounding makes the result the same for any order of the rows.
+        return divisor, float(f"{weight_of_a_row:.9g}")
 
     def warnings(self) -> list[str]:
-        """Return a warning if whole weights are so large that they are probably a survey's."""
-        if not self.are_whole or self.lines <= LINES_IN_AN_EXERCISE:
+        """Return a list with a warning if whole row weights are too large to be likely counts."""
+        if not self.are_whole or self.lines <= MOST_ROWS_OF_AN_EXERCISE:
             return []
         if self.mean < _MEAN_OF_SURVEY_WEIGHTS:
             return []
@@ -86,10 +100,14 @@ class Weights:
 
 
 def repeats_of(weight: Array | None) -> Array | None:
-    """Return how often each row of a table of counts occurs, for deciding its columns' types.
+    """Return row weights as integer counts of at least 1, or None if they are absent or not whole.
 
-    A row with a count of zero still occurs once, because its values must be readable too.
+    The counts are for inferring the columns' types. A row with a count of zero still occurs once,
+    because its values must be readable too.
     """
     if weight is None or (weight % 1).any():
         return None
     return weight.clip(1, _MOST_REPEATS).astype(np.int64)
+
+
+LINES_IN_AN_EXERCISE = MOST_ROWS_OF_AN_EXERCISE  # TEMPORARY

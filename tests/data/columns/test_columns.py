@@ -306,7 +306,7 @@ def test_later_dates_lie_beyond_the_threshold(cli, write):
     assert (
         cli("gain", "table.csv", "--where", "a>2024-02-01", "--format", "json").json()["rows"] == 8
     )
-    assert "1 row stopped" in cli("predict", "model.json", "a=45000").err
+    assert "The row was given" in cli("predict", "model.json", "a=45000").err
 
     cli("fit", write(as_csv(days("%Y-%m-%d"))), "-o", "model.json")
     assert "--dates dmy or" in cli("predict", "model.json", "a=01/09/2024", status=2).err
@@ -353,11 +353,11 @@ def test_an_order_that_is_typed(cli, write):
 
 def test_the_class(cli, write):
     table = write("a,b\nx,p\nz,q\nz,?\n")
-    said = cli("fit", table).err
+    said = cli("fit", table, "--verbose").err
     assert "last column, 'b'" in said
     assert "--target" in said
     assert "Skipped 1 row" in said
-    assert "last column" not in cli("fit", table, "--target", "b").err
+    assert "last column" not in cli("fit", table, "--target", "b", "--verbose").err
     assert ID3Classifier().fit(*id3.read_table(table, categorical="b")).classes_[0] == "?"
     with pytest.raises(id3.InputError, match="position 1 has no class"):
         ID3Classifier().fit([["x"], ["z"]], ["p", "?"])
@@ -460,7 +460,7 @@ def test_case_is_not_guessed_between_two_matches(cli, write):
     cli("fit", write("g,y\nAa,p\naa,q\nbb,r\nbb,r\n"), "--case", "keep", "-o", "model.json")
     result = cli("predict", "model.json", write("g\nAa\naa\nAA\n"))
     assert result.predictions() == [*"pqr"]
-    assert "1 row stopped early" in result.err
+    assert "The row was given" in result.err
 
 
 def test_a_model_from_python_serves_files(cli, write):
@@ -474,7 +474,7 @@ def test_a_unit_dropped_in_training_is_dropped_in_prediction(cli, write, either_
     cli("fit", write("w,y\n5 kg,a\n7 kg,a\n90 kg,b\n"), "-o", "model.json")
     result = cli("predict", "model.json", write("w\n" + "80 kg\n" * 500 + "80 lb\n80\n"))
     assert result.predictions()[-3:] == [*"bab"]
-    assert "1 row stopped early" in result.err
+    assert "The row was given" in result.err
     assert "took 80 to be in 'kg'" in result.err  # though it came in a late batch
     assert cli("predict", "model.json", "w=9kg").err == ""
     assert "took 9" in id3.read_examples(write("w\n9\n"), id3.load("model.json")).attrs["notes"][0]
@@ -589,7 +589,7 @@ def test_a_column_in_another_unit_is_refused_at_prediction(cli, write):
         (as_csv([f"{i} {['mW', 'MW'][i % 20 // 10]}" for i in TENS]), "different units"),
         (as_csv([f"{14 + i}:30" for i in range(12)]), "'24:30' in column 'a' is no time of day"),
         ("a,y\n" + "".join(f"u,${i % 30}.50\n" for i in range(90)), "continuous measurements"),
-        ("a,y,note\nu,p,odd\n" + "u,p,\nv,q,\n" * 4, "'note', is mostly blank"),
+        ("a,y,note\nu,p,odd\n" + "u,p,\nv,q,\n" * 4, "missing in the last column, 'note'"),
         ("a,b,y\n" + "u,1,p\nv,2,q\n" * 5 + "\nEntropy,0.9,bits\n", "a note below the table"),
     ],
 )

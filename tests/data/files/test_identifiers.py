@@ -6,7 +6,8 @@ import pandas as pd
 import pytest
 
 from id3 import ID3Classifier, InputError
-from id3.data.columns import identifiers
+from id3.data.columns.column_names import names_a_code
+from id3.data.columns.identifiers import find_identifier_reason
 from id3.data.columns.raw import RawColumn
 from id3.data.schema import LeftOutReason
 
@@ -16,7 +17,7 @@ PHRASES = [f"rang {word} about it" for word in WORDS]
 
 
 def judged(name, cells):
-    return identifiers.judge(name, RawColumn.of(list(cells)), not isinstance(cells[0], str))
+    return find_identifier_reason(name, RawColumn.of(list(cells)), not isinstance(cells[0], str))
 
 
 @pytest.mark.parametrize("length", [6, 12, 19, 25, 150])
@@ -61,7 +62,7 @@ def test_names_and_remarks(name, cells, reason):
 )
 def test_a_measurement_is_kept_however_its_name_ends(name):
     assert judged(name, random.Random(0).sample(range(100, 1000), 60)) is None
-    assert not identifiers.names_a_code(name)
+    assert not names_a_code(name)
 
 
 @pytest.mark.parametrize(
@@ -75,7 +76,7 @@ def test_the_name_of_a_numbered_thing_marks_an_identifier(name):
 def test_names_of_codes():
     codes = ["ZIP", "Postcode", "postal_code", "depotCode", "store_id", "PLZ", "Código postal"]
     measures = ["lines of code", "code length", "amountpaid", "zip income", "humid"]
-    assert [name for name in codes + measures if identifiers.names_a_code(name)] == codes
+    assert [name for name in codes + measures if names_a_code(name)] == codes
 
 
 @pytest.mark.parametrize(

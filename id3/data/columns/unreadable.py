@@ -1,0 +1,67 @@
+"""Handle the words that turn up in a column of numbers or dates."""
+
+from dataclasses import replace
+
+from id3.data.cells.values import Notation
+from id3.data.columns.raw import CellError, ColumnAndNotes, RawColumn
+from id3.data.columns.readings import AlternativeReadings
+from id3.support.errors import build_message, plural, quote
+
+# A column that has words and no more distinct values than this is taken to be categorical.
+MOST_VALUES_OF_MIXED_CATEGORIES = 4
+# These limits on how many values can be mistakes were chosen by judgement.
+_SHARE_OF_MISTAKES = 1 / 5
+_SHARE_OF_MISTAKES_IN_SHORT_COLUMN = 1 / 2
+_MOST_MISTAKES_IN_SHORT_COLUMN = 10
+_DASHES = ("-", "--", "–", "—")
+
+
+def could_be_mistakes(n_unreadable: int, n_readable: int) -> bool:
+    """Return whether a column's unreadable values are few enough to be mistakes among its numbers.
+
+    If there are more, they are a sign that the whole column is categorical.
+    """
+    in_short_column = min(
+        n_readable * _SHARE_OF_MISTAKES_IN_SHORT_COLUMN, _MOST_MISTAKES_IN_SHORT_COLUMN
+    )
+    return n_unreadable <= max(n_readable * _SHARE_OF_MISTAKES, in_short_column)
+
+
+def convert_to_numbers(
+    name: str, readings: AlternativeReadings, convention: str, notation: Notation
+) -> ColumnAndNotes:
+    """Return a column with its texts converted to numbers, and a note if any became missing.
+
+    `convention` is the decimal mark or date order to use, and `notation` is stored in the column.
+    """
+    expected = "date" if notation.time == "datetime" else notation.time or "number"
+    notes = notes_on_unreadable(name, readings.raw, readings.words, expected)
+    converted = readings.raw.rewritten(readings.as_numbers(convention))
+    return replace(converted, notation=notation), notes
+
+
+def notes_on_unreadable(name: str, raw: RawColumn, words: list[str], expected: str) -> list[str]:
+    """Return a note that a column's `words` and dashes were read as missing, if it has any.
+
+    `expected` says what the cells should hold, such as "number". Dashes are mentioned because in
+    accounts they may mean zero.
+    """
+    dashes = [value for value in raw.values if isinstance(value, str) and value.strip() in _DASHES]
+    texts = words + dashes
+    if not texts:
+        return []
+    cells = f"{plural(raw.count_rows_with(texts), 'cell')} with no {expected}"
+    return [f"Column {quote(name)}: read {cells}, such as {quote(texts[0])}, as missing."]
+
+
+def unreadable_error(name: str, word: str, contents: str, problem: str) -> CellError:
+    """Return the error for a `word` in the column `name`, which otherwise holds numbers or dates.
+
+    `contents` says what the column holds, and `problem` says what is wrong with the word.
+    """
+    found = f"column {quote(name)} holds {contents}, but {quote(word)} {problem}"
+    template = (
+        "{}. Correct it; or use {numeric} to read such cells as missing, or {categorical} to keep "
+        "every spelling."
+    )
+    return CellError(word, build_message(template, found, numeric=name, categorical=name))

@@ -1,0 +1,54 @@
+"""Interpret the estimator's parameters categorical_features and numeric_features."""
+
+from typing import Any
+
+import numpy as np
+
+from id3.data.roles import Roles
+from id3.support.errors import InputError, did_you_mean, quote
+
+
+def resolve_roles(names: list[str], categorical: Any = "auto", numeric: Any = None) -> Roles:
+    """Return which of the columns `names` the user declared categorical, and which numeric.
+
+    `categorical` and `numeric` are lists of names, positions or booleans. `categorical` may also
+    be "auto" or "all".
+    """
+    numeric_names = _selected_names("numeric_features", numeric, names)
+    keyword = categorical if isinstance(categorical, str) else None
+    if categorical is None or keyword == "auto":
+        return Roles(numeric=numeric_names)
+    if keyword == "all":
+        return Roles(categorical=frozenset(names) - numeric_names, numeric=numeric_names)
+    categorical_names = _selected_names("categorical_features", categorical, names)
+    if in_both := categorical_names & numeric_names:
+        raise InputError(f"{quote(min(in_both))} cannot be both categorical and numeric.")
+    return Roles(categorical_names, numeric_names, ratings_are_categories=False)
+
+
+def _selected_names(parameter: str, selection: Any, names: list[str]) -> frozenset[str]:
+    """Return the column names that `selection`, a list of names, positions or booleans, picks.
+
+    `parameter` is the name of the estimator's parameter, for error messages.
+    """
+    if selection is None:
+        return frozenset()
+    if isinstance(selection, str) or not np.iterable(selection):
+        raise InputError(f"{parameter} must be a list of names, positions or booleans.")
+    items = list(selection)
+    if items and all(isinstance(item, bool | np.bool_) for item in items):
+        if len(items) != len(names):
+            raise InputError(f"{parameter} has {len(items)} booleans for {len(names)} columns.")
+        return frozenset(name for name, is_selected in zip(names, items) if is_selected)
+
+    known_names = set(names)
+    selected = set()
+    for item in items:
+        if isinstance(item, int | np.integer) and -len(names) <= item < len(names):
+            selected.add(names[item])
+        elif item in known_names:
+            selected.add(item)
+        else:
+            hint = did_you_mean(str(item), names)
+            raise InputError(f"{parameter}: there is no column {item!r}. {hint}")
+    return frozenset(selected)
