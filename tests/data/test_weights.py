@@ -10,7 +10,8 @@ import pytest
 import id3
 from id3.core.options import Options
 from id3.data.tables.arguments import training_table
-from id3.evaluation.training_job import TrainingJob, cross_validate_job
+from id3.evaluation.accuracy_estimate import cross_validate_job
+from id3.evaluation.training_job import TrainingJob
 from id3.model.model_file import to_json
 from tests.generators import noise, noisy_rule, survey_weights
 from tests.helpers import DATASETS

@@ -348,7 +348,7 @@ def test_an_order_that_is_typed(cli, write):
     where = "--where", "a>=medium", "--format", "json"
     assert cli("gain", path, "--order", order, *where).json()["rows"] == 2
     assert "line 2: 'Huge'" in cli("fit", path, "--order", "a=small,medium", status=2).err
-    assert "each once" in cli("fit", path, "--order", "a", status=2).err
+    assert "at least two different values" in cli("fit", path, "--order", "a", status=2).err
 
 
 def test_the_class(cli, write):
@@ -436,7 +436,7 @@ def test_the_estimator_warns_of_another_spelling(tennis):
     rows = [{"Outlook": each, "Humidity": "High", "Wind": "Weak"} for each in ("Rain", "Rainy")]
     with warnings.catch_warnings(action="error"):
         tennis.predict(rows)
-    with pytest.warns(UserWarning, match="'Outlook'.* 2 of 3 rows"):
+    with pytest.warns(UserWarning, match="Outlook has no value 'Rainy'.*The 2 rows"):
         tennis.predict(rows + rows[1:])
 
 
@@ -475,16 +475,21 @@ def test_a_unit_dropped_in_training_is_dropped_in_prediction(cli, write, either_
     result = cli("predict", "model.json", write("w\n" + "80 kg\n" * 500 + "80 lb\n80\n"))
     assert result.predictions()[-3:] == [*"bab"]
     assert "The row was given" in result.err
-    assert "took 80 to be in 'kg'" in result.err  # though it came in a late batch
+    assert (
+        "80 has no unit, so it was taken to be in 'kg'" in result.err
+    )  # though it came in a late batch
     assert cli("predict", "model.json", "w=9kg").err == ""
-    assert "took 9" in id3.read_examples(write("w\n9\n"), id3.load("model.json")).attrs["notes"][0]
+    assert (
+        "9 has no unit"
+        in id3.read_examples(write("w\n9\n"), id3.load("model.json")).attrs["notes"][0]
+    )
 
 
 def test_a_sheets_percentages_are_not_taken_for_small_ones(cli, write, tmp_path):
     table = write("off,y\n5%,n\n10%,n\n30%,y\n47%,y\n")
     assert "numeric, in %" in cli("fit", table, "-o", "model.json").out
     pd.DataFrame({"off": [0.47, 0.05, 0, 1.2]}).to_excel(tmp_path / "new.xlsx", index=False)
-    assert "0.47% or a share" in cli("predict", "model.json", "new.xlsx", status=2).err
+    assert "0.47% or a fraction" in cli("predict", "model.json", "new.xlsx", status=2).err
     assert cli("predict", "model.json", write("off\n47\n0\n0.5%\n")).predictions() == [*"ynn"]
     assert "line 3" in cli("predict", "model.json", write("off\n47\n0.5\n12\n"), status=2).err
 

@@ -282,7 +282,7 @@ def test_a_delimiter_that_speaks_against_trainings_mark_stops_the_file(cli, writ
 
 def test_an_unseen_rating_is_read_with_the_mark_that_was_named(cli, write):
     cli("fit", write(as_csv(NOTATIONS["ratings"][0])), "-o", "model.json")
-    assert "1 row stopped" in cli("predict", "model.json", "a=1,200", "--decimal", ",").err
+    assert "a has no value '1.2'" in cli("predict", "model.json", "a=1,200", "--decimal", ",").err
 
 
 def test_percentages_that_were_read_are_not_doubted_again(write):
@@ -417,7 +417,9 @@ def test_a_search_takes_two_numbers_for_categories():
 
 def test_pooled_values_are_counted_and_no_blank_is_invented(cli, write):
     path = write(as_csv([*(f"t{i}" for i in range(30)), *"ab" * 30]))
-    said = cli("fit", path, "--max-leaves", 4, "--missing", "common", "-o", "model.json").out
+    said = cli(
+        "fit", "--verbose", path, "--max-leaves", 4, "--missing", "common", "-o", "model.json"
+    ).out
     assert "32 categories" in said
     assert "1 category: same\n" in said
     column = json.loads((path.parent / "model.json").read_text())["columns"][0]
