@@ -56,16 +56,14 @@ def _estimate_first_and_last_year(name: str, two_digit_years: list[int]) -> list
     """Estimate the first and last full year of the column `name` from its sorted two-digit years.
 
     The years start after the widest gap between them, so 40, 75, 99 and 04 run from 1940 to 2004.
-    They start in the 1900s, unless they start below 30, end below 69 and are not dates of birth.
+    They start in the 1900s, unless they start below 30 and end below 69 (or 30, for births).
     """
-    if not any(_SPREADSHEET_PIVOT <= year < _POSIX_PIVOT for year in two_digit_years):
-        return [four_digit_year(year, DEFAULT_FIRST_YEAR) for year in two_digit_years]
     gaps = np.diff(two_digit_years, prepend=two_digit_years[-1] - 100)
     # Most dates lie in the past, so the gap where a spreadsheet changes century counts double.
     usual_start = np.searchsorted(two_digit_years, _SPREADSHEET_PIVOT)
     start = int(np.argmax(np.where(np.arange(len(gaps)) == usual_start, 2 * gaps, gaps)))
     first = two_digit_years[start]
     last = first + 100 - int(gaps[start])
-    is_past = first >= _SPREADSHEET_PIVOT or last >= _POSIX_PIVOT or _BIRTH_WORD.search(name)
-    century = 1900 if is_past else 2000
+    too_late = _SPREADSHEET_PIVOT if _BIRTH_WORD.search(name) else _POSIX_PIVOT
+    century = 2000 if first < _SPREADSHEET_PIVOT and last < too_late else 1900
     return [century + first, century + last]
