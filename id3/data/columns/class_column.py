@@ -53,7 +53,7 @@ def encode_classes(name: str, raw: RawColumn) -> tuple[tuple[Value, ...], Array]
     if not raw.declared_categorical and (problem := why_not_classes(name, raw)):
         template = (
             "The class column {} {} ({}), and ID3 predicts classes. If these are the classes, use "
-            "{categorical}; or else name the class column with {target}."
+            "{categorical}. Otherwise, name the class column with {target}."
         )
         raise InputError(
             build_message(template, quote(name), problem, size, categorical=ClassColumn(name))
@@ -71,7 +71,7 @@ def _check_no_class_is_missing(raw: RawColumn) -> None:
     row = next(row for row, label in enumerate(raw.cells()) if label in not_classes)
     # scikit-learn's checks look for the first words of this message.
     raise InputError(
-        f"Input y contains NaN, infinity, ? or a blank: the row at position {row} has no class. "
+        f"Input y contains NaN, infinity or '?': the row at position {row} has no class. "
         "Drop such rows, or give them a class."
     )
 

@@ -117,7 +117,7 @@ def _mixed_conventions_error(name: str, readings: AlternativeReadings) -> CellEr
     rarer, usual = sorted(readings.against.values(), key=len)
     both = f"{quote(rarer[0])} and {quote(usual[0])} in column {quote(name)}"
     what = "decimal marks" if readings.ways == DECIMAL_MARKS else "orders of day and month"
-    return CellError(rarer[0], f"{both} have different {what}. Write them alike.")
+    return CellError(rarer[0], f"{both} have different {what}. Write them in the same way.")
 
 
 def ambiguity_error(name: str, text: Value, conventions: Sequence[str]) -> CellError:
@@ -135,12 +135,12 @@ def ambiguity_error(name: str, text: Value, conventions: Sequence[str]) -> CellE
         message = build_message("{} could be {}. Use {} or {}", cell, meanings, *suggestions)
         return CellError(text, message)
     problem = {
-        ",": "is no number if '.' is the decimal mark",
-        ".": "is no number if ',' is the decimal mark",
-        "mdy": "is no date if the day comes first",
-        "dmy": "is no date if the month comes first",
+        ",": "is not a number if '.' is the decimal mark",
+        ".": "is not a number if ',' is the decimal mark",
+        "mdy": "is not a date if the day comes first",
+        "dmy": "is not a date if the month comes first",
     }[conventions[0]]
-    template = "{} {}. Correct it or, if every cell is written its way, use {}"
+    template = "{} {}. Correct the value. If the whole column is written like it, use {}"
     return CellError(text, build_message(template, cell, problem, *suggestions))
 
 

@@ -20,8 +20,8 @@ from id3.data.schema import Column, ColumnKind, LeftOutReason
 from id3.support.errors import InputError, ShareableNote, build_message, quote
 
 _KEPT_AS_ONLY_COLUMN = (
-    " looks like an identifier, and was kept only as it is the only column. If it is one, the "
-    "tree recalls these rows and learns nothing."
+    " looks like an identifier, and was kept because it is the only column. A tree can only "
+    "memorise an identifier, so add columns that describe the rows."
 )
 
 
@@ -49,7 +49,7 @@ def encode_column(
         # A fit in memory may be one of many in a cross-validation, so it warns and continues.
         if not is_in_memory:
             raise InputError(question)
-        notes.append(ShareableNote(question, " It was kept as a measurement."))
+        notes.append(ShareableNote(question, " It was kept as numeric."))
 
     if settings.rows is not None:
         raw = raw.take(settings.rows).compact()

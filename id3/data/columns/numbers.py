@@ -121,11 +121,11 @@ def _error_about_words(
         return None
     word = readings.words[0]
     if not is_forced:
-        return unreadable_error(name, word, "measurements", "is not a plain number")
+        return unreadable_error(name, word, "numbers", "is not a plain number")
     n_texts = len(readings.numbers["."])
     if len(readings.words) < n_texts or native_numbers(readings.raw.values):
         return None
-    template = "column {} holds no number, only text such as {}. Write numbers, or drop {numeric}."
+    template = "column {} holds no number, only text such as {}. Write numbers, or omit {numeric}."
     return CellError(word, build_message(template, quote(name), quote(word)))
 
 
@@ -139,7 +139,10 @@ def _error_about_mixed_units(
             text = _first_text_with_unit(amounts, unit)
             usual_text = _first_text_with_unit(amounts, main_unit)
             both = f"{quote(text)} and {quote(usual_text)} in column {quote(name)}"
-            template = "{} have different units. Convert them or, for labels, use {categorical}."
+            template = (
+                "{} have different units. Convert them to one unit, or use {categorical} to "
+                "treat each value as a category."
+            )
             return CellError(text, build_message(template, both, categorical=name))
     return None
 
@@ -160,8 +163,8 @@ def _error_about_absent_units(
         return None
     text = _first_text_with_unit(amounts, main_unit)
     template = (
-        "{} in column {} has a unit, but other cells have none. Correct it; or use {numeric} if "
-        "all are in {}, or {categorical} to keep every spelling."
+        "{} in column {} has a unit, but other cells have none. Use {numeric} if all the numbers "
+        "are in {}, or {categorical} to treat each value as a category."
     )
     message = build_message(
         template, quote(text), quote(name), quote(main_unit), numeric=name, categorical=name

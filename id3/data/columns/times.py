@@ -110,8 +110,8 @@ def _choose_kind_of_time(
     if has_fractions or is_forced:
         return Notation(time="duration", minutes=True), []
     template = (
-        "{} in column {} is no time of day. Write durations as 0:24:12; or use {numeric} if "
-        "these are minutes and seconds, or {categorical}."
+        "{} in column {} is not a time of day. Write durations like 0:24:12. Use {numeric} if "
+        "these are minutes and seconds, or {categorical} if they are categories."
     )
     text = only_durations[0]
     message = build_message(template, quote(text), quote(name), numeric=name, categorical=name)

@@ -61,7 +61,7 @@ def unreadable_error(name: str, word: str, contents: str, problem: str) -> CellE
     """
     found = f"column {quote(name)} holds {contents}, but {quote(word)} {problem}"
     template = (
-        "{}. Correct it; or use {numeric} to read such cells as missing, or {categorical} to keep "
-        "every spelling."
+        "{}. Correct the value, or use {numeric} to read such values as missing. To treat each "
+        "value as a category, use {categorical}."
     )
     return CellError(word, build_message(template, found, numeric=name, categorical=name))

@@ -69,7 +69,7 @@ def _merge_roles(roles: Roles, defaults: Roles) -> Roles:
 def _checked_groups(frame: Frame, groups: Any) -> Array:
     """Check that `groups` has a label for each row of the table, and return them as integers."""
     if isinstance(groups, str) or not np.iterable(groups):
-        raise InputError(f"groups holds a label for each row, as a column does, not {groups!r}.")
+        raise InputError(f"groups must have one label for each row, but it is {groups!r}.")
     return group_numbers(_column_with_value_for_each_row(frame, groups, "groups"))
 
 

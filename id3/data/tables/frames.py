@@ -122,7 +122,7 @@ def _frame_from_mapping(X: Mapping[Any, Any]) -> Frame:
         return _frame_from_records([X])
     columns = [to_column(values) for values in X.values()]
     if len({len(column.codes) for column in columns}) > 1:
-        raise InputError("The columns of X differ in length.")
+        raise InputError("The columns of X differ in length. Give each one value for each row.")
     return Frame.of(list(map(str, X)), columns, n_rows=len(columns[0].codes))
 
 

@@ -33,7 +33,7 @@ CHANCE = random.Random(0)
 
 
 def as_csv(cells, name="a", delimiter=","):
-    """The cells beside a column that says nothing. The later half of the rows is class q."""
+    """Return CSV text with the cells and a constant column. The later half is class q."""
     file = io.StringIO()
     rows = ([cell, "same", "pq"[i >= len(cells) / 2]] for i, cell in enumerate(cells))
     csv.writer(file, delimiter=delimiter).writerows([[name, "other", "class"], *rows])
@@ -46,7 +46,7 @@ def first_column(path, **options):
 
 
 def sampled(cases, step):
-    """Every so many of a sweep's cases. The others are slow."""
+    """Return the cases as parameters, with all but every `step`-th marked as slow."""
     cases = [each if isinstance(each, tuple) else (each,) for each in cases]
     slow = pytest.mark.slow
     return [pytest.param(*each, marks=slow if i % step else ()) for i, each in enumerate(cases)]
@@ -167,7 +167,7 @@ KINDS = [
 
 
 @pytest.mark.parametrize(("name", "cells", "kind"), sampled(KINDS, 19), ids=lambda e: repr(e)[:30])
-def test_every_door_reads_a_column_alike(name, cells, kind, cli, write, either_parser):
+def test_every_interface_reads_a_column_alike(name, cells, kind, cli, write, either_parser):
     path = write(as_csv(cells, name))
     cli("fit", path, "-o", "model.json")
     command = id3.load("model.json")
@@ -218,11 +218,11 @@ def test_values_and_their_counts_in_any_order_are_enough(name, cells, kind):
         ("a,y\n12:05 AM,p\n1:30 pm,q\n", [datetime.time(0, 5), datetime.time(13, 30)]),
     ],
 )
-def test_read_rightly(text, expected, write, either_parser):
+def test_numbers_and_dates_are_parsed(text, expected, write, either_parser):
     assert first_column(write(text)) == expected
 
 
-def measurements(odd):
+def numeric_csv(odd):
     return as_csv([odd if i == 20 else 10 + i * 1.5 for i in range(30)], "size")
 
 
@@ -233,12 +233,12 @@ def measurements(odd):
         ("a,y\nAaBb,p\nAaBb,q\nAAbb,q\n", "line 4", ["--case fold", "--case keep"]),
         ("a,y\nx,A\nz,A\nz,a\n", "line 4: 'a' and 'A'", ["--case fold", "--case keep"]),
         ("a,y\nmg,p\nmg,q\nMg,q\n", "line 4", ["--case fold", "--case keep"]),
-        (measurements("unknown"), "line 22", ["--numeric size"]),
-        (measurements("12k"), "'12k' in column 'size' has a unit", ["--numeric size"]),
+        (numeric_csv("unknown"), "line 22", ["--numeric size"]),
+        (numeric_csv("12k"), "'12k' in column 'size' has a unit", ["--numeric size"]),
         (as_csv([*TENS, "about 5", "over 200"]), "'about 5'", ["--numeric a"]),
-        (measurements("about 7.25"), "is not a plain number", ["--numeric size"]),
-        (measurements("05").replace("size", "a"), "line 22", ["--numeric a"]),
-        (measurements("12,5"), "line 22: '12,5' and '10.0'", []),
+        (numeric_csv("about 7.25"), "is not a plain number", ["--numeric size"]),
+        (numeric_csv("05").replace("size", "a"), "line 22", ["--numeric a"]),
+        (numeric_csv("12,5"), "line 22: '12,5' and '10.0'", []),
         (as_csv([64, 65, "hot", 70, 72, 75] * 2), "line 4", ["--numeric a", "--categorical a"]),
         (as_csv([*(f"{i} kg" for i in TENS), "9 lb"]), "different units", ["--categorical a"]),
         (as_csv([*(f"{i} mg" for i in TENS), "9 Mg"]), "different units", ["--categorical a"]),
@@ -249,7 +249,7 @@ def measurements(odd):
         ("a;y\n1.200;p\n9.500;q\n", "line 2", ["--decimal .", "--decimal ,"]),
         ("a,y\n1/2/2024,p\n3/2/2024,q\n", "day first or", ["--dates dmy", "--dates mdy"]),
         ("a,y\n13/2/2024,p\n14/2/2024,p\n2/15/2024,q\n", "line 4", []),
-        (as_csv(["23:10", "25:40"] * 2), "no time of day", ["--numeric a", "--categorical a"]),
+        (as_csv(["23:10", "25:40"] * 2), "not a time of day", ["--numeric a", "--categorical a"]),
         (as_csv(range(14, 22)), "close whole numbers", ["--numeric a", "--ignore a"]),
         (
             "a,b,y\n" + "".join(f"r{i},{i},{i % 2}\n" for i in range(9)),
@@ -262,7 +262,7 @@ def measurements(odd):
     ],
     ids=lambda each: repr(each)[:30],
 )
-def test_a_stop_names_its_cause_and_cures_that_work(
+def test_an_error_names_its_cause_and_options_that_work(
     text, message, suggestions, cli, write, either_parser
 ):
     said = cli("fit", write(text), status=2).err
@@ -272,13 +272,13 @@ def test_a_stop_names_its_cause_and_cures_that_work(
         cli("fit", "table.csv", *suggestion.split(), "--max-depth", 0)
 
 
-def test_what_the_cures_give(write):
+def test_suggested_options_give_the_expected_values(write):
     assert first_column(write("a,y\nYes,p\nYes,q\nyes,q\n"), case="fold") == ["Yes"] * 3
     assert first_column(write("a,y\nAa,p\naa,q\n"), case="keep") == ["Aa", "aa"]
-    assert first_column(write(measurements("unknown")), numeric="size")[19:21] == [38.5, None]
-    assert first_column(write(measurements("about 7.25")), numeric="size")[20] is None
-    assert first_column(write(measurements("05")), numeric="size")[19:21] == [38.5, 5]
-    assert first_column(write(measurements("x")), categorical="size")[19:21] == ["38.5", "x"]
+    assert first_column(write(numeric_csv("unknown")), numeric="size")[19:21] == [38.5, None]
+    assert first_column(write(numeric_csv("about 7.25")), numeric="size")[20] is None
+    assert first_column(write(numeric_csv("05")), numeric="size")[19:21] == [38.5, 5]
+    assert first_column(write(numeric_csv("x")), categorical="size")[19:21] == ["38.5", "x"]
     assert first_column(write("a;y\n1.200;p\n950;q\n"), decimal=",") == [1200, 950]
     assert first_column(write("a,y\n1/2/2024,p\n"), dates="dmy") == [pd.Timestamp(2024, 2, 1)]
     assert first_column(write("a,y\nUGX 10,p\nUGX 25,q\n"), numeric="a") == [10, 25]
@@ -351,7 +351,7 @@ def test_an_order_that_is_typed(cli, write):
     assert "at least two different values" in cli("fit", path, "--order", "a", status=2).err
 
 
-def test_the_class(cli, write):
+def test_choice_and_checks_of_the_class_column(cli, write):
     table = write("a,b\nx,p\nz,q\nz,?\n")
     said = cli("fit", table, "--verbose").err
     assert "last column, 'b'" in said
@@ -366,7 +366,7 @@ def test_the_class(cli, write):
         ID3Classifier().fit([["x"]] * 900, np.arange(900) % 300 * 2)
 
 
-def test_weights(cli, write):
+def test_weight_column_is_read_and_checked(cli, write):
     table = write('a,y,n\nx,p,"1,200"\nx,q,2\nz,q,0\nz,,\n')
     fit = cli("fit", table, "--weight", "N", "--format", "json").json()
     assert (fit["target"], fit["rows"], list(fit["columns"])) == ("y", 1202, ["a"])
@@ -414,7 +414,7 @@ def test_notes_say_whether_they_quote_a_cell(write):
     ("X", "message"),
     [
         ({"id": range(8), "b": [0, 1] * 4}, r"Left out 'id'.*categorical_features=\['id'\]"),
-        ({"a": range(14, 22)}, "kept as a measurement"),
+        ({"a": range(14, 22)}, "kept as numeric"),
         ({"a": range(8)}, "the only column"),
         ({"a": [1.5, "-"] * 4}, "4 cells with no number"),
         ({"a": ["Yes", "yes"] * 4}, "differ only in case"),
@@ -440,7 +440,7 @@ def test_the_estimator_warns_of_another_spelling(tennis):
         tennis.predict(rows + rows[1:])
 
 
-def test_prediction_forgives_spelling(cli, write, either_parser):
+def test_prediction_ignores_case_and_spacing(cli, write, either_parser):
     write(
         "Size,Colour,Stars,Open,y\n1.5,Red,1,TRUE,a\n9.5,Red,1,TRUE,b\n1.5,Blue,1,TRUE,c\n"
         "1.5,Red,5more,TRUE,d\n1.5,Red,1,FALSE,e\n"
@@ -576,7 +576,7 @@ def test_thousands_beside_ungrouped_numbers_are_not_fractions(tmp_path, either_p
         first_column(path)
 
 
-def test_true_is_not_one_point_nought():
+def test_true_and_one_are_different_values():
     assert id3.information_gain([True, True, 1.0, 1.0], [*"ppqq"]) == 1
 
 
@@ -592,13 +592,13 @@ def test_a_column_in_another_unit_is_refused_at_prediction(cli, write):
         (as_csv(["€850", "€1.100", "€1.250"]), "could be a fraction or thousands"),
         (as_csv([f"{i} {['mOhm', 'MOhm'][i % 20 // 10]}" for i in TENS]), "different units"),
         (as_csv([f"{i} {['mW', 'MW'][i % 20 // 10]}" for i in TENS]), "different units"),
-        (as_csv([f"{14 + i}:30" for i in range(12)]), "'24:30' in column 'a' is no time of day"),
+        (as_csv([f"{14 + i}:30" for i in range(12)]), "'24:30' in column 'a' is not a time of day"),
         ("a,y\n" + "".join(f"u,${i % 30}.50\n" for i in range(90)), "continuous measurements"),
         ("a,y,note\nu,p,odd\n" + "u,p,\nv,q,\n" * 4, "missing in the last column, 'note'"),
         ("a,b,y\n" + "u,1,p\nv,2,q\n" * 5 + "\nEntropy,0.9,bits\n", "a note below the table"),
     ],
 )
-def test_a_doubtful_file_is_asked_about(text, cause, cli, write):
+def test_an_ambiguous_file_gives_an_error(text, cause, cli, write):
     assert cause in cli("fit", write(text), status=2).err
 
 

@@ -1,4 +1,4 @@
-"""A new cell gets one answer, at every door and whatever rows come with it."""
+"""A new cell gets one answer, in every interface and whatever rows come with it."""
 
 import contextlib
 import datetime
@@ -119,7 +119,7 @@ def from_file(model, cells, delimiter="\t"):
 
 
 @pytest.mark.parametrize("notation", NOTATIONS)
-def test_every_door_gives_a_cell_one_answer(notation, cli, write):
+def test_every_interface_gives_a_cell_the_same_prediction(notation, cli, write):
     training, new = NOTATIONS[notation]
     cli("fit", write(as_csv(training)), "-o", "model.json")
     model = id3.load("model.json")
@@ -206,7 +206,7 @@ def test_other_rows_may_stop_a_file_but_change_no_answer(notation, write):
         ("day first", "01/12/2024", "01/13/2024", "--dates mdy"),
     ],
 )
-def test_a_typo_is_named_with_its_cure(
+def test_a_typo_is_reported_with_a_suggestion(
     notation, usual, typo, suggestion, cli, write, either_parser
 ):
     cli("fit", write(as_csv(NOTATIONS[notation][0])), "-o", "model.json")
@@ -221,7 +221,7 @@ def test_a_typo_is_named_with_its_cure(
 
 @pytest.mark.parametrize("delimiter", ",;\t")
 @pytest.mark.parametrize("notation", ["plain", "thousands", "commas"])
-def test_no_mixture_of_marks_sways_a_cell(notation, delimiter, write):
+def test_mixed_decimal_marks_change_no_prediction(notation, delimiter, write):
     model = ID3Classifier().fit(*id3.read_table(write(as_csv(NOTATIONS[notation][0]))))
     cells = ["3,000", "3.000", "4,50", "4.50"]
     answers = {cell: set() for cell in cells}
@@ -273,7 +273,7 @@ def test_a_file_of_decimal_commas_is_not_read_with_points(cli, write):
         assert cli("predict", "model.json", new, "--decimal", ",").predictions()[0] == "q"
 
 
-def test_a_delimiter_that_speaks_against_trainings_mark_stops_the_file(cli, write):
+def test_a_delimiter_that_contradicts_the_decimal_mark_is_an_error(cli, write):
     cli("fit", write(as_csv(NOTATIONS["thousands"][0])), "-o", "model.json")
     new = write(as_csv(["3,000"], delimiter=";"))
     assert "--decimal . or" in cli("predict", "model.json", new, status=2).err
@@ -326,7 +326,7 @@ def test_the_century_comes_from_the_column(name, years, write):
     assert [day.year for day in first_column(write(as_csv(cells, name)))] == list(years)
 
 
-def test_a_clock_that_drops_its_seconds_is_no_player(write):
+def test_times_without_seconds_are_not_durations(write):
     read = first_column(write(as_csv(["09:30", "09:45:10", "14:05:10"])))
     assert read[0] == datetime.time(9, 30)
 
@@ -383,14 +383,14 @@ def test_a_released_model_keeps_its_century_its_days_and_its_ignored_zones():
     "cells",
     [["No", "No", "no"], ["Y", "Y", "y"], ["McCoy", "McCoy", "Mccoy"], ["Yes", "Yes", "Ｙｅｓ."]],
 )
-def test_capitals_are_folded_with_a_note(cells, cli, write):
+def test_case_variants_are_merged_with_a_note(cells, cli, write):
     path = write(as_csv(cells))
     assert first_column(path) == cells[:1] * 3
     assert "To keep them apart, use --case keep" in cli("fit", path).err
     assert first_column(path, case="keep") == cells
 
 
-def test_classes_are_folded_too(write):
+def test_case_variants_of_classes_are_merged(write):
     assert id3.read_table(write("a,y\nx,1\nz,1\nz,1.0\nu,0\n"))[1].tolist() == [1, 1, 1, 0]
 
 
@@ -415,7 +415,7 @@ def test_a_search_takes_two_numbers_for_categories():
     assert model.model_.schema.columns[0].kind == "numeric"
 
 
-def test_pooled_values_are_counted_and_no_blank_is_invented(cli, write):
+def test_pooled_values_are_counted_and_no_missing_value_is_listed(cli, write):
     path = write(as_csv([*(f"t{i}" for i in range(30)), *"ab" * 30]))
     said = cli(
         "fit", "--verbose", path, "--max-leaves", 4, "--missing", "common", "-o", "model.json"

@@ -101,7 +101,7 @@ def test_names_of_codes():
     ],
     ids=lambda each: each if isinstance(each, str) else "",
 )
-def test_what_is_no_class(name, labels, is_refused):
+def test_quantities_dates_and_free_text_are_refused_as_classes(name, labels, is_refused):
     X, y = [["x"]] * len(labels), pd.Series(labels, name=name)
     if is_refused:
         with pytest.raises(InputError, match="dtype='category'"):
