@@ -78,7 +78,7 @@ def test_the_class_column_decimals_and_file_encoding_are_applied(ask):
         ({"class_weight": "No=5"}, "9 Yes, 5 No, which weigh 9 Yes, 25 No"),
         ({"table": COUNTED, "weight": "n"}, "32 no, 30 yes"),
         ({"table": COUNTED, "weight": "n", "validation": COUNTED}, "and 30 without"),
-        ({"table": COUNTED, "weight": "n", "missing": "common"}, "given to 7 blank rows"),
+        ({"table": COUNTED, "weight": "n", "missing": "common"}, "7 rows with a missing value"),
         ({"table": (DATASETS / "churn.csv").read_text(), "max_leaf_nodes": "3"}, "the least cost"),
         ({"prune": "yes", "ignore": "Wind\nTemperature"}, "Pruning expects"),
     ],
