@@ -1,5 +1,6 @@
 """Sphinx settings for the manual. Build it with: sphinx-build -W docs build/manual"""
 
+import click
 from docutils import nodes
 from latex2mathml.converter import convert
 from sphinx.application import Sphinx
@@ -16,6 +17,7 @@ myst_heading_anchors = 3
 autodoc_typehints = "none"  # The docstrings describe the types in words.
 numpydoc_show_class_members = False
 default_role = "code"
+smartquotes = False  # They would print the two hyphens of an option as one dash.
 
 html_theme = "furo"
 html_title = f"id3 {release}"
@@ -30,6 +32,23 @@ def write_mathml(translator: HTML5Translator, node: nodes.Element) -> None:
     raise nodes.SkipNode
 
 
+def format_command_help(app: Sphinx, context: click.Context, lines: list[str]) -> None:
+    """Change the lines of a command's help, which is plain text, into reStructuredText.
+
+    sphinx-click starts each line of the examples with "| ". Those lines become a code block.
+    """
+    formatted = []
+    for line in lines:
+        if line == "| Examples:":
+            formatted += ["Examples:", "", ".. code-block:: text", ""]
+        elif line.startswith("| "):
+            formatted.append(line.removeprefix("| "))
+        else:
+            formatted.append(line.replace("*", r"\*"))
+    lines[:] = formatted
+
+
 def setup(app: Sphinx) -> None:
-    """Register the MathML renderer with Sphinx."""
+    """Register the functions above with Sphinx."""
+    app.connect("sphinx-click-process-description", format_command_help)
     app.add_html_math_renderer("mathml", (write_mathml, None), (write_mathml, None))
