@@ -19,10 +19,10 @@ from .export.graphviz import draw as draw
 from .export.graphviz import export_graphviz as export_graphviz
 from .export.mermaid import export_mermaid as export_mermaid
 from .export.python import export_python as export_python
+from .export.rules import export_rules as export_rules
 from .export.sql import export_sql as export_sql
-from .export.text import export_rules as export_rules
 from .export.text import export_text as export_text
-from .model.examples_frame import read_examples as read_examples
+from .model.new_rows.to_pandas import read_examples as read_examples
 from .support.errors import InputError as InputError
 
 __version__: str

@@ -14,16 +14,10 @@ from sklearn.utils.validation import validate_data
 from id3.core.options import Criterion, MissingRule, Options, SplitKind
 from id3.data.cells.values import to_plain_value
 from id3.data.columns.raw import Frame
-from id3.data.tables.arguments import (
-    as_parameter,
-    as_seed,
-    labelled_rows,
-    target_name,
-    training_table,
-    warn,
-)
+from id3.data.tables.arguments import as_seed, labelled_rows, target_name, training_table
 from id3.data.tables.frames import is_table
 from id3.data.tables.parameter_docs import with_parameter_docs
+from id3.data.tables.python_messages import as_parameter, warn
 from id3.data.tables.sklearn_inputs import (
     checked_frame,
     checked_labels,
@@ -33,10 +27,11 @@ from id3.data.tables.sklearn_inputs import (
 from id3.model import predictor
 from id3.model.explain import Explainer, Explanation
 from id3.model.fitting import fit
-from id3.model.format_1_pickle import accept_format_1_pickles, convert_stored_model
 from id3.model.model import Model
-from id3.model.model_file import from_json, to_json
 from id3.model.outline.distinctions import encode_table
+from id3.model.storage.format_1_pickle import accept_format_1_pickles, convert_stored_model
+from id3.model.storage.reading import from_json
+from id3.model.storage.writing import to_json
 from id3.model.unseen import describe_unseen_values
 from id3.support import progress
 from id3.support.arrays import Array

@@ -3,7 +3,8 @@
 from typing import Any, NamedTuple
 
 from id3.core.options import Options
-from id3.data.tables.arguments import as_seed, labelled_rows, training_table, warn
+from id3.data.tables.arguments import as_seed, labelled_rows, training_table
+from id3.data.tables.python_messages import warn
 from id3.evaluation.training_job import TrainingJob
 from id3.support.errors import InputError, did_you_mean
 

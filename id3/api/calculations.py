@@ -4,12 +4,12 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from id3.api.arguments import make_training_job
+from id3.calculations.gain_table import gains_as_data
 from id3.calculations.records import calculate_gains, calculate_tree
 from id3.calculations.where import Selection, select_rows
 from id3.calculations.writer import write_steps
-from id3.data.tables.arguments import as_parameter, warn
 from id3.data.tables.parameter_docs import with_parameter_docs
-from id3.evaluation.summary import gains_as_data
+from id3.data.tables.python_messages import as_parameter, warn
 from id3.evaluation.training_job import TrainingJob
 from id3.export.document import RENDERERS, to_markdown
 from id3.support import progress

@@ -5,9 +5,11 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from id3.api.arguments import make_training_job
-from id3.data.tables.arguments import as_parameter, labelled_rows, sample_weights, warn
+from id3.data.tables.arguments import labelled_rows
 from id3.data.tables.frames import to_frame
 from id3.data.tables.parameter_docs import with_parameter_docs
+from id3.data.tables.python_messages import as_parameter, warn
+from id3.data.tables.sample_weights import sample_weights
 from id3.evaluation.metrics import Evaluation
 from id3.evaluation.saved_model import evaluate_model
 from id3.evaluation.segment_check import check_segments
@@ -120,7 +122,9 @@ def segments(
         raise InputError("y was given without its rows. Give X too.")
     fitted = model_of(model)
     found = find_segments(fitted, positive)
-    frame = pd.DataFrame(found.segments).assign(conditions=[each.who for each in found.segments])
+    frame = pd.DataFrame(found.segments).assign(
+        conditions=[each.description for each in found.segments]
+    )
     overall: dict[Any, Any] = {"positive": found.positive}
     if X is not None:
         rows = labelled_rows((X, [None] * to_frame(X).n_rows if y is None else y))

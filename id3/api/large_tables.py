@@ -4,9 +4,11 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from id3.api.arguments import read_tree_parameters
-from id3.data.tables.arguments import as_parameter, labelled_rows, resolve_roles, warn
+from id3.data.tables.arguments import labelled_rows
 from id3.data.tables.dataset import check_names
+from id3.data.tables.feature_choices import resolve_roles
 from id3.data.tables.parameter_docs import with_parameter_docs
+from id3.data.tables.python_messages import as_parameter, warn
 from id3.support import progress
 from id3.support.errors import InputError, did_you_mean, quote, suggestions_formatted_by
 
@@ -58,8 +60,9 @@ def fit_lazy(
     >>> id3.fit_lazy(table).get_n_leaves()
     5
     """
-    from id3.engines.fitting import EngineJob, fit_in_engine
+    from id3.engines.fitting import fit_in_engine
     from id3.engines.frames import parts_of
+    from id3.engines.job import EngineJob
     from id3.estimator import ID3Classifier
 
     if not hasattr(frame, "mapInArrow") and not hasattr(frame, "to_arrow_reader"):

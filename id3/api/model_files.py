@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from id3.data.tables.parameter_docs import with_parameter_docs
 from id3.model.model import Fitted, model_of
-from id3.model.model_file import load_model, save_model
+from id3.model.storage.files import load_model, save_model
 from id3.support import progress
 from id3.support.safe_write import PathLike
 

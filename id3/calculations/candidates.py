@@ -6,19 +6,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from id3.core.chooser import Rejection, best_attributes, evaluate_splits
+from id3.core.chooser import best_attributes, evaluate_splits
 from id3.core.counting.branches import Tests, make_children
 from id3.core.counting.counts import SparseCounts
 from id3.core.counting.nodes import Nodes
+from id3.core.eligibility import Rejection
 from id3.core.gain import TIE_TOLERANCE
 from id3.core.plan import Plan
-from id3.core.splitting.candidates import fill_missing_with_most_common
 from id3.core.splitting.cuts import best_cuts
+from id3.core.splitting.missing_values import fill_missing_with_most_common
 from id3.core.splitting.significance import ChiSquare, chi_square
-from id3.core.splitting.thresholds import thresholds_between
+from id3.core.splitting.threshold_values import thresholds_between
 from id3.data.cells.values import Value
 from id3.data.schema import Column, Schema
-from id3.model.conditions import Condition, Threshold, branch_condition
+from id3.model.condition import Condition, Threshold, branch_condition
 from id3.support.arrays import Array
 
 # Longer lists are too long to read. Both limits were chosen by judgement.
@@ -103,11 +104,11 @@ class CandidateReader:
         attributes = np.arange(len(self._plan.attributes))
         tests = splits.tests(np.full(len(attributes), node), attributes)
         threshold_by_attribute = self._thresholds_of_tests(tests)
-        penalties = np.broadcast_to(evaluation.charge, shape)
+        penalties = np.broadcast_to(evaluation.penalty, shape)
         is_rejected_by_reason = {
-            reason: np.broadcast_to(evaluation.obstacles[reason], shape)[:, node]
+            reason: np.broadcast_to(evaluation.rejections[reason], shape)[:, node]
             for reason in Rejection
-            if reason in evaluation.obstacles
+            if reason in evaluation.rejections
         }
         scores = evaluation.score[:, node]
         has_top_score = scores >= scores.max() - TIE_TOLERANCE
@@ -146,7 +147,7 @@ class CandidateReader:
         column = candidate.column
         value_counts = self._cached_class_counts(candidate.attribute).of_pair(node)
         tests = self._evaluation.candidates.tests(np.array([node]), np.array([candidate.attribute]))
-        outcomes = tests.slots(value_counts.pair, value_counts.value)
+        outcomes = tests.answer_keys(value_counts.pair, value_counts.value)
         children = make_children(tests, outcomes, value_counts.label, value_counts.weight)
         child_counts = children.counts
         n_branches = len(children.test)
@@ -154,11 +155,11 @@ class CandidateReader:
         threshold = candidate.threshold or Threshold(np.inf, 0)
         branches = []
         for child in range(min(n_branches, MAX_BRANCHES_SHOWN)):
-            child_outcomes = children.branch_slot[children.branch_child == child].tolist()
+            child_outcomes = children.branch_answer_key[children.branch_child == child].tolist()
             condition = branch_condition(column, child_outcomes, threshold)
             branches.append(Branch(condition, child_counts.of(child)))
 
-        codes_with_branch = set(children.branch_slot.tolist())
+        codes_with_branch = set(children.branch_answer_key.tolist())
         absent_values = [
             value for code, value in enumerate(column.values) if code not in codes_with_branch
         ]
@@ -195,7 +196,7 @@ class CandidateReader:
         are, if no value is missing or the `missing` option is not "common".
         """
         attributes = self._plan.attributes
-        is_missing = value_counts.value == attributes.blank[attribute]
+        is_missing = value_counts.value == attributes.missing_code[attribute]
         missing_rows = value_counts.weight[is_missing].sum().item()
         if self._plan.options.missing != "common" or not missing_rows:
             return value_counts, None
@@ -248,7 +249,7 @@ class CandidateReader:
         `value_counts` holds the class counts for each value of the attribute at one node.
         """
         plan = self._plan
-        has_value = value_counts.value != plan.attributes.blank[candidate.attribute]
+        has_value = value_counts.value != plan.attributes.missing_code[candidate.attribute]
         if candidate.threshold is None or (plan.missing_joins_a_side and not has_value.all()):
             return [], 0
 
@@ -263,7 +264,7 @@ class CandidateReader:
         best_first = (-gains).argsort(kind="stable")
         shown = np.sort(best_first[:MAX_THRESHOLDS_SHOWN])
         shown = shown[np.isfinite(gains[shown])]
-        codes = value_counts.value[cuts.cell].astype(np.intp)
+        codes = value_counts.value[cuts.entry].astype(np.intp)
         attributes = np.full(len(shown), candidate.attribute)
         thresholds = self._thresholds_between(attributes, codes[shown], codes[shown + 1])
         shown_gains = np.maximum(gains[shown], 0).tolist()

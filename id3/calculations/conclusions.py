@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from id3.calculations.candidates import Candidate
 from id3.calculations.results import ManualChoice, NodeCalculation, PruningResult, StopReason
 from id3.calculations.step_format import StepFormat, format_list
-from id3.core.chooser import Rejection
+from id3.core.eligibility import Rejection
 from id3.core.gain import TIE_TOLERANCE
 from id3.core.search.knapsack import NodeDecision
 from id3.data.cells.values import Value
@@ -97,7 +97,7 @@ def _describe_highest_score(
 
 def _describe_lowest_cost(winner: Candidate, decision: NodeDecision) -> str:
     """Return a sentence that says the search chose `winner` because its subtree costs the least."""
-    cost = next(each.cost for each in decision.offers if each.attribute == winner.attribute)
+    cost = next(each.cost for each in decision.subtrees if each.attribute == winner.attribute)
     limit = f" of at most {decision.most_leaves} leaves" if decision.most_leaves else ""
     return (
         f"{show(winner.column.name)} wins: the best tree{limit} under it has the least cost, "
@@ -151,7 +151,7 @@ def _explain_stop(step: NodeCalculation, style: StepFormat) -> Iterator[str]:
     elif step.stop is StopReason.MAX_DEPTH:
         yield f"The node is at the depth limit, {plan.max_depth}."
     elif step.stop is StopReason.MIN_SAMPLES_SPLIT:
-        yield f"The node has fewer than the {plan.least_to_split:,.0f} rows that a split needs."
+        yield f"The node has fewer than the {plan.min_rows_to_split:,.0f} rows that a split needs."
     elif obstacles == {Rejection.ONE_VALUE}:
         yield "No attribute divides the rows, because each attribute has only one value here."
     elif step.decision:
@@ -164,7 +164,7 @@ def _explain_rejections(reasons: set[Rejection | None], style: StepFormat) -> It
     """Yield a sentence for each limit, such as the minimum gain, that ruled out a node's tests."""
     options = style.options
     if Rejection.SMALL_BRANCH in reasons:
-        min_rows = show_count(max(limit.least for limit in style.plan.limits))
+        min_rows = show_count(max(limit.minimum for limit in style.plan.limits))
         yield f"A split must leave at least {min_rows} rows in each branch."
     if Rejection.LOW_GAIN in reasons:
         after_penalty = " after its penalty" if options.prune else ""

@@ -5,8 +5,9 @@ from id3.calculations.results import ManualChoice, NodeCalculation
 from id3.core.gain import TIE_TOLERANCE
 from id3.core.tree import Tree
 from id3.data.tables.dataset import Dataset
-from id3.model.conditions import condition_into
-from id3.model.fitting import FitResult, train
+from id3.model.condition import condition_into
+from id3.model.fit_result import FitResult
+from id3.model.fitting import train
 from id3.model.model import Model
 
 

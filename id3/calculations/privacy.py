@@ -13,7 +13,7 @@ import numpy as np
 from id3.calculations.candidates import MAX_BRANCHES_SHOWN, Branch, Candidate
 from id3.calculations.results import Calculation, NodeCalculation
 from id3.data.cells.values import Value
-from id3.model.conditions import Condition, Interval, OneOf, condition_into
+from id3.model.condition import Condition, Interval, OneOf, condition_into
 from id3.support.display import MISSING
 from id3.support.errors import plural
 

@@ -6,7 +6,7 @@ from id3.calculations.candidates import Candidate
 from id3.calculations.records import MAX_CANDIDATES_SHOWN
 from id3.calculations.results import NodeCalculation
 from id3.calculations.step_format import StepFormat, format_list
-from id3.core.chooser import Rejection
+from id3.core.eligibility import Rejection
 from id3.core.search.knapsack import SubtreeOption
 from id3.export.document import Table
 from id3.support.display import abbreviate, show
@@ -29,7 +29,7 @@ def ranking_table(step: NodeCalculation, style: StepFormat) -> Table:
     if style.options.significance:
         cells_by_heading["p"] = [number(each.p_value) for each in shown]
 
-    searched_subtrees = step.decision.offers if step.decision else []
+    searched_subtrees = step.decision.subtrees if step.decision else []
     subtree_by_attribute = {subtree.attribute: subtree for subtree in searched_subtrees}
     if subtree_by_attribute:
         subtrees = [subtree_by_attribute.get(each.attribute) for each in shown]
@@ -89,7 +89,7 @@ def _remark(
     if candidate is step.winner:
         return "best"
     if subtree := subtree_by_attribute.get(candidate.attribute):
-        return "" if subtree.pays else "could be chance"
+        return "" if subtree.beats_chance else "could be chance"
     if candidate.is_tied and not subtree_by_attribute:
         return "tied, but its column comes later"
     return ""

@@ -13,15 +13,16 @@ from id3.calculations.manual_choices import add_manual_choices
 from id3.calculations.results import Calculation, NodeCalculation, PruningResult, StopReason
 from id3.calculations.where import Selection
 from id3.core.builder import is_leaf
+from id3.core.class_counts import ClassCounts
 from id3.core.counting.memory import MemoryRows
 from id3.core.counting.nodes import Nodes
 from id3.core.options import Options
 from id3.core.plan import Plan
-from id3.core.tree import ClassCounts
 from id3.data.columns.raw import LabelledRows
 from id3.data.schema import Column, Schema
 from id3.data.tables.dataset import Dataset
-from id3.model.fitting import FitResult, fit_nodes, prepare, train
+from id3.model.fit_result import FitResult
+from id3.model.fitting import fit_nodes, prepare, train
 from id3.model.model import Model
 from id3.model.paths import Paths
 from id3.support.arrays import Array
@@ -278,7 +279,7 @@ def _evaluate_level(
     if not splittable:
         return
     reader = _make_candidate_reader(splittable, plan, model.schema)
-    for position, position_in_level in enumerate(splittable.place):
+    for position, position_in_level in enumerate(splittable.child_index):
         step = steps[position_in_level]
         if model.tree.children(step.node):
             _add_candidates(step, reader, position, max_details, model.column_at(step.node))
@@ -314,6 +315,3 @@ def _add_candidates(
     winner_first = sorted(dividing, key=lambda each: each is not step.winner)
     for candidate in winner_first[:max_details]:
         step.details[candidate.attribute] = reader.detail(candidate, position)
-
-
-MOST_NODES = MAX_NODES_SHOWN  # TEMPORARY

@@ -10,7 +10,7 @@ from id3.core.search.knapsack import NodeDecision
 from id3.data.cells.values import Value
 from id3.data.schema import Column
 from id3.data.tables.dataset import Dataset
-from id3.model.fitting import FitResult
+from id3.model.fit_result import FitResult
 from id3.model.model import Model
 
 _DECIMALS_COMPARED = 9  # scores that differ only by rounding error count as tied

@@ -50,7 +50,7 @@ class StepWriter:
         for paragraph in describe_outcome(step, style):
             yield Line([paragraph])
 
-        if step.details or (step.decision and step.decision.offers):
+        if step.details or (step.decision and step.decision.subtrees):
             yield ranking_table(step, style)
             for sentence in ranking_notes(step, style):
                 yield Line([sentence])

@@ -19,8 +19,8 @@ from id3.cli.options import (
 from id3.cli.tables import read_training_job
 from id3.cli.terminal import print_document, print_json, print_notes
 from id3.core.options import Options
-from id3.data.files.source import ReadOptions
-from id3.data.files.training_table import ColumnChoices
+from id3.data.files.column_choices import ColumnChoices
+from id3.data.files.read_options import ReadOptions
 from id3.export.document import RENDERERS
 from id3.support.safe_write import check_outputs, refuse_document_ending
 

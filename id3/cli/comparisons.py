@@ -20,8 +20,8 @@ from id3.cli.options import (
 from id3.cli.tables import read_held_out_table, read_training_job
 from id3.cli.terminal import print_document, print_json, print_notes, print_result
 from id3.core.options import Options
-from id3.data.files.source import ReadOptions
-from id3.data.files.training_table import ColumnChoices
+from id3.data.files.column_choices import ColumnChoices
+from id3.data.files.read_options import ReadOptions
 from id3.support.safe_write import check_outputs
 
 
@@ -74,7 +74,7 @@ def compare(
     # Importing scikit-learn is slow, so any mistake in the table is reported first.
     from id3.evaluation.comparison import compare_models
 
-    test_rows = read_held_out_table(test, job.plain.schema, choices, reading)
+    test_rows = read_held_out_table(test, job.unbinned_dataset.schema, choices, reading)
     comparison = compare_models(job, folds, test_rows, positive)
     print_notes(*comparison.notes)
     if output_format == "json":

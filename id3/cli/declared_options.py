@@ -13,9 +13,10 @@ import click
 
 from id3.cli.command import COLUMNS_SECTION, LEARNING_SECTION, READING_SECTION, SectionOption
 from id3.core.options import Options
-from id3.data.files.source import ReadOptions, Source
-from id3.data.files.text import Text
-from id3.data.files.training_table import ColumnChoices
+from id3.data.files.column_choices import ColumnChoices
+from id3.data.files.read_options import ReadOptions
+from id3.data.files.source import Source
+from id3.data.files.text import TextFile
 from id3.model.outline.parsing import MOST_LINES
 from id3.support.errors import Suggestion
 from id3.support.safe_write import check_outputs
@@ -136,5 +137,5 @@ def _read_outline(path: str) -> str:
 
     Reading stops one line past the limit, which is enough for the parser to reject the file.
     """
-    lines = Text.of(Source.of_path(path), None).lines()
+    lines = TextFile.of(Source.of_path(path), None).lines()
     return "".join(islice(lines, MOST_LINES + 1))

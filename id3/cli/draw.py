@@ -19,9 +19,9 @@ from id3.cli.options import (
     threshold_option,
 )
 from id3.cli.terminal import describe_saved_file, print_notes, print_result
-from id3.data.files.source import ReadOptions
-from id3.model.examples import typed_example, typed_example_frame
-from id3.model.model_file import load_model
+from id3.data.files.read_options import ReadOptions
+from id3.model.new_rows.typed import typed_example, typed_example_frame
+from id3.model.storage.files import load_model
 from id3.support.safe_write import check_outputs
 
 

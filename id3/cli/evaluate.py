@@ -16,12 +16,13 @@ from id3.cli.options import (
     weight_option,
 )
 from id3.cli.terminal import print_json, print_notes, print_result
-from id3.data.files.source import ReadOptions, Source
+from id3.data.files.read_options import ReadOptions
+from id3.data.files.source import Source
 from id3.evaluation.metrics import Evaluation
 from id3.evaluation.saved_model import evaluate_model
-from id3.model.examples import read_labelled_batches
 from id3.model.model import Model
-from id3.model.model_file import load_model
+from id3.model.new_rows.labelled import read_labelled_batches
+from id3.model.storage.files import load_model
 from id3.support.display import show
 from id3.support.errors import plural
 from id3.support.safe_write import check_outputs

@@ -20,7 +20,7 @@ from id3.cli.options import (
 )
 from id3.cli.terminal import print_notes, print_result
 from id3.model.model import Model
-from id3.model.model_file import load_model
+from id3.model.storage.files import load_model
 from id3.support.errors import InputError, Suggestion, quote
 from id3.support.safe_write import check_outputs, refuse_document_ending
 
@@ -131,7 +131,7 @@ def _explain_constant_sql(model: Model, sql: str, positive_class: str | None) ->
     problem = f"The whole expression is one constant, {sql}"
     if model.tree.n_leaves == 1:
         return f"{problem}, because the tree has only one leaf."
-    label = model.rarest if positive_class is None else model.positive_label(positive_class)
+    label = model.rarest_label if positive_class is None else model.positive_label(positive_class)
     probabilities = model.probability_of(label)
     return (
         f"{problem}. The probability of {quote(model.schema.classes[label])} runs from "

@@ -7,7 +7,7 @@ import os
 import re
 from pathlib import Path
 
-from id3.model.model_file import FORMAT
+from id3.model.storage.format import FORMAT
 
 TABLE_EXTENSIONS = (
     *(".csv", ".tsv", ".txt", ".data", ".tab", ".arff", ".jsonl"),

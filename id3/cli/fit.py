@@ -27,9 +27,9 @@ from id3.cli.terminal import (
     print_result,
 )
 from id3.core.options import Options
+from id3.data.files.column_choices import ColumnChoices
 from id3.data.files.notes import RoutineNote
-from id3.data.files.source import ReadOptions
-from id3.data.files.training_table import ColumnChoices
+from id3.data.files.read_options import ReadOptions
 from id3.evaluation.assessment import Assessment, assess, assess_without_cross_validation
 from id3.evaluation.calibration import calibrated
 from id3.evaluation.column_descriptions import column_warnings
@@ -40,7 +40,7 @@ from id3.export.text import text_for_a_screen
 from id3.model.duplicate_rows import ROWS_IN_AN_EXERCISE
 from id3.model.folds import ROWS_FOR_ONE_FOLD
 from id3.model.model import Model
-from id3.model.model_file import save_model
+from id3.model.storage.files import save_model
 from id3.support import progress
 from id3.support.errors import InputError, Message
 from id3.support.safe_write import check_outputs, refuse_document_ending

@@ -10,7 +10,7 @@ import click
 from id3.cli.argument_checks import check_model_argument, check_table_argument
 from id3.cli.command import LEARNING_SECTION, PICTURE_SECTION, SectionOption
 from id3.cli.declared_options import CommandFunction, Decorator
-from id3.data.files.training_table import ColumnChoices
+from id3.data.files.column_choices import ColumnChoices
 from id3.support.display import DIGITS
 
 _DEFAULT_DIGITS = 3  # as textbooks print entropies and gains

@@ -15,13 +15,16 @@ from id3.cli.declared_options import reading_options
 from id3.cli.options import model_argument, positive_option, threshold_option
 from id3.cli.terminal import print_notes
 from id3.data.columns.raw import Frame
-from id3.data.files.source import ReadOptions, Source
-from id3.data.files.table import Batch, TableFile, find_names
+from id3.data.files.column_names import find_names
+from id3.data.files.read_options import ReadOptions
+from id3.data.files.source import Source
+from id3.data.files.table import Batch, TableFile
 from id3.evaluation.batch_prediction import BatchPrediction, ExtraColumns, batches_to_classify
 from id3.export.predictions import ClassifiedBatch, PassedColumns, write_csv, write_parquet
-from id3.model.examples import open_examples, typed_example, typed_example_frame
 from id3.model.model import Model
-from id3.model.model_file import load_model
+from id3.model.new_rows.tables import open_examples
+from id3.model.new_rows.typed import typed_example, typed_example_frame
+from id3.model.storage.files import load_model
 from id3.support import progress
 from id3.support.errors import InputError
 from id3.support.safe_write import atomic_write, check_outputs, refuse_document_ending
@@ -103,7 +106,7 @@ def predict(
     extra_columns = ExtraColumns(proba, segment, explain, positive, threshold)
     prediction = BatchPrediction(model, table, copied_columns, extra_columns)
 
-    output_batches = prediction.classified(input_batches)
+    output_batches = prediction.classify_batches(input_batches)
     is_for_terminal = not output and sys.stdout.isatty()
     if is_for_terminal:
         output_batches = map(_hide_progress_before, output_batches)

@@ -17,12 +17,13 @@ from id3.cli.options import (
     weight_option,
 )
 from id3.cli.terminal import print_json, print_notes, print_result
-from id3.data.files.source import ReadOptions, Source
+from id3.data.files.read_options import ReadOptions
+from id3.data.files.source import Source
 from id3.evaluation.segment_check import CheckedSegments, check_segments
 from id3.evaluation.segments import Segments, find_segments
 from id3.export.predictions import as_spreadsheet_text
-from id3.model.examples import read_labelled_batches
-from id3.model.model_file import load_model
+from id3.model.new_rows.labelled import read_labelled_batches
+from id3.model.storage.files import load_model
 from id3.support.display import escape_unprintable
 
 _MAX_VALUES_IN_A_TEXT_CONDITION = 10  # CSV and JSON list every value; chosen by judgement
@@ -99,7 +100,7 @@ def _format_as_csv(records: list[dict[str, Any]], tree_segments: Segments) -> st
     rows = []
     for record, segment in zip(records, tree_segments.segments):
         row = {name: value for name, value in record.items() if name != "node"}
-        row["conditions"] = as_spreadsheet_text(escape_unprintable(segment.who))
+        row["conditions"] = as_spreadsheet_text(escape_unprintable(segment.description))
         for name, value in row.items():
             if isinstance(value, float) and name != "rows":
                 row[name] = f"{value:.6g}"

@@ -6,8 +6,10 @@ from dataclasses import replace
 from id3.cli.terminal import print_notes
 from id3.core.options import Options
 from id3.data.columns.raw import LabelledRows
-from id3.data.files.source import ReadOptions, Source
-from id3.data.files.training_table import ColumnChoices, read_training_table
+from id3.data.files.column_choices import ColumnChoices
+from id3.data.files.read_options import ReadOptions
+from id3.data.files.source import Source
+from id3.data.files.training_table import read_training_table
 from id3.data.schema import Schema
 from id3.evaluation.column_descriptions import column_warnings
 from id3.evaluation.training_job import TrainingJob, read_held_out

@@ -55,6 +55,6 @@ def is_leaf(nodes: Nodes, plan: Plan) -> Array:
     # The options `max_depth` and `min_samples_split` can stop the tree earlier.
     if nodes.depth >= plan.max_depth:
         return np.full(len(nodes), True)
-    if plan.least_to_split:
-        return is_pure | (nodes.counts.rows < plan.least_to_split)
+    if plan.min_rows_to_split:
+        return is_pure | (nodes.counts.rows < plan.min_rows_to_split)
     return is_pure

@@ -11,7 +11,6 @@ import numpy as np
 from id3.core.counting.branches import Tests
 from id3.core.counting.nodes import Nodes
 from id3.core.eligibility import (
-    Rejection,  # noqa: F401
     Rejections,
     find_rejections,
     is_eligible,
@@ -29,8 +28,8 @@ class SplitEvaluation(NamedTuple):
 
     candidates: Candidates  # Each attribute's best split, with its gain.
     score: Array  # [attribute, node]: the number that is compared, or NOT_ELIGIBLE.
-    obstacles: Rejections  # Why each attribute that is not eligible was rejected.
-    charge: Array | float  # [attribute, node]: the penalty that was subtracted from the gain.
+    rejections: Rejections  # Why each attribute that is not eligible was rejected.
+    penalty: Array | float  # [attribute, node]: the penalty that was subtracted from the gain.
     average_gain: Array | None  # [node]: the gain that the gain ratio criterion requires.
 
 
@@ -40,7 +39,7 @@ def choose(nodes: Nodes, plan: Plan) -> Tests:
     node, attribute = best_attributes(evaluation.score)
 
     # ID3 makes one test at a node. Only the tree search also tries the next best attributes.
-    n_tests = plan.width_at(nodes.depth)
+    n_tests = plan.tests_to_try_at(nodes.depth)
     if n_tests > 1:
         node, attribute = _several_best_attributes(evaluation.score, n_tests)
 

@@ -126,7 +126,7 @@ class ClassCounts:
         return ClassCounts(np.bincount(node), label, counts[node, label])
 
     @staticmethod
-    def tallied(node: Array, label: Array, weight: Array | None, n_classes: int) -> "ClassCounts":
+    def of_rows(node: Array, label: Array, weight: Array | None, n_classes: int) -> "ClassCounts":
         """Count the rows of each class at each node, given every row's node, class and weight.
 
         A node that has no rows is left out.

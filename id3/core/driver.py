@@ -23,7 +23,7 @@ def grow(root: Nodes, plan: Plan, top: FixedNode) -> GrownNodes:
     waiting = deque((0, 0) for _ in first_calls)
     splits: list[LocatedSplit] = []
     n_nodes = 1
-    with CallQueue(_run_call, root.rows.cells_held) as queue:
+    with CallQueue(_run_call, root.rows.n_local_codes) as queue:
         queue.put(first_calls)
         while waiting:
             first_node, depth = waiting.popleft()

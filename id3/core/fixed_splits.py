@@ -66,7 +66,7 @@ def _make_fixed_splits(nodes: Nodes, fixed: Sequence[FixedNode], plan: Plan) -> 
     tests = Tests(plan.attributes, every_node, attribute, n_cuts, threshold, np.array(joins).T)
     split, batches = nodes.split(tests)
     for batch in batches:
-        fixed_in_batch = [fixed_children[child] for child in batch.place.tolist()]
+        fixed_in_batch = [fixed_children[child] for child in batch.child_index.tolist()]
         yield from calls_for(batch, fixed_in_batch, plan)
     return None if split is None else split._replace(fixed=fixed_children)
 
@@ -91,7 +91,7 @@ def _branches_with_rows(
     """
     attributes = plan.attributes
     attribute = counts.attributes.item()
-    missing_code = attributes.blank.item(attribute)
+    missing_code = attributes.missing_code.item(attribute)
     is_numeric = attributes.is_numeric[attribute]
 
     def answers_of(codes: Array) -> list[int]:
@@ -113,7 +113,7 @@ def _branches_with_rows(
     if len(unnamed) > 1 and not is_numeric:
         # The branch takes every other code, and is printed as "all others". A list of its values
         # could reveal a rare one.
-        has_code_for_unseen = attributes.others[attribute] >= 0
+        has_code_for_unseen = attributes.rare_code[attribute] >= 0
         unnamed = list(range(attributes.width[attribute] + (not has_code_for_unseen)))
     branch_of = dict.fromkeys(unnamed, remainder) | branch_of
 

@@ -151,12 +151,12 @@ def join_splits(root: ClassCounts, top: FixedNode, splits: list[LocatedSplit]) -
         tests, children = split.tests, split.children
         counts.append(children.counts)
         parent_test.append(children.test + n_tests)
-        node.append(split.place[tests.node] + first_node)
+        node.append(split.child_index[tests.node] + first_node)
         attribute.append(tests.attribute)
         depth.append(np.full(len(tests.node), split_depth))
         n_cuts.append(tests.n_cuts)
         branch_child.append(children.branch_child + n_nodes)
-        branch_code.append(children.branch_slot & ((1 << tests.answer_bits) - 1))
+        branch_code.append(children.branch_answer_key & ((1 << tests.answer_bits) - 1))
         if split.same_rows_as is not None:
             same_rows_as.append(split.same_rows_as + n_nodes)
         if tests.threshold is not None:

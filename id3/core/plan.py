@@ -25,12 +25,12 @@ _ROUNDING_ALLOWANCE = 1 - TIE_TOLERANCE
 class BranchSizeLimit(NamedTuple):
     """The smallest size that is allowed for a branch that has any rows."""
 
-    least: float
+    minimum: float
     class_weight: Array | None  # The weights that the size includes. With None, rows are counted.
 
     def is_broken_by(self, size: Array) -> Array:
         """Return, for each branch size, whether it is below the minimum without being 0."""
-        return (size > 0) & (size < self.least * _ROUNDING_ALLOWANCE)
+        return (size > 0) & (size < self.minimum * _ROUNDING_ALLOWANCE)
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +49,7 @@ class Plan:
     uses_principal_component: bool  # Whether splitting/principal.py orders the values to group.
     rows: float  # The number of rows in the whole table.
     max_depth: float  # Infinite if there is no limit.
-    least_to_split: float  # A node with fewer rows than this is a leaf. 0 means no limit.
+    min_rows_to_split: float  # A node with fewer rows than this is a leaf. 0 means no limit.
     limits: list[BranchSizeLimit]
     start_depth: int = 0  # The depth at which the fixed splits end and learning starts.
     forced_attribute: int | None = None  # The attribute that must be tested at that depth.
@@ -71,7 +71,7 @@ class Plan:
             self, start_depth=depth, forced_attribute=forced_attribute, max_depth=max_depth
         )
 
-    def width_at(self, depth: int) -> int:
+    def tests_to_try_at(self, depth: int) -> int:
         """Return how many alternative tests to try at a node of this depth. ID3 tries one."""
         return 1
 
@@ -168,8 +168,8 @@ def make_plan(
         uses_principal_component=options.searches and attributes.n_classes > 2,
         rows=rows,
         max_depth=max_depth if attributes else 0,
-        least_to_split=min_rows_at_split * _ROUNDING_ALLOWANCE,
-        limits=[limit for limit in limits if limit.least],
+        min_rows_to_split=min_rows_at_split * _ROUNDING_ALLOWANCE,
+        limits=[limit for limit in limits if limit.minimum],
     )
 
 

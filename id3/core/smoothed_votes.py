@@ -154,6 +154,3 @@ def _smoothing_to_tie(own: ClassCounts, parent_rate: Array, top_parent_rate: Arr
 def _divide_where(condition: Array, numerator: Array, denominator: Array) -> Array:
     """Return numerator / denominator where `condition` is True, and infinity elsewhere."""
     return np.divide(numerator, denominator, out=np.full(len(numerator), np.inf), where=condition)
-
-
-likeliest_classes = most_probable_classes  # TEMPORARY

@@ -10,7 +10,7 @@ from functools import partial
 
 import numpy as np
 
-from id3.data.columns.encoding import bin_of
+from id3.data.columns.number_codes import bin_of
 from id3.data.columns.raw import RawColumn
 from id3.engines.parts import Chunk, Parts
 from id3.engines.value_counts import ValueCounts, merge_counts, merge_counts_by_column

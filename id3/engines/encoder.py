@@ -6,7 +6,7 @@ from functools import partial
 
 from id3.core.options import Options
 from id3.data.columns import encoding
-from id3.data.columns.encoding import EncodedColumn, EncodingSettings
+from id3.data.columns.encoded_column import EncodedColumn, EncodingSettings
 from id3.data.columns.raw import RawColumn
 from id3.data.roles import Roles
 from id3.data.schema import Column, ColumnKind, LeftOutReason
@@ -15,8 +15,8 @@ from id3.engines.blocks import Coder, codes_by_bin, codes_by_value
 from id3.engines.job import EngineJob
 from id3.engines.parts import Chunk, Parts
 from id3.engines.value_counts import ValueCounts
+from id3.model.new_rows.values import encode_values
 from id3.model.outline.distinctions import distinctions_in
-from id3.model.predictor import read_column
 from id3.support import limits, progress
 from id3.support.arrays import Array
 from id3.support.errors import InputError, Message, build_message, quote
@@ -138,6 +138,6 @@ def _parse_numeric_columns(columns: list[Column], chunks: Iterator[Chunk]) -> It
     for chunk in chunks:
         parsed = {}
         for column in columns:
-            numbers, _, codes = read_column(column, chunk.columns[column.name])
+            numbers, _, codes = encode_values(column, chunk.columns[column.name])
             parsed[column.name] = RawColumn(numbers + 0.0, codes)  # Adding 0.0 turns -0.0 into 0.0.
         yield chunk._replace(columns=chunk.columns | parsed)

@@ -5,10 +5,10 @@ from functools import partial
 
 import numpy as np
 
+from id3.core.class_counts import ClassCounts
 from id3.core.counting.nodes import Nodes
-from id3.core.tree import ClassCounts
 from id3.data.classes import has_weight
-from id3.data.columns import encoding
+from id3.data.columns import class_column
 from id3.data.columns.raw import Columns
 from id3.data.tables.dataset import NO_WEIGHT, build_schema
 from id3.data.tables.weights import Weights
@@ -44,7 +44,7 @@ def fit_in_engine(chunks: Parts, job: EngineJob) -> tuple[Model, list[str]]:
     columns = _columns_of_distinct_values(value_counts, job)
 
     # Step 2: give each value a code, and encode the rows inside the engine.
-    classes, class_codes = encoding.encode_classes(job.target, columns[job.target])
+    classes, class_codes = class_column.encode_classes(job.target, columns[job.target])
     encoder = AttributeEncoder(job, weight_divisor)
     for name in job.names:
         encoder.add_column(name, columns.get(name), value_counts.get(name))
@@ -73,7 +73,7 @@ def fit_in_engine(chunks: Parts, job: EngineJob) -> tuple[Model, list[str]]:
     rows = EngineRows(blocks, attributes, int(tuning.counts_in_a_pass * job.memory_fraction))
     label_weights = label_counts.weight / weight_divisor * class_has_weight[class_codes]
     at_root = np.zeros(len(class_codes), np.intp)
-    root = ClassCounts.tallied(at_root, class_codes, whole_if_possible(label_weights), len(classes))
+    root = ClassCounts.of_rows(at_root, class_codes, whole_if_possible(label_weights), len(classes))
     plan = plan_for(job.options, schema, attributes, root)
     fit = fit_nodes(Nodes.of(rows, root), plan, schema, job.validation(schema))
 

@@ -7,8 +7,8 @@ from typing import Any
 
 import pyarrow as pa
 
-from id3.data.tables.arguments import checked_weights
 from id3.data.tables.frames import to_column
+from id3.data.tables.sample_weights import checked_weights
 from id3.engines.parts import Chunk, Parts, stored_on_disk
 from id3.engines.spark import stored_in_spark
 from id3.support.errors import InputError, quote
@@ -63,7 +63,7 @@ def _batches_to_chunks(
         arrays = pa.Table.from_batches(joined).columns
         columns = dict(zip(names, map(to_column, arrays)))
         weights = None if weight is None else columns.pop(weight).cells()
-        if columns[target].blanks().any():
+        if columns[target].is_missing().any():
             raise InputError(
                 f"Column {quote(target)} has rows with no class. Filter out those rows before "
                 "fitting."

@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from id3.core.class_counts import ClassCounts
 from id3.core.counting.branches import Tests, make_children
 from id3.core.counting.counts import Attributes, Bins, DenseCounts, SparseCounts
-from id3.core.counting.grids import WIDEST
+from id3.core.counting.grids import MOST_DENSE_VALUES
 from id3.core.counting.memory import MemoryRows
 from id3.core.counting.nodes import Partition
-from id3.core.tree import ClassCounts
 from id3.engines.blocks import Block
 from id3.engines.parts import Parts
 from id3.support.arrays import Array, Lookup, equal_cost_runs
@@ -55,7 +55,7 @@ class EngineRows:
     route: tuple[_RouteStep, ...] = ()
     n_nodes: int = 1
     # This is zero so that the builder starts no threads. The engine has its own workers.
-    cells_held: int = 0
+    n_local_codes: int = 0
 
     def counters(
         self, dense: bool, most_bins: int | None = None
@@ -90,12 +90,12 @@ class EngineRows:
         This uses the counts that were already fetched, so it needs no pass over the table.
         """
         counts = self.sparse_counts_of(tests.node, tests.attribute)
-        branches = tests.slots(counts.pair, counts.value)
+        branches = tests.answer_keys(counts.pair, counts.value)
         children = make_children(tests, branches, counts.label, counts.weight)
 
         def rows_at(chosen: Array) -> EngineRows:
             """Return the EngineRows that reach the child nodes whose indices are `chosen`."""
-            step = _RouteStep(tests, children.onward(tests, chosen), len(chosen))
+            step = _RouteStep(tests, children.child_lookup(tests, chosen), len(chosen))
             return replace(self, route=(*self.route, step), n_nodes=len(chosen))
 
         return Partition(children, rows_at)
@@ -106,9 +106,9 @@ class EngineRows:
         """
         n_values = self.attributes.width
         n_classes = self.attributes.n_classes
-        n_dense_counts = n_values[n_values <= WIDEST].sum() * n_classes
+        n_dense_counts = n_values[n_values <= MOST_DENSE_VALUES].sum() * n_classes
         # An attribute with many values is counted sparsely, with at most one count for each row.
-        n_sparse_values = n_values[n_values > WIDEST]
+        n_sparse_values = n_values[n_values > MOST_DENSE_VALUES]
         n_sparse_counts = np.minimum(
             children.rows * len(n_sparse_values), n_sparse_values.sum() * n_classes
         )
@@ -185,7 +185,7 @@ def _follow_route(
     at_root = np.zeros(len(block.labels), np.int8)
     rows = MemoryRows(attributes, block.codes, block.labels, block.weights, at_root)
     for tests, next_node, n_next_nodes in route:
-        rows = rows.moved(*rows.meet(tests), next_node, n_next_nodes)
+        rows = rows.move_to_children(*rows.apply_tests(tests), next_node, n_next_nodes)
     return rows
 
 

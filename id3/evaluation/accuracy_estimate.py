@@ -45,14 +45,14 @@ class CrossValidation(NamedTuple):
 class AccuracyEstimate(NamedTuple):
     """The one or two cross-validation results that are reported for a tree."""
 
-    lead: CrossValidation  # The result to report first.
+    primary: CrossValidation  # The result to report first.
     # The result on random folds, if the tree does clearly worse on later dates or new values.
-    other: CrossValidation | None = None
+    shuffled: CrossValidation | None = None
 
     @property
     def on_random_folds(self) -> CrossValidation:
         """Return the result of the ordinary cross-validation, whose folds were chosen at random."""
-        return self.other or self.lead
+        return self.shuffled or self.primary
 
 
 def cross_validate_job(job: TrainingJob, n_folds: int | None = None) -> AccuracyEstimate:
@@ -72,7 +72,7 @@ def cross_validate_trees(
     may be from later dates or new values. The second has all the trees' results on one common set
     of folds, so that the trees can be compared.
     """
-    dataset = job.plain
+    dataset = job.unbinned_dataset
     seed = job.options.random_state
 
     def test_trees(folds: Folds, meaning: str, column: str | None = None) -> list[CrossValidation]:
@@ -147,7 +147,7 @@ def _make_random_folds(job: TrainingJob, n_folds: int | None) -> tuple[Folds, st
     The phrase says what the folds test. The folds keep the user's groups together. If the user
     gave no groups, a left-out identifier column whose values repeat supplies them.
     """
-    dataset = job.plain
+    dataset = job.unbinned_dataset
     seed = job.options.random_state
     if dataset.groups is not None:
         return make_folds(dataset, n_folds, seed), "on new groups"

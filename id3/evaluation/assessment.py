@@ -39,14 +39,18 @@ class Assessment:
     """
 
     warnings: Sequence[str]  # The most serious warning comes first.
-    lead: CrossValidation | None = None  # The result to report first, if there is any.
+    primary: CrossValidation | None = None  # The result to report first, if there is any.
     # The result on random folds, if the tree does clearly worse on later dates or new values.
-    other: CrossValidation | None = None
+    shuffled: CrossValidation | None = None
     by_ranking: bool = False  # Whether the AUC says more about this tree than the accuracy does.
     ranking: str | None = None  # Sentences on how well the tree ranks the held-out rows.
     beats_chance: bool = False  # Whether the accuracy or the AUC is clearly better than guessing.
-    rivals: Sequence[str] = ()  # The other columns that the trees of some folds have at the root.
-    settled: str | None = None  # A sentence on whether the trees of all folds have the same root.
+    alternative_roots: Sequence[
+        str
+    ] = ()  # The other columns that the trees of some folds have at the root.
+    root_stability: str | None = (
+        None  # A sentence on whether the trees of all folds have the same root.
+    )
     notes: Sequence[str] = ()  # Notes on how the rows were assigned to folds.
     has_enough_rows: bool = False  # False for a few dozen rows, whose results are mostly noise.
     overfitting_warning: str | None = None  # If there is one, it is also the first of `warnings`.
@@ -76,7 +80,7 @@ def assess(
     if len(job.dataset.label) < 2:
         return assess_without_cross_validation(model)
     estimate = estimate or cross_validate_job(job)
-    held_out = estimate.lead.evaluation
+    held_out = estimate.primary.evaluation
     on_random_folds = estimate.on_random_folds
     by_ranking = is_judged_by_ranking(job, held_out)
     has_enough_rows = not job.is_an_exercise
@@ -90,7 +94,7 @@ def assess(
         if overfitting_warning:
             warnings.append(overfitting_warning)
         warnings += warn_of_target_leakage(model, held_out)
-        if estimate.other:
+        if estimate.shuffled:
             warnings.append(warn_of_related_rows(model, estimate))
         elif not overfitting_warning:
             warnings += warn_of_no_better_than_guessing(held_out, by_ranking)
@@ -98,13 +102,15 @@ def assess(
     other_roots, root_sentence = _compare_roots(job, model, on_random_folds.evaluation.fold_results)
     return Assessment(
         warnings=warnings,
-        lead=estimate.lead,
-        other=estimate.other,
+        primary=estimate.primary,
+        shuffled=estimate.shuffled,
         by_ranking=by_ranking,
-        ranking=_describe_ranking(model, held_out, model.rarest if positive is None else positive),
+        ranking=_describe_ranking(
+            model, held_out, model.rarest_label if positive is None else positive
+        ),
         beats_chance=is_more_accurate_than_guessing(held_out) or ranks_better_than_chance(held_out),
-        rivals=other_roots,
-        settled=root_sentence,
+        alternative_roots=other_roots,
+        root_stability=root_sentence,
         notes=list(notes_on_folds(job, on_random_folds.folds)) if has_enough_rows else [],
         has_enough_rows=has_enough_rows,
         overfitting_warning=overfitting_warning,

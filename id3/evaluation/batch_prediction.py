@@ -8,13 +8,13 @@ import numpy as np
 
 from id3.data.cells.values import Value
 from id3.data.columns.raw import Frame, RawColumn
-from id3.data.files.source import ReadOptions
+from id3.data.files.read_options import ReadOptions
 from id3.data.files.table import Batch, NoRows, TableFile
 from id3.evaluation.drift import warn_of_shifted_column
 from id3.export.predictions import ClassifiedBatch, PassedColumns
-from id3.model.examples import Examples
 from id3.model.explain import Explainer
 from id3.model.model import Model
+from id3.model.new_rows.tables import Examples
 from id3.model.predictor import Predictions, predict
 from id3.model.unseen import UnseenValues
 from id3.support import progress
@@ -67,7 +67,7 @@ class BatchPrediction:
         self.added_names = list(self._output_name.values())
         self.names = [*self.kept_names, *self.added_names]
 
-    def classified(
+    def classify_batches(
         self, batches: Iterable[tuple[Batch, Frame]], most_rows: int | None = None
     ) -> Iterator[ClassifiedBatch]:
         """Classify each batch of input rows, and yield the rows with their added output columns.

@@ -25,7 +25,7 @@ def calibrated(model: Model, assessment: Assessment) -> Model:
     the calibration slope: the covariance of the expected rates and the classes on held-out rows,
     divided by the variance of the expected rates.
     """
-    cross_validation = assessment.lead
+    cross_validation = assessment.primary
     if cross_validation is None or not assessment.has_enough_rows:
         return model
     if (cross_validation.folds.group == NO_GROUP).all():
@@ -50,4 +50,4 @@ def calibrated(model: Model, assessment: Assessment) -> Model:
     if covariance >= _SLOPE_THAT_NEEDS_NO_CORRECTION * variance - TIE_TOLERANCE:
         return model
     slope = round(float(covariance / variance), 2)
-    return replace(model, trust=max(slope, 0.0))
+    return replace(model, calibration_slope=max(slope, 0.0))

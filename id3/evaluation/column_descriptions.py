@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from id3.core.options import Options
 from id3.data.schema import Column, ColumnKind, LeftOutReason, Schema
 from id3.export.document import Block, Line, Table
-from id3.export.labels import quote_in_list
+from id3.export.drawing.labels import quote_in_list
 from id3.support.display import abbreviate, shorten, show
 from id3.support.errors import build_message, plural, quote
 

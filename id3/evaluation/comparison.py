@@ -69,9 +69,9 @@ def compare_models(
             build_message("{folds} must be a whole number of at least 2, not {}.", str(n_folds))
         )
     # A tree of depth 0 is a quick way to get the classes and their numbers of rows.
-    single_leaf = train(job.plain, Options(max_depth=0))
+    single_leaf = train(job.unbinned_dataset, Options(max_depth=0))
     schema = single_leaf.schema
-    label = single_leaf.rarest if positive is None else single_leaf.positive_label(positive)
+    label = single_leaf.rarest_label if positive is None else single_leaf.positive_label(positive)
 
     classes = list(schema.classes)
     notes = job.notes_on_outline()
@@ -82,8 +82,8 @@ def compare_models(
         check_known_classes(true_label, classes, schema.classes)
         train_and_test = partial(_train_and_test_once, test=test, true_label=true_label)
         results = train_and_test(job.dataset, learner(job.options, job.validation))
-        requested = compute_metrics(results, classes, single_leaf.commonest)
-    elif len(job.plain.label) < 2:
+        requested = compute_metrics(results, classes, single_leaf.most_common_label)
+    elif len(job.unbinned_dataset.label) < 2:
         raise InputError(
             build_message(
                 "Cross-validation needs at least 2 rows. Add rows to the table, or give a separate "
@@ -92,10 +92,10 @@ def compare_models(
         )
     else:
         estimate = cross_validate_job(job, n_folds)
-        folds = estimate.lead.folds
-        requested = estimate.lead.evaluation
+        folds = estimate.primary.folds
+        requested = estimate.primary.evaluation
         # The folds of later dates are all needed, because each covers a different period.
-        if n_folds is None and estimate.lead.column is None:
+        if n_folds is None and estimate.primary.column is None:
             folds = _drop_unneeded_folds(folds)
         n_tested = len(folds.held_out_counts)
         n_folds_skipped = len(requested.fold_results) - n_tested
@@ -136,10 +136,11 @@ def _drop_unneeded_folds(folds: Folds) -> Folds:
 def _notes_on_cross_validation(job: TrainingJob, estimate: AccuracyEstimate) -> Iterator[str]:
     """Yield notes that tell the user which rows were held out in a comparison of models."""
     yield from notes_on_folds(job, estimate.on_random_folds.folds)
-    if estimate.other:
-        random_accuracy = show_percent(estimate.other.evaluation.accuracy, 1)
+    if estimate.shuffled:
+        random_accuracy = show_percent(estimate.shuffled.evaluation.accuracy, 1)
         yield (
-            f"All the models are tested {estimate.lead.meaning}, because the ID3 tree does clearly "
+            f"All the models are tested {estimate.primary.meaning}, because the ID3 tree does "
+            "clearly "
             f"worse there. On rows that are held out at random, its accuracy is {random_accuracy}."
         )
 
@@ -174,10 +175,10 @@ def _evaluate_all_models(
     leaves_by_fold = (result.leaves for result in readable.fold_results)
     train_same_size = partial(baselines.train_tree_of_same_size, options, leaves_by_fold)
     majority = baselines.majority_classifier(classes.index(requested.commonest))
-    add_model(UNPRUNED_TREE, job.plain, baselines.train_scikit_learn_tree)
-    add_model(SAME_SIZE_TREE, job.plain, train_same_size)
-    add_model(FOREST, job.plain, partial(baselines.train_forest, options))
-    add_model(MAJORITY_CLASS, job.plain, lambda _: majority)
+    add_model(UNPRUNED_TREE, job.unbinned_dataset, baselines.train_scikit_learn_tree)
+    add_model(SAME_SIZE_TREE, job.unbinned_dataset, train_same_size)
+    add_model(FOREST, job.unbinned_dataset, partial(baselines.train_forest, options))
+    add_model(MAJORITY_CLASS, job.unbinned_dataset, lambda _: majority)
     return requested_name, evaluations
 
 

@@ -12,7 +12,7 @@ from id3.core.tree import LEAF, Tree
 from id3.data.columns.raw import LabelledRows
 from id3.data.tables.weights import Weights
 from id3.model.class_codes import check_known_classes, class_codes
-from id3.model.conditions import condition_into
+from id3.model.condition import condition_into
 from id3.model.model import Model
 from id3.model.predictor import predict
 from id3.model.unseen import UnseenValues
@@ -59,7 +59,7 @@ def count_new_rows(model: Model, batches: Iterable[LabelledRows], positive: int)
         node = predictions.node
         weight_summary += Weights.of_rows(rows)
 
-        is_labelled = ~rows.labels.blanks()
+        is_labelled = ~rows.labels.is_missing()
         is_positive = np.zeros(len(node), bool)
         if is_labelled.any():
             labels = rows.labels.take(np.flatnonzero(is_labelled))

@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from id3.data.cells.spelling import parse_number
-from id3.data.columns.conventions import is_time
-from id3.data.columns.identifiers import names_a_row
+from id3.data.cells.numbers import parse_number
+from id3.data.columns.column_names import may_name_an_identifier
 from id3.data.columns.raw import RawColumn
+from id3.data.columns.readings import is_time
 from id3.data.schema import ColumnKind
 from id3.data.tables.dataset import Dataset, TrainingTable
 from id3.model.duplicate_rows import NO_GROUP, count_matching_rows
@@ -82,13 +82,13 @@ def _find_repeated_identifiers(table: TrainingTable, dataset: Dataset) -> Iterat
         codes = raw.distinct_codes().astype(np.intp)
         is_repeated = np.bincount(codes)[codes] > 1
         is_uncommon = group_by_uncommon_values(codes) != NO_GROUP
-        is_grouped = is_repeated & is_uncommon & ~raw.blanks()
+        is_grouped = is_repeated & is_uncommon & ~raw.is_missing()
         if len(np.unique(codes[is_grouped])) < _FEWEST_GROUPS or _looks_like_dates(raw):
             continue
         ranks = _rank_values(raw)
         if (
             column.kind is ColumnKind.IDENTIFIER
-            or names_a_row(column.name)
+            or may_name_an_identifier(column.name)
             or intraclass_correlation(ranks, dataset.label) > _LEAST_CORRELATION
         ):
             yield Identifier(column.name, np.where(is_grouped, ranks, NO_GROUP))
@@ -219,5 +219,5 @@ def is_date(dataset: Dataset, attribute: int) -> bool:
     column = dataset.schema.columns[dataset.attributes.column[attribute]]
     if column.notation.time not in ("date", "datetime"):
         return False
-    is_missing = dataset.codes[attribute] == dataset.attributes.blank[attribute]
+    is_missing = dataset.codes[attribute] == dataset.attributes.missing_code[attribute]
     return bool(is_missing.mean() < _LARGEST_SHARE_OF_MISSING_DATES)

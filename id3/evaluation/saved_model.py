@@ -74,7 +74,7 @@ def evaluate_model(
         weight_of_a_row=weight_summary.of_a_row(),
     )
     return replace(
-        compute_metrics([result], classes, model.commonest),
+        compute_metrics([result], classes, model.most_common_label),
         stopped_early=_count_stopped_rows(model, result),
         new_classes=classes[len(model.schema.classes) :],
         looks_like_training=_looks_like_training_rows(model, result),

@@ -126,7 +126,7 @@ class CheckedSegments(Printable):
         """Return a table of each segment's number and conditions, with long conditions wrapped."""
         rows = [["segment", "conditions"]]
         for segment in self.training.segments:
-            text = escape_unprintable(segment.who)
+            text = escape_unprintable(segment.description)
             first, *rest = textwrap.wrap(text, _WIDTH_OF_CONDITIONS, break_on_hyphens=False)
             rows.append([str(segment.segment), first])
             rows.extend(["", line] for line in rest)

@@ -9,8 +9,8 @@ import numpy as np
 from id3.core.tree import LEAF
 from id3.data.cells.values import Value
 from id3.export.document import Block, Line, Printable, Table
-from id3.model.conditions import Paths
 from id3.model.model import Model
+from id3.model.paths import Paths
 from id3.support.arrays import safe_divide
 from id3.support.display import show, show_count, show_percent
 
@@ -37,7 +37,7 @@ class Segment(NamedTuple):
     expected: float  # The rate that is estimated for new rows.
 
     @property
-    def who(self) -> str:
+    def description(self) -> str:
         """Return the segment's conditions joined by "and", or "all rows" if there are none."""
         return " and ".join(self.conditions) or "all rows"
 
@@ -73,7 +73,7 @@ class Segments(Printable):
             "lift": [f"{each.lift:.2f}" for each in segments],
             "cum. rows": [show_percent(each.rows_so_far, 0) for each in segments],
             "cum. recall": [show_percent(each.caught, 0) for each in segments],
-            "conditions": [each.who for each in segments],
+            "conditions": [each.description for each in segments],
         }
         if columns["probability"] in (columns["expected rate"], columns["training rate"]):
             del columns["probability"]

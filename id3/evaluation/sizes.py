@@ -246,7 +246,7 @@ def _summarise_sizes(
     sizes = []
     most_leaves_grown = 0
     for n_leaves in comparable_by_size:
-        reported = estimate_by_size[n_leaves].lead
+        reported = estimate_by_size[n_leaves].primary
         held_out = reported.evaluation
         sizes.append(
             Size(
@@ -265,7 +265,7 @@ def _summarise_sizes(
         suggested=suggested,
         basis=comparable_by_size[suggested].meaning,
         by_ranking=by_ranking,
-        guessing=estimate_by_size[suggested].lead.evaluation.majority_accuracy,
+        guessing=estimate_by_size[suggested].primary.evaluation.majority_accuracy,
         grown=most_leaves_grown,
         notes=list(notes_on_folds(job, estimate_by_size[smallest].on_random_folds.folds)),
     )

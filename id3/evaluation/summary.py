@@ -3,12 +3,9 @@
 from collections.abc import Iterator
 from typing import Any
 
-from id3.calculations.gain_table import gains_as_data  # noqa: F401
 from id3.core.tree import LEAF
 from id3.evaluation.assessment import Assessment, ranked_importances
 from id3.evaluation.column_descriptions import (
-    column_warnings,
-    describe_column,  # noqa: F401
     describe_columns,
     is_read_unexpectedly,
 )
@@ -24,8 +21,8 @@ def fit_as_data(model: Model, assessment: Assessment) -> dict[str, Any]:
     """Return a tree's size, columns and accuracy as the dictionary of `fit --format json`."""
     tree = model.tree
     schema = model.schema
-    reported = assessment.lead
-    shuffled = assessment.other
+    reported = assessment.primary
+    shuffled = assessment.shuffled
     usual = shuffled or reported
     return {
         "target": schema.target,
@@ -44,7 +41,7 @@ def fit_as_data(model: Model, assessment: Assessment) -> dict[str, Any]:
         "held_out": reported.column if reported else None,
         "grouped_by": usual.folds.identifier if usual else None,
         "shuffled_accuracy": shuffled.evaluation.accuracy if shuffled else None,
-        "rivals": list(assessment.rivals),
+        "rivals": list(assessment.alternative_roots),
         "importances": ranked_importances(model),
     }
 
@@ -101,11 +98,11 @@ def _describe_important_columns(model: Model) -> str:
 
 def _describe_cross_validation(assessment: Assessment) -> Iterator[str]:
     """Yield sentences on a tree's cross-validated accuracy, or none if it was not measured."""
-    reported = assessment.lead
+    reported = assessment.primary
     if reported is None:
         return
-    if assessment.settled:
-        yield assessment.settled
+    if assessment.root_stability:
+        yield assessment.root_stability
     if assessment.by_ranking and assessment.ranking:
         yield assessment.ranking
 
@@ -116,14 +113,11 @@ def _describe_cross_validation(assessment: Assessment) -> Iterator[str]:
         f"{reported.title}: {accuracy}. "
         f"Always guessing {show(evaluation.commonest)} gets {majority_accuracy}."
     )
-    if assessment.other:
+    if assessment.shuffled:
         low, high = (show_percent(bound, 0) for bound in evaluation.interval)
         yield f"For the tree's accuracy, the 95% confidence interval is {low} to {high}."
-        shuffled_accuracy = show_percent(assessment.other.evaluation.accuracy, 1)
+        shuffled_accuracy = show_percent(assessment.shuffled.evaluation.accuracy, 1)
         yield (
             f"Rows held out at random give {shuffled_accuracy}, but that applies only to more rows "
             f"with the same values of {quote(reported.column)}."
         )
-
-
-column_notes = column_warnings  # TEMPORARY

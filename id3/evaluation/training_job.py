@@ -8,13 +8,15 @@ import numpy as np
 
 from id3.core.options import Options
 from id3.data.columns.raw import LabelledRows
-from id3.data.files.source import ReadOptions, Source
+from id3.data.files.read_options import ReadOptions
+from id3.data.files.source import Source
 from id3.data.schema import Schema
 from id3.data.tables.dataset import Dataset, TrainingTable
 from id3.model.duplicate_rows import ROWS_IN_AN_EXERCISE
-from id3.model.examples import read_labelled_batches
-from id3.model.fitting import FitResult, fit
+from id3.model.fit_result import FitResult
+from id3.model.fitting import fit
 from id3.model.model import Model
+from id3.model.new_rows.labelled import read_labelled_batches
 from id3.model.outline.distinctions import encode_table
 from id3.support.display import show_count
 from id3.support.errors import ShareableNote
@@ -85,7 +87,7 @@ class TrainingJob:
         return len(self.dataset.label) <= ROWS_IN_AN_EXERCISE
 
     @cached_property
-    def plain(self) -> Dataset:
+    def unbinned_dataset(self) -> Dataset:
         """Return the training table encoded without binning numbers or merging rare categories.
 
         The folds are made from this encoding, so that they are the same for all options.
@@ -112,18 +114,3 @@ def read_held_out(
         source, schema, reading, notes, weight=weight, count=count, as_one=True
     )
     return rows, notes
-
-
-# BEGIN TEMPORARY: these names have moved to modules that import this one.
-def __getattr__(name: str):  # type: ignore[no-untyped-def]
-    """Return a name that has moved to another module."""
-    from importlib import import_module
-
-    moved = {"CrossValidation": "accuracy_estimate", "cross_validate_job": "accuracy_estimate"}
-    if name not in moved:
-        raise AttributeError(name)
-    module, _, new_name = moved[name].partition(".")
-    return getattr(import_module(f"id3.evaluation.{module}"), new_name or name)
-
-
-# END TEMPORARY

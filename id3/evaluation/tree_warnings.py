@@ -53,7 +53,7 @@ def warn_of_overfitting(model: Model, estimate: AccuracyEstimate) -> str | None:
         "{} of held-out rows. Use {max_leaf_nodes} for a smaller tree, or {accurate}.",
         plural(model.tree.n_leaves, "leaf", "leaves"),
         show_percent(training_accuracy(model), 1),
-        show_percent(estimate.lead.evaluation.accuracy, 1),
+        show_percent(estimate.primary.evaluation.accuracy, 1),
         max_leaf_nodes=max(_LEAVES_OF_A_SMALL_TREE, leaves_for_all_classes),
         accurate=True,
     )
@@ -153,8 +153,8 @@ def warn_of_related_rows(model: Model, estimate: AccuracyEstimate) -> str:
 
     `estimate` must have a result on such folds, as well as its result on random folds.
     """
-    meaning = estimate.lead.meaning
-    name = estimate.lead.column
+    meaning = estimate.primary.meaning
+    name = estimate.primary.column
     assert name is not None
     if _class_shares_explain_the_fall(estimate):
         return (
@@ -181,7 +181,7 @@ def _class_shares_explain_the_fall(estimate: AccuracyEstimate) -> bool:
 
     They do if the accuracy of always guessing falls clearly, and by about as much as the tree's.
     """
-    stricter = estimate.lead.evaluation
+    stricter = estimate.primary.evaluation
     usual = estimate.on_random_folds.evaluation
     fall_of_guessing = usual.majority_accuracy - stricter.majority_accuracy
     fall_of_tree = usual.accuracy - stricter.accuracy

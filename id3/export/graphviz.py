@@ -283,7 +283,3 @@ def build_picture(
     if view.is_shaded_by_rate:  # A web page's dark mode must not change these shades.
         picture.graph_attr["class"] = "shaded"
     return picture
-
-
-picture_of = build_picture  # TEMPORARY
-MAX_DEPTH = DEFAULT_MAX_DEPTH  # TEMPORARY

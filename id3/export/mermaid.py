@@ -6,7 +6,7 @@ from id3.data.cells.values import Value
 from id3.export.class_names import ClassNames, with_class_names
 from id3.export.collapsing import Box, collapse_tree
 from id3.export.drawing.labels import is_right_to_left
-from id3.model.conditions import condition_into
+from id3.model.condition import condition_into
 from id3.model.model import Fitted, Model, model_of
 from id3.support import progress
 from id3.support.display import abbreviate, show, show_counts

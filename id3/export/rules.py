@@ -4,8 +4,8 @@ import numpy as np
 
 from id3.core.tree import LEAF
 from id3.export.class_names import ClassNames, with_class_names
-from id3.model.conditions import paths_from_the_bottom
 from id3.model.model import Fitted, Model, model_of
+from id3.model.paths import paths_in_postorder
 from id3.support import progress
 from id3.support.display import show, show_count, show_percent
 
@@ -65,7 +65,7 @@ def list_rules(model: Model) -> tuple[list[str], list[str]]:
     is_leaf = (model.tree.feature == LEAF).tolist()
     leaf_rules = []
     fallback_rules = []
-    for node, conditions in paths_from_the_bottom(model, lambda condition: condition.describe()):
+    for node, conditions in paths_in_postorder(model, lambda condition: condition.describe()):
         conclusion = conclusions[node]
         if is_leaf[node]:
             leaf_rules.append(f"IF {' AND '.join(conditions) or 'anything'} THEN {conclusion}")

@@ -8,11 +8,10 @@ import numpy as np
 from id3.core.tree import LEAF
 from id3.export.class_names import ClassNames, with_class_names
 from id3.export.collapsing import SMALL_TREE, Box, collapse_tree
-from id3.export.rules import export_rules, list_rules  # noqa: F401
-from id3.model.conditions import branch_keys, condition_into
+from id3.model.condition import condition_into
+from id3.model.condition_text import quote_name
 from id3.model.model import Fitted, Model, model_of
-from id3.model.outline.parsing import quote_name
-from id3.model.outline.writing import LEAF_MARK, outline_with  # noqa: F401
+from id3.model.paths import branch_keys
 from id3.support import progress
 from id3.support.display import show, show_counts
 

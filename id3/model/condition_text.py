@@ -8,9 +8,8 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from id3.data.cells.spelling import parse_number
-from id3.data.cells.values import Value
-from id3.data.schema import Notation
+from id3.data.cells.numbers import parse_number
+from id3.data.cells.values import Notation, Value
 from id3.support.display import MISSING, escape_unprintable
 
 # Patterns that the parser of outlines also uses.

@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from id3.core.driver import GrownNodes
 from id3.core.fixed_node import FixedNode
+from id3.core.grown import GrownNodes
 from id3.core.plan import Plan
 from id3.core.pruning import PruningDecisions
 from id3.core.search.knapsack import NodeDecision

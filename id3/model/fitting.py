@@ -6,6 +6,7 @@ from functools import partial
 
 import numpy as np
 
+from id3.core.class_counts import ClassCounts
 from id3.core.counting.counts import Attributes
 from id3.core.counting.memory import MemoryRows
 from id3.core.counting.nodes import Nodes
@@ -13,7 +14,6 @@ from id3.core.fixed_splits import release_useless_splits
 from id3.core.gain import TIE_TOLERANCE
 from id3.core.options import Options
 from id3.core.plan import Plan, make_plan
-from id3.core.tree import ClassCounts
 from id3.data.classes import weigh_classes
 from id3.data.columns.raw import LabelledRows
 from id3.data.schema import Schema

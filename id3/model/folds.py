@@ -97,7 +97,7 @@ def make_time_folds(dataset: Dataset, date_attribute: int) -> Folds:
     """
     counts = row_counts(dataset)
     date = dataset.codes[date_attribute]
-    dated_counts = counts * (date != dataset.attributes.blank[date_attribute])
+    dated_counts = counts * (date != dataset.attributes.missing_code[date_attribute])
     rows_on_date = np.bincount(date, dated_counts)
     rows_before_date = rows_on_date.cumsum() - rows_on_date
     period_of_date = (rows_before_date * _N_PERIODS // rows_on_date.sum()).astype(np.intp)

@@ -6,16 +6,16 @@ from typing import Any, Protocol
 
 import numpy as np
 
+from id3.core.class_counts import ClassCounts
 from id3.core.counting import sparse
 from id3.core.gain import IMPURITIES, without_rounding
 from id3.core.options import Options
-from id3.core.smoothed_votes import likeliest_classes
-from id3.core.tree import LEAF, ClassCounts, Tree
+from id3.core.smoothed_votes import most_probable_classes
+from id3.core.tree import LEAF, Tree
 from id3.data.cells.values import Value
 from id3.data.classes import find_class, weigh_classes
 from id3.data.schema import Column, ColumnKind, Schema
 from id3.model.rates import RateEstimator, smooth_counts, smooth_counts_at
-from id3.model.unused_values import without_unused_values  # noqa: F401
 from id3.support.arrays import Array
 from id3.support.errors import InputError, Suggestion, build_message
 
@@ -40,7 +40,7 @@ class Model:
     split: str  # "multiway" or "binary", also when the option was "auto".
     # A loaded model keeps its saved smoothing, so that a later release predicts the same.
     saved_smoothing: Array | float | None = None
-    trust: float = 1.0  # The calibration slope of the expected rates. See the method `expected`.
+    calibration_slope: float = 1.0  # Below 1, it pulls the expected rates towards the overall rate.
     chosen_label: Array | None = None  # Each node's label, if a threshold chose it. Never saved.
 
     # Nodes
@@ -99,12 +99,12 @@ class Model:
         return most_common_first.argsort().tolist()
 
     @property
-    def commonest(self) -> int:
+    def most_common_label(self) -> int:
         """Return the label (position in the classes) of the class with the most training rows."""
         return self.class_rank.index(0)
 
     @property
-    def rarest(self) -> int:
+    def rarest_label(self) -> int:
         """Return the label (position in the classes) of the class with the fewest training rows."""
         return self.class_rank.index(len(self.class_rank) - 1)
 
@@ -124,7 +124,7 @@ class Model:
         if len(classes) > 2:
             message = "There are {} classes. Name the class of interest with {positive}."
             raise InputError(build_message(message, f"{len(classes):,}"))
-        return self.rarest
+        return self.rarest_label
 
     # Predicted classes
 
@@ -158,7 +158,7 @@ class Model:
         """Return the position of the class with the highest smoothed count at every node."""
         if self.smoothing is None:
             return counts.majority
-        return likeliest_classes(self.tree, counts, self.smoothing)
+        return most_probable_classes(self.tree, counts, self.smoothing)
 
     # Probabilities
 
@@ -176,7 +176,7 @@ class Model:
         return counts / self._total_over_classes
 
     @cached_property
-    def odds(self) -> ClassCounts:
+    def class_scores(self) -> ClassCounts:
         """Return sparse scores for every node that are proportional to its class probabilities."""
         if self.smoothing is None:
             return self.weighted_counts
@@ -229,7 +229,7 @@ class Model:
         Unlike the probabilities, these rates ignore class weights and are always smoothed. They
         are also pulled towards the overall rate if the training rows were not independent.
         """
-        return self._rates.expected_rates(label, self.trust)
+        return self._rates.expected_rates(label, self.calibration_slope)
 
     def training_interval(self, label: int) -> tuple[Array, Array]:
         """Return the ends of the 95% Wilson interval of one class's training rate at every node."""

@@ -115,6 +115,3 @@ def keys_by_node(node: Array, *fields: Array) -> list[Hashable]:
     offsets = run_offsets(np.bincount(node, minlength=1)) * bytes_per_record
     data = records.tobytes()
     return [data[start:stop] for start, stop in pairwise(offsets.tolist())]
-
-
-paths_from_the_bottom = paths_in_postorder  # TEMPORARY

@@ -12,12 +12,7 @@ import numpy as np
 from id3.core.tree import LEAF
 from id3.data.columns.raw import Frame
 from id3.model.model import Model
-from id3.model.new_rows.encoding import (
-    EncodedRows,
-    encode_columns,
-    find_columns,  # noqa: F401
-)
-from id3.model.new_rows.values import read_column  # noqa: F401
+from id3.model.new_rows.encoding import EncodedRows, encode_columns
 from id3.support.arrays import Array
 from id3.support.threads import thread_map
 

@@ -8,9 +8,10 @@ from functools import cached_property
 
 import numpy as np
 
+from id3.core.class_counts import ClassCounts
 from id3.core.smoothed_votes import limit_smoothing
 from id3.core.smoothing import estimate_smoothing, smoothed, times_repeated
-from id3.core.tree import ClassCounts, Tree
+from id3.core.tree import Tree
 from id3.data.schema import Schema
 from id3.support.arrays import Array, run_offsets
 from id3.support.statistics import wilson_limit

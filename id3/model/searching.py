@@ -5,12 +5,13 @@ from functools import cache
 
 from id3.core.counting.memory import MemoryRows
 from id3.core.counting.nodes import Nodes
-from id3.core.driver import GrownNodes, grow
+from id3.core.driver import grow
 from id3.core.fixed_node import FixedNode
 from id3.core.fixed_splits import release_useless_splits
+from id3.core.grown import GrownNodes
 from id3.core.plan import Plan
 from id3.core.search.knapsack import Knapsack
-from id3.core.search.objective import SearchPlan
+from id3.core.search.plan import SearchPlan
 from id3.data.schema import Schema
 from id3.model.fit_result import FitResult, make_fit_result, make_model
 from id3.model.model import Model
@@ -62,7 +63,7 @@ def search_each_size(
 def _grow_candidates(root: Nodes, plan: Plan, outline: FixedNode) -> tuple[GrownNodes, SearchPlan]:
     """Grow several alternative tests at each node, and return them with the plan that was used."""
     search_plan = SearchPlan.of(plan)
-    if isinstance(root.rows, MemoryRows) and search_plan.width_at(0) > 1:
+    if isinstance(root.rows, MemoryRows) and search_plan.tests_to_try_at(0) > 1:
         # Tags reveal children that hold the same rows, which then need to be grown only once.
-        root = Nodes.of(root.rows.tagged(), root.counts, root.depth)
+        root = Nodes.of(root.rows.with_row_hashes(), root.counts, root.depth)
     return grow(root, search_plan, outline), search_plan

@@ -5,18 +5,15 @@ A saved or exported model is then smaller, and does not reveal rare values such 
 
 from dataclasses import replace
 from itertools import compress
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from id3.data.schema import Column, ColumnKind
+from id3.model.model import Model
 from id3.support.arrays import Array, run_offsets
 
-if TYPE_CHECKING:
-    from id3.model.model import Model
 
-
-def without_unused_values(model: "Model") -> "Model":
+def without_unused_values(model: Model) -> Model:
     """Return a model that predicts the same, but lists only the categories that its tests need.
 
     A category is not needed if every test treats it like a value that was never seen.

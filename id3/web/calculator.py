@@ -11,12 +11,12 @@ from typing import Any
 import flask
 
 from id3.core.options import Options
-from id3.data.files.source import ReadOptions
-from id3.data.files.training_table import ColumnChoices
+from id3.data.files.column_choices import ColumnChoices
+from id3.data.files.read_options import ReadOptions
+from id3.evaluation.column_descriptions import column_warnings
 from id3.evaluation.sizes import measure_sizes
-from id3.evaluation.summary import column_notes
 from id3.evaluation.training_job import TrainingJob
-from id3.export.dialects import DIALECTS
+from id3.export.sql.dialects import DIALECTS
 from id3.model.fitting import fit
 from id3.model.outline.writing import outline_with
 from id3.support import limits
@@ -61,7 +61,11 @@ def results() -> flask.Response:
         return flask.jsonify(ok=False, html={})
     view = submitted_view()
     schema = view.model.schema
-    notes = [*view.job.notes, *view.calculation.fit.notes, *column_notes(schema, view.job.options)]
+    notes = [
+        *view.job.notes,
+        *view.calculation.fit.notes,
+        *column_warnings(schema, view.job.options),
+    ]
     html = {
         "results": render_template("view.html", view=view),
         "results-messages": _render_notes(notes, "table"),

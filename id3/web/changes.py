@@ -4,10 +4,10 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
-from id3.calculations.records import Calculation, StopReason
+from id3.calculations.results import Calculation, StopReason
 from id3.data.schema import Column, Schema
+from id3.model.condition import OneOf
 from id3.model.condition_text import quote_name
-from id3.model.conditions import OneOf
 from id3.model.outline.writing import LEAF_MARK
 
 _STOP_EXPLANATIONS = {

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from id3.calculations.records import Calculation
+from id3.calculations.results import Calculation
 from id3.data.cells.values import Value
 from id3.data.tables.dataset import Dataset
 from id3.export.class_names import ClassNames, names_of_classes

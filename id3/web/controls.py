@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple, TypeVar
 
 from id3.core.options import Options
-from id3.data.files.training_table import ColumnChoices
+from id3.data.files.column_choices import ColumnChoices
 from id3.export.class_names import ClassNames
 from id3.support.display import DIGITS
 from id3.support.errors import InputError, Suggestion, quote

@@ -9,9 +9,10 @@ from id3.calculations.records import calculate_tree
 from id3.calculations.writer import write_steps
 from id3.export.document import RENDERERS, with_suggestions_formatted
 from id3.export.python import export_python
+from id3.export.rules import export_rules
 from id3.export.sql import export_sql
-from id3.export.text import export_rules, export_text
-from id3.model.model_file import to_json
+from id3.export.text import export_text
+from id3.model.storage.writing import to_json
 from id3.web.controls import DisplayOptions
 from id3.web.new_rows import classify_submitted_rows
 from id3.web.pages import render_report

@@ -70,7 +70,7 @@ class Findings:
         class_rows = count_rows_by_key(self._dataset, self._dataset.label, n_classes)
         large_enough = np.flatnonzero(class_rows >= self._min_group_rows).tolist()
         if n_classes <= 2 or not large_enough:
-            return model.rarest
+            return model.rarest_label
         return max(large_enough, key=lambda label: model.class_rank[label])
 
     @property
@@ -82,7 +82,7 @@ class Findings:
         classes = self.model.schema.classes
         if self._is_class_chosen or len(classes) <= 2:
             return None
-        qualifier = "" if self.positive == self.model.rarest else " that has enough rows"
+        qualifier = "" if self.positive == self.model.rarest_label else " that has enough rows"
         return (
             f"The table has {len(classes):,} classes. The rates on this page are "
             f"for “{show(classes[self.positive])}”, which is the rarest{qualifier}."
@@ -94,9 +94,9 @@ class Findings:
 
         The classes have the names under which the page shows them.
         """
-        if self.assessment.lead is None or not self.assessment.has_enough_rows:
+        if self.assessment.primary is None or not self.assessment.has_enough_rows:
             return None
-        evaluation = self.assessment.lead.evaluation
+        evaluation = self.assessment.primary.evaluation
         shown_names = self.model.schema.classes
         original_names = [metrics.name for metrics in evaluation.classes]
         renamed_classes = [

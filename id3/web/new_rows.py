@@ -3,11 +3,12 @@
 import io
 
 from id3.data.columns.raw import RawColumn
-from id3.data.files.source import ReadOptions, Source
+from id3.data.files.read_options import ReadOptions
+from id3.data.files.source import Source
 from id3.evaluation.batch_prediction import BatchPrediction, ExtraColumns, batches_to_classify
 from id3.export.predictions import PassedColumns, write_csv
-from id3.model.examples import open_examples
 from id3.model.model import Model
+from id3.model.new_rows.tables import open_examples
 from id3.support.display import show_percent
 from id3.web.submitted_form import submitted_table, submitted_training_job
 
@@ -31,7 +32,7 @@ class ClassifiedRows:
         input_columns = PassedColumns(table, (), False)
         self._prediction = BatchPrediction(model, table, input_columns, extra_columns)
         # Every batch is classified, so that the counts and notes cover all the rows.
-        self._preview, *_ = self._prediction.classified(self._batches, _MAX_PREVIEW_ROWS)
+        self._preview, *_ = self._prediction.classify_batches(self._batches, _MAX_PREVIEW_ROWS)
         self.input_names = self._prediction.kept_names
         self.result_names = self._prediction.added_names
         self.predicted_counts = self._prediction.counts
@@ -53,7 +54,7 @@ class ClassifiedRows:
     def as_csv(self) -> bytes:
         """Return all the new rows and their predictions as the contents of a CSV file."""
         file = io.BytesIO()
-        batches = self._prediction.classified(self._batches)
+        batches = self._prediction.classify_batches(self._batches)
         write_csv(file, self._prediction.names, batches, False, False)
         return file.getvalue()
 

@@ -13,7 +13,8 @@ from typing import Any
 
 import jinja2
 
-from id3.evaluation.summary import describe_column, describe_size
+from id3.evaluation.column_descriptions import describe_column
+from id3.evaluation.summary import describe_size
 from id3.evaluation.training_job import TrainingJob
 from id3.evaluation.tree_warnings import training_accuracy
 from id3.export.document import Block, to_html, with_suggestions_formatted

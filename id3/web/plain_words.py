@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from id3.data.cells.values import Value
-from id3.model.conditions import Condition, Interval, NoneOf
+from id3.model.condition import Condition, Interval, NoneOf
 from id3.support.display import show
 
 _MAX_VALUES_NAMED = 8  # A longer list is hard to read, so the other values are only counted.

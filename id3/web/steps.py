@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from id3.calculations.records import MOST_NODES, Calculation, calculate_tree
+from id3.calculations.records import MAX_NODES_SHOWN, calculate_tree
+from id3.calculations.results import Calculation
 from id3.calculations.writer import StepWriter
 from id3.evaluation.training_job import TrainingJob
 from id3.export.document import RENDERERS, Block, Heading, to_html, with_suggestions_formatted
@@ -90,7 +91,7 @@ class PageSteps:
 
         The result is empty for a large tree, to keep the report small.
         """
-        if self._calculation.model.tree.node_count > MOST_NODES:
+        if self._calculation.model.tree.node_count > MAX_NODES_SHOWN:
             return {}
         blocks = [block for node_blocks in self._blocks_by_node for block in node_blocks]
         return {

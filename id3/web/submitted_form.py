@@ -13,9 +13,11 @@ import flask
 from werkzeug.exceptions import RequestEntityTooLarge
 
 from id3.core.options import Options
+from id3.data.files.column_choices import ColumnChoices
 from id3.data.files.opening import open_table
-from id3.data.files.source import ReadOptions, Source
-from id3.data.files.training_table import ColumnChoices, read_training_table
+from id3.data.files.read_options import ReadOptions
+from id3.data.files.source import Source
+from id3.data.files.training_table import read_training_table
 from id3.evaluation.training_job import TrainingJob
 from id3.support import limits
 from id3.support.display import show

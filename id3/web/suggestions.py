@@ -1,6 +1,6 @@
 """Words the options that messages suggest, so that a page never shows a command-line flag."""
 
-from id3.data.files.source import ReadOptions
+from id3.data.files.read_options import ReadOptions
 from id3.support.errors import Message, Suggestion
 from id3.web.controls import CONTROLS, OPTION_LABELS, Control, controls_for
 

@@ -4,12 +4,12 @@ import math
 from typing import Any
 
 from id3.calculations.candidates import Candidate
-from id3.calculations.records import Calculation
-from id3.core.chooser import Rejection
+from id3.calculations.results import Calculation
+from id3.core.eligibility import Rejection
 from id3.core.tree import ABOVE, AT_MOST, LEAF, MISSING
 from id3.data.schema import Column, ColumnKind
-from id3.export.labels import class_colour
-from id3.model.conditions import Interval, condition_into
+from id3.export.drawing.colours import class_colour
+from id3.model.condition import Interval, condition_into
 from id3.model.model import Model
 from id3.support import display
 from id3.support.display import show, show_counts, show_decimal, show_percent
@@ -26,7 +26,7 @@ def tree_as_data(model: Model, n_nodes: int) -> dict[str, Any]:
     The branches keep the predictor's own codes, so that the page classifies as `predict` does.
     """
     schema = model.schema
-    majority_probability = model.odds.largest / model.odds.rows
+    majority_probability = model.class_scores.largest / model.class_scores.rows
     return {
         "classes": [
             {"name": show(label), "colour": class_colour(rank)}

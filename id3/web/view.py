@@ -8,16 +8,17 @@ from numbers import Integral
 from typing import Any
 
 from id3.calculations.candidates import Candidate
-from id3.calculations.records import MOST_NODES, calculate_gains
+from id3.calculations.records import MAX_NODES_SHOWN, calculate_gains
 from id3.core.gain import entropy
 from id3.core.options import Options
 from id3.data.schema import Column
-from id3.data.tables.weights import LINES_IN_AN_EXERCISE
+from id3.data.tables.weights import MOST_ROWS_OF_AN_EXERCISE
 from id3.evaluation.accuracy_estimate import CrossValidation, cross_validate_job
 from id3.evaluation.training_job import TrainingJob
 from id3.export.collapsing import SMALL_TREE
-from id3.export.text import list_rules
-from id3.model.model import Model, without_unused_values
+from id3.export.rules import list_rules
+from id3.model.model import Model
+from id3.model.unused_values import without_unused_values
 from id3.support.display import show
 from id3.support.errors import ShareableNote, build_message, plural
 from id3.web import page_limits
@@ -76,7 +77,7 @@ class View:
         That is so for a small table and a small tree that was grown by the textbook method.
         """
         is_small_table = len(self.job.dataset.label) <= _MAX_ROWS_FOR_STUDENT_LAYOUT
-        is_small_tree = self.model.tree.node_count <= MOST_NODES
+        is_small_tree = self.model.tree.node_count <= MAX_NODES_SHOWN
         return is_small_table and is_small_tree and not self.job.options.searches
 
     @property
@@ -91,7 +92,7 @@ class View:
         min_leaf_rows = self.job.options.min_samples_leaf
         if not isinstance(min_leaf_rows, Integral):  # It was given as a share of all rows.
             min_leaf_rows = min_leaf_rows * self.model.tree.counts.rows.item(0)
-        is_tiny_table = len(self.job.dataset.label) <= LINES_IN_AN_EXERCISE
+        is_tiny_table = len(self.job.dataset.label) <= MOST_ROWS_OF_AN_EXERCISE
         if self.has_student_layout and is_tiny_table and min_leaf_rows < MIN_ROWS_FOR_PRIVACY:
             return 0
         return max(MIN_ROWS_FOR_PRIVACY, math.ceil(min_leaf_rows))
@@ -190,8 +191,8 @@ class View:
         edited_result = None
         unedited_result = None
         if self.findings.cross_validated:
-            edited_result = self.findings.assessment.lead
-            unedited_result = cross_validate_job(unedited_job).lead
+            edited_result = self.findings.assessment.primary
+            unedited_result = cross_validate_job(unedited_job).primary
         return {
             "Your tree": (self.model, edited_result),
             "Untouched": (unedited_job.train(), unedited_result),

@@ -5,7 +5,7 @@ import re
 import click
 import pytest
 
-from id3.cli import id3 as group
+from id3.cli.group import id3 as group
 
 
 def listed_options(help_text):

@@ -15,8 +15,8 @@ from sklearn.tree import DecisionTreeClassifier
 import id3
 from id3.core.counting import memory
 from id3.core.pruning import expected_errors
-from id3.model.conditions import condition_into
-from id3.model.model_file import to_json
+from id3.model.condition import condition_into
+from id3.model.storage.writing import to_json
 from id3.support.tuning import tuning
 from tests import reference
 from tests.helpers import DATASETS, chain, new_rows, random_table, seeds

@@ -13,7 +13,7 @@ from id3.core.counting.counts import SparseCounts
 from id3.core.counting.cut_points import CutPoints
 from id3.core.gain import entropy, error_rate, gini, remainder
 from id3.core.splitting import principal, screening
-from id3.model.model_file import to_json
+from id3.model.storage.writing import to_json
 from id3.support.arrays import run_starts
 from id3.support.tuning import tuning
 from tests import reference

@@ -14,8 +14,8 @@ from id3.core.options import Options
 from id3.core.search.rounding import roundest_between
 from id3.data.tables.arguments import training_table
 from id3.model.fitting import models_by_size, train
-from id3.model.model_file import to_json
 from id3.model.outline.distinctions import encode_table
+from id3.model.storage.writing import to_json
 from tests import reference
 from tests.helpers import DATASETS, TENNIS, random_table, seeds
 

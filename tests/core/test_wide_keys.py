@@ -15,7 +15,7 @@ ONES = np.ones(MANY, np.intp)
 
 
 def test_counts_of_many_nodes_and_classes():
-    counts = ClassCounts.tallied(EACH, EACH[::-1], None, MANY)
+    counts = ClassCounts.of_rows(EACH, EACH[::-1], None, MANY)
     assert counts.label.tolist() == EACH[::-1].tolist()
 
 
@@ -39,10 +39,10 @@ def test_branches_of_many_values_at_many_nodes():
     attributes = Attributes(np.array([0]), np.array([MANY]), no, no, none, none, [], 2)
     for joins in None, np.stack([EACH, EACH, ONES]):
         tests = NodeTests(attributes, EACH, 0 * EACH, ONES, joins=joins)
-        keys = tests.slots(EACH, EACH)
+        keys = tests.answer_keys(EACH, EACH)
         children = make_children(tests, keys, EACH % 2, None)
         assert children.test.tolist() == EACH.tolist()
-        assert children.onward(tests, EACH)(keys).tolist() == EACH.tolist()
+        assert children.child_lookup(tests, EACH)(keys).tolist() == EACH.tolist()
 
 
 def test_descending_by_a_high_code_at_many_nodes():

@@ -12,7 +12,7 @@ from id3.core.options import Options
 from id3.data.tables.arguments import training_table
 from id3.evaluation.accuracy_estimate import cross_validate_job
 from id3.evaluation.training_job import TrainingJob
-from id3.model.model_file import to_json
+from id3.model.storage.writing import to_json
 from tests.generators import noise, noisy_rule, survey_weights
 from tests.helpers import DATASETS
 
@@ -29,7 +29,7 @@ GROWTH = [
 def held_out(X, y, weight=None):
     return cross_validate_job(
         TrainingJob.of(training_table(X, y, weight), Options())
-    ).lead.evaluation
+    ).primary.evaluation
 
 
 def merged(X, y):

@@ -12,7 +12,7 @@ import pytest
 
 import id3
 from id3.engines import files
-from id3.model.model_file import to_json
+from id3.model.storage.writing import to_json
 from id3.support import limits
 from id3.support.tuning import tuning
 from tests.helpers import AWKWARD, DATASETS, ROOT, TENNIS, chain, random_table, seeds

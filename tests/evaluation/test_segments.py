@@ -13,14 +13,8 @@ import pytest
 
 import id3
 from id3.data.schema import Column, ColumnKind
-from id3.model.conditions import (
-    Interval,
-    OneOf,
-    Paths,
-    Threshold,
-    condition_into,
-    intersect_conditions,
-)
+from id3.model.condition import Interval, OneOf, Threshold, condition_into, intersect_conditions
+from id3.model.paths import Paths
 from id3.support.statistics import wilson_limit
 from tests.helpers import DATASETS, awkward_case, random_table
 
@@ -186,7 +180,9 @@ def test_expected_rates_stay_inside_the_interval_of_their_own_rows(n_classes, cl
     for trust in 1.0, 0.5:
         has_enough_rows = trust * textbook.tree.counts.rows >= 50
         assert has_enough_rows.sum() > 10
-        assert is_inside_its_interval(replace(textbook, trust=trust))[has_enough_rows].all()
+        assert is_inside_its_interval(replace(textbook, calibration_slope=trust))[
+            has_enough_rows
+        ].all()
 
 
 @pytest.mark.parametrize("options", [{}, {"max_leaf_nodes": 2}])
@@ -195,7 +191,7 @@ def test_five_cases_in_270_rows_are_not_expected_to_be_many_more(options, trust)
     X = pd.DataFrame({"site": ["north"] * 270 + ["south"] * 1000})
     y = np.repeat(["cracked", "sound", "cracked", "sound"], [5, 265, 101, 899])
     model = id3.ID3Classifier(**options).fit(X, y).model_
-    lowest = id3.segments(replace(model, trust=trust)).iloc[-1]
+    lowest = id3.segments(replace(model, calibration_slope=trust)).iloc[-1]
     assert lowest["rows"] == 270
     assert 5 / 270 < lowest["expected"] < 0.0427  # the upper end of Wilson's interval
 

@@ -9,8 +9,9 @@ from pathlib import Path
 import pytest
 
 import id3
-from id3.data.schema import Column, ColumnKind, Notation
-from id3.model.conditions import Interval, NoneOf, OneOf, Threshold
+from id3.data.cells.values import Notation
+from id3.data.schema import Column, ColumnKind
+from id3.model.condition import Interval, NoneOf, OneOf, Threshold
 from id3.support.display import show_percent
 from id3.web import page_limits
 from id3.web.plain_words import condition_in_plain_words

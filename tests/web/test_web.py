@@ -9,8 +9,8 @@ import pytest
 
 import id3
 from id3.core.options import Options
-from id3.data.files.source import ReadOptions
-from id3.data.files.training_table import ColumnChoices
+from id3.data.files.column_choices import ColumnChoices
+from id3.data.files.read_options import ReadOptions
 from id3.support import limits
 from id3.web.server import _InMemoryRequest, create_app, listen
 from tests.helpers import DATASETS, TENNIS

@@ -54,7 +54,7 @@ class Tests:
         """Return how many integers are needed to number every combination of test and answer."""
         return len(self.node) << self.answer_bits
 
-    def slots(self, test: Array, code: Array) -> Array:
+    def answer_keys(self, test: Array, code: Array) -> Array:
         """Return, for each row, one integer key that identifies its test and its answer to it.
 
         `test` has the index of each row's test, and `code` has the row's value of that attribute.
@@ -62,7 +62,7 @@ class Tests:
         answer = code
         if self.threshold is not None:
             index = test.astype(np.intp, copy=False)  # Convert once, and not in each lookup.
-            is_missing = code == gather(self.attributes.blank[self.attribute], index)
+            is_missing = code == gather(self.attributes.missing_code[self.attribute], index)
             side = side_of(code, gather(self.threshold[0], index), is_missing)
             is_numeric = gather(self.attributes.is_numeric[self.attribute], index)
             answer = side * is_numeric + code * ~is_numeric  # This is faster than np.where.
@@ -76,17 +76,17 @@ class Children(NamedTuple):
     test: Array  # The test that made it.
     counts: ClassCounts
     # One entry for each answer that has a branch, in order:
-    branch_slot: Array  # The answer key.
+    branch_answer_key: Array  # The answer key.
     branch_child: Array  # The child that it leads to.
 
-    def onward(self, tests: Tests, chosen: Array) -> Lookup:
+    def child_lookup(self, tests: Tests, chosen: Array) -> Lookup:
         """Return a lookup from a (test, answer) key to the position of its child in `chosen`.
 
         `chosen` has the indices of some children. The lookup gives -1 for every other child.
         """
         position = np.full(len(self.test), -1, np.min_scalar_type(-len(chosen) - 1))
         position[chosen] = np.arange(len(chosen))
-        return Lookup(self.branch_slot, position[self.branch_child], tests.n_answer_keys)
+        return Lookup(self.branch_answer_key, position[self.branch_child], tests.n_answer_keys)
 
 
 def make_children(tests: Tests, answer_key: Array, label: Array, weight: Array | None) -> Children:
@@ -125,7 +125,7 @@ def _merge_joined_children(tests: Tests, children: Children, joins: Array) -> Ch
     """
     joined_test, joined_answer, joined_branch = joins
     joined_keys = pack_int64(joined_test, joined_answer, 1 << tests.answer_bits)
-    answer_keys = np.union1d(children.branch_slot, joined_keys)
+    answer_keys = np.union1d(children.branch_answer_key, joined_keys)
 
     # An answer's branch has the answer's own number, unless `joins` gives it another.
     test, branch = np.divmod(answer_keys, 1 << tests.answer_bits)
@@ -134,8 +134,8 @@ def _merge_joined_children(tests: Tests, children: Children, joins: Array) -> Ch
     branch_keys, child_of_answer = np.unique((test << branch_bits) + branch, return_inverse=True)
 
     counts = children.counts
-    new_child = child_of_answer[answer_keys.searchsorted(children.branch_slot)]
-    merged_counts = ClassCounts.tallied(
+    new_child = child_of_answer[answer_keys.searchsorted(children.branch_answer_key)]
+    merged_counts = ClassCounts.of_rows(
         new_child.repeat(counts.present), counts.label, counts.count, tests.attributes.n_classes
     )
     return Children(branch_keys >> branch_bits, merged_counts, answer_keys, child_of_answer)

@@ -28,8 +28,8 @@ class Attributes:
     width: Array  # Its number of codes, which run from 0 to width - 1.
     is_numeric: Array
     is_ordered: Array  # True for numbers, and for categories whose order has a meaning.
-    blank: Array  # The code of a missing value, or -1 if there is none.
-    others: Array  # The code that all rare values share, or -1 if there is none.
+    missing_code: Array  # The code of a missing value, or -1 if there is none.
+    rare_code: Array  # The code that all rare values share, or -1 if there is none.
     scale: Sequence[Scale]
     n_classes: int
 

@@ -140,6 +140,3 @@ def _marginal_sum_matrix(widths: tuple[int, ...], padded_width: int) -> Array:
         value = joint_value // prod(widths[position + 1 :]) % width
         blocks.append(np.eye(padded_width)[:, value])
     return np.vstack(blocks)
-
-
-WIDEST = MOST_DENSE_VALUES  # TEMPORARY

@@ -51,11 +51,11 @@ class MemoryRows:
     source: Array | None = None  # Each row's position in `codes`, if the codes are shared.
 
     @property
-    def cells_held(self) -> int:
+    def n_local_codes(self) -> int:
         """Return the number of rows times the number of attributes, as a measure of work."""
         return len(self.attributes) * len(self.node)
 
-    def tagged(self) -> "MemoryRows":
+    def with_row_hashes(self) -> "MemoryRows":
         """Return a copy with a random hash for each row, to detect children with the same rows."""
         row_hash = np.random.default_rng(0).integers(0, 2**64, len(self.node), np.uint64)
         return replace(self, row_hash=row_hash)
@@ -203,13 +203,15 @@ class MemoryRows:
 
     def divide(self, tests: Tests) -> Partition:
         """Apply the tests to the rows, and return the child nodes with access to their rows."""
-        row, answer_key = self.meet(tests)
+        row, answer_key = self.apply_tests(tests)
         weight = None if self.weight is None else _select_rows(self.weight, row)
         children = make_children(tests, answer_key, _select_rows(self.label, row), weight)
 
         def rows_at(chosen: Array) -> MemoryRows:
             """Return the rows that go to the child nodes whose indices are in `chosen`."""
-            return self.moved(row, answer_key, children.onward(tests, chosen), len(chosen))
+            return self.move_to_children(
+                row, answer_key, children.child_lookup(tests, chosen), len(chosen)
+            )
 
         if self.row_hash is None:
             return Partition(children, rows_at)
@@ -221,23 +223,23 @@ class MemoryRows:
         """Return the boundaries that divide child nodes into batches with about equal work."""
         # In the tree search, a row goes to one child for each test that is tried at its node.
         most_copies = 1 if self.row_hash is None else _MOST_BATCHES
-        if self.cells_held * most_copies <= tuning.cells_in_a_batch:
+        if self.n_local_codes * most_copies <= tuning.cells_in_a_batch:
             return [0, len(children.present)]
         mean_weight = 1 if self.weight is None else self.weight.mean()
         is_impure = children.present > 1
         work = children.rows * is_impure * (len(self.attributes) / mean_weight)
         return equal_cost_runs(work, max(tuning.cells_in_a_batch, work.sum() / _MOST_BATCHES))
 
-    def meet(self, tests: Tests) -> tuple[Array | None, Array]:
+    def apply_tests(self, tests: Tests) -> tuple[Array | None, Array]:
         """Apply each test to the rows at its node, and return the row indices and their answers.
 
         Each answer is a key that also identifies the test. The indices are None if every row
         has exactly one test.
         """
         row, test, code = self._read_codes(tests.node, tests.attribute)
-        return row, tests.slots(test, code)
+        return row, tests.answer_keys(test, code)
 
-    def moved(
+    def move_to_children(
         self, row: Array | None, answer_key: Array, child_of: Lookup, n_nodes: int
     ) -> "MemoryRows":
         """Send rows down one level, and return those that reach a batch of `n_nodes` children.
@@ -324,7 +326,7 @@ def _first_child_with_same_rows(
     Two children are taken to have the same rows if their rows' 64-bit hashes have the same sum.
     """
     n_children = len(children.test)
-    child = children.onward(tests, np.arange(n_children))(answer_key)
+    child = children.child_lookup(tests, np.arange(n_children))(answer_key)
     hash_sum = np.zeros(n_children, np.uint64)
     np.add.at(hash_sum, child, row_hash)
     _, first_with_sum, sum_index = np.unique(hash_sum, return_index=True, return_inverse=True)

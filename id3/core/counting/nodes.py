@@ -31,7 +31,7 @@ class Rows(Protocol):
         """Return the description of the columns that may be tested."""
 
     @property
-    def cells_held(self) -> int:
+    def n_local_codes(self) -> int:
         """Return rows times attributes for the data in this process, as a measure of its work."""
 
     def counters(
@@ -66,7 +66,7 @@ class Rows(Protocol):
 class Split(NamedTuple):
     """The tests and children that one call of ID3 adds to the tree."""
 
-    place: Array  # Each node's index among the children of the parent call.
+    child_index: Array  # Each node's index among the children of the parent call.
     tests: Tests
     children: Children
     same_rows_as: Array | None  # For each child, the first child that has the same rows.
@@ -79,7 +79,7 @@ class Nodes:
 
     counts: ClassCounts
     depth: int
-    place: Array  # Each node's index among the children of the parent call.
+    child_index: Array  # Each node's index among the children of the parent call.
     rows_at: Callable[[Array], Rows]  # Returns the rows of the nodes with the given indices.
 
     @staticmethod
@@ -89,7 +89,7 @@ class Nodes:
 
     def __len__(self) -> int:
         """Return the number of nodes in the batch."""
-        return len(self.place)
+        return len(self.child_index)
 
     @cached_property
     def rows(self) -> Rows:
@@ -97,16 +97,18 @@ class Nodes:
 
         They are collected at first use, so the rows of leaves are never copied.
         """
-        return self.rows_at(self.place)
+        return self.rows_at(self.child_index)
 
     def without(self, unwanted: Array) -> "Nodes":
         """Return the batch without the nodes for which the Boolean array `unwanted` is True."""
         wanted = ~unwanted
-        return Nodes(self.counts.where(wanted), self.depth, self.place[wanted], self.rows_at)
+        return Nodes(self.counts.where(wanted), self.depth, self.child_index[wanted], self.rows_at)
 
     def take(self, positions: Array) -> "Nodes":
         """Return a batch of only the nodes at the given positions in this batch."""
-        return Nodes(self.counts.take(positions), self.depth, self.place[positions], self.rows_at)
+        return Nodes(
+            self.counts.take(positions), self.depth, self.child_index[positions], self.rows_at
+        )
 
     def split(self, tests: Tests) -> tuple[Split | None, list["Nodes"]]:
         """Split the nodes by `tests`, and return a record of the split and the children in batches.
@@ -120,9 +122,9 @@ class Nodes:
         to_grow = Nodes(children.counts, depth, np.arange(len(children.test)), rows_at)
         if same_rows_as is not None:
             # Children with the same rows would grow the same subtree, so only the first is grown.
-            to_grow = to_grow.without(same_rows_as != to_grow.place)
+            to_grow = to_grow.without(same_rows_as != to_grow.child_index)
         batches = [
-            Nodes(to_grow.counts.run(first, stop), depth, to_grow.place[first:stop], rows_at)
+            Nodes(to_grow.counts.run(first, stop), depth, to_grow.child_index[first:stop], rows_at)
             for first, stop in pairwise(self.rows.batches(to_grow.counts))
         ]
-        return Split(self.place, tests, children, same_rows_as), batches
+        return Split(self.child_index, tests, children, same_rows_as), batches

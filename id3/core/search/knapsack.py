@@ -26,14 +26,14 @@ class SubtreeOption(NamedTuple):
     attribute: int
     cost: float
     leaves: int
-    pays: bool  # Whether it saves enough bits not to count as chance. See costs.py.
+    beats_chance: bool  # Whether it saves enough bits not to count as chance. See costs.py.
 
 
 class NodeDecision(NamedTuple):
     """The alternatives that the search compared at one node of the final tree."""
 
     as_leaf: float  # The node's cost as a leaf.
-    offers: list[SubtreeOption]  # The best subtree under each test that was tried.
+    subtrees: list[SubtreeOption]  # The best subtree under each test that was tried.
     most_leaves: int | None  # The leaves that this subtree may have, or None if it needs no limit.
 
 
@@ -219,8 +219,8 @@ class Knapsack:
         best_limits: Sequence[int] = ()
         for test in tests:
             subtree, child_limits = self._best_subtree_under(test, most_leaves)
-            decision.offers.append(subtree)
-            if subtree.pays and subtree.cost < lowest_cost - TIE_TOLERANCE:
+            decision.subtrees.append(subtree)
+            if subtree.beats_chance and subtree.cost < lowest_cost - TIE_TOLERANCE:
                 best_test = test
                 lowest_cost = subtree.cost
                 best_limits = child_limits
@@ -249,7 +249,7 @@ class Knapsack:
             attribute=self._grown.attribute.item(test),
             cost=cost + self._split_penalty[test],
             leaves=n_leaves,
-            pays=self._beats_chance[test],
+            beats_chance=self._beats_chance[test],
         )
         return subtree, child_limits
 

@@ -40,7 +40,7 @@ _FOR_MANY_CLASSES = {6_000_000: Lookahead((2,), 3)}
 def choose_lookahead(attributes: Attributes, rows: float) -> Lookahead:
     """Return how many tests the tree search should try at each depth, for a table of this size."""
     table_size = rows * len(attributes)
-    n_values = attributes.width - (attributes.blank >= 0)
+    n_values = attributes.width - (attributes.missing_code >= 0)
     has_few_values = n_values.max(initial=0) <= _FEW_VALUES_PER_ATTRIBUTE
     if has_few_values or table_size <= _SIZE_OF_A_TINY_TABLE:
         by_size = _FOR_FEW_VALUES_OR_TINY_TABLES

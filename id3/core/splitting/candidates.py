@@ -11,7 +11,6 @@ from id3.core.counting.counts import DenseCounts, SparseCounts
 from id3.core.counting.nodes import Nodes
 from id3.core.plan import Plan
 from id3.core.splitting import groups, missing_values, multiway, screening, significance, thresholds
-from id3.core.splitting.missing_values import fill_missing_with_most_common  # noqa: F401
 from id3.core.splitting.scores import Scores
 from id3.support.arrays import Array
 from id3.support.threads import thread_map
@@ -42,7 +41,7 @@ def score_attributes(nodes: Nodes, plan: Plan) -> "Candidates":
 
 def _allows_dense_counts(nodes: Nodes, plan: Plan) -> bool:
     """Return whether the splits that the plan asks for can be scored from dense counts."""
-    if screening.is_possible(plan) and nodes.rows.cells_held >= tuning.cells_worth_screening:
+    if screening.is_possible(plan) and nodes.rows.n_local_codes >= tuning.cells_worth_screening:
         return True
     options = plan.options
     return not (plan.two_way or options.significance or options.missing == "common")
@@ -50,7 +49,7 @@ def _allows_dense_counts(nodes: Nodes, plan: Plan) -> bool:
 
 def _estimate_work(nodes: Nodes, plan: Plan, allows_dense: bool) -> int:
     """Return a rough measure of the work of scoring the nodes, to decide whether to use threads."""
-    work = nodes.rows.cells_held
+    work = nodes.rows.n_local_codes
     if plan.most_bins:
         return work // _SPEED_OF_BINNED_COUNTING
     if allows_dense and not np.count_nonzero(plan.attributes.is_numeric):

@@ -27,7 +27,7 @@ class Cuts(NamedTuple):
     """
 
     # One item for each cut:
-    cell: Array  # The last entry of the sparse counts on its left side.
+    entry: Array  # The last entry of the sparse counts on its left side.
     remainder: Array  # The impurity that it leaves, or infinity if a side is too small.
     # One item for each pair:
     n_cuts: Array  # The number of cuts between its values.
@@ -60,7 +60,7 @@ def best_cuts(counts: SparseCounts, plan: Plan) -> Cuts:
     else:
         split_info = np.zeros(len(best))
     return Cuts(
-        cell=points.entry,
+        entry=points.entry,
         remainder=remainders,
         n_cuts=n_values - 1,
         divides=best < points.last_cut,

@@ -117,7 +117,9 @@ def score_groups(counts: SparseCounts, nodes: ClassCounts, plan: Plan) -> tuple[
         group_of = Lookup(keys, in_second_group.view(np.int8), n_pairs * n_codes)
         return group_of(pack_int64(pair, code, n_codes))
 
-    rare_code = plan.attributes.others[counts.attributes].repeat(n_pairs // len(counts.attributes))
+    rare_code = plan.attributes.rare_code[counts.attributes].repeat(
+        n_pairs // len(counts.attributes)
+    )
     divides = gain > -np.inf
     scores = Scores(
         counts.attributes,
@@ -224,7 +226,7 @@ def _best_cut(
 
     first_entry = run_offsets(values.n_entries[sorted_values])[:-1]
     in_second_group = np.empty(len(value), bool)
-    in_second_group[order] = first_entry > cuts.cell[cuts.best].repeat(values.n_values[pair])
+    in_second_group[order] = first_entry > cuts.entry[cuts.best].repeat(values.n_values[pair])
     gain = np.where(cuts.divides, cuts.gain, -np.inf)
     return _Groupings(pair, gain, cuts.split_info, in_second_group), cuts.is_limited
 

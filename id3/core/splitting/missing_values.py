@@ -19,7 +19,7 @@ def fill_missing_with_most_common(
 
     Return the new counts, and the code of that value for each (attribute, node) pair.
     """
-    is_missing = counts.value == attributes.blank[counts.attributes][counts.pair // n_nodes]
+    is_missing = counts.value == attributes.missing_code[counts.attributes][counts.pair // n_nodes]
     first_entry = counts.value_starts()
     rows_of_value = np.add.reduceat(counts.weight * ~is_missing, first_entry)
     first_value = run_starts(counts.pair[first_entry])
@@ -37,7 +37,9 @@ def send_missing_with_most_common(
 
     The rule is added even at a node that has no missing values, since new rows may have some.
     """
-    missing_answer = np.where(attributes.is_numeric, MISSING, attributes.blank)[scores.attributes]
+    missing_answer = np.where(attributes.is_numeric, MISSING, attributes.missing_code)[
+        scores.attributes
+    ]
     n_nodes = len(most_common) // len(missing_answer)
 
     def joins(pair: Array) -> Array:

@@ -40,7 +40,7 @@ def score_dense(dense: DenseCounts, plan: Plan) -> Scores:
 
     if plan.attributes.is_ordered[dense.attributes[0]]:
         last_bin = plan.attributes.width_in_bins(plan.most_bins) - 1
-        missing_value = np.where(plan.attributes.is_numeric, last_bin, plan.attributes.blank)
+        missing_value = np.where(plan.attributes.is_numeric, last_bin, plan.attributes.missing_code)
         gain = _gain_of_thresholds(counts, missing_value[dense.attributes].repeat(n_nodes))
     else:
         gain = _gain_of_groups(counts, value_rows)

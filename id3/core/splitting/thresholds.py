@@ -12,7 +12,6 @@ from id3.core.plan import Plan
 from id3.core.splitting import multiway
 from id3.core.splitting.cuts import best_cuts
 from id3.core.splitting.scores import BranchOf, Scores
-from id3.core.splitting.threshold_values import thresholds_between  # noqa: F401
 from id3.core.tree import ABOVE, AT_MOST, MISSING, side_of
 from id3.support.arrays import Array, concatenated_ranges
 
@@ -39,7 +38,7 @@ def score_thresholds(
     """
     attributes = plan.attributes
     n_nodes = len(nodes.present)
-    missing_code = attributes.blank[counts.attributes].repeat(n_nodes)
+    missing_code = attributes.missing_code[counts.attributes].repeat(n_nodes)
     n_pairs = len(missing_code)
     is_missing = counts.value == missing_code.take(counts.pair)
     has_missing = is_missing.any()
@@ -99,7 +98,7 @@ def _best_thresholds(counts: SparseCounts, n_pairs: int, plan: Plan) -> _BestThr
     if not len(counts.pair):
         return best
     cuts = best_cuts(counts, plan)
-    entry = cuts.cell[cuts.best]
+    entry = cuts.entry[cuts.best]
     pair = counts.pair[entry].astype(np.intp)
     best.gain[pair] = cuts.gain
     best.divides[pair] = cuts.divides

@@ -3,7 +3,6 @@
 import re
 from datetime import datetime, timezone
 
-from id3.data.cells.date_patterns import normalize_with_pattern  # noqa: F401
 from id3.data.cells.text import ascii_digits
 from id3.data.cells.time_zones import ZONE_NAME_AFTER_TIME, seconds_ahead
 
@@ -175,7 +174,3 @@ def _iso_date(text: str, date_order: str, first_year: int) -> str:
 def four_digit_year(two_digit_year: int, first_year: int) -> int:
     """Return the year that ends in two given digits, among the hundred years from `first_year`."""
     return first_year + (two_digit_year - first_year) % 100
-
-
-DAY = SECONDS_PER_DAY  # TEMPORARY
-ISO = ISO_DATE  # TEMPORARY

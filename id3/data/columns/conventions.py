@@ -9,16 +9,12 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from id3.data.cells.values import DECIMAL_MARKS, Value
-from id3.data.columns.bulk_parsing import plain_pattern, read_in_bulk  # noqa: F401
 from id3.data.columns.raw import CellError
 from id3.data.columns.readings import (
     AlternativeReadings,
     native_numbers,
     rows_needed_as_evidence,
 )
-
-from id3.data.columns.readings import is_time, non_missing_texts  # noqa: F401  # isort: skip
-from id3.data.columns.readings import read_with_both_conventions  # isort: skip
 from id3.support.errors import Suggestion, build_message, quote
 
 # The decimal mark that files with each delimiter usually have.
@@ -142,6 +138,3 @@ def ambiguity_error(name: str, text: Value, conventions: Sequence[str]) -> CellE
     }[conventions[0]]
     template = "{} {}. Correct the value. If the whole column is written like it, use {}"
     return CellError(text, build_message(template, cell, problem, *suggestions))
-
-
-read_both_ways = read_with_both_conventions  # TEMPORARY

@@ -221,14 +221,3 @@ def has_fractions(numbers: list[Value] | Array) -> bool:
     """Return whether any of the numbers has a fractional part. Missing values are ignored."""
     fractional_parts, _ = np.modf(np.asarray(numbers, float))
     return bool((np.abs(fractional_parts) > 0).any())
-
-
-def other_than_classes(name: str, raw: RawColumn) -> str | None:
-    """Forward to class_column.why_not_classes, until the last importer has moved."""
-    from id3.data.columns.class_column import why_not_classes
-
-    return why_not_classes(name, raw)
-
-
-judge = find_identifier_reason  # TEMPORARY
-names_a_row = may_name_an_identifier  # TEMPORARY

@@ -135,7 +135,7 @@ class RawColumn:
     @property
     def n_not_missing(self) -> int:
         """Return the number of rows in this column whose value is not missing."""
-        has_value = ~self.blanks()
+        has_value = ~self.is_missing()
         if self.repeats is None:
             return int(np.count_nonzero(has_value))
         return int(self.repeats @ has_value)
@@ -190,7 +190,7 @@ class RawColumn:
         column = self.listed()
         return column.rewritten(list(column.values)).codes
 
-    def blanks(self) -> Array:
+    def is_missing(self) -> Array:
         """Return a boolean for each row of this column: whether its value is missing."""
         if isinstance(self.values, np.ndarray):
             return np.isnan(self.values).take(self.codes)

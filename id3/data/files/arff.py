@@ -2,7 +2,7 @@
 
 import re
 
-from id3.data.cells.spelling import tidy_text
+from id3.data.cells.text import tidy_text
 from id3.data.cells.values import Value
 from id3.data.files.batching import NumberedRow, table_from_rows
 from id3.data.files.declared import Declaration, apply_declarations

@@ -13,7 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from id3.data.columns.conventions import plain_pattern
+from id3.data.columns.bulk_parsing import plain_pattern
 from id3.data.columns.raw import RawColumn
 from id3.data.files.batching import normalize_column
 from id3.data.files.layout import Layout
@@ -136,9 +136,9 @@ class ArrowCsvReader:
 
     def _without_empty_rows(self, batch: Batch) -> Batch:
         """Return `batch` without the rows whose cells are all missing, and note any such rows."""
-        if not all(column.blanks().any() for column in batch.columns):
+        if not all(column.is_missing().any() for column in batch.columns):
             return batch
-        is_empty = np.all([column.blanks() for column in batch.columns], axis=0)
+        is_empty = np.all([column.is_missing() for column in batch.columns], axis=0)
         if not is_empty.any():
             return batch
         self.layout.notes.append(EMPTY_ROWS_NOTE)

@@ -7,7 +7,7 @@ from itertools import islice
 
 import numpy as np
 
-from id3.data.cells.spelling import tidy_text
+from id3.data.cells.text import tidy_text
 from id3.data.cells.values import Value
 from id3.data.columns.raw import RawColumn
 from id3.data.files.table import Batch, TableFile

@@ -5,10 +5,9 @@ from collections.abc import Collection
 
 import numpy as np
 
-from id3.data.cells.spelling import fold_case
+from id3.data.cells.text import fold_case
 from id3.data.cells.values import Value, is_missing_mark, is_number
-from id3.data.columns.encoding import UNKNOWN_CLASS
-from id3.data.columns.identifiers import other_than_classes
+from id3.data.columns.class_column import UNKNOWN_CLASS, why_not_classes
 from id3.data.columns.raw import RawColumn
 from id3.data.files.counts import suggest_count_option
 from id3.data.files.notes import RoutineNote
@@ -52,7 +51,7 @@ def _describe_ambiguous_class(table: TableFile, called_class: str, last: str) ->
     suggestions = [
         Suggestion("target", name)
         for name in (called_class, last)
-        if name in columns and not other_than_classes(name, columns[name])
+        if name in columns and not why_not_classes(name, columns[name])
     ]
     choices: list[str | Suggestion] = [*(suggestions or [Suggestion("target")]), "another name"]
     return Message(

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from id3.data.cells.spelling import TextMatcher
+from id3.data.cells.text import TextMatcher
 from id3.support.errors import InputError, Suggestion, did_you_mean, quote
 
 

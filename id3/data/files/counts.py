@@ -10,7 +10,8 @@ from itertools import chain, count
 
 import numpy as np
 
-from id3.data.cells.spelling import TextMatcher, fold_case, parse_number
+from id3.data.cells.numbers import parse_number
+from id3.data.cells.text import TextMatcher, fold_case
 from id3.data.columns.raw import RawColumn
 from id3.data.files.column_names import find_names
 from id3.data.files.odd_rows import check_rows_are_examples
@@ -138,6 +139,3 @@ def _holds_counts(column: RawColumn) -> bool:
     texts = (str(value) for value in column.listed().values if value is not None)
     numbers = np.array([parse_number(text) for text in texts], float)
     return bool(np.all((numbers >= 0) & (numbers == numbers.round())))
-
-
-count_columns = find_count_columns  # TEMPORARY

@@ -5,8 +5,8 @@ from collections.abc import Collection
 from dataclasses import replace
 from typing import NamedTuple
 
-from id3.data.cells.spelling import parse_number
-from id3.data.cells.times import normalize_with_pattern
+from id3.data.cells.date_patterns import normalize_with_pattern
+from id3.data.cells.numbers import parse_number
 from id3.data.cells.values import Notation, Value, is_number, to_plain_value
 from id3.data.columns import identifiers
 from id3.data.columns.raw import CellError, RawColumn
@@ -130,10 +130,10 @@ def _is_identifier(name: str, declared_kind: str, column: RawColumn) -> bool:
     that the type declared in the file's header should be overruled.
     """
     is_numeric = declared_kind == "numeric"
-    reason = identifiers.judge(name, column, is_numeric)
+    reason = identifiers.find_identifier_reason(name, column, is_numeric)
     if not isinstance(reason, LeftOutReason):
         return False
-    if reason is LeftOutReason.NAME or identifiers.names_a_row(name):
+    if reason is LeftOutReason.NAME or identifiers.may_name_an_identifier(name):
         return True
     if is_numeric:
         return False

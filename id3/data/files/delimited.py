@@ -10,7 +10,7 @@ from functools import partial
 from importlib.util import find_spec
 from itertools import dropwhile, islice
 
-from id3.data.cells.spelling import TextMatcher
+from id3.data.cells.text import TextMatcher
 from id3.data.files.csv_rows import read_csv_rows
 from id3.data.files.header import COMMENT, find_layout
 from id3.data.files.orange import open_orange

@@ -5,7 +5,7 @@ from collections.abc import Callable, Generator, Iterable, Iterator
 from itertools import zip_longest
 from typing import NamedTuple
 
-from id3.data.cells.spelling import tidy_text
+from id3.data.cells.text import tidy_text
 from id3.data.cells.values import Value
 from id3.data.files.notes import EMPTY_ROWS_NOTE
 

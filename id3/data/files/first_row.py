@@ -4,7 +4,7 @@ import math
 import re
 from itertools import pairwise
 
-from id3.data.cells.spelling import fold_case
+from id3.data.cells.text import fold_case
 from id3.data.cells.values import is_missing_mark, is_number
 from id3.data.files.cell_patterns import compare_with_column
 from id3.data.files.table import FirstCells, TableFile

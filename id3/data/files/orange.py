@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from id3.data.cells.spelling import tidy_text
+from id3.data.cells.text import tidy_text
 from id3.data.files.declared import Declaration, apply_declarations
 from id3.data.files.file_rows import FileRow
 from id3.data.files.layout import Layout

@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from id3.data.cells.spelling import tidy_text
+from id3.data.cells.text import tidy_text
 from id3.data.files.batching import normalize_column
 from id3.data.files.source import Source
 from id3.data.files.table import Batch, TableFile

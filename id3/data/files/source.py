@@ -21,7 +21,6 @@ from id3.data.files.compression import (
     decompress,
 )
 from id3.data.files.paths import existing_file
-from id3.data.files.read_options import ReadOptions  # noqa: F401
 from id3.support import limits
 from id3.support.errors import InputError
 from id3.support.safe_write import PathLike

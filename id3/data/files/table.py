@@ -7,7 +7,6 @@ from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from id3.data.columns.raw import CellError, RawColumn
-from id3.data.files.column_names import end_of_name, find_name, find_names  # noqa: F401
 from id3.data.tables.dataset import check_names
 from id3.support.errors import InputError, build_message, quote
 

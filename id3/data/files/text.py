@@ -133,6 +133,3 @@ def _sample_non_ascii_lines(source: Source) -> bytes:
         block = next(filterfalse(bytes.isascii, blocks), b"")
         block += stream.readline(_SAMPLE_BYTES)  # The block may end in the middle of a character.
     return b"".join(line for line in block.splitlines(keepends=True) if not line.isascii())
-
-
-Text = TextFile  # TEMPORARY

@@ -6,18 +6,17 @@ from dataclasses import asdict, replace
 from datetime import datetime, time, timedelta, timezone
 from typing import TYPE_CHECKING, Any
 
-from id3.data.cells.times import seconds_ahead
-from id3.data.cells.values import LARGEST_EXACT
+from id3.data.cells.time_zones import seconds_ahead
+from id3.data.cells.values import LARGEST_EXACT, Notation
 from id3.data.columns.raw import Columns, RawColumn
 from id3.data.files.column_choices import ColumnChoices
 from id3.data.files.read_options import ReadOptions
 from id3.data.files.source import Source
 from id3.data.files.training_table import read_training_table
 from id3.data.roles import Roles
-from id3.data.schema import Notation
-from id3.data.tables.arguments import ARE_COUNTS
 from id3.data.tables.dataset import TrainingTable
 from id3.data.tables.frames import READ_AS
+from id3.data.tables.sample_weights import ARE_COUNTS
 from id3.support import progress
 from id3.support.display import as_time_object
 from id3.support.safe_write import PathLike
@@ -281,6 +280,3 @@ def _has_integer_too_large_for_float(column: RawColumn) -> bool:
     if not isinstance(column.values, list):
         return False
     return any(isinstance(value, int) and abs(value) > LARGEST_EXACT for value in column.values)
-
-
-attach_findings = attach_reading_details  # TEMPORARY

@@ -100,7 +100,7 @@ class TrainingReader:
         else:
             columns[usage.target] = unknown_labels_as_missing(columns[usage.target])
 
-        rows = np.flatnonzero(~columns[usage.target].blanks())
+        rows = np.flatnonzero(~columns[usage.target].is_missing())
         if len(rows) < batch.n_rows:
             self._n_rows_without_class += batch.n_rows - len(rows)
             columns = {name: column.take(rows).compact() for name, column in columns.items()}

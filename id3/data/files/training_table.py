@@ -3,9 +3,7 @@
 from dataclasses import replace
 
 from id3.data.columns.raw import Columns, Frame
-from id3.data.files.class_column import unknown_labels_as_missing
 from id3.data.files.column_choices import ColumnChoices
-from id3.data.files.notes import describe_rows_without_class
 from id3.data.files.opening import open_table
 from id3.data.files.read_options import ReadOptions
 from id3.data.files.source import Source
@@ -56,7 +54,3 @@ def read_training_table(
 def _with_repeats(columns: Columns, repeats: Array | None) -> Columns:
     """Return copies of `columns` in which row i counts as `repeats[i]` rows, or as one if None."""
     return {name: replace(column, repeats=repeats) for name, column in columns.items()}
-
-
-describe_skipped = describe_rows_without_class  # TEMPORARY
-without_unknown = unknown_labels_as_missing  # TEMPORARY

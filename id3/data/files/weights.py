@@ -8,14 +8,14 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from id3.data.cells.values import DECIMAL_MARKS
-from id3.data.columns.conventions import ReadingHints, choose_convention, read_both_ways
+from id3.data.cells.values import DECIMAL_MARKS, Notation
+from id3.data.columns.conventions import ReadingHints, choose_convention
 from id3.data.columns.raw import Columns, RawColumn
+from id3.data.columns.readings import read_with_both_conventions
 from id3.data.files.read_options import ReadOptions
 from id3.data.files.table import TableFile, errors_located_in
-from id3.data.schema import Notation
 from id3.data.tables.duplicates import fingerprints, matches_by_chance
-from id3.data.tables.weights import LINES_IN_AN_EXERCISE, Weights
+from id3.data.tables.weights import MOST_ROWS_OF_AN_EXERCISE, Weights
 from id3.support.arrays import Array
 from id3.support.errors import InputError, ShareableNote, build_message, quote
 
@@ -38,7 +38,7 @@ def read_numbers(name: str, column: RawColumn, table: TableFile, options: ReadOp
     The decimal mark comes from `options`, or else from the cells and the table's delimiter.
     """
     column = column.compact().listed()
-    readings = read_both_ways(column, DECIMAL_MARKS, Notation().read_as)
+    readings = read_with_both_conventions(column, DECIMAL_MARKS, Notation().read_as)
     hints = ReadingHints(options.decimal, delimiter=table.delimiter)
     with errors_located_in(name, table):
         decimal_mark = choose_convention(name, readings, hints)
@@ -97,7 +97,7 @@ class WeightInterpreter:
             return True
         if not self._may_be_counts():
             return False
-        if n_rows <= LINES_IN_AN_EXERCISE or total <= _MAX_TOTAL_OF_EXERCISE:
+        if n_rows <= MOST_ROWS_OF_AN_EXERCISE or total <= _MAX_TOTAL_OF_EXERCISE:
             return True
         codes = [RawColumn.join(pieces).distinct_codes() for pieces in zip(*self._batches)]
         # Each pair of duplicates is counted once from each of its two rows.
@@ -121,6 +121,3 @@ class WeightInterpreter:
     def _may_be_counts(self) -> bool:
         """Return whether all weights so far are whole, and there are few enough rows to examine."""
         return self._summary.are_whole and self._summary.lines <= _MAX_ROWS_TO_EXAMINE
-
-
-WeightJudge = WeightInterpreter  # TEMPORARY

@@ -10,10 +10,10 @@ from id3.data.roles import Roles
 from id3.data.tables.dataset import TrainingTable, group_numbers
 from id3.data.tables.feature_choices import resolve_roles
 from id3.data.tables.frames import to_column, to_frame
-from id3.data.tables.python_messages import as_parameter, warn  # noqa: F401
-
-from id3.data.tables.sample_weights import ARE_COUNTS, checked_weights  # noqa: F401  # isort: skip
-from id3.data.tables.sample_weights import are_declared_counts, sample_weights
+from id3.data.tables.sample_weights import (
+    are_declared_counts,
+    sample_weights,
+)
 from id3.support.arrays import Array
 from id3.support.errors import InputError
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from id3.core.class_counts import ClassCounts
 from id3.core.counting.counts import Attributes
 from id3.core.options import Options
-from id3.core.tree import ClassCounts
 from id3.data.cells.values import LARGEST_EXACT, Value
 from id3.data.classes import has_weight, no_class_weight_error
 from id3.data.columns.class_column import encode_classes
@@ -197,7 +197,7 @@ class TrainingTable:
 def group_numbers(labels: RawColumn) -> Array:
     """Return an integer for each row's group label. A row without a label gets its own group."""
     numbers = labels.distinct_codes().astype(np.intp)
-    has_no_label = labels.blanks()
+    has_no_label = labels.is_missing()
     numbers[has_no_label] = len(labels.values) + np.arange(has_no_label.sum())
     return numbers
 

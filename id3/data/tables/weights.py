@@ -108,6 +108,3 @@ def repeats_of(weight: Array | None) -> Array | None:
     if weight is None or (weight % 1).any():
         return None
     return weight.clip(1, _MOST_REPEATS).astype(np.int64)
-
-
-LINES_IN_AN_EXERCISE = MOST_ROWS_OF_AN_EXERCISE  # TEMPORARY

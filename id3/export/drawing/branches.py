@@ -10,7 +10,7 @@ from id3.export.drawing.labels import (
     wrap_text,
 )
 from id3.export.drawing.tree_view import TreeView
-from id3.model.conditions import NoneOf, OneOf, condition_into
+from id3.model.condition import NoneOf, OneOf, condition_into
 from id3.model.model import Model
 from id3.support.display import MISSING, show
 

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from id3.data.tables.arguments import warn
 from id3.data.tables.frames import to_frame
+from id3.data.tables.python_messages import warn
 from id3.model.model import Model
 from id3.model.predictor import predict
 from id3.model.unseen import describe_unseen_values

@@ -56,7 +56,7 @@ class TreeView:
         if not self.plain or len(self.class_names) != 2:
             return False
         class_rows = self.model.class_rows
-        return bool(class_rows[self.model.rarest] < _RARE_CLASS_SHARE * class_rows.sum())
+        return bool(class_rows[self.model.rarest_label] < _RARE_CLASS_SHARE * class_rows.sum())
 
     @cached_property
     def shows_expected_rates(self) -> bool:
@@ -86,7 +86,7 @@ class TreeView:
     @property
     def positive_class(self) -> Value:
         """Return the class that the user chose as positive, or by default the rarest class."""
-        index = self.model.rarest if self.positive is None else self.positive
+        index = self.model.rarest_label if self.positive is None else self.positive
         return self.model.schema.classes[index]
 
     def training_rate(self, box: Box, label: Value) -> float:

@@ -10,14 +10,15 @@ from collections.abc import Iterator
 from dataclasses import asdict
 
 from id3.core.tree import ABOVE, AT_MOST, LEAF, MISSING
-from id3.data.cells.spelling import fold_case
+from id3.data.cells.text import fold_case
 from id3.data.cells.values import Notation, Value, is_number
 from id3.data.schema import Column, ColumnKind
 from id3.export.collapsing import SMALL_TREE
 from id3.export.python import readers
 from id3.export.python.copying import copy_definitions
-from id3.model.conditions import Interval, NoneOf, Threshold, branch_condition
-from id3.model.model import Fitted, Model, model_of, without_unused_values
+from id3.model.condition import Interval, NoneOf, Threshold, branch_condition
+from id3.model.model import Fitted, Model, model_of
+from id3.model.unused_values import without_unused_values
 from id3.support import progress
 from id3.support.display import show_time
 
@@ -174,9 +175,9 @@ def _probabilities_source(model: Model, node: int) -> str:
 
     A probability that is a ratio of row counts is written as that ratio, such as 9 / 14.
     """
-    total = model.odds.rows.item(node)
+    total = model.class_scores.rows.item(node)
     entries = []
-    for label, odds in model.odds.of(node).items():
+    for label, odds in model.class_scores.of(node).items():
         is_ratio_of_counts = odds < total and odds % 1 == 0 and total % 1 == 0
         probability = f"{odds:.0f} / {total:.0f}" if is_ratio_of_counts else repr(odds / total)
         entries.append(f"{_literal(model.schema.classes[label])}: {probability}")
@@ -253,8 +254,10 @@ def _is_only_text(value: Value) -> bool:
 def _class_and_probabilities(model: Model, node: int) -> tuple[Value, dict[Value, float]]:
     """Return the class that a node predicts, and a dict of its non-zero class probabilities."""
     classes = model.schema.classes
-    total = model.odds.rows.item(node)
-    probabilities = {classes[label]: odds / total for label, odds in model.odds.of(node).items()}
+    total = model.class_scores.rows.item(node)
+    probabilities = {
+        classes[label]: odds / total for label, odds in model.class_scores.of(node).items()
+    }
     return model.class_at(node), probabilities
 
 

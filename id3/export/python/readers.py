@@ -9,7 +9,8 @@ import math
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from id3.data.cells.spelling import fold_case, read_number, tidy_text
+from id3.data.cells.text import fold_case, tidy_text
+from id3.data.cells.units import read_number
 from id3.data.cells.values import (
     DECIMAL_MARKS,
     UNKNOWN,

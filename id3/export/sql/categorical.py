@@ -5,7 +5,8 @@ import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 
-from id3.data.cells.spelling import fold_case, parse_number, tidy_text
+from id3.data.cells.numbers import parse_number
+from id3.data.cells.text import fold_case, tidy_text
 from id3.data.cells.values import Value, is_number
 from id3.data.schema import Column
 from id3.export.sql.characters import (

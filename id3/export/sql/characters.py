@@ -10,7 +10,7 @@ from collections.abc import Collection, Iterable
 from functools import cache
 from itertools import combinations
 
-from id3.data.cells.spelling import fold_case, tidy_text
+from id3.data.cells.text import fold_case, tidy_text
 
 Ranges = list[tuple[int, int]]  # The first and last code point of each range.
 

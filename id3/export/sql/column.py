@@ -3,11 +3,11 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 
-from id3.data.cells.spelling import MISSING_MARKS
+from id3.data.cells.numbers import MISSING_MARKS
 from id3.data.cells.values import Value
 from id3.data.schema import Column, ColumnKind
 from id3.export.sql.syntax import Dialect
-from id3.model.conditions import Condition, Interval, NoneOf
+from id3.model.condition import Condition, Interval, NoneOf
 
 # A parser counts each AND or OR as one level of nesting, and SQLite allows only 1,000 levels.
 _MAX_CONDITIONS_WITHOUT_BRACKETS = 50

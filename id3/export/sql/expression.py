@@ -9,8 +9,10 @@ from id3.export.sql.column import ColumnSql, all_of
 from id3.export.sql.dialects import find_dialect
 from id3.export.sql.numeric import NumberSql
 from id3.export.sql.syntax import POSTGRES_MAX_NAME_BYTES, Dialect
-from id3.model.conditions import Condition, paths_from_the_bottom
-from id3.model.model import Fitted, Model, model_of, without_unused_values
+from id3.model.condition import Condition
+from id3.model.model import Fitted, Model, model_of
+from id3.model.paths import paths_in_postorder
+from id3.model.unused_values import without_unused_values
 from id3.support import progress
 from id3.support.errors import InputError, Suggestion, build_message, quote
 
@@ -155,7 +157,7 @@ def _case_expression(
     if guards:
         lines = [_GUARD_COMMENT, *lines, _TREE_COMMENT]
     parents = model.tree.parent.tolist()
-    for node, conditions in paths_from_the_bottom(model, condition_as_sql):
+    for node, conditions in paths_in_postorder(model, condition_as_sql):
         # A node with the same result as its parent is covered by the parent's line.
         if node != 0 and results[node] != results[parents[node]]:
             lines.append(f"WHEN {all_of(conditions)} THEN {results[node]}")

@@ -4,13 +4,14 @@ import math
 import re
 from collections.abc import Sequence
 
-from id3.data.cells.times import DAY, seconds_ahead
+from id3.data.cells.time_zones import seconds_ahead
+from id3.data.cells.times import SECONDS_PER_DAY
 from id3.data.cells.values import LARGEST_EXACT, Value
 from id3.data.schema import Column
 from id3.export.sql.characters import as_ranges, non_ascii_digits, unusual_spaces
 from id3.export.sql.column import ColumnSql, all_of, any_of
 from id3.export.sql.syntax import Conversion, Dialect
-from id3.model.conditions import Condition, Interval
+from id3.model.condition import Condition, Interval
 from id3.support.display import show_time
 
 _DIGITS = as_ranges("0123456789")
@@ -99,7 +100,7 @@ class NumberSql(ColumnSql):
         if notation.time == "date" and not self.plain:
             # A column of dates ignores the time of day, so the threshold is the next midnight.
             operator = {">": ">=", "<=": "<"}[operator]
-            seconds = (seconds // DAY + 1) * DAY
+            seconds = (seconds // SECONDS_PER_DAY + 1) * SECONDS_PER_DAY
         local_threshold = self._time_literal(self._conversion, seconds, notation.time)
         local_test = f"{self._value} {operator} {local_threshold}"
         if not self._has_fixed_utc_offset:

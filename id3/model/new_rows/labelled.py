@@ -2,15 +2,16 @@
 
 from collections.abc import Iterator, Sequence
 
-from id3.data.cells.spelling import TextMatcher
+from id3.data.cells.text import TextMatcher
 from id3.data.cells.values import Value
 from id3.data.columns.raw import LabelledRows, RawColumn
-from id3.data.files.counts import count_columns, read_counts, with_a_row_for_each_class
+from id3.data.files.class_column import unknown_labels_as_missing
+from id3.data.files.counts import find_count_columns, read_counts, with_a_row_for_each_class
+from id3.data.files.notes import describe_rows_without_class
 from id3.data.files.read_options import ReadOptions
 from id3.data.files.source import Source
 from id3.data.files.table import Batch, TableFile
-from id3.data.files.training_table import describe_skipped, without_unknown
-from id3.data.files.weights import WeightJudge, read_weights
+from id3.data.files.weights import WeightInterpreter, read_weights
 from id3.data.schema import Column, ColumnKind, Schema
 from id3.model.new_rows.tables import Examples, open_examples, with_read_options
 from id3.support.errors import InputError, did_you_mean, quote
@@ -36,7 +37,7 @@ def read_labelled_batches(
     batch, any warnings are appended to `notes`.
     """
     table = open_examples(source, schema, options, weight or count)
-    count_names = count_columns(table, count, weight)
+    count_names = find_count_columns(table, count, weight)
     if len(count_names) > 1:
         table = with_a_row_for_each_class(table, count_names, schema.target, options)
         weight = table.names[-1]
@@ -57,7 +58,7 @@ def read_labelled_batches(
             columns = dict(zip(table.names, batch.columns))
             labels = columns[target_name] if target_name else RawColumn.of([None] * batch.n_rows)
             labels = _convert_classes(labels, schema, options)
-            rows = (~labels.blanks() | keep_unlabelled).nonzero()[0]
+            rows = (~labels.is_missing() | keep_unlabelled).nonzero()[0]
             weights = None
             if weight_name and len(rows):
                 cells = columns[weight_name].take(rows)
@@ -82,7 +83,7 @@ def read_labelled_batches(
         )
     notes += dict.fromkeys(table.notes)
     if n_read > n_kept:
-        notes.append(describe_skipped(n_read - n_kept))
+        notes.append(describe_rows_without_class(n_read - n_kept))
 
 
 def _find_class_column(table: TableFile, target: str, is_required: bool) -> str | None:
@@ -115,7 +116,7 @@ def _weights_are_counts(batches: Iterator[LabelledRows], schema: Schema) -> bool
     Only the columns that training did not ignore are used to tell whether rows are identical.
     """
     used = {column.name for column in schema.columns if column.kind is not ColumnKind.IGNORED}
-    judge = WeightJudge()
+    judge = WeightInterpreter()
     for rows in batches:
         if rows.weight is not None:
             names = enumerate(rows.frame.names_or_positions())
@@ -134,4 +135,4 @@ def _convert_classes(labels: RawColumn, schema: Schema, options: ReadOptions) ->
     read = with_read_options(class_column, options).reader.read
     labels = labels.listed()
     labels = labels.rewritten([class_of_text.get(read(value), value) for value in labels.values])
-    return without_unknown(labels, schema.classes)
+    return unknown_labels_as_missing(labels, schema.classes)

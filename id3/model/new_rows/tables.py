@@ -4,11 +4,12 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from id3.data.cells.spelling import TextMatcher, split_unit
-from id3.data.cells.times import ISO
+from id3.data.cells.text import TextMatcher
+from id3.data.cells.times import ISO_DATE
+from id3.data.cells.units import split_unit
 from id3.data.cells.values import UNKNOWN
-from id3.data.columns.conventions import non_missing_texts
 from id3.data.columns.raw import CellError, Frame, RawColumn
+from id3.data.columns.readings import non_missing_texts
 from id3.data.files.opening import open_table
 from id3.data.files.read_options import ReadOptions
 from id3.data.files.source import Source
@@ -172,7 +173,7 @@ def _refuse_ambiguous_iso_dates(column: Column, raw: RawColumn) -> None:
     """Raise an error for a date like 2020-09-01 if the training dates were year-day-month."""
     if not column.notation.dates.startswith("%Y-%d"):
         return
-    text = next(filter(ISO.match, non_missing_texts(raw.values)), None)
+    text = next(filter(ISO_DATE.match, non_missing_texts(raw.values)), None)
     if text is not None:
         message = (
             "{} in column {} may have the day before the month, as in training. If it does, give "

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 from id3.data.files.read_options import ReadOptions
 from id3.data.files.source import Source
-from id3.data.files.to_pandas import attach_findings, to_series
+from id3.data.files.to_pandas import attach_reading_details, to_series
 from id3.data.roles import Roles
 from id3.model.model import Fitted, model_of
 from id3.model.new_rows.encoding import find_columns
@@ -82,5 +82,5 @@ def read_examples(path: PathLike, model: Fitted, **reading: Any) -> "pd.DataFram
     columns = {name: frame.column(index) for index, name in enumerate(frame.names_or_positions())}
     X = pd.DataFrame({name: to_series(raw) for name, raw in columns.items()})
     X = X.reindex(columns=schema.names if schema.has_names else list(columns))
-    attach_findings(X, columns, Roles(), table.notes)
+    attach_reading_details(X, columns, Roles(), table.notes)
     return X

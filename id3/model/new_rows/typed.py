@@ -4,11 +4,12 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from id3.data.cells.spelling import TextMatcher, tidy_text
+from id3.data.cells.text import TextMatcher, tidy_text
 from id3.data.cells.values import Value
 from id3.data.columns.raw import Frame, RawColumn
+from id3.data.files.column_names import end_of_name, find_name
 from id3.data.files.read_options import ReadOptions
-from id3.data.files.table import Batch, TableFile, end_of_name, find_name
+from id3.data.files.table import Batch, TableFile
 from id3.data.schema import ColumnKind, Schema
 from id3.model.model import Model
 from id3.model.new_rows.tables import Examples

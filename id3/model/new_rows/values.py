@@ -6,13 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from id3.data.cells.values import DECIMAL_MARKS, UNKNOWN, NotationConflict, Value
-from id3.data.columns.conventions import (
-    DECIMAL_MARK_BY_DELIMITER,
-    ambiguity_error,
-    read_both_ways,
-    read_in_bulk,
-)
+from id3.data.columns.bulk_parsing import read_in_bulk
+from id3.data.columns.conventions import DECIMAL_MARK_BY_DELIMITER, ambiguity_error
 from id3.data.columns.raw import CellError, RawColumn
+from id3.data.columns.readings import read_with_both_conventions
 from id3.data.schema import Column, ColumnKind
 from id3.support.arrays import Array
 from id3.support.errors import InputError, Suggestion, build_message, quote
@@ -115,7 +112,7 @@ def _with_decimal_mark(column: Column, raw: RawColumn, delimiter: str | None) ->
     if notation.decimal and file_mark in ("", notation.decimal):
         return column
 
-    readings = read_both_ways(raw, DECIMAL_MARKS, notation.read_as)
+    readings = read_with_both_conventions(raw, DECIMAL_MARKS, notation.read_as)
     ambiguous_commas = [text for text in readings.doubtful if "," in text]
     ambiguous_points = [text for text in readings.doubtful if "." in text]
     if notation.decimal:
@@ -129,6 +126,3 @@ def _with_decimal_mark(column: Column, raw: RawColumn, delimiter: str | None) ->
     if not ambiguous_commas or (ambiguous_points and file_mark == ","):
         return column
     return replace(column, notation=replace(notation, decimal=notation.decimal or file_mark))
-
-
-read_column = encode_values  # TEMPORARY

@@ -5,7 +5,7 @@ from functools import cached_property
 from numbers import Integral
 
 from id3.core.options import Options
-from id3.data.cells.spelling import TextMatcher, fold_case
+from id3.data.cells.text import TextMatcher, fold_case
 from id3.data.schema import ColumnKind, Schema
 from id3.model.condition_text import ParsedCondition, quote_name
 from id3.model.outline.categories import CategoryBinder

@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from id3.data.cells.spelling import TextMatcher, parse_number
+from id3.data.cells.numbers import parse_number
+from id3.data.cells.text import TextMatcher
 from id3.data.schema import Column, ColumnKind
 from id3.model.condition_text import Comparison, quote_name
 from id3.model.outline.nodes import OutlineNode, overlap_error

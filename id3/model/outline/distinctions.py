@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from functools import lru_cache, partial
 
 from id3.core.options import Options
-from id3.data.cells.spelling import fold_case
-from id3.data.columns.encoding import Distinctions, DistinctionsOf
-from id3.data.schema import Notation
+from id3.data.cells.text import fold_case
+from id3.data.cells.values import Notation
+from id3.data.columns.encoded_column import Distinctions, DistinctionsOf
 from id3.data.tables.dataset import Dataset, TrainingTable
 from id3.model.condition_text import Comparison, ParsedCondition
 from id3.model.outline.parsing import parse_outline

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-from id3.data.cells.spelling import fold_case
+from id3.data.cells.text import fold_case
 from id3.data.cells.values import Value
 from id3.model.condition_text import (
     ARROW,
@@ -15,7 +15,6 @@ from id3.model.condition_text import (
     TREE_DRAWING,
     ParsedCondition,
     parse_condition,
-    quote_name,  # noqa: F401
 )
 from id3.support.display import show
 from id3.support.errors import InputError, build_message

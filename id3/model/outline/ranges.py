@@ -9,8 +9,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from id3.core.tree import ABOVE, AT_MOST, MISSING
-from id3.data.cells.times import DAY
-from id3.data.schema import Column, Notation
+from id3.data.cells.times import SECONDS_PER_DAY
+from id3.data.cells.values import Notation
+from id3.data.schema import Column
 from id3.model.condition_text import Comparison, parse_limit, quote_name
 from id3.model.outline.nodes import OutlineNode, overlap_error
 from id3.model.outline.parsing import MOST_DEPTH, OutlineLine, without_counts
@@ -72,7 +73,7 @@ def threshold_of(comparison: Comparison, notation: Notation) -> float | None:
     if comparison.sign in ("<=", ">"):
         return limit
     if notation.time == "date":
-        return limit - DAY
+        return limit - SECONDS_PER_DAY
     previous_float = math.nextafter(limit, -math.inf)
     return min(limit - _MICROSECOND, previous_float) if notation.time else previous_float
 

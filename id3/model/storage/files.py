@@ -1,6 +1,6 @@
 """Save a model to a file, and load it again."""
 
-from id3.data.files.source import existing_file
+from id3.data.files.paths import existing_file
 from id3.model.model import Model
 from id3.model.storage.reading import from_json
 from id3.model.storage.writing import to_json

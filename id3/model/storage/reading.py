@@ -5,8 +5,8 @@ from collections.abc import Container
 from typing import Any
 
 from id3.core.options import Options
-from id3.data.cells.values import LARGEST_EXACT
-from id3.data.schema import Column, ColumnKind, LeftOutReason, Notation, Schema
+from id3.data.cells.values import LARGEST_EXACT, Notation
+from id3.data.schema import Column, ColumnKind, LeftOutReason, Schema
 from id3.model.model import Model
 from id3.model.storage.format import (
     FORMAT,
@@ -90,7 +90,7 @@ def _read_model(document: dict[str, Any]) -> Model:
         options=_read_options(document["options"]),
         split=document["split"],
         saved_smoothing=_read_smoothing(document["smoothing"], tree.node_count),
-        trust=calibration_slope,
+        calibration_slope=calibration_slope,
     )
     if model.class_weight is not None:
         require(model.class_weight[tree.counts.label].all(), "the class weights")

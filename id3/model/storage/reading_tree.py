@@ -5,8 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from id3.core.tree import AT_MOST, LEAF, MISSING, ClassCounts, Tree
-from id3.data.cells.times import DAY
+from id3.core.class_counts import ClassCounts
+from id3.core.tree import AT_MOST, LEAF, MISSING, Tree
+from id3.data.cells.times import SECONDS_PER_DAY
 from id3.data.cells.values import LARGEST_EXACT
 from id3.data.schema import ColumnKind, Schema
 from id3.model.storage.format import decode_infinity, read_array, require
@@ -14,7 +15,7 @@ from id3.support.arrays import Array
 
 # The thresholds, in seconds, that Python can print for each kind of time.
 _YEAR_1_TO_YEAR_10000 = (-62_135_596_800, 253_402_300_800)
-_LONGEST_DURATIONS = (-DAY * 999_999_999, DAY * 999_999_999)
+_LONGEST_DURATIONS = (-SECONDS_PER_DAY * 999_999_999, SECONDS_PER_DAY * 999_999_999)
 SECONDS_ALLOWED = {
     "date": _YEAR_1_TO_YEAR_10000,
     "datetime": _YEAR_1_TO_YEAR_10000,

@@ -49,7 +49,7 @@ def _header(model: Model) -> dict[str, Any]:
         "numeric_features": schema.numeric_features,
         "split": model.split,
         "weight_of_a_row": schema.weight_of_a_row,
-        "trust": model.trust,
+        "trust": model.calibration_slope,
         "smoothing": 0 if model.smoothing is None else model.smoothing,
     }
 

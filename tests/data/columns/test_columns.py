@@ -16,15 +16,18 @@ from sklearn.model_selection import train_test_split
 import id3
 from id3 import ID3Classifier
 from id3.core.options import Options
-from id3.data.columns.encoding import EncodingSettings, encode_column
+from id3.data.columns.encoded_column import EncodingSettings
+from id3.data.columns.encoding import encode_column
 from id3.data.columns.raw import RawColumn
-from id3.data.files.source import ReadOptions, Source
-from id3.data.files.training_table import ColumnChoices, read_training_table
+from id3.data.files.column_choices import ColumnChoices
+from id3.data.files.read_options import ReadOptions
+from id3.data.files.source import Source
+from id3.data.files.training_table import read_training_table
 from id3.data.roles import Roles
 from id3.data.schema import LeftOutReason
-from id3.model.examples import read_labelled_batches
-from id3.model.model import without_unused_values
+from id3.model.new_rows.labelled import read_labelled_batches
 from id3.model.outline.distinctions import distinctions_in, encode_table
+from id3.model.unused_values import without_unused_values
 from id3.support.errors import ShareableNote
 from id3.support.tuning import tuning
 

@@ -14,8 +14,9 @@ import pytest
 import id3
 from id3 import ID3Classifier
 from id3.data.cells.values import Notation, to_plain_value
-from id3.data.files.source import ReadOptions, Source
-from id3.model.examples import Examples, open_examples
+from id3.data.files.read_options import ReadOptions
+from id3.data.files.source import Source
+from id3.model.new_rows.tables import Examples, open_examples
 from id3.model.predictor import predict
 from tests.data.columns.test_columns import as_csv, days, exported, first_column
 

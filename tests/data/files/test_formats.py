@@ -19,7 +19,8 @@ from openpyxl.styles import Font
 
 import id3
 from id3.data.files.opening import open_table
-from id3.data.files.source import ReadOptions, Source
+from id3.data.files.read_options import ReadOptions
+from id3.data.files.source import Source
 from id3.support.errors import Suggestion
 from tests.helpers import DATASETS, TENNIS, seeds
 

@@ -17,7 +17,8 @@ import id3
 from id3.data.files.column_choices import ColumnChoices
 from id3.data.files.notes import RoutineNote
 from id3.data.files.opening import open_table
-from id3.data.files.source import ReadOptions, Source
+from id3.data.files.read_options import ReadOptions
+from id3.data.files.source import Source
 from id3.data.files.text import TextFile
 from id3.data.files.training_table import read_training_table
 from id3.support import limits

@@ -6,8 +6,10 @@ from functools import partial
 import pytest
 
 from id3.core.options import Options
-from id3.data.files.source import ReadOptions, Source
-from id3.data.files.training_table import ColumnChoices, read_training_table
+from id3.data.files.column_choices import ColumnChoices
+from id3.data.files.read_options import ReadOptions
+from id3.data.files.source import Source
+from id3.data.files.training_table import read_training_table
 from id3.engines.files import fit_files
 from id3.model.outline.distinctions import encode_table
 from id3.support.errors import InputError, Message, Suggestion

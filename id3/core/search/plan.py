@@ -40,7 +40,7 @@ class SearchPlan(Plan):
         max_depth = min(plan.max_depth, max_leaves - 1)
         return SearchPlan(**vars(replace(plan, two_way=True, max_depth=max_depth)))
 
-    def width_at(self, depth: int) -> int:
+    def tests_to_try_at(self, depth: int) -> int:
         """Return how many alternative tests to try at a node of this depth."""
         tests_by_depth = self._lookahead.tests_by_depth[depth - self.start_depth :]
         return tests_by_depth[0] if tests_by_depth else 1
