@@ -27,8 +27,12 @@ html_math_renderer = "mathml"
 
 def write_mathml(translator: HTML5Translator, node: nodes.Element) -> None:
     """Write a formula as MathML, which browsers typeset without loading a script."""
-    display = "block" if isinstance(node, nodes.math_block) else "inline"
-    translator.body.append(convert(node.astext(), display=display))
+    if isinstance(node, nodes.math_block):
+        # Without the padding, browsers put a vertical scrollbar beside a tall formula.
+        formula = convert(node.astext(), display="block")
+        translator.body.append(f'<div style="padding: 0.5em 0">{formula}</div>')
+    else:
+        translator.body.append(convert(node.astext(), display="inline"))
     raise nodes.SkipNode
 
 

@@ -1,4 +1,5 @@
-# Publishes the calculator on GitHub Pages. This workflow has not been run on GitHub.
+# Publishes the calculator on GitHub Pages, with the manual beside it in manual/.
+# This workflow has not been run on GitHub.
 # First choose "GitHub Actions" as the source, under the repository's Settings, Pages.
 name: Calculator
 
@@ -24,7 +25,10 @@ jobs:
       - uses: actions/setup-node@v6
         with:
           node-version: 22
+      # The calculator is built first, because its build needs a new or empty folder.
       - run: python calculator/build.py build/site
+      - run: python -m pip install ".[docs]"
+      - run: sphinx-build -W --keep-going -d build/doctrees docs build/site/manual
       - uses: actions/upload-pages-artifact@v5
         with:
           path: build/site
