@@ -10,7 +10,7 @@ from id3.support.errors import plural
 
 
 def gains_as_data(calculation: Calculation) -> dict[str, Any]:
-    """Return the entropy and each attribute's gain as the dictionary of `gain --format json`."""
+    """Return the entropy and each attribute's gain as a dictionary, ready for JSON."""
     step = calculation.nodes[0]
     model = calculation.model
     uses_entropy = calculation.plan.impurity is entropy

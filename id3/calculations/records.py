@@ -37,7 +37,7 @@ _MAX_ROW_NUMBERS_LISTED = 30
 
 
 class _StartingPoint(NamedTuple):
-    """The node at which a calculation starts: the root, or the node that --where selects."""
+    """The node at which a calculation starts: the root, or the node that `where` selects."""
 
     root: Nodes  # a batch that holds this one node
     plan: Plan  # the learning settings of the whole table

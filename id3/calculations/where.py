@@ -1,4 +1,4 @@
-"""Selects the rows that meet the conditions of --where, such as Outlook=Sunny or Age<=30."""
+"""Selects the rows that meet the `where` option's conditions, such as Outlook=Sunny."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -107,7 +107,7 @@ def select_rows(table: TrainingTable, clauses: Sequence[str], options: Options) 
 
 
 def _parse_clause(clause: str, schema: Schema) -> tuple[int, ParsedCondition]:
-    """Return the index of the column that a --where clause names, and the parsed condition."""
+    """Return the index of the column that a `where` clause names, and the parsed condition."""
     # A column's name may itself contain a sign. A known name is therefore set aside, and the rest
     # is parsed after a placeholder name.
     matcher = TextMatcher(schema.names)
@@ -271,5 +271,5 @@ def _read_value(column: Column, typed: str) -> Value:
 
 
 def _column_error(column: Column, problem: str) -> InputError:
-    """Return the error for a --where condition, whose message is a column's name and `problem`."""
+    """Return the error for a `where` condition. Its message is a column's name and `problem`."""
     return InputError(_WHERE, f": The column {quote(column.name)} ", problem)

@@ -18,7 +18,7 @@ _MAX_RANKED_COLUMNS = 5  # so that the ranking fits on a line or two; chosen by 
 
 
 def fit_as_data(model: Model, assessment: Assessment) -> dict[str, Any]:
-    """Return a tree's size, columns and accuracy as the dictionary of `fit --format json`."""
+    """Return a tree's size, columns and accuracy as the dictionary that `fit` prints as JSON."""
     tree = model.tree
     schema = model.schema
     reported = assessment.primary

@@ -1,4 +1,4 @@
-"""Decide what each column holds, and encode its values as integers. See docs/columns.md.
+"""Decide what each column holds, and encode its values as integers.
 
 A column starts as a RawColumn (raw.py). Then kinds.py infers its type, with these modules:
 

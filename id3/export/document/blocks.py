@@ -77,7 +77,7 @@ def with_suggestions_formatted(
 ) -> Iterator[Block]:
     """Yield the blocks with every suggested option written as one interface spells it.
 
-    For example, the command line's `formatter` writes --max-depth where Python has max_depth.
+    For example, the command line's `formatter` writes a flag where Python has a keyword.
     """
     for block in blocks:
         if isinstance(block, Line):

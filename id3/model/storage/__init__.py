@@ -1,4 +1,4 @@
-"""The model file, which is JSON. Its format is described in docs/model-format.md.
+"""The model file, which is JSON. Its format is described in docs/reference/model-format.md.
 
 files.py            saves and loads a file
 writing.py          converts a Model to JSON
