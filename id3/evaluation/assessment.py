@@ -45,12 +45,10 @@ class Assessment:
     by_ranking: bool = False  # Whether the AUC says more about this tree than the accuracy does.
     ranking: str | None = None  # Sentences on how well the tree ranks the held-out rows.
     beats_chance: bool = False  # Whether the accuracy or the AUC is clearly better than guessing.
-    alternative_roots: Sequence[
-        str
-    ] = ()  # The other columns that the trees of some folds have at the root.
-    root_stability: str | None = (
-        None  # A sentence on whether the trees of all folds have the same root.
-    )
+    # The other columns that the trees of some folds have at the root.
+    alternative_roots: Sequence[str] = ()
+    # A sentence on whether the trees of all folds have the same root.
+    root_stability: str | None = None
     notes: Sequence[str] = ()  # Notes on how the rows were assigned to folds.
     has_enough_rows: bool = False  # False for a few dozen rows, whose results are mostly noise.
     overfitting_warning: str | None = None  # If there is one, it is also the first of `warnings`.
@@ -59,6 +57,14 @@ class Assessment:
     def is_overfitted(self) -> bool:
         """Return whether cross-validation found the tree to be overfitted."""
         return self.overfitting_warning is not None
+
+    @property
+    def note_on_skipped_folds(self) -> str | None:
+        """Return a sentence on how many folds were tested, or None if all of them were."""
+        if self.primary is None or not self.primary.folds.n_skipped:
+            return None
+        share_tested = self.primary.folds.share_tested
+        return f"The table is large, so the accuracy was measured on {share_tested}."
 
     @property
     def ranks_columns(self) -> bool:
@@ -185,7 +191,6 @@ def _compare_roots(
             f"in only {folds_by_root[root]} of the {n_folds} folds."
         )
     else:
-        sentence = (
-            f"The root is stable: it is {show(root)} in all {n_folds} cross-validation folds."
-        )
+        every = "both" if n_folds == 2 else f"all {n_folds}"
+        sentence = f"The root is stable: it is {show(root)} in {every} cross-validation folds."
     return other_roots, sentence

@@ -36,7 +36,6 @@ from id3.evaluation.training_job import TrainingJob
 from id3.model.class_codes import check_known_classes, class_codes
 from id3.model.cross_validation import FoldResult, Learner, cross_validate
 from id3.model.fitting import learner, train
-from id3.model.folds import Folds
 from id3.model.new_rows.encoding import encode_columns, encode_rows
 from id3.model.outline.distinctions import encode_table
 from id3.support import progress
@@ -45,9 +44,6 @@ from id3.support.display import show_percent
 from id3.support.errors import InputError, build_message
 
 _SIGNIFICANCE_LEVEL = 0.05
-# With this many held-out rows, the standard error of an accuracy is below 0.4 percentage points,
-# so further folds only take time.
-_ENOUGH_TEST_ROWS = 20_000
 
 # A function that trains a learner on a dataset and tests it, on folds or on a test table.
 TestProcedure = Callable[[Dataset, Learner], list[FoldResult]]
@@ -94,13 +90,7 @@ def compare_models(
         estimate = cross_validate_job(job, n_folds)
         folds = estimate.primary.folds
         requested = estimate.primary.evaluation
-        # The folds of later dates are all needed, because each covers a different period.
-        if n_folds is None and estimate.primary.column is None:
-            folds = _drop_unneeded_folds(folds)
-        n_tested = len(folds.held_out_counts)
-        n_folds_skipped = len(requested.fold_results) - n_tested
-        if n_folds_skipped:
-            requested = compute_metrics(requested.fold_results[:n_tested], classes)
+        n_folds_skipped = folds.n_skipped
         train_and_test = partial(cross_validate, folds=folds)
         notes = [*notes, *_notes_on_cross_validation(job, estimate)]
 
@@ -120,16 +110,6 @@ def compare_models(
         by_ranking=by_ranking,
         notes=notes,
         same_size_criterion=baselines.nearest_criterion(job.options),
-    )
-
-
-def _drop_unneeded_folds(folds: Folds) -> Folds:
-    """Return only as many of the first folds as it takes to hold out 20,000 rows in total."""
-    cumulative_rows = np.cumsum([np.count_nonzero(counts) for counts in folds.held_out_counts])
-    n_needed = np.count_nonzero(cumulative_rows < _ENOUGH_TEST_ROWS) + 1
-    return folds._replace(
-        training_counts=folds.training_counts[:n_needed],
-        held_out_counts=folds.held_out_counts[:n_needed],
     )
 
 

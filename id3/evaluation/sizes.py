@@ -56,6 +56,8 @@ class Sizes(Printable):
         The largest number of leaves that a tree reached in any fold.
     notes : list of str
         Notes on the outline and on how the rows were assigned to folds.
+    folds_tested : str or None
+        A phrase such as "2 of 5 folds" if a large table did not need every fold, or else None.
     """
 
     target: str
@@ -66,6 +68,7 @@ class Sizes(Printable):
     guessing: float
     grown: int
     notes: list[str]
+    folds_tested: str | None = None
 
     def to_dict(self) -> dict[str, Any]:
         """Return each tree size's result as the dictionary that `id3 sizes` prints as JSON."""
@@ -98,6 +101,8 @@ class Sizes(Printable):
         shown = self._sizes_up_to(self.grown)
         rows = [self._format_size(size) for size in shown]
         yield Table([["leaves", "accuracy", "AUC", ""], *rows], text_columns=(3,))
+        if self.folds_tested:
+            yield Line([f"The table is large, so the trees were tested on {self.folds_tested}."])
         yield Line(["The number after ± is the standard error of the accuracy."])
         yield Line(
             ["The AUC says how well the tree ranks the rows: 0.5 is random, and 1 is perfect."]
@@ -268,4 +273,5 @@ def _summarise_sizes(
         guessing=estimate_by_size[suggested].primary.evaluation.majority_accuracy,
         grown=most_leaves_grown,
         notes=list(notes_on_folds(job, estimate_by_size[smallest].on_random_folds.folds)),
+        folds_tested=estimate_by_size[smallest].primary.folds.share_tested,
     )

@@ -25,7 +25,7 @@ from id3.model.cross_validation import (
     cross_validate,
 )
 from id3.model.fit_result import FitResult, UntestableRootError
-from id3.model.folds import make_folds
+from id3.model.folds import DEFAULT_N_FOLDS, make_folds
 from id3.model.greedy import grow_and_prune
 from id3.model.model import Model
 from id3.model.outline.binding import bind_outline
@@ -131,7 +131,8 @@ def _prefers_binary_splits(
     if not (categories_per_column > 2).any() or len(dataset.label) < 2:
         return False
 
-    folds = make_folds(dataset, seed=options.random_state)
+    # The standard error comes from the spread over the folds, so a large table needs them all too.
+    folds = make_folds(dataset, DEFAULT_N_FOLDS, options.random_state)
     results = {}
     for split in "multiway", "binary":
         with progress.stage(f"Trying {split} splits"):

@@ -13,9 +13,14 @@ from id3.support.arrays import Array, run_lengths, run_starts, running_sum
 from id3.support.errors import InputError, build_message
 
 DEFAULT_N_FOLDS = 5
-# A table with more rows is tested on only one fold. That fold has over 20,000 rows, so the
-# standard error of its accuracy is below 0.4 percentage points.
-ROWS_FOR_ONE_FOLD = 100_000
+# With this many independent held-out rows, the standard error of an accuracy is below 0.4
+# percentage points, so further folds only take time.
+ENOUGH_HELD_OUT_ROWS = 20_000
+# In a table with more rows than this, one fold is that large, and it is the only one tested.
+ROWS_FOR_ONE_FOLD = DEFAULT_N_FOLDS * ENOUGH_HELD_OUT_ROWS
+# The AUC is only as precise as the rare classes allow. So rows of the most common class count as
+# at most this many times the other rows. Then the standard error of the AUC is below about 0.007.
+_MOST_COMMON_ROWS_PER_OTHER_ROW = 9
 
 _DEFAULT_SEED = 1  # Any fixed seed would do. It makes the results repeatable.
 _LARGEST_POPULATION = 10**9  # NumPy's hypergeometric sampler accepts only smaller totals.
@@ -41,14 +46,21 @@ class Folds(NamedTuple):
     group: Array  # For each row, the number of the group that it stays with, or NO_GROUP.
     n_duplicates: int = 0  # The number of rows that were found to be copies of other rows.
     identifier: str | None = None  # The name of the left-out column that supplied the groups.
+    n_skipped: int = 0  # The number of further folds that a large table did not need.
+
+    @property
+    def share_tested(self) -> str | None:
+        """Return a phrase such as "2 of 5 folds" if some folds were skipped, or else None."""
+        n_tested = len(self.held_out_counts)
+        return f"{n_tested} of {n_tested + self.n_skipped} folds" if self.n_skipped else None
 
 
 def make_folds(dataset: Dataset, n_folds: int | None = None, seed: int | None = None) -> Folds:
     """Randomly assign the dataset's rows to stratified cross-validation folds.
 
     The rows of a group stay in one fold, and so do duplicate rows. The order of the rows and
-    columns does not affect the result. If `n_folds` is None, there are five folds, and only the
-    first is returned for a large table.
+    columns does not affect the result. If `n_folds` is None, there are five folds, and a large
+    table gets only as many of them as a precise estimate needs.
     """
     counts = row_counts(dataset)
     group, n_duplicates = _find_groups_and_duplicates(dataset)
@@ -65,8 +77,7 @@ def make_folds(dataset: Dataset, n_folds: int | None = None, seed: int | None = 
                 "cross-validation. Choose a column that has at least two different values."
             )
         )
-    needs_only_one_fold = n_folds is None and len(counts) > ROWS_FOR_ONE_FOLD
-    n_tested = 1 if needs_only_one_fold else n_parts
+    n_tested = n_parts if n_folds else _n_folds_needed(dataset.label, group, n_parts)
 
     rng = np.random.default_rng(_DEFAULT_SEED if seed is None else seed)
     row_hash = fingerprints([dataset.label, *codes_in_standard_order(dataset)])
@@ -85,7 +96,27 @@ def make_folds(dataset: Dataset, n_folds: int | None = None, seed: int | None = 
         for fold in range(n_tested):
             held_out_counts[fold] = held_out_counts[fold] + counts * (fold_of_row == fold)
     training_counts = [counts - held_out for held_out in held_out_counts]
-    return Folds(training_counts, held_out_counts, group, n_duplicates)
+    return Folds(
+        training_counts, held_out_counts, group, n_duplicates, n_skipped=n_parts - n_tested
+    )
+
+
+def _n_folds_needed(label: Array, group: Array, n_folds: int) -> int:
+    """Return how many of `n_folds` equal folds must be tested to hold out enough independent rows.
+
+    `label` and `group` hold each row's class and group. The rows of a group count as one row.
+    """
+    if len(label) > ROWS_FOR_ONE_FOLD:
+        return 1
+    is_grouped = group != NO_GROUP
+    n_independent = np.count_nonzero(~is_grouped) + len(np.unique(group[is_grouped]))
+    share_of_other_classes = 1 - np.bincount(label).max() / len(label)
+    useful_share = min(share_of_other_classes * (1 + _MOST_COMMON_ROWS_PER_OTHER_ROW), 1)
+    useful_rows_per_fold = n_independent * useful_share / n_folds
+    for n_tested in range(1, n_folds):
+        if n_tested * useful_rows_per_fold >= ENOUGH_HELD_OUT_ROWS:
+            return n_tested
+    return n_folds
 
 
 def make_time_folds(dataset: Dataset, date_attribute: int) -> Folds:

@@ -143,7 +143,7 @@ def test_the_criteria_of_scikit_learn_are_named(cli):
 
 
 def test_a_large_table_is_tested_on_only_as_many_folds_as_it_needs(cli, monkeypatch):
-    monkeypatch.setattr("id3.evaluation.comparison._ENOUGH_TEST_ROWS", 200)
+    monkeypatch.setattr("id3.model.folds.ENOUGH_HELD_OUT_ROWS", 200)
     table = DATASETS / "churn.csv"  # 600 rows, so each fold holds out 120
     assert "tested on 2 of 5 folds" in cli("compare", table).out
     for options, n_folds in ([], 2), (["--folds", 5], 5):
@@ -151,3 +151,23 @@ def test_a_large_table_is_tested_on_only_as_many_folds_as_it_needs(cli, monkeypa
         assert found["folds"] == n_folds
         for model in found["models"]:
             assert sum(rows for _, _, rows in model["confusion"]) == 120 * n_folds
+
+
+def test_every_command_tests_the_same_folds_of_a_large_table_and_says_so(
+    cli, monkeypatch, tmp_path
+):
+    monkeypatch.setattr("id3.model.folds.ENOUGH_HELD_OUT_ROWS", 200)
+    arguments = DATASETS / "churn.csv", "--max-leaves", 4
+    fitted, sizes, compared = (
+        cli(command, *arguments, "--format", "json").json()
+        for command in ("fit", "sizes", "compare")
+    )
+    accuracy = fitted["expected_accuracy"]
+    assert sizes["sizes"][-1]["accuracy"] == accuracy
+    assert compared["models"][2]["accuracy"] == accuracy
+    for command in "fit", "sizes", "compare":
+        assert "on 2 of 5 folds" in cli(command, *arguments).out
+    cli("report", *arguments, "-o", tmp_path / "report.html")
+    page = (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert "on 2 of 5 folds" in page
+    assert f"is {accuracy:.1%}" in page

@@ -110,3 +110,28 @@ def test_time_folds_train_on_earlier_dates_and_test_on_later_dates():
         assert X.day[learned > 0].max() < X.day[held > 0].min()
         assert learned[::20].all()
     assert sum(folds.held_out_counts).mean() == pytest.approx(0.475, abs=0.02)
+
+
+@pytest.mark.parametrize(
+    ("rare_rows", "rows_in_a_group", "n_tested"),
+    [(500, 1, 2), (100, 1, 2), (60, 1, 3), (10, 1, 5), (500, 2, 3), (500, 50, 5)],
+)
+def test_folds_are_skipped_only_if_enough_independent_and_rare_rows_are_held_out(
+    monkeypatch, rare_rows, rows_in_a_group, n_tested
+):
+    monkeypatch.setattr("id3.model.folds.ENOUGH_HELD_OUT_ROWS", 290)
+    row = np.arange(1000)
+    X = np.random.default_rng(0).normal(size=(1000, 3))
+    dataset = encoded(X, row < rare_rows, groups=row // rows_in_a_group)
+    folds = make_folds(dataset)
+    assert (len(folds.held_out_counts), folds.n_skipped) == (n_tested, 5 - n_tested)
+    every_fold = make_folds(dataset, 5).held_out_counts
+    assert np.array_equal(folds.held_out_counts, every_fold[:n_tested])
+
+
+@pytest.mark.filterwarnings("error")
+def test_the_kind_of_split_is_chosen_on_all_folds_of_a_large_table(monkeypatch):
+    X, y = id3.read_table(DATASETS / "churn.csv", ignore=["customer"])
+    usual = id3.export_text(id3.ID3Classifier(split="auto").fit(X, y))
+    monkeypatch.setattr("id3.model.folds.ROWS_FOR_ONE_FOLD", 100)
+    assert id3.export_text(id3.ID3Classifier(split="auto").fit(X, y)) == usual
