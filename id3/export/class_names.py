@@ -15,7 +15,10 @@ ClassNames = Mapping[Any, str] | Sequence[str] | None
 
 
 def names_of_classes(model: Model, new_names: ClassNames) -> dict[Value, str]:
-    """Return a dict from each class to the name to show: the user's new name, or else its own."""
+    """Return a dict from each class label to the text to display for it. `new_names` is a dict that
+    renames some classes, a list that renames all of them, or None. A class that is not renamed is
+    displayed as its label.
+    """
     classes = model.schema.classes
     names = {label: show(label) for label in classes}
     if new_names is None:
@@ -38,7 +41,9 @@ def names_of_classes(model: Model, new_names: ClassNames) -> dict[Value, str]:
 
 
 def with_class_names(model: Model, new_names: ClassNames) -> Model:
-    """Return a copy of the model in which the classes have the user's new names."""
+    """Return a copy of the model with its classes renamed. `new_names` is a dict from class labels
+    to names, or a list with a name for every class. If it is None, the model itself is returned.
+    """
     if new_names is None:
         return model
     names = tuple(names_of_classes(model, new_names).values())

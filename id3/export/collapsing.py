@@ -29,31 +29,41 @@ class Box:
 
     @property
     def node(self) -> int:
-        """Return the first tree node that the box represents, which also identifies the box."""
+        """Return the index of the first tree node that this box in a picture stands for. A box may
+        stand for several sibling nodes, and the first one's index serves as the box's id.
+        """
         return self.nodes[0]
 
     @property
     def is_collapsed(self) -> bool:
-        """Return whether the box replaces a part of the tree that is not shown."""
+        """Return whether this box in a picture is a placeholder for hidden subtrees or leaves."""
         return self.hidden_leaves > 0
 
     @property
     def is_leaf(self) -> bool:
-        """Return whether the box shows leaves, rather than a test or a collapsed subtree."""
+        """Return whether this box in a picture shows a leaf, or several similar sibling leaves. It
+        is False for a decision node and for a placeholder for hidden nodes.
+        """
         return not self.children and not self.is_collapsed
 
     @property
     def hides_several_branches(self) -> bool:
-        """Return whether the box is collapsed and replaces more than one branch of its parent."""
+        """Return whether this box in a picture is one placeholder for several hidden sibling
+        nodes.
+        """
         return self.is_collapsed and len(self.nodes) > 1
 
     @property
     def collapsed_text(self) -> str:
-        """Return the text of a collapsed box, which says how many leaves the box hides."""
+        """Return text such as "12 leaves collapsed", for a box that replaces a hidden part of the
+        tree.
+        """
         return f"{plural(self.hidden_leaves, 'leaf', 'leaves')} collapsed"
 
     def counts(self, model: Model) -> dict[Value, float]:
-        """Return the number of training rows of each class that reach the box's nodes."""
+        """Return a dict from each class label to its number of training rows in this box of a
+        picture. If the box stands for several tree nodes, their counts are added.
+        """
         if len(self.nodes) == 1:
             return model.counts_at(self.node)
         total: Counter[int] = Counter()
@@ -96,11 +106,13 @@ def collapse_tree(
     merge_leaves: bool = False,
     path: Collection[int] = (),
 ) -> Box:
-    """Return the root of a tree of boxes that shows as much of the tree as the limits allow.
+    """Choose which nodes of the tree to display within the size limits, and return the root Box. A
+    Box is one displayed item: a node, or a placeholder for hidden nodes. The nodes listed in `path`
+    are always shown. With `merge_leaves`, sibling leaves with similar class proportions share a
+    Box.
 
-    The tests that most training rows reach are expanded first, and the nodes in `path` are always
-    shown. Pictures use `merge_leaves`: similar sibling leaves then share a box, and at least one
-    leaf is shown if the limits allow it.
+    The tests that most training rows reach are expanded first. With `merge_leaves`, which pictures
+    use, at least one leaf is shown if the limits allow it.
     """
     if max_depth is not None and max_depth < 0:
         raise InputError(build_message("{max_depth} must be 0 or more."))
@@ -124,7 +136,9 @@ def collapse_tree(
 
 
 def _largest_shallowest_leaf(model: Model) -> int:
-    """Return the leaf with the most training rows among the leaves nearest to the root."""
+    """Return the node index of the leaf nearest to the root. If several leaves have that depth,
+    return the one with the most training rows.
+    """
     tree = model.tree
     level = next(level for level in tree.levels if LEAF in tree.feature[level])
     rows_in_leaves = tree.counts.rows[level] * (tree.feature[level] == LEAF)
@@ -132,10 +146,13 @@ def _largest_shallowest_leaf(model: Model) -> int:
 
 
 def _expand_tests(model: Model, limits: _Limits, leaf_path: Sequence[int] = ()) -> Box:
-    """Build a tree of boxes by expanding the largest tests within the limits, and return its root.
+    """Choose which nodes of the tree to display, and return the root Box (a displayed item, with
+    its children). Decision nodes are expanded, those with the most training rows first, while
+    `limits` allows. The rest become placeholders. `leaf_path` lists the nodes from the root to a
+    leaf that must be shown.
 
-    `leaf_path` lists the nodes from the root to a leaf that must be shown within the limits. Each
-    test on that path shows fewer branches if necessary, to leave room for the tests below it.
+    Each test on `leaf_path` shows fewer branches if necessary, to leave room for the tests below
+    it.
     """
     tree = model.tree
     root = Box([0])
@@ -175,9 +192,10 @@ def _expand_tests(model: Model, limits: _Limits, leaf_path: Sequence[int] = ()) 
 
 
 def _child_boxes(model: Model, node: int, limits: _Limits, max_boxes: int) -> list[Box]:
-    """Return the boxes for the children of a test, collapsing the smallest if there are too many.
-
-    If more than `max_boxes` are needed, half that many are shown, and one box replaces the rest.
+    """Return a list of Box objects (the items to display) for the children of a decision node. If
+    more than `max_boxes` are needed, the largest `max_boxes // 2` are kept, and one placeholder
+    replaces the rest. `limits` says whether similar leaves share a Box, and which nodes to keep
+    first.
     """
     tree = model.tree
     visible = limits.visible_nodes

@@ -225,9 +225,10 @@ def draw(
 def _choose_boxes(
     model: Model, max_depth: int | None, max_leaves: int | None, path: Sequence[int]
 ) -> Box:
-    """Collapse the tree to the user's size limits, or to the defaults, and return the root box.
-
-    The nodes in `path`, which an example passes through, stay visible whatever the limits are.
+    """Choose which nodes of the tree to draw, and return the root Box (a drawn item, with its
+    children). Nodes beyond `max_depth` or `max_leaves` are replaced by placeholders. If both are
+    None, a large tree gets default limits. The nodes in `path`, which an example passes through,
+    stay visible.
     """
     has_no_limits = max_depth is None and max_leaves is None
     if has_no_limits and model.tree.n_leaves > SMALL_TREE:
@@ -253,10 +254,13 @@ def build_picture(
     threshold: float | None = None,
     segments: bool | None = None,
 ) -> Picture:
-    """Return a Graphviz graph with a legend, and a node for `root` and each box below it.
+    """Return a Graphviz graph of the tree, with a legend. `root` is the result of `collapse_tree`,
+    which says which nodes to draw. The nodes in `path` are highlighted, and those in `by_hand` are
+    marked as chosen by the user. `positive` is a class index. The other options are described in
+    `export_graphviz`.
 
-    TreeView describes the options. In an SVG, the box for tree node N has the id node-N, and the
-    edge that leads to it has the id edge-N.
+    `threshold` only adds a caption, so `model` must already use it. In an SVG, the box for tree
+    node N has the id node-N, and the edge that leads to it has the id edge-N.
     """
     view = TreeView(
         model,

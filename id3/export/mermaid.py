@@ -100,7 +100,9 @@ def _is_within_mermaid_limits(flowchart: str) -> bool:
 
 
 def _flowchart(model: Model, root: Box) -> str:
-    """Return Mermaid source with a node for `root` and each box below it, and their edges."""
+    """Return the source text of a Mermaid flowchart of the tree. `root` is the result of
+    `collapse_tree`, which says which nodes to show.
+    """
     lines = ["flowchart TD"]
     for box, parent, _ in root.walk():
         lines.append(f"    n{box.node}{_node_shape(model, box)}")
@@ -110,7 +112,10 @@ def _flowchart(model: Model, root: Box) -> str:
 
 
 def _node_shape(model: Model, box: Box) -> str:
-    """Return a box's text inside the Mermaid brackets for a test, a leaf or a collapsed subtree."""
+    """Return the Mermaid source for the shape and text of one flowchart box, such as
+    `["Outlook<br/>9 Yes, 5 No"]`. The kind of brackets sets the shape, which differs for a decision
+    node, a leaf and a hidden subtree.
+    """
     counts = _class_counts_text(model, box)
     if box.is_collapsed:
         return f'[["{box.collapsed_text}<br/>{counts}"]]'
@@ -120,7 +125,9 @@ def _node_shape(model: Model, box: Box) -> str:
 
 
 def _edge_text(model: Model, box: Box) -> str:
-    """Return the values or range on the branch that leads to a box, escaped for Mermaid."""
+    """Return the label of the edge that leads to a flowchart box, escaped for Mermaid. It gives the
+    categories or the numeric range that take that branch.
+    """
     if box.hides_several_branches:
         return f"{len(box.nodes)} more values"
     return _escape_mermaid(condition_into(model, box.node).label(_MAX_LISTED_VALUES))
@@ -132,7 +139,9 @@ def _escaped_name(name: Value) -> str:
 
 
 def _class_counts_text(model: Model, box: Box) -> str:
-    """Return a box's training rows by class, such as "9 Yes, 5 No", escaped for Mermaid."""
+    """Return the class counts of the training rows in one flowchart box as text, such as "9 Yes, 5
+    No", escaped for Mermaid.
+    """
     counts = show_counts(box.counts(model), between="\n")
     separator = "<br/>" if is_right_to_left(counts) else ", "
     return separator.join(map(_escape_mermaid, counts.split("\n")))

@@ -40,9 +40,9 @@ class PassedColumns:
     """The columns of the input table that are copied unchanged to the output."""
 
     def __init__(self, table: TableFile, wanted: Sequence[str], as_parquet: bool) -> None:
-        """Select the table's columns that are named in `wanted`, or all if `wanted` is empty.
-
-        `as_parquet` says whether the output is a Parquet file.
+        """Choose the columns of the input table to copy to the output, beside the predictions.
+        `wanted` has their names, or is empty to copy every column. `as_parquet` says whether the
+        output is a Parquet file.
         """
         all_names = table.names_as_read or table.names
         if wanted:
@@ -62,7 +62,10 @@ class PassedColumns:
             self.arrow_schema = pa.schema(map(self._input_schema.field, self._positions), metadata)
 
     def cells(self, batch: Batch, rows: Array) -> list[Any]:
-        """Return the input columns to copy to the output, for some consecutive rows of a batch."""
+        """Return a list with the cells of each input column that is copied to the output. `batch`
+        is a chunk of the input file, and `rows` has the indices of consecutive rows in it. Each
+        item is a RawColumn, or an Arrow array if both the input and the output are Parquet.
+        """
         if self._input_schema is None:
             if len(rows) == 0:
                 return [RawColumn.of([])] * len(self.names)
@@ -100,10 +103,10 @@ def write_csv(
     verbatim: bool,
     to_screen: bool,
 ) -> None:
-    """Write a header with the column names, and then every batch of classified rows, as CSV.
-
-    Text that looks like a spreadsheet formula gets an apostrophe, unless `verbatim` is true. With
-    `to_screen`, control characters are escaped so that they cannot affect the terminal.
+    """Write rows and their predictions to a binary file as CSV, under a header with the column
+    `names`. `batches` yields the rows in chunks. Text that looks like a spreadsheet formula gets a
+    leading apostrophe, unless `verbatim` is true. With `to_screen`, control characters are escaped
+    to protect the terminal.
     """
     format_value = partial(_csv_field, verbatim, to_screen)
     # The header is written with the first batch, so that an invalid table gives no output at all.
@@ -117,7 +120,10 @@ def write_csv(
 
 
 def _csv_field(verbatim: bool, to_screen: bool, value: Value) -> str:
-    """Return one value as a CSV field, quoted if necessary. `write_csv` explains the options."""
+    """Return one value as a CSV field, quoted if necessary. Text that looks like a spreadsheet
+    formula gets a leading apostrophe, unless `verbatim` is true. With `to_screen`, control
+    characters are escaped.
+    """
     if not isinstance(value, str):
         return "" if value is None else str(value)
     if not verbatim:
@@ -132,7 +138,9 @@ def _csv_field(verbatim: bool, to_screen: bool, value: Value) -> str:
 
 
 def _csv_fields(column: RawColumn | Array, format_value: Callable[[Value], str]) -> list[Any]:
-    """Return the CSV field for each row of a column, formatting each distinct value only once."""
+    """Return a list with the CSV text of each cell in one output column. `format_value` converts a
+    cell to that text. It is not used if the column holds only plain numbers, which need no quotes.
+    """
     if isinstance(column, np.ndarray):
         return _format_probabilities_or_segments(column)
     column = column.listed()
@@ -145,9 +153,9 @@ def _csv_fields(column: RawColumn | Array, format_value: Callable[[Value], str])
 
 
 def _format_probabilities_or_segments(column: Array) -> list[str]:
-    """Return the text of each probability in a float array, or segment number in an integer array.
-
-    The segment number 0 means that a row is in no segment, and is written as an empty field.
+    """Return a list with the CSV text of each number in an array. Floats are probabilities, and are
+    written with six significant digits. Integers are leaf numbers ("segments"), and 0 is written as
+    "" because it means that the row reached no leaf.
     """
     has_probabilities = column.dtype.kind == "f"
     number_format = _PROBABILITY_FORMAT if has_probabilities else "d"
@@ -162,10 +170,9 @@ def _format_probabilities_or_segments(column: Array) -> list[str]:
 def write_parquet(
     file: IO[bytes], names: Sequence[str], batches: Iterable[ClassifiedBatch], kept_schema: Any
 ) -> None:
-    """Write every batch of classified rows to a Parquet file whose columns have the given names.
-
-    `kept_schema` is the Arrow schema of the columns that are copied from a Parquet input. If it is
-    None, the copied columns are written as text.
+    """Write rows and their predictions to a Parquet file whose columns have the given `names`.
+    `batches` yields the rows in chunks. `kept_schema` is the Arrow schema of the columns that are
+    copied from the input, or None to write those columns as text.
     """
     import pyarrow.parquet as pq
 
@@ -177,7 +184,10 @@ def write_parquet(
 
 
 def _to_arrow_table(batch: ClassifiedBatch, names: Sequence[str], kept_schema: Any) -> Any:
-    """Return a batch as an Arrow table: the copied input columns, followed by the new columns."""
+    """Return a chunk of classified rows as an Arrow table with the given column `names`. The
+    columns copied from the input come first, and then the predictions. `kept_schema` is the Arrow
+    schema of the copied columns, or None to store them as text.
+    """
     import pyarrow as pa
 
     added = [_to_arrow_array(column, as_text=False) for column in batch.added]
@@ -191,7 +201,10 @@ def _to_arrow_table(batch: ClassifiedBatch, names: Sequence[str], kept_schema: A
 
 
 def _to_arrow_array(column: RawColumn | Array, as_text: bool) -> Any:
-    """Return one output column as an Arrow array. With `as_text`, a RawColumn becomes strings."""
+    """Return one output column as an Arrow array. A NumPy array holds probabilities, or leaf
+    numbers in which 0 becomes null. A RawColumn holds cells of any type, which become strings if
+    `as_text` is true or if any of them is text.
+    """
     import pyarrow as pa
 
     if not isinstance(column, RawColumn):

@@ -67,7 +67,10 @@ class Picture(graphviz.Digraph):
         quiet_view: bool = False,
         **_: Any,
     ) -> str:
-        """Save the image in a file and return its path. With `view`, also open it in a viewer."""
+        """Save the image in a file, and return the file's path. The path is `outfile` if that is
+        given, and otherwise `directory/filename.format`. With `view` or `quiet_view`, also open the
+        file in a viewer.
+        """
         stem = Path(directory or self.directory, filename or self.filename)
         path = Path(outfile or f"{stem}.{format or self.format}")
         write_bytes(path, self.pipe(path.suffix.removeprefix(".")))

@@ -57,9 +57,9 @@ def export_rules(model: Fitted, *, class_names: ClassNames = None) -> str:
 
 
 def list_rules(model: Model) -> tuple[list[str], list[str]]:
-    """Return two lists of rules as text: an IF rule for each leaf, and the OTHERWISE rules.
-
-    The OTHERWISE rules classify a row that reaches no leaf. They are in the order to try them.
+    """Return the tree as two lists of strings: an IF-THEN rule for each leaf, and fallback rules.
+    The fallback rules start with OTHERWISE, and classify a row that reaches no leaf. They are in
+    the order in which to try them.
     """
     conclusions = _conclusions(model)
     is_leaf = (model.tree.feature == LEAF).tolist()
@@ -77,7 +77,9 @@ def list_rules(model: Model) -> tuple[list[str], list[str]]:
 
 
 def _conclusions(model: Model) -> list[str]:
-    """Return, for every node, the text after THEN in its rule: class, support and confidence.
+    """Return a list with the text after THEN in each tree node's rule, such as "Play = Yes [support
+    4, confidence 100.0%]". Support is the node's number of training rows, and confidence is the
+    share of them that have the predicted class.
 
     Class weights and smoothing may choose a node's class, but they do not affect the two figures.
     """

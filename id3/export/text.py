@@ -84,7 +84,9 @@ def export_text(
 
 
 def text_for_a_screen(model: Model) -> tuple[str, bool]:
-    """Return the tree as text that fits about one screen, and whether it had to be collapsed."""
+    """Return (text, is_shortened), where the text shows the tree in about one terminal screen. The
+    boolean is True if the tree was too large, so that parts of it had to be hidden.
+    """
     tree = model.tree
     max_depth = tree.max_depth if tree.n_leaves <= SMALL_TREE else _MAX_DEPTH_ON_SCREEN
     most_values_of_a_branch = np.bincount(tree.branch_child).max(initial=0)
@@ -99,7 +101,10 @@ def text_for_a_screen(model: Model) -> tuple[str, bool]:
 
 
 def _join_with_tree_lines(lines: Iterable[_Line]) -> str:
-    """Join the nodes' lines into one text, indenting each with the characters │, ├ and └."""
+    """Return one string that shows the tree, with its lines indented by the characters │, ├ and └.
+    `lines` has a tuple for each node, in printing order: (depth, whether it is a last child,
+    condition text, rest of the line).
+    """
     parts: list[str] = []
     indent_below_depth = {0: ""}
     for depth, is_last_child, condition, summary in lines:
@@ -114,7 +119,10 @@ def _join_with_tree_lines(lines: Iterable[_Line]) -> str:
 def _lines_of_collapsed_tree(
     model: Model, max_depth: int | None, max_leaves: int | None
 ) -> Iterator[_Line]:
-    """Collapse the tree to the limits, and yield the parts of each line in printing order."""
+    """Yield a tuple for each line of the printed tree: (depth, whether it is a last child,
+    condition text, rest of the line). Subtrees beyond `max_depth` or `max_leaves` are replaced by
+    one line each.
+    """
     max_values = None if max_leaves is None else _MAX_VALUES_IN_COLLAPSED_TREE
     for box, parent, depth in collapse_tree(model, max_depth, max_leaves).walk():
         is_last_child = parent is None or box is parent.children[-1]
@@ -123,7 +131,10 @@ def _lines_of_collapsed_tree(
 
 
 def _condition_text(model: Model, box: Box, max_values: int | None = None) -> str:
-    """Return the start of a box's line: its condition, or the class column's name at the root."""
+    """Return the start of one line of the printed tree, such as "Outlook = Rain". `box` holds the
+    node or nodes that the line stands for. The root's line starts with the target column's name
+    instead. At most `max_values` categories are listed.
+    """
     if box.node == 0:
         return quote_name(model.schema.target)
     condition = condition_into(model, box.node)
@@ -133,7 +144,10 @@ def _condition_text(model: Model, box: Box, max_values: int | None = None) -> st
 
 
 def _summary_text(model: Model, box: Box) -> str:
-    """Return the end of a box's line: a leaf's class or what is hidden, then the class counts."""
+    """Return the end of one line of the printed tree, such as " → Yes (4 Yes)". `box` holds the
+    node or nodes that the line stands for. The class counts are always given. Before them, a leaf
+    has its predicted class, and a hidden subtree has its number of leaves.
+    """
     counts = f"  ({show_counts(box.counts(model))})\n"
     if box.is_collapsed:
         return f" … {box.collapsed_text}{counts}"
@@ -143,7 +157,8 @@ def _summary_text(model: Model, box: Box) -> str:
 
 
 def _lines_of_whole_tree(model: Model) -> Iterator[_Line]:
-    """Return the parts of the line of every node in the tree, in printing order.
+    """Return an iterator with a tuple for every tree node, in printing order: (depth, whether it is
+    a last child, condition text, rest of the line).
 
     This gives the same lines as `_lines_of_collapsed_tree` with no limits. It is faster on a large
     tree, because it formats each distinct condition and summary only once.
@@ -161,7 +176,10 @@ def _lines_of_whole_tree(model: Model) -> Iterator[_Line]:
 
 
 def _summary_keys(model: Model) -> Iterator[Hashable]:
-    """Return a key for each node, equal for nodes with the same class counts and leaf class."""
+    """Return an iterator with a hashable key for each tree node, so that equal nodes can share one
+    formatted text. Two keys are equal if the nodes have the same class counts, and are either both
+    decision nodes or both leaves that predict the same class.
+    """
     tree = model.tree
     leaf_labels = np.where(tree.feature == LEAF, model.label, -1).tolist()
     entries = np.column_stack([tree.counts.label, tree.counts.count]).astype(float)
@@ -175,9 +193,9 @@ def _summary_keys(model: Model) -> Iterator[Hashable]:
 def _format_once_per_key(
     model: Model, keys: Iterable[Hashable], format_box: Callable[[Model, Box], str]
 ) -> np.ndarray:
-    """Return an array with a text for every node, calling `format_box` once for each distinct key.
-
-    `keys` has one key for each node. Nodes with equal keys get the same text.
+    """Return an object array with a string for each tree node. `keys` has a hashable key for each
+    node, and nodes with equal keys share one string. That string is `format_box(model,
+    Box([node]))` for the first such node.
     """
     first_node_of_key: dict[Hashable, int] = {}
     representatives = [first_node_of_key.setdefault(key, node) for node, key in enumerate(keys)]

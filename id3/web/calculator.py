@@ -40,7 +40,9 @@ TOO_LARGE_MESSAGE = (
 
 @calculator.get("/")
 def start_page() -> str:
-    """Return the HTML of the calculator's page, with the play-tennis table as its example."""
+    """Return the HTML of the web calculator's main page, which has the play-tennis table as its
+    example.
+    """
     return render_template(
         "calculator.html",
         example=read_static_file("play-tennis.csv"),
@@ -56,7 +58,10 @@ def start_page() -> str:
 
 @calculator.post("/results")
 def results() -> flask.Response:
-    """Fit a tree to the submitted table, and return the HTML of the results and notes as JSON."""
+    """Fit a tree to the table in the current web request, and return a JSON response for the page
+    to show. The response has HTML for the results, the warnings and the list of columns, and the
+    items for the page's menus.
+    """
     if not has_table("table"):
         return flask.jsonify(ok=False, html={})
     view = submitted_view()
@@ -81,7 +86,10 @@ def results() -> flask.Response:
 
 @calculator.post("/sizes")
 def size_curve() -> flask.Response:
-    """Cross-validate trees of several sizes, and return the HTML of their chart as JSON."""
+    """Cross-validate trees with different numbers of leaves on the table in the current web
+    request. Return a JSON response with the HTML of a chart of accuracy against the number of
+    leaves.
+    """
     job = submitted_training_job()
     curve = render_template(
         "size_curve.html",
@@ -94,7 +102,10 @@ def size_curve() -> flask.Response:
 
 @calculator.post("/change")
 def change_node() -> flask.Response:
-    """Apply the user's change to one node of the tree, and return the new outline as JSON."""
+    """Apply the user's edit of one tree node, which is described in the current web request. Return
+    a JSON response with the new outline: indented text that lists the splits that the user has set
+    by hand.
+    """
     job = submitted_training_job()
     fitted = fit(job.dataset, job.options, job.validation)
     form = flask.request.form
@@ -113,7 +124,9 @@ def change_node() -> flask.Response:
 
 @calculator.post("/predictions")
 def predictions() -> flask.Response:
-    """Classify the submitted new rows, and return the HTML of the predictions and notes as JSON."""
+    """Fit a tree to the training table in the current web request, and classify the request's table
+    of new rows. Return a JSON response with the HTML of the predictions and of any warnings.
+    """
     if not (has_table("table") and has_table("rows")):
         return flask.jsonify(ok=False, html={})
     rows = classify_submitted_rows()
@@ -126,14 +139,19 @@ def predictions() -> flask.Response:
 
 @calculator.post("/download/<name>")
 def download(name: str) -> flask.Response:
-    """Create the named file, such as tree.svg, from the submitted form, and send it to be saved."""
+    """Return an HTTP response that downloads the file `name`, such as "tree.svg". The file is
+    created from the tables and options in the current web request. An unknown name gives status
+    404.
+    """
     if name not in FILE_CREATORS:
         flask.abort(HTTPStatus.NOT_FOUND)
     return flask.send_file(io.BytesIO(create_file(name)), as_attachment=True, download_name=name)
 
 
 def _render_notes(notes: list[str], table: str) -> str:
-    """Return notes about the named table as HTML, in which each suggested option is a button."""
+    """Return a list of messages as HTML, in which each option that they suggest is a button.
+    `table` is the form field of the table that they are about, such as "table" or "rows".
+    """
     return render_template("messages.html", error=None, notes=notes, table=table)
 
 

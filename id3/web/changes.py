@@ -20,7 +20,10 @@ _STOP_EXPLANATIONS = {
 
 
 def explain_unsplit_leaves(calculation: Calculation) -> dict[int, dict[str, Any]]:
-    """Return why each leaf without gains was not split, and whether the user can still split it."""
+    """Return a dict from a leaf's node index to {"explanation": text, "canBeSplit": boolean}, for
+    the web page. It covers the leaves at which no split was tried, because they were pure, too
+    small, or at the size limit. Only the last kind can still be split by hand.
+    """
     return {
         node.node: {
             "explanation": _STOP_EXPLANATIONS[node.stop],
@@ -32,9 +35,9 @@ def explain_unsplit_leaves(calculation: Calculation) -> dict[int, dict[str, Any]
 
 
 def outline_lines_for_change(form: Mapping[str, str], schema: Schema) -> list[str]:
-    """Return the outline lines for the test or leaf that the user chose for a node in the form.
-
-    An empty list means that the learner should grow the node by itself.
+    """Convert the user's edit of one tree node, from a submitted web form, to a list of outline
+    lines. An outline is text that sets splits by hand, with lines such as "age <= 30". The result
+    ["->"] makes the node a leaf, and [] lets the learner choose its split.
     """
     if "column" not in form:
         return [LEAF_MARK] if form["becomes"] == "leaf" else []
@@ -52,7 +55,9 @@ def outline_lines_for_change(form: Mapping[str, str], schema: Schema) -> list[st
 
 
 def _lines_for_value_groups(column: Column, code_groups: list[list[int]]) -> list[str]:
-    """Return an outline line, such as "size in {S, M}", for each group of a column's codes."""
+    """Return a list with one condition, such as "size in {S, M}", for each group of categories.
+    Each item of `code_groups` lists one group's indices in `column.values`.
+    """
     lines = []
     for codes in code_groups:
         values = tuple(column.values[code] for code in codes)
@@ -61,10 +66,9 @@ def _lines_for_value_groups(column: Column, code_groups: list[list[int]]) -> lis
 
 
 def _lines_for_threshold(column: Column, threshold: str, missing_side: str) -> list[str]:
-    """Return the outline lines that split a numeric column at a threshold, one for each branch.
-
-    `missing_side` sends missing values to the "lower" or "upper" branch, or keeps them "apart".
-    If it is empty, the lines do not mention missing values.
+    """Return the conditions of the branches that split a numeric column, such as ["age <= 30", "age
+    > 30"]. `missing_side` adds missing values to the "lower" or "upper" branch, or to a third
+    branch if it is "apart". If it is "", the conditions do not mention missing values.
     """
     name = quote_name(column.name)
     lower = f"{name} <= {threshold}"

@@ -19,11 +19,10 @@ def shown_class_names(
     chosen_class: int | None,
     min_rows: int,
 ) -> list[str]:
-    """Return the name to show for each class: the user's name for it, or else its own name.
-
-    For privacy, a class with fewer than `min_rows` rows becomes "rare class #1" and so on. That
-    does not apply if there are only two classes, if the tree predicts the class, or if it is the
-    class that the user chose to ask about.
+    """Return a list with the name to display for each class, taken from `given_names` if it renames
+    that class. For privacy, a class with fewer than `min_rows` rows becomes "rare class #1" and so
+    on. A class is never hidden if the tree predicts it, if its index is `chosen_class`, or if there
+    are only two classes.
     """
     names = list(names_of_classes(model, given_names).values())
     if len(names) <= 2:
@@ -37,7 +36,9 @@ def shown_class_names(
 
 
 def with_renamed_classes(calculation: Calculation, names: list[str]) -> Calculation:
-    """Return a copy of a step-by-step calculation and its model, with new names for the classes."""
+    """Return a copy of `calculation`, a fitted model with the gains worked out at each node, in
+    which the classes are renamed. `names` has a new name for each class, in the model's order.
+    """
     model = calculation.model
     new_name_of: dict[Value, Value] = dict(zip(model.schema.classes, names))
     options = model.options

@@ -20,9 +20,10 @@ ROLE_CAPTIONS = {
 
 
 def render_column_roles(view: View | None, messages: list[str]) -> str:
-    """Return HTML that shows how each column was read, and marks those that the messages question.
-
-    `view` is None if no tree could be fitted. The roles can still be changed then.
+    """Return HTML that lists the submitted table's columns, each with a menu for its role, such as
+    "numbers" or "leave out". A column is highlighted if one of the `messages` suggests another role
+    for it. `view` holds the fitted tree, or is None if fitting failed. The names come from the
+    current web request.
     """
     chosen_roles = {}
     for role in ROLE_CAPTIONS:
@@ -41,7 +42,9 @@ def render_column_roles(view: View | None, messages: list[str]) -> str:
 
 
 def _columns_with_suggested_role(messages: list[str]) -> set[str]:
-    """Return the names of the columns for which a note or an error suggests another role."""
+    """Return the set of column names for which one of the `messages` suggests a role. A role says
+    how a column is used: for example, as categories, as row weights, or not at all.
+    """
     return {
         show(suggestion.value)
         for message in messages

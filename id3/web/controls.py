@@ -105,9 +105,8 @@ class Control(NamedTuple):
 
     @property
     def menu_source(self) -> str | None:
-        """Return "columns" or "classes" if the field is a menu of the table's columns or classes.
-
-        The result is None for every other field.
+        """Return "columns" if this form field is a menu of the table's columns, "classes" if it is
+        a menu of its classes, and otherwise None.
         """
         if self.is_list:
             return None
@@ -121,7 +120,8 @@ class Control(NamedTuple):
 
     @property
     def menu_items(self) -> dict[str, str]:
-        """Return the caption for each value in the field's menu, or {} if the value is typed.
+        """Return a dict from each value in this form field's drop-down menu to its caption. The
+        dict is empty if the field is a text box.
 
         The empty value comes first, and stands for the default.
         """
@@ -155,9 +155,9 @@ class Control(NamedTuple):
         return f"{self.label}: {self.menu_items.get(value_text, value_text)}"
 
     def parse(self, typed: str, real_column_names: Mapping[str, str]) -> object:
-        """Convert the text of the form field to the option's Python value, or raise InputError.
-
-        `real_column_names` maps each column's name as the page shows it to its name in the table.
+        """Convert `typed`, the text in this form field, to the option's Python value, or raise
+        InputError. `real_column_names` maps each column's name as the page shows it to its name in
+        the table.
         """
         allowed = self.declared.values
         try:
@@ -186,7 +186,10 @@ def _caption_for(value: str) -> str:
 
 
 def controls_for(settings_type: type[Settings], table: str = "") -> dict[str, Control]:
-    """Return the form control for each option that a settings class declares, by option name."""
+    """Return a dict from each option of a settings class to its Control, which describes the
+    option's form field. For options on reading a file, `table` says which of the form's tables they
+    apply to, and is a prefix of the fields' names.
+    """
     declarations = settings_type.declared()
     return {option: Control(option, declared, table) for option, declared in declarations.items()}
 
@@ -201,7 +204,10 @@ def read_settings(
     table: str = "",
     real_column_names: Mapping[str, str] | None = None,
 ) -> SettingsType:
-    """Return a settings object built from a submitted form, with defaults for the empty fields."""
+    """Return an instance of `settings_type` with the values in a submitted web form, and defaults
+    for the empty fields. `table` is the prefix of the fields' names, for options on reading one
+    table. `real_column_names` maps column names as the page shows them to their names in the table.
+    """
     values = {}
     for option, control in controls_for(settings_type, table).items():
         if typed := form.get(control.name):

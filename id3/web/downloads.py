@@ -22,19 +22,26 @@ from id3.web.suggestions import suggestion_in_words
 
 
 def _outline_text() -> str:
-    """Return the outline that the user wrote or, if there is none, the whole tree as text."""
+    """Return the contents of the download outline.txt, for the current web request. This is the
+    user's outline, the text that sets the top splits of the tree by hand. If there is none, fit the
+    tree and return all of it as indented text.
+    """
     job = submitted_training_job()
     return job.options.outline or export_text(job.train())
 
 
 def _sql_text() -> str:
-    """Return the submitted table's tree as SQL, in the dialect that the user chose."""
+    """Fit a tree to the table in the current web request, and return it as an SQL expression in the
+    dialect that the request names.
+    """
     dialect = flask.request.form.get("dialect", "sqlite")
     return export_sql(submitted_training_job().train(), dialect)
 
 
 def _calculation_text(text_format: str) -> str:
-    """Return the step-by-step calculation for the submitted table, as `id3 steps` prints it."""
+    """Fit a tree to the table in the current web request, and return a document that works out the
+    gains at its nodes step by step. `text_format` is "text", "markdown" or "latex".
+    """
     job = submitted_training_job()
     calculation = calculate_tree(job.dataset, job.options, job.validation)
     blocks = write_steps(calculation, submitted_settings(DisplayOptions).digits)
@@ -60,7 +67,8 @@ FILE_CREATORS: dict[str, Callable[[], str | bytes]] = {
 
 
 def create_file(name: str) -> bytes:
-    """Return the contents of the named download, created from the submitted form.
+    """Return the bytes of the downloadable file `name`, such as "tree.svg". The file is created
+    from the tables and options in the current web request.
 
     A text file ends with a line break, as it does when a command writes it.
     """

@@ -37,10 +37,12 @@ class Findings:
         min_group_rows: int,
         with_size_curve: bool,
     ) -> None:
-        """Cross-validate the tree, and rank its leaves by their rate of the class of interest.
+        """Cross-validate the tree, and rank its leaves by their share of one class. `job` holds the
+        training table and options. `chosen_class` is that class's index, or None for the rarest
+        class. Groups with fewer than `min_group_rows` rows are not highlighted. With
+        `with_size_curve`, other tree sizes are scored too.
 
-        `chosen_class` is the index of the class that the user asked about, or None for the rarest
-        class. The size curve needs a search of its own, so it is measured only on request.
+        Scoring other sizes needs a search of its own, and is skipped for a textbook exercise.
         """
         self._dataset = job.dataset
         self._min_group_rows = max(min_group_rows, MIN_ROWS_FOR_PRIVACY)
@@ -75,9 +77,9 @@ class Findings:
 
     @property
     def class_choice_note(self) -> str | None:
-        """Return sentences that say why the page reports the rate of this class and not another.
-
-        The result is None if the user chose the class, or if there are only two classes.
+        """Return text that tells the reader that the page's rates are for the rarest class, and
+        names that class. The result is None if the user chose the class, or if there are only two
+        classes.
         """
         classes = self.model.schema.classes
         if self._is_class_chosen or len(classes) <= 2:
@@ -90,7 +92,8 @@ class Findings:
 
     @property
     def cross_validated(self) -> Evaluation | None:
-        """Return the cross-validated accuracy and other metrics, or None if the table is too small.
+        """Return an Evaluation record with the tree's cross-validated accuracy and other metrics,
+        or None if the table has too few rows.
 
         The classes have the names under which the page shows them.
         """
@@ -115,16 +118,17 @@ class Findings:
 
     @property
     def predicts_positive(self) -> bool:
-        """Return whether any leaf of the tree predicts the class of interest."""
+        """Return whether any leaf of the tree predicts the positive class, which is the class whose
+        rates the page reports.
+        """
         leaves = (segment.node for segment in self.segments.segments)
         return any(self.model.label[leaf] == self.positive for leaf in leaves)
 
     @property
     def is_for_ranking(self) -> bool:
-        """Return whether the page should present the tree as a way to rank rows by risk.
-
-        That is so when the tree does better than chance, but its predicted classes say little
-        because the class of interest is rare or is never predicted.
+        """Return whether the page should present the tree as a way to rank rows by their chance of
+        the positive class, rather than as a classifier. It should if the tree does better than
+        chance, but the positive class is rare or is never predicted.
         """
         if not (self.importances and self.cross_validated and self.assessment.beats_chance):
             return False
@@ -132,9 +136,8 @@ class Findings:
 
     @cached_property
     def highlighted_groups(self) -> list[Group]:
-        """Return the few groups of rows in which the class of interest is unusually common.
-
-        A tree that does no better than chance has no such groups.
+        """Return a short list of Group records, each for a tree node at which the positive class is
+        unusually common. The list is empty if the tree does no better than chance.
         """
         if not self.assessment.beats_chance:
             return []
@@ -145,7 +148,9 @@ class Findings:
         return find_groups(self.model, self.positive, rows_reaching_node, self._min_group_rows)
 
     def describe_group(self, group: Group) -> list[tuple[str, str]]:
-        """Return the conditions that define a group of rows, as pairs like ("age", "is over 5")."""
+        """Return the conditions on the path from the root to the tree node `group.node`. They are a
+        list of (column name, phrase) pairs, such as ("age", "is over 5").
+        """
         return [
             (show(condition.column.name), condition_in_plain_words(condition))
             for condition in Paths(self.model).conditions(group.node)
@@ -153,9 +158,9 @@ class Findings:
 
 
 def count_rows_by_key(dataset: Dataset, keys: Array, n_keys: int) -> Array:
-    """Return how many rows of the dataset have each integer key, given one key for each row.
-
-    Row weights are used only if they are counts of rows. The result has at least `n_keys` items.
+    """Return an array, of length at least `n_keys`, whose item k is the number of rows for which
+    `keys` is k. `keys` has one integer for each row of the dataset, such as its class index. If the
+    dataset's weights are counts of identical rows, each row counts that many times.
     """
     weights = dataset.weight if dataset.is_counted else None
     return np.bincount(keys, weights, minlength=n_keys)

@@ -39,7 +39,8 @@ class ClassifiedRows:
         self.notes = list(self._prediction.notes())
 
     def preview_rows(self) -> list[tuple[object, ...]]:
-        """Return the first rows to show on the page, each with its prediction before its values.
+        """Return a list with a tuple of cells for each of the first 100 classified rows, to show on
+        the web page. Each tuple has the prediction columns first, and then the row's own cells.
 
         The prediction comes first because a wide table would push it out of sight.
         """
@@ -60,7 +61,9 @@ class ClassifiedRows:
 
 
 def classify_submitted_rows() -> ClassifiedRows:
-    """Fit a tree to the form's training table, and classify the form's table of new rows."""
+    """Fit a tree to the training table in the current web request, and classify the request's table
+    of new rows. Return a ClassifiedRows object with those rows and their predictions.
+    """
     model = submitted_training_job().train()
     with submitted_table("rows") as (source, read_options):
         return ClassifiedRows(model, source, read_options)

@@ -46,10 +46,12 @@ _COMMENT_LINES = re.compile(r"^ *(//[^\n]*|/\*.*?\*/)", re.MULTILINE | re.DOTALL
 def save_report(
     path: PathLike, job: TrainingJob, *, positive: Any = None, **display_options: Any
 ) -> list[str]:
-    """Fit a tree, save its report as one HTML file, and return warnings for the report's author.
+    """Fit a tree, save a report on it as one HTML file, and return a list of warnings for the
+    report's author. `job` holds the training table and options. `positive` is the class whose rates
+    the report gives, by default the rarest.
 
-    The file works offline and holds none of the rows. `positive` is the class of interest, and
-    `display_options` may be `digits`, `plain` and `class_names`.
+    The file works offline and holds none of the rows. `display_options` may be `digits`, `plain`
+    and `class_names`.
     """
     positive_name = None if positive is None else str(positive)
     view = View(job, DisplayOptions(positive=positive_name, **display_options), is_report=True)
@@ -58,7 +60,9 @@ def save_report(
 
 
 def render_report(view: View) -> bytes:
-    """Return the complete HTML report of a tree, encoded as UTF-8."""
+    """Return the complete HTML report of a tree as UTF-8 bytes. `view` holds the fitted tree and
+    everything that the report shows.
+    """
     return render_template("report.html", view=view).encode(errors="backslashreplace")
 
 
@@ -99,7 +103,9 @@ def _content_security_policy(script_names: list[str]) -> str:
 
 
 def _blocks_as_html(blocks: Iterable[Block]) -> str:
-    """Return a document's headings, lines and tables as HTML, with suggested options in words."""
+    """Return a document's headings, lines and tables as HTML. An option that a message suggests is
+    written as a phrase, such as "a limit of 8 leaves".
+    """
     return to_html(with_suggestions_formatted(blocks, suggestion_in_words))
 
 

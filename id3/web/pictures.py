@@ -28,7 +28,10 @@ class TreeDrawing(NamedTuple):
 
 
 def draw_tree_to_fit_page(model: Model, **picture_options: Any) -> TreeDrawing:
-    """Draw the tree, collapsing its lower parts until the picture is legible at a page's width."""
+    """Draw the tree for a web page, hiding subtrees until its text is readable at the page's width.
+    Return a TreeDrawing record with the Graphviz picture, its clickable SVG, its smallest readable
+    width, and whether any node is hidden.
+    """
     n_leaves = model.tree.n_leaves
     is_small = n_leaves <= SMALL_TREE
     max_depth = None if is_small else DEFAULT_MAX_DEPTH
@@ -57,13 +60,17 @@ def draw_tree_to_fit_page(model: Model, **picture_options: Any) -> TreeDrawing:
 
 
 def draw_size_curve(sizes: Sizes, current_leaves: int | None, is_clickable: bool) -> str:
-    """Return an SVG chart of accuracy against the number of leaves, with the current size marked.
-
-    If the chart is clickable, each point for two or more leaves is a button.
+    """Return SVG text for a chart of accuracy against the number of leaves. `sizes` has the
+    cross-validated scores, and the point for `current_leaves` is circled. With `is_clickable`, each
+    point for two or more leaves is a button.
     """
 
     def point_tag(match: re.Match[str]) -> str:
-        """Return the SVG tag that opens a point of the chart, as a button where one is wanted."""
+        """Return the replacement for the start of a chart point's SVG tag, such as `<g
+        id="size-8"`. `match` captures the series ("size" or "auc") and the number of leaves. The id
+        is removed. If the enclosing function's `is_clickable` is true, a point for two or more
+        leaves gets attributes that make it clickable.
+        """
         series = match[1]
         leaves = int(match[2])
         if not is_clickable or leaves < 2:

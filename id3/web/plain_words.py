@@ -10,7 +10,9 @@ _MAX_VALUES_NAMED = 8  # A longer list is hard to read, so the other values are 
 
 
 def condition_in_plain_words(condition: Condition) -> str:
-    """Return the words that follow the column's name, such as "is over 5 and at most 9"."""
+    """Return a branch's condition as a phrase to put after the column's name, such as "is over 5
+    and at most 9" or "is red or green".
+    """
     if isinstance(condition, Interval):
         return _interval_in_plain_words(condition)
     if isinstance(condition, NoneOf):

@@ -17,10 +17,9 @@ _MAX_NAMES = 2000  # The script searches for all the names at once, so the list 
 
 
 def right_to_left_names(model: Model, dataset: Dataset, min_rows: int) -> list[str]:
-    """Return the column names, classes and category values that contain right-to-left letters.
-
-    For privacy, a value is listed only if `model` names it, or if at least `min_rows` rows of the
-    dataset hold it.
+    """Return a list of the column names, classes and categories that contain right-to-left letters,
+    as in Arabic. For privacy, a category is included only if `model` lists it for a tested column,
+    or if at least `min_rows` rows of the dataset have it.
     """
     schema = model.schema
     names: list[Value] = [schema.target, *schema.classes, *schema.names]

@@ -40,7 +40,10 @@ class ManualDecision(NamedTuple):
 
 
 def calculate_within_page_limits(job: TrainingJob) -> Calculation:
-    """Fit a tree, and record its step-by-step calculation for as many nodes as a page can hold."""
+    """Fit a tree to the table and options in `job`, and return a Calculation: the model, with the
+    gains worked out at each node. For a large tree, only the top levels are worked out, to keep the
+    web page small.
+    """
     fitted = fit(job.dataset, job.options, job.validation)
     is_complete = fitted.model.tree.node_count <= page_limits.MAX_CALCULATED_NODES
     divisor = 1 if is_complete else page_limits.INCOMPLETE_CALCULATION_DIVISOR
@@ -60,14 +63,19 @@ class PageSteps:
     def __init__(
         self, calculation: Calculation, digits: int, min_rows: int, lists_row_numbers: bool
     ) -> None:
-        """Prepare to write the calculation, hiding values that fewer than `min_rows` rows hold."""
+        """Prepare to show a tree's step-by-step gain calculation on a web page, with `digits`
+        decimal places. For privacy, categories with fewer than `min_rows` rows are not named.
+        `lists_row_numbers` says whether each node lists the numbers of its training rows.
+        """
         self._calculation = calculation
         self._writer = StepWriter(calculation, digits, min_rows)
         self._lists_row_numbers = lists_row_numbers
 
     @cached_property
     def _blocks_by_node(self) -> list[list[Block]]:
-        """Return, for each node, the headings, lines and tables of its written calculation."""
+        """Return one list for each tree node whose gains were worked out. It has the headings,
+        lines and tables that explain that node's calculation.
+        """
         blocks_by_node = []
         for node in self._calculation.nodes:
             blocks = self._writer.node(node, list_rows=self._lists_row_numbers)
@@ -75,7 +83,9 @@ class PageSteps:
         return blocks_by_node
 
     def nodes_as_html(self) -> Iterator[NodeHtml]:
-        """Yield the step-by-step calculation of each node as HTML."""
+        """Yield a NodeHtml record for each tree node whose gains were worked out. It has the node's
+        index, and HTML for its title, its summary and the arithmetic of each candidate split.
+        """
         for node, blocks in zip(self._calculation.nodes, self._blocks_by_node):
             first_section, *candidate_sections = _split_at_headings(blocks)
             yield NodeHtml(
@@ -87,9 +97,9 @@ class PageSteps:
 
     @property
     def embedded_files(self) -> dict[str, str]:
-        """Return the calculation as text, Markdown and LaTeX, by file name, for a report to embed.
-
-        The result is empty for a large tree, to keep the report small.
+        """Return a dict from file name to contents, with the step-by-step gain calculation as text,
+        Markdown and LaTeX. An HTML report embeds these files as downloads. The dict is empty for a
+        large tree, to keep the report small.
         """
         if self._calculation.model.tree.node_count > MAX_NODES_SHOWN:
             return {}
@@ -101,7 +111,9 @@ class PageSteps:
 
     @cached_property
     def manual_decisions(self) -> list[ManualDecision]:
-        """Return each node that the user set by hand, and whether the learner would agree."""
+        """Return a list with a ManualDecision record for each tree node whose split the user set by
+        hand. The record says whether the learning algorithm would have made the same choice.
+        """
         return [
             ManualDecision(
                 node=node.node,

@@ -36,7 +36,9 @@ _MAX_COMPRESSION_RATIO = 10
 
 
 def has_table(field_name: str) -> bool:
-    """Return whether the user pasted text or chose a file for the named table of the form."""
+    """Return whether the current web request has pasted text or an uploaded file for one table.
+    `field_name` is "table", "validation" or "rows".
+    """
     has_file = bool(flask.request.files.get(f"{field_name}-file"))
     has_text = bool(flask.request.form.get(field_name, "").strip())
     return has_file or has_text
@@ -44,7 +46,9 @@ def has_table(field_name: str) -> bool:
 
 @contextmanager
 def submitted_table(field_name: str) -> Iterator[tuple[Source, ReadOptions]]:
-    """Yield the contents of one table of the form, and the options for reading that table.
+    """Provide (source, read_options) to a `with` block, for one table in the current web request.
+    `field_name` is "table", "validation" or "rows". The source holds the uploaded or pasted bytes,
+    and the options say how to parse them.
 
     An error inside the `with` block leaves `flask.g.table_being_read` set to this table.
     """
@@ -71,7 +75,8 @@ def _check_decompressed_size(source: Source) -> None:
 
 
 def submitted_settings(settings_type: type[SettingsType]) -> SettingsType:
-    """Return an object of the given settings class, with the values that the user set in the form.
+    """Return an instance of the settings class `settings_type`, with the values in the current web
+    request's form.
 
     The training table's header must have been read first.
     """
@@ -79,7 +84,9 @@ def submitted_settings(settings_type: type[SettingsType]) -> SettingsType:
 
 
 def submitted_training_job() -> TrainingJob:
-    """Read the training table, the options and any validation table from the submitted form."""
+    """Return a TrainingJob, the record of everything needed to fit a tree, from the current web
+    request. It has the training table, the options, and a validation table if one was submitted.
+    """
     with submitted_table("table") as (source, read_options):
         # A control holds a name as it is shown, because it could not hold a line break.
         names = open_table(source, read_options).names
@@ -94,6 +101,9 @@ def submitted_training_job() -> TrainingJob:
 
 
 def submitted_view(is_report: bool = False) -> View:
-    """Fit a tree to the submitted table, and return everything that its page shows."""
+    """Fit a tree to the table in the current web request, and return a View, which holds everything
+    that a page shows about it. With `is_report`, the View is for a shareable HTML report rather
+    than for the interactive page.
+    """
     job = submitted_training_job()
     return View(job, submitted_settings(DisplayOptions), is_report)

@@ -13,14 +13,16 @@ _PHRASES = {
 
 
 def suggests_value(suggestion: Suggestion) -> bool:
-    """Return whether a suggestion gives a value for its option, rather than only naming it."""
+    """Return whether an option that a message suggests comes with a value. For example, it is True
+    for "max_depth=3" and False for "max_depth" alone.
+    """
     return suggestion.value is not ...
 
 
 def control_for_suggestion(suggestion: Suggestion, table: str) -> Control | None:
-    """Return the form control that sets a suggested option, or None if the form has none.
-
-    `table` names the table that the message is about, since each has its own reading options.
+    """Return the Control (the description of a form field) for an option that a message suggests,
+    or None if the form has no such field. `table` says which of the form's tables the message is
+    about, since each has its own options for reading files.
     """
     controls = CONTROLS | controls_for(ReadOptions, table)
     return controls.get(suggestion.option)
@@ -42,10 +44,9 @@ def suggestion_in_words(suggestion: Suggestion) -> str:
 
 
 def message_for_report(message: str) -> str:
-    """Return a warning reworded for the reader of a report, who cannot set any option.
-
-    Suggested values are put in words. The text ends before the first sentence that only names an
-    option, because that sentence is of use only to the report's author.
+    """Return a warning reworded for the reader of an HTML report, who cannot set options. A
+    suggestion such as max_leaf_nodes=8 becomes a phrase such as "a limit of 8 leaves". If a
+    sentence suggests an option without a value, that sentence and all later ones are dropped.
     """
     text = ""
     for part in Message(message).parts:

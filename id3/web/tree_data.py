@@ -21,7 +21,9 @@ _MAX_VALUES_TO_REGROUP = 200  # Nobody would assign more values to branches by h
 
 
 def tree_as_data(model: Model, n_nodes: int) -> dict[str, Any]:
-    """Return the tree's classes, tested columns and first `n_nodes` nodes as JSON data.
+    """Return a dict that describes the tree to the web page's JavaScript, ready to be written as
+    JSON. It has the classes, the tested columns, and the first `n_nodes` nodes in breadth-first
+    order.
 
     The branches keep the predictor's own codes, so that the page classifies as `predict` does.
     """
@@ -44,10 +46,13 @@ def tree_as_data(model: Model, n_nodes: int) -> dict[str, Any]:
 
 
 def _node_as_list(model: Model, node: int, probability: float) -> list[Any]:
-    """Return a node's parent, condition, codes, class, probability, counts, column and threshold.
+    """Return one tree node as a list for the page's JavaScript. Its items are the parent's index,
+    the condition of the branch from the parent as text and as a list of integers, the predicted
+    class's index, `probability` as text, and the class counts as text. A decision node adds its
+    column's index, and a numeric one adds its threshold.
 
-    A leaf has no column, and only a numeric test has a threshold. The result is a list because
-    the keys of a dictionary would be most of a large page. `readTree` in view.js names the items.
+    The result is a list because the keys of a dictionary would be most of a large page. `readTree`
+    in view.js names the items.
     """
     tree = model.tree
     is_root = node == 0
@@ -69,9 +74,9 @@ def _node_as_list(model: Model, node: int, probability: float) -> list[Any]:
 
 
 def _question_for_column(column: Column) -> dict[str, Any]:
-    """Return JSON data that tells the classify form how to ask for the value of a column.
-
-    A numeric column has its unit and notation. A categorical column has a list of answers.
+    """Return a dict that describes a column's input field in the web form that classifies one
+    example. For a numeric column, it has the name, unit, decimal mark and kind of date or time. For
+    any other column, it has the name and the menu's items, as (category index, caption) pairs.
     """
     name = show(column.name)
     if column.kind is ColumnKind.NUMERIC:
@@ -85,9 +90,10 @@ def _question_for_column(column: Column) -> dict[str, Any]:
 
 
 def risks_as_data(findings: Findings, n_nodes: int) -> dict[str, Any] | None:
-    """Return the expected rate of the class of interest at the first `n_nodes` nodes, as JSON data.
-
-    The result is None unless the page presents the tree as a way to rank rows.
+    """Return a dict for the page's JavaScript with the positive class's name, its overall rate, and
+    its estimated rate at each of the first `n_nodes` tree nodes. The rates are text, such as "12%".
+    The result is None unless `findings` says that the tree is better used to rank rows than to
+    classify them.
     """
     if not findings.is_for_ranking:
         return None
@@ -100,7 +106,10 @@ def risks_as_data(findings: Findings, n_nodes: int) -> dict[str, Any] | None:
 
 
 def split_choices_as_data(calculation: Calculation, digits: int) -> dict[str, Any]:
-    """Return JSON data on the columns that could be tested at each node, with their gains."""
+    """Return a dict that tells the page's JavaScript which splits the user can choose. Its
+    "columns" describes each usable column. Its "choicesByNode" maps a node's index to a list of
+    (column index, gain, threshold), best first. Gains are text with `digits` decimal places.
+    """
     model = calculation.model
     schema = model.schema
     index_by_name = {name: index for index, name in enumerate(schema.names)}
@@ -118,7 +127,9 @@ def split_choices_as_data(calculation: Calculation, digits: int) -> dict[str, An
 
 
 def _column_as_data(column: Column) -> dict[str, Any]:
-    """Return a column's name, whether it is numeric, and its values if they are few, as JSON."""
+    """Return a dict for the page's JavaScript with a column's "name", "isNumeric" and "values". The
+    values are its categories as text, or an empty list if there are more than 200.
+    """
     values = column.values if len(column.values) <= _MAX_VALUES_TO_REGROUP else ()
     return {
         "name": show(column.name),
@@ -130,10 +141,9 @@ def _column_as_data(column: Column) -> dict[str, Any]:
 def _split_choice(
     model: Model, node: int, column_index: int, candidate: Candidate, digits: int
 ) -> tuple[int, str, str]:
-    """Return the column index, the gain as text and the threshold as text for a candidate split.
-
-    For the column that the node already tests, the gain and threshold are those of that test.
-    The threshold is empty if there is none.
+    """Return (column index, gain, threshold) for a candidate split of a tree node, for the web
+    page. The gain is text with `digits` decimal places, and the threshold is text, or "" if there
+    is none. If the node already tests that column, both come from its actual split.
     """
     gain = candidate.gain
     threshold = candidate.threshold

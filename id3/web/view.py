@@ -39,7 +39,10 @@ class View:
     """A tree learned from a table, with each piece of information that its page shows."""
 
     def __init__(self, job: TrainingJob, display: DisplayOptions, is_report: bool = False) -> None:
-        """Fit the tree and record its calculation, for a report or else for the calculator."""
+        """Fit a tree to the table and options in `job`, and work out the gains at its nodes for a
+        web page. `display` has the options on how to show it. With `is_report`, the page is a
+        shareable HTML report, which hides rare values, rather than the interactive calculator.
+        """
         self.job = job
         self.display = display
         self.is_report = is_report
@@ -72,9 +75,9 @@ class View:
 
     @property
     def has_student_layout(self) -> bool:
-        """Return whether the page shows the arithmetic first, as suits a student's exercise.
-
-        That is so for a small table and a small tree that was grown by the textbook method.
+        """Return whether the page starts with the step-by-step gain calculation, as suits a
+        student's exercise. It does if the table and the tree are both small, and the tree was grown
+        by the greedy textbook method.
         """
         is_small_table = len(self.job.dataset.label) <= _MAX_ROWS_FOR_STUDENT_LAYOUT
         is_small_tree = self.model.tree.node_count <= MAX_NODES_SHOWN
@@ -82,9 +85,10 @@ class View:
 
     @property
     def min_rows_to_name_value(self) -> int:
-        """Return how many rows must share a value before the page may show it, for privacy.
+        """Return the number of training rows that a category or class must have before the page may
+        name it. This protects privacy in a shared report. The result is 0, so nothing is hidden, in
+        the interactive calculator and for a tiny textbook table.
 
-        The result is 0 for the calculator and for a textbook exercise, which show every value.
         The values that the tree itself tests are always shown.
         """
         if not self.is_report:
@@ -99,7 +103,10 @@ class View:
 
     @cached_property
     def findings(self) -> Findings:
-        """Return the tree's cross-validated accuracy, segments and highlighted groups of rows."""
+        """Return a Findings object for the tree. It has the cross-validated accuracy, the leaves
+        ranked by their rate of the positive class, and the nodes at which that class is unusually
+        common.
+        """
         # Without a limit on the leaves, the calculator asks for the curve in a later request.
         has_leaf_limit = bool(self.job.options.max_leaf_nodes)
         return Findings(
@@ -112,7 +119,9 @@ class View:
 
     @cached_property
     def steps(self) -> PageSteps:
-        """Return the tree's step-by-step calculation, ready to be shown or downloaded."""
+        """Return a PageSteps object, which writes the tree's step-by-step gain calculation as HTML
+        or as files to download.
+        """
         return PageSteps(
             self.calculation,
             digits=self.display.digits,
@@ -122,7 +131,9 @@ class View:
 
     @cached_property
     def root_candidates(self) -> list[Candidate]:
-        """Return the splits that could be made at the root, with the highest gain first."""
+        """Return a list of Candidate records, one for each column that was considered for the
+        root's split, with the highest gain first.
+        """
         root = self.calculation.nodes[0]
         if not root.candidates:  # The root became a leaf before any gain was computed.
             root = calculate_gains(self.job.dataset, self.job.options).nodes[0]
@@ -135,7 +146,9 @@ class View:
 
     @cached_property
     def drawing(self) -> TreeDrawing:
-        """Return the picture of the tree, or of its top if the whole tree is too wide."""
+        """Return a TreeDrawing record with the picture of the tree and its SVG text. Subtrees are
+        hidden if the whole tree is too wide for the page.
+        """
         is_plain = self.display.plain
         if is_plain is None:
             is_plain = not self.has_student_layout
@@ -152,12 +165,16 @@ class View:
 
     @cached_property
     def _embedded_model(self) -> Model:
-        """Return the model to embed in the page. In a report it lacks values that no test needs."""
+        """Return the model whose data is written into the web page. If the page hides rare values
+        for privacy, this is a copy that lists only the categories that the tree's tests need.
+        """
         return without_unused_values(self.model) if self.min_rows_to_name_value else self.model
 
     @property
     def tree_for_scripts(self) -> dict[str, Any]:
-        """Return the JSON data from which the scripts list the branches and classify an example."""
+        """Return a dict that describes the tree to the page's JavaScript, which uses it to list the
+        branches and to classify an example. For a very large tree, it has only the top levels.
+        """
         tree = self.model.tree
         last_depth = tree.depth_within(page_limits.MAX_EMBEDDED_NODES)
         n_nodes = tree.levels[last_depth].stop
@@ -171,20 +188,25 @@ class View:
 
     @property
     def split_choices_for_scripts(self) -> dict[str, Any]:
-        """Return JSON data on the splits that the user could choose by hand at each node."""
+        """Return a dict for the page's JavaScript with the splits that the user could choose by
+        hand at each node, and their gains.
+        """
         return split_choices_as_data(self.calculation, self.display.digits)
 
     @property
     def names_to_isolate(self) -> list[str]:
-        """Return the right-to-left names that the scripts must keep whole when they show them."""
+        """Return a list of the column names, classes and categories that have right-to-left
+        letters, as in Arabic. The page's JavaScript wraps each in a <bdi> element, so that the
+        browser does not reorder it with the text beside it.
+        """
         min_rows = self.min_rows_to_name_value
         return right_to_left_names(self._embedded_model, self.job.dataset, min_rows)
 
     @property
     def comparison_with_unedited_tree(self) -> dict[str, tuple[Model, CrossValidation | None]]:
-        """Return the user's edited tree and the learner's own, each with its cross-validation.
-
-        The keys are captions. The cross-validations are None if the table is too small.
+        """Return a dict that compares the tree that the user edited by hand with one fitted without
+        those edits. It maps the captions "Your tree" and "Untouched" to (model, cross-validation
+        result). The cross-validation results are None if the table is too small.
         """
         options = replace(self.job.options, outline=None)
         unedited_job = TrainingJob.of(self.job.table, options, self.job.validation)
@@ -205,16 +227,17 @@ class View:
 
     @property
     def max_segments_listed(self) -> int:
-        """Return the largest number of rows that the page's table of segments may have."""
+        """Return the largest number of leaves that the page may list in its table of leaves, which
+        it calls segments. The limit is lower for a tree that is too large to list in full.
+        """
         if self.can_list_every_leaf:
             return page_limits.MAX_LISTED_LEAVES
         return page_limits.SEGMENTS_LISTED_FOR_LARGE_TREE
 
     @property
     def rules(self) -> tuple[list[str], list[str]]:
-        """Return the tree's IF-THEN rules, and the fallback rules for examples that match none.
-
-        Both lists are empty if the tree is too large to list.
+        """Return two lists of strings: an IF-THEN rule for each leaf, and fallback rules for
+        examples that reach no leaf. Both lists are empty if the tree is too large to list.
         """
         return list_rules(self.model) if self.can_list_every_leaf else ([], [])
 
@@ -228,21 +251,25 @@ class View:
 
     @property
     def columns_in_tree(self) -> list[Column]:
-        """Return the columns that the tree tests, in the table's order."""
+        """Return a list of the Column records (name, type and categories) that the tree tests, in
+        the table's order.
+        """
         columns = self.model.schema.columns
         return [column for column in columns if column.name in self.findings.importances]
 
     @property
     def columns_not_in_tree(self) -> list[Column]:
-        """Return the columns that the tree does not test, ordered by their gain at the root."""
+        """Return a list of the Column records (name, type and categories) that were considered at
+        the root but that the tree never tests. The one with the highest gain at the root comes
+        first.
+        """
         columns = (candidate.column for candidate in self.root_candidates)
         return [column for column in columns if column.name not in self.findings.importances]
 
     @property
     def notes_for_reader(self) -> list[str]:
-        """Return the notes on reading the table that are safe and useful to show in a report.
-
-        Such a note quotes no cell of the table and suggests no option.
+        """Return a list of the messages about how the training table was read that a shared report
+        may show. These are the messages that quote no cell of the table and suggest no option.
         """
         return [
             note

@@ -30,7 +30,9 @@ class Canvas(Picture):
 
     @classmethod
     def with_title(cls, title: str, font: str | None, title_line_length: int) -> Self:
-        """Return an empty canvas with a title at the top, unless `title` is an empty string."""
+        """Return a new canvas that has only a title at the top, wrapped to lines of about
+        `title_line_length` characters. If `title` is "", the canvas is blank.
+        """
         canvas = cls.empty("chart", font, layout="nop2", outputorder="edgesfirst")
         canvas.edge_attr["dir"] = "none"
         if title:
@@ -66,7 +68,9 @@ class Canvas(Picture):
     def add_shape(
         self, shape: str, width: float, x: float, y: float, html: str = "", **attributes: str
     ) -> None:
-        """Draw a filled "box" or "circle" centred at (x, y), with optional HTML inside it."""
+        """Draw a filled square or circle, `width` points wide and centred at (x, y). `shape` is
+        "box" or "circle". Any `html` is shown inside it.
+        """
         inches = f"{width / POINTS_PER_INCH:.4f}"
         attributes |= {"fixedsize": "true", "width": inches, "height": inches, "margin": "0"}
         self.add_html(html, x, y, shape=shape, style="filled", **attributes)

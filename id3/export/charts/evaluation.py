@@ -79,10 +79,11 @@ def draw_evaluation(
     title: str,
     font: str | None = None,
 ) -> None:
-    """Save a chart of a confusion matrix and gains curves in an SVG, PNG, PDF or DOT file.
+    """Save a chart of a confusion matrix and cumulative gains curves as an SVG, PNG, PDF or DOT
+    file. `confusion` maps (true class, predicted class), as indices in the class `names`, to a
+    number of rows. `curves` maps each class name to the x and y arrays of its curve.
 
-    `names` lists the classes. `confusion` gives the number of rows for each (true class, predicted
-    class), as indices in `names`. `curves` maps class names to their gains curves.
+    A gains curve shows the share of a class that is found against the share of all rows selected.
     """
     names = list(map(show, names))
     true_classes = [true_class for true_class, _ in confusion]
@@ -111,10 +112,11 @@ def draw_evaluation(
 
 
 def _draw_matrix_cells(canvas: Canvas, matrix: Array, n_named_classes: int) -> None:
-    """Draw each count of a confusion matrix in a square, green if correct and red if wrong.
+    """Draw each count of a confusion matrix in a square, green if correct and red if wrong. If the
+    matrix has more than `n_named_classes` rows, its last row and column combine the remaining
+    classes. Their diagonal square is grey, because its predictions may be correct or wrong.
 
-    `matrix` has the shape (true classes, predicted classes). A row after `n_named_classes` combines
-    several classes, so its diagonal square is grey: its predictions may be correct or wrong.
+    `matrix` has the shape (true classes, predicted classes).
     """
     side = _PANEL_SIDE / len(matrix)
     row_totals = matrix.sum(axis=1)
@@ -176,9 +178,9 @@ def _draw_matrix_labels(canvas: Canvas, class_names: list[str]) -> None:
 def _draw_gains_panel(
     canvas: Canvas, curves: Mapping[str, GainsCurve], class_ranks: Mapping[str, int]
 ) -> None:
-    """Draw the gains curves of the largest classes, with their grid, legend and headings.
-
-    `class_ranks` gives each class's rank by size, which chooses its colour.
+    """Draw the cumulative gains chart, with curves for up to eight of the most common classes.
+    `curves` maps each class name to the x and y arrays of its curve. `class_ranks` maps it to its
+    rank by frequency, which chooses its colour.
     """
     # The curve of a class with no rows ends at zero, and is not drawn.
     names = [name for name, (_, share_found) in curves.items() if share_found[-1]]
@@ -202,7 +204,9 @@ def _draw_gains_panel(
 
 
 def _draw_gains_grid(canvas: Canvas) -> None:
-    """Draw the gains chart's grid lines at every 20%, and the diagonal that random order gives."""
+    """Draw the background of the cumulative gains chart: labelled grid lines at every 20%, and a
+    dashed diagonal. The diagonal is the curve that selecting rows at random would give.
+    """
     for share in np.linspace(0, 1, 6):
         position = share * _PANEL_SIDE
         canvas.add_line([0, _PANEL_SIDE], [position, position], GRID_COLOUR)
@@ -213,7 +217,9 @@ def _draw_gains_grid(canvas: Canvas) -> None:
 
 
 def _draw_gains_curve(canvas: Canvas, curve: GainsCurve, colour: str) -> None:
-    """Draw one class's gains curve, leaving out points that are too close together to see."""
+    """Draw one class's cumulative gains curve, leaving out points that are too close together to
+    see. `curve` is two arrays, x and y, with values from 0 to 1.
+    """
     xs, ys = np.multiply(curve, _PANEL_SIDE)
     # Both coordinates only increase, so their sum measures the distance along the curve.
     before_a_step = np.flatnonzero(np.diff(np.floor(xs + ys)))
@@ -222,7 +228,9 @@ def _draw_gains_curve(canvas: Canvas, curve: GainsCurve, colour: str) -> None:
 
 
 def _draw_gains_legend(canvas: Canvas, colours: Mapping[str, str], n_omitted: int) -> None:
-    """Draw the legend of the gains chart: each class's colour, and how many classes are omitted."""
+    """Draw the legend of the cumulative gains chart. `colours` maps each class name to the colour
+    of its curve. If `n_omitted` is not 0, a last line says that so many classes are not drawn.
+    """
     entries = [
         (colour_swatch(colour, width=16, height=4), wrap_text(show(name)))
         for name, colour in colours.items()

@@ -76,7 +76,10 @@ class _Panel(NamedTuple):
 
     @classmethod
     def covering(cls, values: Numbers, bottom: float, height: float) -> "_Panel":
-        """Return a panel whose vertical axis has round ticks that cover values between 0 and 1."""
+        """Return a chart panel whose vertical axis covers all the `values`, with ticks at round
+        numbers. The values must be between 0 and 1. `bottom` and `height` place the panel on the
+        chart, in points.
+        """
         lowest = min(values)
         highest = max(values)
         step = next(step for step in _TICK_STEPS if highest - lowest <= _MAX_TICK_STEPS * step)
@@ -106,10 +109,11 @@ def size_curve(
     title: str = "",
     font: str | None = None,
 ) -> Picture:
-    """Return a chart of accuracy and AUC against the number of leaves in the tree.
+    """Return a Graphviz chart of accuracy and AUC against the number of leaves in the tree. `sizes`
+    has a record of scores for each number of leaves, in increasing order. `guessing` is the
+    accuracy of always predicting the most common class. `suggested` and `in_use` are numbers of
+    leaves to highlight and to circle.
 
-    `sizes` is in increasing order. `guessing` is the accuracy of always predicting the most common
-    class. The `suggested` number of leaves is highlighted, and the number `in_use` is circled.
     In an SVG, the accuracy point for 8 leaves has the id size-8, and its AUC point has auc-8.
     """
     suggested_meaning = next(size.meaning for size in sizes if size.leaves == suggested)
@@ -143,7 +147,8 @@ def size_curve(
 
 
 def _x_positions(leaf_counts: Sequence[int]) -> dict[int, float]:
-    """Return the horizontal position on the chart for each number of leaves.
+    """Return a dict from each number of leaves to its x coordinate on the chart, in points.
+    `leaf_counts` must be in increasing order.
 
     If there is no room to label every number, the scale is logarithmic, to spread out small trees.
     """
@@ -155,7 +160,10 @@ def _x_positions(leaf_counts: Sequence[int]) -> dict[int, float]:
 
 
 def _draw_size_axis(canvas: Canvas, x_of_size: Mapping[int, float], suggested: int) -> None:
-    """Label the horizontal axis with the numbers of leaves that fit, and mark the suggested one."""
+    """Label the chart's horizontal axis with numbers of leaves, skipping labels that would overlap.
+    `x_of_size` maps each number of leaves to its x coordinate. The `suggested` number is marked
+    with a dotted vertical line.
+    """
     suggested_x = x_of_size[suggested]
     line_ys = [_SUGGESTED_LINE_BOTTOM, _ACCURACY_BOTTOM + _ACCURACY_HEIGHT]
     canvas.add_line([suggested_x, suggested_x], line_ys, VERMILION, style="dotted")
@@ -177,7 +185,11 @@ def _draw_size_axis(canvas: Canvas, x_of_size: Mapping[int, float], suggested: i
 def _draw_accuracy_background(
     canvas: Canvas, sizes: Sequence[Size], x_of_size: Mapping[int, float], baseline: float
 ) -> _Panel:
-    """Draw the accuracy panel's grid, dashed baseline and error bars, and return the panel."""
+    """Draw the grid, error bars and baseline of the chart of accuracy against the number of leaves.
+    `sizes` has the scores for each number of leaves, and `x_of_size` has its x coordinate.
+    `baseline` is the accuracy of predicting the most common class. Return the _Panel that converts
+    accuracies to y coordinates.
+    """
     lower_ends = [max(size.accuracy - size.error, 0) for size in sizes]
     upper_ends = [min(size.accuracy + size.error, 1) for size in sizes]
     values = [baseline, *lower_ends, *upper_ends]
@@ -202,9 +214,10 @@ def _draw_points(
     suggested: int,
     incomparable: set[int],
 ) -> None:
-    """Draw a dot at the (x, y) of each number of leaves in `points`, and join the dots by a line.
-
-    The suggested size has a larger dot. The sizes in `incomparable` are grey and are not joined.
+    """Draw a line chart with a dot for each tree size. `points` maps a number of leaves to its (x,
+    y). The `suggested` size has a larger dot. The sizes in `incomparable` were scored on different
+    rows, so they are grey and are not on the line. Each dot has an SVG id such as "auc-8", where
+    "auc" is the `id_prefix`.
     """
     joined = [point for leaves, point in points.items() if leaves not in incomparable]
     canvas.add_line([x for x, _ in joined], [y for _, y in joined], BLUE, penwidth="2")

@@ -64,7 +64,9 @@ class Table(NamedTuple):
     text_columns: Sequence[int] = (0,)
 
     def is_right_aligned(self) -> list[bool]:
-        """Return, for each column of the table, whether it holds numbers and is right-aligned."""
+        """Return a list with one boolean for each column of the table, which is True if the column
+        is right-aligned. Columns of numbers are right-aligned, and columns of text are not.
+        """
         n_columns = len(self.rows[0])
         return [column not in self.text_columns for column in range(n_columns)]
 
@@ -75,9 +77,9 @@ Block = Heading | Line | Table
 def with_suggestions_formatted(
     blocks: Iterable[Block], formatter: SuggestionFormatter
 ) -> Iterator[Block]:
-    """Yield the blocks with every suggested option written as one interface spells it.
-
-    For example, the command line's `formatter` writes a flag where Python has a keyword.
+    """Yield a document's headings, lines and tables, with the options that their messages suggest
+    rewritten. `formatter` converts each suggested option, such as max_depth=3, to text. For
+    example, it may write the option as a command-line flag.
     """
     for block in blocks:
         if isinstance(block, Line):

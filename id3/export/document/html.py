@@ -13,7 +13,9 @@ _POSSIBLE_LINE_BREAK = "</math><wbr><math>"
 
 
 def to_html(blocks: Iterable[Block]) -> str:
-    """Return a document as a fragment of HTML, to be placed inside a page."""
+    """Return a document as a fragment of HTML, to be placed inside a page. `blocks` are the
+    document's headings, lines and tables.
+    """
     return "\n".join(map(_block_as_html, blocks))
 
 

@@ -41,7 +41,9 @@ _TEX_SYMBOLS = {"log2": r"\log_2", "×": r"\times", "…": r"\cdots"}
 
 
 def to_latex(blocks: Iterable[Block]) -> str:
-    """Return a complete LaTeX file for a document. If it needs XeLaTeX, the file says so."""
+    """Return the source of a complete LaTeX file for `blocks`, a document's headings, lines and
+    tables. If pdfLaTeX cannot print some character, a comment at the top says to use XeLaTeX.
+    """
     body = "\n\n".join(map(_block_as_latex, blocks))
     return f"{_preamble_for(body)}\n{body}\n\n\\end{{document}}\n"
 

@@ -17,7 +17,9 @@ _ESCAPED_BACKSLASH = "&#92;"
 
 
 def to_markdown(blocks: Iterable[Block]) -> str:
-    """Return a document as Markdown text."""
+    """Return a document as Markdown text. `blocks` are the document's headings, lines and
+    tables.
+    """
     text = ""
     previous_is_item = False
     for block in blocks:

@@ -11,13 +11,17 @@ _FIRST_COMBINING_ACCENT = "\u0300"  # Every printable character before it is one
 
 
 def to_text(blocks: Iterable[Block]) -> str:
-    """Return a document as plain text, with at most one empty line between its blocks."""
+    """Return a document as plain text. `blocks` are the document's headings, lines and tables. The
+    text never has two empty lines in a row.
+    """
     text = "\n".join(map(block_as_text, blocks))
     return re.sub("\n{3,}", "\n\n", text).strip("\n") + "\n"
 
 
 def block_as_text(block: Block) -> str:
-    """Return one heading, line or table as plain text, with any empty lines that surround it."""
+    """Return one heading, line or table of a document as plain text. A heading starts with a line
+    break, and a table starts and ends with one, to separate them from their neighbours.
+    """
     if isinstance(block, Table):
         return "\n".join(["", *_table_lines(block), ""])
     if isinstance(block, Heading):

@@ -13,12 +13,16 @@ class Printable(ABC):
 
     @abstractmethod
     def blocks(self) -> Iterable[Block]:
-        """Return the headings, lines and tables that describe the result."""
+        """Return the headings, lines and tables to show when this object is printed. Each subclass
+        must implement this.
+        """
 
     def __repr__(self) -> str:
-        """Return the description of the result as plain text."""
+        """Return this object's headings, lines and tables, from `self.blocks()`, as plain text."""
         return to_text(self.blocks())
 
     def _repr_markdown_(self) -> str:
-        """Return the description of the result as Markdown, which a notebook displays."""
+        """Return this object's headings, lines and tables, from `self.blocks()`, as Markdown for a
+        notebook to display.
+        """
         return to_markdown(self.blocks())

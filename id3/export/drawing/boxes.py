@@ -52,7 +52,9 @@ _EXTRA_TINT_OF_PURE_LEAF = 0.22
 
 
 def node_label(view: TreeView, box: Box, parent: Box | None) -> str:
-    """Return the Graphviz label for one node: its box, with the text of its branch above it.
+    """Return the Graphviz HTML label that draws one box of the tree picture, with its branch's
+    condition above it. `view` holds the model and the drawing options. `parent` is the box above,
+    or None for the root, which has no branch.
 
     The branch's text is part of the node, because Graphviz may put an edge label far from its edge.
     """
@@ -63,7 +65,9 @@ def node_label(view: TreeView, box: Box, parent: Box | None) -> str:
 
 
 def _box_html(view: TreeView, box: Box) -> str:
-    """Return Graphviz HTML for a box, with its contents, background and border."""
+    """Return Graphviz HTML for one box of the tree picture, with its contents, background and
+    border. `view` holds the model and the drawing options.
+    """
     if box.is_leaf:
         contents = _leaf_contents(view, box)
         fill_colour = _leaf_fill_colour(view, box)
@@ -80,7 +84,10 @@ def _box_html(view: TreeView, box: Box) -> str:
 
 
 def _test_contents(view: TreeView, box: Box) -> list[str]:
-    """Return the HTML items inside the box of a test or a collapsed subtree, from top to bottom."""
+    """Return a list of HTML fragments to stack inside the box that draws a decision node or a
+    hidden subtree. They show the tested column, a bar of class shares, and the class counts. If the
+    drawing option `view.plain` is set, percentages replace the counts and the order is reversed.
+    """
     heading = _test_heading(view, box)
     bar = _class_bar(view, box)
     if not view.plain:
@@ -94,7 +101,11 @@ def _test_contents(view: TreeView, box: Box) -> list[str]:
 
 
 def _test_heading(view: TreeView, box: Box) -> list[str]:
-    """Return HTML items with the tested column's name, and then its gain or what the box hides."""
+    """Return a list of HTML fragments for the heading of a box that draws a decision node. The
+    first has the tested column's name. The second has the impurity and gain, unless the option
+    `view.plain` omits them. In a box that replaces a hidden subtree, the second has the number of
+    hidden leaves.
+    """
     model = view.model
     title = "…" if box.hides_several_branches else _name_with_unit(model.column_at(box.node))
     heading = [text_label(wrap_text(title), _TITLE_FONT_SIZE, bold=True)]
@@ -109,7 +120,10 @@ def _test_heading(view: TreeView, box: Box) -> list[str]:
 
 
 def _leaf_contents(view: TreeView, box: Box) -> list[str]:
-    """Return the HTML items inside a leaf's box, from top to bottom: its class, then figures."""
+    """Return a list of HTML fragments to stack inside the box that draws a leaf. They show the
+    predicted class, a bar of class shares, and then the counts or percentages that the drawing
+    options in `view` ask for.
+    """
     model = view.model
     is_shaded = view.is_shaded_by_rate
     detail_colour = TEXT_COLOUR if is_shaded else MUTED_COLOUR  # Grey is unclear on a dark shade.
@@ -135,7 +149,10 @@ def _leaf_contents(view: TreeView, box: Box) -> list[str]:
 
 
 def _leaf_fill_colour(view: TreeView, leaf: Box) -> str:
-    """Return a leaf's background colour, which is darker for a purer leaf or a higher rate."""
+    """Return a leaf's background colour in the tree picture, as "#RRGGBB". Normally it is the
+    predicted class's colour, darker for a purer leaf. If `view.is_shaded_by_rate`, it is the
+    positive class's colour, darker where that class is more likely.
+    """
     if view.is_shaded_by_rate:
         relative_rate = view.expected_rate(leaf) / (view.highest_expected_rate or 1)
         # The square root makes the differences between low rates visible.
@@ -148,7 +165,9 @@ def _leaf_fill_colour(view: TreeView, leaf: Box) -> str:
 
 
 def _class_bar(view: TreeView, box: Box) -> str:
-    """Return Graphviz HTML for a coloured bar that shows each class's share of a box's rows."""
+    """Return Graphviz HTML for a stacked bar that shows each class's share of the training rows in
+    one box of the tree picture. `view` holds the model and the classes' colours.
+    """
     counts = box.counts(view.model)
     cumulative_rows = np.cumsum([0, *counts.values()])
     # Rounding the boundaries, and not the widths, keeps the total width exact.
@@ -163,7 +182,9 @@ def _class_bar(view: TreeView, box: Box) -> str:
 
 
 def _class_count_lines(view: TreeView, box: Box) -> list[str]:
-    """Return lines of text with a box's training rows by class, such as ["9 Yes · 5 No"]."""
+    """Return the class counts of one box of the tree picture as a list of text lines, such as ["9
+    Yes · 5 No"]. `view` holds the model and the class names.
+    """
     counts = box.counts(view.model)
     by_name: dict[Value, float] = {view.class_names[label]: rows for label, rows in counts.items()}
     items = show_counts(by_name, _MAX_LISTED_CLASSES, "\n").split("\n")
@@ -171,7 +192,9 @@ def _class_count_lines(view: TreeView, box: Box) -> list[str]:
 
 
 def _training_rate_text(view: TreeView, box: Box) -> str:
-    """Return the percentage of a box's training rows in one class as text, such as "40% yes"."""
+    """Return text such as "40% yes", which gives one class's share of the training rows in a box of
+    the tree picture. `view.class_for_rate(box)` chooses the class.
+    """
     label = view.class_for_rate(box)
     return f"{show_percent(view.training_rate(box, label))} {view.class_text(label)}"
 
@@ -185,7 +208,10 @@ def _name_with_unit(column: Column) -> str:
 
 
 def _segment_numbers_text(numbers: list[int]) -> str:
-    """Return text such as "segment 2" or "segments 1, 3". A long list is shortened."""
+    """Return a caption that lists leaves by their numbers, such as "segment 2" or "segments 1, 3".
+    Users see each leaf as a numbered segment. Numbers after the first 20 are only counted, as in
+    "and 5 more".
+    """
     if len(numbers) == 1:
         return f"segment {numbers[0]}"
     listed = ", ".join(map(str, numbers[:_MAX_LISTED_SEGMENTS]))

@@ -25,7 +25,10 @@ _EXTRA_LINE_WIDTH_FOR_ALL_ROWS = 4
 
 
 def edge_attributes(view: TreeView, box: Box) -> dict[str, str]:
-    """Return the Graphviz colour and width of the line to a box. More rows give a wider line."""
+    """Return a dict with the Graphviz "color" and "penwidth" of the edge that leads to a box of the
+    tree picture. The more training rows follow the edge, the wider it is. It is darker and wider if
+    it is on the path that `view` highlights.
+    """
     is_highlighted = view.is_on_path(box)
     width = _MIN_HIGHLIGHTED_LINE_WIDTH if is_highlighted else _MIN_LINE_WIDTH
     width += _EXTRA_LINE_WIDTH_FOR_ALL_ROWS * view.share_of_all_rows(box)
@@ -33,7 +36,10 @@ def edge_attributes(view: TreeView, box: Box) -> dict[str, str]:
 
 
 def branch_label(view: TreeView, box: Box, parent: Box) -> str:
-    """Return Graphviz HTML for the values or range that lead from a parent's test to a box."""
+    """Return Graphviz HTML for the condition on the branch from `parent` to `box`, two boxes of the
+    tree picture. The condition is a list of categories or a range such as "≤ 70". `view` holds the
+    model and the drawing options.
+    """
     items = _branch_items(view.model, box, parent)
     is_highlighted = view.is_on_path(box)
     if view.plain:
@@ -44,7 +50,8 @@ def branch_label(view: TreeView, box: Box, parent: Box) -> str:
 
 
 def _branch_items(model: Model, box: Box, parent: Box) -> list[str]:
-    """Return the texts to list on the branch to a box, such as ["Rain", "Sunny"] or ["≤ 70"].
+    """Return a list of texts that label the branch from `parent` to `box`, two boxes of the tree
+    picture. Examples are ["Rain", "Sunny"] and ["≤ 70"].
 
     A long list of values is shortened, but it always says if it includes missing values.
     """
@@ -61,7 +68,10 @@ def _branch_items(model: Model, box: Box, parent: Box) -> list[str]:
 
 
 def _names_every_value(model: Model, box: Box) -> bool:
-    """Return whether the branch to a box lists all its values, with no "others" or "more"."""
+    """Return whether the label of the branch to a box of the tree picture names every category that
+    takes the branch. It does not if the list is shortened, as in "and 5 more", or if the branch is
+    for "all others".
+    """
     if box.hides_several_branches:
         return False
     if any(isinstance(condition_into(model, node), NoneOf) for node in box.nodes):
@@ -71,9 +81,9 @@ def _names_every_value(model: Model, box: Box) -> bool:
 
 
 def _values_and_other_conditions(model: Model, box: Box) -> tuple[list[str], list[str]]:
-    """Return two lists of texts for the branch to a box: category values, and other conditions.
-
-    The other conditions are numeric ranges, "(missing)" and "all others".
+    """Return two lists of texts that describe the branch to a box of the tree picture. The first
+    has the categories that take the branch, such as "Rain". The second has any other conditions:
+    numeric ranges, "(missing)" and "all others".
     """
     values: list[str] = []
     other_conditions: list[str] = []

@@ -11,7 +11,8 @@ from id3.support.errors import InputError
 
 
 def path_of_example(model: Model, example: Any) -> list[int]:
-    """Return the tree nodes that one example passes through, starting at the root.
+    """Return a list with the indices of the tree nodes that one example passes through, starting at
+    the root.
 
     The example may be a dict, a list of values, a pandas row, or a table with one row. If it has
     a value for which the tree has no branch, a warning names that value.

@@ -21,7 +21,10 @@ _MEASURING_FONT_SIZE = 400  # At this size, small differences between characters
 
 
 def font_list(font: str | None) -> str:
-    """Return Graphviz's `fontname`: the user's font or the default, followed by fallback fonts."""
+    """Return the value for Graphviz's `fontname` attribute, such as "Noto Sans,sans-serif". It
+    names `font`, or the default if that is None, and then fallback fonts. On macOS it names only
+    one font.
+    """
     if font and not re.fullmatch(r"[\w ,.+-]+", font):
         message = "{} is not a valid font name. Name an installed font, as in {font}."
         raise InputError(build_message(message, quote(font), font="Noto Sans"))
@@ -31,10 +34,10 @@ def font_list(font: str | None) -> str:
 
 
 def check_fonts_cover(text: str, empty_graph: Any) -> None:
-    """Raise InputError if the text has a character that no installed font can draw.
+    """Raise InputError if the text has a character that no installed font can draw. `empty_graph`
+    is a new pygraphviz graph, which is used to measure the characters.
 
-    Such a character is drawn as a placeholder, which can be recognised by its size. The
-    characters are measured by laying them out in `empty_graph`, a pygraphviz graph.
+    Such a character is drawn as a placeholder, which can be recognised by its size.
     """
     characters = {character for character in set(text) if not character.isascii()}
     characters.add("a")  # This finds a machine that has no fonts at all.
@@ -52,7 +55,9 @@ def check_fonts_cover(text: str, empty_graph: Any) -> None:
 
 
 def _measure_characters(characters: list[str], empty_graph: Any) -> dict[str, list[str]]:
-    """Return the width and height that Graphviz gives each character, by drawing it as a node."""
+    """Return a dict from each character to its [width, height] in Graphviz, as two strings. The
+    characters are measured by adding them as nodes to `empty_graph`, a new pygraphviz graph.
+    """
     fonts = font_list(None)
     for number, character in enumerate(characters):
         empty_graph.add_node(

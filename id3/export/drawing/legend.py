@@ -22,7 +22,10 @@ _SPACER_CELLS = "<TD></TD>" * 12
 
 
 def legend_label(view: TreeView) -> str:
-    """Return the Graphviz label above the tree, with each class's colour and any captions."""
+    """Return the Graphviz HTML label for the legend above the tree picture. It shows each class's
+    colour, followed by sentences that explain the picture. `view` holds the model and the drawing
+    options.
+    """
     captions = _captions(view)
     spacer = _SPACER_CELLS if captions else ""
     items = [html_table([f"{spacer}<TD>{_class_colour_table(view)}</TD>{spacer}"], NO_PADDING)]
@@ -34,7 +37,9 @@ def legend_label(view: TreeView) -> str:
 
 
 def _class_colour_table(view: TreeView) -> str:
-    """Return a Graphviz HTML table with the class column's name and the colour of each class."""
+    """Return a Graphviz HTML table for the picture's legend: the target column's name, then each
+    class with its colour. `view` holds the model and the colours. At most 30 classes are listed.
+    """
     classes = list(view.root.counts(view.model))[:_MAX_LISTED_CLASSES]
     entries = [_class_entry(view, label) for label in classes]
     title_lines = wrap_text(show(view.model.schema.target), _NAME_LINE_LENGTH)
@@ -56,7 +61,10 @@ def _class_entry(view: TreeView, label: Value) -> str:
 
 
 def _captions(view: TreeView) -> list[str]:
-    """Return the sentences that explain the picture, such as what its dashed boxes hide."""
+    """Return a list of sentences to print under the tree picture's legend, such as "Dashed boxes
+    hide 40 of the 52 leaves." `view` holds the model and the drawing options. The list may be
+    empty.
+    """
     model = view.model
     captions = []
 
@@ -89,7 +97,10 @@ def _captions(view: TreeView) -> list[str]:
 
 
 def _example_caption(view: TreeView) -> str:
-    """Return a sentence with the highlighted example's class, and why it stops early if it does."""
+    """Return a caption such as "The example is classified as Yes." for the example whose path is
+    highlighted in `view`. If the path ends before a leaf, a second sentence names the column that
+    has no branch for the example's value.
+    """
     model = view.model
     last_node = view.path[-1]
     caption = f"The example is classified as {view.class_text(model.class_at(last_node))}"

@@ -39,7 +39,9 @@ class TreeView:
     shows_segments: bool  # Whether each leaf shows its segment number.
 
     def __post_init__(self) -> None:
-        """Compute the classes' colours and the list of leaf boxes, which every picture needs."""
+        """Store each class's colour and the list of the picture's boxes that show leaves. Also set
+        up a cache for the model's estimates of each class's share in new rows.
+        """
         colours = map(class_colour, self.model.class_rank)
         self.class_colours = dict(zip(self.class_names, colours))
         self.leaf_boxes = [box for box, _, _ in self.root.walk() if box.is_leaf]
@@ -47,9 +49,9 @@ class TreeView:
 
     @cached_property
     def is_shaded_by_rate(self) -> bool:
-        """Return whether leaves are shaded by one class's expected rate, not coloured by class.
-
-        They are if the user chose a class, or if one of two classes is rare in a plain picture.
+        """Return whether the picture shades each leaf by the positive class's estimated share,
+        instead of colouring it by its predicted class. It does if the user chose a positive class.
+        It also does if the option `plain` is set and one of two classes has under 20% of the rows.
         """
         if self.positive is not None:
             return True
@@ -60,21 +62,26 @@ class TreeView:
 
     @cached_property
     def shows_expected_rates(self) -> bool:
-        """Return whether each leaf shows the rate to expect in new rows, as well as in training."""
+        """Return whether each leaf in the picture shows a class's estimated share of new rows, as
+        in "expect 12%". It does if the leaves are shaded by that estimate. With the option `plain`,
+        it also does if some leaf's estimate is far from its share in training.
+        """
         if self.is_shaded_by_rate:
             return True
         return self.plain and any(map(self._training_rate_misleads, self.leaf_boxes))
 
     @cached_property
     def highest_expected_rate(self) -> float:
-        """Return the highest rate to expect in new rows among the visible leaves, or 0 if none."""
+        """Return the largest `expected_rate` of any leaf that is drawn, or 0 if no leaf is drawn.
+        That rate is the estimated share of a leaf's new rows that have the class whose percentage
+        it shows.
+        """
         return max(map(self.expected_rate, self.leaf_boxes), default=0)
 
     def class_for_rate(self, box: Box) -> Value:
-        """Return the class whose percentage is shown in a box.
-
-        All boxes use the positive class if there is one, so that they can be compared. Otherwise
-        a leaf uses the class that it predicts, and any other box uses its most common class.
+        """Return the label of the class whose percentage is shown in a box of the tree picture. It
+        is the positive class if the user chose one, or else the rarer class if there are only two.
+        Otherwise a leaf uses its predicted class, and any other box uses its most common class.
         """
         if self.positive is not None or len(self.class_names) == 2:
             return self.positive_class
@@ -90,12 +97,15 @@ class TreeView:
         return self.model.schema.classes[index]
 
     def training_rate(self, box: Box, label: Value) -> float:
-        """Return the share of a box's training rows that have the class `label`."""
+        """Return the share, from 0 to 1, of the training rows in a box of the tree picture that
+        have the class `label`.
+        """
         counts = box.counts(self.model)
         return counts.get(label, 0) / sum(counts.values())
 
     def expected_rate(self, box: Box) -> float:
-        """Return the estimated share of new rows in a box that have the class whose rate is shown.
+        """Return the model's estimate, from 0 to 1, of one class's share among new rows that reach
+        a box of the tree picture. The class is `self.class_for_rate(box)`.
 
         For a box with several nodes, this is their average, weighted by their training rows.
         """
@@ -105,17 +115,24 @@ class TreeView:
         return float(np.average(rates, weights=rows))
 
     def _training_rate_misleads(self, leaf: Box) -> bool:
-        """Return whether a leaf's class rate in training is far from the rate expected later."""
+        """Return whether a class's share of a leaf's training rows differs by more than 0.02 from
+        its estimated share of new rows. The class is the one whose percentage the picture shows for
+        that leaf.
+        """
         training_rate = self.training_rate(leaf, self.class_for_rate(leaf))
         return abs(training_rate - self.expected_rate(leaf)) > _NEGLIGIBLE_RATE_DIFFERENCE
 
     def share_of_all_rows(self, box: Box) -> float:
-        """Return the share of all the training rows that reach a box."""
+        """Return the share, from 0 to 1, of all training rows that reach the nodes in a box of the
+        tree picture.
+        """
         rows = self.model.tree.counts.rows
         return rows[box.nodes].sum() / rows[0]
 
     def is_on_path(self, box: Box) -> bool:
-        """Return whether the highlighted example passes through a box."""
+        """Return whether a box of the tree picture has a node in `self.path`, the path of the
+        example that the picture highlights.
+        """
         return any(node in self.path for node in box.nodes)
 
     def class_text(self, label: Value) -> str:

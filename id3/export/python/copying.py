@@ -18,10 +18,9 @@ class _Statement(NamedTuple):
 
 
 def copy_definitions(module_name: str, calling_code: str) -> tuple[str, str]:
-    """Return the source of the imports and of the definitions that some code needs from a module.
-
-    `calling_code` is Python source that uses names from the module. If a definition that it needs
-    comes from another id3 module, that definition is copied too.
+    """Return two strings of source code, (imports, definitions), that let `calling_code` run
+    without id3. `calling_code` is Python source that uses names from the module `module_name`. Only
+    the definitions that it needs are copied, including those from other id3 modules.
     """
     statements = list(dict.fromkeys(_module_statements(module_name)))
     needed_names = _names_in(ast.parse(calling_code), ast.Load)
@@ -54,7 +53,10 @@ def _merge_imports(import_lines: list[str]) -> str:
 
 @cache
 def _module_statements(module_name: str) -> tuple[_Statement, ...]:
-    """Return a module's top-level statements, with each id3 import replaced by that module's."""
+    """Return a tuple of records, one for each top-level statement of a module, with its source and
+    the names that it defines and uses. An import from another id3 module is replaced by all the
+    statements of that module.
+    """
     source = inspect.getsource(import_module(module_name))
     lines = source.split("\n")
     statements: list[_Statement] = []
@@ -74,7 +76,9 @@ def _module_statements(module_name: str) -> tuple[_Statement, ...]:
 
 
 def _split_import(node: ast.Import | ast.ImportFrom) -> Iterator[_Statement]:
-    """Yield a separate import statement for each name in one parsed import statement."""
+    """Yield a _Statement record for each name in a parsed import statement. For example, "from a
+    import b, c" gives records for "from a import b" and "from a import c".
+    """
     prefix = f"from {node.module} import" if isinstance(node, ast.ImportFrom) else "import"
     for alias in node.names:
         yield _Statement(

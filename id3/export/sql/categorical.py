@@ -46,7 +46,10 @@ class TextSql(ColumnSql):
     """
 
     def __init__(self, column: Column, sql_name: str, dialect: Dialect, plain: bool) -> None:
-        """Prepare the SQL for a text column's cell, trimmed and in lower case."""
+        """Prepare to write SQL conditions on a text column, by building the expressions that trim
+        its cells and change them to lower case. `sql_name` is the column's SQL identifier. `plain`
+        asks for short SQL that assumes clean data.
+        """
         super().__init__(column, sql_name, dialect, plain)
         self._known_values = _values_as_text(column)
         if dialect.name == "mysql" and not self._has_numeric_values():
@@ -70,9 +73,10 @@ class TextSql(ColumnSql):
         self._lower_case = f"LOWER({cell})"
 
     def _can_compare_raw_cell(self) -> bool:
-        """Return whether SQL should compare the cell directly, without CAST, TRIM or LOWER.
-
-        Plain SQL usually does. Other SQL does if the column may have a numeric or date type.
+        """Return whether SQL should compare this column's cells directly, without CAST, TRIM or
+        LOWER. With the option `plain`, which asks for short SQL, it usually should. Otherwise it
+        should only if every category looks like a number or date, since the database may store the
+        column as that type.
         """
         values = self._known_values
         if self.plain:
@@ -83,9 +87,8 @@ class TextSql(ColumnSql):
         return all(map(_NUMBER_OR_DATE.fullmatch, values))
 
     def has_value_in(self, values: Sequence[Value], negated: bool = False) -> str:
-        """Return the SQL that is true where the cell means one of the text values.
-
-        With `negated`, it is true for any other value.
+        """Return an SQL condition that is true where this column's cell matches one of the
+        categories in `values`. With `negated`, it is true where the cell matches none of them.
         """
         texts = list(map(str, values))
         case_sensitive = [text for text in texts if self._is_case_sensitive(text)]
@@ -104,7 +107,9 @@ class TextSql(ColumnSql):
         return self.column.keeps_case or self._values_per_folded_form[fold_case(value)] > 1
 
     def _matches_with_case(self, values: list[str], negated: bool) -> str:
-        """Return the SQL that is true where the cell equals one of the values, including case."""
+        """Return an SQL condition that is true where this column's cell equals one of `values`,
+        with the same letter case. With `negated`, it is true where the cell equals none of them.
+        """
         if not self.plain and self._ignores_spaces_but_not_case():
             return self.equals_any(self._trimmed, values, negated)
         if self.dialect.append_bar:
@@ -118,14 +123,19 @@ class TextSql(ColumnSql):
         return self.column.keeps_case and values_are_tidy and not self._compares_raw_cell
 
     def _raw_cell_equals(self, values: list[str], negated: bool) -> str:
-        """Return the SQL that compares the unconverted cell with the values, by = or IN."""
+        """Return an SQL condition such as `wind IN ('a', 'b')`, which compares this column with
+        `values` without CAST, TRIM or LOWER. With `negated`, it uses <> or NOT IN.
+        """
         if self.dialect.name == "sqlite":
             timestamps = [text for value in values for text in _sqlite_timestamp_forms(value)]
             values = values + [text for text in timestamps if text not in self.column.values]
         return self.equals_any(self.sql_name, values, negated)
 
     def _matches_ignoring_case(self, values: list[str], negated: bool = False) -> str:
-        """Return the SQL that matches the cell to the values, ignoring case and outer spaces."""
+        """Return an SQL condition that is true where this column's cell equals one of `values`,
+        ignoring case and surrounding spaces. With `negated`, it is true where the cell equals none
+        of them.
+        """
         spellings = [text for value in values for text in self._lower_case_spellings(value)]
         spellings = list(dict.fromkeys(spellings))
         # SQLite's LOWER changes only the letters A to Z, so other letters need a pattern.
@@ -142,7 +152,10 @@ class TextSql(ColumnSql):
         return f"NOT ({any_of(tests)})" if negated else any_of(tests)
 
     def _lower_case_spellings(self, value: str) -> list[str]:
-        """Return the lower-case texts that `predict` reads as a training value, such as "rain."."""
+        """Return a list of the lower-case strings that SQL should accept for the category `value`.
+        For example, "Rain" may give "rain" and "rain.", because the model's `predict` ignores a
+        final full stop. The list may have duplicates.
+        """
         own_spelling = value.strip(" ")
         for letter in self._replaced_letters:
             own_spelling = own_spelling.replace(letter, irregular_letters()[letter])
@@ -164,7 +177,10 @@ class TextSql(ColumnSql):
         return "written as in training, with no hidden characters"
 
     def error_conditions(self) -> list[str]:
-        """Return SQL conditions that find text that SQL and `predict` might match differently."""
+        """Return a list of SQL conditions that make the exported query raise an error. They are
+        true for a cell that the database and the model's `predict` might match to different
+        categories, such as "Rain" followed by a tab.
+        """
         if self.plain or not self._known_values:
             return []
         matches = self.has_value_in(self._known_values)
@@ -178,9 +194,9 @@ class TextSql(ColumnSql):
         return [f"CASE WHEN {matches} THEN {has_dotted_i} ELSE {may_be_a_variant} END"]
 
     def _may_be_a_variant(self) -> str:
-        """Return SQL that is true where a cell might be a training value in an unusual spelling.
-
-        An example is a known value followed by a tab, which `predict` ignores and SQL does not.
+        """Return an SQL condition that is true where this column's cell might be a known category
+        in an unusual spelling. An example is "Rain" followed by a tab, which the model's `predict`
+        reads as "Rain" and SQL does not.
         """
         values = self._known_values
         characters = characters_in_other_spellings(values) - set(self._replaced_letters)
@@ -229,7 +245,10 @@ class BooleanSql(TextSql):
     """Writes the SQL conditions on a true-or-false column of a boolean, integer or text type."""
 
     def has_value_in(self, values: Sequence[Value], negated: bool = False) -> str:
-        """Return the SQL that is true where the cell is one of the boolean values, or 1 or 0."""
+        """Return an SQL condition that is true where this true-or-false column's cell equals one of
+        `values`. A cell may also be written as 1 or 0. `negated` reverses the condition, but only
+        if `self.plain` asks for short SQL, and is ignored otherwise.
+        """
         words = [str(value).lower() for value in values]
         if self.plain:
             return self.equals_any(self.sql_name, [word == "true" for word in words], negated)
@@ -237,19 +256,27 @@ class BooleanSql(TextSql):
         return self.equals_any(self._lower_case, spellings)
 
     def error_conditions(self) -> list[str]:
-        """Return SQL conditions that find spellings of true or false that only `predict` reads."""
+        """Return a list of SQL conditions that make the exported query raise an error. They find
+        unusual spellings of a boolean, such as "true.", which the model's `predict` accepts but the
+        SQL would not match.
+        """
         if self.plain or not self._known_values:
             return []
         has_full_stop = self.equals_any(self._lower_case, ["true.", "false."])
         return [*super().error_conditions(), has_full_stop]
 
     def _has_numeric_values(self) -> bool:
-        """Return True, because `predict` reads the numbers 1 and 0 as true and false."""
+        """Return True, to say that a cell of a boolean column may be written as a number. The
+        model's `predict` reads 1 as true and 0 as false.
+        """
         return True
 
 
 def holds_booleans(column: Column) -> bool:
-    """Return whether a column's only training values are true and false, each in one spelling."""
+    """Return whether a column has no categories except "true" and "false", in any letter case.
+    Missing values are ignored. The result is False if a word has two spellings, such as "True" and
+    "TRUE". It is also False if the column lists both words and has other, unlisted categories.
+    """
     words = [value.lower() for value in _values_as_text(column)]
     if not set(words) <= _BOOLEAN_AS_DIGIT.keys() or len(set(words)) < len(words):
         return False
@@ -258,7 +285,9 @@ def holds_booleans(column: Column) -> bool:
 
 
 def _values_as_text(column: Column) -> list[str]:
-    """Return a column's training values as strings, without the missing value."""
+    """Return a list of a column's distinct categories as strings, leaving out None, the missing
+    value.
+    """
     return [str(value) for value in column.values if value is not None]
 
 
@@ -281,7 +310,10 @@ def _case_insensitive_glob(text: str) -> str:
 
 
 def _sqlite_timestamp_forms(value: str) -> list[str]:
-    """Return the longer texts in which pandas and SQLAlchemy store a date or time in SQLite."""
+    """Return a list of the longer strings in which pandas and SQLAlchemy store a date or time in
+    SQLite. For example, the list for "2020-01-31" includes "2020-01-31 00:00:00". It is empty if
+    `value` is not an ISO date or time.
+    """
     if re.fullmatch(r"\d{4}-\d\d-\d\d", value):
         return [f"{value} 00:00:00", f"{value} 00:00:00.000000"]
     if re.fullmatch(r"(\d{4}-\d\d-\d\d )?\d\d:\d\d:\d\d", value):

@@ -42,13 +42,17 @@ _RARE_BLOCKS = (
 
 
 def _non_ascii_characters() -> Iterable[str]:
-    """Return every character after ASCII that might be a digit or another form of a letter."""
+    """Return an iterator over all the characters from U+0080 to U+2FA1D. Unicode has no digits or
+    alternative forms of letters after that range.
+    """
     return map(chr, range(_FIRST_NON_ASCII_CODE_POINT, _LAST_CODE_POINT + 1))
 
 
 @cache
 def unusual_spaces() -> frozenset[str]:
-    """Return every character that `predict` trims or removes, except the ordinary space."""
+    """Return the set of whitespace and invisible characters that id3 strips from cells, such as the
+    tab and the no-break space. The ordinary space is not included.
+    """
     characters = map(chr, range(1, _LAST_SPACE_CODE_POINT + 1))
     unprintable = (character for character in characters if not character.isprintable())
     return frozenset(character for character in unprintable if not tidy_text(character))
@@ -62,9 +66,9 @@ def non_ascii_digits() -> frozenset[str]:
 
 @cache
 def irregular_letters() -> dict[str, str]:
-    """Map each character that `predict` simplifies differently from SQL's LOWER to its simple form.
-
-    For example, ß maps to ss, ² to 2, and the full-width Ａ to a.
+    """Return a dict of the characters that id3 normalises differently from SQL's LOWER, each with
+    its normalised text. For example, ß maps to ss, ² to 2, and the full-width Ａ to a. id3
+    normalises by Unicode's NFKC and case folding.
     """
     simple_forms = {}
     for character in _non_ascii_characters():
@@ -76,14 +80,17 @@ def irregular_letters() -> dict[str, str]:
 
 @cache
 def _decomposed_irregular_letters() -> dict[str, str]:
-    """Map each irregular letter to its simple form, with accents separated from their letters."""
+    """Return the dict from `irregular_letters()`, with each value in Unicode's form NFD, where
+    accents are separate characters. That dict maps characters such as ß to the text that id3 treats
+    as equal, such as ss.
+    """
     return {letter: _decompose(form) for letter, form in irregular_letters().items()}
 
 
 def characters_in_other_spellings(values: Collection[str]) -> set[str]:
-    """Return the characters that let a cell match one of the values in `predict` but not in SQL.
-
-    They are invisible characters, separate accents, and other forms of the values' letters.
+    """Return the set of characters that can occur in other spellings of the categories in `values`,
+    which id3 accepts but SQL would not match. They are invisible characters, combining accents, and
+    other forms of the categories' letters, such as the full-width Ａ for a.
     """
     folded_values = [fold_case(value) for value in values]
     # `predict` also ignores a final full stop, so other forms of the full stop count too.
@@ -99,10 +106,12 @@ def characters_in_other_spellings(values: Collection[str]) -> set[str]:
 
 
 def marks_out_of_order(values: Collection[str]) -> list[str]:
-    """Return each pair of combining marks that occur in one value, in the non-standard order.
+    """Return a list of two-character strings, each a pair of combining marks in the reverse of
+    Unicode's standard order. There is one for each pair of marks that occur in the same string of
+    `values` and have a standard order.
 
     For example, a Thai vowel and a tone mark look the same in either order. `predict` accepts both
-    orders, but SQL matches only Unicode's standard order.
+    orders, but SQL matches only the standard one.
     """
     pairs = set()
     for value in values:
@@ -131,7 +140,10 @@ def as_ranges(characters: Iterable[str]) -> Ranges:
 
 
 def _can_share_a_range(lower: int, higher: int) -> bool:
-    """Return whether two code points are adjacent, or have only rare characters between them."""
+    """Return whether two code points may be joined into one range of a pattern, like a-b in [a-b].
+    They may if they are adjacent, or if both lie in the same run of characters that ordinary text
+    does not use.
+    """
     are_adjacent = higher == lower + 1
     return are_adjacent or any(lower in block and higher in block for block in _RARE_BLOCKS)
 

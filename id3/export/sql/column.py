@@ -21,7 +21,10 @@ class ColumnSql(ABC):
     """
 
     def __init__(self, column: Column, sql_name: str, dialect: Dialect, plain: bool) -> None:
-        """Prepare to write SQL for a column, whose identifier in SQL is `sql_name`."""
+        """Prepare to write SQL conditions on one column of the model, for the database `dialect`.
+        `sql_name` is the column's SQL identifier. `plain` asks for short SQL that assumes clean
+        data.
+        """
         self.column = column
         self.sql_name = sql_name
         self.dialect = dialect
@@ -62,21 +65,27 @@ class ColumnSql(ABC):
 
     @abstractmethod
     def has_value_in(self, values: Sequence[Value], negated: bool = False) -> str:
-        """Return the SQL that is true where the column's cell means one of the training values.
-
-        With `negated`, it is true for any other value. Only plain SQL uses that form.
+        """Return an SQL condition that is true where this column's cell matches one of the
+        categories in `values`. With `negated`, it is true where the cell matches none of them.
+        Subclasses need to support `negated` only when the option `plain` is set.
         """
 
     @abstractmethod
     def error_conditions(self) -> list[str]:
-        """Return SQL conditions that find the cells that SQL might not read as `predict` does."""
+        """Return a list of SQL conditions that make the exported query raise an error. Each is true
+        for cells of this column that the database might read differently from the model's
+        `predict`.
+        """
 
     @abstractmethod
     def required_format(self) -> str:
         """Return a phrase for the SQL error message that says how a cell must be written."""
 
     def guard(self) -> str:
-        """Return the SQL after WHEN that raises an error for an unreadable cell, or "" if none."""
+        """Return an SQL CASE clause, without its leading WHEN, that stops the query with an error
+        at a bad cell of this column. A cell is bad if the database might read it differently from
+        the model's `predict`. Return "" if the column needs no check.
+        """
         conditions = self.error_conditions()
         if not conditions:
             return ""
@@ -86,14 +95,18 @@ class ColumnSql(ABC):
         )
 
     def equals_any(self, expression: str, values: Sequence[Value], negated: bool = False) -> str:
-        """Return SQL that compares an expression with values by = or IN, or by <> or NOT IN."""
+        """Return an SQL condition such as `x = 1` or `x IN (1, 2)`, where x is `expression` and the
+        literals are `values`. With `negated`, it uses <> or NOT IN.
+        """
         literals = list(map(self.dialect.literal, values))
         if len(literals) == 1:
             return f"{expression} {'<>' if negated else '='} {literals[0]}"
         return f"{expression} {'NOT IN' if negated else 'IN'} ({', '.join(literals)})"
 
     def only_for_text_type(self, condition: str) -> str:
-        """Return the SQL condition, limited to cells of a text type if the database can tell."""
+        """Return the SQL `condition` with an added test that this column's cell is stored as text.
+        If the database has no way to test a cell's type, return the condition unchanged.
+        """
         if not self.dialect.has_text_type:
             return condition
         return f"{self.dialect.has_text_type.format(self.sql_name)} AND {condition}"

@@ -25,7 +25,10 @@ _THRESHOLD_IN_UTC = Conversion(threshold="'{iso}+00'")  # A column with no time 
 
 
 def _null_on_failure(cell: str, threshold: str) -> Conversion:
-    """Return a Conversion for a `cell` template that gives NULL when it cannot read the cell."""
+    """Return a Conversion, a record of SQL templates that make a cell and a threshold comparable.
+    `cell` and `threshold` are those templates, such as "TRY_CAST({0} AS DATE)". The record treats a
+    NULL result from `cell` as a failed conversion.
+    """
     return Conversion(cell, threshold, has_failed=f"{cell} IS NULL")
 
 

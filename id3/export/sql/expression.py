@@ -105,7 +105,7 @@ def export_sql(
 
 
 def _class_literals(model: Model, dialect: Dialect) -> list[str]:
-    """Return, for every node, the class that it predicts as an SQL literal."""
+    """Return a list with one SQL literal for each tree node: the class that the node predicts."""
     classes = model.schema.classes
     # All results of a CASE must have one type, so a mixture of text and numbers becomes text.
     is_mixed = len({isinstance(label, str) for label in classes}) > 1
@@ -116,7 +116,9 @@ def _class_literals(model: Model, dialect: Dialect) -> list[str]:
 def _probability_literals(
     model: Model, class_name: Any, dialect: Dialect, plain: bool
 ) -> list[str]:
-    """Return, for every node, one class's probability as an SQL literal, rounded if `plain`."""
+    """Return a list with one SQL literal for each tree node: its probability of the class
+    `class_name`. With `plain`, the probabilities are rounded to four significant digits.
+    """
     label = find_class(class_name, model.schema.classes, Suggestion("proba"))
     probabilities = model.probability_of(label).tolist()
     if plain:
@@ -135,7 +137,10 @@ def _round_probability(probability: float) -> float:
 def _case_expression(
     model: Model, results: list[str], dialect: Dialect, plain: bool, unquoted: bool
 ) -> str:
-    """Return an SQL CASE that gives `results[node]` for a row whose path ends at that tree node.
+    """Return an SQL CASE expression that gives `results[node]` for a row whose path ends at that
+    tree node. `results` has an SQL literal for each node. If they are all equal, that literal alone
+    is returned. `plain` asks for short SQL that assumes clean data, and `unquoted` leaves simple
+    column names without quotes.
 
     The CASE is flat, because databases limit nesting. Each node's WHEN comes after those of the
     nodes below it, so a row with no matching branch gets the result of the node where it stopped.
@@ -149,7 +154,9 @@ def _case_expression(
     writers = {column.name: _writer_for(column, dialect, plain, unquoted) for column in columns}
 
     def condition_as_sql(condition: Condition) -> str:
-        """Return the SQL that is true where a row meets the condition of a branch."""
+        """Return the SQL for one branch's condition, such as "age <= 30". The enclosing function's
+        `writers` has the object that writes the SQL for each column.
+        """
         return writers[condition.column.name].meets(condition)
 
     guards = [guard for writer in writers.values() if (guard := writer.guard())]
@@ -168,7 +175,10 @@ def _case_expression(
 def _check_names_are_distinct(
     tested_columns: list[Column], all_names: list[str], dialect: Dialect, unquoted: bool
 ) -> None:
-    """Raise InputError if the database would confuse a tested column with another column."""
+    """Raise InputError if the database would treat a tested column's name as equal to another of
+    `all_names`. For example, many databases confuse "Age" with "age". `unquoted` says whether the
+    SQL leaves simple names without quotes.
+    """
     tested_names = {
         dialect.name_key(column.name, unquoted): column.name for column in tested_columns
     }
@@ -187,7 +197,10 @@ def _check_names_are_distinct(
 
 
 def _writer_for(column: Column, dialect: Dialect, plain: bool, unquoted: bool) -> ColumnSql:
-    """Return the object that writes SQL conditions for a numeric, boolean or text column."""
+    """Return the NumberSql, BooleanSql or TextSql object that writes SQL conditions on a column,
+    according to its type. `plain` asks for short SQL that assumes clean data, and `unquoted` leaves
+    a simple column name without quotes.
+    """
     sql_name = dialect.column_name(column.name, plain, unquoted)
     if column.kind in (ColumnKind.NUMBERED, ColumnKind.NUMERIC):
         return NumberSql(column, sql_name, dialect, plain)

@@ -27,7 +27,10 @@ class NumberSql(ColumnSql):
     """Writes the SQL conditions on a column of numbers, dates or times, which may be text."""
 
     def __init__(self, column: Column, sql_name: str, dialect: Dialect, plain: bool) -> None:
-        """Prepare the SQL that converts the column's cell to a number, a date or a time."""
+        """Prepare to write SQL conditions on a column of numbers, dates or times, by building the
+        expression that converts its cells to that type. `sql_name` is the column's SQL identifier.
+        `plain` asks for short SQL that assumes clean data.
+        """
         super().__init__(column, sql_name, dialect, plain)
         notation = column.notation
         has_date = notation.time in ("date", "datetime")
@@ -94,7 +97,10 @@ class NumberSql(ColumnSql):
         return f"{self._value} {operator} {literal}"
 
     def _compare_time(self, operator: str, seconds: float) -> str:
-        """Return the SQL that compares a date or time cell with a threshold given in seconds."""
+        """Return an SQL condition that compares this date or time column with a threshold, by the
+        operator ">" or "<=". The threshold is in `seconds`: since 1970 for a date, since midnight
+        for a time of day, or the length of a duration.
+        """
         dialect = self.dialect
         notation = self.column.notation
         if notation.time == "date" and not self.plain:
@@ -118,14 +124,19 @@ class NumberSql(ColumnSql):
         return f"({has_zone} AND {utc_test} OR NOT ({has_zone}) AND {local_test})"
 
     def _time_literal(self, conversion: Conversion, seconds: float, time_kind: str) -> str:
-        """Return SQL for a threshold in seconds as a "date", "datetime", "time" or "duration"."""
+        """Return an SQL expression for a threshold that is given in `seconds`, such as `TIMESTAMP
+        '2020-01-31'`. `time_kind` is "date", "datetime", "time" or "duration".
+        `conversion.threshold` is the database's template for the expression.
+        """
         text = (
             _format_duration(seconds) if time_kind == "duration" else show_time(seconds, time_kind)
         )
         return conversion.threshold.format(self.dialect.literal(text), iso=text, seconds=seconds)
 
     def has_value_in(self, values: Sequence[Value], negated: bool = False) -> str:
-        """Return the SQL that is true where the cell equals one of the numbers.
+        """Return an SQL condition that is true where this column's cell equals one of the numbers
+        in `values`. `negated` reverses the condition, but only if `self.plain` asks for short SQL,
+        and is ignored otherwise.
 
         Whole numbers that are too large for a double are compared as text.
         """
@@ -152,7 +163,10 @@ class NumberSql(ColumnSql):
         return f"an ISO {time_kind}" if time_kind else "a plain number"
 
     def error_conditions(self) -> list[str]:
-        """Return SQL conditions that find numbers or times that SQL may not read like `predict`."""
+        """Return a list of SQL conditions that make the exported query raise an error. Each is true
+        for numbers, dates or times that the database might read differently from the model's
+        `predict`, such as "0x10".
+        """
         dialect = self.dialect
         conditions = []
         has_failed = self._conversion.has_failed.format(self._cleaned_cell)
@@ -167,9 +181,10 @@ class NumberSql(ColumnSql):
         return conditions + self._character_errors(has_failed) + self._notation_errors()
 
     def _character_errors(self, has_failed: str) -> list[str]:
-        """Return SQL conditions that find invisible characters, foreign digits and forms like 0x10.
-
-        `has_failed` is the SQL that is true where the cell could not be converted, or is empty.
+        """Return a list of SQL conditions that detect characters that the database might misread in
+        this numeric column. These are invisible characters, non-ASCII digits, and forms such as
+        0x10. `has_failed` is an SQL condition that is true where a cell could not be converted, or
+        "" if the database has none.
         """
         contains = self.dialect.contains
         notation = self.column.notation
@@ -187,7 +202,10 @@ class NumberSql(ColumnSql):
         return list(map(self.only_for_text_type, conditions))
 
     def _notation_errors(self) -> list[str]:
-        """Return SQL conditions that find an ambiguous time zone, decimal mark, unit or number."""
+        """Return a list of SQL conditions that detect cells of this column whose unit, decimal
+        mark, time or precision is ambiguous. Examples are "0.9" in a column of percentages, and
+        "1.200" in a column with decimal commas.
+        """
         dialect = self.dialect
         notation = self.column.notation
         text = self.as_text
@@ -213,9 +231,9 @@ class NumberSql(ColumnSql):
         return conditions
 
     def _has_misplaced_unit(self) -> str:
-        """Return the SQL that is true where the unit is repeated or is inside the number.
-
-        Removing the unit m from such a cell would turn 15 mm into 15, and 1m80 into 180.
+        """Return an SQL condition that is true where a cell repeats this column's unit or has it
+        inside the number. For the unit m, examples are "15 mm" and "1m80", which would be misread
+        as 15 and 180 when the unit is removed.
         """
         literal = self.dialect.literal
         concatenate = self.dialect.concatenate

@@ -80,9 +80,9 @@ class Dialect:
     has_digits: str = ""
 
     def column_name(self, name: str, plain: bool, unquoted: bool = False) -> str:
-        """Return a column's name as an SQL identifier, which is quoted by default.
-
-        `plain` omits quotes that make no difference. `unquoted` omits them wherever that is valid.
+        """Return a column's name as an SQL identifier, which is quoted by default. `plain` omits
+        the quotes if the name means the same without them. `unquoted` omits them whenever that is
+        valid SQL, even if the database then changes the name's case.
         """
         if self.name == "spark" and "${" in name:
             raise InputError(
@@ -116,7 +116,10 @@ class Dialect:
         return name
 
     def name_key(self, name: str, unquoted: bool) -> bytes:
-        """Return a key that is equal for column names that the database cannot tell apart."""
+        """Return a column name as bytes, normalised so that names that this database cannot tell
+        apart are equal. For example, "Age" and "age" both give b"age" in SQLite. `unquoted` says
+        whether the SQL leaves simple names without quotes.
+        """
         if unquoted and _is_ascii_identifier(name):
             name = self._with_stored_case(name)
         if self.name == "postgres":
@@ -129,7 +132,10 @@ class Dialect:
         return name.lower().encode()
 
     def contains(self, text_sql: str, ranges: Ranges) -> str:
-        """Return an SQL condition that is true where text has a character in one of the ranges."""
+        """Return an SQL condition that is true where the SQL expression `text_sql` contains a
+        character from one of the `ranges`. Each range is a pair (first, last) of Unicode code
+        points.
+        """
         pattern = "["
         for first, last in ranges:
             pattern += self._pattern_character(first)
