@@ -5,10 +5,12 @@ import os
 
 
 def main() -> None:
-    """Import the command line quickly, run the command in `sys.argv`, and exit.
+    """Run the id3 command given in `sys.argv`, and exit with its status. To start faster, this
+    limits the BLAS library to one thread by default, and pauses garbage collection during the
+    imports.
 
-    Two things would otherwise take a quarter of a short run: starting the threads of the BLAS
-    library, which id3 never uses, and garbage collection while the modules are being imported.
+    Starting the BLAS threads, which id3 never uses, and collecting garbage during the imports would
+    otherwise take a quarter of a short run.
     """
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.disable()

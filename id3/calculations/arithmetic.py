@@ -29,7 +29,9 @@ _ROUNDING_NOTE = (
 
 
 def write_candidates(step: NodeCalculation, style: StepFormat) -> Iterator[Block]:
-    """Yield the gain calculation of each candidate test at a node.
+    """Yield headings and lines of text that work out the information gain of the candidate splits
+    at one tree node. `step` is the record of that node's numbers, and `style` holds the formatting
+    and privacy settings.
 
     In a report, the tests that cannot be shown for privacy are only named.
     """
@@ -53,7 +55,10 @@ def write_candidates(step: NodeCalculation, style: StepFormat) -> Iterator[Block
 def write_manual_test(
     step: NodeCalculation, manual_choice: ManualChoice, style: StepFormat
 ) -> Iterator[Block]:
-    """Yield the gain calculation of the test that the user wrote for a node in an outline."""
+    """Yield a heading and lines of text that work out the information gain of a split that the user
+    chose by hand. `manual_choice` holds that split, `step` is the record of its tree node, and
+    `style` holds the formatting settings.
+    """
     yield Heading("The test as it was written", 2)
     branches = manual_choice.branches[:MAX_BRANCHES_SHOWN]
     n_hidden = len(manual_choice.branches) - len(branches)
@@ -63,7 +68,11 @@ def write_manual_test(
 def _write_candidate(
     step: NodeCalculation, candidate: Candidate, branches: Sequence[Branch], style: StepFormat
 ) -> Iterator[Block]:
-    """Yield a heading and the full calculation of one candidate test's gain and score."""
+    """Yield a heading and lines of text that work out the information gain of one candidate split,
+    and its gain ratio or chi-square test if the learner uses them. `step` is the record of the tree
+    node, `branches` has the class counts of the branches to show, and `style` holds the formatting
+    settings.
+    """
     detail = step.details[candidate.attribute]
     yield Heading(f"Split on {show(candidate.column.name)}?", 2)
     if detail.replaced_missing:
@@ -79,14 +88,20 @@ def _write_candidate(
 
 
 def _describe_replaced_missing(replaced_missing: ReplacedMissingValues, style: StepFormat) -> str:
-    """Return a sentence that says how many missing values were replaced, and by which value."""
+    """Return a sentence such as "The most common value here, Sunny, is used for 2 rows with a
+    missing value." `replaced_missing` holds that value and the number of rows. The value is not
+    named if the settings in `style` hide private details.
+    """
     value = "" if style.privacy else f", {show(replaced_missing.value)},"
     rows = plural(replaced_missing.rows, "row")
     return f"The most common value here{value} is used for {rows} with a missing value."
 
 
 def _describe_thresholds(detail: CandidateDetail, style: StepFormat) -> str:
-    """Return a sentence that lists the thresholds tried for a numeric column, with their gains."""
+    """Return a sentence that lists the best thresholds that were tried for splitting a numeric
+    column, each with its information gain. `detail` holds the thresholds and gains, and `style`
+    formats the numbers.
+    """
     listed = ", ".join(
         f"{threshold} ({style.format_number(gain)})" for threshold, gain in detail.thresholds
     )
@@ -103,7 +118,10 @@ def _write_gain(
     gain: float,
     style: StepFormat,
 ) -> Iterator[Block]:
-    """Yield lines that calculate the entropy of each branch, their weighted average, and the gain.
+    """Yield lines of text that work out a split's information gain: the entropy of each of
+    `branches`, their weighted average, and the node's entropy minus that average. `step` is the
+    record of the node, and `gain` is the known result. A further `n_hidden_branches` branches are
+    mentioned but not shown.
 
     With another criterion, its impurity takes the place of the entropy.
     """
@@ -134,7 +152,11 @@ def _write_gain(
 def _write_penalty_and_ratio(
     step: NodeCalculation, candidate: Candidate, branches: Sequence[Branch], style: StepFormat
 ) -> Iterator[Block]:
-    """Yield the lines that subtract a test's penalty and calculate its gain ratio, where used."""
+    """Yield up to three formula lines for a candidate split at the node `step`. If the split has a
+    penalty (a correction for gain that arises by chance), one line subtracts it from the gain. If
+    `style` says that the criterion is gain ratio, two lines work out the split information of
+    `branches` and the gain ratio.
+    """
     penalised_gain = style.format_number(candidate.gain - candidate.penalty)
     if candidate.penalty:
         gain = style.format_number(candidate.gain)
@@ -151,9 +173,10 @@ def _write_penalty_and_ratio(
 
 
 def _write_chi_square(result: ChiSquare, branches: Sequence[Branch], style: StepFormat) -> Line:
-    """Return a line that calculates a split's chi-square statistic, and gives its p-value.
-
-    If `branches` is empty, the terms of the sum are left out.
+    """Return a printable line with the formula of a split's chi-square statistic, its degrees of
+    freedom and its p-value. `result` holds these numbers, and `style` formats them. The terms of
+    the sum come from the class counts in `branches`, and are replaced by "…" if `branches` is
+    empty.
     """
     terms: list[Term] = ["…"]
     if branches:
@@ -168,12 +191,17 @@ def _write_chi_square(result: ChiSquare, branches: Sequence[Branch], style: Step
 
 
 def _format_node_size(step: NodeCalculation, style: StepFormat) -> str:
-    """Return the number of rows at a node as text, after any class weights are applied."""
+    """Return the number of training rows at a tree node, as text. `step` is the record of the node.
+    If the settings in `style` include class weights, each row counts by the weight of its class.
+    """
     return show_count(sum(style.apply_class_weights(step.counts).values()))
 
 
 def _weighted_counts(branch: Branch, style: StepFormat) -> Array:
-    """Return an array of a branch's class counts, after any class weights are applied."""
+    """Return an array with the number of rows of each class that occurs in one branch of a split.
+    If the settings in `style` include class weights, each number is multiplied by the weight of its
+    class.
+    """
     counts = style.model.named_counts(branch.counts)
     return np.array(list(style.apply_class_weights(counts).values()))
 

@@ -71,12 +71,17 @@ class Candidate:
 
     @property
     def gain_ratio(self) -> float:
-        """Return the gain divided by the split information, or 0 if the test has one branch."""
+        """Return this split's information gain divided by its split information (the entropy of the
+        branch sizes), or 0 if the split has only one branch.
+        """
         return self.gain / self.split_info if self.split_info else 0.0
 
     @property
     def penalised_gain_ratio(self) -> float:
-        """Return the gain ratio that remains after the penalty is subtracted from the gain."""
+        """Return (gain - penalty) / split information for this split, or 0 if it has only one
+        branch. The penalty corrects for gain that arises by chance, and the split information is
+        the entropy of the branch sizes.
+        """
         return (self.gain - self.penalty) / self.split_info if self.split_info else 0.0
 
 
@@ -87,7 +92,10 @@ class CandidateReader:
     """
 
     def __init__(self, nodes: Nodes, plan: Plan, schema: Schema) -> None:
-        """Evaluate the best test on every attribute at each of `nodes`, as the learner does."""
+        """Find and score the best split on every attribute at each of the tree nodes `nodes`, and
+        store the results for the other methods. `plan` holds the learning settings, such as the
+        criterion, and `schema` describes the table's columns.
+        """
         self._schema = schema
         self._nodes = nodes
         self._plan = plan
@@ -97,7 +105,10 @@ class CandidateReader:
         self._best_attribute_by_node = dict(zip(split_nodes.tolist(), attributes.tolist()))
 
     def candidates(self, node: int) -> list[Candidate]:
-        """Return the best test on each attribute at one node, in the order of the columns."""
+        """Return a list with one Candidate record for each attribute, in column order. It describes
+        that attribute's best split at one node, with its gain and whether it is the best of all.
+        `node` is an index into the nodes that this object was created with.
+        """
         evaluation = self._evaluation
         splits = evaluation.candidates
         shape = splits.gain.shape  # (attributes, nodes)
@@ -135,7 +146,9 @@ class CandidateReader:
         return candidates
 
     def average_gain(self, node: int) -> float:
-        """Return the average gain of the tests at a node, or 0 unless gain ratio is the criterion.
+        """Return the average information gain of the candidate splits at one node if the criterion
+        is gain ratio, and otherwise 0. `node` is an index into the nodes that this object was
+        created with.
 
         C4.5 compares the gain ratios of only those tests that have at least the average gain.
         """
@@ -143,7 +156,11 @@ class CandidateReader:
         return 0.0 if average is None else average.item(node)
 
     def detail(self, candidate: Candidate, node: int) -> CandidateDetail:
-        """Return the branches of a candidate test at a node, and the thresholds that were tried."""
+        """Return a record of the numbers needed to show how the gain of the split `candidate` is
+        calculated. It includes each branch's condition and class counts, and the best thresholds
+        tried for a numeric attribute. `node` is an index into the nodes that this object was
+        created with.
+        """
         column = candidate.column
         value_counts = self._cached_class_counts(candidate.attribute).of_pair(node)
         tests = self._evaluation.candidates.tests(np.array([node]), np.array([candidate.attribute]))
@@ -190,10 +207,10 @@ class CandidateReader:
     def _replace_missing(
         self, value_counts: SparseCounts, attribute: int
     ) -> tuple[SparseCounts, ReplacedMissingValues | None]:
-        """Return one node's counts with missing values counted as the most common value.
-
-        The second result says how many rows were changed. It is None, and the counts stay as they
-        are, if no value is missing or the `missing` option is not "common".
+        """Reassign the rows that lack a value of an attribute to its most common value.
+        `value_counts` has the class counts for each value of the attribute at one node. Return the
+        new counts, and a record of that value and the number of rows moved. If no value is missing,
+        or the `missing` option is not "common", return (value_counts, None).
         """
         attributes = self._plan.attributes
         is_missing = value_counts.value == attributes.missing_code[attribute]
@@ -206,7 +223,10 @@ class CandidateReader:
         )
 
     def _value_of_code(self, attribute: int, code: int) -> Value:
-        """Return the category, or the number as text, that an attribute's integer code means."""
+        """Return the original value that the integer `code` stands for in the attribute with index
+        `attribute`. For a categorical attribute this is the category, or "a rare value" for the
+        merged rare categories. For a numeric attribute it is the number, formatted as text.
+        """
         attributes = self._plan.attributes
         column = self._schema.column_of(attribute)
         if attributes.is_numeric[attribute]:
@@ -215,12 +235,18 @@ class CandidateReader:
         return [*column.values, "a rare value"][code]
 
     def _count_classes_by_value(self, attribute: int) -> SparseCounts:
-        """Return the class counts for each value of one attribute, at every node of the batch."""
+        """Count the rows for each combination of node, attribute value and class, over all the
+        nodes that this object was created with. `attribute` is the attribute's index. The result is
+        a SparseCounts record, which lists only the combinations that occur.
+        """
         nodes = np.arange(len(self._nodes))
         return self._nodes.rows.sparse_counts_of(nodes, np.full_like(nodes, attribute))
 
     def _thresholds_of_tests(self, tests: Tests) -> dict[int, Threshold]:
-        """Return the threshold of each numeric attribute, given one test for every attribute."""
+        """Return a dictionary from attribute index to the threshold at which that attribute is
+        split. `tests` holds one split for each attribute, in order. Attributes whose split has no
+        threshold, such as unordered categories, are left out.
+        """
         if tests.threshold is None:
             return {}
         codes_below, codes_above = tests.threshold
@@ -233,9 +259,10 @@ class CandidateReader:
     def _thresholds_between(
         self, attributes: Array, codes_below: Array, codes_above: Array
     ) -> list[Threshold]:
-        """Return the numeric threshold that lies between each pair of neighbouring value codes.
-
-        The three arrays have one entry for each threshold.
+        """Return a list of split thresholds in the attributes' original units. Threshold i is for
+        the attribute with index `attributes[i]`, and separates two neighbouring values of it. Those
+        values are given as `codes_below[i]` and `codes_above[i]`, the integers that stand for them
+        in the encoded table.
         """
         values, digits = thresholds_between(self._plan, attributes, codes_below, codes_above)
         time_kinds = [self._schema.column_of(each).notation.time for each in attributes]
@@ -244,9 +271,10 @@ class CandidateReader:
     def _thresholds_tried(
         self, candidate: Candidate, value_counts: SparseCounts
     ) -> tuple[list[tuple[Threshold, float]], int]:
-        """Return a numeric test's best thresholds with their gains, and how many were tried in all.
-
-        `value_counts` holds the class counts for each value of the attribute at one node.
+        """Return a list of up to 20 best (threshold, gain) pairs for the numeric split `candidate`,
+        and the number of thresholds tried in all. `value_counts` has the class counts for each
+        value of its attribute at one node. The result is ([], 0) if the split has no threshold, or
+        if rows with missing values were added to one of its two sides.
         """
         plan = self._plan
         has_value = value_counts.value != plan.attributes.missing_code[candidate.attribute]

@@ -15,7 +15,10 @@ from id3.support.errors import plural
 
 
 def describe_outcome(step: NodeCalculation, style: StepFormat) -> Iterator[str]:
-    """Yield paragraphs that say which test was chosen at a node, or why the node is a leaf."""
+    """Yield paragraphs of text that say which split was chosen at a tree node, or why the node is a
+    leaf. `step` is the record of that node's numbers and decision, and `style` holds the formatting
+    and learning settings.
+    """
     leaf = f"Leaf: {show(step.label)}."
     if step.by_hand:
         comparison = describe_manual_choice(step.by_hand, style)
@@ -30,7 +33,10 @@ def describe_outcome(step: NodeCalculation, style: StepFormat) -> Iterator[str]:
 
 
 def describe_manual_choice(choice: ManualChoice, style: StepFormat) -> str:
-    """Return sentences that compare the user's own test or leaf with the learner's choice."""
+    """Return text that compares a split or leaf that the user chose by hand with what the algorithm
+    would have done at that node. `choice` holds both, and `style` formats the numbers. An example
+    is "Wind was chosen by hand, and gains 0.048. ID3 would have chosen Outlook, which gains 0.247."
+    """
     if choice.column:
         gain = style.format_number(choice.gain)
         manual = f"{show(choice.column.name)} was chosen by hand, and gains {gain}."
@@ -61,7 +67,10 @@ def describe_manual_choice(choice: ManualChoice, style: StepFormat) -> str:
 def _describe_chosen_test(
     step: NodeCalculation, winner: Candidate, style: StepFormat
 ) -> Iterator[str]:
-    """Yield sentences on why `winner` was chosen at a node, and on values that have no branch."""
+    """Yield sentences that say why the split `winner` was chosen at the tree node whose record is
+    `step`. If some categories of its column have no rows at this node, a last sentence says which
+    class such a row would get. `style` holds the formatting settings.
+    """
     if step.decision:
         yield _describe_lowest_cost(winner, step.decision)
     else:
@@ -78,7 +87,10 @@ def _describe_chosen_test(
 def _describe_highest_score(
     step: NodeCalculation, winner: Candidate, style: StepFormat
 ) -> Iterator[str]:
-    """Yield sentences that say `winner` has the highest gain or gain ratio, and name any ties."""
+    """Yield a sentence such as "Outlook wins with the highest gain, 0.247." for the split `winner`.
+    If other splits at the same tree node (`step`) tie with it, a second text names them. `style`
+    formats the numbers, and says whether the score is the gain or the gain ratio.
+    """
     restriction = ""
     if style.uses_gain_ratio:
         average = style.format_number(step.average_gain)
@@ -96,7 +108,10 @@ def _describe_highest_score(
 
 
 def _describe_lowest_cost(winner: Candidate, decision: NodeDecision) -> str:
-    """Return a sentence that says the search chose `winner` because its subtree costs the least."""
+    """Return text that says the split `winner` was chosen because the best subtree below it has the
+    lowest cost. A subtree's cost is its errors plus its description length in bits. `decision`
+    holds the costs that were compared at this node, including that of making it a leaf.
+    """
     cost = next(each.cost for each in decision.subtrees if each.attribute == winner.attribute)
     limit = f" of at most {decision.most_leaves} leaves" if decision.most_leaves else ""
     return (
@@ -108,7 +123,10 @@ def _describe_lowest_cost(winner: Candidate, decision: NodeDecision) -> str:
 def _showable_absent_values(
     step: NodeCalculation, winner: Candidate, style: StepFormat
 ) -> list[Value]:
-    """Return the values of the chosen column that no row at a node has, except private values."""
+    """Return a list of the categories of the column split by `winner` that no training row has at
+    the tree node `step`. If the settings in `style` hide private details, rare categories are left
+    out, and the list is empty unless the final tree really makes this split.
+    """
     absent_values = step.details[winner.attribute].absent_values
     privacy = style.privacy
     if privacy is None:
@@ -120,7 +138,10 @@ def _showable_absent_values(
 
 
 def _describe_pruning(pruning: PruningResult, style: StepFormat) -> str:
-    """Return a sentence that compares the errors with and without a split, as pruning did."""
+    """Return a sentence that gives a node's errors with and without its split, and says whether
+    pruning kept the split. `pruning` holds those numbers and the decision. The options in `style`
+    say whether the errors are estimates or were counted on validation rows.
+    """
     action = "keeps the split"
     if pruning.is_pruned:
         action = f"replaces the {pruning.n_leaves:,} leaves below this node with one leaf"
@@ -138,7 +159,10 @@ def _describe_pruning(pruning: PruningResult, style: StepFormat) -> str:
 
 
 def _explain_stop(step: NodeCalculation, style: StepFormat) -> Iterator[str]:
-    """Yield sentences that say why a node was not split, such as that it is pure."""
+    """Yield sentences that say why a tree node was not split, such as "The node is pure: all its
+    rows have the same class." `step` is the record of the node, and `style` holds the learning
+    settings, such as the depth limit.
+    """
     plan = style.plan
     obstacles = {candidate.obstacle for candidate in step.candidates}
     if step.stop is StopReason.PURE:
@@ -161,7 +185,10 @@ def _explain_stop(step: NodeCalculation, style: StepFormat) -> Iterator[str]:
 
 
 def _explain_rejections(reasons: set[Rejection | None], style: StepFormat) -> Iterator[str]:
-    """Yield a sentence for each limit, such as the minimum gain, that ruled out a node's tests."""
+    """Yield one sentence for each limit that ruled out splits at a node: the minimum branch size,
+    the minimum gain or the significance level. `reasons` is the set of reasons why the splits were
+    rejected, and `style` holds the values of the limits.
+    """
     options = style.options
     if Rejection.SMALL_BRANCH in reasons:
         min_rows = show_count(max(limit.minimum for limit in style.plan.limits))
@@ -174,7 +201,10 @@ def _explain_rejections(reasons: set[Rejection | None], style: StepFormat) -> It
 
 
 def _explain_class(step: NodeCalculation, style: StepFormat) -> Iterator[str]:
-    """Yield a sentence that says why a leaf predicts its class, unless the leaf is pure."""
+    """Yield one sentence that says why a leaf predicts its class, such as "This is the most common
+    class here." Yield nothing if all the leaf's rows have the same class. `step` is the record of
+    the leaf, and `style` holds the learning settings, such as the class weights.
+    """
     weighted_counts = list(style.apply_class_weights(step.counts).values())
     is_tied = weighted_counts.count(max(weighted_counts)) > 1
     if is_tied and style.options.searches:

@@ -13,10 +13,9 @@ _MAX_TERMS_SHOWN = 12  # a longer sum ends with "…"; chosen by judgement
 
 
 def impurity_formula(counts: Sequence[float], impurity: Impurity, digits: int) -> Formula:
-    """Return the formula for the entropy, Gini index or error rate of some class counts.
-
-    An example is H = -(9/14) log2(9/14) - (5/14) log2(5/14) = 0.940. `impurity` is the function
-    that calculates the result, which is shown with `digits` decimal places.
+    """Return a printable formula that works out the impurity of some class counts, such as H =
+    -(9/14) log2(9/14) - (5/14) log2(5/14) = 0.940 for [9, 5]. `impurity` is the function to use:
+    entropy, Gini index or error rate. The result is shown with `digits` decimal places.
     """
     total = show_count(sum(counts))
     shares = [Fraction(show_count(count), total) for count in counts]
@@ -32,14 +31,18 @@ def impurity_formula(counts: Sequence[float], impurity: Impurity, digits: int) -
 
 
 def entropy_terms(shares: Sequence[Fraction]) -> list[Term]:
-    """Return the terms of the entropy formula, which are "- p log2 p" for each share p."""
+    """Return the entropy formula as a flat list of symbols for printing. Each fraction p in
+    `shares` adds the four items "-", p, "log2" and p. After 12 fractions, the rest are replaced by
+    "…".
+    """
     return _subtract_each([[share, "log2", share] for share in shares])
 
 
 def chi_square_terms(branch_counts: Sequence[dict[int, float]], digits: int) -> list[Term]:
-    """Return the sum of (observed - expected)² / expected over every branch and class, as terms.
-
-    `branch_counts` has the class counts of each branch.
+    """Return the chi-square sum for printing, as a list of fractions (observed - expected)² /
+    expected with "+" between them. There is one fraction for each branch and class, and "…"
+    replaces those after the twelfth. `branch_counts` has a dictionary of class counts for each
+    branch. Expected counts have `digits` decimal places.
     """
     labels = sorted({label for counts in branch_counts for label in counts})
     observed = np.array([[counts.get(label, 0) for label in labels] for counts in branch_counts])
@@ -57,7 +60,10 @@ def chi_square_terms(branch_counts: Sequence[dict[int, float]], digits: int) -> 
 
 
 def _subtract_each(expressions: Sequence[list[Term]]) -> list[Term]:
-    """Return the terms of the expressions in one list, with a minus sign before each expression."""
+    """Join lists of formula symbols into one flat list, with "-" before each of them. For example,
+    [["a"], ["b", "c"]] gives ["-", "a", "-", "b", "c"]. After 12 lists, the rest are replaced by
+    "…".
+    """
     terms: list[Term] = []
     for expression in expressions[:_MAX_TERMS_SHOWN]:
         terms += ["-", *expression]

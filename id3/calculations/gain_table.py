@@ -10,7 +10,10 @@ from id3.support.errors import plural
 
 
 def gains_as_data(calculation: Calculation) -> dict[str, Any]:
-    """Return the entropy and each attribute's gain as a dictionary, ready for JSON."""
+    """Return the dictionary that `id3 gain` prints as JSON. It has the entropy of the class and a
+    list with each attribute's information gain, best first. The numbers are those of the first tree
+    node in `calculation`.
+    """
     step = calculation.nodes[0]
     model = calculation.model
     uses_entropy = calculation.plan.impurity is entropy
@@ -41,7 +44,10 @@ def gains_as_data(calculation: Calculation) -> dict[str, Any]:
 
 
 def describe_gains(calculation: Calculation, digits: int) -> list[Block]:
-    """Return the lines and table that `id3 gain` prints, with `digits` decimal places."""
+    """Return a list of what `id3 gain` prints for the first tree node in `calculation`: a line with
+    its class counts, a line with its entropy, and a table of each attribute's gain. Numbers have
+    `digits` decimal places.
+    """
     step = calculation.nodes[0]
     model = calculation.model
     conditions = f" where {' and '.join(step.path)}" if step.path else ""
@@ -55,7 +61,10 @@ def describe_gains(calculation: Calculation, digits: int) -> list[Block]:
 
 
 def _gain_table(calculation: Calculation, digits: int) -> Table:
-    """Return a table with each attribute's gain and related numbers, best attribute first."""
+    """Return a printable table with one row for each attribute, best first. It gives the
+    attribute's information gain at the first tree node in `calculation`, and related numbers such
+    as the gain ratio, with `digits` decimal places.
+    """
     step = calculation.nodes[0]
     candidates = step.ranked()
     after_heading = f"{calculation.model.impurity_name} after"

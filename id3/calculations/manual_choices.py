@@ -12,9 +12,9 @@ from id3.model.model import Model
 
 
 def add_manual_choices(steps: list[NodeCalculation], fitted: FitResult, dataset: Dataset) -> None:
-    """Record, for each node that the user wrote in an outline, what the learner would have done.
-
-    The result is stored in the `by_hand` field of those `steps`.
+    """For each tree node that the user specified by hand, compare the user's split or leaf with
+    what the algorithm would have chosen. `steps` has one record for each node, and the comparison
+    is stored in the record's `by_hand` field. `fitted` is the result of training on `dataset`.
     """
     manual_steps = [step for step in steps if fitted.is_written(step.node)]
     if not manual_steps:
@@ -42,9 +42,9 @@ def add_manual_choices(steps: list[NodeCalculation], fitted: FitResult, dataset:
 def _choice_of_search(
     step: NodeCalculation, searched_model: Model, searched_node: int
 ) -> Candidate | None:
-    """Return the candidate test in `step` whose column another model tests at `searched_node`.
-
-    The result is None if that node is a leaf.
+    """Find the column that the tree of `searched_model` splits on at node number `searched_node`,
+    and return the candidate split on that column from `step`. `step` is the record of the matching
+    node in another tree. The result is None if `searched_node` is a leaf.
     """
     if not searched_model.tree.children(searched_node):
         return None
@@ -54,7 +54,11 @@ def _choice_of_search(
 def _compare_manual_test(
     step: NodeCalculation, model: Model, learner_choice: Candidate | None
 ) -> ManualChoice:
-    """Return the user's own test at a node, and whether the learner would have chosen it too."""
+    """Return a ManualChoice record for a tree node (`step`) whose split in `model` was chosen by
+    the user. It has the split's column, gain and branches, and says whether the split has the same
+    column and gain as `learner_choice`. That is the split that the algorithm would have chosen, or
+    None for a leaf.
+    """
     column = model.column_at(step.node)
     gain = model.gain.item(step.node)
     agrees = (
@@ -72,9 +76,10 @@ def _compare_manual_test(
 def _compare_manual_leaf(
     step: NodeCalculation, fitted: FitResult, learner_choice: Candidate | None
 ) -> ManualChoice:
-    """Return a record of whether the learner would also have made a leaf where the user did.
-
-    The record also says whether the user wrote a class that the leaf does not predict.
+    """Return a ManualChoice record for a tree node (`step`) that the user made a leaf. It says
+    whether the algorithm agrees, which it does if its own split, `learner_choice`, is None. It also
+    says whether the user wrote a class that the leaf does not predict. The training result `fitted`
+    holds what the user wrote.
     """
     outline_node = fitted.written.get(step.node)
     has_wrong_class = outline_node is not None and outline_node.line.names_another_class(step.label)
@@ -83,7 +88,10 @@ def _compare_manual_leaf(
 
 
 def _match_nodes(tree: Tree, other_tree: Tree) -> dict[int, int]:
-    """Return a map from nodes of `tree` to the nodes of `other_tree` that the same tests reach."""
+    """Return a dictionary from node indices of `tree` to the matching node indices of `other_tree`.
+    The two roots match. The children of two matching nodes match if both nodes split on the same
+    column and their branches have the same class counts.
+    """
     matching_node = {}
     waiting = [(0, 0)]
     while waiting:

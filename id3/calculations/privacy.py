@@ -22,7 +22,10 @@ class Privacy:
     """Hides details about fewer than `min_rows` rows, except for those that the tree shows."""
 
     def __init__(self, calculation: Calculation, min_rows: float) -> None:
-        """Prepare to hide the details of a calculation that describe fewer than `min_rows` rows."""
+        """Create a filter that keeps a report from revealing details about fewer than `min_rows`
+        training rows, such as rare categories or small branches. `calculation` supplies the tree
+        and its training table.
+        """
         self.min_rows = min_rows
         self.rare_values = cache(self._find_rare_values)
         self._model = calculation.model
@@ -33,9 +36,10 @@ class Privacy:
             self._largest_row_weight = float(self._dataset.weight.max())
 
     def showable_branches(self, step: NodeCalculation, candidate: Candidate) -> list[Branch] | None:
-        """Return a candidate test's branches without private details, or None if one is too small.
-
-        Thresholds and rare values are hidden, unless the tree itself makes this test.
+        """Return a list of the branches of the split `candidate` at the tree node `step`, in a form
+        that a report may show. If the tree itself makes this split, nothing is hidden. Otherwise,
+        thresholds and rare categories are replaced by general words, and the result is None if a
+        branch may have fewer than `self.min_rows` rows.
         """
         if self.is_in_the_tree(step, candidate):
             return self._branches_of_the_tree(step.node)
@@ -49,13 +53,16 @@ class Privacy:
         ]
 
     def is_in_the_tree(self, step: NodeCalculation, candidate: Candidate) -> bool:
-        """Return whether the finished tree divides a node's rows as this candidate test does."""
+        """Return whether the final tree really makes the split `candidate` at the node whose record
+        is `step`. It does not if another split was chosen, or if pruning made the node a leaf.
+        """
         if candidate is not step.winner or not self._model.tree.children(step.node):
             return False
         return step.by_hand is None or step.is_written_as_the_winner
 
     def _branches_of_the_tree(self, node: int) -> list[Branch]:
-        """Return the condition and class counts of each branch that the tree has below a node.
+        """Return a list of (condition, class counts) records, one for each branch that leaves the
+        tree node with index `node`. Only the first 40 branches are included.
 
         The user may have written the threshold, so it can differ from the candidate's threshold.
         """
@@ -66,7 +73,10 @@ class Privacy:
         ]
 
     def _find_rare_values(self, attribute: int) -> set[Value]:
-        """Return an attribute's values that few rows have and that no branch of the tree names."""
+        """Return the set of categories of the attribute with index `attribute` that occur in fewer
+        than `self.min_rows` training rows. Categories that a branch of the tree already names are
+        left out. The set is empty for a numeric attribute.
+        """
         dataset = self._dataset
         tree = self._model.tree
         if dataset.attributes.is_numeric[attribute]:
@@ -86,7 +96,10 @@ class Privacy:
 
 
 def _anonymised(condition: Condition, rare_values: Collection[Value]) -> Condition:
-    """Return a branch's condition with general words in place of its threshold or rare values."""
+    """Return a version of a branch's condition that reveals no threshold and no rare category. A
+    comparison with a threshold becomes "lower values" or "higher values". Categories that are in
+    `rare_values` are replaced by a count, such as "(2 rare values)".
+    """
     if isinstance(condition, Interval):
         if not condition.above and not condition.at_most:
             return condition

@@ -14,7 +14,11 @@ from id3.support.errors import plural
 
 
 def ranking_table(step: NodeCalculation, style: StepFormat) -> Table:
-    """Return a table of the candidate tests at a node, best first, with their gains and remarks."""
+    """Return a printable table of the candidate splits at one tree node, best first. Each row has
+    an attribute, its information gain and a remark such as "best". `step` is the record of the
+    node, and the settings in `style` decide the number format and any further columns, such as the
+    gain ratio.
+    """
     dividing = [each for each in step.ranked() if each.obstacle is not Rejection.ONE_VALUE]
     shown = dividing[:MAX_CANDIDATES_SHOWN]
     number = style.format_number
@@ -44,7 +48,11 @@ def ranking_table(step: NodeCalculation, style: StepFormat) -> Table:
 
 
 def ranking_notes(step: NodeCalculation, style: StepFormat) -> Iterator[str]:
-    """Yield the sentences that explain a node's table of candidate tests, and what it omits."""
+    """Yield the sentences that are printed below the table of candidate splits at one tree node.
+    They explain special columns of the table, and say which attributes are not shown. `step` is the
+    record of the node, and `style` remembers which explanations were already given, so that they
+    are not repeated.
+    """
     single_valued = [
         each.column.name for each in step.candidates if each.obstacle is Rejection.ONE_VALUE
     ]
@@ -72,9 +80,10 @@ def ranking_notes(step: NodeCalculation, style: StepFormat) -> Iterator[str]:
 def _remark(
     candidate: Candidate, step: NodeCalculation, subtree_by_attribute: Mapping[int, SubtreeOption]
 ) -> str:
-    """Return the short remark beside a candidate test in the table, such as "best", or "".
-
-    `subtree_by_attribute` has the subtrees that the look-ahead search tried at this node.
+    """Return the short remark that is printed beside the split `candidate` in the table for the
+    tree node `step`. Examples are "best", "by hand", the reason why the split is not allowed, or
+    "". `subtree_by_attribute` maps an attribute's index to the subtree tried below its split, and
+    is empty if the learner did not look ahead.
     """
     if step.by_hand:
         remarks = []

@@ -48,9 +48,9 @@ class _StartingPoint(NamedTuple):
 def calculate_gains(
     dataset: Dataset, options: Options, where: Selection | None = None, detailed: bool = False
 ) -> Calculation:
-    """Return the gain of every attribute on all the rows, or on the rows that `where` selects.
-
-    If `detailed` is true, the result also has the class counts of each branch.
+    """Calculate the information gain of every attribute of `dataset` for a single split, and return
+    a Calculation record that has one node. `where` is a selection of the rows to use, or None for
+    all rows. If `detailed` is true, the result also has the class counts of each split's branches.
     """
     start = _find_starting_point(dataset, options.without_outline, None, where)
     plan_without_splits = replace(start.plan, max_depth=start.root.depth)
@@ -78,11 +78,14 @@ def calculate_tree(
     most_details: int | None = None,
     fitted: FitResult | None = None,
 ) -> Calculation:
-    """Learn a tree from `dataset`, and return the entropies and gains at each node down to `depth`.
+    """Learn a tree from `dataset`, and return a Calculation record with the entropy and the
+    attributes' gains at each node. `where` selects the rows of the node to start from, by default
+    the root. `depth` is the number of levels to include below that node. By default it is 0 with
+    `where`, and otherwise as many as fit in `most_nodes` nodes.
 
-    By default, the depth is the greatest that gives at most `most_nodes` nodes. `where` selects
-    the node to start from. `most_details` limits how many candidate tests are calculated in full,
-    over all the nodes. `fitted` is the tree of the whole table, if the caller already has it.
+    `validation` holds rows for pruning. `most_details` limits how many candidate tests are
+    calculated in full, over all the nodes. `fitted` is the tree of the whole table, if the caller
+    already has it.
     """
     if where and (options.searches or options.outline or validation is not None):
         return _calculate_subtree(dataset, options, validation, where, depth or 0)
@@ -118,10 +121,13 @@ def _calculate_subtree(
     where: Selection,
     depth: int,
 ) -> Calculation:
-    """Learn the whole tree, and return the calculation of the node that `where` selects.
+    """Learn a tree from all of `dataset`, and find the node that has exactly the rows in the
+    selection `where`. Return a Calculation record with the entropies and gains at that node and
+    `depth` levels below it. Raise InputError if there is no such node. `validation` holds rows for
+    pruning, or is None.
 
-    The result includes `depth` levels below that node. A search, an outline or a validation table
-    applies to the whole tree, so a separate tree cannot be grown from the selected rows.
+    A search, an outline or a validation table applies to the whole tree, so a separate tree cannot
+    be grown from the selected rows.
     """
     tree = train(dataset, options, validation).tree
     selected = _selected_rows(dataset, options, where)
@@ -145,7 +151,10 @@ def _calculate_subtree(
 def _find_starting_point(
     dataset: Dataset, options: Options, validation: LabelledRows | None, where: Selection | None
 ) -> _StartingPoint:
-    """Return the first node to calculate: the root, or a node with the rows `where` selects."""
+    """Return a record of the node at which a step-by-step calculation starts, with its rows, the
+    conditions that lead to it, and the learning settings. If `where` is None, the node is the root
+    and has all the rows of `dataset`. Otherwise, it has only the rows in the selection `where`.
+    """
     if not where:
         root, plan = prepare(dataset, options, validation)
         return _StartingPoint(root, plan, dataset.to_learn_from(options), path=[])
@@ -162,7 +171,9 @@ def _find_starting_point(
 
 
 def _selected_rows(dataset: Dataset, options: Options, where: Selection) -> Dataset:
-    """Return a dataset of only the rows that `where` selects, prepared for learning."""
+    """Return a copy of `dataset` with only the rows that are listed in the selection `where`. Rows
+    of classes to which `options` give a weight of zero are also left out.
+    """
     rows = np.flatnonzero(np.isin(dataset.table_rows, where.table_rows))
     return dataset.take(rows).to_learn_from(options)
 
@@ -170,13 +181,16 @@ def _selected_rows(dataset: Dataset, options: Options, where: Selection) -> Data
 def _make_node_batch(
     dataset: Dataset, node_of_row: Array, counts: ClassCounts, depth: int
 ) -> Nodes:
-    """Return a batch of tree nodes at one depth, in which the rows of `dataset` are placed.
-
-    `node_of_row` gives each row's node, numbered from 0. `counts` has each node's class counts.
+    """Return a Nodes object, which is the form in which the learner takes several tree nodes of the
+    same `depth` and their training rows. `node_of_row` gives the node of each row of `dataset`,
+    numbered from 0. `counts` has each node's class counts.
     """
 
     def rows_of_nodes(nodes: Array) -> MemoryRows:
-        """Return the training rows that are in the given nodes, whose numbers must be sorted."""
+        """Return an object that holds the training rows that belong to `nodes`, a sorted array of
+        node numbers. Each row is labelled with its node's position in that array. The rows come
+        from the enclosing function's `dataset` and `node_of_row`.
+        """
         rows = np.flatnonzero(np.isin(node_of_row, nodes))
         subset = dataset.take(rows)
         positions = nodes.searchsorted(node_of_row[rows])
@@ -188,10 +202,10 @@ def _make_node_batch(
 
 
 def _new_step(model: Model, paths: Paths, node: int, starting_path: list[str]) -> NodeCalculation:
-    """Return a node's calculation with its conditions and class counts, but no candidate tests.
-
-    `paths` finds the conditions inside the model's tree, and `starting_path` has the conditions
-    that lead to the root of that tree.
+    """Return a new NodeCalculation record for the tree node with index `node`. It has the node's
+    class counts, impurity and predicted class, but no candidate splits yet. It also lists the
+    conditions that lead to the node: first the strings in `starting_path`, and then the conditions
+    from the model's root, which `paths` looks up.
     """
     conditions = [each.describe(MAX_VALUES_IN_A_CONDITION) for each in paths.conditions(node)]
     return NodeCalculation(
@@ -204,7 +218,11 @@ def _new_step(model: Model, paths: Paths, node: int, starting_path: list[str]) -
 
 
 def _add_search_and_pruning_results(steps: list[NodeCalculation], fitted: FitResult) -> None:
-    """Store in each node's calculation the costs or errors that the search or pruning compared."""
+    """Copy the reasons for the learner's decisions from the training result `fitted` into `steps`,
+    which has one record for each tree node. If the learner compared whole subtrees, their scores go
+    in the `decision` field. If it pruned the tree, the errors with and without the node's split go
+    in the `pruning` field.
+    """
     for step, decision in zip(steps, fitted.decisions or ()):
         step.decision = decision
     if not fitted.verdicts:
@@ -224,7 +242,9 @@ def _add_search_and_pruning_results(steps: list[NodeCalculation], fitted: FitRes
 def _evaluate_shown_nodes(
     steps: list[NodeCalculation], fitted: FitResult, start: _StartingPoint, max_details: int
 ) -> None:
-    """Send the rows down the learned tree, and store each node's candidate tests in `steps`.
+    """Fill in `steps`, the records of the nodes in the top levels of the tree in `fitted`, with
+    each node's candidate splits and their gains. `start` holds the training rows at the tree's
+    root. At each node, at most `max_details` splits also get the class counts of their branches.
 
     The splits are evaluated a second time, because keeping every evaluation while the tree is
     learned would take as much memory as the rows, at each level.
@@ -247,9 +267,10 @@ def _evaluate_shown_nodes(
 
 
 def _add_row_numbers(steps: list[NodeCalculation], step_of_row: Array, table_rows: Array) -> None:
-    """Store the numbers of its training rows in the calculation of each node that has few rows.
-
-    For each row, `step_of_row` is a position in `steps`, and `table_rows` a position in the table.
+    """Set `row_numbers` in each of the tree node records `steps` that has at most 30 training rows.
+    It lists the node's rows by their numbers in the table, counted from 1. Both arrays have one
+    element for each row: `step_of_row` is the index of its node in `steps`, and `table_rows` is its
+    index in the table.
     """
     has_few_rows = np.bincount(step_of_row) <= _MAX_ROW_NUMBERS_LISTED
     for position in np.flatnonzero(has_few_rows).tolist():
@@ -259,9 +280,10 @@ def _add_row_numbers(steps: list[NodeCalculation], step_of_row: Array, table_row
 def _evaluate_level(
     steps: list[NodeCalculation], nodes: Nodes, fitted: FitResult, max_details: int
 ) -> None:
-    """Store in `steps` the candidate tests, or the reason to stop, for one level of the tree.
-
-    At each node, at most `max_details` candidates are calculated in full.
+    """Fill in `steps`, the records of the nodes at one depth of the tree in `fitted`. Each record
+    gets its node's candidate splits, the reason why the node is a leaf, or both. `nodes` holds the
+    same nodes with their training rows. At each node, at most `max_details` splits also get the
+    class counts of their branches.
     """
     model = fitted.model
     plan = fitted.plan
@@ -292,7 +314,10 @@ def _evaluate_level(
 
 
 def _make_candidate_reader(nodes: Nodes, plan: Plan, schema: Schema) -> CandidateReader:
-    """Evaluate every split at a batch of nodes, and return an object that reports the results."""
+    """Score the best split on every attribute at each of the tree nodes `nodes`, and return a
+    CandidateReader, which gives the results one node at a time. `plan` holds the learning settings,
+    and `schema` describes the table's columns.
+    """
     return CandidateReader(nodes, replace(plan, keeps_details=True), schema)
 
 
@@ -303,10 +328,10 @@ def _add_candidates(
     max_details: int,
     tested_column: Column | None = None,
 ) -> None:
-    """Store a node's candidate tests, the chosen test and the details of the best tests in `step`.
-
-    `position` is the node's position in the reader's batch. `tested_column` is the column that the
-    tree tests at the node, which may not have the highest score.
+    """Store a tree node's candidate splits, and the chosen one, in the node's record `step`. They
+    come from `reader`, in which the node has the index `position`. The chosen split is the one on
+    `tested_column`, or the highest-scoring one if that is None. Up to `max_details` splits, the
+    chosen one first, also get the class counts of their branches.
     """
     step.candidates = reader.candidates(position)
     step.average_gain = reader.average_gain(position)

@@ -74,12 +74,18 @@ class NodeCalculation:
 
     @property
     def best(self) -> Candidate | None:
-        """Return the allowed candidate test with the highest score, or None if none is allowed."""
+        """Return the candidate split with the highest score (such as the gain) at this node, among
+        those that meet the limits, such as the minimum branch size. Return None if no split meets
+        them.
+        """
         return next((candidate for candidate in self.candidates if candidate.is_best), None)
 
     @property
     def is_written_as_the_winner(self) -> bool:
-        """Return whether the user's test here has the same branches as its column's best test."""
+        """Return whether the user chose this node's split by hand, and it matches the best split
+        that the algorithm finds on the same column. Two splits match if their branches have the
+        same class counts.
+        """
         detail = self.details.get(self.winner.attribute) if self.winner else None
         if detail is None or self.by_hand is None:
             return False
@@ -91,11 +97,15 @@ class NodeCalculation:
         return max(self.impurity - gain, 0.0)
 
     def ranked(self) -> list[Candidate]:
-        """Return this node's candidate tests, best first. Tied tests keep the order of columns."""
+        """Return a list of this node's candidate splits, one for each attribute, with the best
+        first. Tied splits stay in the order of the table's columns.
+        """
         return sorted(self.candidates, key=_ranking_key)
 
     def candidate_for(self, column: Column) -> Candidate | None:
-        """Return this node's candidate test on a column, or None if it has no such candidate."""
+        """Return the record of the best split on `column` at this node, or None if no split on that
+        column was evaluated here.
+        """
         return next((each for each in self.candidates if each.column is column), None)
 
 
@@ -120,7 +130,10 @@ class Calculation:
 
 
 def _ranking_key(candidate: Candidate) -> tuple[int, float, float]:
-    """Return a sort key that puts the best tests first, and the others by score and then gain."""
+    """Return a sort key for a candidate split. The best split and those tied with it come first.
+    The others follow in decreasing order of their score under the split criterion, and then of
+    their information gain.
+    """
     if candidate.is_best or candidate.is_tied:
         return 0, 0.0, 0.0
     score = round(candidate.score, _DECIMALS_COMPARED)

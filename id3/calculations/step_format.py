@@ -16,9 +16,9 @@ class StepFormat:
     """Formats the numbers and class counts of one step-by-step calculation."""
 
     def __init__(self, calculation: Calculation, digits: int, min_rows: float) -> None:
-        """Store the settings for writing a calculation with `digits` decimal places.
-
-        If `min_rows` is more than 1, details that describe fewer rows than that are hidden.
+        """Store the settings for printing the step-by-step `calculation` of a tree, whose numbers
+        get `digits` decimal places. If `min_rows` is more than 1, details that describe fewer rows
+        than that are hidden, for privacy.
         """
         self.model = calculation.model
         self.plan = calculation.plan
@@ -30,11 +30,14 @@ class StepFormat:
         self._sentences_written: set[str] = set()
 
     def format_number(self, number: float) -> str:
-        """Return a number as text, rounded to the chosen number of decimal places."""
+        """Return a number as text, rounded to `self.digits` decimal places."""
         return show_decimal(number, self.digits)
 
     def apply_class_weights(self, counts: Mapping[Value, float]) -> dict[Value, float]:
-        """Return the class counts, each multiplied by its class weight if there are weights."""
+        """Return a copy of `counts`, a dictionary from class to number of rows, with each number
+        multiplied by the weight of its class. If the tree was trained without class weights, the
+        numbers are unchanged.
+        """
         class_weights = self.plan.class_weight
         if class_weights is None:
             return dict(counts)
@@ -45,25 +48,35 @@ class StepFormat:
         }
 
     def format_counts(self, counts: Mapping[Value, float]) -> str:
-        """Return class counts as text such as "9 Yes, 5 No", and the weighted counts if any."""
+        """Return a dictionary of class counts as text, such as "9 Yes, 5 No". If the tree was
+        trained with class weights, the weighted counts follow, as in "9 Yes, 5 No, which weigh 9
+        Yes, 10 No".
+        """
         if self.plan.class_weight is None:
             return show_counts(counts)
         return f"{show_counts(counts)}, which weigh {show_counts(self.apply_class_weights(counts))}"
 
     def format_impurity(self, counts: Mapping[Value, float]) -> Formula:
-        """Return the formula that calculates the entropy, or other impurity, of class counts."""
+        """Return a printable formula that works out the entropy of `counts`, a dictionary from
+        class to number of rows. If the tree was trained with another impurity measure or with class
+        weights, the formula uses them.
+        """
         weighted_counts = list(self.apply_class_weights(counts).values())
         return impurity_formula(weighted_counts, self.plan.impurity, self.digits)
 
     def only_once(self, sentence: str) -> Iterator[str]:
-        """Yield a sentence the first time that it is given, and nothing at later times."""
+        """Yield `sentence` if this is the first time that it is passed to this method of this
+        object. Otherwise, yield nothing.
+        """
         if sentence not in self._sentences_written:
             self._sentences_written.add(sentence)
             yield sentence
 
 
 def format_list(values: Iterable[Value], separator: str = ", ") -> str:
-    """Return names or values joined into one phrase. A long list ends with "and N more"."""
+    """Return `values` as one string, joined by `separator`. Only the first 10 are listed, and the
+    rest are replaced by "and N more". Long values are shortened.
+    """
     names = [abbreviate(show(value)) for value in values]
     phrase = separator.join(names[:_MAX_NAMES_LISTED])
     if len(names) > _MAX_NAMES_LISTED:

@@ -59,10 +59,10 @@ class _RowFilter:
 
 
 def select_rows(table: TrainingTable, clauses: Sequence[str], options: Options) -> Selection | None:
-    """Return the rows of a table that meet conditions such as "Outlook=Sunny" and "Age<=30".
-
-    A row must meet every clause, except that several = clauses on one column are alternatives.
-    The result is None if there are no clauses.
+    """Find the rows of `table` that meet `clauses`, which are conditions such as "Outlook=Sunny"
+    and "Age<=30". Return a record with the rows' indices and the conditions as text, or None if
+    there are no clauses. A row must meet every clause, but several = clauses on one column are
+    alternatives. `options` decide how missing values are treated.
     """
     if not clauses:
         return None
@@ -107,7 +107,9 @@ def select_rows(table: TrainingTable, clauses: Sequence[str], options: Options) 
 
 
 def _parse_clause(clause: str, schema: Schema) -> tuple[int, ParsedCondition]:
-    """Return the index of the column that a `where` clause names, and the parsed condition."""
+    """Parse the text of a condition such as "Age<=30". Return the index of the column that it names
+    among the columns of `schema`, and a record of the condition's values or comparisons.
+    """
     # A column's name may itself contain a sign. A known name is therefore set aside, and the rest
     # is parsed after a placeholder name.
     matcher = TextMatcher(schema.names)
@@ -141,7 +143,10 @@ def _parse_clause(clause: str, schema: Schema) -> tuple[int, ParsedCondition]:
 
 
 def _filter_by_comparisons(column: Column, cells: Array, condition: ParsedCondition) -> _RowFilter:
-    """Return the rows whose cell in a column meets a condition such as "6 < tenure <= 24"."""
+    """Apply a parsed condition such as "6 < tenure <= 24" to one column. Return a record with a
+    boolean mask of the rows that meet it, and the condition as text. `column` describes the column,
+    and `cells` has its number, or the integer that stands for its category, for each row.
+    """
     mask = np.ones(len(cells), bool)
     comparisons = []
     for sign, typed_limit in condition.comparisons:
@@ -156,9 +161,10 @@ def _filter_by_comparisons(column: Column, cells: Array, condition: ParsedCondit
 def _match_any_value(
     column: Column, cells: Array, typed_values: Sequence[str | None]
 ) -> tuple[Array, list[Value]]:
-    """Return a mask of the cells that equal any typed value, and those values as in the table.
-
-    A typed value of None matches the missing cells.
+    """Return a boolean mask of the `cells` that equal any of the strings in `typed_values`, and a
+    list of those values for display, with categories spelled as in the table. A typed value of None
+    matches missing cells. `column` describes the column, and `cells` has its number, or the integer
+    that stands for its category, for each row.
     """
     mask = np.zeros(len(cells), bool)
     values: list[Value] = []
@@ -173,9 +179,10 @@ def _match_any_value(
 
 
 def _compare_cells(column: Column, cells: Array, sign: str, typed: str) -> tuple[Array, Value]:
-    """Return a mask of the cells for which "cell sign typed" is true, and the value compared with.
-
-    `cells` holds numbers for a numeric column, and category codes for any other column.
+    """Compare each cell of a column with the value that the user typed, using the operator `sign`,
+    such as "<=". Return a boolean mask of the rows where the comparison is true, and the typed
+    value for display. `column` describes the column, and `cells` has its number, or the integer
+    that stands for its category, for each row.
     """
     compare = _COMPARE_BY_SIGN[sign]
     if column.kind is ColumnKind.NUMERIC:
@@ -200,10 +207,10 @@ def _compare_cells(column: Column, cells: Array, sign: str, typed: str) -> tuple
 def _replace_missing(
     dataset: Dataset, binned_dataset: Dataset, index: int, is_at_node: Array
 ) -> Array:
-    """Return the cells of column `index`, with missing cells replaced by the most common value.
-
-    Only the rows where `is_at_node` is true are counted. Numbers are counted in the bins of
-    `binned_dataset`, as the learner counts them.
+    """Return an array of the cells of column `index` of `dataset`, with missing cells replaced by
+    the most common value. That value is found among the rows where the mask `is_at_node` is true.
+    For a numeric column it is taken from `binned_dataset`, the same table with its numbers binned
+    as the learner bins them.
     """
     column = dataset.schema.columns[index]
     cells = dataset.cells([index])[0]
@@ -219,7 +226,10 @@ def _replace_missing(
 
 
 def _is_missing(column: Column, cells: Array) -> Array:
-    """Return a mask that is true where a column's encoded cell is a missing value."""
+    """Return a boolean mask that is true for each of `cells` that is missing. If `column` is
+    numeric, the cells are floats, and NaN is missing. Otherwise, they are integers that stand for
+    categories, and one of these integers means missing.
+    """
     if column.kind is ColumnKind.NUMERIC:
         return np.isnan(cells)
     return cells == column.code_of(None)
@@ -231,9 +241,9 @@ def _all_of(masks: Sequence[Array], n_rows: int) -> Array:
 
 
 def _read_number(column: Column, typed: str) -> float:
-    """Convert the text in a condition to a number, using the notation of the given column.
-
-    A date or a time is converted to seconds.
+    """Convert the text `typed` to a float, reading it in the way that numbers are written in
+    `column`, such as with a decimal comma. A date or a time is converted to seconds. Raise
+    InputError if the text is ambiguous or is not such a number.
     """
     notation = column.notation
     # The tree prints 1.200 for a fraction, but a table with decimal commas means 1200 by it.
@@ -250,7 +260,9 @@ def _read_number(column: Column, typed: str) -> float:
 
 
 def _read_value(column: Column, typed: str) -> Value:
-    """Convert the text in a condition to a value of a column, as a cell of a new row is converted.
+    """Convert the text `typed`, from a user's condition, to the number or category that it would
+    mean as a cell of `column`. Raise InputError if it has two possible meanings, such as a date
+    whose day and month could be swapped.
 
     Text in another notation than the table's, such as a threshold that the tree printed, is
     accepted if it has only one possible meaning.
@@ -271,5 +283,8 @@ def _read_value(column: Column, typed: str) -> Value:
 
 
 def _column_error(column: Column, problem: str) -> InputError:
-    """Return the error for a `where` condition. Its message is a column's name and `problem`."""
+    """Return an InputError about a row filter that the user gave in the `where` option. Its message
+    names the option and the column, and ends with the text `problem`, as in "The column 'Wind'
+    holds categories, so it can be compared only with =."
+    """
     return InputError(_WHERE, f": The column {quote(column.name)} ", problem)

@@ -12,9 +12,9 @@ from id3.support.errors import build_message, plural
 
 
 def write_steps(calculation: Calculation, digits: int = 3) -> list[Block]:
-    """Return the headings, formulas and tables that show how each node of a tree is calculated.
-
-    The nodes are in the order in which the tree is printed. Numbers have `digits` decimal places.
+    """Return a list of printable headings, lines and tables that work out the entropy and the
+    information gains at each tree node in `calculation`. Numbers have `digits` decimal places. The
+    nodes are in the order in which the tree is printed.
     """
     blocks: list[Block] = []
     if calculation.depth_shown is not None:
@@ -29,16 +29,17 @@ class StepWriter:
     """Writes the calculation of each node as headings, sentences, formulas and tables."""
 
     def __init__(self, calculation: Calculation, digits: int, least_rows: float = 0) -> None:
-        """Prepare to write the nodes of a calculation, with `digits` decimal places.
-
-        Details that describe fewer than `least_rows` rows are left out (see privacy.py).
+        """Create a writer that explains the entropy and the gains at each tree node in
+        `calculation`, with `digits` decimal places. For privacy, it leaves out details that
+        describe fewer than `least_rows` rows.
         """
         self._style = StepFormat(calculation, digits, least_rows)
 
     def node(self, step: NodeCalculation, list_rows: bool = True) -> Iterator[Block]:
-        """Yield the written calculation of one node: its entropy, its chosen test and each gain.
-
-        If `list_rows` is true, a node with few rows also lists their row numbers.
+        """Yield the printable headings, lines and tables that explain one tree node: its entropy,
+        the split that was chosen, and the gain of each candidate split. `step` is the record of the
+        node's numbers. If `list_rows` is true, a node with at most 30 rows also lists their row
+        numbers.
         """
         style = self._style
         yield Heading(" and ".join(step.path) or "All rows", 1)
@@ -60,7 +61,9 @@ class StepWriter:
         yield from write_candidates(step, style)
 
     def verdict_by_hand(self, manual_choice: ManualChoice) -> str:
-        """Return sentences that compare the user's own test or leaf with the learner's choice."""
+        """Return text that compares a split or leaf that the user chose by hand with what the
+        algorithm would have done at that node. The record `manual_choice` holds both choices.
+        """
         return describe_manual_choice(manual_choice, self._style)
 
 

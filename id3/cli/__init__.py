@@ -75,7 +75,9 @@ def _exit_cleanly_on_signals() -> None:
     """Make SIGTERM and SIGHUP raise SystemExit, so that half-written files are deleted."""
 
     def exit_with_signal_status(signal_number: int, _frame: FrameType | None) -> NoReturn:
-        """Exit with the status that a shell reports for a process stopped by this signal."""
+        """Handle a signal by exiting with the status 128 + `signal_number`, which is what a shell
+        reports for a process that the signal stopped.
+        """
         sys.exit(SIGNAL_STATUS_OFFSET + signal_number)
 
     for name in "SIGTERM", "SIGHUP":

@@ -23,9 +23,9 @@ _SUGGESTED_MODEL = "tree.json"
 
 
 def check_model_argument(context: click.Context, _argument: click.Parameter, path: str) -> str:
-    """Return the path given for a MODEL argument, or raise an error if it is something else.
-
-    The usual mistakes are to give a table, a picture or a COLUMN=VALUE pair in place of the model.
+    """Check the MODEL argument of a command, as a click callback, and return `path` unchanged.
+    Raise an error that explains the mistake if `path` is a table file, a picture file or text such
+    as Outlook=Sunny, instead of a saved model.
     """
     is_pair = "=" in path and not file_extension(path) and not os.path.exists(path)  # noqa: PTH110
     if is_pair or (file_extension(path) in PICTURE_EXTENSIONS and not is_model_file(path)):
@@ -63,7 +63,9 @@ def check_model_argument(context: click.Context, _argument: click.Parameter, pat
 def check_table_argument(
     context: click.Context, _argument: click.Parameter | None, path: str | None
 ) -> str | None:
-    """Return the path given for a TABLE argument, or raise an error if the file is a model."""
+    """Check the TABLE argument of a command, as a click callback, and return `path` unchanged.
+    Raise an error that explains the mistake if the file is a saved model instead of a table.
+    """
     if path is None or not is_model_file(path):
         return path
     problem = f"{path} is a model file, but {context.command_path} needs a table here."
@@ -77,9 +79,9 @@ def check_table_argument(
 
 
 def check_example_pairs(context: click.Context, pairs: Sequence[str], model: Model) -> None:
-    """Raise an error if an argument that should be a COLUMN=VALUE pair has no column name.
-
-    The error shows an example with the columns that the model's tree tests.
+    """Check that each of the command-line arguments `pairs` gives a column and a value, as
+    Outlook=Sunny does. Raise an error if one of them has no =, < or > sign. The error suggests what
+    to type, such as the columns that `model` needs.
     """
     unpaired = [each for each in pairs if not has_comparison_sign(each)]
     if not unpaired:

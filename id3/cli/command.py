@@ -48,9 +48,8 @@ class Command(click.Command):
     def __init__(
         self, *arguments: Any, common_options: Collection[str] | None = None, **settings: Any
     ) -> None:
-        """Create a click command, and add the --help-all option to it.
-
-        `common_options` are the flags that --help lists, in order. By default it lists them all.
+        """Create a click command, and add a --help-all option that lists all its options. The
+        ordinary --help lists only the flags in `common_options`, or all options if that is None.
         """
         super().__init__(*arguments, **settings)
         self.common_options = common_options
@@ -58,7 +57,10 @@ class Command(click.Command):
         self.params.append(help_all_option("Show every option of this command."))
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        """Parse the command's arguments into `ctx`, and explain any that are missing or unknown."""
+        """Parse the command-line arguments `args` into the click context `ctx`, and return an empty
+        list. If an argument is missing, unknown or extra, raise a CommandLineMistake that says how
+        to correct the command.
+        """
         remember_arguments(ctx, args)
         try:
             extra_arguments = super().parse_args(ctx, args)

@@ -13,7 +13,9 @@ _COMPARISON_SIGNS = frozenset("<=>")
 
 
 def remember_arguments(context: click.Context, arguments: Sequence[str]) -> None:
-    """Store a command's unparsed arguments in the click context, for `typed_arguments`."""
+    """Store the command's name and its unparsed command-line `arguments` in the click context, so
+    that the function `typed_arguments` can return them later.
+    """
     context.meta[_TYPED_ARGUMENTS] = [context.info_name, *arguments]
 
 
@@ -28,13 +30,18 @@ def format_command(*arguments: str) -> str:
 
 
 def with_options(arguments: list[str], *added: str) -> list[str]:
-    """Return the command-line arguments with the `added` options after the existing options."""
+    """Return a copy of the list of command-line `arguments`, with the strings in `added` at the
+    end. If the list has the "--" that ends the options, they are inserted before it instead.
+    """
     end = arguments.index(_END_OF_OPTIONS) if _END_OF_OPTIONS in arguments else len(arguments)
     return [*arguments[:end], *added, *arguments[end:]]
 
 
 def without_options(context: click.Context, flags: Collection[str]) -> list[str]:
-    """Return the arguments that the user typed, without the options in `flags` or their values."""
+    """Return the list of arguments that the user typed for the command in the click `context`,
+    without the options in `flags` and their values. For example, with the flag "--split", `fit
+    a.csv --split binary` gives ["fit", "a.csv"].
+    """
     options = [each for each in context.command.params if isinstance(each, click.Option)]
     flags_with_value = {flag for each in options if not each.is_flag for flag in each.opts}
     kept = []
@@ -50,7 +57,9 @@ def without_options(context: click.Context, flags: Collection[str]) -> list[str]
 
 
 def join_around_equals(arguments: Sequence[str]) -> list[str]:
-    """Return the arguments with each `NAME = VALUE` that was typed with spaces joined into one.
+    """Return a list of the command-line `arguments` in which a name, an equals sign and a value
+    that were typed with spaces between them are one argument. For example, ["Outlook", "=",
+    "Sunny"] gives ["Outlook=Sunny"].
 
     `Wind=` alone means that the value is missing, so it is not joined to another pair.
 
@@ -80,5 +89,7 @@ def has_comparison_sign(argument: str) -> bool:
 
 
 def _has_name_before_sign(argument: str) -> bool:
-    """Return whether an argument is a name and a comparison, like age>40, and not just >40."""
+    """Return whether a command-line argument has =, < or > after its first character. For example,
+    "age>40" does, and ">40" does not.
+    """
     return has_comparison_sign(argument[1:])

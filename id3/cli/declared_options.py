@@ -46,7 +46,10 @@ _SETTING_BY_NAME = {
 
 
 def training_options(function: CommandFunction) -> CommandFunction:
-    """Decorate a command with all the options for columns, for learning and for reading a file."""
+    """Add the click options that are needed to train a tree to a command's function, and return the
+    decorated function. It receives their values as three objects: `choices` (how columns are used),
+    `options` (how the tree is learned) and `reading` (how the file is read).
+    """
     function = reading_options(function)
     function = _add_option_group(Options, function)
     return _add_option_group(ColumnChoices, function)
@@ -58,7 +61,10 @@ def reading_options(function: CommandFunction) -> CommandFunction:
 
 
 def format_as_flag(suggestion: Suggestion) -> str:
-    """Return a suggested option as it is typed on the command line, such as "--max-leaves 8"."""
+    """Return the command-line text for `suggestion`, a record with the Python name of an option and
+    a value for it. For example, max_leaf_nodes with 8 gives "--max-leaves 8". The value True, or no
+    value, gives the flag alone, and False gives its "--no-" form.
+    """
     flag = _flags_of(suggestion.option)[0]
     if suggestion.value is False:
         return flag.replace("--", "--no-")
@@ -68,22 +74,28 @@ def format_as_flag(suggestion: Suggestion) -> str:
 
 
 def _flags_of(option_name: str) -> list[str]:
-    """Return the command-line flags for an option's Python name, such as ["--target", "-t"]."""
+    """Return a list of the command-line flags of the option with this Python name. For example,
+    "target" gives ["--target", "-t"].
+    """
     setting = _SETTING_BY_NAME.get(option_name)
     words = setting.flags if setting and setting.flags else [option_name.replace("_", "-")]
     return [f"-{word}" if len(word) == 1 else f"--{word}" for word in words]
 
 
 def _add_option_group(settings_class: type[Settings], function: CommandFunction) -> CommandFunction:
-    """Decorate a command with one click option for each field of a Settings class.
-
-    The command's function receives the values together, as one instance of `settings_class`.
+    """Add one click option for each field of `settings_class` to a command's `function`, and return
+    the decorated function. The function receives the values of these options together, as one
+    instance of `settings_class`.
     """
     group = _OPTION_GROUPS[settings_class]
 
     @wraps(function)
     def call_with_settings(**parameters: Any) -> None:
-        """Call the command's function, with one group's option values replaced by one object."""
+        """Call the command's `function` with the values that click parsed. The values that are
+        fields of `settings_class` are first combined into one instance of that class, and the
+        others are passed on unchanged. `function` and `settings_class` come from the enclosing
+        function.
+        """
         values = {name: parameters.pop(name) for name in settings_class.declared()}
         given = {name: value for name, value in values.items() if value is not None}
         if "outline" in given:
@@ -103,9 +115,9 @@ def _add_option_group(settings_class: type[Settings], function: CommandFunction)
 
 
 def _click_option(name: str, setting: Setting, section: str) -> Decorator:
-    """Return the decorator that adds one declared setting to a command as a click option.
-
-    `section` is the option's heading in --help-all.
+    """Return a decorator that adds one click option to a command. `name` is the option's Python
+    name, and `setting` is a record of its allowed values, default and help text. `section` is the
+    heading under which --help-all lists it.
     """
     flags = _flags_of(name)
     option = partial(click.option, name, cls=SectionOption, section=section)
@@ -115,7 +127,10 @@ def _click_option(name: str, setting: Setting, section: str) -> Decorator:
         return option(*flags, is_flag=True, default=None, help=setting.help)
 
     def parse_value(text: str) -> Any:
-        """Convert the text typed after an option to its value, or raise click.BadParameter."""
+        """Convert the `text` that was typed after an option to the option's value, such as a
+        number, with the parser of the enclosing function's `setting`. Raise click.BadParameter if
+        the text is not valid.
+        """
         try:
             return setting.values.parse(text)
         except ValueError:

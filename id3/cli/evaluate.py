@@ -93,9 +93,9 @@ def evaluate(
 
 
 def _labels_for_gains_curves(model: Model, positive_class: str | None) -> list[int]:
-    """Return the numbers of the classes that get a cumulative gains curve in the picture.
-
-    This is the positive class. With more than two classes and none chosen, it is the rarest few.
+    """Return a list of the indices of the classes for which to draw a cumulative gains curve. If
+    `positive_class` names a class, it is the only one. Otherwise, the list has the rarer of two
+    classes, or up to six of the rarest if the model has more than two.
     """
     if positive_class is not None or len(model.schema.classes) <= 2:
         return [model.positive_label(positive_class)]
@@ -110,7 +110,9 @@ def _draw_charts(
     curve_labels: list[int],
     font: str | None,
 ) -> None:
-    """Write a picture of the confusion matrix, and of the gains curves of the given classes."""
+    """Save a picture of the results in `evaluation` to the file `path`. It shows the confusion
+    matrix, and a cumulative gains curve for each class whose index is in `curve_labels`.
+    """
     from id3.export.charts import draw_evaluation
 
     curves = {

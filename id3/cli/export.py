@@ -115,7 +115,10 @@ def export(model_path: str, output_format: str | None, output: str | None, **opt
 
 
 def _check_options_apply(option_names: Collection[str], output_format: str) -> None:
-    """Raise InputError if one of the named options would have no effect on this export."""
+    """Raise InputError if one of the options that the user gave to `id3 export` would have no
+    effect. For example, "dialect" in `option_names` needs the `output_format` "sql", and "positive"
+    needs "threshold".
+    """
     for name in option_names:
         formats = _FORMATS_BY_OPTION.get(name)
         if formats is not None and output_format not in formats:
@@ -127,7 +130,11 @@ def _check_options_apply(option_names: Collection[str], output_format: str) -> N
 
 
 def _explain_constant_sql(model: Model, sql: str, positive_class: str | None) -> str:
-    """Return a note that explains why the exported `sql` gives the same answer for every row."""
+    """Return a message that explains why `sql`, the SQL expression exported from `model`, is a
+    constant. If the tree has one leaf, it says so. Otherwise, it gives the range of the predicted
+    probabilities of `positive_class` (by default the rarest class), and suggests a threshold in
+    that range.
+    """
     problem = f"The whole expression is one constant, {sql}"
     if model.tree.n_leaves == 1:
         return f"{problem}, because the tree has only one leaf."

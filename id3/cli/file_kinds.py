@@ -25,7 +25,9 @@ def file_extension(path: str) -> str:
 
 
 def is_model_file(path: str) -> bool:
-    """Return whether a path names a file that starts as a saved id3 model does."""
+    """Return whether the file at `path` is a saved id3 model, judging by its first 100 bytes. The
+    result is False if there is no such file.
+    """
     return _MODEL_FILE_START.match(_first_bytes(path)) is not None
 
 
@@ -36,7 +38,8 @@ def is_table_file(path: str) -> bool:
 
 
 def _first_bytes(path: str) -> bytes:
-    """Return the first bytes of a regular file, or no bytes if the path names anything else.
+    """Return the first 100 bytes of the file at `path`, or b"" if `path` is not an existing regular
+    file.
 
     A pipe is not read, because its bytes could not be read a second time.
     """

@@ -51,7 +51,8 @@ class CommandGroup(click.Group):
     def resolve_command(
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
-        """Return the name, the command and the remaining arguments for a typed command line.
+        """Look up the subcommand that the first of the command-line arguments `args` names. Return
+        its name, its click command and the remaining arguments.
 
         If the first argument is not a command, the error suggests the command that was meant.
         """

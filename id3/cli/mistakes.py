@@ -102,7 +102,10 @@ def unknown_option_mistake(context: click.Context, typed_flag: str) -> CommandLi
 def missing_parameter_mistake(
     context: click.Context, parameter: click.Parameter | None, example_command: str
 ) -> CommandLineMistake:
-    """Return the error for a command line that lacks a required argument or option."""
+    """Return an exception that tells the user that the required argument or option `parameter` is
+    missing. It shows `example_command` as an example. If the missing option is -o, it shows the
+    user's own command with -o added instead.
+    """
     assert parameter is not None and parameter.name is not None
     problem = f"{context.command_path} needs {REQUIRED_VALUES[parameter.name]}."
     if parameter.name != "output":
@@ -118,7 +121,10 @@ def missing_parameter_mistake(
 
 
 def extra_arguments_mistake(context: click.Context, extra: list[str]) -> CommandLineMistake:
-    """Return the error for the `extra` arguments, which the current command has no use for."""
+    """Return an exception that tells the user that the command did not expect the command-line
+    arguments `extra`. If the cause can be guessed, such as spaces around "=" or a forgotten flag,
+    the exception includes a corrected command.
+    """
     arguments = typed_arguments(context)
     joined = join_around_equals(arguments)
     if joined != arguments:
@@ -149,7 +155,10 @@ def extra_arguments_mistake(context: click.Context, extra: list[str]) -> Command
 def _meant_word(
     typed: str, known: Sequence[str], synonyms: dict[str, tuple[str, ...]]
 ) -> str | None:
-    """Return the `known` command or flag that `typed` is a synonym or misspelling of, or None."""
+    """Return the command or flag in `known` that the user probably meant by `typed`, or None.
+    `synonyms` maps a command or flag to other words for it, and is checked first. Otherwise, a
+    similar spelling is looked for. For example, both "train" and "fti" give "fit".
+    """
     for word, other_words in synonyms.items():
         if word in known and typed.casefold() in other_words:
             return word
@@ -159,10 +168,10 @@ def _meant_word(
 
 
 def _flag_for_extra_argument(context: click.Context, argument: str) -> str | None:
-    """Return the flag that was probably left out before an unexpected argument, or None.
-
-    A picture's name needs --image or -o, another output file needs -o, a condition needs --where,
-    and a plain word directly after the table needs --target.
+    """Return the flag that the user probably forgot before an unexpected command-line `argument`,
+    or None. For example, "tree.png" suggests --image or -o, "Wind=Weak" suggests --where, and a
+    plain word directly after the table suggests --target. Only a flag that the command in `context`
+    accepts is returned.
     """
     ending = file_extension(argument)
     if ending in PICTURE_EXTENSIONS:

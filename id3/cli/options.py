@@ -19,7 +19,9 @@ _COMMA_BETWEEN_PAIRS = re.compile(",(?=[^,]*=)")
 
 
 def parse_class_names(text: str) -> dict[str, str]:
-    """Return the new name of each class, from the text of --class-names: "0=died,1=survived"."""
+    """Parse the text of --class-names into a dictionary from each class to its new name. For
+    example, "0=died,1=survived" gives {"0": "died", "1": "survived"}.
+    """
     name_by_class = {}
     for pair in _COMMA_BETWEEN_PAIRS.split(text):
         label, _, name = pair.rpartition("=")  # a class such as <=50K contains an equals sign
@@ -34,9 +36,9 @@ def parse_class_names(text: str) -> dict[str, str]:
 def choose_format(
     output_path: str | None, given_format: str | None, format_by_ending: dict[str, str]
 ) -> str:
-    """Return the format given with --format, or else the one for the output file's extension.
-
-    If neither decides, the format is "text".
+    """Return the name of the output format. This is `given_format`, if the user gave one.
+    Otherwise, the extension of `output_path` is looked up in the dictionary `format_by_ending`. If
+    there is no path or no match, the format is "text".
     """
     ending = Path(output_path or "").suffix.lower()
     return given_format or format_by_ending.get(ending, "text")
@@ -128,7 +130,8 @@ _class_names_option = _picture_option(
 
 
 def picture_options(function: CommandFunction) -> CommandFunction:
-    """Decorate a command that draws a tree with --plain, --class-names and --positive.
+    """Add the click options --plain, --class-names and --positive, which change how a tree is
+    drawn, to a command's function. Return the decorated function.
 
     The value of each option is None unless the user gave it.
     """

@@ -123,9 +123,10 @@ def predict(
 def _read_examples(
     arguments: Sequence[str], model: Model, reading: ReadOptions
 ) -> tuple[TableFile, Iterable[tuple[Batch, Frame]]]:
-    """Return the table to classify and its batches of rows, from a file name or COLUMN=VALUE pairs.
-
-    Each batch is given twice: as it was written, and converted to the model's values.
+    """Open the rows that `id3 predict` should classify. `arguments` is either one file name, or
+    COLUMN=VALUE strings that describe one row. Return the table, and an iterable over chunks of its
+    rows. Each chunk comes in two forms: as it was written, and converted to the input that `model`
+    takes.
     """
     first = arguments[0]
     # Unlike Path.exists, os.path.exists accepts text that is too long to be a file name.
@@ -143,6 +144,8 @@ def _read_examples(
 
 
 def _hide_progress_before(batch: ClassifiedBatch) -> ClassifiedBatch:
-    """Erase the progress line from the terminal, and return the batch of rows unchanged."""
+    """Erase the progress message from the terminal, and return `batch` unchanged. This is called on
+    each chunk of output rows just before the chunk is printed.
+    """
     progress.hide()
     return batch

@@ -92,10 +92,12 @@ def segments(
 
 
 def _format_as_csv(records: list[dict[str, Any]], tree_segments: Segments) -> str:
-    """Return CSV text with one row for each segment, from the segments' JSON `records`.
+    """Return CSV text with a header and one row for each leaf of a tree. `records` has a dictionary
+    of statistics for each leaf, whose keys become the columns. `tree_segments` describes the same
+    leaves, and supplies the conditions that lead to each leaf as one piece of text.
 
-    The conditions are taken from `tree_segments` as one piece of text, and node numbers are left
-    out. Rates have six significant digits, but numbers of rows are written in full.
+    Node numbers are left out. Floats have six significant digits, but the number of training rows
+    is written in full.
     """
     rows = []
     for record, segment in zip(records, tree_segments.segments):

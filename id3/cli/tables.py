@@ -24,10 +24,10 @@ def read_training_job(
     validation_path: str | None = None,
     show_notes: Callable[..., None] = print_notes,
 ) -> TrainingJob:
-    """Read the training table at `path`, print notes on it, and return it ready for learning.
-
-    `validation_path` names a second table, whose rows are used to prune the tree. `show_notes` is
-    the function that prints the notes.
+    """Read the training table at `path`, and return a TrainingJob, which holds the table and the
+    learning `options`. `choices` says how the columns are used, and `reading` how the file is read.
+    `validation_path` names a table for pruning, or is None. Notes and warnings about the tables are
+    passed to the function `show_notes`.
     """
     progress.report(f"Reading {path}")
     table = read_training_table(Source.of_path(path), choices, reading)
@@ -44,9 +44,10 @@ def read_training_job(
 def read_held_out_table(
     path: str | None, schema: Schema, choices: ColumnChoices, reading: ReadOptions
 ) -> LabelledRows | None:
-    """Read a test or validation table, print notes on it, and return its rows with their classes.
-
-    `schema` describes the columns of the training table. The result is None if `path` is None.
+    """Read the test or validation table at `path`, print notes on how it was read, and return its
+    labelled rows. Return None if `path` is None. `schema` describes the training table's columns,
+    `choices` names any column of row weights or counts, and `reading` holds options such as the
+    delimiter.
     """
     if path is None:
         return None

@@ -17,7 +17,9 @@ from id3.support.safe_write import write_bytes
 
 
 def print_notes(*messages: str) -> None:
-    """Print each message on a line of standard error, with suggested options written as flags."""
+    """Print each message on its own line of standard error. An option that a message suggests is
+    written as a command-line flag, such as "--max-leaves 8", instead of by its Python name.
+    """
     for message in messages:
         progress.hide()
         text = escape_unprintable(format_message(message, format_as_flag))
@@ -47,7 +49,10 @@ def print_json(data: object) -> None:
 def print_document(
     blocks: Iterable[Block], output_format: str = "text", path: str | None = None
 ) -> None:
-    """Write a document's lines and tables as text, Markdown or LaTeX, to a file or the screen."""
+    """Format `blocks`, an iterable of headings, lines and tables, as plain text, Markdown or LaTeX,
+    as `output_format` says. Write the result to the file at `path`, or to standard output if `path`
+    is None.
+    """
     render = RENDERERS[output_format]
     print_result(render(with_suggestions_formatted(blocks, format_as_flag)), path)
 
@@ -59,9 +64,10 @@ def describe_saved_file(contents: str, path: str) -> str:
 
 @contextmanager
 def ignoring_write_error(stream: TextIO, error_type: type[OSError]) -> Iterator[None]:
-    """Return a context in which an `error_type` from writing to `stream` does not stop the command.
+    """Return a context manager that suppresses an exception of type `error_type`, such as
+    BrokenPipeError. If one occurs, all further output to `stream` is discarded.
 
-    The rest of the stream's output is discarded. The command may still have a model to save.
+    This lets the command continue, because it may still have a model to save.
     """
     try:
         yield
@@ -78,7 +84,8 @@ def discard_output(stream: TextIO) -> None:
 
 
 def prepare_streams() -> None:
-    """Make standard output and error use UTF-8, and replace any standard stream that is closed.
+    """Make standard output and standard error use UTF-8. If standard input, output or error was
+    closed when the program started, replace it with the null device.
 
     A closed stream's file descriptor would go to the next file that is opened, and that file would
     then receive the stream's output. The replacement is read-only, so that writing a result to it

@@ -76,7 +76,10 @@ def delong_error(fold_results: Sequence[FoldResult]) -> float:
 
 
 def _rank_each_class(result: FoldResult) -> Iterator[_ClassRanking]:
-    """Yield the one-against-the-rest AUC of each class in a fold, with DeLong's placement values.
+    """Yield a record for each class in one fold's predictions, with the AUC of that class against
+    the rest. The record also has each row's placement value, for DeLong's standard error. For a row
+    of the class, this is the share of the other classes' rows that rank below it. For any other
+    row, it is the share of the class's rows that rank above it.
 
     Nothing is yielded if the fold's rows all have the same class.
     """

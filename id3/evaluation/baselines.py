@@ -32,14 +32,22 @@ _PROBABILITY_DECIMALS = 12  # Rounding makes probabilities tie if only rounding 
 
 
 def majority_classifier(label: int) -> Classifier:
-    """Return a classifier that predicts the class whose code is `label` for every row."""
+    """Return a classifier that predicts the same class for every row. `label` is the index of that
+    class.
+    """
 
     def probability_of(asked_label: int) -> Array:
-        """Return [1.0] for the class that is always predicted, and [0.0] for any other class."""
+        """Return the probability of the class with index `asked_label`, as an array of one element.
+        It is [1.0] if that is the class that is always predicted (the enclosing function's
+        `label`), and otherwise [0.0].
+        """
         return np.array([float(asked_label == label)])
 
     def classify(read_columns: ColumnReader) -> NodePredictions:
-        """Predict the same class for every row that `read_columns` supplies."""
+        """Return a record of predictions that gives every row the same class, the enclosing
+        function's `label`. `read_columns` is a function that returns the data to classify, and is
+        called only to find the number of rows.
+        """
         values, _ = read_columns([])
         node = np.zeros(values.shape[1], np.intp)
         return NodePredictions(node, np.array([label]), probability_of)
@@ -59,10 +67,10 @@ def train_scikit_learn_tree(
 def train_tree_of_same_size(
     options: Options, leaves_by_fold: Iterator[int], dataset: Dataset
 ) -> Classifier:
-    """Train a scikit-learn tree with the same limits and number of leaves as the ID3 tree.
-
-    Each call takes the next number from `leaves_by_fold`, which gives the size of the ID3 tree in
-    each cross-validation fold.
+    """Train a scikit-learn tree on `dataset` that is no larger than the ID3 tree it is compared
+    with, and return it as a Classifier. `leaves_by_fold` is an iterator over the ID3 tree's number
+    of leaves in each cross-validation fold, and each call takes the next number. Other limits, such
+    as the depth, are copied from `options`.
     """
     n_leaves = next(leaves_by_fold)
     if n_leaves == 1:  # scikit-learn does not accept a limit of one leaf.
@@ -104,9 +112,9 @@ def train_forest(options: Options, dataset: Dataset) -> Classifier:
 
 
 def _class_weights_by_code(options: Options, dataset: Dataset) -> dict[int, float] | None:
-    """Convert the options' class weights to scikit-learn's form: a dictionary by class code.
-
-    The result is None if the options have no class weights.
+    """Return the class weights in `options` as scikit-learn needs them: a dictionary from the index
+    of each class in `dataset` to its weight. The result is None if the options have no class
+    weights.
     """
     if options.class_weight is None:
         return None
@@ -125,7 +133,10 @@ def _fit_estimator(estimator: Any, dataset: Dataset) -> Callable[[ColumnReader],
     classes = estimator.classes_
 
     def classify(read_columns: ColumnReader) -> NodePredictions:
-        """Return the scikit-learn estimator's predictions for the rows from `read_columns`.
+        """Classify rows with the enclosing function's fitted scikit-learn estimator. `read_columns`
+        is a function that takes column indices and returns the rows' data in those columns. The
+        result is a record with each row's predicted class, and a function that gives each row's
+        probability of a class.
 
         Each row is treated as a node of its own, because a forest has no single node for a row.
         """
@@ -134,7 +145,10 @@ def _fit_estimator(estimator: Any, dataset: Dataset) -> Callable[[ColumnReader],
         probabilities = probabilities.round(_PROBABILITY_DECIMALS)
 
         def probability_of(label: int) -> Array:
-            """Return each row's probability of a class, which is 0 if training lacked the class."""
+            """Return an array with each row's probability of the class with index `label`, from the
+            probabilities that the enclosing function computed. It is all zeros if the training rows
+            did not have that class.
+            """
             return probabilities[:, classes == label].sum(axis=1)
 
         predicted_label = classes[probabilities.argmax(axis=1)]
@@ -144,11 +158,13 @@ def _fit_estimator(estimator: Any, dataset: Dataset) -> Callable[[ColumnReader],
 
 
 def _to_feature_matrix(values: Array, attributes: Attributes) -> Array:
-    """Convert encoded columns to a float32 matrix for scikit-learn, with one-hot categories.
+    """Convert `values`, of shape (n_attributes, n_rows), to a float32 matrix of shape (n_rows,
+    n_features) for scikit-learn. Categories are given as integers, and `attributes` describes each
+    attribute. An unordered attribute with 3 to 64 categories is one-hot encoded, and any other
+    attribute stays one numeric column.
 
-    `values` has shape (n_attributes, n_rows), and the result has shape (n_rows, n_features). It is
-    stored column by column, which a tree reads fastest. A missing category gets its own one-hot
-    column, and scikit-learn handles missing numbers itself.
+    The result is stored column by column, which a tree reads fastest. A missing category gets its
+    own one-hot column, and scikit-learn handles missing numbers itself.
     """
     features = []
     for column, n_values, is_ordered in zip(values, attributes.width, attributes.is_ordered):

@@ -43,9 +43,10 @@ class BatchPrediction:
     def __init__(
         self, model: Model, table: TableFile, passed: PassedColumns, extra_columns: ExtraColumns
     ) -> None:
-        """Prepare to classify `table` with `model`, and choose the names of the output columns.
-
-        `passed` holds the table's own columns that are copied to the output.
+        """Prepare to classify the rows of `table` with `model`, and choose the names of the output
+        columns. `passed` holds the table's own columns that are copied to the output.
+        `extra_columns` says what to add beside the predicted class, such as probabilities, and may
+        set a decision threshold.
         """
         self._reason_endings = [""] * len(model.schema.classes)
         if extra_columns.threshold is not None:
@@ -70,10 +71,10 @@ class BatchPrediction:
     def classify_batches(
         self, batches: Iterable[tuple[Batch, Frame]], most_rows: int | None = None
     ) -> Iterator[ClassifiedBatch]:
-        """Classify each batch of input rows, and yield the rows with their added output columns.
-
-        Each item of `batches` has the rows as they were read, and the frame that the model takes.
-        With `most_rows`, only that many rows of each batch are yielded, but all rows are counted.
+        """Classify a table one chunk of rows at a time, and yield records that hold the copied
+        input columns and the added prediction columns of consecutive rows. Each item of `batches`
+        has one chunk in two forms: as it was read, and converted for the model. With `most_rows`,
+        only that many rows of each chunk are output, but all rows count in this object's totals.
         """
         n_rows_done = 0
         rows_at_once = _OUTPUT_VALUES_AT_ONCE // len(self.names) + 1
@@ -94,13 +95,18 @@ class BatchPrediction:
 
     @property
     def counts(self) -> dict[Value, float]:
-        """Return the number of rows that have been given each predicted class so far."""
+        """Return a dictionary from each predicted class to the number of rows that this object has
+        given that class so far.
+        """
         rows_by_label = np.bincount(self._model.label, self._rows_ending_at_node).tolist()
         predicted = {label: n_rows for label, n_rows in enumerate(rows_by_label) if n_rows}
         return self._model.named_counts(predicted)
 
     def notes(self) -> Iterator[str]:
-        """Yield notes for the user on the rows classified so far, such as their unseen values."""
+        """Yield messages for the user about the table that this object has classified so far. For
+        example, they report values for which the tree has no branch, or a column that is
+        distributed very differently than in training.
+        """
         for name, output_name in self._output_name.items():
             if output_name != name:
                 yield (
@@ -115,9 +121,10 @@ class BatchPrediction:
     def _make_added_columns(
         self, predictions: Predictions, frame: Frame
     ) -> list[RawColumn | Array]:
-        """Return the output columns for some rows: the class, then any extras that were asked for.
-
-        The extras are the probabilities, the segment number and the reason, in that order.
+        """Return a list of the columns to add to the output for some classified rows, whose input
+        data is in `frame`. The first is the predicted class. If this object was asked for them, it
+        is followed by the probability of each class, the number of the row's leaf, and a text that
+        explains the prediction.
         """
         model = self._model
         labels = predictions.label
@@ -139,7 +146,9 @@ class BatchPrediction:
 def batches_to_classify(
     table: TableFile, model: Model, reading: ReadOptions
 ) -> Iterator[tuple[Batch, Frame]]:
-    """Yield each batch of a file's rows as it was read, with the frame that the model classifies.
+    """Read a table file in chunks of rows, and yield each chunk in two forms: as it was read, for
+    copying to the output, and converted to the input that `model` takes. `reading` holds the
+    options for reading the file.
 
     A table with no rows gives one empty frame, so that the output still gets a header.
     """
@@ -174,7 +183,10 @@ def _make_unique(name: str, used_names: Sequence[str]) -> str:
 
 
 def _describe_threshold_by_class(model: Model, extra_columns: ExtraColumns) -> list[str]:
-    """Return for each predicted class a phrase on whether the probability reached the threshold.
+    """Return a list with one phrase for each class, for use when that class is predicted with the
+    probability threshold in `extra_columns`. For example, the positive class Yes gets "; p(Yes)
+    reaches the threshold of 0.3", and every other class gets "; p(Yes) is below the threshold of
+    0.3".
 
     The phrase is added to the end of the explanation of a row's prediction.
     """

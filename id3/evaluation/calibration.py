@@ -17,13 +17,15 @@ _SLOPE_THAT_NEEDS_NO_CORRECTION = 0.8
 
 
 def calibrated(model: Model, assessment: Assessment) -> Model:
-    """Return the model with its class rates shrunk towards the overall rate, if they need it.
+    """Return `model`, or a copy whose estimated class proportions at each node are shrunk towards
+    those of the whole table. They are shrunk only if the cross-validation in `assessment` held out
+    related rows together, such as the rows of one customer, and showed the proportions to be too
+    extreme.
 
-    They need it if related rows were held out together, and the rates then proved too extreme.
-    Related rows, such as those of one customer, make a tree's rates too extreme. The training
-    counts cannot show this, but folds that keep such rows together can. The rates are shrunk by
-    the calibration slope: the covariance of the expected rates and the classes on held-out rows,
-    divided by the variance of the expected rates.
+    Related rows make a tree's rates too extreme. The training counts cannot show this, but folds
+    that keep such rows together can. The rates are shrunk by the calibration slope: the covariance
+    of the expected rates and the classes on held-out rows, divided by the variance of the expected
+    rates.
     """
     cross_validation = assessment.primary
     if cross_validation is None or not assessment.has_enough_rows:

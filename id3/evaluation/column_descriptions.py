@@ -29,7 +29,10 @@ _MAX_CATEGORY_LENGTH = 20  # in characters
 
 
 def describe_columns(columns: Sequence[Column]) -> Iterator[Block]:
-    """Yield a table that says how each column was read, or one line per type for many columns."""
+    """Yield printable output that says how each of `columns` was interpreted, such as numeric,
+    categorical or left out. For up to 30 columns, this is one table with a row for each column. For
+    more, it is one line of text for each type of column.
+    """
     if not columns:
         return
     if len(columns) <= _MAX_COLUMNS_IN_TABLE:
@@ -49,10 +52,10 @@ def describe_columns(columns: Sequence[Column]) -> Iterator[Block]:
 
 
 def is_read_unexpectedly(column: Column) -> bool:
-    """Return whether a column was read in a way that the user might not expect.
-
-    Users expect plain numbers to be numeric, a few different words to be categories, and a column
-    to be left out only when they ask for that.
+    """Return whether the type that was inferred for a column might surprise the user. Three cases
+    are no surprise: plain numbers treated as numeric, a few different words treated as categories,
+    and a column left out at the user's request. Dates, or a column left out as an identifier, give
+    True.
     """
     if column.left_out:
         return column.reason not in (LeftOutReason.ASKED, LeftOutReason.GROUP)
@@ -65,7 +68,9 @@ def is_read_unexpectedly(column: Column) -> bool:
 
 
 def describe_column(column: Column) -> str:
-    """Return a phrase that says how a column was read, or why it was left out."""
+    """Return a phrase that says how a column of the training table is treated, such as "numeric,
+    split at thresholds", "3 categories: Cool, Hot, Mild" or "left out: an identifier".
+    """
     if column.reason is LeftOutReason.GROUP:
         return "left out: groups the rows"
     if column.kind is ColumnKind.IDENTIFIER:
@@ -82,7 +87,9 @@ def describe_column(column: Column) -> str:
 
 
 def _describe_categories(column: Column, unit_phrase: str) -> str:
-    """Return a phrase such as "3 categories: Cool, Hot, Mild" for a categorical column."""
+    """Return a phrase such as "3 categories: Cool, Hot, Mild" for a categorical column.
+    `unit_phrase` is text such as ", in kg", or "", and is inserted before the colon.
+    """
     values = [value for value in column.values if value is not None or column.has_blanks]
     count = plural(len(values) + column.pooled, "category", "categories")
     if values in ([], [None]):
@@ -100,7 +107,11 @@ def _describe_categories(column: Column, unit_phrase: str) -> str:
 
 
 def column_warnings(schema: Schema, options: Options) -> Iterator[str]:
-    """Yield a warning for each column that may hold row counts, or has very many categories."""
+    """Yield warning messages about the columns that `schema` describes. A column of numbers with a
+    name such as "count" gets one, because it may say how often each row occurs. A column with over
+    50 categories gets one, because its gain can be high by chance, unless `options` turn on the
+    tree search, which corrects for this.
+    """
     for column in schema.columns:
         holds_numbers = column.kind in (ColumnKind.NUMERIC, ColumnKind.NUMBERED)
         if holds_numbers and column.name.lower() in _COUNT_COLUMN_NAMES:

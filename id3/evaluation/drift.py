@@ -42,9 +42,10 @@ class NewRowCounts(NamedTuple):
 
 
 def count_new_rows(model: Model, batches: Iterable[LabelledRows], positive: int) -> NewRowCounts:
-    """Send batches of new rows down the tree, and count the rows that reach each node.
-
-    Rows with a known class, and rows with the class whose code is `positive`, are also counted.
+    """Send new rows down the model's tree, and return a record of three arrays with one count for
+    each node. They count all the rows that reach the node, those whose class is known, and those of
+    the class with index `positive`. `batches` yields the rows in chunks. Rows with weights count by
+    their weights.
     """
     classes = list(model.schema.classes)
     n_nodes = model.tree.node_count
@@ -90,17 +91,23 @@ def count_new_rows(model: Model, batches: Iterable[LabelledRows], positive: int)
 
 
 def find_changed_shares(model: Model, counts: NewRowCounts) -> Array:
-    """Return a mask of the nodes whose share of the rows has changed significantly."""
+    """Return a boolean array with one element for each tree node. It is true where the fraction of
+    the new rows that reach the node differs significantly from the fraction of the training rows
+    that did. `counts` holds the number of new rows at each node.
+    """
     training_rows = _effective_training_rows(model)
     new_rows = counts.rows / counts.weight_of_a_row
     return _proportions_differ(training_rows, training_rows[0], new_rows, new_rows[0])
 
 
 def rates_to_test_against(model: Model, positive: int, new_rate: Array) -> Array:
-    """Clip each node's new rate of a class to the range between its expected and training rates.
+    """Return an array with, for each node, the proportion of the class with index `positive` that
+    `new_rate` should be compared with. `new_rate` is that proportion among new rows. The result is
+    `new_rate` clipped to the range between two values: the node's proportion in training, and the
+    model's smoothed estimate of it.
 
-    `positive` is the code of the class. The true rate may be anywhere in that range, so only a new
-    rate outside the range can be evidence of a change.
+    The true rate may be anywhere in that range, so only a new rate outside the range can be
+    evidence of a change.
     """
     counts = model.tree.counts
     training_rate = counts.of_class(positive) / counts.rows
@@ -109,9 +116,10 @@ def rates_to_test_against(model: Model, positive: int, new_rate: Array) -> Array
 
 
 def find_changed_rates(model: Model, tested_rate: Array, counts: NewRowCounts) -> Array:
-    """Return a mask of the nodes whose class rate on new rows differs significantly from before.
-
-    `tested_rate` holds each node's earlier rate of the positive class.
+    """Return a boolean array with one element for each tree node, which is true where the
+    proportion of the positive class has changed significantly. `tested_rate` holds each node's
+    earlier proportion, based on the training rows. `counts` holds each node's numbers of new rows,
+    from which the new proportion is computed.
     """
     training_rows = _effective_training_rows(model)
     new_rows = counts.labelled_rows / counts.weight_of_a_row
@@ -122,10 +130,10 @@ def find_changed_rates(model: Model, tested_rate: Array, counts: NewRowCounts) -
 
 
 def stability_index(tree: Tree, counts: NewRowCounts) -> float:
-    """Return the population stability index, which measures how much the leaves' shares changed.
-
-    It is the sum of (new - old) * ln(new / old) over the leaves, where old and new are a leaf's
-    shares of the training rows and of the new rows.
+    """Return the population stability index between the training rows and new rows. It is the sum
+    of (new - old) * ln(new / old) over the leaves of `tree`, where old and new are the fractions of
+    the training rows and of the new rows that reach a leaf. `counts` holds the number of new rows
+    at each node.
     """
     new_rows = counts.rows / counts.weight_of_a_row
     is_leaf = tree.feature == LEAF
@@ -134,10 +142,10 @@ def stability_index(tree: Tree, counts: NewRowCounts) -> float:
 
 
 def warn_of_shifted_column(model: Model, rows_ending_at_node: Array) -> str | None:
-    """Return a warning if a column splits the new rows very differently from the training rows.
-
-    `rows_ending_at_node` counts the new rows by the node where they end. The result is None if no
-    column has shifted so much.
+    """Return a warning message if the tree's splits on some column divide new rows in very
+    different proportions than they divided the training rows. Otherwise, or with fewer than 50 new
+    rows, return None. `rows_ending_at_node` has, for each node, the number of new rows whose path
+    ends there.
     """
     tree = model.tree
     if rows_ending_at_node.sum() < FEWEST_ROWS_TO_CHECK or tree.node_count == 1:
@@ -172,15 +180,18 @@ def warn_of_shifted_column(model: Model, rows_ending_at_node: Array) -> str | No
 
 
 def _effective_training_rows(model: Model) -> Array:
-    """Return the training weight at each node as an equivalent number of independent rows."""
+    """Return an array with the effective sample size of the training rows at each tree node. This
+    is the node's total row weight divided by the weight that counts as one independent row. Without
+    weights, it is just the number of rows.
+    """
     return model.tree.counts.rows / model.schema.weight_of_a_row
 
 
 def _stability_terms(old_share: Array, new_count: Array, new_total: Array) -> Array:
-    """Return the terms (new - old) * ln(new / old) of the population stability index.
+    """Return an array of the terms (new - old) * ln(new / old) of the population stability index,
+    where old is `old_share` and new is `new_count / new_total`.
 
-    The new shares are `new_count / new_total`. A count of zero is treated as half a row, because
-    the logarithm would otherwise be infinite.
+    A count of zero is treated as half a row, because the logarithm would otherwise be infinite.
     """
     share_of_half_a_row = np.minimum(0.5 / np.maximum(new_total, 1), old_share)
     new_share = np.where(new_count > 0, safe_divide(new_count, new_total), share_of_half_a_row)

@@ -28,10 +28,10 @@ class Group(NamedTuple):
 
 
 def find_groups(model: Model, label: int, node_rows: Array, least_rows: float) -> list[Group]:
-    """Return up to three non-overlapping nodes in which the class `label` is most concentrated.
-
-    `node_rows` is the unweighted number of training rows at each node, and a group needs at least
-    `least_rows` of them. The group with the highest expected rate comes first.
+    """Find up to three tree nodes in which the class with index `label` is much more frequent than
+    in the whole table. Return a list with one Group record for each node, highest estimated
+    frequency first. No chosen node is below another. `node_rows` has each node's unweighted number
+    of training rows, which must be at least `least_rows`.
     """
     tree = model.tree
     expected_rate = model.expected(label)
@@ -71,13 +71,18 @@ def find_groups(model: Model, label: int, node_rows: Array, least_rows: float) -
 
 
 def _divergence(rate: Array, overall_rate: float) -> Array:
-    """Return the Kullback-Leibler divergence of each rate from the overall rate, in nats."""
+    """Return an array with the Kullback-Leibler divergence p ln(p / q) + (1 - p) ln((1 - p) / (1 -
+    q)) for each probability p in `rate`, where q is `overall_rate`.
+    """
     complement = np.maximum(1 - rate, _SMALLEST_LOGARITHM_ARGUMENT)
     return rate * np.log(rate / overall_rate) + complement * np.log(complement / (1 - overall_rate))
 
 
 def _best_combination(groups: list[Group], score_of_node: dict[int, float]) -> tuple[Group, ...]:
-    """Return the set of up to three groups that share no rows and have the highest total score."""
+    """Return a tuple of up to three of `groups` that have no rows in common and have the highest
+    total score. Each group is the set of rows at one tree node, and `score_of_node` maps that
+    node's index to its score.
+    """
     allowed = []
     for size in range(_MOST_GROUPS + 1):
         for chosen in combinations(groups, size):
@@ -87,5 +92,7 @@ def _best_combination(groups: list[Group], score_of_node: dict[int, float]) -> t
 
 
 def _share_rows(first: Group, second: Group) -> bool:
-    """Return whether two groups of rows overlap, because one's node is below the other's."""
+    """Return whether two groups have rows in common. Each group is the set of rows that reach one
+    tree node, so they do if one node is the same as the other or is below it.
+    """
     return first.segments.start in second.segments or second.segments.start in first.segments

@@ -138,7 +138,8 @@ class Evaluation(Printable):
         return delong_error([_merge_equivalent_rows(result) for result in self.fold_results])
 
     def score(self, by_ranking: bool) -> Score:
-        """Return the AUC if `by_ranking` is true, or else the accuracy, with its standard error.
+        """Return a named tuple (value, error) with a metric and its standard error. The metric is
+        the AUC if `by_ranking` is true, and otherwise the accuracy. An undefined AUC counts as 0.5.
 
         In a cross-validation, the error of the AUC is larger than `auc_error`, because it also
         allows for chance in the rows that the trees were trained on.
@@ -151,7 +152,10 @@ class Evaluation(Printable):
         return Score(auc, _CROSS_VALIDATION_ERROR_FACTOR * self.auc_error)
 
     def effective_rows(self, weight: float) -> float:
-        """Convert a total weight of test rows to the equivalent number of independent rows."""
+        """Return the effective sample size of test rows whose weights add up to `weight`. This is
+        `weight` divided by the weight that counts as one independent row in this evaluation, which
+        is 1 for unweighted rows.
+        """
         return weight / self.fold_results[0].weight_of_a_row
 
     @property
@@ -174,10 +178,10 @@ class Evaluation(Printable):
         return [[self.pairs.get((true, predicted), 0) for predicted in labels] for true in labels]
 
     def gains_curve(self, label: int) -> tuple[Array, Array]:
-        """Return the x and y values of the cumulative gains curve of the class `classes[label]`.
-
-        The rows are taken in decreasing order of their probability of that class. Then x is the
-        share of all rows taken so far, and y is the share of the class's rows among all its rows.
+        """Return the arrays x and y of the cumulative gains curve of the class with index `label`.
+        The rows are taken in decreasing order of their predicted probability of that class. Then x
+        is the fraction of all rows taken so far, and y is the fraction of that class's rows taken
+        so far.
         """
         positives, negatives = _count_by_probability(self.fold_results, label)
         rows_taken = np.append(0, (positives + negatives)[::-1]).cumsum()
@@ -187,9 +191,9 @@ class Evaluation(Printable):
         return share_of_rows, share_of_positives
 
     def caught(self, label: int) -> float:
-        """Return the share of a class's rows that are among the 10% of rows ranked highest for it.
-
-        The class is `classes[label]`, and the rows are ranked by their probability of that class.
+        """Return the recall of the class with index `label` in the top 10% of the rows, when the
+        rows are sorted by their predicted probability of that class. For example, 0.4 means that
+        those rows include 40% of all the rows of the class.
         """
         share_of_rows, share_of_positives = self.gains_curve(label)
         return float(np.interp(_TOP_SHARE_OF_ROWS, share_of_rows, share_of_positives))
@@ -218,10 +222,10 @@ class Evaluation(Printable):
 def compute_metrics(
     fold_results: Sequence[FoldResult], classes: Sequence[Value], majority_label: int | None = None
 ) -> Evaluation:
-    """Compute the accuracy and other metrics over the held-out rows of one or more folds.
-
-    `majority_label` is the code of the class that the baseline always guesses. By default, it is
-    the most common class among the held-out rows.
+    """Return an Evaluation record with the accuracy, the AUC and other metrics of the held-out
+    predictions in `fold_results`, which has one item for each fold. `majority_label` is the index
+    in `classes` of the class that the baseline always guesses. By default, it is the most common
+    class among the held-out rows.
     """
     n_classes = len(classes)
     merged_results = [_merge_equivalent_rows(result) for result in fold_results]
@@ -266,9 +270,9 @@ def compute_metrics(
 
 
 def _merge_equivalent_rows(result: FoldResult) -> FoldResult:
-    """Return a fold's result with rows of the same true class and tree node merged into one row.
-
-    The merged row has the sum of their weights, so every metric stays the same and is faster.
+    """Return a smaller copy of one fold's predictions, in which rows that have the same true class
+    and end at the same tree node are merged into one row. The merged row has the sum of their
+    weights, so every metric stays the same and is faster to compute.
     """
     n_nodes = len(result.predictions.label)
     keys = result.true_label.astype(np.int64) * n_nodes + result.predictions.node
@@ -279,9 +283,10 @@ def _merge_equivalent_rows(result: FoldResult) -> FoldResult:
 
 
 def _count_by_probability(fold_results: Sequence[FoldResult], label: int) -> tuple[Array, Array]:
-    """Count the rows in and outside the class `label` at each predicted probability of that class.
-
-    Both arrays have one total weight for each distinct probability, in increasing order.
+    """Return two arrays with one element for each distinct predicted probability of the class with
+    index `label`, in increasing order of probability. The first has the total weight of the
+    held-out rows, over all folds, that got that probability and are in the class. The second has
+    the same for rows of other classes.
     """
     probability = np.concatenate([result.probabilities_of_class(label) for result in fold_results])
     is_positive = np.concatenate([result.true_label == label for result in fold_results])

@@ -112,9 +112,10 @@ def describe_confusion(evaluation: "Evaluation", title: str) -> Iterator[Block]:
 
 
 def describe_top_rows(evaluation: "Evaluation", target: str, label: int) -> str:
-    """Return a sentence on how many rows of a class are among the 10% ranked highest for it.
-
-    `target` is the name of the class column, and `label` is the code of the class.
+    """Return a sentence such as "The 10% of the rows that the tree ranks highest contain 40% of all
+    rows where Churn is Yes." `target` is the name of the class column (Churn), and `label` is the
+    index of the class (Yes). The rows of `evaluation` are ranked by their predicted probability of
+    that class.
     """
     name = show(evaluation.classes[label].name)
     return (

@@ -32,10 +32,11 @@ def evaluate_model(
     positive: Any = None,
     threshold: float | None = None,
 ) -> Evaluation:
-    """Classify batches of labelled rows with a model, and return its accuracy and other metrics.
+    """Classify labelled rows with `model`, and return an Evaluation record with the accuracy and
+    other metrics. `batches` yields the rows in chunks. With a `threshold`, the class `positive` is
+    predicted wherever its probability is at least the threshold.
 
-    With a `threshold`, the class `positive` is predicted wherever its probability reaches the
-    threshold. Only counts by node and class are kept, so the table may be larger than the memory.
+    Only counts by node and class are kept, so the table may be larger than the memory.
     """
     if threshold is not None:
         model = model.at_threshold(threshold, positive)
@@ -83,9 +84,9 @@ def evaluate_model(
 
 
 def _count_stopped_rows(model: Model, result: FoldResult) -> dict[str, int]:
-    """Count the test rows that stopped before a leaf, by the name of the column that stopped them.
-
-    A row stops at a node whose test has no branch for the row's value.
+    """Count the test rows in `result` that reached no leaf, because a split had no branch for the
+    row's value. Return a dictionary from the name of the split's column to the number, or total
+    weight, of those rows.
     """
     column = model.tree.feature[result.predictions.node]
     is_stopped = column != LEAF
@@ -96,7 +97,8 @@ def _count_stopped_rows(model: Model, result: FoldResult) -> dict[str, int]:
 
 
 def _looks_like_training_rows(model: Model, result: FoldResult) -> bool:
-    """Return whether the rows that a model was tested on seem to be its own training rows.
+    """Return whether the test rows, whose predictions are in `result`, seem to be the rows that
+    `model` was trained on.
 
     They do if their class counts at the leaves match the training counts more closely than new
     rows would. This is a two-sample chi-square test for too good a fit, so it also detects a large

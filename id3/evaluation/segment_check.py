@@ -64,12 +64,17 @@ class CheckedSegments(Printable):
 
     @property
     def stopped_early(self) -> float:
-        """Return the number of new rows that reached no leaf, because a value had no branch."""
+        """Return the number of new rows that reached no leaf of the tree, because a split had no
+        branch for the row's value.
+        """
         return round(self.new_rows - self.rows_in_segments, 6)
 
     @property
     def verdict(self) -> str:
-        """Return a sentence that says whether the segments' sizes or rates changed on new rows."""
+        """Return a short text that says whether the tree's leaves behave on new rows as they did in
+        training. It reports significant changes in a leaf's share of the rows or in its proportion
+        of the positive class, or says that there were too few rows to tell.
+        """
         if not self.rows_in_segments:
             return "The segments could not be checked, because no new row reached any of them."
         changes = []
@@ -90,7 +95,10 @@ class CheckedSegments(Printable):
         return "The segments are stable: no share or rate changed significantly."
 
     def overall(self) -> dict[str, Any]:
-        """Return a dictionary of the results that apply to the new table as a whole."""
+        """Return a dictionary that summarises the check of a tree on new rows, without the results
+        for single leaves. It has the number of new rows, their proportion of the positive class,
+        the number that reached no leaf, the population stability index, and a concluding sentence.
+        """
         return {
             "new_rows": self.new_rows,
             "new_rate": self.new_rate,
@@ -100,7 +108,10 @@ class CheckedSegments(Printable):
         }
 
     def to_dict(self) -> dict[str, Any]:
-        """Return the segments and their results on new rows as a dictionary, for JSON output."""
+        """Return a dictionary for JSON output. Its "segments" list has one item for each leaf of
+        the tree, with the leaf's statistics on the training rows and on the new rows. The other
+        keys give the positive class and the results for the new rows as a whole.
+        """
         data = self.training.to_dict()
         for segment, outcome in zip(data["segments"], self.outcomes):
             segment.update(outcome._asdict())
@@ -123,7 +134,9 @@ class CheckedSegments(Printable):
         yield Line([self.verdict])
 
     def _table_of_conditions(self) -> Table:
-        """Return a table of each segment's number and conditions, with long conditions wrapped."""
+        """Return a printable table that gives each leaf's number and the conditions that a row must
+        meet to reach that leaf. Long conditions continue on further lines.
+        """
         rows = [["segment", "conditions"]]
         for segment in self.training.segments:
             text = escape_unprintable(segment.description)
@@ -133,7 +146,11 @@ class CheckedSegments(Printable):
         return Table(rows, text_columns=(1,))
 
     def _table_of_shares_and_rates(self) -> Table:
-        """Return a table that compares each segment's share and rate in training and new rows."""
+        """Return a printable table with one row for each leaf of the tree. It compares the leaf's
+        share of the training rows with its share of the new rows. If the new rows have classes, it
+        also compares the leaf's expected and new proportions of the positive class. A star marks a
+        significant change.
+        """
         segments = self.training.segments
         outcomes = self.outcomes
         # A space at the end of a heading lines it up with numbers that may be followed by a star.
@@ -153,7 +170,11 @@ class CheckedSegments(Printable):
         return Table([list(columns), *zip(*columns.values())], text_columns=())
 
     def _explain_table(self) -> Iterator[str]:
-        """Yield the sentences below the table of new rows, on its columns and on overall drift."""
+        """Yield the sentences that are printed below the table that compares the tree's leaves on
+        training rows and new rows. They define the table's columns, and report the population
+        stability index, which measures how much the distribution of rows over the leaves has
+        changed.
+        """
         if any(outcome.share_moved or outcome.rate_moved for outcome in self.outcomes):
             yield "* This change is significant: it is larger than chance would explain."
         yield "A share is the segment's part of all training (old) rows, or of all new rows."
@@ -181,7 +202,10 @@ class CheckedSegments(Printable):
 def check_segments(
     model: Model, segments: Segments, batches: Iterable[LabelledRows]
 ) -> CheckedSegments:
-    """Classify batches of new rows, and test whether each segment keeps its share and its rate.
+    """Test whether the leaves of the model's tree behave on new rows as they did in training, and
+    return a CheckedSegments record. Two things are tested for each leaf: its share of all rows, and
+    its proportion of the positive class. `segments` describes the leaves on the training rows, and
+    `batches` yields the new rows in chunks.
 
     The classes of the new rows may be missing, and then only the shares are tested.
     """
@@ -227,14 +251,19 @@ def check_segments(
 
 
 def _show_starred(share: float | None, has_star: bool = False) -> str:
-    """Format a share as a percentage followed by a star or a space, or return "" for None."""
+    """Format a fraction as a percentage, followed by "*" if `has_star` is true and otherwise by a
+    space. For example, 0.25 with a star gives "25.0%*". A `share` of None gives "".
+    """
     if share is None:
         return ""
     return show_percent(share, 1) + ("*" if has_star else " ")
 
 
 def _show_interval(outcome: SegmentOnNewRows) -> str:
-    """Format the confidence interval of a segment's new rate as "10% to 25%", or return ""."""
+    """Return text such as "10% to 25%": the confidence interval of the proportion of the positive
+    class among the new rows in one leaf. `outcome` is the record of that leaf's results. The text
+    is "" if none of those rows has a known class.
+    """
     if outcome.new_low is None or outcome.new_high is None:
         return ""
     return f"{show_percent(outcome.new_low, 0)} to {show_percent(outcome.new_high, 0)}"

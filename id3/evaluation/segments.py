@@ -38,7 +38,9 @@ class Segment(NamedTuple):
 
     @property
     def description(self) -> str:
-        """Return the segment's conditions joined by "and", or "all rows" if there are none."""
+        """Return the conditions that lead to this leaf as one string, joined by "and". If there are
+        none, because the leaf is the root, return "all rows".
+        """
         return " and ".join(self.conditions) or "all rows"
 
 
@@ -54,11 +56,15 @@ class Segments(Printable):
     has_unreliable_rates: bool
 
     def to_dict(self) -> dict[str, Any]:
-        """Return the segments as the dictionary that `id3 segments` prints as JSON."""
+        """Return the dictionary that `id3 segments` prints as JSON. It has the positive class, and
+        a list with the conditions and statistics of each segment (a leaf of the tree).
+        """
         return {"positive": self.positive, "segments": [each._asdict() for each in self.segments]}
 
     def blocks(self) -> Iterator[Block]:
-        """Yield the table of segments that `id3 segments` prints, and sentences that explain it."""
+        """Yield what `id3 segments` prints: a table with one row for each segment (a leaf of the
+        tree), and lines of text that explain the table.
+        """
         name = show(self.positive)
         base_rate = show_percent(self.base_rate, 1)
         yield Line([f"{self.target} is {name} in {base_rate} of the training rows."])
@@ -95,10 +101,10 @@ class Segments(Printable):
 
 
 def find_segments(model: Model, positive: Any = None, most_values: int | None = None) -> Segments:
-    """Describe each leaf as a segment, and sort them by the expected rate of the class `positive`.
-
-    By default, `positive` is the rarer of two classes. A condition on a set of values lists at
-    most `most_values` of them.
+    """Return a Segments record that lists each leaf of the model's tree, with its conditions and
+    statistics. The leaves are sorted by their estimated proportion of the class `positive`, highest
+    first. By default, that is the rarer of two classes. The text of a condition names at most
+    `most_values` categories.
     """
     tree = model.tree
     label = model.positive_label(positive)

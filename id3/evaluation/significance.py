@@ -10,7 +10,9 @@ _STANDARD_ERRORS_OF_A_CLEAR_AUC = 2
 
 
 def is_more_accurate_than_guessing(evaluation: Evaluation) -> bool:
-    """Return whether the accuracy is clearly above that of always guessing the majority class."""
+    """Return whether the accuracy is clearly above that of always guessing the majority class. It
+    is if the lower end of its 95% confidence interval is above that baseline.
+    """
     lowest_plausible_accuracy, _ = evaluation.interval
     return lowest_plausible_accuracy > evaluation.majority_accuracy
 

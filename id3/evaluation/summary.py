@@ -18,7 +18,9 @@ _MAX_RANKED_COLUMNS = 5  # so that the ranking fits on a line or two; chosen by 
 
 
 def fit_as_data(model: Model, assessment: Assessment) -> dict[str, Any]:
-    """Return a tree's size, columns and accuracy as the dictionary that `fit` prints as JSON."""
+    """Return the dictionary that `id3 fit` prints as JSON. It has the size of the model's tree, the
+    types and importances of the columns, and the cross-validation results from `assessment`.
+    """
     tree = model.tree
     schema = model.schema
     reported = assessment.primary
@@ -54,11 +56,12 @@ def describe_fit(
     lists_every_column: bool,
     ranks_columns: bool,
 ) -> Iterator[Block]:
-    """Yield the lines that `id3 fit` prints below the tree: its size, columns and accuracy.
+    """Yield the lines and tables that `id3 fit` prints below the tree, on its size, columns and
+    accuracy. `is_class_assumed` adds a remark that the last column was taken as the class.
+    `lists_every_column` shows the type of every column, not only the surprising ones.
+    `ranks_columns` adds the most important columns, unless the tree is overfitted.
 
-    `is_class_assumed` says that the last column became the class because the user named none.
-    Without `lists_every_column`, only the columns that were read in an unexpected way are listed.
-    The columns of an overfitted tree are never ranked, because much of its gain is noise.
+    The columns of an overfitted tree are not ranked because much of its gain is noise.
     """
     target = quote(model.schema.target)
     if is_class_assumed:

@@ -37,9 +37,9 @@ class TrainingJob:
     def of(
         table: TrainingTable, options: Options, validation: LabelledRows | None = None
     ) -> "TrainingJob":
-        """Encode a training table for the given options, and return both as a TrainingJob.
-
-        `validation` holds the rows for reduced-error pruning, if any.
+        """Create a TrainingJob, which holds everything needed to train a tree: the training table,
+        the learning options, and the table encoded as integers for those options. `validation`
+        holds labelled rows for reduced-error pruning, or is None.
         """
         dataset = encode_table(table, options)
         notes = [*table.notes, *dataset.notes]
@@ -58,16 +58,19 @@ class TrainingJob:
     def pruned_on(
         self, source: Source, reading: ReadOptions, weight: str | None, count: str | None = None
     ) -> "TrainingJob":
-        """Return a copy of this TrainingJob that prunes its tree on the validation file `source`.
-
-        `weight` and `count` name the file's column of weights or of counts, if it has one.
+        """Read the validation file `source`, and return a copy of this object that will use its
+        rows to prune the tree. `reading` holds the options for reading the file. `weight` and
+        `count` name the file's column of row weights or of row counts, or are None.
         """
         rows, notes = read_held_out(source, self.dataset.schema, reading, weight, count)
         return replace(self, validation=rows, notes=[*self.notes, *notes])
 
     @cached_property
     def _fit_result(self) -> FitResult:
-        """Fit a tree on the whole training table, and return the result, which is then cached."""
+        """Fit a tree on this object's whole training table, and return a record with the model and
+        details of the fit, such as what was pruned. The record is cached, so the tree is fitted
+        only once.
+        """
         return fit(self.dataset, self.options, self.validation)
 
     def train(self) -> Model:
@@ -75,9 +78,11 @@ class TrainingJob:
         return self._fit_result.model
 
     def notes_on_outline(self) -> list[str]:
-        """Return warnings about any parts of the user's hand-written tree that were not followed.
+        """Return a list of warnings about the parts of the `outline` option that training did not
+        follow. An outline is the top of a tree, written by the user. The list is empty if there is
+        no outline.
 
-        That hand-written tree is the `outline` option. The warnings may quote the data.
+        The warnings may quote the data.
         """
         return self._fit_result.notes if self.options.outline else []
 
@@ -104,10 +109,10 @@ def read_held_out(
     weight: str | None,
     count: str | None = None,
 ) -> tuple[LabelledRows, list[str]]:
-    """Read a validation or test file, and return its labelled rows and notes on how it was read.
-
-    The columns are read as `schema`, the description of the training table, specifies. `weight`
-    and `count` name the file's column of weights or of counts, if it has one.
+    """Read the validation or test file `source`, and return its labelled rows and a list of
+    messages on how it was read. `schema` describes the training table, whose column types are used,
+    and `reading` holds options such as the delimiter. `weight` and `count` name the file's column
+    of row weights or of row counts, or are None.
     """
     notes: list[str] = []
     (rows,) = read_labelled_batches(
