@@ -96,15 +96,15 @@ def _format_as_csv(records: list[dict[str, Any]], tree_segments: Segments) -> st
     of statistics for each leaf, whose keys become the columns. `tree_segments` describes the same
     leaves, and supplies the conditions that lead to each leaf as one piece of text.
 
-    Node numbers are left out. Floats have six significant digits, but the number of training rows
-    is written in full.
+    Node numbers are left out. Floats have six significant digits, but numbers of rows are written
+    in full.
     """
     rows = []
     for record, segment in zip(records, tree_segments.segments):
         row = {name: value for name, value in record.items() if name != "node"}
         row["conditions"] = as_spreadsheet_text(escape_unprintable(segment.description))
         for name, value in row.items():
-            if isinstance(value, float) and name != "rows":
+            if isinstance(value, float) and name not in ("rows", "new_rows"):
                 row[name] = f"{value:.6g}"
         rows.append(row)
 
