@@ -137,6 +137,9 @@ class ID3Classifier(ClassifierMixin, BaseEstimator):
         class_weight: Literal["balanced"] | Mapping[Any, float] | None = None,
         random_state: int | np.random.RandomState | None = None,
     ) -> None:
+        """Store the parameters unchanged, as scikit-learn requires. They are checked in `fit`, and
+        described in the docstring of the class.
+        """
         self.criterion = criterion
         self.split = split
         self.prune = prune
@@ -419,7 +422,9 @@ class ID3Classifier(ClassifierMixin, BaseEstimator):
 
     @property
     def feature_importances_(self) -> Array:
-        """Each column's share of the total gain of the tree's tests, weighted by their rows."""
+        """An array with the importance of each column: its share of the tree's total decrease in
+        impurity, with every split weighted by the training rows that reach it.
+        """
         return self.fitted_model().importances.copy()
 
     def fitted_model(self) -> Model:
@@ -441,10 +446,10 @@ class ID3Classifier(ClassifierMixin, BaseEstimator):
         return cls(**parameters)._set_fitted_attributes(model, array)
 
     def _schema_fields_to_record(self, classes: Array) -> dict[str, Any]:
-        """Return the user's own inputs that a saved model must keep, as fields of its Schema.
-
-        These are the parameters that choose columns, and the classes if they are floats, which
-        would otherwise be saved as integers where they are whole.
+        """Return a dict of the fields to replace in the model's Schema (its description of the
+        table), so that a saved model keeps the user's inputs. It has this estimator's
+        `categorical_features` and `numeric_features`, unless they are "auto" or None. It also has
+        `classes` if they are floats, so that 1.0 is not saved as 1.
         """
         fields: dict[str, Any] = {}
         if classes.dtype.kind == "f":
@@ -476,14 +481,18 @@ class ID3Classifier(ClassifierMixin, BaseEstimator):
     @progress.shown("Classifying")
     @suggestions_formatted_by(as_parameter)
     def _classify(self, X: Any) -> predictor.Predictions:
-        """Send the rows of `X` down the tree, and warn if most of them have an unseen value."""
+        """Send the rows of `X` down the tree, and return a Predictions object with the node where
+        each row stopped. Warn if, in some column, most rows have a value that was not seen in
+        training.
+        """
         frame = self._frame_to_classify(X)
         predictions = predictor.predict(self.model_, frame)
         warn(*_unseen_value_warnings(predictions, frame))
         return predictions
 
     def _frame_to_classify(self, X: Any) -> Frame:
-        """Return `X` as a Frame, after checking that a data frame has the training columns.
+        """Convert `X` to a Frame, this library's own table type. If `X` is a data frame whose
+        column names or order differ from those in training, raise a ValueError.
 
         scikit-learn requires the same columns in the same order. Columns that were left out may be
         absent, and dicts are matched by name.
@@ -524,7 +533,10 @@ class ID3Classifier(ClassifierMixin, BaseEstimator):
         return tags
 
     def _repr_mimebundle_(self, **options: Any) -> dict[str, str]:
-        """Return what a notebook shows for this estimator: its tree's picture, once fitted."""
+        """Return a dict from MIME type to content, for a Jupyter notebook to display. A fitted
+        estimator gives an SVG drawing of its tree, and an unfitted one gives scikit-learn's usual
+        display.
+        """
         if not hasattr(self, "model_"):
             return super()._repr_mimebundle_(**options)
         return {"text/plain": repr(self), "image/svg+xml": self._repr_svg_()}
@@ -539,9 +551,9 @@ class ID3Classifier(ClassifierMixin, BaseEstimator):
 
     @property
     def _repr_html_(self) -> Any:
-        """Return scikit-learn's HTML diagram for a notebook, but only before fitting.
-
-        Afterwards a notebook would prefer that diagram to the picture of the tree.
+        """Return scikit-learn's function that draws this estimator as HTML in a notebook. Once the
+        estimator is fitted, raise AttributeError instead, so that the notebook shows the drawing of
+        the tree.
         """
         if hasattr(self, "model_"):
             raise AttributeError("A fitted ID3Classifier is shown as its picture.")
@@ -549,9 +561,11 @@ class ID3Classifier(ClassifierMixin, BaseEstimator):
 
 
 def _unseen_value_warnings(predictions: predictor.Predictions, frame: Frame) -> list[str]:
-    """Return warnings that name the unseen values if most rows have one in the same column.
+    """Return a list of warnings if, in some column of the table `frame`, most rows have a value
+    that was not seen in training. Otherwise return an empty list. `predictions` is the result of
+    classifying `frame`, and holds the counts of such rows.
 
-    Otherwise, return an empty list.
+    "Most" means over half, or over 90% for a tree from the search.
     """
     model = predictions.model
     share = _UNSEEN_SHARE_TO_WARN_AFTER_SEARCH if model.options.searches else _UNSEEN_SHARE_TO_WARN

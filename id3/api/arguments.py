@@ -18,8 +18,9 @@ class TreeParameters(NamedTuple):
 
 
 def read_tree_parameters(keywords: dict[str, Any]) -> TreeParameters:
-    """Check keyword arguments that are named like the estimator's parameters, and sort them into
-    growth options and column choices.
+    """Convert `keywords`, a dict of ID3Classifier parameters, to a named tuple (options,
+    categorical_features, numeric_features). `options` is an Options object with all the other
+    parameters. An unknown parameter raises an InputError.
     """
     growth = dict(keywords)
     categorical = growth.pop("categorical_features", "auto")
@@ -39,9 +40,10 @@ def make_training_job(
     validation: tuple[Any, Any] | None = None,
     groups: Any = None,
 ) -> TrainingJob:
-    """Return a user's table and options, ready for fitting, and warn about how it was read.
-
-    `keywords` holds the estimator's parameters, and perhaps `sample_weight`.
+    """Return a TrainingJob record with the user's data `X` and `y` and the options, ready for
+    fitting. `keywords` holds ID3Classifier parameters and perhaps `sample_weight`. `validation` is
+    an (X, y) pair for pruning, and `groups` says which rows must share a cross-validation fold.
+    Problems found in the data are issued as warnings.
     """
     keywords = dict(keywords)
     weights = keywords.pop("sample_weight", None)

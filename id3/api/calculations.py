@@ -27,7 +27,9 @@ class Steps(str):
     markdown: str
 
     def __repr__(self) -> str:
-        """Return the text without quotation marks, so that it reads well at a Python prompt."""
+        """Return this string itself, with no quotes or escapes, so that it reads well at a Python
+        prompt.
+        """
         return str(self)
 
     def _repr_markdown_(self) -> str:
@@ -143,7 +145,10 @@ def steps(
 
 
 def _select_rows(job: TrainingJob, where: Where) -> Selection | None:
-    """Return the training rows that meet the conditions in `where`, or None if it is empty."""
+    """Select the rows of the training table in `job` that meet the conditions in `where`, such as
+    {"Outlook": "Sunny"} or ["Outlook=Sunny"]. Return a record of the rows' indices and the
+    conditions as text, or None if `where` is empty.
+    """
     if isinstance(where, Mapping):
         conditions = [f"{name}={'' if value is None else value}" for name, value in where.items()]
     else:

@@ -187,9 +187,8 @@ def _checked_counts(counts: Any) -> Array:
 
 
 def _count_by_value_and_class(values: Any, labels: Any) -> Array:
-    """Return how many examples have each combination of attribute value and class.
-
-    The result has the shape [value, class].
+    """Return the contingency table of an attribute's `values` and the class `labels`. It is an
+    array of shape (n_distinct_values, n_classes) that counts the examples with each combination.
     """
     value_codes = to_column(values).distinct_codes()
     class_codes = to_column(labels).distinct_codes()

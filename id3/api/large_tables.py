@@ -91,7 +91,10 @@ def fit_lazy(
 def _attributes_and_target(
     columns: Sequence[str], target: str | None, weight: str | None
 ) -> tuple[list[str], str]:
-    """Return the names of a table's attribute columns, and the name of its class column.
+    """Return (a list of the attribute names, the name of the class column), given the names of all
+    a table's `columns`. `target` names the class column and `weight` the column of row weights, and
+    all the others are attributes. If `target` is None, the class is the last column other than
+    `weight`.
 
     Raise an InputError if `target` or `weight` names a column that the table does not have.
     """

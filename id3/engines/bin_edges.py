@@ -20,11 +20,13 @@ from id3.support.arrays import Array
 def count_values_for_binning(
     chunks: Parts, samples: dict[str, Array], n_bins: int, required_edges: dict[str, list[float]]
 ) -> dict[str, ValueCounts]:
-    """Return compact value counts for each numeric column in `samples`, which give the same
-    `n_bins` quantile bins as the column's full counts would. Only values near an edge are exact.
+    """Count the values of numeric columns just precisely enough to find their `n_bins` quantile
+    bins. Return a dict of value counts by column name. `chunks` is the stored table, and `samples`
+    has a sorted sample of each column. Each value is rounded down to a sampled value, unless it is
+    near a bin edge or one of the user's thresholds in `required_edges`.
 
-    `samples` holds a sorted sample of each column's values. `required_edges` holds the thresholds
-    of an outline, at which a bin must also end.
+    The rounded counts give the same bins as the column's full counts would. A bin must also end at
+    each of the `required_edges`.
     """
     is_exact = {name: np.zeros(len(sample), bool) for name, sample in samples.items()}
     for name, counts in _count_by_interval(chunks, samples, is_exact).items():
@@ -38,15 +40,19 @@ def count_values_for_binning(
 
 
 def _interval_of(numbers: Array, interval_starts: Array) -> Array:
-    """Return the index of the interval that contains each number, or -1 if it is below them all."""
+    """Return an array with the index of the interval that contains each of `numbers`. Interval i
+    begins at the sorted `interval_starts[i]`. A number below the first start gets -1.
+    """
     return interval_starts.searchsorted(numbers, "right") - 1
 
 
 def _count_by_interval(
     chunks: Parts, interval_starts: dict[str, Array], is_exact: dict[str, Array]
 ) -> dict[str, ValueCounts]:
-    """Count the values of each numeric column over the whole table, after rounding each value down
-    to the start of its interval. Values in the intervals marked in `is_exact` are not rounded.
+    """Count the rounded values of numeric columns in the stored table `chunks`, and return a dict
+    of value counts by column name. Each value is rounded down to the nearest of
+    `interval_starts[name]`. It is left unrounded if the boolean mask `is_exact[name]` marks its
+    interval.
     """
     counts_by_worker = chunks.collect(partial(_count_in_worker, interval_starts, is_exact))
     return merge_counts_by_column(counts_by_worker, may_sample=False)
@@ -55,8 +61,10 @@ def _count_by_interval(
 def _count_in_worker(
     interval_starts: dict[str, Array], is_exact: dict[str, Array], chunks: Iterator[Chunk]
 ) -> dict[str, ValueCounts]:
-    """Count the values of each numeric column in one worker's chunks, after rounding each value
-    down to the start of its interval. Values in the intervals marked in `is_exact` are not rounded.
+    """Count the rounded values of numeric columns in one worker's `chunks` of rows, and return a
+    dict of value counts by column name. Each value is rounded down to the nearest of
+    `interval_starts[name]`. It is left unrounded if the boolean mask `is_exact[name]` marks its
+    interval.
     """
     counts_by_chunk = (
         {
@@ -71,8 +79,9 @@ def _count_in_worker(
 def _count_rounded_values(
     column: RawColumn, weights: Array | None, interval_starts: Array, is_exact: Array
 ) -> ValueCounts:
-    """Return the value counts of one numeric column, after rounding each value down to the nearest
-    of `interval_starts`. Values in the intervals marked in `is_exact` are not rounded.
+    """Round each number in `column` down to the nearest of `interval_starts`, and return a
+    ValueCounts record with the total row weight of each rounded value. A number is left unrounded
+    if the boolean mask `is_exact` marks its interval. If `weights` is None, each row weighs 1.
     """
     numbers, position = np.unique(np.asarray(column.values), return_inverse=True)
     interval = _interval_of(numbers, interval_starts)

@@ -26,7 +26,8 @@ class Block(NamedTuple):
 
 
 def codes_by_value(values: list[Value] | Array, codes: Array, column: RawColumn) -> Array:
-    """Return the integer code of each row of `column`, where `values[i]` has the code `codes[i]`.
+    """Encode the cells of `column` as integers, and return an array with one for each row. A cell
+    that equals `values[i]` becomes `codes[i]`.
 
     Every value that a row holds must be in `values`. If `values` is an array, it must be sorted.
     """
@@ -57,10 +58,10 @@ def encode_chunks(
     class_has_weight: Array,
     rows_per_block: int,
 ) -> Iterator[Block]:
-    """Encode chunks of rows as integers, and yield them in blocks of about `rows_per_block` rows.
-    `coders` holds each column's encoding function, with the class column first.
-
-    A row is dropped if its weight is zero, or if `class_has_weight` is false for its class.
+    """Encode `chunks` of table rows as integers of `dtype`, and yield them as Block records of
+    about `rows_per_block` rows. `coders` maps each column's name to its encoding function, with the
+    class column first. Row weights are divided by `weight_divisor`. A row is dropped if its weight
+    is zero, or if the mask `class_has_weight` is false for its class.
     """
     pending_codes: list[Array] = []
     pending_weights: list[Array] = []
@@ -80,7 +81,8 @@ def encode_chunks(
 
 
 def _take_block(codes: list[Array], weights: list[Array], weight_divisor: float) -> Block:
-    """Join the encoded rows and weights of several chunks into one Block, and empty both lists.
+    """Concatenate the integer-encoded rows in the list `codes` and their row `weights`, and return
+    them as one Block record. The weights are divided by `weight_divisor`. Both lists are emptied.
 
     Each array in `codes` has the shape (1 + n_attributes, n_rows), with the classes first.
     """

@@ -29,7 +29,10 @@ class AttributeEncoder:
     """Chooses the codes of each attribute, and the function with which workers encode its rows."""
 
     def __init__(self, job: EngineJob, weight_divisor: float) -> None:
-        """Start with no columns. All row weights will be divided by `weight_divisor`."""
+        """Create an encoder that assigns integers to the values of each attribute, with no columns
+        added yet. `job` holds the column names and options of the fit. All row weights will be
+        divided by `weight_divisor`.
+        """
         self._job = job
         self._weight_divisor = weight_divisor
         # Each column's description, with a code for each of its distinct values.
@@ -40,8 +43,10 @@ class AttributeEncoder:
         self._samples_to_bin: dict[str, Array] = {}
 
     def add_column(self, name: str, column: RawColumn | None, counts: ValueCounts | None) -> None:
-        """Choose and record the integer codes of the attribute `name`, from `column` (its distinct
-        values) and their `counts`. Both are None for a column that was not read.
+        """Choose the integer that stands for each value of the attribute `name`, and store the
+        result in this encoder. `column` holds the attribute's distinct values, and `counts` says
+        how often each occurs. Both are None for a column that was not read, which is recorded as
+        ignored.
 
         A numeric column with too many values gets its codes later, from `find_bins`. Any other
         column with too many values raises InputError.
@@ -70,8 +75,9 @@ class AttributeEncoder:
             self._samples_to_bin[name] = encoded.scale()[0]
 
     def find_bins(self, chunks: Parts) -> Parts:
-        """Find and record the bins of each numeric column that has too many different values.
-        Return the table's `chunks` with those columns parsed as numbers, ready to be encoded.
+        """Find quantile bins for the numeric columns in which `add_column` found too many distinct
+        values, and store the bins in this encoder. `chunks` is the stored table. Return that table
+        with the cells of those columns parsed as floats.
         """
         n_bins = self._job.n_bins
         if not self._samples_to_bin or not n_bins:
@@ -98,8 +104,10 @@ class AttributeEncoder:
     def _encode_values(
         self, name: str, column: RawColumn, weights: Array, roles: Roles, options: Options
     ) -> EncodedColumn:
-        """Return an EncodedColumn with an integer code for each distinct value in `column`, where
-        `weights` gives the total row weight of each value.
+        """Decide the type of the attribute `name`, and choose an integer to stand for each of its
+        distinct values in `column`. Return both in an EncodedColumn record. `weights` gives each
+        value's total row weight, and `roles` says which columns must be numeric, categorical or
+        ignored.
 
         A value with no weight gets an arbitrary code, because its rows will be dropped.
         """

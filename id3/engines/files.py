@@ -31,7 +31,9 @@ def is_streamed(path: str, memory_limit: str | None) -> bool:
 
 
 def _files_matching(pattern: str) -> list[str]:
-    """Return the sorted paths that match a wildcard pattern, or [] if it is an existing path."""
+    """Return a sorted list of the paths that match the wildcard `pattern`, such as "data/*.csv". If
+    `pattern` is itself an existing path, it is not treated as a wildcard, and the list is empty.
+    """
     if Path(pattern).exists():
         return []
     return sorted(glob(pattern, recursive=True))  # noqa: PTH207
@@ -45,10 +47,10 @@ def fit_files(
     memory_limit: str | None,
     validation: Callable[[Schema], LabelledRows | None],
 ) -> tuple[Model, list[str]]:
-    """Fit a tree on the file or files that `pattern` names, without loading them into memory.
-    Return the model and notes for the user.
-
-    `validation` is called with the schema, and returns the validation rows for pruning or None.
+    """Fit a tree on the files that match the path or wildcard `pattern`, without loading them into
+    memory. Return (the model, a list of messages for the user). `choices` says how each column is
+    used, and `reading` says how to parse the files. `validation` is a function that takes the
+    table's Schema and returns rows for pruning, or None.
     """
     paths = _files_matching(pattern) or [pattern]
     tables = [open_table(Source.of_path(path), reading) for path in paths]
@@ -75,8 +77,8 @@ def fit_files(
 
 
 def _read_chunks(reader: TrainingReader) -> Iterator[Chunk]:
-    """Yield the rows of all training files in chunks, without ignored columns or rows that have
-    no class.
+    """Yield the rows of all the training files of `reader`, as Chunk records of columns and row
+    weights. Ignored columns and rows with no class are left out.
     """
     for table in reader.tables:
         for batch, is_last in table.batches_with_last_flag():

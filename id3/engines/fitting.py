@@ -27,8 +27,8 @@ from id3.support.tuning import tuning
 
 
 def fit_in_engine(chunks: Parts, job: EngineJob) -> tuple[Model, list[str]]:
-    """Fit a tree on a table whose `chunks` of rows stay on disk or in Spark. Return the model,
-    which is the same as a fit in memory would give, and notes for the user.
+    """Fit a tree on a table whose `chunks` of rows stay on disk or in Spark. `job` holds the column
+    names and the options. Return (the model, a list of messages for the user).
     """
     # Step 1: count the values of each column, and decide its type.
     progress.report("Counting the values in each column")
@@ -97,8 +97,9 @@ def _check_class_column(target: str, counts: ValueCounts | None) -> None:
 
 
 def _columns_of_distinct_values(value_counts: dict[str, ValueCounts], job: EngineJob) -> Columns:
-    """Return, for each column of the table, a RawColumn of its distinct values with their row
-    counts. For a table from files, the file reader also gives each column its type.
+    """Convert `value_counts` to a dict from column name to a RawColumn, which holds the column's
+    distinct values and how many rows have each. If the table comes from files, the function
+    `job.typed` also parses those values, for example from text to numbers.
     """
     columns = {
         name: replace(counts.column, sampled=0.5**counts.n_halvings)

@@ -20,8 +20,9 @@ _CHUNKS_PER_BLOCK = 4
 
 @contextmanager
 def parts_of(frame: Any, target: str, weight: str | None) -> Iterator[Parts]:
-    """Read a DuckDB relation or a Spark DataFrame once, and yield its rows as stored chunks for a
-    `with` block. `target` and `weight` are the names of the class and weight columns.
+    """Return a context manager that reads `frame`, a DuckDB relation or a Spark DataFrame, and
+    stores its rows in chunks on disk or in Spark's cache. The `with` block gets a Parts object,
+    which runs functions on those chunks. `target` and `weight` name the class and weight columns.
 
     An error in the engine's query becomes an InputError.
     """
@@ -49,8 +50,10 @@ def _batches_to_chunks(
     weight: str | None,
     min_rows: int,
 ) -> Iterator[Chunk]:
-    """Convert Arrow record batches to chunks, joining batches until each chunk has `min_rows`
-    rows. Raise InputError if the class column `target` has a missing value.
+    """Combine Arrow record `batches` into groups of at least `min_rows` rows, and yield each as a
+    Chunk record of columns and row weights. The last may be smaller. `names` are the column names,
+    and `weight` names the column of weights. Raise InputError if the class column `target` has a
+    missing value.
     """
     for first_batch in batches:
         joined = [first_batch]

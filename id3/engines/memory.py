@@ -30,7 +30,9 @@ _BYTES_BY_PREFIX = {"K": 10**3, "M": 10**6, "G": 10**9, "T": 10**12}
 
 
 def memory_needed(path: str) -> int:
-    """Return a rough estimate of the bytes of memory needed to fit the file at `path` in memory."""
+    """Return a rough estimate of the bytes of RAM needed to load the data file at `path` and train
+    a tree on it.
+    """
     signature = Source.of_path(path).signature()
     is_compressed = signature.startswith((GZIP_SIGNATURE, PARQUET_SIGNATURE, ZIP_SIGNATURE))
     memory_per_byte = _MEMORY_PER_COMPRESSED_BYTE if is_compressed else _MEMORY_PER_FILE_BYTE
@@ -49,8 +51,9 @@ def total_memory() -> int:
 
 
 def memory_fraction(limit: str | None) -> float:
-    """Return the factor, from 0.01 to 1, by which a streamed fit must shrink its default block
-    sizes to stay within a memory `limit` such as "1GB". Without a limit, return 1.
+    """Return the factor by which to scale the amount of data that is processed at once, so that
+    training stays within a memory `limit` such as "100MB". It is limit / 400 MB, clipped to between
+    0.01 and 1. If `limit` is None, it is 1.
     """
     if limit is None:
         return 1.0

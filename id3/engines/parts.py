@@ -35,10 +35,16 @@ class Parts(Protocol):
     """
 
     def map(self, work: Callable[[Iterator[Any]], Iterable[Any]]) -> "Parts":
-        """Run `work` on each worker's stored objects, and store what it yields as new Parts."""
+        """Transform this collection of stored objects, and return a new collection. The objects are
+        divided among parallel workers. Each worker calls `work` with an iterator over its objects,
+        and whatever `work` yields is stored in the new collection.
+        """
 
     def collect(self, work: Callable[[Iterator[Any]], Result]) -> list[Result]:
-        """Run `work` on each worker's stored objects, and return the list of results."""
+        """Run `work` on this collection of stored objects, and return a list with one result for
+        each parallel worker. Each worker calls `work` once, with an iterator over its share of the
+        objects.
+        """
 
 
 @dataclass(frozen=True)
@@ -50,8 +56,9 @@ class PartsOnDisk:
     paths: list[Path]
 
     def map(self, work: Callable[[Iterator[Any]], Iterable[Any]]) -> "PartsOnDisk":
-        """Run `work` on each thread's share of the stored objects, save what it yields to new
-        files, and return those files as new PartsOnDisk.
+        """Transform this collection of pickled objects, and return a new collection. The objects
+        are divided among threads. Each thread calls `work` with an iterator over its objects, and
+        pickles whatever `work` yields to new files in the same folder.
         """
         paths_by_thread = self.collect(lambda parts: _save_parts(work(parts), self.folder))
         return PartsOnDisk(self.folder, [path for paths in paths_by_thread for path in paths])
@@ -85,8 +92,9 @@ def _load_part(path: Path) -> Any:
 
 @contextmanager
 def stored_on_disk(chunks: Iterable[Chunk]) -> Iterator[Parts]:
-    """Save a table's `chunks` in a private temporary folder, and yield them as Parts. The folder
-    is deleted when the `with` block ends.
+    """Return a context manager that pickles a table's `chunks` of rows to a private temporary
+    folder. The `with` block gets a Parts object, which runs functions on the stored chunks. The
+    folder is deleted when the block ends.
     """
     with tempfile.TemporaryDirectory(prefix="id3-") as folder:
         yield PartsOnDisk(folder, _save_parts(chunks, folder))

@@ -22,8 +22,9 @@ PartitionReader = Callable[[Iterator[pa.RecordBatch]], Iterator[Any]]
 def stored_in_spark(
     frame: Any, to_chunks: Callable[[Iterator[pa.RecordBatch]], Iterator[Chunk]]
 ) -> Iterator[Parts]:
-    """Convert a Spark DataFrame's rows with `to_chunks`, and yield the chunks as Parts in Spark's
-    cache. Everything that was cached is released when the `with` block ends.
+    """Return a context manager that caches the Spark DataFrame `frame` as chunks of rows, which the
+    function `to_chunks` makes from Arrow batches. The `with` block gets a Parts object, which runs
+    functions on the cached chunks. The cache is released when the block ends.
     """
     # These names need no quoting, whatever characters the real names hold.
     renamed = frame.toDF(*(f"c{index}" for index in range(len(frame.columns))))
@@ -78,7 +79,10 @@ class _SparkParts:
     read: PartitionReader = _unpickle_parts
 
     def map(self, work: Callable[[Iterator[Any]], Iterable[Any]]) -> "_SparkParts":
-        """Return new Parts, cached in Spark, with what `work` yields for each partition."""
+        """Transform this collection of objects that are stored in Spark, and return a new, cached
+        collection. `work` is called with an iterator over each Spark partition's objects, and
+        whatever it yields is stored in the new collection.
+        """
         frame = self._map_partitions(work).persist()
         self.cleanup.callback(frame.unpersist, blocking=True)
         return _SparkParts(frame, self.cleanup)
@@ -99,7 +103,10 @@ class _SparkParts:
         return [pickle.loads(row[0]) for row in rows]
 
     def _map_partitions(self, work: Callable[[Iterator[Any]], Iterable[Any]]) -> Any:
-        """Return a lazy Spark DataFrame of the pickled results of `work` on each partition."""
+        """Return a lazy Spark DataFrame that calls `work` with an iterator over each partition's
+        stored objects. Each object that `work` yields becomes one row, pickled in a single binary
+        column.
+        """
         from pyspark import cloudpickle
 
         pickled_work = cloudpickle.dumps(partial(_process_partition, work, self.read))
@@ -110,8 +117,9 @@ class _SparkParts:
         )
 
         def run_on_executor(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-            """Check that the Spark executor has the same version of id3 as the driver, and then
-            yield the results of the pickled work function on one partition's `batches`.
+            """Run the enclosing method's `work` function on one Spark partition's Arrow `batches`,
+            and yield its results pickled in Arrow batches. First raise RuntimeError unless this
+            Spark executor has the same version of id3 as the driver.
 
             This function must not refer to id3 before the check, because id3 may be absent.
             """

@@ -47,7 +47,10 @@ class ValueCounts(NamedTuple):
 
     @staticmethod
     def of(column: RawColumn, weights: Array | None) -> "ValueCounts":
-        """Return the number of rows and the total row weight of each distinct value in `column`."""
+        """Count the cells of `column`, and return a ValueCounts record with the number of rows and
+        the total row weight of each distinct value. If `weights` is None, each row weighs 1. If
+        there are too many distinct values, only a sample of them is kept.
+        """
         n_values = len(column.values)
         n_rows = histogram(column.codes, None, n_values).astype(np.int64)
         total_weights = histogram(column.codes, weights, n_values)
@@ -60,15 +63,18 @@ class ValueCounts(NamedTuple):
         return self.n_halvings > 0
 
     def with_weights_as_rows(self) -> "ValueCounts":
-        """Return these value counts with each value's total weight used as its number of rows, for
-        a table whose weights count identical rows.
+        """Return a copy of these value counts in which each value's number of rows is raised to its
+        total row weight. This is for frequency tables, where a row with a weight of 3 stands for
+        three identical rows.
         """
         repeats = repeats_of(np.maximum(self.weight, self.column.frequencies()))
         return self._replace(column=replace(self.column, repeats=repeats))
 
     def with_format_examples(self) -> "ValueCounts":
-        """Return these value counts with one extra row for each saved example of a text format
-        that the sample of values lacks, so that rare formats still affect the column's type.
+        """Return these value counts with the strings in `self.format_examples` added, each as one
+        row, unless they are already present. When only a sample of a column's values was kept,
+        these examples ensure that a rare format, such as "007" among plain numbers, still affects
+        the column's inferred type.
         """
         extra = sorted(set(self.format_examples) - set(self.column.values))
         if not extra:
@@ -113,8 +119,9 @@ def _summarize_weights_in_worker(chunks: Iterator[Chunk]) -> Weights:
 def merge_counts_by_column(
     partial_counts: Iterable[dict[str, ValueCounts]], may_sample: bool = True
 ) -> dict[str, ValueCounts]:
-    """Add up several dictionaries of value counts by column name into one such dictionary. If
-    `may_sample` is true, a column with too many different values keeps only a sample of them.
+    """Add up the value counts from several parts of a table. Each of `partial_counts` is a dict
+    from column name to value counts, and so is the result. If `may_sample` is true, a column with
+    too many distinct values keeps only a sample of them.
     """
     merged: dict[str, ValueCounts] = {}
     for counts_by_column in partial_counts:
@@ -192,8 +199,10 @@ def _starts_with_zero_bits(hashes: Array, n_bits: int) -> Array:
 
 
 def _one_text_of_each_format(values: Iterable[Value]) -> tuple[str, ...]:
-    """Return one example of each text format among `values`, for the 500 shortest formats. Two
-    texts have the same format if they differ only in their digits, apart from a leading zero.
+    """Return a tuple with one example of each format among the strings in `values`. A string's
+    format is its text with all digits treated as equal, but a leading zero is distinct. For
+    example, "12" and "34" have the same format, whereas "07" and "1.2" each have another. Only the
+    500 shortest formats are kept.
     """
     # The smallest text of a format is stored last, so the order of the values does not matter.
     texts = sorted((value for value in values if isinstance(value, str)), reverse=True)

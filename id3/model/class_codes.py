@@ -11,10 +11,9 @@ from id3.support.errors import InputError, quote
 
 
 def class_codes(labels: RawColumn, known_classes: Sequence[Value]) -> tuple[Array, list[Value]]:
-    """Encode a column of class labels as integers, and return the codes and the list of classes.
-
-    The list is `known_classes` followed by any new classes in `labels`, and each row's code is an
-    index into that list. A missing label raises an InputError.
+    """Return (an array with each row's index into a list of classes, that list). The list is
+    `known_classes` followed by any new classes in `labels`. For example, the labels b, c, b with
+    the known classes a, b give ([1, 2, 1], [a, b, c]). A missing label raises an InputError.
     """
     labels = labels.compact().listed()
     if None in labels.values:
@@ -32,9 +31,10 @@ def check_known_classes(
     codes: Array, classes: Sequence[Value], training_classes: Sequence[Value]
 ) -> None:
     """Raise an InputError if none of the held-out rows has a class that occurred in training.
+    `codes` holds each held-out row's index into `classes`, a list that begins with
+    `training_classes`.
 
-    `codes` holds each row's index into `classes`, which begins with `training_classes`. The usual
-    cause of the error is another spelling of the same classes, such as 1 for "Yes".
+    The usual cause of the error is another spelling of the same classes, such as 1 for "Yes".
     """
     if codes.min() < len(training_classes):
         return
@@ -46,6 +46,8 @@ def check_known_classes(
 
 
 def _describe_class(label: Value) -> str:
-    """Return a phrase for an error message that quotes a class and says whether it is text."""
+    """Return a phrase that quotes a class label in an error message: "the text 'Yes'" for a string,
+    or "the value '1'" for any other type.
+    """
     kind = "text" if isinstance(label, str) else "value"
     return f"the {kind} {quote(label)}"

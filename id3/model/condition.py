@@ -32,11 +32,14 @@ class Threshold(NamedTuple):
     time: str = ""  # The kind of date or time that the number stands for, as in Notation.time.
 
     def __str__(self) -> str:
-        """Return the threshold as a short number, or as a date or time."""
+        """Return the threshold as text: a rounded number, or a date or time if it stands for
+        one.
+        """
         return show_threshold(self.value, self.digits, self.time)
 
     def comparison(self, sign: str) -> Comparison:
-        """Return the comparison with this threshold for `sign`, which is "<=" or ">", to print.
+        """Return a Comparison, which holds a sign and this threshold as text, such as ``<= 24``.
+        `sign` is "<=" or ">". It becomes "<" or ">=" if that allows a shorter number.
 
         A tree stores ``x < 80`` as ``x <= 79.99999999999999``, which is printed in the first form.
         """
@@ -56,13 +59,17 @@ class OneOf(NamedTuple):
     values: tuple[Value, ...]
 
     def label(self, most: int | None = None) -> str:
-        """Return the text for an edge in a picture: up to `most` values, without the column."""
+        """Return this condition's values as text, such as "Rain, Sunny", to label a branch in a
+        drawing of the tree. At most `most` values are listed, or all of them if `most` is None.
+        """
         if len(self.values) == 1:
             return show(self.values[0])
         return format_value_list(self.values, most)
 
     def describe(self, most: int | None = None) -> str:
-        """Return the condition as text such as ``Wind = Weak``, listing up to `most` values."""
+        """Return the condition as text, such as ``Wind = Weak`` or ``Outlook in {Rain, Sunny}``. At
+        most `most` values are listed, or all of them if `most` is None.
+        """
         return format_values(self.column.name, self.values, most, is_negated=False)
 
 
@@ -73,12 +80,17 @@ class NoneOf(NamedTuple):
     values: tuple[Value, ...]
 
     def label(self, most: int | None = None) -> str:
-        """Return the text for an edge in a picture: "all others", and "(missing)" if included."""
+        """Return "all others", to label this condition's branch in a drawing of the tree. Return
+        "all others or (missing)" if the column lists missing as a category and this condition does
+        not exclude it. `most` has no effect.
+        """
         includes_missing = None in self.column.values[-1:] and None not in self.values
         return f"all others or {MISSING_LABEL}" if includes_missing else "all others"
 
     def describe(self, most: int | None = None) -> str:
-        """Return the condition as text such as ``Wind != Weak``, listing up to `most` values."""
+        """Return the condition as text, such as ``Wind != Weak`` or ``Outlook not in {Rain,
+        Sunny}``. At most `most` values are listed, or all of them if `most` is None.
+        """
         return format_values(self.column.name, self.values, most, is_negated=True)
 
 
@@ -94,7 +106,9 @@ class Interval(NamedTuple):
     or_missing: bool = False  # Rows with a missing value also meet the condition.
 
     def label(self, most: int | None = None) -> str:
-        """Return the text for an edge in a picture, such as ``<= 24``, without the column."""
+        """Return the interval as text without the column's name, such as ``> 6 and <= 24``, to
+        label a branch in a drawing of the tree. `most` has no effect.
+        """
         text = " and ".join(map(str, self._comparisons())) or "(any number)"
         return f"{text} or {MISSING_LABEL}" if self.or_missing else text
 
@@ -103,7 +117,9 @@ class Interval(NamedTuple):
         return format_comparisons(self.column.name, self._comparisons(), self.or_missing)
 
     def _comparisons(self) -> list[Comparison]:
-        """Return a comparison for each end of the interval that has a threshold, lower first."""
+        """Return the interval's limits as a list of Comparison objects, such as ``> 6`` and ``<=
+        24``. The lower limit comes first, and an unbounded end is left out.
+        """
         comparisons = []
         if self.above:
             comparisons.append(self.above.comparison(">"))
@@ -116,10 +132,10 @@ Condition = OneOf | NoneOf | Interval
 
 
 def branch_condition(column: Column, codes: Sequence[int], threshold: Threshold) -> Condition:
-    """Return the condition of the branch that the given codes of a column lead to.
-
-    The codes must be in increasing order. For a numeric column they are AT_MOST, ABOVE and
-    MISSING. For any other column they are positions in its values, and `threshold` is not used.
+    """Return a Condition object that says which values of `column` follow one branch of a split.
+    `codes` is a sorted list of the integers that stand for those values. For a categorical column
+    they are indices into `column.values`. For a numeric column they are the constants AT_MOST and
+    ABOVE, for the two sides of `threshold`, and MISSING.
     """
     if column.kind is ColumnKind.NUMERIC:
         if codes[0] == MISSING:
@@ -160,12 +176,18 @@ def condition_into(model: Model, child: int) -> Condition:
 
 
 def _includes_other_values(column: Column, codes: Sequence[int]) -> bool:
-    """Return whether a branch's sorted codes include the code for all unlisted categories."""
+    """Return whether a branch of a split takes the categories that `column.values` does not list.
+    `codes` holds the sorted indices of the branch's categories, in which len(column.values) stands
+    for any unlisted category. A numeric column gives False.
+    """
     return column.kind is not ColumnKind.NUMERIC and codes[-1] >= len(column.values)
 
 
 def _missing_values_reach(model: Model, node: int) -> bool:
-    """Return whether a row that lacks the value which `node` tests can get past the tests above."""
+    """Return whether a row can reach `node` when its value is missing in the column that `node`
+    tests. That is so if every ancestor that tests the same column sends missing values towards
+    `node`.
+    """
     tree = model.tree
     missing_code = _missing_code(model.column_at(node))
     return all(
@@ -176,7 +198,10 @@ def _missing_values_reach(model: Model, node: int) -> bool:
 
 
 def _missing_code(column: Column) -> int:
-    """Return the branch code that a missing value has at a test of `column`."""
+    """Return the integer that stands for a missing value in a split on `column`. It is the constant
+    MISSING for a numeric column. Otherwise it is the index of None in `column.values`, or
+    len(column.values) if None is not listed.
+    """
     return MISSING if column.kind is ColumnKind.NUMERIC else column.code_of(None)
 
 

@@ -80,7 +80,9 @@ class ParsedCondition(NamedTuple):
 
     @property
     def is_name_only(self) -> bool:
-        """Return whether the text names a column without giving any value or comparison."""
+        """Return whether this parsed condition is only a column's name, such as ``Wind``, with no
+        value or comparison as in ``Wind = Weak``.
+        """
         return not (self.values or self.comparisons)
 
 
@@ -88,7 +90,8 @@ class ParsedCondition(NamedTuple):
 
 
 def format_values(name: str, values: Sequence[Value], most: int | None, is_negated: bool) -> str:
-    """Return the text of the condition that column `name` has one of `values`, or none if negated.
+    """Return a condition on the categories of the column `name` as text, such as ``Wind = Weak`` or
+    ``Outlook in {Rain, Sunny}``. If `is_negated`, the operator is ``!=`` or ``not in``.
 
     At most `most` values are listed.
 
@@ -106,7 +109,9 @@ def format_values(name: str, values: Sequence[Value], most: int | None, is_negat
 
 
 def format_comparisons(name: str, comparisons: Sequence[Comparison], or_missing: bool) -> str:
-    """Return the text of the condition that column `name` meets up to two comparisons.
+    """Return a condition on the numeric column `name` as text, such as ``6 < tenure <= 24``. Each
+    of the `comparisons`, of which there are at most two, is a sign and a limit. If `or_missing` is
+    true, the text is like ``(tenure > 6 or missing)``.
 
     With two comparisons, the lower limit must come first. With none, any number is accepted.
 
@@ -125,7 +130,8 @@ def format_comparisons(name: str, comparisons: Sequence[Comparison], or_missing:
 
 
 def format_value_list(values: Sequence[Value], most: int | None) -> str:
-    """Return at most `most` values separated by commas, followed by how many were left out.
+    """Return `values` as comma-separated text that lists at most `most` of them, such as "a, b, … 3
+    more". If `most` is None, all are listed.
 
     The missing value is always shown, and comes last.
     """
@@ -139,19 +145,27 @@ def format_value_list(values: Sequence[Value], most: int | None) -> str:
 
 
 def quote_value(text: str, in_list: bool = False) -> str:
-    """Return a category's text, in double quotes if the parser would otherwise misread it."""
+    """Return a category's `text` as it is printed in a condition such as ``Wind = Weak``. It is put
+    in double quotes if it could be mistaken for syntax, as "->" could. If `in_list` is true, it is
+    part of a comma-separated list, so a comma needs quotes too.
+    """
     splits_the_list = in_list and "," in text
     looks_like_syntax = text == MISSING or _VALUE_NEEDS_QUOTES.search(text) is not None
     return _quote_if_needed(text, splits_the_list or looks_like_syntax)
 
 
 def quote_name(name: str) -> str:
-    """Return a column's name, in double quotes if the parser would otherwise misread it."""
+    """Return a column's `name` as it is printed in a condition such as ``Wind = Weak``. It is put
+    in double quotes if it could be mistaken for syntax, as the name "a = b" could.
+    """
     return _quote_if_needed(name, _NAME_NEEDS_QUOTES.search(name) is not None)
 
 
 def _quote_if_needed(text: str, looks_like_syntax: bool) -> str:
-    """Return text in double quotes if it looks like syntax, or is empty, padded or unprintable."""
+    """Return `text` escaped and in double quotes if it needs them, and otherwise unchanged. It
+    needs them if `looks_like_syntax` is true, or if it is empty, starts or ends with whitespace, or
+    has an unprintable character.
+    """
     if text and not looks_like_syntax and text == escape_unprintable(text).strip():
         return text
     escaped = text.replace("\\", "\\\\").replace('"', '\\"')
@@ -162,7 +176,8 @@ def _quote_if_needed(text: str, looks_like_syntax: bool) -> str:
 
 
 def parse_condition(text: str) -> ParsedCondition:
-    """Split the text of one condition into its column's name, and its values or comparisons.
+    """Parse a condition such as ``Wind = Weak`` or ``6 < tenure <= 24``. Return a ParsedCondition,
+    a record of the column's name and the values or limits that it is compared with.
 
     Text without an operator is returned as a name only, so parsing never fails.
 
@@ -184,12 +199,16 @@ def parse_condition(text: str) -> ParsedCondition:
 
 
 def _parse_range_or_test(text: str) -> ParsedCondition:
-    """Parse a range such as ``6 < x <= 24`` or, failing that, a condition with one operator."""
+    """Parse the text of a condition, and return a ParsedCondition record. The text is tried first
+    as a range such as ``6 < x <= 24``, and then as a simple condition such as ``x = a``.
+    """
     return _parse_range(text) or _parse_test(text)
 
 
 def _parse_range(text: str) -> ParsedCondition | None:
-    """Parse a condition with a limit on each side of the name, or return None if it is not one."""
+    """Parse a range such as ``6 < x <= 24`` into a ParsedCondition record of the column's name and
+    its two limits. Return None if `text` is not such a range.
+    """
     match = _NUMBER_AND_SIGN.fullmatch(text)
     if match is None:
         return None
@@ -209,7 +228,10 @@ def _parse_range(text: str) -> ParsedCondition | None:
 
 
 def _parse_test(text: str) -> ParsedCondition:
-    """Parse a column's name followed by at most one operator and its value or list of values."""
+    """Parse a condition with one operator, such as ``x <= 24``, ``x in {a, b}`` or ``x is
+    missing``, and return a ParsedCondition record. Text with no operator is taken to be just a
+    column's name.
+    """
     matches = (pattern.fullmatch(text) for pattern in _NAME_OPERATOR_VALUE)
     match = None if re.fullmatch(QUOTED_TEXT, text) else next(filter(None, matches), None)
     if match is None:
@@ -231,7 +253,9 @@ def _parse_test(text: str) -> ParsedCondition:
 
 
 def _parse_value(text: str) -> str | None:
-    """Return a value's text without its quotes, or None if the text stands for a missing value."""
+    """Return the category that is written as `text` in a condition, with any enclosing double
+    quotes removed. Return None if `text` is empty or "(missing)", which both mean a missing value.
+    """
     return None if text in ("", MISSING) else _unquote(text)
 
 
@@ -245,9 +269,9 @@ def _unquote(text: str) -> str:
 
 
 def parse_limit(text: str, notation: Notation) -> float | None:
-    """Return the number or time in the text of a comparison's limit, or None if there is none.
-
-    The text may be written as a tree prints it, or in the `notation` of the column's table.
+    """Convert the `text` of a threshold, such as the "24" in ``x <= 24``, to a float, or return
+    None if it cannot be read. A date or time becomes a number of seconds. The text may be written
+    as a tree prints it, or in `notation`, the number or date format of the column's training data.
     """
     number = None
     if "," not in text and (notation.time or parse_number(text) is not None):

@@ -32,11 +32,15 @@ class FitResult(NamedTuple):
 
     @property
     def written(self) -> dict[int, OutlineNode]:
-        """Return a map from the model's nodes to the outline's nodes, for those that have one."""
+        """Return a dict from the tree's node numbers to the matching nodes of the outline (the top
+        of the tree, written by the user). Nodes that the outline does not cover are left out.
+        """
         return {node: as_outline_node(fixed) for node, fixed in self.fixed.items()}
 
     def is_written(self, node: int) -> bool:
-        """Return whether the user's outline, not the learner, split `node` or made it a leaf."""
+        """Return whether the user, and not the learning algorithm, decided to split `node` or to
+        make it a leaf. The user does that in an outline, a hand-written top of the tree.
+        """
         tree = self.model.tree
         fixed = self.fixed.get(node)
         if fixed is None:
@@ -46,7 +50,9 @@ class FitResult(NamedTuple):
 
 
 def make_fit_result(nodes: GrownNodes, plan: Plan, schema: Schema) -> FitResult:
-    """Build the model for the nodes that were grown, and add any warnings about the outline.
+    """Build a Model from the `nodes` that tree growing produced, and return it in a FitResult
+    record. The record also holds the growth settings `plan`, and warnings about any splits that the
+    user wrote by hand but that had no effect.
 
     An UntestableRootError is raised if the user chose the root's column but the tree is one leaf.
     """
@@ -64,6 +70,9 @@ def make_fit_result(nodes: GrownNodes, plan: Plan, schema: Schema) -> FitResult:
 
 
 def make_model(nodes: GrownNodes, plan: Plan, schema: Schema) -> Model:
-    """Return the Model whose tree consists of the grown nodes, which have one test each at most."""
+    """Return a Model built from the `nodes` that tree growing produced, the growth settings `plan`,
+    and the columns and classes in `schema`. Each node must have at most one split, and not several
+    candidates.
+    """
     split = "binary" if plan.two_way else "multiway"
     return Model(schema, nodes.tree(plan), plan.options, split)

@@ -20,10 +20,11 @@ from id3.model.predictor import predict
 def grow_and_prune(
     root: Nodes, plan: Plan, schema: Schema, outline: FixedNode, validation: LabelledRows | None
 ) -> FitResult:
-    """Grow a tree with ID3 below the outline's splits, and prune it if the user asked for that.
+    """Grow a tree from `root` with greedy ID3, and return a FitResult that holds the model. The
+    tree starts with the splits that the user wrote in `outline`. It gets reduced-error pruning if
+    `validation` rows are given, or pessimistic pruning if the `prune` option in `plan` is set.
 
-    With `validation` rows the pruning is reduced-error pruning, and with the `prune` option it is
-    pessimistic pruning. The outline's own splits are never pruned.
+    The outline's own splits are never pruned.
     """
     result = make_fit_result(grow(root, plan, outline), plan, schema)
     model, tree = result.model, result.grown
@@ -46,7 +47,10 @@ def grow_and_prune(
 
 
 def _classify_validation_rows(model: Model, rows: LabelledRows) -> HeldOutRows:
-    """Return each validation row's final node, true class, and cost if it is misclassified."""
+    """Send the validation `rows` down the model's tree, and return a record of three arrays: each
+    row's final node, the index of its true class, and the cost of misclassifying it. That cost is
+    the row's weight times its class's weight.
+    """
     label, classes = class_codes(rows.labels, model.schema.classes)
     check_known_classes(label, classes, model.schema.classes)
     node = predict(model, rows.frame).node

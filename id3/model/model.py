@@ -46,7 +46,9 @@ class Model:
     # Nodes
 
     def column_at(self, node: int) -> Column:
-        """Return the column that is tested at `node`, which must not be a leaf."""
+        """Return the Column object (name, type and categories) of the column that `node` splits on.
+        `node` must not be a leaf.
+        """
         return self.schema.columns[self.tree.feature[node]]
 
     def class_at(self, node: int) -> Value:
@@ -54,7 +56,9 @@ class Model:
         return self.schema.classes[self.label[node]]
 
     def counts_at(self, node: int) -> dict[Value, float]:
-        """Return the number of training rows of each class at `node`, in display order."""
+        """Return a dict from each class at `node` to its number of training rows there. The classes
+        are ordered by their frequency in the whole training table, most common first.
+        """
         return self.named_counts(self.tree.counts.of(node))
 
     def differs_from_parent(self, node: int) -> bool:
@@ -63,9 +67,9 @@ class Model:
 
     @cached_property
     def leads_to_others(self) -> Array:
-        """Return a mask of the entries in `tree.branch_child` that form an "all others" branch.
-
-        Such a branch takes every category that its test does not name, including unseen ones.
+        """Return a boolean mask over `tree.branch_child`, the array that gives the child node for
+        each value at each split. It is True where that child is an "all others" branch, which takes
+        every category that the split does not name, including unseen ones.
         """
         tree = self.tree
         unlisted_code = np.array(
@@ -87,37 +91,48 @@ class Model:
 
     @cached_property
     def class_weight(self) -> Array | None:
-        """Return the weight of each class, or None if the `class_weight` option was not set."""
+        """Return an array with the weight of each class, or None if the `class_weight` option was
+        not set.
+        """
         if self.options.class_weight is None:
             return None
         return weigh_classes(self.options.class_weight, self.schema.classes, self.class_rows)
 
     @cached_property
     def class_rank(self) -> list[int]:
-        """Return each class's rank by number of training rows, where 0 is the most common class."""
+        """Return a list with each class's rank by number of training rows. The most common has rank
+        0.
+        """
         most_common_first = np.argsort(-self.class_rows, kind="stable")
         return most_common_first.argsort().tolist()
 
     @property
     def most_common_label(self) -> int:
-        """Return the label (position in the classes) of the class with the most training rows."""
+        """Return the index, in the model's list of classes, of the class with the most training
+        rows.
+        """
         return self.class_rank.index(0)
 
     @property
     def rarest_label(self) -> int:
-        """Return the label (position in the classes) of the class with the fewest training rows."""
+        """Return the index, in the model's list of classes, of the class with the fewest training
+        rows.
+        """
         return self.class_rank.index(len(self.class_rank) - 1)
 
     def named_counts(self, counts: dict[int, float]) -> dict[Value, float]:
-        """Convert counts keyed by class position to counts keyed by class, in display order.
-
-        The display order starts with the class that is most common in the whole training table.
+        """Convert a dict of counts by class index to a dict of counts by class, such as {0: 2, 1:
+        3} to {"Yes": 3, "No": 2}. The classes are ordered by their frequency in the whole training
+        table, most common first.
         """
         labels = sorted(counts, key=self.class_rank.__getitem__)
         return {self.schema.classes[label]: counts[label] for label in labels}
 
     def positive_label(self, named: Any = None) -> int:
-        """Return the position of the class of interest: the class `named`, or the rarer of two."""
+        """Return the index of the positive class in the model's list of classes. `named` is the
+        class that the user chose. If it is None, the rarer of two classes is used, and a model with
+        more classes raises an InputError.
+        """
         classes = self.schema.classes
         if named is not None:
             return find_class(named, classes, Suggestion("positive"))
@@ -130,21 +145,25 @@ class Model:
 
     @cached_property
     def label(self) -> Array:
-        """Return the predicted class of every node, as a position in `schema.classes`."""
+        """Return an array with each node's predicted class, as an index into the model's
+        classes.
+        """
         if self.chosen_label is not None:
             return self.chosen_label
         return self._most_probable_labels(self.weighted_counts)
 
     def at_threshold(self, threshold: float, positive: Any = None) -> "Model":
-        """Return a copy that predicts `positive` wherever its probability reaches `threshold`."""
+        """Return a copy of this model that predicts the class `positive` wherever its probability
+        is at least `threshold`, and elsewhere the most probable other class. If `positive` is None,
+        it is the rarer of two classes.
+        """
         labels = self.labels_at_threshold(self.positive_label(positive), threshold)
         return replace(self, chosen_label=labels)
 
     def labels_at_threshold(self, positive: int, threshold: float) -> Array:
-        """Return the class position that every node predicts under a probability threshold.
-
-        That is `positive` where its probability is at least `threshold`, and elsewhere it is the
-        most probable of the other classes.
+        """Return an array with the index of the class that each node predicts under a probability
+        threshold. It is `positive` where that class's probability is at least `threshold`, and
+        elsewhere it is the most probable of the other classes.
         """
         if not 0 <= threshold <= 1:
             message = "{threshold} must be a probability from 0 to 1, such as 0.3, not {}."
@@ -155,7 +174,10 @@ class Model:
         return np.where(is_positive, positive, self._most_probable_labels(other_counts))
 
     def _most_probable_labels(self, counts: ClassCounts) -> Array:
-        """Return the position of the class with the highest smoothed count at every node."""
+        """Return an array with the index of each node's most probable class, given every node's
+        class `counts`. If the model uses smoothing, each node's class shares are first shrunk
+        towards its parent's.
+        """
         if self.smoothing is None:
             return counts.majority
         return most_probable_classes(self.tree, counts, self.smoothing)
@@ -169,7 +191,7 @@ class Model:
         return self._compute_probabilities(nodes)
 
     def probability_of(self, label: int) -> Array:
-        """Return the probability of the class at position `label`, for every node."""
+        """Return an array with each node's predicted probability of the class at index `label`."""
         counts = self.weighted_counts.of_class(label)
         if self.smoothing is not None:
             counts = smooth_counts(self.tree, counts, self.smoothing)
@@ -177,7 +199,9 @@ class Model:
 
     @cached_property
     def class_scores(self) -> ClassCounts:
-        """Return sparse scores for every node that are proportional to its class probabilities."""
+        """Return a score for each class at each node, proportional to the class's probability
+        there. The result is a ClassCounts object, which stores only the non-zero scores.
+        """
         if self.smoothing is None:
             return self.weighted_counts
         return ClassCounts.of_dense(self._all_probabilities)
@@ -189,7 +213,9 @@ class Model:
 
     @cached_property
     def smoothing(self) -> Array | None:
-        """Return how many extra rows each node borrows from its parent's probabilities, or None.
+        """Return an array with each node's smoothing strength m, or None if the model is not
+        smoothed. A class's smoothed share at a node is (its count + m * its smoothed share at the
+        parent) / (the node's rows + m).
 
         A tree from the search is smoothed, but a textbook tree is not.
         """
@@ -217,14 +243,18 @@ class Model:
 
     @cached_property
     def _total_over_classes(self) -> Array:
-        """Return the sum of each node's weighted, smoothed counts, which normalizes them to 1."""
+        """Return an array with the divisor that makes each node's class probabilities sum to 1. It
+        is the sum of the node's class counts after class weights, and any smoothing towards the
+        parent, have been applied.
+        """
         total = self.weighted_counts.rows
         return total if self.smoothing is None else smooth_counts(self.tree, total, self.smoothing)
 
     # Rates to expect in new rows
 
     def expected(self, label: int) -> Array:
-        """Return, for every node, the share of new rows expected to have the class `label`.
+        """Return an array that estimates, for each node, what share of the new rows that reach it
+        will have the class at index `label`.
 
         Unlike the probabilities, these rates ignore class weights and are always smoothed. They
         are also pulled towards the overall rate if the training rows were not independent.
@@ -232,12 +262,16 @@ class Model:
         return self._rates.expected_rates(label, self.calibration_slope)
 
     def training_interval(self, label: int) -> tuple[Array, Array]:
-        """Return the ends of the 95% Wilson interval of one class's training rate at every node."""
+        """Return the 95% Wilson confidence interval for the share of each node's training rows that
+        have the class at index `label`. The result is two arrays indexed by node: (lower, upper).
+        """
         return self._rates.training_interval(label)
 
     @cached_property
     def _rates(self) -> RateEstimator:
-        """Return the object that estimates the smoothing and the expected rates of this tree."""
+        """Return this tree's RateEstimator, which estimates the share of each class among the new
+        rows that will reach each node.
+        """
         return RateEstimator(
             tree=self.tree,
             schema=self.schema,
@@ -262,7 +296,9 @@ class Model:
 
     @cached_property
     def gain(self) -> Array:
-        """Return the decrease in impurity from the test at every node, which is 0 at a leaf."""
+        """Return an array with the decrease in impurity from each node's split. It is 0 at a
+        leaf.
+        """
         tree = self.tree
         rows = self.weighted_counts.rows
         total_impurity = rows * self.impurity
@@ -272,7 +308,10 @@ class Model:
 
     @cached_property
     def importances(self) -> Array:
-        """Return each column's share of the total gain, with tests weighted by row count."""
+        """Return the feature importances, as an array with one element for each column. Each is the
+        column's share of the tree's total decrease in impurity, with every split weighted by the
+        rows that reach it.
+        """
         is_test = self.tree.feature != LEAF
         weighted_gain = self.gain * self.weighted_counts.rows
         n_columns = len(self.schema.columns)

@@ -23,7 +23,10 @@ class Paths:
     """
 
     def __init__(self, model: Model, format_condition: ConditionFormatter | None = None) -> None:
-        """Prepare to find paths in `model`. `format_condition` replaces the usual text form."""
+        """Prepare to list the conditions that lead from the root to any node of `model`.
+        `format_condition` is a function that turns a condition into text. By default, the text is
+        like ``Wind = Weak``.
+        """
         self._model = model
         self._format_condition = format_condition or (lambda condition: condition.describe())
         self._parent: list[int] = model.tree.parent.tolist()
@@ -37,7 +40,9 @@ class Paths:
         self._known_paths: dict[int, _Path] = {0: {}}
 
     def conditions(self, node: int) -> tuple[Condition, ...]:
-        """Return the conditions that a row must meet to reach `node`, one for each column."""
+        """Return a tuple of the conditions that a row must meet to reach `node`. Conditions on the
+        same column are merged into one, so ``x > 6`` and ``x <= 24`` become ``6 < x <= 24``.
+        """
         return tuple([self._conditions[index] for index in self._path_to(node).values()])
 
     def words(self, node: int) -> list[str]:
@@ -45,7 +50,8 @@ class Paths:
         return [self._texts[index] for index in self._path_to(node).values()]
 
     def _path_to(self, node: int) -> _Path:
-        """Return the ID of each column's merged condition on the path from the root to `node`.
+        """Return the conditions on the path from the root to `node`, as a dict from column index to
+        an index into `self._conditions`. Several conditions on one column are merged into one.
 
         The path is built from that of the nearest ancestor whose path is already known.
         """
@@ -66,7 +72,10 @@ class Paths:
         return path
 
     def _add_merged_condition(self, earlier_id: int | None, child: int) -> int:
-        """Merge an earlier condition with the branch into `child`, store it, and return its ID."""
+        """Combine the condition on the branch into the node `child` with an earlier condition on
+        the same column, `self._conditions[earlier_id]`. Append the result to `self._conditions`,
+        and return its index there. `earlier_id` is None if there is no earlier condition.
+        """
         earlier = None if earlier_id is None else self._conditions[earlier_id]
         condition = intersect_conditions(earlier, condition_into(self._model, child))
         self._conditions.append(condition)
@@ -77,7 +86,9 @@ class Paths:
 def paths_in_postorder(
     model: Model, format_condition: ConditionFormatter
 ) -> Iterator[tuple[int, list[str]]]:
-    """Yield every node with the text of the conditions that lead to it, children before parents."""
+    """Yield (node number, list of the conditions that lead to it) for every node of the model's
+    tree, children before parents. The function `format_condition` turns each condition into text.
+    """
     tree = model.tree
     last_leaf = tree.leaves_before + tree.leaves_below
     deepest_first = -np.arange(tree.node_count)
@@ -87,7 +98,9 @@ def paths_in_postorder(
 
 
 def branch_keys(model: Model) -> list[Hashable]:
-    """Return a cache key for each node. Nodes with equal keys have the same branch condition."""
+    """Return a list with a hashable cache key for each node of the model's tree. If two nodes have
+    equal keys, the branches that lead into them have the same condition, such as ``Wind = Weak``.
+    """
     tree = model.tree
     if model.options.missing == "common":
         # A condition then also depends on the tests above it, so no two nodes share a key.
@@ -105,10 +118,9 @@ def branch_keys(model: Model) -> list[Hashable]:
 
 
 def keys_by_node(node: Array, *fields: Array) -> list[Hashable]:
-    """Return a hashable key for each node, made of the bytes of all the records of that node.
-
-    Record i consists of the i-th number of every array in `fields`, and belongs to `node[i]`.
-    `node` must be sorted.
+    """Return a list with a hashable key for each tree node, so that nodes with equal data get equal
+    keys. `node` is a sorted array of node numbers, and `*fields` are arrays of the same length. The
+    key of node n is the bytes of the fields' elements where ``node == n``.
     """
     records = np.column_stack(fields).astype(float)
     bytes_per_record = records.itemsize * len(fields)

@@ -28,7 +28,7 @@ class Predictions:
 
     @property
     def label(self) -> Array:
-        """Return each row's predicted class, as a position in the model's list of classes."""
+        """Return an array with each row's predicted class, as an index into the model's classes."""
         return self.model.label.take(self.node)
 
     def probabilities(self) -> Array:
@@ -36,7 +36,9 @@ class Predictions:
         return self.model.probabilities(self.node)
 
     def stopped_early(self) -> dict[str, int]:
-        """Return how many rows stopped before reaching a leaf, by the name of the tested column."""
+        """Return a dict from column name to the number of rows that stopped before a leaf because a
+        split on that column had no branch for their value.
+        """
         tested_column = self.model.tree.feature.take(self.node)
         n_rows = np.bincount(tested_column[tested_column != LEAF])
         columns = self.model.schema.columns
@@ -44,12 +46,16 @@ class Predictions:
 
 
 def predict(model: Model, frame: Frame) -> Predictions:
-    """Send each row of `frame` down the model's tree, and return the nodes where the rows stop."""
+    """Send each row of the table `frame` down the model's tree. Return a Predictions object, which
+    holds the node where each row stopped, and gives its class and class probabilities.
+    """
     # Encode: turn the values in the tested columns into the codes and numbers that the tree uses.
     rows = encode_columns(model.schema, frame, model.tree.tested_columns)
 
     def descend(batch: EncodedRows) -> Array:
-        """Return the node where each row of one batch of encoded rows stops."""
+        """Send a `batch` of rows, already encoded as numbers, down the tree of the enclosing
+        function's `model`. Return an array with the node where each row stops.
+        """
         return model.tree.descend(*batch.contiguous())
 
     # Descend: follow the branches. The batches of a large table are run on several threads.

@@ -32,10 +32,11 @@ class RateEstimator:
     is_searched: bool  # The tree comes from the search, and not from the greedy algorithm.
 
     def expected_rates(self, label: int, calibration_slope: float) -> Array:
-        """Return, for every node, the share of new rows that are expected to have class `label`.
+        """Return an array that estimates, for each node, what share of the new rows that reach it
+        will have the class at index `label`. A `calibration_slope` below 1 pulls each estimate
+        towards the whole table's share: slope * estimate + (1 - slope) * overall share.
 
-        A `calibration_slope` below 1 keeps only that share of each rate's distance from the
-        overall rate. A node with enough evidence still stays inside its training interval.
+        A node with enough evidence still stays inside its training interval.
         """
         rates = smooth_counts(self.tree, self.tree.counts.of_class(label), self.smoothing)
         if calibration_slope == 1:
@@ -45,7 +46,9 @@ class RateEstimator:
         return np.where(is_reliable, calibrated.clip(*self.training_interval(label)), calibrated)
 
     def training_interval(self, label: int) -> tuple[Array, Array]:
-        """Return the ends of the 95% Wilson interval of one class's training rate at every node."""
+        """Return the 95% Wilson confidence interval for the share of each node's training rows that
+        have the class at index `label`. The result is two arrays indexed by node: (lower, upper).
+        """
         rate = self.tree.counts.of_class(label) / self.tree.counts.rows
         lower = wilson_limit(rate, self._distinct_rows, _LOWER_QUANTILE)
         upper = wilson_limit(rate, self._distinct_rows, _UPPER_QUANTILE)
@@ -53,7 +56,10 @@ class RateEstimator:
 
     @cached_property
     def smoothing(self) -> Array:
-        """Return, for every node, the number of extra rows that its parent's rates count as."""
+        """Return an array with each node's smoothing strength m, which shrinks its class shares
+        towards its parent's. A class's smoothed share is (its count + m * its smoothed share at the
+        parent) / (the node's rows + m).
+        """
         tree = self.tree
         row_weight = self._weight_of_a_distinct_row
         named_children = tree.branch_child[~self.leads_to_others]
@@ -75,24 +81,34 @@ class RateEstimator:
 
     @cached_property
     def _weight_of_a_distinct_row(self) -> float:
-        """Return the count that stands for one independent row, allowing for duplicate rows."""
+        """Return how much of the tree's class counts amounts to one independent training row. It is
+        usually 1 for an unweighted table, but is 3, for example, if the counts show that every row
+        was repeated three times.
+        """
         return max(self.schema.weight_of_a_row, times_repeated(self.tree))
 
     @property
     def _distinct_rows(self) -> Array:
-        """Return the estimated number of independent training rows at every node."""
+        """Return an array with each node's effective number of training rows, after allowing for
+        row weights and repeated rows.
+        """
         return self.tree.counts.rows / self._weight_of_a_distinct_row
 
 
 def smooth_counts(tree: Tree, counts: Array, smoothing: Array) -> Array:
-    """Convert one count for each node to a rate that is smoothed towards the parent's rate."""
+    """Return an array with one class's share of the rows at each node of `tree`, shrunk towards its
+    share at the parent. `counts` holds that class's count at each node. The share is (counts[node]
+    + smoothing[node] * the parent's result) / (the node's rows + smoothing[node]).
+    """
     return smoothed(tree, np.arange(len(counts)), counts[:, None], smoothing)[:, 0]
 
 
 def smooth_counts_at(
     tree: Tree, nodes: Array, counts: ClassCounts, n_classes: int, smoothing: Array
 ) -> Array:
-    """Return the smoothed rate of every class at some nodes, with shape (len(nodes), n_classes).
+    """Return each class's share of the rows at the given `nodes`, shrunk towards its share at the
+    parent. The result has the shape (len(nodes), n_classes). `counts` has the class counts of all
+    nodes, and the parent's shares weigh as much as `smoothing[node]` extra rows.
 
     Only those nodes and their ancestors are computed, which saves memory in a large tree.
     """

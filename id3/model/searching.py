@@ -18,7 +18,10 @@ from id3.model.model import Model
 
 
 def search_best_tree(root: Nodes, plan: Plan, schema: Schema, outline: FixedNode) -> FitResult:
-    """Search for the best tree that starts with the outline's splits and obeys the leaf limit."""
+    """Grow several candidate splits at each node from `root`, and choose the best tree among them.
+    Return a FitResult that holds the model. The tree starts with the splits that the user wrote in
+    `outline`, and obeys the `max_leaf_nodes` option in `plan`.
+    """
     candidates, search_plan = _grow_candidates(root, plan, outline)
     knapsack = Knapsack(candidates, search_plan.costs(candidates))
     choice = knapsack.best(search_plan.options.max_leaf_nodes)
@@ -29,21 +32,30 @@ def search_best_tree(root: Nodes, plan: Plan, schema: Schema, outline: FixedNode
 def search_each_size(
     root: Nodes, plan: Plan, schema: Schema, outline: FixedNode, sizes: Sequence[int]
 ) -> list[Model]:
-    """Return the best model for each limit on the number of leaves in `sizes`, from one search."""
+    """Return a list with one Model for each number in `sizes`: the best tree found with at most
+    that many leaves. Candidate splits are grown from `root` once, for all the sizes. Every tree
+    starts with the splits that the user wrote in `outline`, even if they need more leaves.
+    """
     candidates, search_plan = _grow_candidates(root, plan, outline)
     costs = search_plan.costs(candidates)
     full_depth = int(candidates.depth.max(initial=0)) + 1
 
     @cache
     def knapsack_to_depth(depth: int) -> Knapsack:
-        """Return the solver that chooses among the candidate tests down to the given depth."""
+        """Return a Knapsack, the solver that picks the best tree with a given number of leaves from
+        the enclosing function's candidate splits. It considers only trees at most `depth` splits
+        deep.
+        """
         return Knapsack(candidates, costs, depth)
 
     @cache
     def build_model(
         nodes: tuple[int, ...], tests: tuple[int, ...]
     ) -> tuple[Model, Mapping[int, FixedNode]]:
-        """Return the model made of the chosen nodes and tests, and its nodes' fixed splits."""
+        """Build a Model from the chosen `nodes` and `tests` (splits), which are indices into the
+        enclosing function's `candidates`. Return (the model, a dict from its node numbers to the
+        splits that the user prescribed for those nodes).
+        """
         chosen = candidates.part(nodes, tests)
         return make_model(chosen, search_plan, schema), chosen.fixed
 
@@ -61,9 +73,12 @@ def search_each_size(
 
 
 def _grow_candidates(root: Nodes, plan: Plan, outline: FixedNode) -> tuple[GrownNodes, SearchPlan]:
-    """Grow several alternative tests at each node, and return them with the plan that was used."""
+    """Grow a tree from `root` that keeps several alternative splits at each node, for a later
+    search to choose from. It starts with the splits that the user wrote in `outline`. Return (all
+    the nodes and splits that were grown, the search settings derived from `plan`).
+    """
     search_plan = SearchPlan.of(plan)
     if isinstance(root.rows, MemoryRows) and search_plan.tests_to_try_at(0) > 1:
-        # Tags reveal children that hold the same rows, which then need to be grown only once.
+        # Row hashes reveal children that hold the same rows, which then need to be grown only once.
         root = Nodes.of(root.rows.with_row_hashes(), root.counts, root.depth)
     return grow(root, search_plan, outline), search_plan

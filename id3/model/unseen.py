@@ -62,17 +62,23 @@ class UnseenValues:
     """
 
     def __init__(self, model: Model) -> None:
-        """Start an empty collection of unseen values for the rows that `model` will classify."""
+        """Start an empty collection of unseen values: those in new rows for which the tree of
+        `model` has no branch of their own.
+        """
         self._model = model
         self._findings: dict[int, _ColumnFindings] = defaultdict(_ColumnFindings)
 
     def add(self, predictions: Predictions, frame: Frame) -> None:
-        """Record the unseen values in one batch of rows, given the predictions for that batch."""
+        """Record the values in `frame`, a table of new rows, for which the tree had no branch of
+        their own. `predictions` says at which node each of those rows ended.
+        """
         self._add_stopped_rows(predictions, frame)
         self._add_rows_sent_to_others(predictions, frame)
 
     def notes(self) -> list[str]:
-        """Return one warning for each column in which the added rows had an unseen value."""
+        """Return a list of warning messages about the rows passed to `add` so far. There is one for
+        each column that had values with no branch of their own in the tree.
+        """
         notes = []
         for index, findings in sorted(self._findings.items()):
             column = self._model.schema.columns[index]
@@ -83,7 +89,10 @@ class UnseenValues:
         return notes
 
     def _add_stopped_rows(self, predictions: Predictions, frame: Frame) -> None:
-        """Record the values that stopped rows at a test because no branch matched them."""
+        """Count the values in the table `frame` that stopped a row before a leaf, because a split
+        had no branch for them. `predictions` says where each row stopped. The counts are added to
+        this object's findings for each column.
+        """
         model = predictions.model
         for index, rows, cells in cells_without_a_branch(predictions, frame):
             column = model.schema.columns[index]
@@ -97,7 +106,10 @@ class UnseenValues:
                 _remember(findings.stopped[_problem_with(column, value)], cell, n_rows)
 
     def _add_rows_sent_to_others(self, predictions: Predictions, frame: Frame) -> None:
-        """Record the values that the model does not list and that took an "all others" branch."""
+        """Count the categories in the table `frame` that the model does not know, in rows that took
+        a split's catch-all branch for "all others". `predictions` says where each row ended. The
+        counts are added to this object's findings for each column.
+        """
         model = predictions.model
         tree = model.tree
         others_nodes = np.unique(tree.branch_child[model.leads_to_others])
@@ -119,7 +131,9 @@ class UnseenValues:
 
 
 def describe_unseen_values(predictions: Predictions, frame: Frame) -> list[str]:
-    """Return the warnings about unseen values for rows that were classified in a single batch."""
+    """Return a list of warnings about the values in the table `frame` for which the tree has no
+    branch of their own. `predictions` says at which node each row ended.
+    """
     unseen = UnseenValues(predictions.model)
     unseen.add(predictions, frame)
     return unseen.notes()
@@ -128,7 +142,11 @@ def describe_unseen_values(predictions: Predictions, frame: Frame) -> list[str]:
 def cells_without_a_branch(
     predictions: Predictions, frame: Frame
 ) -> Iterator[tuple[int, Array, RawColumn]]:
-    """Yield each column that stopped rows before a leaf: its index, the rows, and their cells."""
+    """Find the rows of the table `frame` that stopped before a leaf because a split had no branch
+    for their value. `predictions` says where each row stopped. For each column that stopped any,
+    yield (its index among the training columns, the indices of those rows, their cells in that
+    column).
+    """
     model = predictions.model
     tested_column = model.tree.feature.take(predictions.node)
     indices = np.unique(tested_column[tested_column != LEAF]).tolist()
@@ -138,9 +156,9 @@ def cells_without_a_branch(
 
 
 def _count_values(column: Column, raw: RawColumn) -> list[tuple[Value, Value, int]]:
-    """Return each distinct cell of a column as written, as the model reads it, and its row count.
-
-    The most frequent cells come first.
+    """Count the distinct cells in `raw`, a column of new data. Return a list of tuples (the cell as
+    written, the category or number that it means in the training `column`, its number of rows),
+    with the most frequent cell first.
     """
     raw = raw.compact().listed()
     _, values = read_values(column, raw)
@@ -156,13 +174,18 @@ def _count_values(column: Column, raw: RawColumn) -> list[tuple[Value, Value, in
 
 
 def _remember(rows_by_cell: Counter[Value], cell: Value, n_rows: int) -> None:
-    """Add `n_rows` to a cell's count, unless the cell is new and the counter is already full."""
+    """Add `n_rows` to `rows_by_cell[cell]`. To limit memory, do nothing if `cell` is a new key and
+    the Counter already has 100 keys.
+    """
     if cell in rows_by_cell or len(rows_by_cell) < _MOST_VALUES_REMEMBERED:
         rows_by_cell[cell] += n_rows
 
 
 def _problem_with(column: Column, value: Value) -> _Problem:
-    """Return the reason why a value stopped a row at a test of `column`."""
+    """Return the member of the enum _Problem that says why a split on `column` had no branch for
+    `value`, such as MISSING or NOT_IN_TRAINING. `value` is None for a missing cell, and the
+    constant UNKNOWN for a cell that the model did not recognize.
+    """
     if value is None:
         return _Problem.MISSING
     if value is not UNKNOWN:
@@ -173,7 +196,10 @@ def _problem_with(column: Column, value: Value) -> _Problem:
 
 
 def _describe_stopped_rows(column: Column, findings: _ColumnFindings) -> list[str]:
-    """Return sentences that name the values that stopped rows early, and the class they got."""
+    """Return a list of warning sentences about the rows that stopped before a leaf, because a split
+    on `column` had no branch for their value. `findings` holds those values and their counts. The
+    list is empty if no row stopped.
+    """
     if findings.n_stopped_rows == 0:
         return []
     sentences = []
@@ -190,7 +216,9 @@ def _describe_stopped_rows(column: Column, findings: _ColumnFindings) -> list[st
 
 
 def _describe_rows_sent_to_others(column: Column, rows_by_cell: Counter[Value]) -> list[str]:
-    """Return sentences that name the unexpected values that took an "all others" branch.
+    """Return a list of warning sentences about new categories of `column` that the model does not
+    know, and that therefore took a split's catch-all branch for "all others". `rows_by_cell` maps
+    each such category to its number of rows.
 
     If the model lists only some of the training values, an unlisted value is normal. It is then
     named only if it looks like a misspelling of a listed value.
@@ -211,7 +239,10 @@ def _describe_rows_sent_to_others(column: Column, rows_by_cell: Counter[Value]) 
 
 
 def _describe_problem(column: Column, problem: _Problem, cells: list[Value]) -> str:
-    """Return the text that tells the user why these cells of a column have no branch."""
+    """Return a message that tells the user why the tree has no branch for the values `cells` of
+    `column`. `problem` is an enum member that selects the reason. An example is "Wind has no value
+    'Calm' in the training data."
+    """
     name = show(column.name)
     listed = _list_cells(cells)
     if problem is _Problem.MISSING:
@@ -231,16 +262,18 @@ def _describe_problem(column: Column, problem: _Problem, cells: list[Value]) -> 
 
 
 def _list_cells(cells: list[Value]) -> str:
-    """Return the first few cells in quotes, joined by "or", and mention any that are left out."""
+    """Return the values in `cells` as quoted text for a message, such as "'a' or 'b'". If there are
+    more than three, list the first three and add "(and others)".
+    """
     if len(cells) > _MOST_VALUES_NAMED:
         return f"{quote_list(cells[:_MOST_VALUES_NAMED])} (and others)"
     return " or ".join(quote(cell) for cell in cells)
 
 
 def _ask_about_spelling(intended: dict[Value, str], n_cells: int) -> str:
-    """Return a "Did you mean" question with a space before it, or "" if there is no suggestion.
-
-    `intended` maps cells to suggested values, and `n_cells` is how many cells the warning is about.
+    """Return a question to append to a warning, such as " Did you mean 'Rain'?", or "" if
+    `intended` is empty. `intended` maps misspelled values to their corrections. If the warning is
+    about several values (`n_cells` > 1), the form is " Did you mean 'Rain' for 'Rian'?".
     """
     suggestions = []
     for cell, value in list(intended.items())[:_MOST_VALUES_NAMED]:
@@ -249,7 +282,10 @@ def _ask_about_spelling(intended: dict[Value, str], n_cells: int) -> str:
 
 
 def _find_closest_values(column: Column, cells: list[Value]) -> dict[Value, str]:
-    """Map each cell that a warning names to the most similar training value, if one is similar."""
+    """Return a dict from each of the first three unrecognized values in `cells` to the training
+    category of `column` with the most similar spelling. A value that resembles no category is left
+    out.
+    """
     known = _comparable_values(column)
     intended: dict[Value, str] = {}
     for cell in cells[:_MOST_VALUES_NAMED]:
@@ -259,7 +295,9 @@ def _find_closest_values(column: Column, cells: list[Value]) -> dict[Value, str]
 
 
 def _find_misspellings(column: Column, cells: list[Value]) -> dict[Value, str]:
-    """Map the cells that look like misspellings of a column's listed values to those values."""
+    """Return a dict from each value in `cells` that looks like a misspelled category of `column` to
+    that category, such as {"Rainy": "Rain"}.
+    """
     known = _comparable_values(column)
     n_cells_to_check = _MOST_SPELLING_COMPARISONS // max(len(known), 1)
     intended: dict[Value, str] = {}
@@ -272,7 +310,9 @@ def _find_misspellings(column: Column, cells: list[Value]) -> dict[Value, str]:
 
 
 def _comparable_values(column: Column) -> list[str]:
-    """Return a limited number of a column's listed text values, to compare spellings with."""
+    """Return a list of the categories of `column` to check misspellings against. To limit the time
+    taken, these are the strings of at most 100 characters among its first 5,000 categories.
+    """
     texts = [value for value in column.values[:_MOST_SPELLING_COMPARISONS] if type(value) is str]
     return [text for text in texts if len(text) <= _LONGEST_TEXT_COMPARED]
 

@@ -14,9 +14,8 @@ from id3.support.arrays import Array, run_offsets
 
 
 def without_unused_values(model: Model) -> Model:
-    """Return a model that predicts the same, but lists only the categories that its tests need.
-
-    A category is not needed if every test treats it like a value that was never seen.
+    """Return a copy of `model` that predicts the same, but stores fewer category names. A category
+    is dropped if every split treats it like a value that was never seen in training.
     """
     tree, schema = model.tree, model.schema
     # The codes of all the columns are numbered in one sequence, and these numbers are called IDs.
@@ -54,7 +53,9 @@ def without_unused_values(model: Model) -> Model:
 
 
 def _values_to_keep(column: Column, is_needed: Array) -> Array:
-    """Return a mask of the values that a column must keep, given a mask of those its tests need.
+    """Return a boolean mask over the categories of `column` that marks those a saved model must
+    keep. It marks the categories that the tree's splits need, given by the mask `is_needed`, and a
+    few others without which new rows would be misread.
 
     The missing value is also kept. So is any text that would be read as a needed value once it
     was no longer listed, such as "1.0" when "1" is needed.
@@ -68,7 +69,9 @@ def _values_to_keep(column: Column, is_needed: Array) -> Array:
 
 
 def _with_only_values(column: Column, is_kept: Array) -> Column:
-    """Return a copy of a column that lists only the values marked in `is_kept`."""
+    """Return a copy of the column description `column` that lists only the categories marked in the
+    boolean mask `is_kept`. Its count of unlisted categories grows by the number removed.
+    """
     values = tuple(compress(column.values, is_kept))
     n_removed = len(column.values) - len(values)
     return replace(column, values=values, pooled=column.pooled + n_removed)

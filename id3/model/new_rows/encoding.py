@@ -33,7 +33,8 @@ class EncodedRows(NamedTuple):
     unseen_rows: dict[int, int]
 
     def batches(self) -> list["EncodedRows"]:
-        """Split the rows into consecutive batches that are small enough to classify quickly.
+        """Split these rows into a list of smaller EncodedRows objects, each with consecutive rows
+        and small enough to classify quickly.
 
         The batches are views of the arrays, and do not carry the counts of unseen values.
         """
@@ -50,23 +51,30 @@ class EncodedRows(NamedTuple):
         return batches
 
     def contiguous(self) -> tuple[Array, Array | None]:
-        """Return `values` and `is_not_a_number` as contiguous arrays, which are fast to index."""
+        """Return this object's two arrays in contiguous memory, which is fast to index: (the
+        encoded values, the mask of cells that could not be read as numbers). The mask is None if
+        there are no such cells.
+        """
         if self.is_not_a_number is None:
             return np.ascontiguousarray(self.values), None
         return np.ascontiguousarray(self.values), np.ascontiguousarray(self.is_not_a_number)
 
 
 def encode_columns(schema: Schema, frame: Frame, wanted: Sequence[int]) -> EncodedRows:
-    """Find some training columns in a frame of new rows, and encode their values for the tree.
-
-    `wanted` holds the indices of those columns in `schema`.
+    """Encode some columns of `frame`, a table of rows to classify, as the numbers that the tree
+    tests. `wanted` holds their indices among the training columns in `schema`. Return an
+    EncodedRows record, whose array of shape (len(wanted), n_rows) has an integer for each category
+    and a float for each number.
     """
     columns = [schema.columns[index] for index in wanted]
     positions = find_columns(schema, frame, wanted)
     values = np.empty((len(columns), frame.n_rows), _common_dtype(columns))
 
     def encode_one(index: int) -> Array | None:
-        """Write one column into `values`, and return which rows have an unknown value, if any."""
+        """Encode the enclosing function's column number `index` as numbers, and write them into its
+        output array at `values[index]`. Return a boolean mask of the rows whose cell is neither a
+        known category nor a readable number, or None if there are no such cells.
+        """
         encoded = encode_values(columns[index], frame.column(positions[index]))
         distinct = encoded.values.astype(values.dtype, copy=False)
         distinct.take(encoded.codes, out=values[index], mode="clip")
@@ -88,12 +96,17 @@ def encode_columns(schema: Schema, frame: Frame, wanted: Sequence[int]) -> Encod
 
 
 def encode_rows(schema: Schema, frame: Frame, wanted: Sequence[int]) -> tuple[Array, Array | None]:
-    """Encode the `wanted` training columns of a frame, as the two arguments of Tree.descend."""
+    """Encode some columns of the table `frame` as the numbers that the tree tests. `wanted` holds
+    their indices among the training columns in `schema`. Return (an array of shape (len(wanted),
+    n_rows), a mask of the numeric cells that could not be read). The mask is None if all could.
+    """
     return encode_columns(schema, frame, wanted).contiguous()
 
 
 def _common_dtype(columns: Sequence[Column]) -> np.dtype:
-    """Return the smallest NumPy type that can hold the encoded values of all the columns."""
+    """Return one NumPy dtype for the encoded values of all the `columns`. It is float if any column
+    is numeric, and otherwise the smallest unsigned integer type that can number the categories.
+    """
     if any(column.kind is ColumnKind.NUMERIC for column in columns):
         return np.dtype(float)
     largest_code = max((len(column.values) for column in columns), default=0)
@@ -101,7 +114,8 @@ def _common_dtype(columns: Sequence[Column]) -> np.dtype:
 
 
 def find_columns(schema: Schema, frame: Frame, wanted: Sequence[int]) -> Sequence[int]:
-    """Return the position in `frame` of each training column whose index is in `wanted`.
+    """Find some training columns in `frame`, a table of new rows, and return their column indices
+    in it. `wanted` holds their indices in `schema`, the description of the training table.
 
     Columns are matched by name if both the schema and the frame have names, and otherwise by
     position. An InputError is raised if a column cannot be found.

@@ -29,12 +29,13 @@ def read_labelled_batches(
     as_one: bool = False,
     keep_unlabelled: bool = False,
 ) -> Iterator[LabelledRows]:
-    """Yield the rows of a file in batches, together with their true classes and any weights.
+    """Read the file `source` in the same way as the training table that `schema` describes. Yield
+    its rows in batches, as LabelledRows records of attributes, true classes and weights. `weight`
+    or `count` names the column of weights. Rows without a class are skipped unless
+    `keep_unlabelled` is set, and `as_one` gives a single batch. Warnings are appended to `notes`.
 
-    Rows without a class are skipped unless `keep_unlabelled` is set, and `as_one` gives a single
-    batch. `weight` or `count` names the column of weights. `wanted` holds the indices of the
-    training columns to convert, which by default are all that could be tested. After the last
-    batch, any warnings are appended to `notes`.
+    The warnings are added only after the last batch. `wanted` holds the indices of the training
+    columns to convert, which by default are all that could be tested.
     """
     table = open_examples(source, schema, options, weight or count)
     count_names = find_count_columns(table, count, weight)
@@ -53,7 +54,11 @@ def read_labelled_batches(
     read_weight_column = read_counts if count_names else read_weights
 
     def read_batches() -> Iterator[tuple[Batch, LabelledRows]]:
-        """Read the file once, and yield each raw batch with the labelled rows that it contains."""
+        """Read the enclosing function's file from the start. For each batch of rows, yield (the
+        batch as it was read, a LabelledRows record of its converted attributes, classes and
+        weights). The record omits rows without a class, unless the enclosing `keep_unlabelled` is
+        set.
+        """
         for batch, frame in examples:
             columns = dict(zip(table.names, batch.columns))
             labels = columns[target_name] if target_name else RawColumn.of([None] * batch.n_rows)
@@ -87,7 +92,10 @@ def read_labelled_batches(
 
 
 def _find_class_column(table: TableFile, target: str, is_required: bool) -> str | None:
-    """Return the table's name for the class column `target`, or None if it may be and is absent."""
+    """Return the name of the column in `table` that matches the class column's name `target`,
+    allowing for differences in case or spacing. If there is none, raise an InputError when
+    `is_required` is true, and otherwise return None.
+    """
     name = TextMatcher(table.names).find(target)
     if name is None and is_required:
         raise InputError(
@@ -98,7 +106,10 @@ def _find_class_column(table: TableFile, target: str, is_required: bool) -> str 
 
 
 def _find_weight_column(table: TableFile, weight: str | None) -> str | None:
-    """Return the name of the weight column that the user chose or the file declares, or None."""
+    """Return the name of the column of row weights in `table`. It is the column that matches the
+    name `weight`, and an InputError is raised if none does. If `weight` is None, it is the column
+    that the file itself marks as weights, or None if the file marks none.
+    """
     if not weight:
         return next(iter(table.declared["weight"]), None)
     name = TextMatcher(table.names).find(weight)
@@ -111,7 +122,8 @@ def _find_weight_column(table: TableFile, weight: str | None) -> str | None:
 
 
 def _weights_are_counts(batches: Iterator[LabelledRows], schema: Schema) -> bool:
-    """Return whether the weights of labelled rows look like counts of identical rows.
+    """Return whether the row weights in `batches` look like counts of identical rows, as in a
+    frequency table, and not like relative importances.
 
     Only the columns that training did not ignore are used to tell whether rows are identical.
     """

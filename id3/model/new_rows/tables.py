@@ -27,7 +27,8 @@ _STRAY_VALUES_WITH_A_UNIT = 2
 def open_examples(
     source: Source, schema: Schema, options: ReadOptions, weight: str | None = None
 ) -> TableFile:
-    """Open a file of new rows, and check that its header fits the training columns in `schema`.
+    """Open the file `source` of rows to classify, and return it as a TableFile. Raise an InputError
+    if its header names none of the training columns in `schema`.
 
     If the user says that the file has no header, its columns get the training names in order.
     `weight` names a column of weights, which keeps its name.
@@ -50,9 +51,10 @@ def open_examples(
 
 
 def _with_training_names(table: TableFile, schema: Schema, weight: str | None) -> TableFile:
-    """Name the columns of a table that has no header, by their order in the training table.
+    """Return `table`, which has no header row, with its columns given the names of the training
+    columns in `schema`, in order. A column called `weight` is skipped and keeps its name.
 
-    The class column may come last, and the column called `weight` may be anywhere.
+    The class column may come last.
     """
     given = [name for name in table.names if name != weight]
     expected = [*schema.names, schema.target]
@@ -74,7 +76,10 @@ class Examples:
     def __init__(
         self, table: TableFile, schema: Schema, wanted: Sequence[int], options: ReadOptions
     ) -> None:
-        """Match a table's columns to the training columns whose indices are in `wanted`."""
+        """Prepare to read rows to classify from the file `table`, by matching its column names to
+        the training columns in `schema`. `wanted` holds the indices of the training columns whose
+        cells will be converted, using the reading `options`.
+        """
         self.table = table
         self.names = _match_names(table.names, schema.names)
         # The delimiter is only a hint about the decimal mark, so the user's option overrides it.
@@ -90,7 +95,10 @@ class Examples:
                 self._columns[name] = with_read_options(column, options)
 
     def __iter__(self) -> Iterator[tuple[Batch, Frame]]:
-        """Yield each batch of the table with its converted Frame. An empty table is an error."""
+        """For each batch of rows in the file, yield (the batch as it was read, a Frame of the same
+        rows with the column names and values that the model uses). Raise an InputError if the file
+        has no rows.
+        """
         is_empty = True
         for batch in self.table.batches():
             is_empty = False
@@ -99,7 +107,10 @@ class Examples:
             raise self.table.no_rows()
 
     def _convert_batch(self, batch: Batch) -> Frame:
-        """Return a batch of rows as a Frame with the model's column names and values."""
+        """Convert a `batch` of rows from the file to a Frame (an in-memory table) that the model
+        can classify. Columns get their training names, and the cells that the model needs become
+        the training categories or numbers that they mean.
+        """
         columns = dict(zip(self.table.names, batch.columns))
         for name, column in self._columns.items():
             if column.notation.unit and column.name not in self._noted_columns:
@@ -113,7 +124,10 @@ class Examples:
         return Frame.of(self.names, list(columns.values()), batch.n_rows)
 
     def _note_numbers_without_a_unit(self, column: Column, raw: RawColumn) -> None:
-        """Add a note to the table if a new number lacks the unit that the training column had."""
+        """Add a warning to `self.table.notes` if the new cells in `raw` include a non-zero number
+        with no unit, such as "5" where training had "5 kg". `column` describes the training column,
+        including its unit.
+        """
         for value in raw.values:
             digits, unit = split_unit(str(value), is_number=True)
             if not unit and _NONZERO_NUMBER.fullmatch(digits):
@@ -143,7 +157,10 @@ def _match_names(names: Sequence[str], training_names: Sequence[str]) -> list[st
 
 
 def with_read_options(column: Column, options: ReadOptions) -> Column:
-    """Return a training column with the user's decimal, dates and case options for a new file."""
+    """Return a copy of `column`, the description of a training column, adjusted for reading a new
+    file. Where `options` sets the decimal mark, the order of day and month, or whether letter case
+    matters, that replaces the setting from training.
+    """
     notation = replace(
         column.notation,
         decimal=options.decimal or column.notation.decimal,
@@ -154,7 +171,9 @@ def with_read_options(column: Column, options: ReadOptions) -> Column:
 
 
 def _convert_values(column: Column, raw: RawColumn, delimiter: str | None) -> RawColumn:
-    """Return `raw` with each value replaced by the training category or the number that it means.
+    """Return a copy of `raw`, a column of new cells, with each cell replaced by the category or
+    number that it means in the training `column`. For example, "yes" may become "Yes". The file's
+    `delimiter` is a hint about the decimal mark.
 
     A value that cannot be read is kept as it was written, so that messages can quote it.
     """
@@ -170,7 +189,10 @@ def _convert_values(column: Column, raw: RawColumn, delimiter: str | None) -> Ra
 
 
 def _refuse_ambiguous_iso_dates(column: Column, raw: RawColumn) -> None:
-    """Raise an error for a date like 2020-09-01 if the training dates were year-day-month."""
+    """Raise a CellError if the training `column` had dates in year-day-month order and the new
+    cells in `raw` include a date like 2020-09-01. Such a date could have either the day or the
+    month first.
+    """
     if not column.notation.dates.startswith("%Y-%d"):
         return
     text = next(filter(ISO_DATE.match, non_missing_texts(raw.values)), None)
@@ -183,7 +205,9 @@ def _refuse_ambiguous_iso_dates(column: Column, raw: RawColumn) -> None:
 
 
 def _refuse_another_unit(column: Column, converted: RawColumn) -> None:
-    """Raise an error if most values of a numeric column have another unit than in training.
+    """Raise a CellError if most distinct values in `converted`, a column of new cells, have a unit
+    that the numeric training `column` did not have. An example is "5 lb" where training had "5 kg".
+    One or two such values are allowed.
 
     A few such values are only unseen values, but a whole column of them would stop every row.
     """

@@ -20,7 +20,9 @@ _NAME_AFTER_A_SEPARATOR = re.compile(r"[,;]([^,;=]+)=")
 
 
 def typed_example(assignments: Sequence[str], schema: Schema) -> TableFile:
-    """Parse COLUMN=VALUE arguments, and return them as a table with one row."""
+    """Parse `assignments` such as ["Outlook=Sunny", "Wind=Weak"], and return them as a table with
+    one row. The names must match the training columns in `schema`.
+    """
     known_names = [*schema.names, schema.target]
     matcher = TextMatcher(known_names)
     text_columns = {column.name for column in schema.columns if column.kind is ColumnKind.TEXT}
@@ -45,7 +47,8 @@ def typed_example(assignments: Sequence[str], schema: Schema) -> TableFile:
 
 
 def typed_example_frame(table: TableFile, model: Model, options: ReadOptions) -> Frame:
-    """Return the one-row table of a typed example as a Frame that the predictor can classify.
+    """Convert `table`, the single row that the user typed as COLUMN=VALUE arguments, to a Frame (an
+    in-memory table) that `model` can classify.
 
     The user may omit any column that the example's own path through the tree does not test.
     Omitting a column that is tested raises an InputError.
@@ -67,6 +70,6 @@ def typed_example_frame(table: TableFile, model: Model, options: ReadOptions) ->
 
 
 def _table_with_one_row(cells: dict[str, Value]) -> TableFile:
-    """Return an in-memory table whose only row has the given value in each named column."""
+    """Return an in-memory table with one row, from `cells`, a dict from column name to value."""
     batch = Batch([RawColumn.of([value]) for value in cells.values()])
     return TableFile("the example", list(cells), lambda: iter([batch]), lambda _: "the example")

@@ -16,10 +16,10 @@ from id3.support.errors import build_message, did_you_mean, quote
 
 
 def bind_outline(options: Options, schema: Schema) -> OutlineNode:
-    """Return the root of the fixed splits that the `outline` or `root` option asks for.
-
-    Column names become attribute numbers, and values become codes. If neither option is set,
-    the returned node fixes nothing.
+    """Convert the splits that the user asked for to a tree of OutlineNode objects, and return its
+    root. They come from `options.root` (the column to split on first) or `options.outline` (the top
+    of the tree, written as text). Names and categories become their indices in `schema`. If neither
+    option is set, the root has no split.
     """
     if options.root is not None:
         name = options.root
@@ -41,9 +41,9 @@ def bind_outline(options: Options, schema: Schema) -> OutlineNode:
 
 
 def _without_heading(root: OutlineLine, schema: Schema) -> OutlineLine:
-    """Return an outline's root line, with a first line that names the class column merged into it.
-
-    A printed tree starts with such a heading, as in "Play  (9 Yes, 5 No)".
+    """Remove the heading from a parsed outline (the top of a tree, written by the user), and return
+    the outline's new root. A heading is a first line that names the class column, such as "Play (9
+    Yes, 5 No)". If there is none, `root` is returned unchanged.
     """
     if not root.below or not root.below[0].condition.is_name_only:
         return root
@@ -60,7 +60,9 @@ class _Binder:
     """Fills in OutlineNodes from the lines below them, using the columns of one table."""
 
     def __init__(self, schema: Schema) -> None:
-        """Index the columns of `schema` that may be tested by their names."""
+        """Prepare to look up the column names in a tree that the user wrote as text. Build a dict
+        from the name of each column in `schema` that the tree may split on to its attribute index.
+        """
         self._schema = schema
         self._attribute_of_name = {
             schema.columns[index].name: attribute for attribute, index in enumerate(schema.used)
@@ -73,7 +75,10 @@ class _Binder:
         return TextMatcher(self._schema.names)
 
     def attribute_of(self, line: OutlineLine) -> int:
-        """Return the number of the attribute that a line tests, or raise an error if it is none."""
+        """Return the attribute index of the column that `line` names, where `line` is one line of a
+        tree that the user wrote, such as ``Wind = Weak``. Raise an InputError if the column does
+        not exist, is the class column, or was left out of training.
+        """
         written = line.condition.column
         name = self._name_matcher.find(written)
         if name in self._attribute_of_name:
@@ -88,7 +93,10 @@ class _Binder:
         raise line.error(f"The table has no column {quote(written)}. {hint}")
 
     def bind_lines_below(self, node: OutlineNode) -> None:
-        """Set a node's attribute and branches from the lines that are indented below its line."""
+        """Fill in the split of `node`, a node of a tree that the user wrote as indented text. The
+        lines directly below the node's own line give the attribute to split on and the branches.
+        For example, ``Wind = Weak`` and ``Wind = Strong`` give a split on Wind with two branches.
+        """
         node.stops = node.line.is_leaf
         lines = node.line.below
         if len(lines) == 1 and _is_name_above_its_branches(lines[0]):
@@ -116,7 +124,10 @@ class _Binder:
             self._category_binders[attribute].bind(node, lines)
 
     def _shared_attribute(self, siblings: list[OutlineLine]) -> int:
-        """Return the attribute that the sibling lines test, or raise an error if they differ."""
+        """Return the index of the attribute that all the `siblings` test. They are the lines for
+        the branches of one split, in a tree that the user wrote as text. Raise an InputError if
+        they are not branches of the same column.
+        """
         first, *others = siblings
         attribute = self.attribute_of(first)
         for line in others:
@@ -130,14 +141,19 @@ class _Binder:
         return attribute
 
     def _as_name_if_it_is_one(self, line: OutlineLine) -> OutlineLine:
-        """Return the line as a name only if its whole text is a column's name, such as age<30."""
+        """Correct a parsed `line` of a user-written tree whose whole text is really a column's
+        name. For example, if a column is called "age<30", return a copy of the line that names that
+        column instead of comparing age with 30. Any other line is returned unchanged.
+        """
         if line.text in self._attribute_of_name and not line.condition.is_name_only:
             return replace(line, condition=ParsedCondition(line.text))
         return line
 
 
 def _is_name_above_its_branches(line: OutlineLine) -> bool:
-    """Return whether a line only names a column whose branches follow it, as textbooks draw it."""
+    """Return whether `line`, in a tree that the user wrote as text, is just a column's name with a
+    condition on that column indented below it. An example is ``Wind`` above ``Wind = Weak``.
+    """
     name = fold_case(line.condition.column)
     return line.condition.is_name_only and any(
         not below.condition.is_name_only and fold_case(below.condition.column) == name

@@ -15,7 +15,9 @@ class CategoryBinder:
     """Matches the values in an outline's lines to the codes of one categorical column."""
 
     def __init__(self, column: Column) -> None:
-        """Index the values of `column` by their text, so that lines can be matched to them."""
+        """Prepare to look up the categories of `column` that the user names in a hand-written tree.
+        Build a dict from each category's text to its index in `column.values`.
+        """
         self._column = column
         self._code_of_text = {
             str(value): code for code, value in enumerate(column.values) if value is not None
@@ -24,7 +26,10 @@ class CategoryBinder:
         self._missing_codes = [code for code, value in enumerate(column.values) if value is None]
 
     def bind(self, node: OutlineNode, lines: Sequence[OutlineLine]) -> None:
-        """Give `node` one branch for each line, and record which category codes follow each."""
+        """Add a branch to `node` for each of `lines`, which are conditions that the user wrote,
+        such as ``Wind = Weak``. Record in `node.branch_of` which branch each category follows.
+        Raise an InputError if two lines accept the same category.
+        """
         for branch, line in enumerate(lines):
             for code in self._codes_accepted_by(line, node):
                 earlier_branch = node.branch_of.setdefault(code, branch)
@@ -33,7 +38,10 @@ class CategoryBinder:
             node.branches.append(OutlineNode(line=line))
 
     def _codes_accepted_by(self, line: OutlineLine, node: OutlineNode) -> list[int]:
-        """Return the codes of the categories that meet the condition on one line below `node`."""
+        """Return a list of the indices of this column's categories that meet the condition on
+        `line`, such as ``Wind != Weak``. Any value that the line names but the column lacks is
+        recorded in `node.unknown_values`.
+        """
         condition = line.condition
         if condition.comparisons:
             codes = self._codes_in_range(line)
@@ -46,7 +54,10 @@ class CategoryBinder:
         return codes + self._missing_codes if condition.or_missing else codes
 
     def _codes_named_by(self, line: OutlineLine, node: OutlineNode) -> list[int]:
-        """Return the codes of the values that a line lists, and record unknown values on `node`."""
+        """Return a list of the indices of the categories that are named on `line`, such as Rain and
+        Sunny in ``Outlook in {Rain, Sunny}``. A name that is not a category of this column is
+        appended to `node.unknown_values` instead.
+        """
         codes = []
         for text in line.condition.values:
             if text is None:
@@ -62,7 +73,10 @@ class CategoryBinder:
         return codes
 
     def _codes_in_range(self, line: OutlineLine) -> list[int]:
-        """Return the codes of the categories that meet all the comparisons on a line."""
+        """Return a list of the indices of this column's categories that are in the range on `line`,
+        such as ``size <= medium``. Raise an InputError if the categories have no order. But if a
+        category is literally called "<=30", then ``age <= 30`` selects just that one.
+        """
         comparisons = line.condition.comparisons
         if len(comparisons) == 1:
             # Textbooks have categories such as "<=30", and write the condition as age<=30.
@@ -85,7 +99,11 @@ class CategoryBinder:
         return codes
 
     def _first_code_above(self, comparison: Comparison, line: OutlineLine) -> int:
-        """Return the code of the first ordered category on the upper side of a comparison."""
+        """Return the index of the first ordered category above the boundary that `comparison`
+        draws. With the categories low, medium and high, ``<= medium`` and ``> medium`` give 2,
+        whereas ``< medium`` and ``>= medium`` give 1. `line` is used only in the error for an
+        unknown category.
+        """
         code = self._find_code(comparison.limit)
         if code is None:
             hint = did_you_mean(comparison.limit, list(self._code_of_text), "values")
@@ -94,7 +112,9 @@ class CategoryBinder:
         return code + 1 if comparison.sign in ("<=", ">") else code
 
     def _find_code(self, text: str) -> int | None:
-        """Return the code of the category that `text` names, or None if it names no category."""
+        """Return the index of this column's category that `text` names, or None if there is
+        none.
+        """
         found = self._matcher.find(text) or self._matcher.find(without_counts(text))
         if found is None and self._column.kind is ColumnKind.NUMBERED:
             found = str(parse_number(text.removesuffix(".0")))

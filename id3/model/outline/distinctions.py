@@ -16,13 +16,19 @@ _NO_DISTINCTIONS = Distinctions()
 
 
 def encode_table(table: TrainingTable, options: Options) -> Dataset:
-    """Return a training table as integer codes, keeping apart the values that the outline tests."""
+    """Encode the cells of a training `table` as integers, and return the Dataset. Encoding may
+    merge rare categories or bin numbers. It keeps the categories and thresholds that are used in
+    `options.outline`, the top of the tree as the user wrote it.
+    """
     return table.encode(options, distinctions_in(options.outline))
 
 
 @lru_cache(maxsize=1)
 def distinctions_in(outline: str | None) -> DistinctionsOf:
-    """Return a function from a column's name to the values and thresholds that an outline tests."""
+    """Return a function that takes a column's name and returns a record of the categories and
+    thresholds that `outline` uses for that column. `outline` is the top of a tree, written by the
+    user as text, or None.
+    """
     if not outline:
         return lambda name: _NO_DISTINCTIONS
     conditions_by_name: dict[str, list[ParsedCondition]] = {}
@@ -33,7 +39,10 @@ def distinctions_in(outline: str | None) -> DistinctionsOf:
 
 
 def _distinctions_of(conditions: Sequence[ParsedCondition]) -> Distinctions:
-    """Return the values and thresholds that are used in some conditions on a single column."""
+    """Return a Distinctions record of the categories and thresholds that appear in `conditions`,
+    which are all on one column. Encoding uses it to avoid merging values that the conditions
+    separate.
+    """
     comparisons = [each for condition in conditions for each in condition.comparisons]
     texts = [value for condition in conditions for value in condition.values if value]
     texts += [comparison.limit for comparison in comparisons]  # These may be ordered categories.
@@ -42,6 +51,9 @@ def _distinctions_of(conditions: Sequence[ParsedCondition]) -> Distinctions:
 
 
 def _thresholds_of(comparisons: Sequence[Comparison], notation: Notation) -> list[float]:
-    """Return the threshold of each comparison whose limit is a number in the column's notation."""
+    """Return a list of the split thresholds, as floats, for `comparisons` such as ``<= 24``.
+    `notation` is the column's number or date format. A comparison whose limit cannot be read as a
+    number or date is skipped.
+    """
     thresholds = [threshold_of(comparison, notation) for comparison in comparisons]
     return [threshold for threshold in thresholds if threshold is not None]

@@ -19,11 +19,17 @@ class OutlineNode(FixedNode):
 
     @property
     def children(self) -> list["OutlineNode"]:
-        """Return the OutlineNode at the end of each of this node's fixed branches."""
+        """Return a list of this node's children in the tree that the user wrote, one for each
+        branch.
+        """
         return [as_outline_node(branch) for branch in self.branches]
 
     def written_lines(self) -> list[OutlineLine]:
-        """Return the node's outline line or, inside a chain of ranges, the later ranges' lines."""
+        """Return a list of the lines that this node stands for in a tree that the user wrote as
+        text. That is usually just its own line. But three or more numeric ranges are stored as
+        nested two-way splits, and a node that was added for that returns the lines of all the
+        ranges below it.
+        """
         lines = []
         stack = [self]
         while stack:
@@ -40,12 +46,17 @@ UNNAMED = OutlineNode(line=OutlineLine(0))
 
 
 def as_outline_node(node: FixedNode) -> OutlineNode:
-    """Return `node` itself if it came from an outline, or UNNAMED if the core added it."""
+    """Return `node` unchanged if it is an OutlineNode, that is, a node of a tree that the user
+    wrote. Otherwise return the placeholder UNNAMED, which stands for the extra branch that takes
+    the values the user did not mention.
+    """
     return node if isinstance(node, OutlineNode) else UNNAMED
 
 
 def overlap_error(line: OutlineLine, earlier: OutlineLine) -> InputError:
-    """Return the error for two sibling lines whose conditions could both hold for one row."""
+    """Return an InputError that says one row could meet the conditions on both `line` and
+    `earlier`. They are two branches of the same split, in a tree that the user wrote as text.
+    """
     return line.error(
         f"{quote(line.text)} overlaps {quote(earlier.text)} on line {earlier.number}. A row can "
         "follow only one branch, so change one of the two conditions."

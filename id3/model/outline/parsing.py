@@ -61,7 +61,10 @@ class OutlineLine:
             stack.extend(reversed(line.below))
 
     def names_another_class(self, label: Value) -> bool:
-        """Return whether the line has a class after its arrow, and that class is not `label`."""
+        """Return whether the user wrote a class other than `label` on this line of a hand-written
+        tree. For example, ``Wind = Weak -> Yes`` gives True for the label "No". A line with no
+        class gives False.
+        """
         written = fold_case(self.answer)
         if not without_counts(f" {written}").strip():
             return False
@@ -77,7 +80,9 @@ class OutlineLine:
             )
 
     def error(self, *parts: str) -> InputError:
-        """Return an InputError whose message is `parts`, preceded by this line's number."""
+        """Return an InputError about this line of a tree that the user wrote. Its message gives the
+        line number, followed by the strings in `*parts`.
+        """
         if self.number == 0:  # The line stands for the root option.
             return InputError(build_message("{root}: "), *parts)
         return InputError(build_message("{outline}, line {}: ", str(self.number)), *parts)
@@ -85,7 +90,10 @@ class OutlineLine:
 
 @lru_cache(maxsize=1)  # The same outline is needed again for every cross-validation fold.
 def parse_outline(text: str) -> OutlineLine:
-    """Parse an outline, and return a line for the root with all the lines nested below it."""
+    """Parse an outline: the top of a tree, written by the user with one indented line for each
+    branch. Return an OutlineLine object for the root, which has no text of its own. Each object's
+    `below` list holds the lines that are indented directly below it.
+    """
     if len(text) > MOST_CHARACTERS or text.count("\n") > MOST_LINES:
         limits = f"{MOST_LINES:,} lines and {MOST_CHARACTERS:,} characters"
         message = "{outline} may have at most {}. Write only the top of the tree."
@@ -116,7 +124,9 @@ def parse_outline(text: str) -> OutlineLine:
 
 
 def _lines_of_the_tree(text: str) -> Iterator[OutlineLine]:
-    """Yield an outline's non-empty lines, skipping any text that `id3 fit` printed around them.
+    """Yield a parsed OutlineLine for each non-empty line of `text`, a tree that the user wrote or
+    pasted. If the text is the output of the command `id3 fit`, the messages before and after the
+    tree are skipped.
 
     A printed tree starts at its heading, and ends at the next paragraph that is not indented.
     """
@@ -145,7 +155,10 @@ def _is_printed_heading(line: OutlineLine) -> bool:
 
 
 def _parse_line(number: int, text: str) -> OutlineLine:
-    """Split one line of an outline into its indentation, condition, arrow and class counts."""
+    """Parse one line of a tree that is written as text, such as ``Wind = Weak -> Yes``. Return an
+    OutlineLine record of its line `number`, indentation and condition, and of any class after the
+    arrow, which marks a leaf.
+    """
     indent, condition, rest = _INDENT_CONDITION_REST.findall(text)[0]
     condition = condition.strip()
     arrow = _ARROW_BEFORE_COUNTS.match(rest) or _ARROW_AFTER_COUNTS.search(rest)

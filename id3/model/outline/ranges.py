@@ -29,7 +29,9 @@ class _Range(NamedTuple):
 
 
 def bind_ranges(node: OutlineNode, column: Column, lines: Sequence[OutlineLine]) -> None:
-    """Give `node` the split, or chain of splits, that sibling lines on a numeric column describe.
+    """Give `node` the threshold and branches for `lines`, which are conditions that the user wrote
+    on the numeric `column`, such as ``x <= 5`` and ``x > 5``. If they use several thresholds,
+    nested two-way splits are added below `node`, one for each further threshold.
 
     Numbers that no line accepts get no branch here. The core adds one if any row needs it.
     """
@@ -62,10 +64,10 @@ def bind_ranges(node: OutlineNode, column: Column, lines: Sequence[OutlineLine])
 
 
 def threshold_of(comparison: Comparison, notation: Notation) -> float | None:
-    """Return the largest value on the lower side of a comparison, or None if it has no number.
-
-    A tree always tests ``value <= threshold``. The threshold for < and >= is therefore the
-    value just below the written limit. `notation` says how the column's numbers are written.
+    """Return the threshold t for which the split ``value <= t`` separates the same values as
+    `comparison`. For ``<= 5`` or ``> 5`` it is 5, and for ``< 5`` or ``>= 5`` it is the value just
+    below 5. Return None if the limit cannot be read in `notation`, the column's number or date
+    format.
     """
     limit = parse_limit(without_counts(comparison.limit), notation)
     if limit is None or limit == math.inf:
@@ -79,7 +81,10 @@ def threshold_of(comparison: Comparison, notation: Notation) -> float | None:
 
 
 def _add_branch(node: OutlineNode, child: OutlineNode, side: int, takes_missing: bool) -> None:
-    """Add `child` to a node as the branch for one side of its threshold, and perhaps missing."""
+    """Append `child` to the branches of `node`, a split on a numeric column. `side` is the constant
+    AT_MOST, ABOVE or MISSING, and says which values go to the child. If `takes_missing` is true,
+    missing values go there too.
+    """
     node.branch_of[side] = len(node.branches)
     if takes_missing:
         node.branch_of[MISSING] = len(node.branches)
@@ -87,12 +92,17 @@ def _add_branch(node: OutlineNode, child: OutlineNode, side: int, takes_missing:
 
 
 def _accepts_only_missing(line: OutlineLine) -> bool:
-    """Return whether a line's condition is that the column's value is missing."""
+    """Return whether `line`, in a tree that the user wrote, has a condition like ``x is
+    missing``.
+    """
     return line.condition.values == (None,) and not line.condition.is_negated
 
 
 def _find_line_for_missing_values(lines: Sequence[OutlineLine]) -> OutlineLine | None:
-    """Return the line that accepts missing values, or None. It is an error if several do."""
+    """Return the one of `lines` whose condition accepts missing values, such as ``x is missing`` or
+    ``x > 5 or missing``. The lines are the branches of one split that the user wrote. Return None
+    if there is no such line, and raise an InputError if there are several.
+    """
     found = [line for line in lines if line.condition.or_missing or _accepts_only_missing(line)]
     if len(found) > 1:
         raise overlap_error(found[1], found[0])
@@ -100,7 +110,10 @@ def _find_line_for_missing_values(lines: Sequence[OutlineLine]) -> OutlineLine |
 
 
 def _read_range(line: OutlineLine, column: Column) -> _Range:
-    """Return the range of numbers that a line accepts, or raise an error if it is not a range."""
+    """Convert the condition on `line`, such as ``6 < x <= 24``, to a record (line, lower limit,
+    upper limit), with None for an unbounded end. Raise an InputError if the condition is not a
+    valid range for the numeric `column`.
+    """
     if line.condition.values not in ((), (None,)):
         line.refuse_joined_conditions()
         raise line.error(
@@ -130,10 +143,9 @@ def _read_range(line: OutlineLine, column: Column) -> _Range:
 def _assign_intervals(
     ranges: Sequence[_Range], thresholds: list[float]
 ) -> list[OutlineLine | None]:
-    """Return the line that accepts each interval between the sorted thresholds, or None for a gap.
-
-    Interval i ends at threshold i, and one more interval follows the last threshold. It is an
-    error if two lines accept the same interval.
+    """Match the `ranges` that the user wrote to the n + 1 intervals into which the n sorted
+    `thresholds` cut the number line. Return a list that has, for each interval, the line of text
+    whose range covers it, or None if no range does. Raise an InputError if two ranges overlap.
     """
     position = {threshold: index for index, threshold in enumerate(thresholds)}
     last_interval = len(thresholds) if thresholds[-1] < math.inf else 0

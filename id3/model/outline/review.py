@@ -14,7 +14,9 @@ _MISSPELLING_SIMILARITY = 0.65
 
 
 def review_outline(model: Model, written: Mapping[int, OutlineNode]) -> list[str]:
-    """Return warnings about the parts of an outline that had no effect on a fitted model.
+    """Return a list of warnings about the parts of an outline (the top of a tree, written by the
+    user) that had no effect on the fitted `model`. An example is a branch that no training row
+    reaches.
 
     `written` maps the model's nodes to their nodes in the outline. A value that appears to be
     misspelled raises an InputError.
@@ -58,7 +60,10 @@ def review_outline(model: Model, written: Mapping[int, OutlineNode]) -> list[str
 
 
 def _describe_ignored_classes(model: Model, written: Mapping[int, OutlineNode]) -> list[str]:
-    """Return a warning if any leaf predicts another class than the one written after its arrow."""
+    """Return a list with one warning if any leaf of `model` predicts another class than the user
+    wrote for it, as in ``Wind = Weak -> Yes``. Otherwise return an empty list. `written` maps the
+    model's node numbers to the nodes of the tree that the user wrote.
+    """
     wrong = [
         (outline_node.line.number, model.class_at(node))
         for node, outline_node in written.items()
@@ -75,27 +80,35 @@ def _describe_ignored_classes(model: Model, written: Mapping[int, OutlineNode]) 
 
 
 def _list_lines(lines: Sequence[OutlineLine]) -> str:
-    """Return the text and number of the first few outline lines, for use in a message."""
+    """Return text for a message that quotes up to five `lines` of a tree that the user wrote, such
+    as "'Wind = Weak' on line 3, 'Wind = Strong' on line 4". Any further lines are only counted.
+    """
     return _join_the_first_few([f"{quote(line.text)} on line {line.number}" for line in lines])
 
 
 def _join_the_first_few(phrases: list[str]) -> str:
-    """Join the first few phrases about outline lines with commas, and say how many more exist."""
+    """Return the first five `phrases` joined with commas. Each phrase is about one line of text, so
+    any others are summed up in an ending such as "(and 2 more lines)".
+    """
     text = ", ".join(phrases[:_MOST_LINES_NAMED])
     n_more = len(phrases) - _MOST_LINES_NAMED
     return f"{text} (and {plural(n_more, 'more line')})" if n_more > 0 else text
 
 
 def _takes_unnamed_values(branch: OutlineNode) -> bool:
-    """Return whether a branch of an outline receives the values that no sibling line names."""
+    """Return whether `branch`, in a split that the user wrote, takes the categories that the user
+    did not name. That is so for a negated condition such as ``Wind != Weak``, and for the extra
+    branch that is added automatically for such categories.
+    """
     return branch is UNNAMED or branch.line.condition.is_negated
 
 
 def _refuse_misspellings(parent: OutlineNode, model: Model, others_node: int) -> None:
-    """Raise an InputError if an unknown value in a split resembles a value that no line names.
+    """Raise an InputError if the user seems to have misspelled a category in the hand-written split
+    `parent`. Each written value that the column lacks is compared with the categories that go to
+    `others_node`, the node of `model` that takes those the user did not name.
 
-    `others_node` is the model's node that receives the values which the lines below `parent` do
-    not name. Codes such as B12 and B13 are similar by design, so the digits must be the same.
+    Codes such as B12 and B13 are similar by design, so the digits must be the same.
     """
     values = model.column_at(model.tree.parent.item(others_node)).values
     codes = model.tree.codes_into(others_node)

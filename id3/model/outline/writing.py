@@ -10,7 +10,9 @@ _INDENT = "    "
 
 
 def outline_with(fit: FitResult, node: int, lines: Sequence[str]) -> str:
-    """Return the outline of a fitted tree, with `lines` in place of everything below `node`.
+    """Return the text of an outline (the top of a tree, which a new fit must follow) that changes
+    the fitted tree in `fit` at one `node`. The outline has the splits that lead to `node`, and then
+    the text `lines` in place of the node's subtree.
 
     The result keeps the splits that the earlier outline fixed, and fixes those on the path to
     `node`. With no lines the learner grows the node, and ``["->"]`` makes it a leaf.

@@ -14,7 +14,9 @@ VERSION = 3
 
 
 def encode_infinity(value: Value) -> Value:
-    """Return an infinite float as "inf" or "-inf", which JSON can hold, and any other unchanged."""
+    """Return the string "inf" or "-inf" if `value` is an infinite float, because JSON has no
+    infinity. Return any other value unchanged.
+    """
     return str(value) if isinstance(value, float) and math.isinf(value) else value
 
 
@@ -24,7 +26,8 @@ def decode_infinity(value: Any) -> Any:
 
 
 def simple_field_defaults(dataclass_type: type) -> dict[str, Any]:
-    """Return the name and default of each text, integer or boolean field of a dataclass.
+    """Return a dict from field name to default value, for the fields of a dataclass whose default
+    is a string, an integer or a boolean.
 
     These fields are stored under their own names, and are omitted when they have their default.
     """
@@ -44,10 +47,11 @@ def require(is_valid: object, part: str) -> None:
 def read_array(
     values: Any, key: str, size: int, least: float, below: float, dtype: type = np.intp
 ) -> Array:
-    """Convert a JSON list to an array, checking its length, its types and its range.
+    """Check the JSON list `values` from a model file, and return it as an array of `dtype`. It must
+    have `size` numbers, each with ``least <= number < below``. Otherwise a ValueError is raised
+    that calls the list by the name `key`.
 
-    The list must have `size` numbers that are at least `least` and less than `below`. If `below`
-    is infinite, there is no upper limit. `key` names the list in the ValueError otherwise raised.
+    If `below` is infinite, there is no upper limit, so infinity itself is allowed.
     """
     allowed_types = {int, float} if dtype is float else {int}
     require(isinstance(values, list) and set(map(type, values)) <= allowed_types, f'"{key}"')

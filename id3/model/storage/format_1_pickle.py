@@ -35,14 +35,19 @@ _CLASSES_BY_MODULE: dict[str, dict[str, type]] = {
 
 
 def accept_format_1_pickles() -> None:
-    """Let `pickle.load` find the names that a pickle of version 1.1.0 asks for."""
+    """Make it possible to unpickle estimators that id3 1.1.0 saved. Their pickles refer to classes
+    that no longer exist, so this registers placeholder classes under the old module and class
+    names.
+    """
     for name, classes in _CLASSES_BY_MODULE.items():
         module = sys.modules.setdefault(name, ModuleType(name))
         vars(module).update(classes)
 
 
 def convert_stored_model(stored: Any) -> Model:
-    """Return the Model for the StoredObject that a pickle of version 1.1.0 holds as `model_`."""
+    """Convert a model that id3 1.1.0 pickled to a current Model, and return it. `stored` is the
+    unpickled placeholder object that holds the old model's attributes.
+    """
     schema, tree = stored.schema, stored.tree
     is_numeric = ~np.isnan(tree.threshold)
     document = {

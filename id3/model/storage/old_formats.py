@@ -15,7 +15,9 @@ _DEFAULTS_OF_LATER_KEYS = {
 
 
 def upgrade_document(document: dict[str, Any]) -> dict[str, Any]:
-    """Return a copy of a model file's JSON object, with every key that the current format has."""
+    """Return a copy of `document`, the parsed JSON of a model file, in the current file format.
+    Keys that an older file lacks are added with values that keep the model's behaviour.
+    """
     upgraded = _DEFAULTS_OF_LATER_KEYS | document
     if document["version"] == 1:
         upgraded["smoothing"] = 0.0  # Format 1 did not smooth the probabilities.

@@ -106,7 +106,10 @@ def _read_options(entry: Any) -> Options:
 
 
 def _read_smoothing(entry: Any, n_nodes: int) -> Array | float:
-    """Return a model file's smoothing, which is one number for all nodes or a number for each."""
+    """Check and return `entry`, the "smoothing" value of a model file, which says how strongly each
+    node's class probabilities are shrunk towards its parent's. A list gives an array of `n_nodes`
+    floats, and a single number gives one float for all nodes.
+    """
     if isinstance(entry, list):
         return read_array(entry, "smoothing", n_nodes, 0, _LARGEST_SMOOTHING, float)
     return read_array([entry], "smoothing", 1, 0, _LARGEST_SMOOTHING, float).item()
@@ -139,7 +142,9 @@ def _read_schema(document: dict[str, Any]) -> Schema:
 
 
 def _read_column(entry: dict[str, Any]) -> Column:
-    """Return the Column for one object in the "columns" list of a model file."""
+    """Return a Column object (a column's name, type and categories) from `entry`, one dict in the
+    "columns" list of a model file. Raise a ValueError if its contents are invalid.
+    """
     kind = ColumnKind(entry["kind"])
     values = entry["values"]
     if kind is ColumnKind.NUMBERED:
@@ -155,9 +160,9 @@ def _read_column(entry: dict[str, Any]) -> Column:
 
 
 def _read_simple_fields(entry: dict[str, Any], dataclass_type: type) -> dict[str, Any]:
-    """Return the checked text, integer and boolean fields of a dataclass from a JSON object.
-
-    A field that the object omits gets its default.
+    """Return a dict with the value in the JSON object `entry` of each string, integer or boolean
+    field of `dataclass_type`. A field that `entry` omits gets its default. A value of the wrong
+    type, or one that the field does not allow, raises a ValueError.
     """
     values = {}
     for name, default in simple_field_defaults(dataclass_type).items():
@@ -169,7 +174,10 @@ def _read_simple_fields(entry: dict[str, Any], dataclass_type: type) -> dict[str
 
 
 def _read_column_choice(entry: Any, *keywords: str | None) -> Any:
-    """Return a saved categorical_features or numeric_features: one of `keywords`, or a tuple."""
+    """Check and return `entry`, the value of the parameter categorical_features or numeric_features
+    in a model file. A value among `*keywords`, such as "auto", is returned unchanged. A list of
+    column names, indices or booleans is returned as a tuple. Anything else raises a ValueError.
+    """
     if entry in keywords:
         return entry
     is_valid = isinstance(entry, list) and set(map(type, entry)) <= {str, int, bool}

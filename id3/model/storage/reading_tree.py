@@ -60,7 +60,9 @@ def read_tree(entry: dict[str, Any], schema: Schema) -> Tree:
 
 
 def _read_thresholds(entry: dict[str, Any], schema: Schema, feature: Array) -> tuple[Array, Array]:
-    """Return every node's threshold and its number of digits, from a model file's tree object.
+    """Read the split thresholds from `entry`, the "tree" object of a model file. Return two arrays
+    indexed by node: the threshold, and the number of digits to print it with. `feature` holds the
+    index of the column in `schema` that each node splits on.
 
     The file lists these only for the nodes that test a numeric column. The others get NaN and 0.
     """
@@ -86,9 +88,10 @@ def _read_thresholds(entry: dict[str, Any], schema: Schema, feature: Array) -> t
 def _read_branches(
     entry: dict[str, Any], parent: Array, threshold: Array, n_codes: Array
 ) -> tuple[Array, Array]:
-    """Return the checked "branch_child" and "branch_code" arrays of a model file's tree object.
-
-    `n_codes` gives, for each node, how many different codes its test can produce.
+    """Read and check the branches in `entry`, the "tree" object of a model file. Return the arrays
+    (child, code): the node child[i] gets the rows whose category, or side of the threshold, is
+    numbered code[i]. For each node, the other arguments give its parent, its threshold, and how
+    many such numbers its split has.
     """
     size = len(entry["branch_child"])
     child = read_array(entry["branch_child"], "branch_child", size, 1, len(parent))
@@ -111,7 +114,10 @@ def _read_branches(
 def _read_counts(
     entry: dict[str, Any], parent: Array, is_test: Array, n_classes: int
 ) -> ClassCounts:
-    """Return the class counts in a model file's tree object, checking that they add up."""
+    """Return every node's class counts, as a ClassCounts object, from `entry`, the "tree" object of
+    a model file. Raise a ValueError unless each internal node's counts are the sum of its
+    children's. `parent` holds each node's parent, and the mask `is_test` marks the internal nodes.
+    """
     present = read_array(entry["classes_present"], "classes_present", len(parent), 1, n_classes + 1)
     label = read_array(entry["class"], "class", present.sum(), 0, n_classes)
     dtype = float if float in map(type, entry["count"]) else np.int64

@@ -16,7 +16,9 @@ from id3.model.unused_values import without_unused_values
 
 
 def to_json(model: Model) -> bytes:
-    """Return the contents of a model's file as UTF-8 JSON, with one line per column and array."""
+    """Return `model` as the UTF-8 bytes of a JSON model file. Each column's description and each of
+    the tree's arrays is written on a line of its own.
+    """
     model = without_unused_values(model)
     header_lines = [f' "{key}": {_dump(value)},' for key, value in _header(model).items()]
     column_lines = [f"  {_dump(_column_entry(column))}" for column in model.schema.columns]
@@ -55,7 +57,9 @@ def _header(model: Model) -> dict[str, Any]:
 
 
 def _tree_arrays(tree: Tree) -> dict[str, Any]:
-    """Return the arrays of a tree, under the keys that they have in a model file."""
+    """Return a dict of the arrays that describe `tree`, keyed by their names in a JSON model
+    file.
+    """
     is_numeric = ~np.isnan(tree.threshold)
     return {
         "parent": tree.parent,
@@ -71,7 +75,9 @@ def _tree_arrays(tree: Tree) -> dict[str, Any]:
 
 
 def _column_entry(column: Column) -> dict[str, Any]:
-    """Return the JSON object for one column, omitting the fields that have their default."""
+    """Return the dict that describes `column` in a JSON model file: its name, type and categories,
+    and any other fields that differ from their defaults.
+    """
     entry: dict[str, Any] = {
         "name": column.name,
         "kind": column.kind,
