@@ -20,10 +20,10 @@ _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\
 
 
 def escape_unprintable(text: str, keep: str = "") -> str:
-    """Return the text with its control characters written as escapes, such as \\n or \\x1b.
+    """Return the text with its control characters written as escapes, such as \\n or \\x1b. The
+    characters in the string `keep` are left as they are.
 
-    The result cannot move a terminal's cursor or break a line. The characters in `keep` are left as
-    they are.
+    The escaped characters cannot move a terminal's cursor or break a line.
     """
     if text.isprintable():
         return text
@@ -31,7 +31,9 @@ def escape_unprintable(text: str, keep: str = "") -> str:
 
 
 def show(value: object) -> str:
-    """Return a cell's value as printable text. None is shown as "(missing)"."""
+    """Return a value from a table as text, with any control characters escaped. None is shown as
+    "(missing)".
+    """
     return MISSING if value is None else escape_unprintable(str(value))
 
 
@@ -41,14 +43,17 @@ def shorten(text: str, most: int) -> str:
 
 
 def show_count(count: float) -> str:
-    """Return a number of rows as text, with decimals only if it is a small, fractional weight."""
+    """Return a number of rows as text, such as "1,234". Weighted rows can give a fractional count.
+    If that is below 1,000 it is shown to four significant digits, as in "2.5", and otherwise it is
+    rounded to a whole number.
+    """
     return f"{count:,.0f}" if count == int(count) or count >= 1000 else f"{count:.4g}"
 
 
 def show_percent(share: float, decimals: int | None = None) -> str:
-    """Return a proportion from 0 to 1 as a percentage, never rounding it to a false 0% or 100%.
-
-    By default it has no decimals, except for one below 10% and above 90%.
+    """Format a proportion from 0 to 1 as a percentage with `decimals` decimal places, such as
+    "25%". By default it has no decimals, or one if it is below 10% or above 90%. A proportion that
+    is only close to 0 or 1 gets more decimals, or becomes "<0.01%" or ">99.99%".
     """
     gap = min(share, 1 - share)
     if gap <= _ROUNDING_ERROR:
@@ -63,15 +68,17 @@ def show_percent(share: float, decimals: int | None = None) -> str:
 
 
 def show_by_column(rows: Mapping[str, int]) -> str:
-    """Return a sentence that gives a number of rows for each column, as in "Wind (3)"."""
+    """Format a mapping from column names to numbers of rows as a sentence, such as "By column: Wind
+    (3), Outlook (1)."
+    """
     columns = ", ".join(f"{name} ({count:,})" for name, count in rows.items())
     return f"By column: {columns}."
 
 
 def show_counts(counts: Mapping[Any, float], most: int = 8, between: str = ", ") -> str:
-    """Return class counts as text, such as "9 Yes, 5 No" or "549 of class 0".
-
-    Only the `most` largest classes are named. The others are added up as "other".
+    """Format a mapping from class labels to counts as text, such as "9 Yes, 5 No" or "549 of class
+    0". Only the `most` largest classes are named, and the rest are added up as "other". `between`
+    is the separator.
     """
     largest = set(sorted(counts, key=counts.__getitem__, reverse=True)[:most])
     of = "" if all(map(_is_word, counts)) else "of class "
@@ -86,7 +93,7 @@ def show_counts(counts: Mapping[Any, float], most: int = 8, between: str = ", ")
 
 
 def _is_word(label: object) -> bool:
-    """Return whether a class label begins with a letter, so that "9 Yes" is readable.
+    """Return whether a class label, as text, begins with a letter.
 
     A label such as 0 or <=50K would be confusing straight after a count.
     """
@@ -94,9 +101,8 @@ def _is_word(label: object) -> bool:
 
 
 def abbreviate(name: str) -> str:
-    """Return a name unchanged, or with its middle removed if it is as long as a paragraph.
-
-    A checksum of the whole name keeps two abbreviated names distinct.
+    """Return `name` unchanged if it has at most 160 characters. Otherwise, replace its middle with
+    "…" and append a checksum, which keeps different long names distinct.
     """
     if len(name) <= _LONGEST_NAME:
         return name
@@ -111,10 +117,11 @@ def show_decimal(number: float, digits: int = 3) -> str:
 
 
 def as_time_object(seconds: float, time: str) -> object:
-    """Convert a number of seconds to a Python datetime, time or timedelta.
+    """Convert a number of seconds to a Python datetime, time or timedelta, as the string `time`
+    says. "date" and "datetime" give a datetime, counted from the start of 1970. "time" gives a time
+    of day, counted from midnight, and "duration" gives a timedelta.
 
-    `time` is the kind of column: "date" and "datetime" count seconds since the start of 1970,
-    "time" counts them since midnight, and "duration" is a length of time.
+    A "time" that does not fall within one day also gives a timedelta.
     """
     span = timedelta(seconds=seconds)
     if time == "duration" or (time == "time" and span.days):
@@ -124,20 +131,20 @@ def as_time_object(seconds: float, time: str) -> object:
 
 
 def show_time(seconds: float, time: str) -> str:
-    """Return a number of seconds as the text of a date, a time or a duration.
+    """Format a number of seconds as text, such as "2024-03-01" or "14:30:00". `time` says what the
+    seconds measure: a "date" or "datetime" (since the start of 1970), a "time" (since midnight) or
+    a "duration".
 
-    `time` is the kind of column, as for as_time_object. Dates and times follow ISO 8601, and a date
-    is rounded down to its day.
+    Dates and times follow ISO 8601, and a date is rounded down to its day.
     """
     text = str(as_time_object(seconds, time))
     return text[:10] if time == "date" else text
 
 
 def show_threshold(threshold: float, digits: int, time: str = "") -> str:
-    """Return a split's threshold as text: exact if that is short, and otherwise rounded.
-
-    It is rounded to six significant digits, or to `digits` if that is more. If `time` names a kind
-    of time column, the threshold is shown as a date, a time or a duration.
+    """Format a split's threshold as text. It is exact if that takes at most 10 characters, and is
+    otherwise rounded to max(`digits`, 6) significant digits. If `time` is "date", "datetime",
+    "time" or "duration", the threshold is in seconds and is shown in that form instead.
     """
     if time:
         return show_time(threshold, time)

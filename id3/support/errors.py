@@ -25,7 +25,9 @@ SuggestionFormatter = Callable[[Suggestion], str]
 
 
 def as_keyword(suggestion: Suggestion) -> str:
-    """Return a suggested option as a Python keyword argument, such as `max_depth=3`."""
+    """Format an option that an error message suggests as the text of a Python keyword argument,
+    such as "max_depth=3". If the suggestion has no value, return only the option's name.
+    """
     if suggestion.value is ...:
         return suggestion.option
     return f"{suggestion.option}={suggestion.value!r}"
@@ -40,6 +42,10 @@ class Message(str):
     parts: list[str | Suggestion]
 
     def __new__(cls, *parts: str | Suggestion) -> Self:
+        """Create a message string by concatenating `parts`, and keep the parts so that it can be
+        formatted differently later. Each part is text or a Suggestion (an option for the user to
+        try), which is written as a keyword argument such as max_depth=3.
+        """
         flat = [each for part in parts for each in getattr(part, "parts", [part])]
         message = super().__new__(cls, _join_parts(flat, as_keyword))
         message.parts = flat
@@ -47,7 +53,9 @@ class Message(str):
 
     @property
     def suggestions(self) -> list[Suggestion]:
-        """Return the options that the message suggests, in the order in which it names them."""
+        """Return a list of the options that this message advises the user to try, in order. Each is
+        a Suggestion record with the option's name and perhaps a value.
+        """
         return [part for part in self.parts if isinstance(part, Suggestion)]
 
 
@@ -58,8 +66,9 @@ class ShareableNote(Message):
 def build_message(
     template: LiteralString, /, *texts: str | Suggestion, **values: object
 ) -> Message:
-    """Build a Message from a template, in which each {} is the next of `texts` and each {name} is a
-    suggestion to use the option of that name.
+    """Fill in a template, and return a Message: a string that remembers which options it advises
+    the user to try. Each {} is replaced by the next positional argument. Each {name} becomes the
+    option of that name, so "Use {max_depth}." with max_depth=3 gives "Use max_depth=3."
 
     `values` gives the value to suggest for an option. A user's text must go in `texts` and never in
     the template, where its braces would be taken for fields.
@@ -79,15 +88,17 @@ def build_message(
 
 
 def format_message(text: str, formatter: SuggestionFormatter) -> str:
-    """Return a message as plain text, with each option that it suggests spelled by `formatter`.
-
-    An ordinary string is returned unchanged.
+    """Return a message as a plain string, with the options that it mentions written by the function
+    `formatter`, for example as command-line flags. Only a Message object records which options it
+    mentions, so an ordinary string is returned unchanged.
     """
     return _join_parts(Message(text).parts, formatter)
 
 
 def _join_parts(parts: Iterable[str | Suggestion], formatter: SuggestionFormatter) -> str:
-    """Join the parts of a message into one string, spelling each Suggestion with `formatter`."""
+    """Concatenate the parts of a message into one string. Each part is text or a Suggestion (an
+    option for the user to try), which the function `formatter` converts to text.
+    """
     return "".join(formatter(part) if isinstance(part, Suggestion) else part for part in parts)
 
 
@@ -116,13 +127,18 @@ class InputError(ValueError):
     """
 
     def __init__(self, *parts: str | Suggestion) -> None:
+        """Create the error, with a message made by concatenating `parts`. Each part is text or a
+        Suggestion (an option for the user to try).
+        """
         self.message = Message(*parts)
         super().__init__(str(self.message))
 
 
 @contextmanager
 def suggestions_formatted_by(formatter: SuggestionFormatter) -> Iterator[None]:
-    """Make any InputError raised inside this context spell its suggested options with `formatter`.
+    """Return a context manager that rewrites the message of any InputError raised inside it, and
+    raises the error again. The options that the message mentions are written by the function
+    `formatter`, for example as command-line flags.
 
     It can also decorate a Python function whose parameters are not named like the options.
     """
@@ -142,7 +158,9 @@ def quote(value: object) -> str:
 
 
 def quote_list(values: Sequence[object], most: int = 8) -> str:
-    """Return up to `most` values in quotation marks, joined by commas, and then "and N more"."""
+    """Return the values as one string, quoted and separated by commas. Only the first `most` are
+    shown, and any others are counted, as in "'a', 'b' and 3 more".
+    """
     more = f" and {len(values) - most:,} more" if len(values) > most else ""
     return ", ".join(map(quote, values[:most])) + more
 
@@ -158,19 +176,17 @@ def closest_match(typed: str, known: Iterable[str], cutoff: float = 0.6) -> str 
 
 
 def did_you_mean(typed: str, known: Sequence[str], what: str = "columns") -> str:
-    """Return "Did you mean ...?" with the known name closest to `typed`, or a list of the known
-    names if none is close.
-
-    `what` is the plural noun for the known names, such as "columns".
+    """Return a hint for a mistyped name, such as "Did you mean 'Outlook'?", with the name in
+    `known` that is closest to `typed`. If none is close, return a sentence such as "The columns are
+    'a', 'b'.", in which `what` is the plural noun.
     """
     name = closest_match(typed, known)
     return f"Did you mean {quote(name)}?" if name else f"The {what} are {quote_list(known)}."
 
 
 def plural(count: float, noun: str, nouns: str = "") -> str:
-    """Return a count followed by its noun in the singular or the plural, such as "3 rows".
-
-    `nouns` is the plural form, if adding an "s" does not make it.
+    """Return a count followed by its noun, such as "1 row" or "3 rows". `nouns` is the plural form,
+    which by default is `noun` with an "s" added.
     """
     number = f"{count:,.0f}" if count == int(count) else f"{count:,.2f}"
     return f"{number} {noun if count == 1 else nouns or noun + 's'}"

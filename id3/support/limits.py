@@ -15,9 +15,8 @@ UPLOAD_BYTES = 10 * 2**20  # For one request to the calculator.
 
 
 def check(what: str, count: int, nouns: str, limit: int) -> None:
-    """Raise an InputError if `count` exceeds `limit`.
-
-    `what` names the input, and `nouns` names the things that were counted, such as "columns".
+    """Raise an InputError if `count` exceeds `limit`. `what` names the input and `nouns` names the
+    things counted, as in "The table has 30,000 columns; the limit is 20,000."
     """
     if count > limit:
         raise InputError(f"{what} has {count:,} {nouns}; the limit is {limit:,}.")

@@ -18,7 +18,9 @@ _stages: ContextVar[tuple[str, ...]] = ContextVar("stages", default=())
 
 
 def report(activity: str) -> None:
-    """Set the text of the progress line to `activity`, if progress is being shown."""
+    """Show the text `activity` on the progress line, a one-line status display in the terminal or
+    notebook. Do nothing if progress display is off.
+    """
     if _is_shown.get():
         _progress_line.update(": ".join((*_stages.get(), activity)))
 
@@ -30,7 +32,9 @@ def hide() -> None:
 
 @contextmanager
 def stage(name: str) -> Iterator[None]:
-    """Put `name` in front of every progress report that is made inside this context."""
+    """Return a context manager that puts `name` in front of every progress message reported inside
+    it, as in "Fold 2: Growing level 3".
+    """
     report(name)
     outer = _stages.set((*_stages.get(), name))
     try:
@@ -41,7 +45,9 @@ def stage(name: str) -> Iterator[None]:
 
 @contextmanager
 def shown(activity: str | None = None) -> Iterator[None]:
-    """Show the progress reports made inside this context, starting with `activity`.
+    """Return a context manager that turns on a one-line progress display while its block runs.
+    `activity`, if given, is the first message. Progress appears only in a terminal or a notebook,
+    and only for the main thread.
 
     It also works as a decorator, for the functions that users call.
     """
@@ -83,6 +89,9 @@ class _ProgressLine:
     """The progress line, which a background thread redraws so that its clock keeps running."""
 
     def __init__(self) -> None:
+        """Create a one-line progress display that is hidden at first. Its text and its redrawing
+        thread are set up by the first update.
+        """
         self._lock = threading.Lock()
         self._activity = ""
         self._since: float | None = None

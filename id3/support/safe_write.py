@@ -48,8 +48,9 @@ def atomic_write(path: PathLike) -> Iterator[IO[bytes]]:
 
 
 def _stream_at(path: Path) -> int | Path | None:
-    """Return the file descriptor, device or pipe that `path` refers to, or None for an ordinary
-    file.
+    """Return what to open if `path` is a stream and not an ordinary file. That is an integer file
+    descriptor for a path such as /dev/stdout, or `path` itself for another device or a pipe. Return
+    None for an ordinary file or one that does not exist.
 
     /dev/stdout may lead to a log that the shell opened for appending. Opening that log again by
     name would erase it, so its descriptor is returned.
@@ -90,10 +91,11 @@ def check_writable(path: PathLike) -> None:
 
 
 def refuse_document_ending(path: PathLike | None, suggestion: str, *others: str) -> None:
-    """Raise an InputError if `path` has the extension of a picture or an office document.
+    """Raise an InputError if `path` has the extension of a picture or an office document, such as
+    .png or .docx. Further positional arguments are more extensions to refuse. The text `suggestion`
+    is added to the error message.
 
-    Plain text that was saved under such a name would not open. `suggestion` is added to the
-    message, and `others` lists more extensions to refuse.
+    Plain text that was saved under such a name would not open.
     """
     ending = Path(path or "").suffix.lower()
     if ending in (*_DOCUMENT_ENDINGS, *others):

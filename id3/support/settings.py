@@ -22,10 +22,14 @@ class AllowedValues:
 
 
 def one_of(*choices: str) -> AllowedValues:
-    """Return the AllowedValues for an option that takes one of these words."""
+    """Return a validator (AllowedValues) for an option whose value must be one of the strings given
+    as arguments.
+    """
 
     def parse(text: str) -> str:
-        """Return a typed choice with underscores for its hyphens, to accept "gain-ratio"."""
+        """Return the text with its hyphens replaced by underscores, so that a user may type
+        "gain-ratio" for "gain_ratio".
+        """
         return text.replace("-", "_")
 
     expected = " or ".join([", ".join(map(repr, choices[:-1])), repr(choices[-1])])
@@ -34,7 +38,9 @@ def one_of(*choices: str) -> AllowedValues:
 
 
 def whole_number(least: int, most: float = math.inf) -> AllowedValues:
-    """Return the AllowedValues for an option that takes an integer from `least` to `most`."""
+    """Return a validator (AllowedValues) for an option that takes an integer from `least` to
+    `most`, inclusive.
+    """
     span = f", {least} or more" if most == math.inf else f" from {least} to {most:,}"
     return AllowedValues(
         f"a whole number{span}",
@@ -45,9 +51,9 @@ def whole_number(least: int, most: float = math.inf) -> AllowedValues:
 
 
 def number(expected: str, allows: Callable[[float], bool], metavar: str) -> AllowedValues:
-    """Return the AllowedValues for an option that takes any real number for which `allows` is true.
-
-    `expected` describes those numbers in error messages, and `metavar` stands for one in the help.
+    """Return a validator (AllowedValues) for an option that takes any real number for which the
+    function `allows` returns True. `expected` describes those numbers in error messages, and
+    `metavar` is the value's placeholder in the command-line help.
     """
     return AllowedValues(
         expected, lambda x: isinstance(x, Real) and allows(float(x)), float, metavar
@@ -55,7 +61,9 @@ def number(expected: str, allows: Callable[[float], bool], metavar: str) -> Allo
 
 
 def text(metavar: str) -> AllowedValues:
-    """Return the AllowedValues for an option that takes any text (`metavar` in the help)."""
+    """Return a validator (AllowedValues) for an option that takes any string. `metavar` is the
+    value's placeholder in the command-line help, such as "FILE".
+    """
     return AllowedValues("text", lambda value: isinstance(value, str), str, metavar)
 
 
@@ -73,9 +81,9 @@ class Setting:
 
 
 def setting(default: Any, values: AllowedValues, help: str, *flags: str) -> Any:
-    """Return a dataclass field that declares an option, for use in a subclass of Settings.
-
-    `flags` are the option's names on the command line, if they differ from the field's name.
+    """Return a dataclass field that declares a user option, with its `default`, a validator of its
+    allowed `values`, and its `help` text. Further arguments are the option's names on the command
+    line, if they differ from the field's name.
     """
     return field(default=default, metadata={Setting: Setting(default, values, help, flags)})
 
@@ -87,11 +95,15 @@ class Settings:
     @classmethod
     @cache
     def declared(cls) -> dict[str, Setting]:
-        """Return the declaration of each of this class's options, keyed by the option's name."""
+        """Return a dictionary from the name of each option (each field of this dataclass) to a
+        Setting record with its default, allowed values and help text.
+        """
         return {each.name: each.metadata[Setting] for each in fields(cls)}
 
     def __post_init__(self) -> None:
-        """Raise an InputError if any option has a value that its declaration does not allow."""
+        """Check each option (each field of this dataclass) against the values that are allowed for
+        it, and raise an InputError for the first invalid one.
+        """
         for name, declared in self.declared().items():
             if (given := getattr(self, name)) is declared.default:
                 continue
