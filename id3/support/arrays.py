@@ -5,7 +5,6 @@ of one node among the counts of many nodes.
 """
 
 from collections.abc import Iterator, Sequence
-from functools import cache
 from typing import Any
 
 import numpy as np
@@ -16,6 +15,7 @@ from id3.support.threads import thread_map
 Array = NDArray[Any]
 
 _LOG_TABLE_LIMIT = 2**20  # A table of x * log2(x) up to here takes 8 MB.
+_log_table = np.zeros(1)  # The longest such table that has been needed so far.
 _SINGLE_THREADED_PRODUCTS = 2**18  # OpenBLAS starts threads for more multiplications than this.
 # A Lookup uses a full table if that needs no more entries than this for each key, plus a fixed
 # allowance that is small enough to fill quickly.
@@ -58,15 +58,21 @@ def times_log2(x: Array) -> Array:
     Small integers are looked up in a table, which is several times faster than computing them.
     """
     if x.dtype.kind == "i" and (largest := int(x.max(initial=0))) < _LOG_TABLE_LIMIT:
-        return gather(_times_log2_table(largest.bit_length()), x)
+        return gather(_times_log2_table(largest), x)
     return x * np.log2(np.where(x > 0, x, 1.0))
 
 
-@cache
-def _times_log2_table(bits: int) -> Array:
-    """Return an array that holds x * log2(x) at position x, for every integer x below 2**bits."""
-    table = np.arange(2.0**bits)
-    table[1:] *= np.log2(table[1:])
+def _times_log2_table(largest: int) -> Array:
+    """Return an array that holds x * log2(x) at position x, for each integer x up to `largest`.
+
+    One table serves all calls. It is replaced by a longer one when it is too short.
+    """
+    global _log_table
+    table = _log_table
+    if len(table) <= largest:
+        table = np.arange(2.0 ** largest.bit_length())
+        table[1:] *= np.log2(table[1:])
+        _log_table = table
     return table
 
 
@@ -108,6 +114,29 @@ def run_starts(keys: Array, *more_keys: Array) -> Array:
     for other in more_keys:
         is_start[1:] |= other[1:] != other[:-1]
     return is_start.nonzero()[0]
+
+
+def distinct_and_ranks(numbers: Array) -> tuple[Array, Array]:
+    """Return the distinct floats of `numbers` in ascending order, and each number's position there.
+
+    All NaNs count as one value, which comes last. This gives the same as `numpy.unique` with
+    `return_inverse`, in half the memory.
+
+    >>> distinct_and_ranks(np.array([2.5, np.nan, 1.0, 2.5, np.nan]))[1].tolist()
+    [1, 2, 0, 1, 2]
+    """
+    order = numbers.argsort()
+    numbers = gather(numbers, order)
+    is_new = np.ones(len(numbers), bool)
+    np.not_equal(numbers[1:], numbers[:-1], out=is_new[1:])
+    is_new[1:] &= ~np.isnan(numbers[:-1])
+    numbers = numbers[is_new]
+
+    rank_in_order = is_new.cumsum(dtype=narrowest_dtype(len(numbers)))
+    rank_in_order -= 1
+    rank = np.empty_like(rank_in_order)
+    rank[order] = rank_in_order
+    return numbers, rank
 
 
 def run_lengths(starts: Array, total: int) -> Array:
@@ -175,9 +204,10 @@ def equal_cost_runs(cost: Array, budget: float) -> list[int]:
 def running_sum(values: Array, starts: Array, lengths: Array) -> Array:
     """Return the cumulative sum of `values`, restarting from zero at each position in `starts`.
 
-    `lengths` gives the number of values from each start to the next.
+    `lengths` gives the number of values from each start to the next. The result has the dtype of
+    `values`, which must be able to hold their total.
     """
-    total = values.cumsum()
+    total = values.cumsum(dtype=values.dtype)
     total -= (total[starts] - values[starts]).repeat(lengths)
     return total
 

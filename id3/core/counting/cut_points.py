@@ -1,10 +1,12 @@
 """The points at which sorted sparse counts can be cut in two, and sums over the two sides."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from id3.support.arrays import Array, run_lengths
+from id3.support.tuning import tuning
 
 
 class CutPoints(NamedTuple):
@@ -30,6 +32,14 @@ class CutPoints(NamedTuple):
         first_cut = entry.searchsorted(first_entry)
         n_cuts = run_lengths(first_cut, len(entry))
         return CutPoints(entry, first_entry, first_cut, first_cut + n_cuts - 1, n_cuts)
+
+    def chunks(self) -> Iterator[slice]:
+        """Yield slices that take a few thousand cuts at a time.
+
+        A formula makes several temporary arrays, which stay small if it takes one chunk at a time.
+        """
+        for start in range(0, len(self.entry), tuning.cuts_to_score_at_once):
+            yield slice(start, start + tuning.cuts_to_score_at_once)
 
     def sums(self, values: Array, out: Array | None = None) -> Array:
         """Return the sums of `values` on the left and on the right of each cut, as [2, cut].

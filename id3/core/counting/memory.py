@@ -192,6 +192,8 @@ class MemoryRows:
         if self.weight is not None:
             weight = np.broadcast_to(_select_rows(self.weight, row), keys.shape).ravel()
         keys, weight = count_keys(keys.ravel(), weight, n_keys)
+        if self.weight is None:
+            weight = weight.astype(np.int32, copy=False)  # A batch has far fewer than 2**31 codes.
 
         # Unpack the distinct keys.
         pair = keys >> (value_bits + label_bits)

@@ -67,17 +67,31 @@ def remainders(counts: SparseCounts, cuts: CutPoints, impurity: Impurity) -> Arr
     weight = counts.weight
     from_left, from_right = _cumulative_class_counts(counts)
     if combine is np.add:
-        # Moving an entry from one side to the other changes only the term of its own class.
-        left_terms, _ = cuts.sums(term(from_left) - term(from_left - weight))
-        _, right_terms = cuts.sums(term(from_right) - term(from_right - weight))
+        # Only one side of each result is needed, and a copy of it lets the other be freed.
+        left_terms = cuts.sums(_changes_of_term(term, from_left, weight))[0].copy()
+        right_terms = cuts.sums(_changes_of_term(term, from_right, weight))[1].copy()
     else:
         left_terms = _running_maximum(from_left, weight, counts.pair)[cuts.entry]
         backwards = _running_maximum(from_right[::-1], weight[::-1], counts.pair[::-1])
         right_terms = backwards[::-1].take(cuts.entry + 1, mode="clip")
         right_terms[cuts.last_cut] = 0
+    del from_left, from_right  # This lowers the peak memory of a fit.
     left_rows, right_rows = cuts.sums(weight)
-    both_sides = total(left_rows, left_terms) + total(right_rows, right_terms)
-    return both_sides / (left_rows + right_rows)
+    result = np.empty(len(cuts.entry))
+    for chunk in cuts.chunks():
+        left_total = total(left_rows[chunk], left_terms[chunk])
+        right_total = total(right_rows[chunk], right_terms[chunk])
+        result[chunk] = (left_total + right_total) / (left_rows[chunk] + right_rows[chunk])
+    return result
+
+
+def _changes_of_term(term: Callable[[Array], Array], cumulative: Array, weight: Array) -> Array:
+    """Return how much each entry changes the term of its class when it joins one side of a cut.
+
+    `cumulative` has the count of the entry's class on that side, including the entry's `weight`.
+    """
+    changes = term(cumulative - weight)
+    return np.subtract(term(cumulative), changes, out=changes)
 
 
 def _running_maximum(counts: Array, weight: Array, pair: Array) -> Array:

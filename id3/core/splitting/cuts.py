@@ -102,22 +102,20 @@ def _class_boundaries(counts: SparseCounts, value_ends: Array, first_entry: Arra
 def _remainders(counts: SparseCounts, points: CutPoints, plan: Plan) -> Array:
     """Return the weighted average impurity of the two sides of each cut."""
     weight = _normalise_fractional_weights(counts.weighted(plan.class_weight).weight, points)
+    if weight.dtype.kind == "i" and weight.sum() < 2**31:
+        # The sums of the weights are the largest arrays of a fit, so they use 32 bits if they can.
+        weight = weight.astype(np.int32, copy=False)
     n_classes = plan.attributes.n_classes
     if n_classes > tuning.most_dense_classes:
         return sparse.remainders(counts._replace(weight=weight), points, plan.impurity)
 
-    # These are the largest arrays of a fit, so they use 32 bits whenever that is enough.
-    dtype = np.int32 if weight.dtype.kind == "i" and weight.sum() < 2**31 else weight.dtype
     n_cuts = len(points.entry)
-    branches = np.empty((2, n_classes, n_cuts), dtype)
+    branches = np.empty((2, n_classes, n_cuts), weight.dtype)
     for label in range(n_classes):
-        of_class = np.multiply(weight, counts.label == label, dtype=dtype, casting="same_kind")
-        points.sums(of_class, out=branches[:, label])
+        points.sums(weight * (counts.label == label), out=branches[:, label])
 
-    # The formula makes several temporary arrays, which stay small if it takes a few cuts at a time.
     remainders = np.empty(n_cuts)
-    for start in range(0, n_cuts, tuning.cuts_to_score_at_once):
-        chunk = slice(start, start + tuning.cuts_to_score_at_once)
+    for chunk in points.chunks():
         remainders[chunk] = remainder(branches[:, :, chunk], plan.impurity)
     return remainders
 
