@@ -24,6 +24,7 @@ ON_NEW_ROWS = "on new rows"
 # lower by both of these margins. They were chosen by judgement.
 _SMALLEST_IMPORTANT_FALL = 0.02
 _STANDARD_ERRORS_OF_A_CLEAR_FALL = 3
+_STANDARD_ERRORS_FOR_AN_ID = 1  # A name such as patient_id is already evidence of related rows.
 
 
 class CrossValidation(NamedTuple):
@@ -68,7 +69,7 @@ def cross_validate_trees(
     """Cross-validate the several trees that `learn` trains on a table, such as one of each size.
 
     Two lists are returned, each with one item for each tree. The first has the estimate to report
-    for each tree. If a tree relies on a date, or on a column such as a customer ID, that estimate
+    for each tree. If a date or a column such as a customer ID links the rows, that estimate
     may be from later dates or new values. The second has all the trees' results on one common set
     of folds, so that the trees can be compared.
     """
@@ -107,8 +108,7 @@ def cross_validate_trees(
 
     random_folds, meaning = _make_random_folds(job, n_folds)
     random_results = test_trees(random_folds, meaning)
-    if job.is_an_exercise:
-        return [AccuracyEstimate(result) for result in random_results], random_results
+    identifier = related_rows.find_identifier_attribute(dataset)
     distinct_rows = without_duplicates(dataset) if random_folds.n_duplicates else dataset
 
     @cache
@@ -124,10 +124,14 @@ def cross_validate_trees(
         """
         usual = random_results[tree_index].evaluation
         models = models_of(usual.fold_results)
+        attributes = [] if identifier is None else [identifier]
+        if not job.is_an_exercise:
+            attributes += related_rows.attributes_to_hold_out(dataset, models, correlation_of)
         clearly_worse = []
-        for attribute in related_rows.attributes_to_hold_out(dataset, models, correlation_of):
+        for attribute in attributes:
             results = test_trees_holding_out(attribute)
-            if results and _is_clearly_worse(results[tree_index].evaluation, usual):
+            is_id = attribute == identifier
+            if results and _is_clearly_worse(results[tree_index].evaluation, usual, is_id):
                 clearly_worse.append(results)
         if not clearly_worse:
             return random_results
@@ -158,11 +162,12 @@ def _make_random_folds(job: TrainingJob, n_folds: int | None) -> tuple[Folds, st
     return folds._replace(identifier=identifier.name), f"on new values of {quote(identifier.name)}"
 
 
-def _is_clearly_worse(stricter: Evaluation, usual: Evaluation) -> bool:
+def _is_clearly_worse(stricter: Evaluation, usual: Evaluation, is_identifier: bool) -> bool:
     """Return whether the accuracy or AUC in `stricter` is clearly lower than in `usual`.
 
     `stricter` is from folds of later dates or new values, and `usual` is from random folds. The
     AUC is checked too because it falls sooner than the accuracy when a class is rare.
+    `is_identifier` says that the held-out column has an ID's name, so a smaller fall is enough.
     """
     if stricter.accuracy > usual.accuracy:
         return False
@@ -170,12 +175,13 @@ def _is_clearly_worse(stricter: Evaluation, usual: Evaluation) -> bool:
     # folds. So the standard errors are scaled back to that assumption.
     error_scale = (stricter.effective_rows(1) / usual.effective_rows(1)) ** 0.5
 
+    n_errors = _STANDARD_ERRORS_FOR_AN_ID if is_identifier else _STANDARD_ERRORS_OF_A_CLEAR_FALL
     falls = [Score(usual.accuracy - stricter.accuracy, stricter.error)]
     if stricter.auc is not None:
         auc_fall = usual.score(by_ranking=True).value - stricter.auc
         falls.append(Score(auc_fall, stricter.auc_error))
     for fall in falls:
-        fall_by_chance = _STANDARD_ERRORS_OF_A_CLEAR_FALL * fall.error * error_scale
+        fall_by_chance = n_errors * fall.error * error_scale
         if fall.value > max(_SMALLEST_IMPORTANT_FALL, fall_by_chance):
             return True
     return False

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from id3.data.cells.numbers import parse_number
-from id3.data.columns.column_names import may_name_an_identifier
+from id3.data.columns.column_names import may_name_an_identifier, names_an_identifier
 from id3.data.columns.raw import RawColumn
 from id3.data.columns.readings import is_time
 from id3.data.schema import ColumnKind
@@ -24,6 +24,8 @@ from id3.support.histograms import count_keys
 
 # A value that more than this share of the rows has will occur in new rows too, so it is no ID.
 _SHARE_OF_A_COMMON_VALUE = 0.1
+# One of a dozen patients can have that share, so the value also needs this many times the mean.
+_MEAN_SIZES_OF_A_COMMON_VALUE = 3
 # A column with fewer repeated values than this is treated as an ordinary category.
 _FEWEST_GROUPS = 10
 _VALUES_CHECKED_FOR_DATES = 20
@@ -79,11 +81,9 @@ def _find_repeated_identifiers(table: TrainingTable, dataset: Dataset) -> Iterat
         if not column.left_out:
             continue
         raw = table.frame.column(index).take(dataset.table_rows)
-        codes = raw.distinct_codes().astype(np.intp)
-        is_repeated = np.bincount(codes)[codes] > 1
-        is_uncommon = group_by_uncommon_values(codes) != NO_GROUP
-        is_grouped = is_repeated & is_uncommon & ~raw.is_missing()
-        if len(np.unique(codes[is_grouped])) < _FEWEST_GROUPS or _looks_like_dates(raw):
+        groups = _group_by_repeated_values(raw.distinct_codes())
+        groups[raw.is_missing()] = NO_GROUP
+        if _count_groups(groups) < _FEWEST_GROUPS or _looks_like_dates(raw):
             continue
         ranks = _rank_values(raw)
         if (
@@ -91,7 +91,7 @@ def _find_repeated_identifiers(table: TrainingTable, dataset: Dataset) -> Iterat
             or may_name_an_identifier(column.name)
             or intraclass_correlation(ranks, dataset.label) > _LEAST_CORRELATION
         ):
-            yield Identifier(column.name, np.where(is_grouped, ranks, NO_GROUP))
+            yield Identifier(column.name, np.where(groups == NO_GROUP, NO_GROUP, ranks))
 
 
 def _looks_like_dates(raw: RawColumn) -> bool:
@@ -131,8 +131,22 @@ def _class_agreement_within_groups(groups: Array, label: Array) -> float:
 def group_by_uncommon_values(codes: Array) -> Array:
     """Return each row's value code as its group, or NO_GROUP if that value is very common."""
     codes = codes.astype(np.intp)
-    is_common = np.bincount(codes) > _SHARE_OF_A_COMMON_VALUE * len(codes)
-    return np.where(is_common[codes], NO_GROUP, codes)
+    rows_with_value = np.bincount(codes)
+    mean_rows = len(codes) / np.count_nonzero(rows_with_value)
+    limit = max(_SHARE_OF_A_COMMON_VALUE * len(codes), _MEAN_SIZES_OF_A_COMMON_VALUE * mean_rows)
+    return np.where(rows_with_value[codes] > limit, NO_GROUP, codes)
+
+
+def _group_by_repeated_values(codes: Array) -> Array:
+    """Return each row's value code as its group, or NO_GROUP if it is unique or very common."""
+    codes = codes.astype(np.intp)
+    is_repeated = np.bincount(codes)[codes] > 1
+    return np.where(is_repeated, group_by_uncommon_values(codes), NO_GROUP)
+
+
+def _count_groups(groups: Array) -> int:
+    """Return the number of different groups, given each row's group or NO_GROUP."""
+    return len(np.unique(groups[groups != NO_GROUP]))
 
 
 def intraclass_correlation(codes: Array, label: Array) -> float:
@@ -177,22 +191,41 @@ def intraclass_correlation(codes: Array, label: Array) -> float:
     return float(excess.mean() / gini_index)
 
 
+def find_identifier_attribute(dataset: Dataset) -> int | None:
+    """Return the index of an attribute that has an ID's name and repeated values, or None.
+
+    Such a column was kept for training, because it may describe the rows, as a shop's ID does. If
+    there are several, the one whose groups agree most in class is returned.
+    """
+    agreement = {}
+    for attribute, column in enumerate(dataset.attributes.column):
+        name = dataset.schema.columns[column].name
+        if not names_an_identifier(name) or is_date(dataset, attribute):
+            continue
+        groups = _group_by_repeated_values(dataset.codes[attribute])
+        if _count_groups(groups) >= _FEWEST_GROUPS:
+            agreement[attribute] = _class_agreement_within_groups(groups, dataset.label)
+    return max(agreement, key=agreement.__getitem__, default=None)
+
+
 def attributes_to_hold_out(
     dataset: Dataset, models: Sequence[Model], correlation_of: Callable[[int], float]
 ) -> list[int]:
-    """Return the indices of up to two attributes by which the models may recognise related rows.
+    """Return the indices of up to two attributes whose values suggest that rows are related.
 
-    One is the date that the models rely on most. The other is the tested attribute with the
-    highest intra-class correlation, which `correlation_of` returns for an attribute's index.
+    One is the date that the models rely on most. The other is the attribute with the highest
+    intra-class correlation, which `correlation_of` returns for an attribute's index. The models
+    need not test it, because a tree can also recognise a patient by the patient's measurements.
     """
     column_of = dataset.attributes.column
     importance = np.mean([model.importances for model in models], axis=0)[column_of]
-    most_important_first = (-importance).argsort(kind="stable")
-    tested_attributes = most_important_first[: np.count_nonzero(importance)].tolist()
+    if not importance.any():
+        return []
+    most_important_first = (-importance).argsort(kind="stable").tolist()
 
     dates = []
     correlated = []
-    for attribute in tested_attributes:
+    for attribute in most_important_first:
         if is_date(dataset, attribute):
             if _share_of_clear_gain(models, column_of[attribute]) > _LEAST_SHARE_OF_GAIN:
                 dates.append(attribute)
