@@ -42,7 +42,7 @@ from id3.model.folds import ROWS_FOR_ONE_FOLD
 from id3.model.model import Model
 from id3.model.storage.files import save_model
 from id3.support import progress
-from id3.support.errors import InputError, Message
+from id3.support.errors import InputError, Message, quote
 from id3.support.safe_write import check_outputs, refuse_document_ending
 
 # These cannot be combined with --max-leaves, so the command for a smaller tree leaves them out.
@@ -152,6 +152,12 @@ def fit(
     )
     assessment = _assess_tree(learned, positive, shows_everything)
     print_notes(*assessment.notes)
+    if choices.group and not learned.can_be_cross_validated:
+        print_notes(
+            f"--group left {quote(choices.group)} out of the tree, but the accuracy was not "
+            "cross-validated, because the table is large or was read in parts. To measure it, run "
+            "id3 evaluate on a table that has other values in that column."
+        )
     model = calibrated(learned.model, assessment)
 
     progress.report("Writing")
@@ -240,7 +246,8 @@ def _print_tree_and_summary(
         lists_every_column=verbose,
         ranks_columns=verbose or not learned.is_small_table,
     )
-    sentences = list(_next_steps(learned, is_collapsed, model_path))
+    sentences = [assessment.note_on_skipped_folds] if assessment.note_on_skipped_folds else []
+    sentences += _next_steps(learned, is_collapsed, model_path)
     if model_path:
         sentences.append(describe_saved_file("model", model_path))
     if picture_path:
@@ -278,13 +285,19 @@ def _print_warnings(assessment: Assessment) -> None:
     if overfitting_warning:
         print_result("")
         print_document([Line([overfitting_warning])])
-        print_result("To learn a smaller tree, run:")
-        print_result(f"  {_command_for_smaller_tree(overfitting_warning)}")
+        if command_line := _command_for_smaller_tree(overfitting_warning):
+            print_result("To learn a smaller tree, run:")
+            print_result(f"  {command_line}")
 
 
-def _command_for_smaller_tree(overfitting_warning: str) -> str:
-    """Return the user's own `id3 fit` command, with the option that the warning suggests first."""
+def _command_for_smaller_tree(overfitting_warning: str) -> str | None:
+    """Return the user's own `id3 fit` command, with the limit on leaves that a warning suggests.
+
+    Return None if the warning suggests no particular number of leaves.
+    """
     suggestion = Message(overfitting_warning).suggestions[0]
+    if suggestion.value is ...:
+        return None
     added_arguments = shlex.split(format_as_flag(suggestion))
     arguments = without_options(click.get_current_context(), _FLAGS_THAT_CONFLICT_WITH_SEARCH)
     return format_command(*with_options(arguments, *added_arguments))

@@ -3,6 +3,7 @@
 import numpy as np
 
 from id3.core.tree import LEAF
+from id3.data.columns.column_names import names_an_identifier
 from id3.evaluation.accuracy_estimate import AccuracyEstimate
 from id3.evaluation.metrics import Evaluation
 from id3.evaluation.significance import is_more_accurate_than_guessing, ranks_better_than_chance
@@ -46,14 +47,20 @@ def warn_of_overfitting(model: Model, estimate: AccuracyEstimate) -> str | None:
     """Return a warning that suggests a smaller tree if the tree is overfitted, or else None."""
     if not _is_overfitted(model, estimate.on_random_folds.evaluation):
         return None
+    finding = (
+        f"This tree is overfitted: its {plural(model.tree.n_leaves, 'leaf', 'leaves')} classify "
+        f"{show_percent(training_accuracy(model), 1)} of the training rows correctly, but only "
+        f"{show_percent(estimate.primary.evaluation.accuracy, 1)} of held-out rows."
+    )
+    if model.options.outline:
+        # No number is suggested, because a limit cannot remove the leaves that the outline fixes.
+        advice = "{} For a smaller tree, use a short outline together with {max_leaf_nodes}."
+        return build_message(advice, finding)
     # With many classes, suggest two leaves for each class, but at most half of the present leaves.
     leaves_for_all_classes = min(2 * len(model.schema.classes), model.tree.n_leaves // 2)
     return build_message(
-        "This tree is overfitted: its {} classify {} of the training rows correctly, but only "
-        "{} of held-out rows. Use {max_leaf_nodes} for a smaller tree, or {accurate}.",
-        plural(model.tree.n_leaves, "leaf", "leaves"),
-        show_percent(training_accuracy(model), 1),
-        show_percent(estimate.primary.evaluation.accuracy, 1),
+        "{} Use {max_leaf_nodes} for a smaller tree, or {accurate}.",
+        finding,
         max_leaf_nodes=max(_LEAVES_OF_A_SMALL_TREE, leaves_for_all_classes),
         accurate=True,
     )
@@ -107,6 +114,16 @@ def warn_of_target_leakage(model: Model, held_out: Evaluation) -> list[str]:
     if not _has_target_leakage(model, held_out):
         return []
     root = model.column_at(0)
+    if names_an_identifier(root.name):
+        return [
+            build_message(
+                "{} predicts the class almost perfectly by itself. Its name suggests that it is an "
+                "identifier, so the tree has probably only memorised its values. To leave it out "
+                "and measure the accuracy on new values, use {group}.",
+                quote(root.name),
+                group=root.name,
+            )
+        ]
     warnings: list[str] = [
         build_message(
             "{} predicts the class almost perfectly by itself. If its value becomes known only "

@@ -166,7 +166,31 @@ def test_target_leakage_gets_a_warning(options, fit, rng):
 
 def test_a_leaking_column_of_a_few_customers_gets_the_group_suggestion(fit, rng):
     X, y = customers(rng, 20)
-    assert "such as new customers, use --group customer" in fit(X, y)["printed"]
+    X = X.rename(columns={"customer": "who"})
+    assert "such as new customers, use --group who" in fit(X, y)["printed"]
+
+
+def test_a_memorised_identifier_gets_the_group_suggestion_only(fit, rng):
+    printed = fit(*customers(rng, 8))["printed"]
+    assert "use --group customer" in printed
+    assert "--ignore" not in printed
+
+
+@pytest.mark.parametrize("n_classes", [2, 12])
+@pytest.mark.parametrize("max_depth", [2, 3, 8])
+def test_the_suggested_tree_has_fewer_leaves(max_depth, n_classes, fit, rng):
+    X, _ = noise(rng, 80)
+    found = fit(X, rng.choice([*"abcdefghijkl"][:n_classes], 80), "--max-depth", max_depth)
+    *_, flag, limit = found["printed"].split()
+    assert flag == "--max-leaves"
+    assert int(limit) < found["model"].get_n_leaves()
+
+
+def test_no_limit_is_suggested_that_an_outline_could_exceed(fit, rng, write):
+    X, y = noise(rng, 200)
+    outline = write(id3.export_text(id3.ID3Classifier(max_depth=3).fit(X, y)), "outline.txt")
+    printed = fit(X, y, "--outline", outline)["printed"]
+    assert printed.endswith("use a short outline together with --max-leaves.\n")
 
 
 def test_an_overfitted_tree_gets_a_warning_whose_suggestion_helps(fit, rng):

@@ -96,6 +96,50 @@ def test_ignoring_an_ordinary_column_is_the_same_as_deleting_it(name, fit):
     assert found["expected_accuracy"] == fit(X.assign(y=y))["expected_accuracy"]
 
 
+def visits(seed, patients, rows_each, id_format):
+    """Return a table in which each patient has a random class and nearly constant measurements."""
+    rng = np.random.default_rng(seed)
+    patient = np.arange(patients).repeat(rows_each)
+    measurements = rng.uniform(0, 100, (patients, 3))[patient]
+    measurements += rng.normal(0, 0.05, measurements.shape)
+    table = pd.DataFrame(measurements.round(2), columns=[*"abc"])
+    table["patient_id"] = [id_format.format(each) for each in patient]
+    return table.assign(ill=rng.choice(["no", "yes"], patients)[patient])
+
+
+@pytest.mark.parametrize("options", [[], ["--accurate"], ["--max-leaves", 8]], ids=str)
+@pytest.mark.parametrize("id_format", ["{}", "P{}"])
+@pytest.mark.parametrize(
+    ("patients", "rows_each"), [(10, 4), (12, [2, 20, 9] * 4), (24, 2), (60, 4)], ids=str
+)
+def test_a_kept_identifier_is_held_out_even_if_the_tree_does_not_test_it(
+    patients, rows_each, id_format, options, fit
+):
+    # The class is noise, so the true accuracy is 50%. A few patients give a noisy estimate.
+    tables = [visits(seed, patients, rows_each, id_format) for seed in range(4)]
+    assert np.mean([fit(table, *options)["expected_accuracy"] for table in tables]) < 0.7
+
+
+def test_an_untested_identifier_is_held_out_whatever_its_name(fit):
+    found = fit(visits(0, 100, 4, "P{}").rename(columns={"patient_id": "who"}), "--accurate")
+    assert found["held_out"] == "who"
+    assert found["expected_accuracy"] == pytest.approx(0.5, abs=0.12)
+
+
+def test_an_identifier_that_links_nothing_does_not_change_the_estimate(fit):
+    rng = np.random.default_rng(0)
+    X, y = noisy_rule(rng, 600)
+    found = fit(X.assign(store_id=rng.integers(100, 130, 600), y=y), "--accurate")
+    assert found["held_out"] is None
+
+
+def test_a_streamed_fit_says_that_its_groups_were_not_cross_validated(run):
+    table = monthly_rows(0, 30, 3)
+    streamed = run("fit", table, "--group", "customer_id", "--memory-limit", "1GB")
+    assert "was not cross-validated" in streamed.err
+    assert "was not cross-validated" not in run("fit", table, "--group", "customer_id").err
+
+
 def test_the_group_option_overrides_a_detected_identifier(fit):
     table = monthly_rows(0, 100, 3)
     assert fit(table, "--group", "c0")["grouped_by"] is None
