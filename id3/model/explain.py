@@ -111,7 +111,7 @@ class Explainer:
         path = " and ".join(self._paths.words(node))
         if unseen:
             column, value = unseen
-            stop = f"stopped at {show(column)}, where {show(value)} is unseen"
+            stop = f"stopped at {show(column)}, which has no branch for {show(value)}"
             path = f"{path}; {stop}" if path else stop
         _, counts = self._counts_and_text(node)
         return f"{path or 'the tree has no tests'} (training rows: {counts})"

@@ -50,7 +50,7 @@ def test_predict_explains_a_typed_example_with_an_unseen_value(cli, tennis_file)
             "prediction": "No",
             "p(No)": "0.6",
             "p(Yes)": "0.4",
-            "reason": "Outlook = Sunny; stopped at Humidity, where Damp is unseen "
+            "reason": "Outlook = Sunny; stopped at Humidity, which has no branch for Damp "
             "(training rows: 2 Yes, 3 No)",
         }
     ]

@@ -2,6 +2,8 @@
 
 import csv
 
+import pytest
+
 import id3
 from id3.data.columns.raw import Frame, RawColumn
 from id3.model.predictor import predict
@@ -90,3 +92,11 @@ def test_a_warning_stays_short_for_many_different_values():
     assert "(and others)" in note
     assert "The 5,000 rows" in note
     assert len(note) < 250
+
+
+@pytest.mark.filterwarnings("ignore:The training data has")
+def test_a_reason_does_not_call_a_value_from_another_node_unseen():
+    X = {"a": [*"pppqqqqq"], "b": [*"xxyxxyzz"]}
+    model = id3.ID3Classifier(root="a").fit(X, [*"mmnooooo"])
+    (explanation,) = model.explain([{"a": "p", "b": "z"}])
+    assert explanation.reason.startswith("a = p; stopped at b, which has no branch for z (")
