@@ -112,6 +112,16 @@ def test_python_does_not_confuse_words_with_objects_that_print_the_same():
             assert_all_agree(model, [{"x": cell}])
 
 
+@pytest.mark.filterwarnings("ignore:x has no value")
+@pytest.mark.parametrize("unit", ["W", "D", "h", "m", "s", "ms"])
+@pytest.mark.parametrize("length", [-3, 1, 3])
+def test_python_does_not_confuse_a_word_with_a_numpy_duration(length, unit):
+    duration = np.timedelta64(length, unit)
+    model = id3.ID3Classifier(categorical_features=["x"])
+    model.fit({"x": [str(duration), "never", "never", "soon"]}, [*"pqqq"])
+    assert_all_agree(model, [{"x": duration}, {"x": str(duration)}])
+
+
 def test_python_has_only_the_helpers_that_its_columns_need(tennis):
     numbers = id3.ID3Classifier().fit({"x": [1.5, 2.5]}, [*"pq"])
     dates = zigzag(MOMENTS)

@@ -27,7 +27,11 @@ _INDENT = "    "
 _OPERATORS = {AT_MOST: "<=", ABOVE: ">", MISSING: None}
 _NAMES_USED_IN_CLASSIFY = ("row", "read", "float")  # A column's variable must not hide these.
 # A category of these forms could also be given as a Python object that is not a string.
-_DATE_OR_TIME = re.compile(r":|^\d{4}-\d\d")
+_DATE_OR_TIME = re.compile(
+    r":"  # a time of day or a duration,
+    r"|^\d{4}-\d\d"  # a date,
+    r"|^-?\d+ [a-z]+s$"  # or a NumPy duration, which prints as "3 days"
+)
 _WORDS_WITH_OTHER_TYPES = ("true", "false", "inf", "-inf", "infinity", "-infinity")
 
 _FUNCTIONS_TEMPLATE = '''CLASSES = {classes}
