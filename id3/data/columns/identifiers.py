@@ -54,8 +54,6 @@ def find_identifier_reason(
 
     If its name and values cannot settle this, return the question to ask the user.
     """
-    if min(raw.n_rows, len(raw.values)) < _FEWEST_VALUES_TO_JUDGE:
-        return None
     if holds_numbers:
         return _find_reason_for_numbers(name, raw)
     if reason := find_reason_for_text(name, raw):

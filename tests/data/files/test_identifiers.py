@@ -53,6 +53,35 @@ def test_names_and_remarks(name, cells, reason):
 
 
 @pytest.mark.parametrize(
+    ("name", "cells"),
+    [
+        pytest.param("id", [7, 8, 9], id="three rows"),
+        pytest.param("name", ["ann", "bob", "eve", "ann"], id="three names"),
+        pytest.param("remarks", WORDS[:8] * 8, id="a few standard remarks"),
+        pytest.param("branch name", WORDS[:60] * 10, id="many rows for each branch"),
+        pytest.param("store_id", [*range(101, 113)] * 3, id="a dozen stores"),
+        pytest.param("store_id", [*range(101, 113), *range(101, 109)], id="stores, 60% distinct"),
+        pytest.param("coupon_id", [*range(101, 131), *[None] * 70], id="mostly missing codes"),
+        pytest.param("answer", PHRASES[:8] + PHRASES[:6], id="phrases in a short table"),
+        pytest.param("answer", PHRASES[:30] * 20, id="phrases of a questionnaire"),
+        pytest.param("breed", WORDS[:30] * 3, id="rare words in lower case"),
+        pytest.param("cabin", [f"C{number}" for number in range(30)] * 3, id="rare codes"),
+        pytest.param("x", [1, 2, 3, 4], id="four numbers"),
+        pytest.param("x", [11, 12, 13, 14, 16], id="five close numbers"),
+        pytest.param("x", [*range(1, 31), 1, 2, 3, 4, 5, 40], id="numbers with some repeats"),
+        pytest.param("x", [*range(1, 31), 31.5], id="a fraction after many whole numbers"),
+        pytest.param("x", [*range(-15, 16)], id="negative numbers"),
+        pytest.param("x", [*range(1, 31), *[None] * 40], id="mostly missing numbers"),
+        pytest.param("x", [*range(5000, 6500, 5), 6501], id="sparse numbers far from zero"),
+        pytest.param("x", [*range(0, 750, 5), 5, 751], id="sparse numbers with a repeat"),
+        pytest.param("x", [*range(0, 2100, 14), 2101, *[None] * 100], id="very sparse numbers"),
+    ],
+)
+def test_columns_that_only_resemble_identifiers_are_kept(name, cells):
+    assert judged(name, cells) is None
+
+
+@pytest.mark.parametrize(
     "name",
     [
         *("sales_madrid", "liquid", "rainfall_valladolid", "opioid", "power_grid", "votes_no"),
