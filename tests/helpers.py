@@ -15,6 +15,8 @@ import id3
 ROOT = Path(__file__).parents[1]
 DATASETS = ROOT / "datasets"
 TENNIS = DATASETS / "play-tennis.csv"
+# Every warning about a value for which a test has no branch contains these words.
+NO_BRANCH = "at that point in the tree"
 AWKWARD = [
     "it's",
     'say "hi"',

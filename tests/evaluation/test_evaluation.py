@@ -9,12 +9,13 @@ from sklearn import metrics
 
 import id3
 from tests.generators import noise, noisy_rule, survey_weights
-from tests.helpers import DATASETS, TENNIS, new_rows, random_table, seeds
+from tests.helpers import DATASETS, NO_BRANCH, TENNIS, new_rows, random_table, seeds
 
 CHURN = DATASETS / "churn.csv"
 
 
 @pytest.mark.parametrize("seed", seeds(6, 12))
+@pytest.mark.filterwarnings(f"ignore:.*{NO_BRANCH}")  # Only some of the trees give it.
 def test_the_metrics_equal_those_of_scikit_learn(seed):
     X, y = random_table(seed, rows=150)
     model = id3.ID3Classifier(**[{}, {"accurate": True}, {"class_weight": "balanced"}][seed % 3])
@@ -93,6 +94,7 @@ def test_small_weights_do_not_widen_the_interval(tennis):
 
 
 @pytest.mark.parametrize("options", [{}, {"max_leaf_nodes": 4}])
+@pytest.mark.filterwarnings(f"ignore:.*{NO_BRANCH}")  # Only some of the trees give it.
 def test_evaluate_warns_when_it_is_given_the_training_rows(options):
     X, y = noisy_rule(np.random.default_rng(0), 6000)
     model = id3.ID3Classifier(**options).fit(X[:1000], y[:1000])
@@ -110,9 +112,11 @@ def test_the_interval_with_survey_weights_covers_the_true_accuracy():
     rng = np.random.default_rng(0)
     model = id3.ID3Classifier().fit(*noise(rng, 400))
     truth = model.score(*noise(rng, 20_000))
-    intervals = [
-        id3.evaluate(model, *noise(rng, 400), survey_weights(rng, 400)).interval for _ in range(20)
-    ]
+    with pytest.warns(UserWarning, match=NO_BRANCH):
+        intervals = [
+            id3.evaluate(model, *noise(rng, 400), survey_weights(rng, 400)).interval
+            for _ in range(20)
+        ]
     assert sum(low < truth < high for low, high in intervals) >= 17
     assert max(high - low for low, high in intervals) < 0.2
 

@@ -16,7 +16,7 @@ from id3.data.schema import Column, ColumnKind
 from id3.model.condition import Interval, OneOf, Threshold, condition_into, intersect_conditions
 from id3.model.paths import Paths
 from id3.support.statistics import wilson_limit
-from tests.helpers import DATASETS, awkward_case, random_table
+from tests.helpers import DATASETS, NO_BRANCH, awkward_case, random_table
 
 KINDS = {"textbook": {}, "8 leaves": {"max_leaf_nodes": 8}, "accurate": {"accurate": True}}
 
@@ -60,6 +60,7 @@ def as_csv(X, y=None):
 
 
 @pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.filterwarnings(f"ignore:.*{NO_BRANCH}")  # Only some of the trees give it.
 def test_the_top_decile_of_fresh_rows_has_about_its_expected_rate(kind):
     fresh = {strength: customers(99, 6000, strength) for strength in (0, 0.5, 1)}
     shortfalls = {"expected": [], "rate": []}
@@ -86,7 +87,8 @@ def test_order_lift_and_cumulative_recall_follow_the_expected_rate():
     assert found["expected"].round(12).is_monotonic_decreasing
     assert found["lift"].to_numpy() == pytest.approx(found["expected"] / (y == "left").mean())
     assert (found["probability"] == found["rate"]).all()
-    later = id3.segments(model, X=(fresh := customers(1, 6000))[0], y=fresh[1])
+    with pytest.warns(UserWarning, match=NO_BRANCH):
+        later = id3.segments(model, X=(fresh := customers(1, 6000))[0], y=fresh[1])
     hits = (later["new_rows"] * later["new_rate"].fillna(0)).cumsum()
     assert found["caught"].to_numpy() == pytest.approx(hits / hits.iloc[-1], abs=0.08)
 
@@ -244,6 +246,7 @@ def test_many_classes_need_little_memory():
 @pytest.mark.parametrize(
     "seeds", [range(4), pytest.param(range(4, 60), marks=pytest.mark.slow)], ids=["few", "many"]
 )
+@pytest.mark.filterwarnings(f"ignore:.*{NO_BRANCH}")  # Only some of the trees give it.
 def test_fresh_rows_from_the_same_source_are_seldom_called_changed(seeds):
     verdicts = []
     for seed in seeds:
@@ -269,7 +272,8 @@ def test_a_change_spread_over_many_small_segments_is_detected():
     model = id3.ID3Classifier().fit(*customers(0, 1000, strength=0))
     X, y = customers(1, 1000, strength=0)
     y[:300] = "left"
-    assert "a group of segments together" in id3.segments(model, X=X, y=y).attrs["verdict"]
+    with pytest.warns(UserWarning, match=NO_BRANCH):
+        assert "a group of segments together" in id3.segments(model, X=X, y=y).attrs["verdict"]
 
 
 def test_the_counts_of_new_rows_agree_with_predict(cli, saved, small, write, either_parser):
@@ -288,7 +292,8 @@ def test_the_counts_of_new_rows_agree_with_predict(cli, saved, small, write, eit
         assert each["new_low"] <= each["new_rate"] <= each["new_high"]
         index += (inside.mean() - each["rows"] / 3000) * math.log(inside.mean() / each["share"])
     assert data["drift"] == pytest.approx(index)
-    in_python = id3.segments(small, X=X, y=[label or None for label in y])
+    with pytest.warns(UserWarning, match=NO_BRANCH):
+        in_python = id3.segments(small, X=X, y=[label or None for label in y])
     assert in_python["new_rate"].tolist() == [each["new_rate"] for each in data["segments"]]
     assert cli("segments", saved, table).out.endswith(data["verdict"] + "\n")
 
@@ -302,7 +307,8 @@ def test_segments_that_new_rows_do_not_reach_are_not_called_stable(rows_that_arr
     y = ["cracked", "sound"] * 40
     model = id3.ID3Classifier().fit(X, y)
     X.loc[rows_that_arrive:, "site"] = "east"
-    assert verdict in id3.segments(model, X=X, y=y).attrs["verdict"]
+    with pytest.warns(UserWarning, match=NO_BRANCH):
+        assert verdict in id3.segments(model, X=X, y=y).attrs["verdict"]
 
 
 def test_a_few_labelled_rows_do_not_confirm_the_rates(small):
