@@ -105,3 +105,17 @@ def test_an_unseen_value_is_named_once_with_the_closest_known_value(command, cli
 def test_an_unseen_value_in_a_table_is_named(command, cli, write):
     table = write(TENNIS.read_text().replace("Rain", "Rainy"), "new.csv")
     assert cli(command, "tennis.json", table).err.count("Did you mean 'Rain'?") == 1
+
+
+@pytest.mark.parametrize(
+    ("typed", "is_suggested"),
+    [("churn.csv", False), ("hosues.csv", True), ("houses", True), ("Houses.xlsx", True)],
+)
+def test_only_a_similar_file_is_suggested(typed, is_suggested, cli, write):
+    write("a,y\n1,p\n", "houses.csv")
+    assert ("Did you mean 'houses.csv'?" in cli("fit", typed, status=2).err) == is_suggested
+
+
+def test_the_error_about_the_order_of_day_and_month_ends_with_a_full_stop(cli, write):
+    error = cli("fit", write("day,y\n1/2/2024,p\n3/2/2024,q\n"), status=2).err
+    assert "Use --dates dmy or --dates mdy.\n" in error

@@ -110,12 +110,12 @@ class Notation:
     minutes: bool = False  # Whether 5:30 is minutes and seconds, rather than hours and minutes.
 
     @property
-    def ways(self) -> tuple[str, str]:
+    def conventions(self) -> tuple[str, str]:
         """Return the two date orders for a column of dates or times, or else both decimal marks."""
         return DATE_ORDERS if self.time else DECIMAL_MARKS
 
     @property
-    def way(self) -> str:
+    def convention(self) -> str:
         """Return the date order or decimal mark of the training data, or "" if it showed none."""
         return self.dates if self.time else self.decimal
 
@@ -154,12 +154,12 @@ class Notation:
 
         The decimal mark or date order of the training data is tried first, and then the other.
         """
-        convention = self.way
+        convention = self.convention
         if not convention and not self.time and "," not in text:
             convention = "."
         if convention and (number := self.read_as(text, convention)) is not None:
             return number
-        numbers = {self.read_as(text, each) for each in self.ways} - {None}
+        numbers = {self.read_as(text, each) for each in self.conventions} - {None}
         return numbers.pop() if len(numbers) == 1 else None
 
 
@@ -232,10 +232,14 @@ class CellReader:
         Raise NotationConflict if the text is ambiguous, or needs the other mark or order.
         """
         notation = self.notation
-        number = notation.read_as(text, notation.way) if notation.way else notation.read(text)
+        number = (
+            notation.read_as(text, notation.convention)
+            if notation.convention
+            else notation.read(text)
+        )
         if number is not None:
             return number
-        usable = [each for each in notation.ways if notation.read_as(text, each) is not None]
+        usable = [each for each in notation.conventions if notation.read_as(text, each) is not None]
         if usable:
             raise NotationConflict(self.name, text, usable)
         return UNKNOWN

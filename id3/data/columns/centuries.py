@@ -46,7 +46,7 @@ def choose_century(name: str, seconds_by_text: dict[str, float | None]) -> tuple
     if all(year in _UNDISPUTED_YEARS for year in full_years):
         return first_year, []
     note = (
-        f"Column {quote(name)}: read years of two digits as {min(full_years)} to "
+        f"In column {quote(name)}, the two-digit years were read as {min(full_years)} to "
         f"{max(full_years)}. If that is the wrong century, write them with four digits."
     )
     return first_year, [note]

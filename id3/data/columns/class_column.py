@@ -47,7 +47,8 @@ def encode_classes(name: str, raw: RawColumn) -> tuple[tuple[Value, ...], Array]
     size = f"{len(classes):,} different values in {raw.n_rows:,} rows"
     if len(classes) > limits.CLASSES:
         template = (
-            "The class column {} has {}; the limit is {} classes. Name another with {target}."
+            "The class column {} has {}, but the limit is {} classes. Choose another class column "
+            "with {target}."
         )
         raise InputError(build_message(template, quote(name), size, f"{limits.CLASSES:,}"))
     if not raw.declared_categorical and (problem := why_not_classes(name, raw)):

@@ -47,31 +47,31 @@ def choose_convention(name: str, readings: AlternativeReadings, hints: ReadingHi
     """
     if readings.mixes_conventions:
         raise _mixed_conventions_error(name, readings)
-    convention = hints.decimal if readings.ways == DECIMAL_MARKS else hints.dates
+    convention = hints.decimal if readings.conventions == DECIMAL_MARKS else hints.dates
     if not convention:
         convention = _convention_from_own_cells(readings)
-    if not convention and readings.doubtful:
+    if not convention and readings.ambiguous:
         convention = _convention_from_table(readings, hints)
         if not convention:
-            raise ambiguity_error(name, readings.doubtful[0], readings.ways)
-    if convention in readings.against:
-        others = [other for other in readings.ways if other != convention]
-        raise ambiguity_error(name, readings.against[convention][0], others)
+            raise ambiguity_error(name, readings.ambiguous[0], readings.conventions)
+    if convention in readings.counterexamples:
+        others = [other for other in readings.conventions if other != convention]
+        raise ambiguity_error(name, readings.counterexamples[convention][0], others)
     return convention
 
 
 def _convention_from_own_cells(readings: AlternativeReadings) -> str:
     """Return the decimal mark or date order that a column's unambiguous cells prove, or ""."""
-    n_ambiguous = readings.raw.count_rows_with(readings.doubtful) if readings.doubtful else 0
+    n_ambiguous = readings.raw.count_rows_with(readings.ambiguous) if readings.ambiguous else 0
     proven = readings.proven_conventions(rows_needed_as_evidence(n_ambiguous))
     return proven.pop() if proven else ""
 
 
 def _convention_from_table(readings: AlternativeReadings, hints: ReadingHints) -> str:
     """Return the decimal mark or date order that other columns or the delimiter suggest, or ""."""
-    shown = hints.evidence() & set(readings.ways)
+    shown = hints.evidence() & set(readings.conventions)
     of_other_columns = shown.pop() if len(shown) == 1 else ""
-    if readings.ways == DECIMAL_MARKS:
+    if readings.conventions == DECIMAL_MARKS:
         return _likely_decimal_mark(readings, of_other_columns, hints.delimiter)
     return of_other_columns
 
@@ -84,7 +84,7 @@ def _likely_decimal_mark(
     The evidence is the decimal mark of the table's other columns, and then the file's delimiter.
     """
     usual_mark = DECIMAL_MARK_BY_DELIMITER.get(delimiter or "", "")
-    written_mark = "." if "." in readings.doubtful[0] else ","
+    written_mark = "." if "." in readings.ambiguous[0] else ","
     if mark_of_other_columns:
         is_contradicted = mark_of_other_columns == "," and written_mark == usual_mark == "."
         return "" if is_contradicted else mark_of_other_columns
@@ -110,9 +110,9 @@ def _largest_number_lacks_mark(readings: AlternativeReadings, mark: str, limit: 
 
 def _mixed_conventions_error(name: str, readings: AlternativeReadings) -> CellError:
     """Return the error for a column whose cells use both decimal marks, or both date orders."""
-    rarer, usual = sorted(readings.against.values(), key=len)
+    rarer, usual = sorted(readings.counterexamples.values(), key=len)
     both = f"{quote(rarer[0])} and {quote(usual[0])} in column {quote(name)}"
-    what = "decimal marks" if readings.ways == DECIMAL_MARKS else "orders of day and month"
+    what = "decimal marks" if readings.conventions == DECIMAL_MARKS else "orders of day and month"
     return CellError(rarer[0], f"{both} have different {what}. Write them in the same way.")
 
 
@@ -128,7 +128,7 @@ def ambiguity_error(name: str, text: Value, conventions: Sequence[str]) -> CellE
     cell = f"{quote(text)} in column {quote(name)}"
     if len(conventions) == 2:
         meanings = "a fraction or thousands" if is_number else "day first or month first"
-        message = build_message("{} could be {}. Use {} or {}", cell, meanings, *suggestions)
+        message = build_message("{} could be {}. Use {} or {}.", cell, meanings, *suggestions)
         return CellError(text, message)
     problem = {
         ",": "is not a number if '.' is the decimal mark",
@@ -136,5 +136,5 @@ def ambiguity_error(name: str, text: Value, conventions: Sequence[str]) -> CellE
         "mdy": "is not a date if the day comes first",
         "dmy": "is not a date if the month comes first",
     }[conventions[0]]
-    template = "{} {}. Correct the value. If the whole column is written like it, use {}"
+    template = "{} {}. Correct the value. If the whole column is written like it, use {}."
     return CellError(text, build_message(template, cell, problem, *suggestions))

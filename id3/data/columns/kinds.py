@@ -83,7 +83,7 @@ def apply_order(name: str, raw: RawColumn, order: Sequence[str]) -> RawColumn:
     matches = [None if value is None else matcher.find(str(value)) for value in raw.values]
     for value, match in zip(raw.values, matches):
         if match is None and not is_missing_mark(value):
-            template = "{} in column {} is not listed in {order}. List every value."
+            template = "{} in column {} is not listed in {order}. Add it to the list."
             raise CellError(value, build_message(template, quote(value), quote(name)))
     # If the table has only one spelling of a category, that is shown instead of the user's.
     n_spellings = Counter(matches)

@@ -74,5 +74,8 @@ def _check_rounding(name: str, raw: RawColumn, floats: Array, is_forced: bool) -
     problem = f"Column {quote(name)} has whole numbers too long for a threshold to tell apart."
     if is_forced:
         return (ShareableNote(problem, " They were rounded to about 16 digits."),)
-    template = "{} Use {categorical} or {ignore}, or {numeric} to round them."
+    template = (
+        "{} Use {categorical} to treat each value as a category, {ignore} to leave the column "
+        "out, or {numeric} to round the numbers."
+    )
     raise InputError(build_message(template, problem, categorical=name, ignore=name, numeric=name))

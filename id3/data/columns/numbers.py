@@ -74,7 +74,7 @@ def read_numbers(name: str, raw: RawColumn, is_forced: bool, hints: ReadingHints
     mark = choose_convention(name, readings, hints)
     # A decimal point is the default, so it is recorded only if there was another possibility.
     has_commas = any("," in amount.digits for amount in amounts.values())
-    records_mark = mark == "," or readings.doubtful or has_commas
+    records_mark = mark == "," or readings.ambiguous or has_commas
     notation = Notation(unit=main_unit, decimal=mark if records_mark else "")
     converted, notes = convert_to_numbers(name, readings, mark, notation)
     if not hints.decimal:
@@ -125,7 +125,10 @@ def _error_about_words(
     n_texts = len(readings.numbers["."])
     if len(readings.words) < n_texts or native_numbers(readings.raw.values):
         return None
-    template = "column {} holds no number, only text such as {}. Write numbers, or omit {numeric}."
+    template = (
+        "Column {} holds no number, only text such as {}. Write its values as numbers, or do not "
+        "use {numeric}."
+    )
     return CellError(word, build_message(template, quote(name), quote(word)))
 
 
@@ -220,10 +223,11 @@ def _notes_on_guessed_thousands(
     name: str, readings: AlternativeReadings, decimal_mark: str
 ) -> list[str]:
     """Return a note if a text such as 1,234 was read as thousands without proof in its column."""
-    if not readings.doubtful or readings.against:
+    if not readings.ambiguous or readings.counterexamples:
         return []
-    text = readings.doubtful[0]
+    text = readings.ambiguous[0]
     if decimal_mark in text:
         return []
-    reading = f"Column {quote(name)}: read {quote(text)} as {readings.numbers[decimal_mark][text]}."
+    number = readings.numbers[decimal_mark][text]
+    reading = f"In column {quote(name)}, {quote(text)} was read as {number}."
     return [build_message("{} If that is wrong, use {decimal}.", reading)]

@@ -31,34 +31,34 @@ class AlternativeReadings(NamedTuple):
     """A column's texts, read under two conventions: both decimal marks, or both date orders."""
 
     raw: RawColumn
-    ways: tuple[str, str]  # DECIMAL_MARKS or DATE_ORDERS.
+    conventions: tuple[str, str]  # DECIMAL_MARKS or DATE_ORDERS.
     numbers: dict[str, dict[str, float | None]]  # numbers[convention][text], None if unreadable.
     # For a convention, the texts that only the other one can read. It is absent if there are none.
-    against: dict[str, list[str]]
-    doubtful: list[str]  # The texts that give two different numbers, such as "1,234".
+    counterexamples: dict[str, list[str]]
+    ambiguous: list[str]  # The texts that give two different numbers, such as "1,234".
     words: list[str]  # The texts that neither convention can read, sorted.
 
     @property
     def mixes_conventions(self) -> bool:
         """Return whether some texts need one decimal mark or date order, and some the other."""
-        return len(self.against) == 2
+        return len(self.counterexamples) == 2
 
     def proven_conventions(self, rows_needed: int) -> set[str]:
         """Return a set of the one decimal mark or date order that can read the whole column.
 
         The set is empty if there is none, or if fewer than `rows_needed` rows rule out the other.
         """
-        evidence = [text for texts in self.against.values() for text in texts]
+        evidence = [text for texts in self.counterexamples.values() for text in texts]
         if not evidence or self.raw.count_rows_with(evidence) < rows_needed:
             return set()
-        return set(self.ways) - set(self.against)
+        return set(self.conventions) - set(self.counterexamples)
 
     def as_numbers(self, convention: str) -> list[Value]:
         """Return the column's values as numbers, read with the given decimal mark or date order.
 
         An unreadable text gives None. `convention` may be "" if the choice makes no difference.
         """
-        numbers = self.numbers[convention or self.ways[0]]
+        numbers = self.numbers[convention or self.conventions[0]]
         return [
             to_plain_value(numbers.get(value)) if isinstance(value, str) else value
             for value in self.raw.values

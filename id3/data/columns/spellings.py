@@ -44,8 +44,8 @@ def merge_spellings(
     notes: list[str] = []
     if not hints.case:
         _check_case_has_no_meaning(name, groups)
-        others = ", as were others like them" if len(groups) > 1 else ""
-        template = "{} They were read as one{}. To keep them apart, use {case}."
+        others = ", and so were other such values" if len(groups) > 1 else ""
+        template = "{} They were read as one value{}. To keep them apart, use {case}."
         notes.append(build_message(template, difference, others, case="keep"))
     most_common: dict[Value, Value] = {text: group[0] for group in groups for text in group}
     merged = raw.rewritten([most_common.get(value, value) for value in raw.values])

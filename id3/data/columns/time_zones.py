@@ -30,8 +30,8 @@ def choose_zone(name: str, texts: list[str]) -> str:
         text = next(text for text in texts if zone in text)
         raise CellError(
             text,
-            f"column {quote(name)} has several time zones, and that of {quote(text)} is unclear. "
-            "Write it as an offset, such as +05:30.",
+            f"Column {quote(name)} has several time zones, and the zone of {quote(text)} is "
+            "unclear. Write the zone as an offset, such as +05:30.",
         )
     return "UTC"
 

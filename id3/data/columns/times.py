@@ -56,7 +56,7 @@ def read_times(name: str, raw: RawColumn, is_forced: bool, hints: ReadingHints) 
         if has_few_values or not could_be_mistakes(n_words, len(texts) - n_words):
             return raw, []
         expected = "date" if notation.time == "datetime" else notation.time
-        raise unreadable_error(name, readings.words[0], f"{expected}s", "is not one")
+        raise unreadable_error(name, readings.words[0], f"{expected}s", f"is not a {expected}")
 
     order = choose_convention(name, readings, hints) or DATE_ORDERS[0]
     if notation.time == "datetime":
@@ -71,7 +71,7 @@ def read_times(name: str, raw: RawColumn, is_forced: bool, hints: ReadingHints) 
         if not any(seconds % SECONDS_PER_DAY for seconds in all_seconds if seconds):
             notation = replace(notation, time="date")
 
-    order_matters = readings.doubtful or readings.against
+    order_matters = readings.ambiguous or readings.counterexamples
     notation = replace(notation, dates=order if order_matters else from_read_table.dates)
     converted, notes_on_words = convert_to_numbers(name, readings, order, notation)
     return converted, notes + notes_on_words
@@ -98,8 +98,8 @@ def _choose_kind_of_time(
         if not only_durations and _latest_hour(three_part) >= _FIRST_DAYTIME_HOUR:
             return Notation(time="time"), []
         note = (
-            f"Column {quote(name)}: read {quote(two_part[0])} as minutes and seconds, beside "
-            f"{quote(three_part[0])}."
+            f"In column {quote(name)}, {quote(two_part[0])} was read as minutes and seconds, "
+            f"because the column also has values with hours, such as {quote(three_part[0])}."
         )
         return Notation(time="duration", minutes=True), [note]
     if not only_durations:
@@ -133,6 +133,9 @@ def _check_year_is_not_first(name: str, texts: list[str]) -> None:
         return
     range_of_first, range_of_last = np.ptp(np.array(first_and_last, int), axis=0)
     if range_of_last > max(2 * range_of_first, _SMALLEST_RANGE_OF_DAYS):
-        template = "{} in column {} may have the year first. Give it four digits, or use {dates}."
+        template = (
+            "{} in column {} may have the year first. Write the year with four digits, or use "
+            "{dates}."
+        )
         message = build_message(template, quote(texts[0]), quote(name), dates="dmy")
         raise CellError(texts[0], message)

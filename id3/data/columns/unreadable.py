@@ -51,7 +51,10 @@ def notes_on_unreadable(name: str, raw: RawColumn, words: list[str], expected: s
     if not texts:
         return []
     cells = f"{plural(raw.count_rows_with(texts), 'cell')} with no {expected}"
-    return [f"Column {quote(name)}: read {cells}, such as {quote(texts[0])}, as missing."]
+    return [
+        f"Column {quote(name)} has {cells}, such as {quote(texts[0])}. "
+        "Such cells were read as missing values."
+    ]
 
 
 def unreadable_error(name: str, word: str, contents: str, problem: str) -> CellError:
@@ -59,7 +62,7 @@ def unreadable_error(name: str, word: str, contents: str, problem: str) -> CellE
 
     `contents` says what the column holds, and `problem` says what is wrong with the word.
     """
-    found = f"column {quote(name)} holds {contents}, but {quote(word)} {problem}"
+    found = f"Column {quote(name)} holds {contents}, but {quote(word)} {problem}"
     template = (
         "{}. Correct the value, or use {numeric} to read such values as missing. To treat each "
         "value as a category, use {categorical}."

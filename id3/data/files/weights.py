@@ -91,7 +91,7 @@ class WeightInterpreter:
         Whole weights are counts in a small exercise, and in a table whose duplicate rows were
         merged. Such a table has no duplicate rows although chance would have given several.
         """
-        n_rows = self._summary.lines
+        n_rows = self._summary.n_rows
         total = self._summary.total
         if self._summary.are_whole and total == n_rows:  # Every weight is 1.
             return True
@@ -120,4 +120,4 @@ class WeightInterpreter:
 
     def _may_be_counts(self) -> bool:
         """Return whether all weights so far are whole, and there are few enough rows to examine."""
-        return self._summary.are_whole and self._summary.lines <= _MAX_ROWS_TO_EXAMINE
+        return self._summary.are_whole and self._summary.n_rows <= _MAX_ROWS_TO_EXAMINE

@@ -78,7 +78,7 @@ def labelled_rows(X_and_y: tuple[Any, Any] | None) -> LabelledRows | None:
     if X_and_y is None:
         return None
     if not isinstance(X_and_y, tuple | list) or len(X_and_y) != 2:
-        raise InputError("Held-out rows are given as a pair, (X, y).")
+        raise InputError("The held-out rows are not a pair. Give them as a tuple, (X, y).")
     X, y = X_and_y
     frame = to_frame(X)
     return LabelledRows(frame, _column_with_value_for_each_row(frame, y, "classes"))
@@ -94,7 +94,7 @@ def _column_with_value_for_each_row(frame: Frame, values: Any, description: str)
         sizes = f"{frame.n_rows:,} rows, but {column.n_rows:,} {description}"
         raise InputError(f"Found inconsistent numbers of samples: {sizes}. Give one for each row.")
     if not frame.n_rows:
-        raise InputError("The table has no rows.")
+        raise InputError("The table has no rows. Give it at least one.")
     return column
 
 

@@ -26,7 +26,9 @@ from id3.support.errors import InputError, quote
 from id3.support.histograms import count_keys
 from id3.support.threads import thread_map
 
-NO_WEIGHT = "Every weight is zero, so there is nothing to learn from."
+NO_WEIGHT = (
+    "Every weight is zero, so there is nothing to learn from. Give some rows a positive weight."
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -248,7 +250,7 @@ def build_schema(
 def check_names(names: Sequence[str]) -> None:
     """Raise InputError if a table has no columns, too many, or two with the same name."""
     if not names:
-        raise InputError("The table is empty: it has no columns to learn from.")
+        raise InputError("The table is empty: it has no columns to learn from. Add at least one.")
     limits.check("The table", len(names), "columns", limits.COLUMNS)
     if len(set(names)) < len(names):
         name, n_columns = Counter(names).most_common(1)[0]

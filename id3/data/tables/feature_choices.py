@@ -22,7 +22,10 @@ def resolve_roles(names: list[str], categorical: Any = "auto", numeric: Any = No
         return Roles(categorical=frozenset(names) - numeric_names, numeric=numeric_names)
     categorical_names = _selected_names("categorical_features", categorical, names)
     if in_both := categorical_names & numeric_names:
-        raise InputError(f"{quote(min(in_both))} cannot be both categorical and numeric.")
+        raise InputError(
+            f"Column {quote(min(in_both))} cannot be both categorical and numeric. Remove it from "
+            "categorical_features or from numeric_features."
+        )
     return Roles(categorical_names, numeric_names, ratings_are_categories=False)
 
 
@@ -38,7 +41,10 @@ def _selected_names(parameter: str, selection: Any, names: list[str]) -> frozens
     items = list(selection)
     if items and all(isinstance(item, bool | np.bool_) for item in items):
         if len(items) != len(names):
-            raise InputError(f"{parameter} has {len(items)} booleans for {len(names)} columns.")
+            raise InputError(
+                f"{parameter} has {len(items)} booleans for {len(names)} columns. "
+                "Give one for each column."
+            )
         return frozenset(name for name, is_selected in zip(names, items) if is_selected)
 
     known_names = set(names)
@@ -50,5 +56,8 @@ def _selected_names(parameter: str, selection: Any, names: list[str]) -> frozens
             selected.add(item)
         else:
             hint = did_you_mean(str(item), names)
-            raise InputError(f"{parameter}: there is no column {item!r}. {hint}")
+            raise InputError(
+                f"{parameter} lists {item!r}, but there is no column with that name or "
+                f"position. {hint}"
+            )
     return frozenset(selected)

@@ -52,7 +52,7 @@ def to_frame(X: Any) -> Frame:
     array = np.array(X, object) if isinstance(X, list | tuple) else np.asarray(X)
     if array.ndim != 2:
         raise InputError(
-            f"X must be a table in memory, with the same number of values in each row; this "
+            f"X must be a table in memory, with the same number of values in each row. This "
             f"{type(X).__name__} is not. "
             "Reshape your data: a single example is a list that holds one row."
         )
@@ -77,7 +77,10 @@ def to_column(values: Any) -> RawColumn:
         return _column_from_objects(list(values))
     array = np.asarray(values)
     if array.ndim != 1:
-        raise InputError(f"Expected one value for each row, not an array of shape {array.shape}.")
+        raise InputError(
+            f"There must be one value for each row, but the array has the shape {array.shape}. "
+            "Pass a single column."
+        )
     return _column_from_numpy(array)
 
 
@@ -239,7 +242,7 @@ def _column_from_numpy(array: Array) -> RawColumn:
     """Convert a one-dimensional NumPy array of any type except complex to a RawColumn."""
     kind = array.dtype.kind
     if kind == "c":
-        raise InputError("Complex data not supported.")
+        raise InputError("Complex data not supported. Convert the values to real numbers.")
     if kind == "b":
         return RawColumn([False, True], array.astype(np.uint8))
     if kind in "iuf":

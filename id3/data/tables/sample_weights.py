@@ -39,12 +39,17 @@ def checked_weights(weights: Any, n_rows: int, may_all_be_zero: bool = False) ->
     try:
         weight = np.asarray(weights, float)
     except (TypeError, ValueError):
-        raise InputError("Each weight must be a number.") from None
+        raise InputError("Some weights are not numbers. Each weight must be a number.") from None
     if weight.ndim == 0:
         weight = np.full(n_rows, weight)
     if weight.shape != (n_rows,):
-        raise InputError(f"Expected {n_rows:,} weights, one for each row, not {weight.shape}.")
+        raise InputError(
+            f"The table has {n_rows:,} rows, but the weights have the shape {weight.shape}. "
+            "Give one weight for each row."
+        )
     are_valid = (np.isfinite(weight) & (weight >= 0)).all()
     if not are_valid or not (may_all_be_zero or weight.any()):
-        raise InputError("Each weight must be finite and not negative, and not all may be zero.")
+        raise InputError(
+            "Each weight must be finite and not negative, and at least one must be above zero."
+        )
     return weight

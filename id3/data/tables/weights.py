@@ -24,7 +24,7 @@ _MEAN_OF_SURVEY_WEIGHTS = 50
 class Weights:
     """A summary of a table's row weights. The summaries of a table's parts can be added."""
 
-    lines: int = 0  # The number of rows whose weight is above zero.
+    n_rows: int = 0  # The number of rows whose weight is above zero.
     total: float = 0.0
     sum_of_squares: float = 0.0
     are_whole: bool = True  # Whether every weight is a whole number, and so a count.
@@ -33,7 +33,7 @@ class Weights:
     def of(weight: Array) -> "Weights":
         """Summarise an array of row weights: their number, sum and sum of squares, and if whole."""
         return Weights(
-            lines=int(np.count_nonzero(weight)),
+            n_rows=int(np.count_nonzero(weight)),
             total=float(weight.sum()),
             sum_of_squares=float(np.square(weight, dtype=float).sum()),
             are_whole=not (weight % 1).any(),
@@ -49,7 +49,7 @@ class Weights:
     def __add__(self, other: "Weights") -> "Weights":
         """Return the summary of the row weights of two parts of a table together."""
         return Weights(
-            lines=self.lines + other.lines,
+            n_rows=self.n_rows + other.n_rows,
             total=self.total + other.total,
             sum_of_squares=self.sum_of_squares + other.sum_of_squares,
             are_whole=self.are_whole and other.are_whole,
@@ -58,7 +58,7 @@ class Weights:
     @property
     def mean(self) -> float:
         """Return the mean weight of the rows whose weight is above zero."""
-        return self.total / self.lines
+        return self.total / self.n_rows
 
     def of_a_row(self) -> float:
         """Return the amount of weight that is as much statistical evidence as one unweighted row.
@@ -66,7 +66,7 @@ class Weights:
         It is 1 for counts. A table with relative weights is worth Kish's effective sample size,
         (Σw)² / Σw², so for it the result is Σw² / Σw.
         """
-        return 1.0 if self.are_whole or not self.lines else self.sum_of_squares / self.total
+        return 1.0 if self.are_whole or not self.n_rows else self.sum_of_squares / self.total
 
     def scale(self, options: Options) -> tuple[float, float]:
         """Return a divisor for the row weights before training, and the weight then worth one row.
@@ -87,12 +87,12 @@ class Weights:
 
     def warnings(self) -> list[str]:
         """Return a list with a warning if whole row weights are too large to be likely counts."""
-        if not self.are_whole or self.lines <= MOST_ROWS_OF_AN_EXERCISE:
+        if not self.are_whole or self.n_rows <= MOST_ROWS_OF_AN_EXERCISE:
             return []
         if self.mean < _MEAN_OF_SURVEY_WEIGHTS:
             return []
         return [
-            f"The weights are whole numbers, so they were taken as counts: these {self.lines:,} "
+            f"The weights are whole numbers, so they were taken as counts: these {self.n_rows:,} "
             f"rows stand for {self.total:,.0f} observed rows. If they are survey weights, divide "
             "them by their mean, as in weights / weights.mean(). Otherwise chance patterns will "
             "look like strong evidence."

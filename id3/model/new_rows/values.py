@@ -83,7 +83,7 @@ def read_values(
 def _notation_error(column: Column, conflict: NotationConflict) -> InputError:
     """Return the user's error for a value that is not written as the training values were."""
     cell = conflict.cell
-    has_a_date_pattern = "%" in column.notation.way
+    has_a_date_pattern = "%" in column.notation.convention
     if has_a_date_pattern:
         message = "{} in column {} does not fit training's date pattern. Correct it, or use {}."
         suggestion = Suggestion("dates", conflict.ways[0] if len(conflict.ways) == 1 else ...)
@@ -92,7 +92,7 @@ def _notation_error(column: Column, conflict: NotationConflict) -> InputError:
         return ambiguity_error(column.name, cell, conflict.ways)
     return CellError(
         cell,
-        f"column {quote(column.name)} held percentages in training, so {cell} could mean {cell}% "
+        f"Column {quote(column.name)} held percentages in training, so {cell} could mean {cell}% "
         "or a fraction of 1. Write the % sign. A spreadsheet keeps it if you save it as CSV.",
     )
 
@@ -113,13 +113,15 @@ def _with_decimal_mark(column: Column, raw: RawColumn, delimiter: str | None) ->
         return column
 
     readings = read_with_both_conventions(raw, DECIMAL_MARKS, notation.read_as)
-    ambiguous_commas = [text for text in readings.doubtful if "," in text]
-    ambiguous_points = [text for text in readings.doubtful if "." in text]
+    ambiguous_commas = [text for text in readings.ambiguous if "," in text]
+    ambiguous_points = [text for text in readings.ambiguous if "." in text]
     if notation.decimal:
         # The delimiter suggests the other mark, so some value must settle which one is right.
-        unresolved = [] if readings.against else ambiguous_commas
+        unresolved = [] if readings.counterexamples else ambiguous_commas
     else:
-        suggests_commas = "." in readings.against or (file_mark == "," and not readings.against)
+        suggests_commas = "." in readings.counterexamples or (
+            file_mark == "," and not readings.counterexamples
+        )
         unresolved = ambiguous_points if suggests_commas else []
     if unresolved:
         raise ambiguity_error(column.name, unresolved[0], DECIMAL_MARKS)

@@ -406,7 +406,7 @@ def test_notes_say_whether_they_quote_a_cell(write):
     dataset = encode_table(table, Options())
     notes = [*table.notes, *dataset.notes]
     assert [note for note in notes if not isinstance(note, ShareableNote)] == [
-        "Column 't': read 1 cell with no number, such as '-', as missing."
+        "Column 't' has 1 cell with no number, such as '-'. Such cells were read as missing values."
     ]
     assert len(notes) == 5
     reasons = [column.reason for column in dataset.schema.columns]
