@@ -26,10 +26,9 @@ def find_class(named: Any, classes: Sequence[Value], option: Suggestion) -> int:
 
 
 def weigh_classes(class_weight: Any, classes: Sequence[Value], class_rows: Array) -> Array:
-    """Return the weight of one row of each class, given the number of rows in each class.
-
-    `class_weight` is either a mapping from classes to weights, in which an unlisted class has
-    weight 1, or "balanced", which gives every class the same total weight.
+    """Return an array with the weight to give a row of each class. `class_rows` has the number of
+    rows in each class. `class_weight` is either a dict from classes to weights, in which an
+    unlisted class has weight 1, or "balanced", which gives every class the same total weight.
     """
     if class_weight == "balanced":
         has_rows = class_rows > 0
@@ -47,7 +46,9 @@ def weigh_classes(class_weight: Any, classes: Sequence[Value], class_rows: Array
 
 
 def has_weight(class_weight: Any, classes: Sequence[Value]) -> Array:
-    """Return a boolean for each class: whether the option `class_weight` leaves it above zero."""
+    """Return a boolean array that marks the `classes` whose weight is above zero. `class_weight` is
+    a dict from classes to weights, "balanced", or None for equal weights.
+    """
     if class_weight is None:
         return np.ones(len(classes), bool)
     return weigh_classes(class_weight, classes, np.ones(len(classes))) > 0

@@ -59,7 +59,9 @@ class Column:
         return CellReader(self.name, self.kind, self.values, self.notation, self.keeps_case)
 
     def code_of(self, value: Value) -> int:
-        """Return a value's index among this column's categories, or len(values) if unseen."""
+        """Return the index of a cell's value in `self.values`, the column's training categories. A
+        value that matches no category gives len(self.values).
+        """
         category = self.reader.read(value)
         return self.reader.codes.get(category, len(self.values))
 
@@ -80,7 +82,9 @@ class Schema:
 
     @property
     def names(self) -> list[str]:
-        """Return the names of all columns except the class column, including left-out ones."""
+        """Return a list of the names of all columns except the class column. It includes
+        identifiers and ignored columns.
+        """
         return [column.name for column in self.columns]
 
     @cached_property
@@ -89,7 +93,9 @@ class Schema:
         return [index for index, column in enumerate(self.columns) if not column.left_out]
 
     def column_of(self, attribute: int) -> Column:
-        """Return the Column for an attribute's index, which counts only columns not left out."""
+        """Return the description (a Column) of the attribute with the given index. Attributes are
+        the columns that the tree may split on, so if column 0 is ignored, attribute 0 is column 1.
+        """
         return self.columns[self.used[attribute]]
 
     @property

@@ -24,9 +24,9 @@ _DATE_FIELD = re.compile("%[yYmbBdj]")
 
 
 def normalize_with_pattern(text: str, pattern: str) -> str | None:
-    """Parse a date or time with a strptime pattern, and return it as text in a standard format.
-
-    Return None if the text does not fit the pattern.
+    """Parse a date or time with a strptime pattern, and return it as text in a standard format. For
+    example, "31/12/2024" with "%d/%m/%Y" gives "2024-12-31". Return None if the text does not fit
+    the pattern.
     """
     if moment := _parse_by_pattern(text, pattern):
         return _in_standard_format(moment, pattern).removesuffix(" 00:00:00")
@@ -58,7 +58,10 @@ def _parse_by_pattern(text: str, pattern: str) -> datetime | None:
 
 
 def _in_standard_format(moment: datetime, pattern: str) -> str:
-    """Return a datetime as standard text, without the date or century if `pattern` has none."""
+    """Format the datetime `moment` as text such as "2024-12-31 09:30:00". `pattern` is the strptime
+    pattern that it was parsed with. If that has no date, the result is like "09:30:00". If it has a
+    two-digit year, the result is like "Tue 31-Dec-24 09:30:00".
+    """
     if not _DATE_FIELD.search(pattern):
         return str(moment.timetz())
     if "%y" in pattern:

@@ -17,10 +17,11 @@ _TOO_LONG_FOR_AN_INTEGER = 100
 
 
 def number_pattern(decimal_mark: str, digit_groups: str = "") -> re.Pattern[str]:
-    """Return a compiled regular expression for a number that has the given decimal mark.
+    """Return a compiled regular expression for a number whose decimal mark is `decimal_mark`, "."
+    or ",". To allow thousands separators, give in `digit_groups` a regular expression for the
+    ",234,567" in 1,234,567.8.
 
-    `digit_groups` is a pattern for the part from the first thousands separator to the decimal
-    mark. A leading zero marks a code, such as 007, so it does not match.
+    A leading zero marks a code, such as 007, so it does not match.
     """
     whole = "0|[1-9][0-9]*"  # 0, or digits that do not start with 0
     if digit_groups:

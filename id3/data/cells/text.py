@@ -11,7 +11,10 @@ _NON_ASCII_DIGIT = re.compile(r"(?![0-9])\d")
 
 
 def tidy_text(text: str) -> str:
-    """Return the text without surrounding spaces, and with standard accents and line breaks."""
+    """Return the text without surrounding white space or zero-width spaces. Accented letters are
+    converted to Unicode's NFC form, no-break spaces to ordinary spaces, and all line breaks to line
+    feeds.
+    """
     if not text.isascii():
         text = unicodedata.normalize("NFC", text).translate(_INVISIBLE_CHARACTERS)
     if "\r" in text:
@@ -28,7 +31,9 @@ def fold_case(text: str) -> str:
 
 
 def ascii_digits(text: str) -> str:
-    """Return the text with the digits of every script written as 0 to 9."""
+    """Return the text with non-ASCII digits, such as Arabic or full-width ones, replaced by 0 to
+    9.
+    """
     if text.isascii():
         return text
     return _NON_ASCII_DIGIT.sub(lambda digit: str(int(digit[0])), text)
@@ -38,7 +43,9 @@ class TextMatcher:
     """Looks up text among known texts, and tolerates differences in spacing and case."""
 
     def __init__(self, known: Iterable[str]) -> None:
-        """Index the known texts by their exact, tidied and lower-case spellings."""
+        """Build lookup tables for the strings in `known`, so that `find` can match them exactly, or
+        regardless of surrounding spaces and letter case.
+        """
         self._exact = set(known)
         # A spelling that several known texts share is ambiguous, so it maps to None.
         self._tidied: dict[str, str | None] = {}
@@ -50,9 +57,10 @@ class TextMatcher:
             self._folded[folded] = None if folded in self._folded else text
 
     def find(self, typed: str) -> str | None:
-        """Return the known text that equals `typed`, ignoring spacing and case if none is exact.
-
-        Return None if no known text matches, or if several match equally well.
+        """Return the string that `typed` matches, among those that this matcher was built from. An
+        exact match is preferred. Otherwise surrounding spaces are ignored, and then also letter
+        case and a final full stop. Return None if no string matches, or if several match equally
+        well.
         """
         if typed in self._exact:
             return typed

@@ -76,11 +76,12 @@ _DATE_FORMATS = [
 def parse_time(
     text: str, date_order: str, first_year: int = DEFAULT_FIRST_YEAR, zone: str = ""
 ) -> float | None:
-    """Return a date as seconds since 1970, or a time of day as seconds since midnight.
+    """Parse a date to seconds since 1970, or a time of day to seconds since midnight. Return None
+    if the text is neither. `date_order` is "dmy" or "mdy". Two-digit years lie in the hundred years
+    from `first_year`. The result is converted to the time zone `zone`, if one is given.
 
-    Return None if the text is neither. `date_order` is "dmy" or "mdy", and a two-digit year is
-    placed in the hundred years from `first_year`. The result is converted to `zone`. If no zone
-    is given, a time with an offset is converted to UTC, and a zone's name in the text is ignored.
+    If no zone is given, a time with an offset is converted to UTC, and a zone's name in the text is
+    ignored.
     """
     text = ascii_digits(text)
     try:
@@ -103,10 +104,9 @@ def parse_time(
 
 
 def parse_duration(text: str, starts_with_minutes: bool = False) -> float | None:
-    """Return the seconds in a duration such as "30:15:00" or "1 day, 6:15:00", or else None.
-
-    "5:30" means hours and minutes, unless `starts_with_minutes` is true. "5:30.2" always means
-    minutes and seconds.
+    """Return the number of seconds in a duration such as "30:15:00" or "1 day, 6:15:00", or None if
+    the text is not a duration. "5:30" means hours and minutes, or minutes and seconds if
+    `starts_with_minutes` is true. "5:30.2" always means minutes and seconds.
     """
     duration = DURATION.fullmatch(text)
     if not duration:
@@ -120,7 +120,8 @@ def parse_duration(text: str, starts_with_minutes: bool = False) -> float | None
 
 
 def _parse_datetime(text: str, date_order: str, first_year: int) -> datetime:
-    """Return the datetime for a text with a date, a time of day or both, or raise ValueError.
+    """Parse a date, a time of day or both into a datetime, or raise ValueError. `date_order`, "dmy"
+    or "mdy", says how to read 1/2/24. Two-digit years lie in the hundred years from `first_year`.
 
     A time without a date is placed on 1 January 1970.
     """
@@ -134,7 +135,9 @@ def _parse_datetime(text: str, date_order: str, first_year: int) -> datetime:
 
 
 def _iso_time(time: re.Match[str]) -> str:
-    """Return a time of day that _TIME_OF_DAY matched as 24-hour text, such as "14:30:00+05:30"."""
+    """Format a time of day as 24-hour text, such as "14:30:00+05:30". `time` is a regular
+    expression match with groups for the hour, minute, second, am or pm, and UTC offset.
+    """
     hour = int(time["hour"])
     if time["am_or_pm"]:
         hour %= 12
@@ -147,7 +150,10 @@ def _iso_time(time: re.Match[str]) -> str:
 
 
 def _iso_date(text: str, date_order: str, first_year: int) -> str:
-    """Rewrite a date such as "31/12/24" as "2024-12-31", or raise ValueError if it is no date."""
+    """Rewrite a date such as "31/12/24" as "2024-12-31", or raise ValueError if the text is not a
+    date. `date_order`, "dmy" or "mdy", says whether the day or the month comes first. Two-digit
+    years lie in the hundred years from `first_year`.
+    """
     for date_format in _DATE_FORMATS:
         if date := date_format.fullmatch(text):
             break
@@ -172,5 +178,7 @@ def _iso_date(text: str, date_order: str, first_year: int) -> str:
 
 
 def four_digit_year(two_digit_year: int, first_year: int) -> int:
-    """Return the year that ends in two given digits, among the hundred years from `first_year`."""
+    """Expand a two-digit year to the first year from `first_year` onwards that ends in those
+    digits. For example, with `first_year` 1969, 70 gives 1970 and 68 gives 2068.
+    """
     return first_year + (two_digit_year - first_year) % 100

@@ -54,12 +54,13 @@ _SHORT_UNITS = {"second": "sec", "minute": "min", "hour": "hr", "year": "yr", "i
 
 
 def split_unit(text: str, is_number: bool = False) -> tuple[str, str]:
-    """Split a text into its number and its unit, so that "12 kg" gives ("12", "kg").
+    """Split a text into its number and its unit, so that "12 kg" gives ("12", "kg"). A text that
+    holds no number gives (text, ""). `is_number` says that the text is known to be a number, so
+    that even a word in front, as in "Room 12", is taken as its unit.
 
-    A text that holds no number gives (text, ""). An accountant's "($5)" gives ("-5", "$"), and a
-    duration such as "1 day, 12:00:00" is converted to days. A word before the number is a unit
-    only if the number has two decimals ("pH 7.25", unlike "Room 12"), or if `is_number` says that
-    the text is known to be a number.
+    Otherwise a word in front is a unit only if the number has two decimals, as in "pH 7.25". An
+    accountant's "($5)" gives ("-5", "$"), and a duration such as "1 day, 12:00:00" is converted to
+    days.
     """
     text = tidy_text(text)
     if not text.isascii():
@@ -83,7 +84,8 @@ def split_unit(text: str, is_number: bool = False) -> tuple[str, str]:
 
 
 def unit_key(unit: str) -> str:
-    """Return a key that is equal for all spellings of one unit, such as "kg", "Kg" and "kgs.".
+    """Return a normalised spelling of a unit, for comparing units. For example, "kg", "Kg" and
+    "kgs." all give "kg".
 
     Case is kept where it changes the meaning, as in mg and Mg, or Mb and MB.
     """
@@ -96,9 +98,9 @@ def unit_key(unit: str) -> str:
 
 
 def read_number(text: str, decimal_mark: str, unit: str = "") -> int | float | None:
-    """Return the number in a text that may have leading zeros and the given unit, as in "05 kg".
-
-    Return None if the text holds no number, or has a different unit.
+    """Parse a number that may have leading zeros and the expected `unit`. For example, "05 kg" with
+    the unit "kg" gives 5. `decimal_mark` is "." or ",". Return None if the text holds no number, or
+    has a different unit.
     """
     number = parse_number(text, decimal_mark)
     if number is not None:

@@ -45,7 +45,9 @@ def open_arff(text: TextFile) -> TableFile:
 
 
 def _parse_attribute(line: str) -> tuple[str, Declaration]:
-    """Parse an ARFF @attribute line, and return the column's name and its declared type."""
+    """Parse an ARFF @attribute line, and return the column's name and a Declaration record of its
+    type, allowed values and date pattern.
+    """
     found = _ATTRIBUTE.match(line)
     if not found:
         raise InputError(

@@ -50,8 +50,9 @@ class ArrowCsvReader:
     decimal: str | None
 
     def read(self, as_text: Collection[int]) -> list[RawColumn] | None:
-        """Read the whole CSV file with pyarrow and return its columns, or None if the file needs
-        the slower reader. The columns whose indices are in `as_text` are not parsed as numbers.
+        """Read the whole CSV file with pyarrow, and return a list of its columns. Return None if it
+        has unusual rows, which need the slower reader that uses Python's csv module. The columns
+        whose indices are in `as_text` are not parsed as numbers.
         """
         progress.report(f"Reading {self.text.name}")
         try:
@@ -65,8 +66,9 @@ class ArrowCsvReader:
             pa.default_memory_pool().release_unused()
 
     def batches(self) -> Iterator[Batch]:
-        """Yield the CSV file's rows in batches, with every column as text. If pyarrow meets an
-        unusual row, the slower Python reader provides the remaining batches.
+        """Read the CSV file with pyarrow, and yield it in chunks of consecutive rows (Batch
+        records), with every cell as text. If pyarrow meets an unusual row, the rest is read with
+        Python's slower csv module.
         """
         n_rows_read = 0
         try:
@@ -106,15 +108,17 @@ class ArrowCsvReader:
         }
 
     def _to_batch(self, parsed: pa.Table, as_text: Collection[int]) -> Batch:
-        """Convert an Arrow table of text to a Batch of the named columns, without empty rows.
-        Columns of plain numbers are parsed, unless their index is in `as_text`.
+        """Convert `parsed`, an Arrow table of CSV text, to a Batch record, which holds a chunk of
+        rows as a list of columns. Empty rows and empty unnamed columns are dropped. Columns with
+        many distinct plain numbers are parsed, unless their index is in `as_text`.
         """
         names = self.layout.names
         may_be_numeric = {position for index, position in enumerate(names) if index not in as_text}
 
         def convert_column(position: int) -> tuple[RawColumn, RawColumn]:
-            """Return the Arrow column at `position` as two RawColumns: first with its text
-            normalised, and then as it was read. A column of plain numbers is parsed in both.
+            """Return two versions of the column at `position` in the enclosing method's Arrow
+            table: one with its text trimmed and Unicode-normalised, and one exactly as in the file.
+            If the column can be parsed quickly as plain numbers, both hold those numbers.
             """
             if position in may_be_numeric:
                 numbers = _parse_plain_numbers(parsed[position], self.decimal)
@@ -135,7 +139,9 @@ class ArrowCsvReader:
         return self._without_empty_rows(Batch(columns, as_read))
 
     def _without_empty_rows(self, batch: Batch) -> Batch:
-        """Return `batch` without the rows whose cells are all missing, and note any such rows."""
+        """Return `batch`, a chunk of the file's rows, without the rows whose cells are all missing.
+        If any are dropped, add a note for the user to `self.layout.notes`.
+        """
         if not all(column.is_missing().any() for column in batch.columns):
             return batch
         is_empty = np.all([column.is_missing() for column in batch.columns], axis=0)
@@ -149,7 +155,10 @@ class ArrowCsvReader:
 
 
 def _may_be_misquoted(cell: str) -> bool:
-    """Return whether a cell holds a line break, a NUL, or a quote mark after a leading space."""
+    """Return whether pyarrow may have read a CSV cell differently from Python's csv module. That is
+    so if it holds a line break or a NUL character, or if it starts with a space and holds a quote
+    mark.
+    """
     return "\n" in cell or "\r" in cell or "\0" in cell or (cell[0] == " " and '"' in cell)
 
 

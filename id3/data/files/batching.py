@@ -22,10 +22,9 @@ NumberedRow = tuple[int, list[Value]]
 def rows_to_batches(
     file_name: str, rows: Iterable[NumberedRow], names: dict[int, str], start: int = 0
 ) -> Iterator[Batch]:
-    """Group a file's rows into batches of columns and yield them, skipping the first `start` rows.
-
-    `names` maps the position of a cell in a row to the name of its column. Cells at other
-    positions are dropped.
+    """Yield a file's rows in chunks, each a Batch record that stores its rows column by column.
+    `rows` yields (line number, cells), and the first `start` rows are skipped. `names` maps a
+    cell's position in a row to its column's name, and cells at other positions are dropped.
     """
     rows_per_batch = tuning.cells_in_a_file_batch // len(names) + 1
     unread_rows = (cells for _, cells in islice(rows, start, None))
@@ -41,9 +40,9 @@ def rows_to_batches(
 def table_from_rows(
     file_name: str, names: list[str], row_word: str, rows: Sequence[NumberedRow]
 ) -> TableFile:
-    """Return a TableFile with the column names `names`, for rows that are already in memory.
-
-    `row_word` is what messages call a row of this format, such as "line" or "record".
+    """Wrap rows that are already in memory in a TableFile, the common interface to all file
+    formats. `names` are the column names, and each of `rows` is (its number in the file, its
+    cells). `row_word` is what messages call a row, such as "line" or "record".
     """
 
     def locate(row: int) -> str:

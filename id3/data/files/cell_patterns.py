@@ -37,8 +37,10 @@ def pattern_of(cell: Value) -> str:
 
 
 def compare_with_column(cell: Value, column: Sequence[Value]) -> PatternComparison:
-    """Return whether `cell` differs from every cell of `column` when all numbers are treated as
-    equal, and the estimated probability that an ordinary example would differ in that way.
+    """Test whether `cell` has a format that no cell in the list `column` has. A format is the text
+    with its numbers masked, so D1 and D12 have the same one. Return a record of the answer
+    (`is_new`) and the estimated probability that an ordinary data cell has a new format
+    (`probability_of_new`).
 
     The estimate is the share of the column's cells whose pattern occurs only once (the Good-Turing
     estimate), with Laplace's correction for small samples.

@@ -22,11 +22,11 @@ _PLAIN_INTEGER = re.compile(r"0|-?[1-9][0-9]{0,14}")
 def default_class_column(
     table: TableFile, unavailable: Collection[str | None], named_by_user: Collection[str]
 ) -> str:
-    """Return the name of the last column that is not in `unavailable`, to be used as the class.
-    Raise InputError instead if an earlier column is called class, label or target.
+    """Return the name of the default class column: the last one in `table` that is not in
+    `unavailable`. Raise InputError if it is not called class, label or target but an earlier column
+    is. That check skips the columns in `named_by_user`, to which the user gave another role.
 
-    Such an earlier column is no obstacle if it is in `named_by_user`, because the user has then
-    given it another role. Notes about the choice are added to the table.
+    Notes about the choice are added to the table.
     """
     candidates = [name for name in table.names if name not in unavailable] or table.names
     *others, last = candidates
@@ -79,7 +79,8 @@ def unknown_labels_as_missing(
 
 
 def labels_as_integers_if_possible(labels: RawColumn) -> RawColumn:
-    """Return a class column with its labels as ints if all are text such as "3", else unchanged.
+    """Return the class column `labels` with its text converted to ints, if every label is an
+    integer written as text, such as "3". Otherwise return it unchanged.
 
     Integer labels print as they were written, but sort as numbers and match a frame's integers.
     """

@@ -7,10 +7,9 @@ from id3.support.errors import InputError, Suggestion, did_you_mean, quote
 
 
 def find_name(typed: str, names: Sequence[str], option: str | Suggestion) -> str:
-    """Return the column name in `names` that the user meant by `typed`, or raise InputError.
-
-    Small differences, such as letter case, are ignored. `option` is the option in which the name
-    was typed, and the error message starts with it.
+    """Return the column name in `names` that matches `typed`, ignoring small differences such as
+    letter case. If none matches, raise an InputError that starts with `option`, the option in which
+    the user typed the name.
     """
     name = TextMatcher(names).find(typed)
     if name is None:
@@ -33,10 +32,10 @@ def find_names(typed: Iterable[str], names: Sequence[str], option: str | Suggest
 
 
 def end_of_name(typed: str, matcher: TextMatcher, signs: str = "=") -> int:
-    """Return the index at which the column name ends in text such as "Outlook=Sunny".
-
-    The name ends at one of the characters in `signs`. A name may itself contain such a character,
-    so the first index that gives a name known to `matcher` is preferred.
+    """Return the index at which the column name ends in text such as "Outlook=Sunny", which gives
+    7. The name ends at one of the characters in `signs`, or else at the end of the text. Names may
+    contain those characters, so the first index that gives a column name known to `matcher` is
+    preferred.
     """
     ends = [index for index, character in enumerate(typed) if character in signs]
     for end in ends:

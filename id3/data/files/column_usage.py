@@ -46,10 +46,12 @@ class ColumnUsage:
 def decide_column_usage(
     table: TableFile, choices: ColumnChoices, count_column: str | None
 ) -> ColumnUsage:
-    """Decide which column of `table` is the class, the weight and the group, and which columns are
-    categorical, numeric or ignored. Raise InputError if the user's `choices` conflict.
+    """Return a ColumnUsage record that says which columns of `table` hold the class, the row
+    weights and the cross-validation groups, and which are categorical, numeric or ignored.
+    `choices` has the user's options, and a conflict among them raises InputError. `count_column`
+    names the column of row counts, or is None.
 
-    `count_column` is the column of counts, if there is one. Notes are added to the table.
+    Notes for the user are added to the table.
     """
     orders = dict(_parse_order(typed, table.names) for typed in choices.order)
     chosen = _roles_chosen_by_user(choices, orders, table.names)
@@ -89,13 +91,16 @@ def decide_column_usage(
 
 
 def _find_optional_column(typed: str | None, table: TableFile, option: str) -> str | None:
-    """Return the name of the column that the user typed for `option`, or None if none was typed."""
+    """Return the exact name of the column of `table` that matches `typed`, or None if `typed` is
+    None. If no column matches, raise an InputError that mentions `option`, such as "target", in
+    which the user typed the name.
+    """
     return None if typed is None else find_name(typed, table.names, Suggestion(option))
 
 
 def _declared_as(type_or_role: str, table: TableFile, exempt: Collection[str]) -> list[str]:
-    """Return the columns to which the file's header gives `type_or_role`, such as "numeric" or
-    "weight", leaving out the columns in `exempt`.
+    """Return a list of the names of the columns that an ARFF or Orange file's header declares to be
+    `type_or_role`, such as "numeric" or "weight". Names in `exempt` are left out.
     """
     return [name for name in table.declared[type_or_role] if name not in exempt]
 
@@ -124,8 +129,9 @@ def _parse_order(typed: str, names: Sequence[str]) -> tuple[str, list[str]]:
 def _roles_chosen_by_user(
     choices: ColumnChoices, ordered: Collection[str], names: Sequence[str]
 ) -> Roles:
-    """Return the columns among `names` that the user made categorical, numeric or ignored. Raise
-    InputError if a numeric column is also categorical or one of the `ordered` columns.
+    """Return a Roles record of the column `names` that the user's `choices` make categorical,
+    numeric or ignored. Raise InputError if a numeric column is also categorical, or is in
+    `ordered`, the columns whose categories the user put in order.
     """
     categorical = frozenset(find_names(choices.categorical, names, Suggestion("categorical")))
     numeric = frozenset(find_names(choices.numeric, names, Suggestion("numeric")))
@@ -156,8 +162,9 @@ def _check_columns_have_names(table: TableFile, exempt: Collection[str | None]) 
 def _check_no_conflicting_roles(
     target: str, weight: str | None, group: str | None, chosen: Roles
 ) -> None:
-    """Raise InputError if the group column is also the class or the weight, or if the class column
-    `target` is also the weight or is ignored or numeric in `chosen`.
+    """Raise InputError if one column was given two incompatible uses. `target`, `weight` and
+    `group` name the columns of class labels, row weights and cross-validation groups, and must all
+    differ. The class column must also not be in `chosen.ignored` or `chosen.numeric`.
     """
     if group is not None and group in (target, weight):
         template = (
@@ -174,8 +181,9 @@ def _check_no_conflicting_roles(
 
 
 def _columns_ignored_by_header(table: TableFile, exempt: Collection[str]) -> list[str]:
-    """Return the columns that the file's header marks as ignored or as extra class columns, except
-    those in `exempt`. If there are any, add a note to the table.
+    """Return the names of the columns that an Orange file's header says to leave out: those marked
+    as ignored, and all class columns but the last. Names in `exempt` are not returned. If the list
+    is not empty, add a note for the user to `table.notes`.
     """
     marked = table.declared["ignored"] + table.declared["class"][:-1]
     names = [name for name in marked if name not in exempt]
@@ -188,11 +196,12 @@ def _columns_ignored_by_header(table: TableFile, exempt: Collection[str]) -> lis
 def _column_of_row_labels(
     table: TableFile, attributes: Collection[str], named_by_user: Collection[str]
 ) -> str | None:
-    """Return the table's first column if it has no name in the header and should be left out as
-    row labels, and add a note about it. Otherwise return None.
+    """Return the name of the table's first column if it should be left out as row labels, and add a
+    note for the user. Otherwise return None. It is left out if its header cell is empty, it is one
+    of several `attributes` (feature columns), and it is not in `named_by_user`, the columns named
+    in the user's options.
 
-    pandas and R write such a column. It is kept if the user gave it a role, or if it is the only
-    attribute.
+    pandas and R write such a column.
     """
     first = table.names[0]
     is_unnamed = bool(table.first_cells) and not table.first_cells[0][0]

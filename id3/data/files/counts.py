@@ -26,8 +26,9 @@ _NAMES_OF_CLASSES = ({"yes", "no"}, {"true", "false"}, {"positive", "negative"})
 
 
 def find_count_columns(table: TableFile, typed: str | None, weight: str | None) -> list[str]:
-    """Return the names of the columns that the user `typed` for the count option, or [] if none.
-    `weight` is the value of the weight option, and giving both options raises InputError.
+    """Return the names of the columns of `table` that say how many identical rows each row stands
+    for. `typed` is the user's count option, with names separated by commas, and None gives [].
+    Raise InputError if the user also gave the option `weight`.
     """
     if typed is None:
         return []
@@ -44,8 +45,9 @@ def find_count_columns(table: TableFile, typed: str | None, weight: str | None) 
 def read_counts(
     name: str, column: RawColumn, table: TableFile, options: ReadOptions, rows: Array
 ) -> Array:
-    """Return the count in each row of the column `name`, or raise InputError if a count is not a
-    whole number, 0 or more. `rows` holds the rows' indices in `table`, for the message.
+    """Parse `column`, which says how many identical rows each row stands for, and return a float
+    array. Raise InputError if a cell is not a whole number, 0 or more. The message gives the
+    column's `name` and the line, found from `rows`, the index of each row in `table`.
     """
     counts = read_numbers(name, column, table, options)
     is_valid = np.isfinite(counts) & (counts >= 0) & (counts == counts.round())
@@ -72,8 +74,10 @@ def unused_name(wanted: str, names: Sequence[str]) -> str:
 def with_a_row_for_each_class(
     table: TableFile, classes: Sequence[str], target: str, options: ReadOptions
 ) -> TableFile:
-    """Reshape a table that has one column of counts for each of `classes`, so that each row
-    becomes one row per class. The result ends with a class column `target` and a count column.
+    """Reshape a table of class counts from wide to long form. `classes` names its count columns,
+    one for each class. In the returned table, a class column called `target` and one count column
+    replace them. For example, a row with Yes=3 and No=2 becomes two rows that end in (Yes, 3) and
+    (No, 2).
     """
     attributes = [name for name in table.names if name not in classes]
     if target in attributes:
@@ -82,8 +86,9 @@ def with_a_row_for_each_class(
     n_classes = len(classes)
 
     def reshaped_batches() -> Iterator[Batch]:
-        """Yield the table's batches with each row repeated once for each class, and with the
-        per-class count columns replaced by a class column and one count column.
+        """Yield the enclosing function's table in chunks of rows, reshaped to have one row for each
+        original row and class. For example, a row with the counts Yes=3 and No=2 becomes two rows
+        that end in (Yes, 3) and (No, 2).
         """
         for batch, is_last in table.batches_with_last_flag():
             rows = np.arange(batch.n_rows)
@@ -113,8 +118,9 @@ def with_a_row_for_each_class(
 
 
 def suggest_count_option(table: TableFile, names: Sequence[str]) -> list[str]:
-    """Return a list with one note that suggests the count option if the last one or two of the
-    columns `names` look like counts. Otherwise return [].
+    """Return a list with one note that suggests the count option, if the last of the columns
+    `names` seem to count rows. Otherwise return []. They must hold whole numbers, and be one column
+    with a name like "freq" or two with names like "yes" and "no".
 
     This is called when the last column is about to be taken as the class.
     """

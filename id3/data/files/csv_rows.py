@@ -30,7 +30,9 @@ def read_csv_rows(
     lines_of_row: list[str] = []
 
     def record_lines(lines: Iterator[str]) -> Iterator[str]:
-        """Yield each of `lines` unchanged, and append it to the lines of the current CSV row."""
+        """Yield each of `lines` unchanged, and also append it to the enclosing function's list
+        `lines_of_row`, which collects the original text of the CSV row being parsed.
+        """
         for line in lines:
             lines_of_row.append(line)
             yield line
@@ -67,11 +69,11 @@ def read_csv_rows(
 
 
 def _has_leading_spaces_to_keep(line: str, delimiter: str) -> bool:
-    """Return whether a CSV line has a cell that starts with a space, and can be parsed correctly
-    without skipping such spaces.
+    """Return whether a CSV line has a cell that starts with a space, as in "a, b", and that space
+    can be preserved. It cannot if the delimiter is a space, or if the line has a space before a
+    quote mark.
 
-    The spaces are kept so that the cells can be copied unchanged to the output. They have to be
-    skipped if they come before a quote mark, or if the delimiter is a space.
+    The spaces are kept so that the cells can be copied unchanged to the output.
     """
     return f"{delimiter} " in delimiter + line and delimiter != " " and ' "' not in line
 

@@ -48,15 +48,19 @@ class Declaration(NamedTuple):
 def apply_declarations(
     table: TableFile, declarations: list[Declaration], missing_values: Collection[str] = ()
 ) -> TableFile:
-    """Return a copy of `table` that converts each column to the type declared in the file's
-    header, and that records each column's declared type and role.
+    """Return a copy of `table` whose columns are converted, as they are read, to the types that an
+    ARFF or Orange header declares. `declarations` has one record for each column, with its type and
+    its role (such as class or weight). The copy lists both in its `declared` field.
 
     Cells among `missing_values` are missing, unless the header lists them as a column's values.
     """
     declaration_of = dict(zip(table.names, declarations))
 
     def convert_column(name: str, column: RawColumn) -> RawColumn:
-        """Return the column `name` with its values converted to the type that the header gives."""
+        """Return `column` with its cells converted to the type that the file's header declares for
+        the column `name`. Cells among the enclosing function's `missing_values` become None, unless
+        the header lists them as categories.
+        """
         declaration = declaration_of[name]
         missing = set(missing_values) - set(declaration.values)
         with errors_located_in(name, table):
@@ -78,8 +82,9 @@ def apply_declarations(
 
 
 def _date_notation(pattern: str) -> Notation | None:
-    """Return the Notation with which a model reads new dates written in a strptime `pattern`.
-    Return None for an empty or ISO-style pattern, because such dates are always understood.
+    """Return a Notation (a record of how a column is written) that stores the strptime `pattern`,
+    so that a model can read new dates in that format. Return None for an empty or ISO-style
+    pattern, because such dates are always understood.
     """
     if not pattern or pattern.startswith("%Y-%m"):
         return None
@@ -115,8 +120,10 @@ def _convert_cell(value: Value, name: str, declaration: Declaration) -> Value:
 
 
 def _type_to_enforce(name: str, declaration: Declaration, column: RawColumn) -> str:
-    """Return "nominal" or "numeric" as the file's header declares for a column, or "" if the type
-    should be inferred instead: for an identifier, or a numeric column that holds words.
+    """Return the type to impose on a column of an ARFF or Orange file: "nominal" (categorical),
+    "numeric", or "" to infer it from the cells. It is normally the type in the header's
+    `declaration`. It is "" if the column looks like an identifier, or is declared numeric but holds
+    words.
     """
     if declaration.kind == "numeric" and any(isinstance(value, str) for value in column.values):
         return ""

@@ -39,9 +39,9 @@ _SAMPLE_LINE_LENGTH = 2000
 
 
 def open_delimited(text: TextFile, options: ReadOptions, known_names: Collection[str]) -> TableFile:
-    """Open a CSV or similar delimited text file as a TableFile, finding its delimiter and header.
-
-    `known_names` holds the model's column names if the file has rows to classify.
+    """Open a CSV or similar text file, detecting its delimiter and header, and return a TableFile
+    that reads its rows. `known_names` holds a fitted model's column names, which help to recognise
+    a file with only one column. It is empty for a training file.
     """
     sample = _sample_lines(text, options.skip_lines, skip_comments=True)
     if not sample:
@@ -86,10 +86,10 @@ def _sample_lines(text: TextFile, skip_lines: int, skip_comments: bool) -> list[
 
 
 def _detect_delimiter(lines: list[str], known_names: Collection[str]) -> str:
-    """Return the delimiter that splits the most `lines` into the same number of cells.
-
-    If the first line is exactly one of the model's `known_names`, the file has one column. A
-    semicolon is then returned, so that decimal commas do not split its cells.
+    """Return the delimiter (tab, semicolon, bar or comma) that splits the most `lines` into the
+    same number of cells. If the first line is one of `known_names`, a fitted model's column names,
+    the file has only one column. A semicolon is then returned, so that decimal commas do not split
+    its cells.
     """
     if lines and TextMatcher(known_names).find(lines[0].strip().strip('"')):
         return ";"
@@ -107,7 +107,9 @@ def _count_equally_long_rows(lines: list[str], delimiter: str) -> int:
 
 
 def _should_use_arrow(text: TextFile, delimiter: str) -> bool:
-    """Return whether a file is large enough for pyarrow's faster CSV reader, and suits it."""
+    """Return whether to read a CSV file with pyarrow's faster reader. The file must be large, the
+    delimiter must be an ASCII character other than a space, and pyarrow must be installed.
+    """
     with text.source.open() as stream:
         is_large = len(stream.read(tuning.small_file_bytes + 1)) > tuning.small_file_bytes
     is_supported = delimiter.isascii() and delimiter != " "

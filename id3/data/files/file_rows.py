@@ -77,7 +77,9 @@ def _is_markdown_separator(row: FileRow) -> bool:
 def empty_rows_as_missing(
     rows: Iterable[FileRow], width: int, notes: list[str]
 ) -> Iterator[FileRow]:
-    """Yield the rows of a one-column table, turning each empty line into `width` missing values.
+    """Yield the `rows` of a file whose table has one column, treating each empty line as a missing
+    value. Such a line becomes a row of `width` cells that are all None. `width` exceeds 1 only if
+    empty columns come before the table's column.
 
     Empty lines at the end of the file are dropped instead, and a note is added to `notes`.
     """

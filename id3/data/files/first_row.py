@@ -23,7 +23,8 @@ _CELLS_SHOWN = 5
 
 def first_row_looks_like_data(columns: FirstCells) -> bool:
     """Return whether a table's first row resembles the rows below it so much that it is probably
-    an example and not a header. `columns` holds the text of each column's first cells.
+    data and not a header. `columns` has one sequence for each column, with the text of its top
+    cells, starting at the first row.
 
     Each cell adds to a log likelihood ratio for "example" against "header". A small table needs
     less evidence, because losing one of its rows matters more.
@@ -45,7 +46,9 @@ def first_row_looks_like_data(columns: FirstCells) -> bool:
 
 
 def _has_consecutive_numbers(texts: list[str]) -> bool:
-    """Return whether the short whole numbers among `texts` are three or more that count up by 1."""
+    """Return whether the whole numbers among `texts` count up by 1, as in "2019", "2020", "2021".
+    There must be at least three. Texts that are not numbers of up to four digits are ignored.
+    """
     numbers = [int(text) for text in texts if re.fullmatch(r"\d{1,4}", text)]
     if len(numbers) < _MIN_CONSECUTIVE_NAMES:
         return False
@@ -53,10 +56,9 @@ def _has_consecutive_numbers(texts: list[str]) -> bool:
 
 
 def check_header_is_not_data(table: TableFile, target: str | None) -> None:
-    """Raise InputError if the row that was taken as a table's header looks like an example.
-
-    `target` is the name of the class column, if the user typed one. The header is accepted if it
-    has that name and the name does not look like one of the classes.
+    """Raise InputError if the row that was taken as a table's header looks like a row of data.
+    `target` is the class column's name as the user typed it, or None. A header that contains this
+    name is accepted, unless the name looks like the class labels below it.
     """
     for name, *below in table.first_cells:
         is_target = target and fold_case(name) == fold_case(target)
@@ -68,7 +70,10 @@ def check_header_is_not_data(table: TableFile, target: str | None) -> None:
 
 
 def missing_header_error(file_name: str, columns: FirstCells, more_advice: str) -> InputError:
-    """Return the error that says a file's first row looks like data, ending in `more_advice`."""
+    """Return an InputError that says that a file's first row looks like data and not a header. The
+    message quotes that row from `columns`, which holds the top cells of each column, and ends with
+    the text `more_advice`.
+    """
     first_row = quote_list([cells[0] for cells in columns], _CELLS_SHOWN)
     template = (
         "{}: the first row ({}) looks like data, not a header. If it is an example, use {header}."

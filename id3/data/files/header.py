@@ -28,10 +28,10 @@ _MIN_ROWS_TO_COMPARE = 3
 def find_layout(
     file_name: str, row_word: str, read_rows: RowReader, options: ReadOptions
 ) -> Layout:
-    """Skip the comments and titles at the top of a file, and return a Layout with the table's
-    column names and the line at which its data starts.
-
-    `row_word` is what messages call a row: "line" in a text file, and "row" in a sheet.
+    """Find the header of a text file or sheet, below any comments and titles. Return a Layout
+    record with the column names and the line at which the data starts. `read_rows()` yields the
+    file's rows from the top. `row_word` is what messages call a row: "line" in a text file, and
+    "row" in a sheet.
     """
     notes: list[str] = []
     with closing(read_rows()) as all_rows:
@@ -70,7 +70,9 @@ def find_layout(
 def _check_column_limit(
     file_name: str, row_word: str, rows: Iterable[FileRow]
 ) -> Iterator[FileRow]:
-    """Yield `rows` unchanged, but raise InputError at a row with more columns than the limit."""
+    """Yield `rows` unchanged, but raise InputError at a row that has more cells than id3's limit on
+    columns. The message gives `file_name` and `row_word`, which is "line" or "row".
+    """
     for row in rows:
         location = f"{file_name}, {row_word} {row.number}"
         limits.check(location, len(row.cells), "columns", limits.COLUMNS)
@@ -114,16 +116,18 @@ def _split_off_comments(rows: Iterator[FileRow]) -> tuple[list[FileRow], list[Fi
 
 
 def _may_lack_header(rows: list[FileRow]) -> bool:
-    """Return whether the first of `rows` looks like data, or there are too few cells to tell."""
+    """Return whether the first of a file's `rows` might be data and not a header. That is so if it
+    resembles the rows below it, or if there are too few rows or columns to compare.
+    """
     if len(rows) < _MIN_ROWS_TO_COMPARE or rows[0].width == 1:
         return True
     return first_row_looks_like_data(texts_by_column(rows))
 
 
 def _is_title(row: FileRow, next_row: FileRow, usual_n_cells: int, options: ReadOptions) -> bool:
-    """Return whether `row` is a title, which is a single non-empty cell above a wider table.
-
-    `usual_n_cells` is the most common number of non-empty cells in a row of the file.
+    """Return whether `row` is a title above a table: a row with only one non-empty cell, in a file
+    whose rows usually have more (`usual_n_cells`). In a doubtful case, an empty line before
+    `next_row`, the next non-empty row, marks it as a title.
     """
     if row.n_non_empty != 1 or usual_n_cells <= 1:
         return False
@@ -138,8 +142,9 @@ def _is_title(row: FileRow, next_row: FileRow, usual_n_cells: int, options: Read
 
 
 def _names_from_header(file_name: str, row_word: str, rows: list[FileRow]) -> dict[int, str]:
-    """Return the column names in the first of `rows`, by position. Raise InputError if a name is
-    repeated.
+    """Return a dict from each column's position to its name in the header, which is the first of
+    `rows`. Raise InputError if a name is repeated. `file_name` and `row_word` ("line" or "row") are
+    for that message.
 
     A column that has values but no name gets a name such as column3. An empty column is left out.
     """
@@ -169,7 +174,9 @@ def _default_name(position: int) -> str:
 
 
 def _first_line_below_header(rows: list[FileRow], n_columns: int, row_word: str) -> int:
-    """Return the number of the line at which the data starts, given that `rows[0]` is the header.
+    """Return the line number at which a table's data starts. `rows` holds the file's first
+    non-empty rows, starting with the header. `row_word` is "line" for a text file, whose header may
+    span several lines, and "row" for a sheet.
 
     Empty lines below the header are passed over, except in a table with one column, where they
     are missing values.

@@ -38,7 +38,10 @@ def java_to_strptime(pattern: str) -> str:
 
 
 def _translate_part(part: re.Match[str]) -> str:
-    """Return the strptime form of one part of a Java date pattern, such as "%Y" for "yyyy"."""
+    """Translate one token of a Java date pattern to its strptime form, such as "yyyy" to "%Y".
+    `part` is the token's regular expression match: a repeated letter, quoted literal text or a
+    percent sign.
+    """
     letter = part["letter"]
     if part[0] == "''":
         return "'"

@@ -75,7 +75,8 @@ def _parse_whole_number(digits: str) -> int | str:
 
 
 def _find_records(documents: list[Any]) -> list[Any]:
-    """Return the list of table rows among a file's parsed top-level JSON values, or [] if none.
+    """Return the list of records (one for each table row) in a JSON file, or [] if there is no such
+    list. `documents` holds the file's parsed top-level values.
 
     Several values are one record each. A single value may be the list of records, a wrapper such
     as {"data": [...]}, or one record.

@@ -37,7 +37,9 @@ class Layout:
     notes: list[str]
 
     def to_table(self) -> TableFile:
-        """Return a TableFile that reads the columns and the data rows found in this file."""
+        """Return a TableFile, the common interface to all file formats, for the table whose
+        position this layout records. It has the column names, and reads the data rows on demand.
+        """
         names = list(self.names.values())
         table = TableFile(
             self.file_name, names, self.batches, self.locate, has_header_row=True, notes=self.notes
@@ -55,7 +57,9 @@ class Layout:
         return table
 
     def batches(self, skip_rows: int = 0) -> Iterator[Batch]:
-        """Return an iterator over the file's data rows in batches, after the first `skip_rows`."""
+        """Return an iterator over the file's data in chunks of consecutive rows (Batch records).
+        The first `skip_rows` data rows are left out.
+        """
         return rows_to_batches(self.file_name, self._data_rows(), self.names, skip_rows)
 
     def locate(self, row: int) -> str:
@@ -108,7 +112,9 @@ class Layout:
         )
 
     def _wrong_length_error(self, row: FileRow, width: int) -> InputError:
-        """Return the error for a row that does not have the expected `width` number of cells."""
+        """Return an InputError that says that `row` has the wrong number of cells. `width` is the
+        number that was expected.
+        """
         n_cells = max(row.width, min(len(row.cells), width))
         problem = (
             f"{self.file_name}, line {row.number}: this row has {plural(n_cells, 'cell')}, but "

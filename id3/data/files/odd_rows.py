@@ -37,8 +37,9 @@ _LABEL_OF_TOTALS = re.compile(
 def check_rows_are_examples(
     table: TableFile, batch: Batch, row_indices: Array, options: ReadOptions, is_last_batch: bool
 ) -> None:
-    """Raise InputError if a row of `batch` repeats the header or looks like units, totals or a
-    footnote. `row_indices` gives each row's index in `table`, for the line number in the message.
+    """Raise InputError if a row in `batch`, a chunk of the file `table`, is not data: a repeated
+    header, units, totals or a footnote. Totals and footnotes are looked for only if `is_last_batch`
+    is true. `row_indices` gives each row's index in `table`, for the line number in the message.
 
     Nothing is checked if the user has said that every row below the header is an example.
     """
@@ -54,8 +55,10 @@ def check_rows_are_examples(
 def _find_non_example(
     names: Sequence[str], columns: Sequence[RawColumn], check_first_row: bool, check_last_row: bool
 ) -> tuple[int, Message] | None:
-    """Return the index of a row that repeats the header or looks like units, totals or a footnote,
-    together with a message for the user. Return None if there is no such row.
+    """Find a row of `columns` that is not data, and return (row index, message for the user), or
+    None if there is none. Any row may repeat the header `names`. With `check_first_row`, the first
+    row is also tested for units. With `check_last_row`, the last is tested for totals or a
+    footnote.
     """
     repeats_header = _rows_equal_to_header(names, columns)
     if repeats_header.any():
@@ -105,8 +108,9 @@ def _rows_equal_to_header(names: Sequence[str], columns: Sequence[RawColumn]) ->
 
 
 def _is_unlike_other_rows(columns: Sequence[RawColumn], row: int) -> bool:
-    """Return whether no value of the row with index `row` occurs again in its column, and an
-    ordinary example would be very unlikely to differ so much from the other rows.
+    """Return whether the row with index `row` looks too different from the others to be data, as a
+    row of units does. Each of its non-missing values must be unique in its column. Their formats,
+    such as text among numbers, must also be very unlikely for an ordinary row.
     """
     present = [column for column in columns if not is_missing_mark(column.cell(row))]
     if not all(_value_occurs_once(column, row) for column in present):

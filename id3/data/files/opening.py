@@ -37,7 +37,9 @@ _CHARACTERS_PER_PIECE = 200
 def open_table(
     source: Source, options: ReadOptions, known_names: Collection[str] = ()
 ) -> TableFile:
-    """Detect the format of the file `source` from its content, and open it as a TableFile.
+    """Detect the format of the file `source` from its content, such as CSV, Excel or Parquet.
+    Return a TableFile, which has the column names and reads the rows in the same way for every
+    format.
 
     For a file of rows to classify, `known_names` holds the model's column names, which help to
     recognise a file with only one column. For a training file it is empty.

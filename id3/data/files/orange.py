@@ -30,8 +30,9 @@ _EMPTY_ROW = FileRow(0, [])
 
 
 def open_orange(layout: Layout) -> TableFile | None:
-    """Return a delimited file as a TableFile with declared column types and roles if it has the
-    header format of the Orange data-mining program. Return None for any other file.
+    """Open a delimited file in the format of the Orange data-mining program, whose header gives
+    each column a type and a role such as class. `layout` holds the file's first rows and a way to
+    read the rest. Return a TableFile, or None if the file is not in that format.
     """
     is_tab_file = bool(_TAB_FILE_NAME.search(layout.file_name))
     return _open_with_three_header_rows(layout, is_tab_file) or _open_with_prefixed_names(
@@ -40,8 +41,9 @@ def open_orange(layout: Layout) -> TableFile | None:
 
 
 def _open_with_prefixed_names(layout: Layout, is_tab_file: bool) -> TableFile | None:
-    """Return a TableFile if the file's column names have Orange's prefixes for type and role, as
-    in cD#play. Otherwise return None. `is_tab_file` says whether the file name ends in .tab.
+    """Open a file whose column names have the prefixes of the Orange data-mining program. For
+    example, cD#play is a class column (c) that is discrete (D). Return a TableFile, or None if the
+    names in `layout` have no such prefixes. `is_tab_file` says whether the file name ends in .tab.
 
     An ordinary name such as c#_skill can look like a mark. So a file that is not called .tab
     counts as Orange's only if it has the full mark of a class column.
@@ -65,8 +67,9 @@ def _open_with_prefixed_names(layout: Layout, is_tab_file: bool) -> TableFile | 
 
 
 def _open_with_three_header_rows(layout: Layout, is_tab_file: bool) -> TableFile | None:
-    """Return a TableFile if the file has Orange's three-row header, with a row of types and a row
-    of roles below the names. Otherwise return None.
+    """Open a file with the three header rows of the Orange data-mining program: names, types, and
+    roles such as class. Return a TableFile, or None if the first rows in `layout` are not such a
+    header. Less evidence is needed if the file name ends in .tab (`is_tab_file`).
     """
     # Either of the two rows may be empty, and empty rows are not among the layout's first rows.
     header, first, second = [*layout.first_rows, _EMPTY_ROW, _EMPTY_ROW][:3]
@@ -86,8 +89,10 @@ def _open_with_three_header_rows(layout: Layout, is_tab_file: bool) -> TableFile
 def _read_header_rows(
     layout: Layout, type_row: FileRow, role_row: FileRow, is_tab_file: bool
 ) -> list[Declaration] | None:
-    """Read two rows as Orange's header rows of column types and roles, and return a Declaration
-    for each column. Return None if the rows look like ordinary data instead.
+    """Parse the header rows in which a file of the Orange data-mining program gives each column a
+    type and a role, such as class. Return a list with one Declaration record for each column, or
+    None if the rows look like data. Less evidence is needed if the file name ends in .tab
+    (`is_tab_file`).
     """
     types = [_words_in_cell(type_row, position) for position in layout.names]
     # The row of roles may also hold notes, such as unit=cm.

@@ -15,12 +15,13 @@ _ADDRESSES_SHOWN = 5
 def clear_cells_outside_table(
     sheet_name: str, rows: SheetRows, accepts_all_names: bool
 ) -> list[CellPosition]:
-    """Erase from `rows` the small groups of cells that an empty column separates from the sheet's
-    main table, and return the positions of the erased cells.
+    """Erase stray cells, such as remarks, that an empty column separates from a sheet's main table,
+    and return their positions. `rows` maps row indices to lists of cells, and is changed in place.
+    A group with a cell in the header row may be a real column, so it is kept if `accepts_all_names`
+    is true, and otherwise raises InputError.
 
-    A group is small if each of its columns has at most half as many cells as the table is high.
-    If it has a cell in the header row, it could be a real column with many missing values. It is
-    then kept if `accepts_all_names` is true, and otherwise InputError asks the user.
+    A group of adjacent columns is stray if each of them has at most half as many cells as the table
+    is high.
     """
     used_rows_by_column = [
         [index for index, cell in zip(rows, cells) if has_content(cell)]
@@ -64,7 +65,9 @@ def _groups_of_adjacent_columns(n_cells: list[int]) -> list[list[int]]:
 
 
 def _erase_cells(rows: SheetRows, cells: list[CellPosition]) -> None:
-    """Set the given cells of `rows` to "", and delete each row that becomes empty."""
+    """Set the cells at the (row, column) positions `cells` to "", and delete each row that becomes
+    empty. `rows` maps a sheet's row indices to lists of cells, and is changed in place.
+    """
     for cell in cells:
         rows[cell.row][cell.column] = ""
     for index in {cell.row for cell in cells}:
@@ -73,7 +76,9 @@ def _erase_cells(rows: SheetRows, cells: list[CellPosition]) -> None:
 
 
 def list_addresses(cells: list[CellPosition]) -> str:
-    """Return the addresses of the first five cells as text, followed by a count of the others."""
+    """Format spreadsheet cell positions as text for a message. At most five are listed, as in "A1,
+    A2, A3, A4, A5 and 3 more".
+    """
     addresses = ", ".join(cell.address for cell in cells[:_ADDRESSES_SHOWN])
     n_others = len(cells) - _ADDRESSES_SHOWN
     return f"{addresses} and {n_others:,} more" if n_others > 0 else addresses

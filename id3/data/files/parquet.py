@@ -49,7 +49,9 @@ def open_parquet(source: Source) -> TableFile:
     names = [tidy_text(name) for name in stored_names]
 
     def read_batches() -> Iterator[Batch]:
-        """Yield the Parquet file's rows in batches, each with its original Arrow data attached."""
+        """Yield the enclosing function's Parquet file in chunks of consecutive rows. Each is a
+        Batch record that holds both the converted columns and the original Arrow data.
+        """
         rows_per_batch = _BATCH_SIZE_FACTOR * tuning.cells_in_a_file_batch // len(names) + 1
         start = 0
         with _open_with_pyarrow(source) as file:
@@ -73,8 +75,9 @@ def open_parquet(source: Source) -> TableFile:
 
 
 def _find_range_index(schema: pa.Schema) -> RangeIndex | None:
-    """Return the description of the pandas RangeIndex in a schema's metadata. Return None if there
-    is none, or if it is the default unnamed index 0, 1, 2 and so on.
+    """Return the dict ("name", "start", "step") that describes a pandas RangeIndex in the metadata
+    of an Arrow `schema`. Return None if there is none, or if it is the default unnamed index 0, 1,
+    2 and so on.
     """
     for index in (schema.pandas_metadata or {}).get("index_columns", []):
         if isinstance(index, dict):

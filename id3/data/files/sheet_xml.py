@@ -40,8 +40,9 @@ class SheetDetails:
 
 
 def scan_xlsx_sheet(file_name: str, archive: ZipFile, sheet_name: str) -> SheetDetails:
-    """Scan the XML of one xlsx sheet, and return its extent and its uncalculated formulas. Raise
-    InputError if the sheet is too large to load.
+    """Scan the XML of one sheet in the zip `archive` of an xlsx workbook. Return a SheetDetails
+    record of how far its cells extend and which formulas have no stored result. Raise InputError if
+    the sheet is too large to load.
     """
     xml = _read_xlsx_sheet_xml(archive, sheet_name)
     details = SheetDetails()
@@ -95,8 +96,9 @@ def _find_uncalculated_formulas(archive: ZipFile, sheet_xml: bytes) -> list[Cell
 
 
 def scan_ods_sheets(file_name: str, archive: ZipFile) -> dict[str, SheetDetails]:
-    """Scan the XML of an ods workbook, and return each sheet's extent, merged cells and
-    uncalculated formulas by sheet name. Raise InputError if any sheet is too large to load.
+    """Scan the XML in the zip `archive` of an OpenDocument (ods) workbook, and return a dict from
+    sheet names to SheetDetails records. Each says how far the cells extend, which are merged, and
+    which formulas have no stored result. Raise InputError if a sheet is too large to load.
     """
     details_by_sheet: dict[str, SheetDetails] = {}
     with archive.open("content.xml") as content:
@@ -116,8 +118,9 @@ def scan_ods_sheets(file_name: str, archive: ZipFile) -> dict[str, SheetDetails]
 
 
 def _scan_ods_row(row_element: ElementTree.Element, row: int, details: SheetDetails) -> None:
-    """Add the non-empty, merged and uncalculated cells of one ods row, at index `row`, to
-    `details`.
+    """Update `details`, the summary of an OpenDocument sheet, from the XML element of the row with
+    index `row`. It records the row's non-empty cells, its cells that are merged downwards, and its
+    formulas with no stored result.
     """
     column = -1
     for cell in row_element:
@@ -136,7 +139,9 @@ def _scan_ods_row(row_element: ElementTree.Element, row: int, details: SheetDeta
 
 
 def _ods_count(element: ElementTree.Element, suffix: str) -> int:
-    """Return an ods element's integer attribute "number-" + `suffix`, or 1 if it is absent."""
+    """Return a count from an attribute of an OpenDocument XML element, or 1 if the attribute is
+    absent. For example, the `suffix` "rows-repeated" reads the attribute number-rows-repeated.
+    """
     return int(element.get(f"{_ODS}number-{suffix}", 1))
 
 

@@ -74,7 +74,8 @@ class TableFile:
         check_names(self.names)
 
     def read(self, as_text: Collection[int] = ()) -> list[RawColumn]:
-        """Read all rows of the file into memory, and return one RawColumn for each column.
+        """Read all rows of the file into memory, and return a list of its columns (RawColumn
+        objects).
 
         The columns whose indices are in `as_text` are not converted to numbers by the fast reader.
         A file without rows raises NoRows.
@@ -88,12 +89,16 @@ class TableFile:
         return columns
 
     def in_one_batch(self) -> "TableFile":
-        """Read the whole file now, and return a copy of the table with all rows in one batch."""
+        """Read the whole file into memory, and return a copy of this table whose `batches()` yields
+        all rows as a single chunk, without reading the file again.
+        """
         all_rows = Batch(self.read(as_text=range(len(self.names))))
         return replace(self, batches=lambda: iter([all_rows]))
 
     def batches_with_last_flag(self) -> Iterator[tuple[Batch, bool]]:
-        """Yield each batch of the file's rows, together with whether it is the last batch."""
+        """Read the file in chunks of consecutive rows, and yield (chunk, is_last) for each.
+        `is_last` is True only for the final chunk.
+        """
         batches = self.batches()
         batch = next(batches, None)
         while batch is not None:
@@ -102,10 +107,14 @@ class TableFile:
             batch = following
 
     def with_columns_converted(self, convert: Callable[[str, RawColumn], RawColumn]) -> "TableFile":
-        """Return a copy of the table that applies `convert(name, column)` to each column read."""
+        """Return a copy of this table that converts its columns as the rows are read. Each column
+        is replaced by `convert(name, column)`.
+        """
 
         def converted_batches() -> Iterator[Batch]:
-            """Yield the original table's batches of rows, with `convert` applied to each column."""
+            """Yield the original table's rows in chunks, with each column replaced by the result of
+            the enclosing method's `convert(name, column)`.
+            """
             for batch in self.batches():
                 columns = list(map(convert, self.names, batch.columns))
                 yield batch._replace(columns=columns)
@@ -113,7 +122,9 @@ class TableFile:
         return replace(self, batches=converted_batches)
 
     def columns_of_first_batch(self) -> dict[str, RawColumn]:
-        """Return the file's first batch of rows as columns by name, or {} if there are no rows."""
+        """Read only the first chunk of the file's rows, and return a dict from each column's name
+        to its cells in that chunk (a RawColumn). Return {} if there are no rows.
+        """
         first_batch = next(self.batches(), Batch([]))
         return dict(zip(self.names, first_batch.columns))
 
@@ -142,8 +153,9 @@ class TableFile:
 
 @contextmanager
 def errors_located_in(name: str, *tables: TableFile) -> Iterator[None]:
-    """Catch a CellError about a value in the column `name`, and raise it again as an InputError
-    that starts with the file and line where that value first occurs in `tables`.
+    """Add a file name and line number to errors about one cell, in a `with` block. A CellError
+    about a value in the column `name` is raised again as an InputError that starts with where that
+    value first occurs in the files `tables`.
 
     The files are read again to find the line.
     """

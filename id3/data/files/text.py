@@ -97,7 +97,9 @@ class TextFile:
                 raise self._wrong_encoding_error(self.name) from None
 
     def _wrong_encoding_error(self, location: str) -> InputError:
-        """Return the error that says the file or line `location` is not valid in the encoding."""
+        """Return an InputError that says that the file's bytes are not valid in the chosen text
+        encoding. `location` starts the message, as in "t.csv" or "t.csv, line 3".
+        """
         template = (
             "{} is not valid {} text. Give the correct encoding with {encoding}, or save the file "
             "again as UTF-8."
@@ -127,7 +129,10 @@ def _detect_encoding(source: Source) -> str:
 
 
 def _sample_non_ascii_lines(source: Source) -> bytes:
-    """Return a sample of a file's first lines that contain non-ASCII bytes, joined together."""
+    """Return a sample of a file for detecting its text encoding, as one bytes object. It holds the
+    lines with non-ASCII bytes from the first 64 KB block that has any, and is empty for an ASCII
+    file.
+    """
     with source.open() as stream:
         blocks = iter(partial(stream.read, _SAMPLE_BYTES), b"")
         block = next(filterfalse(bytes.isascii, blocks), b"")

@@ -179,12 +179,15 @@ def read_table(
 
 
 def _as_list_of_names(names: str | Sequence[str]) -> Sequence[str]:
-    """Return a single column name in a list, and a sequence of names unchanged."""
+    """Return `names` as a sequence of column names. A single string is wrapped in a list, and
+    anything else is returned unchanged.
+    """
     return [names] if isinstance(names, str) else names
 
 
 def _format_order(name: str, values: Sequence[Any]) -> str:
-    """Return a column's name and ordered values as the text of an order option: size="S","M".
+    """Format a column's `name` and its categories, from lowest to highest, as the text of the order
+    option. For example, "size" and ["S", "M"] give size="S","M".
 
     The values are quoted because they may contain commas. A single string is used as it is.
     """
@@ -219,8 +222,9 @@ def _attributes_to_frame(table: TrainingTable, notes: Sequence[str]) -> "pd.Data
 def attach_reading_details(
     X: "pd.DataFrame", columns: Columns, roles: Roles, notes: Sequence[str]
 ) -> None:
-    """Store in `X.attrs` the reader's notes, each column's number format (such as its unit and
-    decimal mark), and the user's categorical and numeric choices, for the estimator to use.
+    """Record in the DataFrame's `X.attrs` how its file was read, for the estimator to use. This
+    stores the `notes` for the user, the number format (such as unit and decimal mark) of each of
+    `columns`, and the column names that `roles` marks as categorical or numeric.
     """
     X.attrs["notes"] = list(dict.fromkeys(map(str, notes)))
     # Whether a column holds dates is not stored. Its dtype shows that, even if it is changed later.
@@ -258,8 +262,9 @@ def to_series(column: RawColumn, as_categories: bool = False) -> "pd.Series":
 
 
 def _as_dates_or_times(column: RawColumn, notation: Notation) -> list[Any]:
-    """Convert the distinct values of a date or time column from numbers to Python date and time
-    objects, with the UTC offset that `notation` records, if any.
+    """Return a list with a Python date, time or duration object for each distinct value of
+    `column`, which stores them as seconds. `notation` is the column's format record. It says which
+    kind to create, and may give a UTC offset to attach.
     """
     values = [
         as_time_object(value, notation.time) if isinstance(value, int | float) else value

@@ -42,7 +42,10 @@ class TrainingReader:
     def __init__(
         self, tables: list[TableFile], choices: ColumnChoices, options: ReadOptions
     ) -> None:
-        """Check the headers of the open files `tables`, and decide what each column is used for."""
+        """Prepare to read the open training files `tables`. Check their headers, and decide which
+        columns are the class, the weights and the attributes. `choices` has the user's options for
+        the columns, and `options` those for parsing the files.
+        """
         _check_headers(tables, choices.target, options)
         self._options = options
         self._n_rows_without_class = 0
@@ -88,8 +91,9 @@ class TrainingReader:
     def labelled_rows(
         self, table: TableFile, batch: Batch, is_last_batch: bool
     ) -> tuple[Columns, Array | None]:
-        """Drop the rows of `batch` that have no class, and return the remaining rows as columns by
-        name, together with their weights. The weights are None if there is no weight column.
+        """Drop the rows with no class from `batch`, a chunk of the file `table`. Return a dict of
+        the remaining rows' columns by name, and an array of their weights (None without a weight
+        column). If `is_last_batch` is true, the last row is also checked for totals or a footnote.
 
         A row that is not an example, such as a row of totals, raises InputError.
         """
@@ -123,8 +127,9 @@ class TrainingReader:
         return {name: column for name, column in columns.items() if name not in ignored}
 
     def finish_weights(self) -> float:
-        """Return the number by which to divide all row weights, once every row has been read. It
-        is 1 unless they are whole-number survey weights. Any note about the weights is recorded.
+        """Return the number by which to divide all row weights, once every row has been read. It is
+        their mean if they are whole numbers that do not seem to count identical rows, as in a
+        survey. Otherwise it is 1. Any note for the user is added to the first file's notes.
         """
         if self.usage.weight is None or self.weights_are_counts:
             return 1.0
@@ -183,8 +188,9 @@ class TrainingReader:
             raise InputError(build_message(template, target))
 
     def _conventions_in_file(self, columns: Columns) -> set[str]:
-        """Return the decimal marks and date orders that some attribute column clearly uses, which
-        help to read another column that is ambiguous.
+        """Return the set of decimal marks and date orders, such as {",", "dmy"}, that the attribute
+        columns in the dict `columns` clearly use. It helps to read a column whose own cells are
+        ambiguous.
         """
         usage = self.usage
         read_as_text = {usage.target, *usage.roles.ignored, *usage.roles.categorical, *usage.orders}

@@ -17,8 +17,10 @@ from id3.support.arrays import Array
 def read_training_table(
     source: Source, choices: ColumnChoices, options: ReadOptions
 ) -> TrainingTable:
-    """Read a training file into memory, and return its typed attribute columns, class labels, row
-    weights and notes for the user. Rows that have no class are skipped.
+    """Read the training file `source` into memory. Return a TrainingTable record of its parsed
+    attribute columns, class labels, row weights and notes for the user. Rows that have no class are
+    skipped. `choices` has the user's options for the columns, and `options` those for parsing the
+    file.
     """
     reader = TrainingReader([open_table(source, options)], choices, options)
     usage = reader.usage
@@ -52,5 +54,8 @@ def read_training_table(
 
 
 def _with_repeats(columns: Columns, repeats: Array | None) -> Columns:
-    """Return copies of `columns` in which row i counts as `repeats[i]` rows, or as one if None."""
+    """Return a copy of the dict `columns` in which each column records that row i stands for
+    `repeats[i]` identical rows. If `repeats` is None, each row stands for one. No rows are
+    duplicated.
+    """
     return {name: replace(column, repeats=repeats) for name, column in columns.items()}

@@ -41,9 +41,9 @@ class _Sheet(NamedTuple):
 
 
 def open_workbook(source: Source, options: ReadOptions, known_names: Collection[str]) -> TableFile:
-    """Open the chosen sheet of an xlsx, xls or ods workbook as a TableFile.
-
-    `known_names` holds the model's column names if the sheet has rows to classify.
+    """Open one sheet of an xlsx, xls or ods workbook, and return a TableFile that reads its rows.
+    The sheet is `options.sheet`, or by default the first visible one. `known_names` holds a fitted
+    model's column names if the rows are to be classified, and is empty for training.
     """
     try:
         sheet = _read_sheet(source, options.sheet)
@@ -59,7 +59,10 @@ def open_workbook(source: Source, options: ReadOptions, known_names: Collection[
     outside_cells = clear_cells_outside_table(name, rows, accepts_all_names)
 
     def read_rows() -> Generator[FileRow, None, None]:
-        """Yield each sheet row below the skipped ones, numbered from 1, including empty rows."""
+        """Yield a FileRow (row number from 1, list of cells) for each row of the sheet that the
+        enclosing function loaded, including empty rows. The first `options.skip_lines` rows are
+        left out.
+        """
         for index in range(options.skip_lines, max(rows, default=-1) + 1):
             yield FileRow(index + 1, rows.get(index, []))
 
@@ -91,8 +94,9 @@ def open_workbook(source: Source, options: ReadOptions, known_names: Collection[
 
 
 def _read_sheet(source: Source, requested: str | None) -> _Sheet:
-    """Read the non-empty rows of the sheet whose name or number is `requested`, or of the first
-    visible sheet if `requested` is None.
+    """Load one sheet of the workbook `source`, and return a record of its name, its non-empty rows,
+    its formulas with no stored result, and the names of all visible sheets. `requested` is the
+    sheet's name or number, or None for the first visible sheet.
     """
     with source.open_raw() as stream, source.open_raw() as archive_stream:
         # The old xls format is not a zip file, and has no XML to scan.
@@ -151,7 +155,9 @@ def _choose_sheet(
 
 
 def _non_empty_rows(grid: list[list[Any]]) -> SheetRows:
-    """Return the non-empty rows of a sheet by row index, with cells as text or numbers."""
+    """Return a dict from row index to list of cells, for the rows of a sheet that are not empty.
+    `grid` is the sheet as a list of rows. Each cell is converted to text or a number.
+    """
     rows = {}
     for index, cells in enumerate(grid):
         if cells.count("") == len(cells):  # This avoids converting the cells of an empty row.

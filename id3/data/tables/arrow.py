@@ -27,7 +27,9 @@ _DAYS_PER_MONTH = 30  # DuckDB uses this length when it passes an interval to pa
 
 
 def from_arrow(column: pa.ChunkedArray) -> RawColumn:
-    """Convert an Arrow column to a RawColumn, keeping the order of an ordered categorical type."""
+    """Convert an Arrow column to id3's column type, RawColumn. If it is an ordered categorical
+    column, the order of its categories is kept.
+    """
     raw = _convert_values(_clip_dates(column))
     if raw.declared_categorical and column.type.ordered and column.num_chunks:
         categories = column.unify_dictionaries().chunk(0).dictionary.to_pylist()
@@ -37,7 +39,8 @@ def from_arrow(column: pa.ChunkedArray) -> RawColumn:
 
 
 def from_field(field: pa.Field, array: pa.Array) -> RawColumn:
-    """Convert a column of an Arrow or Parquet file to a RawColumn, given its field in the schema.
+    """Convert the Arrow `array` of one column of a file to id3's column type, RawColumn. `field` is
+    the column's Arrow field, from the file's schema.
 
     The field's metadata shows whether the column's integers stand for pandas periods.
     """
@@ -49,7 +52,9 @@ def from_field(field: pa.Field, array: pa.Array) -> RawColumn:
 
 
 def as_exact_text(field: pa.Field, array: pa.Array) -> RawColumn:
-    """Convert an Arrow column to a RawColumn for output, with decimals and 32-bit floats as text.
+    """Convert an Arrow `array` to id3's column type, RawColumn, so that it can be written out
+    without changing any digits. Decimals and 32-bit floats become text, and other types are
+    converted as usual. `field` is the column's Arrow field.
 
     As Python floats, decimals could lose digits and 32-bit floats would gain false ones.
     """
@@ -101,7 +106,9 @@ def _convert_values(column: pa.ChunkedArray) -> RawColumn:
 
 
 def _convert_long_column(column: pa.ChunkedArray, is_categorical: bool) -> RawColumn:
-    """Convert an Arrow column to a RawColumn quickly, without a Python object for each row."""
+    """Convert a long Arrow column to id3's column type, RawColumn, without creating a Python object
+    for each row. `is_categorical` says that the column is already dictionary-encoded.
+    """
     if pa.types.is_floating(column.type):
         return RawColumn.of_numbers(to_numpy(column.cast(pa.float64()).combine_chunks(), np.nan))
     if pa.types.is_integer(column.type) and not column.null_count:
@@ -121,7 +128,9 @@ def _convert_long_column(column: pa.ChunkedArray, is_categorical: bool) -> RawCo
 
 
 def _interval_as_text(interval: Any) -> Value:
-    """Return an Arrow interval (months, days, nanoseconds) as text, or None if it is missing."""
+    """Format an Arrow interval (months, days, nanoseconds) as a duration such as "31 days,
+    2:00:00", counting a month as 30 days. None gives None.
+    """
     if interval is None:
         return None
     months, days, nanoseconds = interval
@@ -141,7 +150,9 @@ def _convert_periods(ordinals: pa.Array | pa.ChunkedArray, frequency: str) -> Ra
 
 
 def to_numpy(array: pa.Array, null: float, dtype: Any = None) -> Array:
-    """Convert an Arrow array of numbers to a NumPy array, with `null` for each missing value."""
+    """Convert an Arrow array of numbers to a NumPy array, replacing each missing value by the
+    number `null`. The result has the given `dtype`, or by default the Arrow array's own type.
+    """
     stored_dtype = np.dtype(str(array.type))
     dtype = dtype or stored_dtype
     if not len(array):

@@ -11,7 +11,9 @@ _MIXING_SHIFT = 29
 
 
 def fingerprints(codes: Sequence[Array] | Array) -> Array:
-    """Return a 64-bit hash of each table row, given integer `codes` of shape [column, row]."""
+    """Return an array with a 64-bit hash of each table row, so that equal rows have equal hashes.
+    `codes` holds the table's cells as integers, with the shape [column, row].
+    """
     random_numbers = np.random.default_rng(1).integers(0, 2**63, len(codes), np.uint64)
     odd_multipliers = random_numbers * 2 + 1  # An odd multiplier loses no bits.
     fingerprint = np.zeros(len(codes[0]), np.uint64)
@@ -22,9 +24,9 @@ def fingerprints(codes: Sequence[Array] | Array) -> Array:
 
 
 def matches_by_chance(codes: Sequence[Array] | Array, repeats: Array) -> Array:
-    """Return, for each row, the expected number of its duplicates if the columns were independent.
-
-    `codes` has the shape [column, row], and `repeats` says how many times each row occurs.
+    """Return an array with, for each row, the number of other rows that would be expected to equal
+    it if the columns were independent. `codes` holds the table's cells as integers, with the shape
+    [column, row]. `repeats` says how many times each row occurs.
     """
     n_other_rows = float(repeats.sum()) - 1
     matches = np.full(len(repeats), n_other_rows)

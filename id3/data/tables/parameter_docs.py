@@ -72,14 +72,18 @@ _PARAMETERS = _SHARED | _ESTIMATOR_PARAMETERS
 
 
 def with_parameter_docs(documented: Documented) -> Documented:
-    """Decorate a function or class, replacing each docstring line `{name}` with that parameter's
-    shared description.
+    """Fill in the placeholders in the docstring of a function or class, and return that object.
+    This decorator replaces a line such as `{sample_weight}` by the numpydoc entry that this module
+    holds for that parameter.
 
     The line `{options}` becomes an entry for `**options` that lists the estimator's parameters.
     """
 
     def expand(placeholder: re.Match[str]) -> str:
-        """Return the description that replaces one `{name}` line, indented like that line."""
+        """Return the numpydoc text that replaces a placeholder line such as `{sample_weight}` in a
+        docstring. `placeholder` is the regular expression match for that line, whose indentation is
+        kept.
+        """
         indent, name = placeholder.groups()
         text = _describe_options() if name == "options" else _describe_parameter(name)
         return textwrap.indent(text, indent)
@@ -89,7 +93,9 @@ def with_parameter_docs(documented: Documented) -> Documented:
 
 
 def _describe_parameter(name: str) -> str:
-    """Return the numpydoc entry for one shared parameter: its name, type and description."""
+    """Return the numpydoc text for the parameter `name`, with the type and description that this
+    module's table of parameters gives for it.
+    """
     kind, description = _PARAMETERS[name]
     return f"{name} : {kind}\n" + textwrap.indent(textwrap.fill(description, _WIDTH), "    ")
 

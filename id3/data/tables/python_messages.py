@@ -19,7 +19,10 @@ _warnings_under_sklearn: set[tuple[str, str, int]] = set()
 
 
 def as_parameter(suggestion: Suggestion) -> str:
-    """Return a suggested option as Python code for the estimator, like numeric_features=['a']."""
+    """Format an option that a message suggests to the user as the Python code that applies it. For
+    example, the Suggestion with the option "numeric" and the value "a" gives
+    "numeric_features=['a']".
+    """
     option, value = suggestion.option, suggestion.value
     has_value = value is not ...
     if isinstance(value, ClassColumn):
@@ -36,7 +39,8 @@ def as_parameter(suggestion: Suggestion) -> str:
 
 
 def warn(*notes: str) -> None:
-    """Issue each note as a UserWarning that points at the line of the user's own code.
+    """Issue each string in `notes` as a UserWarning, attributed to the line of the user's code that
+    called the library.
 
     scikit-learn resets the warning filters for each fit of a grid search, so a warning that was
     already given under scikit-learn is not repeated.

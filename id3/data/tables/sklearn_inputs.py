@@ -19,7 +19,9 @@ _SIGNS_OF_A_COLUMN = "iloc", "__arrow_c_stream__", "__arrow_c_array__"
 
 
 def checked_frame(X: Any) -> Frame:
-    """Return the estimator's `X` as a Frame, or raise an error if it is sparse or empty."""
+    """Convert the `X` that was passed to the estimator to id3's table type, Frame. Raise TypeError
+    for a sparse matrix, and ValueError if it has no rows or no columns.
+    """
     if hasattr(X, "toarray"):
         raise TypeError("Sparse input is not supported. Pass the categories without encoding them.")
     frame = to_frame(X)
@@ -29,7 +31,10 @@ def checked_frame(X: Any) -> Frame:
 
 
 def checked_labels(y: Any) -> Any:
-    """Return the estimator's `y` as a one-dimensional array or column, or raise an error."""
+    """Return the class labels `y` in one-dimensional form. A pandas, Polars or Arrow column is
+    returned unchanged, and anything else becomes a NumPy array. Raise an error if `y` is None or
+    has several columns.
+    """
     if y is None:
         raise InputError("ID3Classifier requires y to be passed, but the target y is None.")
     if isinstance(y, list | tuple):
@@ -55,9 +60,9 @@ def exact_label_array(labels: Sequence[Any]) -> Array:
 
 
 def original_labels(y: Any, labels: RawColumn, classes: tuple[Value, ...]) -> Array:
-    """Return one element of the user's `y` for each of `classes`, with its original type.
-
-    `labels` is `y` as id3 has read it, in which dates and other objects have become text.
+    """Return an array of the `classes` as they appear in the user's `y`, with their original types.
+    `labels` is `y` as id3 has read it, in which dates and other objects have become text, and
+    `classes` are its distinct values.
     """
     for codes in labels.codes[:_ROWS_SEARCHED_FIRST], labels.codes:
         row_of_code = np.full(len(labels.values), -1)
