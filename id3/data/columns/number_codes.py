@@ -9,7 +9,7 @@ from id3.data.cells.values import LARGEST_EXACT, Notation
 from id3.data.columns.encoded_column import EncodedColumn, EncodingSettings, number_ranges
 from id3.data.columns.raw import RawColumn
 from id3.data.schema import Column, ColumnKind
-from id3.support.arrays import Array, run_starts
+from id3.support.arrays import Array, distinct_and_ranks, run_starts
 from id3.support.errors import InputError, ShareableNote, build_message, quote
 
 
@@ -22,7 +22,7 @@ def encode_numbers(
     `is_forced` means that the user declared the column numeric.
     """
     column = Column(name, ColumnKind.NUMERIC, notation=raw.notation or Notation())
-    distinct, rank = np.unique(np.ascontiguousarray(raw.values, float), return_inverse=True)
+    distinct, rank = distinct_and_ranks(np.ascontiguousarray(raw.values, float))
     numbers = distinct[~np.isnan(distinct)]
     notes = _check_rounding(name, raw, numbers, is_forced)
     max_bins = settings.options.max_bins
@@ -39,7 +39,7 @@ def encode_numbers(
         n_codes = len(starts) + 1
         highest = numbers[edges[1:] - 1] + 0.0  # Adding zero turns -0.0 into 0.0.
         scale = partial(number_ranges, numbers[starts], highest)
-    codes = code_of_value.astype(np.min_scalar_type(n_codes)).take(raw.codes)
+    codes = code_of_value.astype(np.min_scalar_type(n_codes), copy=False).take(raw.codes)
     return EncodedColumn(column, codes, n_codes, scale, notes)
 
 
