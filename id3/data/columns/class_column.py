@@ -110,8 +110,11 @@ def why_not_classes(name: str, raw: RawColumn) -> str | None:
 
 def _numbers_among(labels: list[str]) -> Array:
     """Return the finite numbers that class labels spell, allowing units and either decimal mark."""
-    without_units = [split_unit(label)[0] for label in labels]
-    parsed = [parse_number(digits) or parse_number(digits, ",") for digits in without_units]
+    parsed = []
+    for label in labels:
+        digits, _ = split_unit(label)
+        number = parse_number(digits)
+        parsed.append(parse_number(digits, ",") if number is None else number)
     numbers = np.array(parsed, float)
     return numbers[np.isfinite(numbers)]
 

@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 
 from id3 import ID3Classifier, InputError
+from id3.data.columns.class_column import why_not_classes
 from id3.data.columns.column_names import names_a_code
 from id3.data.columns.identifiers import find_identifier_reason
 from id3.data.columns.raw import RawColumn
@@ -137,3 +138,8 @@ def test_quantities_dates_and_free_text_are_refused_as_classes(name, labels, is_
             ID3Classifier().fit(X, y)
         y = y.astype("category")
     assert len(ID3Classifier().fit(X, y).classes_) == len(set(labels))
+
+
+def test_a_zero_with_a_decimal_point_counts_as_a_number_among_the_classes():
+    labels = RawColumn.of(["0.0", "0.5", "1.5", "2.5", "3.5", "4.5"])
+    assert why_not_classes("y", labels) == "holds continuous measurements or counts"
