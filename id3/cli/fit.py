@@ -183,14 +183,20 @@ def _learn_tree(
     validation_path: str | None,
     shows_routine_notes: bool,
 ) -> _LearnedTree:
-    """Read a table, print notes on how it was read, and return the tree learned from it.
+    """Learn a tree from the table at `table_path`, and return a record with the model and facts
+    about the table. Notes on how the table was read are printed, but notes on ordinary defaults
+    only if `shows_routine_notes` is true. A table too large for `memory_limit` is read in chunks.
+    `validation_path` names a table for pruning, or is None.
 
-    A pattern of files, or a table that does not fit in memory, is streamed from disk.
+    A pattern of files is also streamed from disk.
     """
     from id3.engines.files import fit_files, is_streamed
 
     def show_notes(*notes: str) -> None:
-        """Print notes on how the table was read, leaving out routine notes unless requested."""
+        """Print the given notes to standard error. Notes that only report an ordinary default, such
+        as using the last column as the class, are skipped unless the enclosing function's
+        `shows_routine_notes` is true.
+        """
         for note in notes:
             if shows_routine_notes or not isinstance(note, RoutineNote):
                 print_notes(note)
@@ -215,10 +221,10 @@ def _learn_tree(
 def _assess_tree(
     learned: _LearnedTree, positive_class: str | None, shows_everything: bool
 ) -> Assessment:
-    """Return the warnings about a learned tree and, if it will be shown, its estimated accuracy.
-
-    The accuracy comes from cross-validation. For a table of a few dozen rows, it is shown only if
-    `shows_everything` is true.
+    """Return an Assessment record with the warnings about the tree in `learned`, and its
+    cross-validated accuracy. The cross-validation is skipped if the table is very large or is not
+    in memory. It is also skipped for a table of at most 40 rows, unless `shows_everything` is true.
+    `positive_class` names the class of interest, or is None.
     """
     model = learned.model
     positive_label = None if positive_class is None else model.positive_label(positive_class)
@@ -235,7 +241,10 @@ def _print_tree_and_summary(
     picture_path: str | None,
     verbose: bool,
 ) -> None:
-    """Print the text output of `id3 fit`: the tree, a summary, the saved files and any warnings."""
+    """Print the text output of `id3 fit`: the tree in `learned`, a summary, and the accuracy and
+    warnings in `assessment`. `model_path` and `picture_path` name files that were already saved,
+    for the output to mention, or are None. With `verbose`, the summary describes every column.
+    """
     tree_text, is_collapsed = text_for_a_screen(learned.model)
     print_result(tree_text.rstrip("\n") + "\n\n")
 
@@ -257,9 +266,10 @@ def _print_tree_and_summary(
 
 
 def _next_steps(learned: _LearnedTree, is_collapsed: bool, model_path: str | None) -> Iterator[str]:
-    """Yield sentences that name the commands for what `id3 fit` could not measure or print.
-
-    `is_collapsed` says that the tree was too large to be printed in full.
+    """Yield up to two sentences that tell the user which command to run after `id3 fit`. One says
+    how to measure the accuracy, if the table in `learned` was too large to cross-validate. The
+    other says how to print the whole tree, if only part was printed (`is_collapsed`). `model_path`
+    is the saved model's file, or None.
     """
     if not learned.can_be_cross_validated and not learned.is_small_table:
         if learned.job is None:

@@ -37,7 +37,9 @@ class CrossValidation(NamedTuple):
 
     @property
     def title(self) -> str:
-        """Return a label for the result, such as "Cross-validated accuracy on new groups"."""
+        """Return the text that is printed before this result's accuracy, such as "Cross-validated
+        accuracy" or "Cross-validated accuracy on later dates of 'day'".
+        """
         if self.meaning == ON_NEW_ROWS:
             return "Cross-validated accuracy"
         return f"Cross-validated accuracy {self.meaning}"
@@ -57,7 +59,11 @@ class AccuracyEstimate(NamedTuple):
 
 
 def cross_validate_job(job: TrainingJob, n_folds: int | None = None) -> AccuracyEstimate:
-    """Cross-validate the tree that the job's training table and options give."""
+    """Cross-validate a decision tree with the training table and the learning options in `job`, and
+    return an AccuracyEstimate record. It holds the result on random folds. If the tree does clearly
+    worse on later dates, or on unseen values of a column such as a customer ID, it holds that
+    result too.
+    """
     learn = learner(job.options, job.validation)
     (estimate,), _ = cross_validate_trees(job, lambda rows: [learn(rows)], n_folds)
     return estimate
@@ -77,9 +83,10 @@ def cross_validate_trees(
     seed = job.options.random_state
 
     def test_trees(folds: Folds, meaning: str, column: str | None = None) -> list[CrossValidation]:
-        """Cross-validate every tree on `folds`, and return one result for each tree.
-
-        `meaning` and `column` describe the folds, and are stored in the results.
+        """Cross-validate the trees that the enclosing function's `learn` trains, and return a list
+        with one result for each tree, or [] if there are no `folds`. Two arguments are only stored
+        in the results: `meaning`, a phrase such as "on new rows", and `column`, the name of the
+        column by which the rows were divided into folds.
         """
         if not folds.held_out_counts:
             return []
@@ -94,9 +101,10 @@ def cross_validate_trees(
 
     @cache
     def test_trees_holding_out(attribute: int) -> list[CrossValidation]:
-        """Cross-validate every tree on later dates of an attribute, or on its unseen values.
-
-        Later dates are used if the attribute with this index is a date.
+        """Cross-validate the enclosing function's trees on folds that are divided by one feature,
+        and return a list with one result for each tree. `attribute` is the feature's index. If it
+        is a date, the trees are tested on later dates than they were trained on. Otherwise, rows
+        that share an uncommon value of it are held out together.
         """
         name = dataset.schema.columns[dataset.attributes.column[attribute]].name
         if related_rows.is_date(dataset, attribute):
@@ -113,14 +121,18 @@ def cross_validate_trees(
 
     @cache
     def correlation_of(attribute: int) -> float:
-        """Return how strongly rows with the same value of an attribute share a class, 0 to 1."""
+        """Return a number from 0 to 1 that says how strongly rows with the same value of a feature
+        tend to have the same class. `attribute` is the feature's index. The rows are the enclosing
+        function's training rows, without duplicates.
+        """
         codes = distinct_rows.codes[attribute]
         return related_rows.intraclass_correlation(codes, distinct_rows.label)
 
     def results_on_hardest_folds(tree_index: int) -> list[CrossValidation]:
-        """Return all the trees' results on the kind of folds where one given tree does worst.
-
-        These are the random folds, unless that tree is clearly worse on later dates or new values.
+        """Return a list with one cross-validation result for each of the enclosing function's
+        trees, all on the same folds. These are normally random folds. If tree number `tree_index`
+        does clearly worse on folds that hold out later dates or unseen values of a column, the
+        folds on which it is least accurate are used instead.
         """
         usual = random_results[tree_index].evaluation
         models = models_of(usual.fold_results)
@@ -146,10 +158,11 @@ def cross_validate_trees(
 
 
 def _make_random_folds(job: TrainingJob, n_folds: int | None) -> tuple[Folds, str]:
-    """Return random folds for the training table, and a phrase such as "on new rows" for them.
+    """Divide the rows of the training table in `job` into random cross-validation folds. Return the
+    folds, and a phrase for the user on what they test, such as "on new rows" or "on new groups".
+    Rows that the user put in the same group stay in the same fold.
 
-    The phrase says what the folds test. The folds keep the user's groups together. If the user
-    gave no groups, a left-out identifier column whose values repeat supplies them.
+    If the user gave no groups, a left-out identifier column whose values repeat supplies them.
     """
     dataset = job.unbinned_dataset
     seed = job.options.random_state
@@ -188,9 +201,9 @@ def _is_clearly_worse(stricter: Evaluation, usual: Evaluation, is_identifier: bo
 
 
 def notes_on_folds(job: TrainingJob, folds: Folds) -> Iterator[str]:
-    """Yield notes for the user on how to interpret a cross-validation on these folds.
-
-    They say which rows were kept together, and warn that an outline may bias the result.
+    """Yield sentences that help the user to interpret a cross-validation on `folds`. They say which
+    rows were held out together, such as duplicates. If the options in `job` include a top of the
+    tree that the user wrote by hand, they also warn that the accuracy may be too optimistic.
     """
     if folds.identifier:
         yield ShareableNote(

@@ -55,14 +55,20 @@ class Identifier(NamedTuple):
 
 
 def find_identifier(table: TrainingTable, dataset: Dataset) -> Identifier | None:
-    """Return the left-out ID column that should group the rows in cross-validation, or None.
+    """Find an ID column, such as a customer ID, whose rows should stay together in
+    cross-validation. Return a record with its name and each row's group number, or None if there is
+    no such column. The column must be excluded from training, and its values must repeat. `dataset`
+    is `table` encoded as integers.
 
-    `dataset` is the encoded `table`. A column qualifies if its values repeat. If several qualify,
-    such as a customer ID and a surname, the one whose groups agree most in class is returned.
+    If several columns qualify, such as a customer ID and a surname, the one whose groups agree most
+    in class is returned.
     """
 
     def preference(identifier: Identifier) -> tuple[float, int, str]:
-        """Return a sort key that is highest for the ID column whose groups agree most in class."""
+        """Return a sort key for an ID column. The key is highest for the column in which rows with
+        the same ID most often have the same class, using the classes in the enclosing function's
+        `dataset`. Ties go to the column with fewer groups of rows.
+        """
         agreement = _class_agreement_within_groups(identifier.groups, dataset.label)
         n_groups = len(np.unique(identifier.groups))
         # If two columns agree equally, apart from rounding, the one with larger groups is safer.
@@ -72,7 +78,9 @@ def find_identifier(table: TrainingTable, dataset: Dataset) -> Identifier | None
 
 
 def _find_repeated_identifiers(table: TrainingTable, dataset: Dataset) -> Iterator[Identifier]:
-    """Yield each column that is left out of training and holds IDs that occur in several rows.
+    """Yield a record for each column of `table` that is excluded from training and holds IDs that
+    repeat, such as a customer ID. The record has the column's name and a group number for each row,
+    which is the same for rows with the same ID. `dataset` is `table` encoded as integers.
 
     Users also ignore ordinary columns. An ignored column counts as an identifier only if its name
     says that it is one, or if rows with the same value tend to have the same class.
@@ -104,7 +112,8 @@ def _looks_like_dates(raw: RawColumn) -> bool:
 
 
 def _rank_values(raw: RawColumn) -> Array:
-    """Return the rank of each row's value among the column's sorted distinct values.
+    """Return an integer array with, for each row of the column `raw`, the position of the row's
+    value among the column's sorted distinct values. For example, ["b", "a", "b"] gives [1, 0, 1].
 
     Text that holds a number is sorted as a number.
     """
@@ -114,7 +123,9 @@ def _rank_values(raw: RawColumn) -> Array:
 
 
 def _class_agreement_within_groups(groups: Array, label: Array) -> float:
-    """Return a score that is high if rows in the same group usually have the same class.
+    """Return a score that is high if rows in the same group usually have the same class. `label`
+    has each row's class index, and `groups` has each row's group number, or -1 for a row in no
+    group.
 
     Each grouped row adds the share of the other rows in its group that have its class, minus the
     share of that class in the whole table. So random groups score about 0.
@@ -129,7 +140,10 @@ def _class_agreement_within_groups(groups: Array, label: Array) -> float:
 
 
 def group_by_uncommon_values(codes: Array) -> Array:
-    """Return each row's value code as its group, or NO_GROUP if that value is very common."""
+    """Return an array with a group number for each row, so that rows with the same value in a
+    column form a group. `codes` has the integer that stands for each row's value, and this becomes
+    its group number. Rows whose value occurs in over 10% of the rows get NO_GROUP (-1) instead.
+    """
     codes = codes.astype(np.intp)
     rows_with_value = np.bincount(codes)
     mean_rows = len(codes) / np.count_nonzero(rows_with_value)
@@ -150,11 +164,13 @@ def _count_groups(groups: Array) -> int:
 
 
 def intraclass_correlation(codes: Array, label: Array) -> float:
-    """Return how strongly rows with the same value in a column share a class, from 0 to 1.
+    """Return a number from 0 to 1 that says how strongly rows with the same value in a column tend
+    to have the same class. `codes` has the position of each row's value among the column's sorted
+    distinct values, and `label` has each row's class index. The result is 0 if the column has few
+    distinct values, or if the effect could be due to chance.
 
-    `codes` holds the rank of each row's value. Rows with the same value are compared with rows
-    that have the next value, so a numeric column that is smoothly related to the class scores 0.
-    So does a column with few values, and one whose correlation could be due to chance.
+    Rows with the same value are compared with rows that have the next value, so a numeric column
+    that is smoothly related to the class also scores 0.
     """
     n_rows = len(label)
     many_values = np.clip(n_rows**0.5, _LOWEST_LIMIT_OF_MANY_VALUES, _HIGHEST_LIMIT_OF_MANY_VALUES)
@@ -237,9 +253,9 @@ def attributes_to_hold_out(
 
 
 def _share_of_clear_gain(models: Sequence[Model], column: int) -> float:
-    """Return the share of the models' total information gain that comes from splits on a column.
-
-    Splits whose gain is so small that it could be due to chance are not credited to the column.
+    """Return the fraction of the total information gain of the trees in `models` that comes from
+    splits on the column with index `column`. A split that gains at most 10 bits, summed over its
+    rows, could be due to chance. It counts in the total, but not for the column.
     """
     bits = np.concatenate([model.gain * model.weighted_counts.rows for model in models])
     tests_column = np.concatenate([model.tree.feature == column for model in models])
@@ -248,7 +264,9 @@ def _share_of_clear_gain(models: Sequence[Model], column: int) -> float:
 
 
 def is_date(dataset: Dataset, attribute: int) -> bool:
-    """Return whether the attribute with this index holds dates and is seldom missing."""
+    """Return whether the feature with index `attribute` holds dates, and is missing in less than
+    20% of the rows of `dataset`.
+    """
     column = dataset.schema.columns[dataset.attributes.column[attribute]]
     if column.notation.time not in ("date", "datetime"):
         return False

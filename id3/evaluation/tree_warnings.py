@@ -44,7 +44,10 @@ def training_accuracy(model: Model) -> float:
 
 
 def warn_of_overfitting(model: Model, estimate: AccuracyEstimate) -> str | None:
-    """Return a warning that suggests a smaller tree if the tree is overfitted, or else None."""
+    """Return a warning message that suggests a smaller tree if `model` is overfitted, or else None.
+    `estimate` holds the cross-validation results, whose accuracy is compared with the training
+    accuracy.
+    """
     if not _is_overfitted(model, estimate.on_random_folds.evaluation):
         return None
     finding = (
@@ -67,10 +70,10 @@ def warn_of_overfitting(model: Model, estimate: AccuracyEstimate) -> str | None:
 
 
 def _is_overfitted(model: Model, held_out: Evaluation) -> bool:
-    """Return whether the tree does clearly worse on held-out rows than on its training rows.
-
-    A modest gap counts only if a smaller tree would do better. Otherwise the tree simply needs more
-    rows. A small tree never counts, and neither does one whose size was chosen by the search.
+    """Return whether the tree is overfitted: clearly less accurate in the cross-validation
+    `held_out` than on its training rows. A modest gap counts only if a smaller tree would do
+    better, or if the tree does not beat guessing. The result is always False for a tree of at most
+    8 leaves, or one learned with the option `accurate` or `max_leaf_nodes`.
     """
     if model.options.searches or model.tree.n_leaves <= _LEAVES_OF_A_SMALL_TREE:
         return False
@@ -93,9 +96,10 @@ def _is_overfitted(model: Model, held_out: Evaluation) -> bool:
 
 
 def _count_correct_with_smaller_tree(result: FoldResult, rows_to_split: int) -> float:
-    """Return the weight of a fold's held-out rows that a pruned version of its tree gets right.
-
-    In the pruned tree, every node with fewer than `rows_to_split` training rows becomes a leaf.
+    """Return how many of one fold's held-out rows would be classified correctly if that fold's tree
+    were pruned. In the pruned tree, every node with fewer than `rows_to_split` training rows
+    becomes a leaf. `result` holds the fold's tree and predictions. Rows with weights count by their
+    weights.
     """
     (model,) = models_of([result])
     tree = model.tree
@@ -110,7 +114,10 @@ def _count_correct_with_smaller_tree(result: FoldResult, rows_to_split: int) -> 
 
 
 def warn_of_target_leakage(model: Model, held_out: Evaluation) -> list[str]:
-    """Return warnings if the root column alone predicts the class almost perfectly, or else []."""
+    """Return a list of warning messages if the column at the tree's root predicts the class almost
+    perfectly by itself, which suggests target leakage. Otherwise, return []. `held_out` is the
+    tree's cross-validation result, which must also show few errors.
+    """
     if not _has_target_leakage(model, held_out):
         return []
     root = model.column_at(0)
@@ -144,9 +151,9 @@ def warn_of_target_leakage(model: Model, held_out: Evaluation) -> list[str]:
 
 
 def _has_target_leakage(model: Model, held_out: Evaluation) -> bool:
-    """Return whether the column at the root alone predicts the class almost without errors.
-
-    The whole tree must also make few errors on the held-out rows.
+    """Return whether the column at the tree's root predicts the class of the training rows almost
+    perfectly by itself. The whole tree must also make few errors in `held_out`, its
+    cross-validation result.
     """
     tree = model.tree
     # Mark the top of the tree, where every test so far has been on the root's column.
@@ -166,9 +173,9 @@ def _has_target_leakage(model: Model, held_out: Evaluation) -> bool:
 
 
 def warn_of_related_rows(model: Model, estimate: AccuracyEstimate) -> str:
-    """Return the warning that the tree is less accurate on later dates or new values of a column.
-
-    `estimate` must have a result on such folds, as well as its result on random folds.
+    """Return a warning message that the tree does worse when it is tested on later dates, or on
+    unseen values of a column such as a customer ID, than on random folds. `estimate` must hold both
+    of these cross-validation results. The message gives the likely cause or suggests an option.
     """
     meaning = estimate.primary.meaning
     name = estimate.primary.column
@@ -194,9 +201,10 @@ def warn_of_related_rows(model: Model, estimate: AccuracyEstimate) -> str:
 
 
 def _class_shares_explain_the_fall(estimate: AccuracyEstimate) -> bool:
-    """Return whether changed class shares explain the lower accuracy on later dates or new values.
-
-    They do if the accuracy of always guessing falls clearly, and by about as much as the tree's.
+    """Return whether a change in the class proportions explains why a tree is less accurate on
+    later dates, or unseen values of a column, than on random folds. `estimate` holds both
+    cross-validation results. It does explain this if the accuracy of always guessing the majority
+    class also falls clearly, and at least about as much as the tree's.
     """
     stricter = estimate.primary.evaluation
     usual = estimate.on_random_folds.evaluation
@@ -206,9 +214,9 @@ def _class_shares_explain_the_fall(estimate: AccuracyEstimate) -> bool:
 
 
 def warn_of_no_better_than_guessing(held_out: Evaluation, by_ranking: bool) -> list[str]:
-    """Return a list with one warning if the tree is not clearly better than guessing, or else [].
-
-    If `by_ranking` is true, the tree is judged by its AUC, so a good AUC is enough.
+    """Return a list with one warning if the accuracy in the evaluation `held_out` is not clearly
+    above that of guessing the majority class, or else []. If `by_ranking` is true, an AUC that is
+    clearly above 0.5 is also enough to avoid the warning.
     """
     if is_more_accurate_than_guessing(held_out):
         return []

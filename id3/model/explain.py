@@ -95,7 +95,10 @@ class Explainer:
         return _compute_for_each_row(self._reason, self._reason_by_node, predictions, frame)
 
     def _explanation(self, node: int, unseen: Unseen | None) -> Explanation:
-        """Return the Explanation for a row that ended at `node`, perhaps on an unseen value."""
+        """Return an Explanation record of the predicted class, conditions and class counts for a
+        row that ended at `node`. `unseen` is the (column name, value) for which the node had no
+        branch, or None if the row reached a leaf.
+        """
         counts, _ = self._counts_and_text(node)
         return Explanation(
             prediction=self._model.class_at(node),
@@ -107,7 +110,10 @@ class Explainer:
         )
 
     def _reason(self, node: int, unseen: Unseen | None) -> str:
-        """Return text with the conditions that lead to `node`, any unseen value, and the counts."""
+        """Return text that explains the prediction for a row that ended at `node`, such as "Outlook
+        = Sunny and Humidity = High (training rows: 3 No)". If the row stopped before a leaf,
+        `unseen` is the (column name, value) that had no branch, and the text names it too.
+        """
         path = " and ".join(self._paths.words(node))
         if unseen:
             column, value = unseen
@@ -117,7 +123,9 @@ class Explainer:
         return f"{path or 'the tree has no tests'} (training rows: {counts})"
 
     def _counts_and_text(self, node: int) -> tuple[dict[Value, float], str]:
-        """Return a node's training rows by class, both as a dict and as text like "3 Yes, 2 No"."""
+        """Return the class counts of the training rows at `node` in two forms: a dict from class to
+        count, and text such as "3 Yes, 2 No".
+        """
         key = self._count_keys[node]
         if key not in self._counts_by_key:
             counts = self._model.counts_at(node)
@@ -131,10 +139,10 @@ def _compute_for_each_row(
     predictions: Predictions,
     frame: Frame,
 ) -> list[Result]:
-    """Return ``compute(node, unseen)`` for each row, given its final node and any unseen value.
-
-    `cache` holds each node's result or None, and is updated. A row that stopped on an unseen
-    value gets a result of its own, because the result names that value.
+    """Return a list with ``compute(node, unseen)`` for each row of the table `frame`. `node` is
+    where the row ended, according to `predictions`. `unseen` is the (column name, value) that had
+    no branch there, or None at a leaf. The results for None are stored in `cache`, an array indexed
+    by node, and reused.
     """
     nodes = predictions.node
     is_cached = cache[nodes].astype(bool)
@@ -147,7 +155,9 @@ def _compute_for_each_row(
 
 
 def _rows_stopped_early(predictions: Predictions, frame: Frame) -> Iterator[tuple[int, Unseen]]:
-    """Yield each row that did not reach a leaf, with the column and value that had no branch."""
+    """Yield (row index, (column name, value)) for each row of the table `frame` that stopped before
+    a leaf, according to `predictions`. The value is the one for which the tree had no branch.
+    """
     for index, rows, cells in cells_without_a_branch(predictions, frame):
         name = predictions.model.schema.columns[index].name
         for row, value in zip(rows.tolist(), cells.cells()):

@@ -120,9 +120,9 @@ class Notation:
         return self.dates if self.time else self.decimal
 
     def read_as(self, text: str, convention: str) -> float | None:
-        """Return the number in a text, read with the decimal mark or date order `convention`.
-
-        Dates and times are returned as seconds. Return None if the text cannot be read.
+        """Parse a cell's text as a number, or return None if it cannot be read. In a column of
+        numbers, `convention` is the decimal mark, "." or ",". In a column of dates or times, it is
+        "dmy", "mdy" or a strptime pattern, and the result is in seconds.
         """
         if not self.time:
             return read_number(text, convention, self.unit)
@@ -136,7 +136,10 @@ class Notation:
         return self._read_seconds(text, convention)
 
     def _read_seconds(self, text: str, date_order: str) -> float | None:
-        """Return a date, time or duration as seconds, or None if it is not this column's kind."""
+        """Parse a text as a date (seconds since 1970), a time of day (seconds since midnight) or a
+        duration (seconds). `self.time` says which of these the column holds, and any other text
+        gives None. `date_order` is "dmy" or "mdy".
+        """
         if self.time in ("time", "duration"):
             seconds = parse_duration(text, self.minutes)
             if seconds is not None or self.time == "duration":
@@ -150,7 +153,9 @@ class Notation:
         return seconds
 
     def read(self, text: str) -> float | None:
-        """Return the number or date (in seconds) in a text, or None if unreadable or ambiguous.
+        """Parse a cell's text as a number, or as seconds if the column holds dates or times. Return
+        None if the text is unreadable, or if it has two meanings (like 1/2/2024) and the training
+        data did not show which applies.
 
         The decimal mark or date order of the training data is tried first, and then the other.
         """
@@ -167,7 +172,10 @@ class NotationConflict(ValueError):
     """Raised for a new cell whose number or date is not written as it was in training."""
 
     def __init__(self, name: str, cell: Value, conventions: Sequence[str] = ()) -> None:
-        """Record a cell of the column `name`, and the decimal marks or date orders that read it."""
+        """Create the error for a `cell` of the column `name` that is not written as the training
+        data was. `conventions` lists the decimal marks or date orders (such as "," or "dmy") with
+        which the cell could be read.
+        """
         super().__init__(f"{cell!r} in column {name!r} is not written as it was in training.")
         self.cell = cell
         self.ways = conventions
@@ -187,16 +195,18 @@ class CellReader:
     keeps_case: bool  # Whether values that differ only in case are separate categories.
 
     def read(self, cell: Value) -> Value:
-        """Return the training category that a new cell means, or its number in a numeric column.
-
-        A missing value gives None if the column is numeric or has None as a category. Anything
-        else gives UNKNOWN.
+        """Convert a cell of a row to classify into the matching training category, or into a number
+        if the column is numeric. A missing cell gives None if the column is numeric or has None as
+        a category. Any other cell gives the sentinel UNKNOWN.
         """
         value = self._read_text(cell) if self.kind == "text" else self._read_number_or_boolean(cell)
         return value if self.kind == "numeric" or value in self.codes else UNKNOWN
 
     def _read_text(self, cell: Value) -> Value:
-        """Return the text category that a cell matches, None if it is empty, or else UNKNOWN."""
+        """Return the training category that a cell of a text column matches, tolerating differences
+        such as " yes" for "yes". Return None for an empty cell, and the sentinel UNKNOWN if no
+        category matches.
+        """
         if cell is None or (isinstance(cell, str) and cell in self.codes):
             return cell
         if isinstance(cell, str):
@@ -210,7 +220,11 @@ class CellReader:
         return self._categories_by_meaning.get((isinstance(cell, bool), cell), UNKNOWN)
 
     def _read_number_or_boolean(self, cell: Value) -> Value:
-        """Return the number or boolean in a cell, None if it is missing, or else UNKNOWN."""
+        """Convert a cell of a column of numbers, dates or booleans to a number or a bool. Return
+        None for a missing cell, and the sentinel UNKNOWN for an unreadable one. Raise
+        NotationConflict if the cell is ambiguous, or has another decimal mark or date order than in
+        training.
+        """
         if isinstance(cell, str):
             text = tidy_text(cell)
             if self.kind == "boolean" and text.lower() in _BOOLEANS:
@@ -227,9 +241,9 @@ class CellReader:
         return number
 
     def _parse_as_in_training(self, text: str) -> Value:
-        """Return the number in a text, using training's decimal mark or date order, or UNKNOWN.
-
-        Raise NotationConflict if the text is ambiguous, or needs the other mark or order.
+        """Parse a text as a number, with the decimal mark or date order that this column had in
+        training. Dates and times become seconds. Raise NotationConflict if the text is ambiguous,
+        or needs the other mark or order. Return the sentinel UNKNOWN if it cannot be read at all.
         """
         notation = self.notation
         number = (
@@ -256,9 +270,9 @@ class CellReader:
 
     @cached_property
     def _categories_by_meaning(self) -> dict[tuple[bool, Value], str]:
-        """Map numbers and booleans to the text categories that spell them, such as "1" or "TRUE".
-
-        Each key is (whether the value is a boolean, the value), because True equals 1 in Python.
+        """Return a dict that finds the column's text category for a number or a boolean. Each key
+        is (whether the value is a boolean, the value), because True equals 1 in Python. For
+        example, the categories "1" and "TRUE" give {(False, 1): "1", (True, True): "TRUE"}.
         """
         categories: dict[tuple[bool, Value], str] = {}
         texts = [str(value) for value in self.values if value is not None]

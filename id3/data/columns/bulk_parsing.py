@@ -18,7 +18,9 @@ _USUAL_MISSING_MARKS = {"NaN", *MISSING_MARKS, *map(str.upper, MISSING_MARKS)}
 
 
 def plain_pattern(decimal_mark: str) -> str:
-    """Return a regular expression for a number without a unit, thousands separator or padding."""
+    """Return a regular expression, as a string, for a number such as -12.5 or 1e3 with the given
+    decimal mark. It does not allow a unit, thousands separators or leading zeros.
+    """
     return (
         "-?(?:0|[1-9][0-9]{0,14})"  # up to 15 digits, which a float holds exactly
         f"(?:[{decimal_mark}][0-9]+)?"  # perhaps a fraction
@@ -27,10 +29,9 @@ def plain_pattern(decimal_mark: str) -> str:
 
 
 def read_in_bulk(raw: RawColumn, decimal_marks: Iterable[str]) -> RawColumn | None:
-    """Convert a long column of text to numbers in one step, or return None if that is unsafe.
-
-    Every value must be missing or a plain number, and one of `decimal_marks` must clearly be the
-    column's decimal mark. A short column also gives None.
+    """Parse all the text in the column `raw` at once with NumPy, and return a column of numbers.
+    Return None if the column has few distinct values, if one is neither missing nor a plain number
+    like -12.5, or if none of the candidate `decimal_marks` clearly fits.
     """
     if isinstance(raw.values, np.ndarray) or len(raw.values) < tuning.values_worth_bulk_parsing:
         return None
@@ -50,9 +51,9 @@ def read_in_bulk(raw: RawColumn, decimal_marks: Iterable[str]) -> RawColumn | No
 
 
 def _parse_lines(text: str, decimal_mark: str) -> Array | None:
-    """Return an array of the numbers in a text that has one plain number or "nan" on each line.
-
-    Return None if a line holds anything else, or if the mark could be a thousands separator.
+    """Parse a text that has one plain number or "nan" on each line, and return an array of the
+    numbers. Return None if a line holds anything else, or if `decimal_mark` could be a thousands
+    separator in this text.
     """
     any_number_of_lines = rf"(?:(?:{plain_pattern(decimal_mark)}|nan)\n)*+"
     if not re.fullmatch(any_number_of_lines, text):
@@ -66,7 +67,10 @@ def _parse_lines(text: str, decimal_mark: str) -> Array | None:
 
 
 def _is_proven_decimal_mark(text: str, mark: str) -> bool:
-    """Return whether enough lines of numbers show that `mark` is not a thousands separator."""
+    """Return whether enough numbers in `text`, one on each line, show that `mark` ("." or ",") is a
+    decimal mark and not a thousands separator. For example, 1.25 and 0.125 show this, but 1.250
+    does not.
+    """
     evidence_pattern = (
         rf"[{mark}](?![0-9]{{3}}\n)"  # the mark is not followed by exactly three digits,
         rf"|^-?0[{mark}]"  # or it follows a lone zero

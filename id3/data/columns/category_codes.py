@@ -24,10 +24,10 @@ _PLAIN_NOTATION = Notation()
 def encode_categories(
     name: str, raw: RawColumn, case: str, needs_missing_code: bool
 ) -> EncodedColumn:
-    """Encode a categorical column, giving each row the index of its value in the sorted categories.
-
-    A declared order replaces the sorting, and the missing value comes last. `needs_missing_code`
-    lists it even if no row is missing. `case` is "keep" or "fold" if values differed only in case.
+    """Return an EncodedColumn in which each row of the categorical column `raw` is the index of its
+    category. Categories are sorted, or in their declared order. The missing value comes last, and
+    `needs_missing_code` includes it even if no row is missing. `case` records whether values like
+    Yes and yes were kept apart ("keep") or merged ("fold").
     """
     raw = raw.listed()
     # A declared category is listed even if no row has it.
@@ -54,7 +54,8 @@ def encode_categories(
 
 
 def _convert_to_one_type(values: list[Value]) -> tuple[ColumnKind, list[Any]]:
-    """Return whether categories are booleans, numbers or text, and the values in that one type.
+    """Convert a column's categories to one common type, and return (kind, list of converted
+    values). The kind is a ColumnKind that says whether they are booleans, numbers or text.
 
     A mixture of types becomes text, except that marks such as "NA" among numbers become None.
     """
@@ -77,10 +78,12 @@ def _natural_sort_key(text: str) -> tuple[float, str]:
 def pool_rare_categories(
     encoded: EncodedColumn, weight: Array | None, always_kept: frozenset[str]
 ) -> EncodedColumn:
-    """Return an encoded column in which all rare categories share one code, if it has many of them.
+    """Return the EncodedColumn `encoded` with its rare categories merged into one, or unchanged if
+    at most ten are rare. A category is rare if it has under five rows, counted with the row weights
+    `weight`. The missing value, and the categories listed in lower case in `always_kept`, are never
+    merged.
 
-    They get the same code as unseen values. The missing value, and the lower-case values in
-    `always_kept`, keep their own codes.
+    The merged categories get the same code as unseen values.
     """
     column = encoded.column
     rows_by_code = np.bincount(encoded.codes, weight, minlength=encoded.n_codes)

@@ -23,11 +23,13 @@ _BIRTH_WORD = re.compile(r"birth|born|\bdob\b|geburt|naissance|nacim|nasc", re.I
 
 
 def choose_century(name: str, seconds_by_text: dict[str, float | None]) -> tuple[int, list[str]]:
-    """Return the first of the hundred years in which a column's two-digit years lie, and notes.
+    """Choose the century for the two-digit years in the date column `name`, and return (first_year,
+    list of notes for the user). For example, a first_year of 1950 means that they lie in 1950 to
+    2049. `seconds_by_text` maps each date's text to its seconds since 1970.
 
-    `seconds_by_text` maps each date's text to its seconds since 1970. The hundred years are
-    centred on the column's four-digit years or, if those are the minority, on an estimate from
-    its two-digit years. There is a note if another program might choose another century.
+    The hundred years are centred on the column's four-digit years or, if those are the minority, on
+    an estimate from its two-digit years. There is a note if another program might choose another
+    century.
     """
     dates = {text: seconds for text, seconds in seconds_by_text.items() if seconds is not None}
     days = (np.array(list(dates.values())) // SECONDS_PER_DAY).astype("datetime64[D]")
@@ -53,10 +55,12 @@ def choose_century(name: str, seconds_by_text: dict[str, float | None]) -> tuple
 
 
 def _estimate_first_and_last_year(name: str, two_digit_years: list[int]) -> list[int]:
-    """Estimate the first and last full year of the column `name` from its sorted two-digit years.
+    """Guess [earliest year, latest year] for the date column `name` from its sorted two-digit
+    years. The range starts after the widest gap between them, so [4, 40, 75, 99] gives [1940,
+    2004].
 
-    The years start after the widest gap between them, so 40, 75, 99 and 04 run from 1940 to 2004.
-    They start in the 1900s, unless they start below 30 and end below 69 (or 30, for births).
+    The years start in the 1900s, unless they start below 30 and end below 69 (or 30, if the name
+    says that they are dates of birth).
     """
     gaps = np.diff(two_digit_years, prepend=two_digit_years[-1] - 100)
     # Most dates lie in the past, so the gap where a spreadsheet changes century counts double.

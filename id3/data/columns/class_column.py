@@ -36,7 +36,9 @@ class ClassColumn(str):
 
 
 def encode_classes(name: str, raw: RawColumn) -> tuple[tuple[Value, ...], Array]:
-    """Return the sorted classes of the class column, and the index of each row's class among them.
+    """Encode the class labels in the column `raw` as integers. Return a tuple of the sorted
+    classes, and an array with the index of each row's class in that tuple. `name` is the column's
+    name, for error messages.
 
     Raise InputError if a class is missing, or if the column does not seem to hold classes.
     """
@@ -63,7 +65,9 @@ def encode_classes(name: str, raw: RawColumn) -> tuple[tuple[Value, ...], Array]
 
 
 def _check_no_class_is_missing(raw: RawColumn) -> None:
-    """Raise InputError if a row of the class column is missing, infinite or an undeclared "?"."""
+    """Raise InputError if a label in the class column `raw` is missing, infinite or "?". The label
+    "?" is allowed if the column was declared categorical.
+    """
     not_classes: set[Value] = {None, math.inf, -math.inf}
     if not raw.declared_categorical:
         not_classes.add(UNKNOWN_CLASS)
@@ -109,7 +113,9 @@ def why_not_classes(name: str, raw: RawColumn) -> str | None:
 
 
 def _numbers_among(labels: list[str]) -> Array:
-    """Return the finite numbers that class labels spell, allowing units and either decimal mark."""
+    """Parse the class labels that are finite numbers, and return them as a float array. Units and
+    decimal commas are allowed. For example, ["2 kg", "1,5", "cat"] gives [2.0, 1.5].
+    """
     parsed = []
     for label in labels:
         digits, _ = split_unit(label)
@@ -120,7 +126,9 @@ def _numbers_among(labels: list[str]) -> Array:
 
 
 def _are_counts(name: str, numbers: Array, raw: RawColumn) -> bool:
-    """Return whether a class column's distinct whole numbers are quantities, and not class labels.
+    """Return whether the whole numbers in a supposed class column look like a quantity, such as
+    age, and not like class labels. `numbers` holds the distinct numbers of the column `raw`. The
+    evidence is how many there are, how often they repeat, their gaps, and the column's `name`.
 
     Over 20 numbers are labels only if the name says so, or they have no gaps and repeat often.
     """

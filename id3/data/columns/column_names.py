@@ -71,7 +71,9 @@ def names_a_quantity(name: str) -> bool:
 
 
 def names_a_code(name: str) -> bool:
-    """Return whether a column's name is that of an unordered code, such as "zip" or "sku"."""
+    """Return whether a column's name, such as "zip" or "sku", suggests that its values are labels
+    with no order, even if they are numbers.
+    """
     return bool(re.fullmatch(_CODE, _words_of(name)))
 
 
@@ -81,7 +83,9 @@ def names_an_identifier(name: str) -> bool:
 
 
 def may_name_an_identifier(name: str) -> bool:
-    """Return whether a column's name might mark an identifier, like "chassis no" or "votes no"."""
+    """Return whether a column's name could be that of an identifier. This is a loose test, which
+    accepts any name that ends in a word such as "id", "no" or "name", even "votes no".
+    """
     return names_an_identifier(name) or bool(re.fullmatch(_POSSIBLE_IDENTIFIER, _words_of(name)))
 
 
@@ -96,6 +100,8 @@ def names_a_class(name: str) -> bool:
 
 
 def _words_of(name: str) -> str:
-    """Return the words of a name in lower case, so that "PassengerId" gives "passenger id"."""
+    """Split a column's name into words, and return them as one lower-case string with spaces
+    between them. For example, "PassengerId" gives "passenger id".
+    """
     spaced = _CAMEL_CASE_BOUNDARY.sub(" ", name)
     return " ".join(_WORD.findall(spaced)).lower()

@@ -40,10 +40,10 @@ class ReadingHints(NamedTuple):
 
 
 def choose_convention(name: str, readings: AlternativeReadings, hints: ReadingHints) -> str:
-    """Return the decimal mark or date order with which to read the training column `name`.
-
-    Return "" if the choice makes no difference. Raise CellError if it cannot be settled, or if a
-    cell contradicts it.
+    """Return the decimal mark ("." or ",") or date order ("dmy" or "mdy") for the column `name`, or
+    "" if it makes no difference. `readings` holds the cells parsed both ways. `hints` holds the
+    user's options and evidence from the rest of the file. Raise CellError if the choice is unclear,
+    or if a cell contradicts it.
     """
     if readings.mixes_conventions:
         raise _mixed_conventions_error(name, readings)
@@ -61,14 +61,20 @@ def choose_convention(name: str, readings: AlternativeReadings, hints: ReadingHi
 
 
 def _convention_from_own_cells(readings: AlternativeReadings) -> str:
-    """Return the decimal mark or date order that a column's unambiguous cells prove, or ""."""
+    """Return the decimal mark or date order that a column's own cells prove, or "" if too few cells
+    show it. For example, 31/1/2024 can only be "dmy". `readings` holds the column's cells parsed
+    both ways.
+    """
     n_ambiguous = readings.raw.count_rows_with(readings.ambiguous) if readings.ambiguous else 0
     proven = readings.proven_conventions(rows_needed_as_evidence(n_ambiguous))
     return proven.pop() if proven else ""
 
 
 def _convention_from_table(readings: AlternativeReadings, hints: ReadingHints) -> str:
-    """Return the decimal mark or date order that other columns or the delimiter suggest, or ""."""
+    """Guess the decimal mark or date order of an ambiguous column from the file's other columns and
+    its delimiter, which `hints` describes. Return a string such as "," or "dmy", or "" if they do
+    not settle it. `readings` holds the column's cells parsed both ways.
+    """
     shown = hints.evidence() & set(readings.conventions)
     of_other_columns = shown.pop() if len(shown) == 1 else ""
     if readings.conventions == DECIMAL_MARKS:
@@ -79,9 +85,9 @@ def _convention_from_table(readings: AlternativeReadings, hints: ReadingHints) -
 def _likely_decimal_mark(
     readings: AlternativeReadings, mark_of_other_columns: str, delimiter: str | None
 ) -> str:
-    """Return the likely decimal mark of a column with ambiguous numbers such as 1,234, or "".
-
-    The evidence is the decimal mark of the table's other columns, and then the file's delimiter.
+    """Guess the decimal mark, "." or ",", of a column with ambiguous numbers such as 1,234. Return
+    "" if it stays unclear. The evidence is the decimal mark of the table's other columns, and then
+    the file's delimiter. `readings` holds the column's cells parsed with both marks.
     """
     usual_mark = DECIMAL_MARK_BY_DELIMITER.get(delimiter or "", "")
     written_mark = "." if "." in readings.ambiguous[0] else ","
@@ -97,9 +103,9 @@ def _likely_decimal_mark(
 
 
 def _largest_number_lacks_mark(readings: AlternativeReadings, mark: str, limit: int) -> bool:
-    """Return whether a column's largest number is above `limit` and has no decimal `mark` in it.
-
-    That suggests that the mark separates thousands, as in 950 and 1.200.
+    """Return whether a column's largest number is above `limit` and is written without `mark`, when
+    `mark` is read as the decimal mark. That suggests that it really separates thousands, as in a
+    column with 950 and 1.200. `readings` holds the cells parsed with both marks.
     """
     sizes = {text: abs(number or 0) for text, number in readings.numbers[mark].items()}
     sizes_with_mark = [size for text, size in sizes.items() if mark in text]
@@ -117,10 +123,10 @@ def _mixed_conventions_error(name: str, readings: AlternativeReadings) -> CellEr
 
 
 def ambiguity_error(name: str, text: Value, conventions: Sequence[str]) -> CellError:
-    """Return the error for a cell of the column `name` whose decimal mark or date order is unclear.
-
-    `conventions` are the marks or orders that can read the cell. Two mean that it is ambiguous,
-    and one means that it differs from the rest of its column.
+    """Return a CellError that asks the user for the decimal mark or date order of the cell `text`
+    in the column `name`. `conventions` lists the marks or orders (such as "," or "dmy") that can
+    read the cell. Two mean that it is ambiguous, and one means that it differs from the rest of its
+    column.
     """
     is_number = conventions[0] in DECIMAL_MARKS
     option = "decimal" if is_number else "dates"

@@ -46,16 +46,19 @@ class EncodingSettings(NamedTuple):
         return not self.options.searches
 
     def row_weights(self, raw: RawColumn) -> Array | None:
-        """Return the weight or count of each row of a column, or None if every row counts once."""
+        """Return an array with the weight of each row, or None if every row counts once. It is
+        `self.weight` if that is set, and otherwise the number of identical rows that each row of
+        the column `raw` stands for.
+        """
         return raw.repeats if self.weight is None else self.weight
 
 
 def number_ranges(values: list[Value] | Array, highest: Array | None = None) -> tuple[Array, Array]:
-    """Return the lowest and the highest number that each code of a numeric column stands for.
+    """Return two sorted arrays: the lowest and the highest number in each bin of a numeric column.
+    By default each distinct number in `values`, except NaN, is its own bin, so the arrays are
+    equal. For wider bins, give their lowest numbers in `values` and their highest in `highest`.
 
-    Each distinct number in `values` has one code. If the codes are bins, `values` are their lowest
-    numbers and `highest` their highest. Sorting on demand takes much less memory than keeping a
-    sorted copy of every column.
+    Sorting on demand takes much less memory than keeping a sorted copy of every column.
     """
     distinct = np.unique(np.asarray(values, float)) + 0.0  # Adding zero turns -0.0 into 0.0.
     lowest = distinct[~np.isnan(distinct)]
@@ -74,7 +77,9 @@ class EncodedColumn(NamedTuple):
 
     @property
     def missing_code(self) -> int:
-        """Return the code that stands for a missing value in this column, or -1 if it has none."""
+        """Return the integer that stands for a missing value in this encoded column, or -1 if no
+        integer is reserved for that.
+        """
         if self.column.kind is ColumnKind.NUMERIC:
             return self.n_codes - 1
         categories = self.column.values
@@ -82,5 +87,7 @@ class EncodedColumn(NamedTuple):
 
     @property
     def rare_values_code(self) -> int:
-        """Return the code that this column's rare categories share, or -1 if none were merged."""
+        """Return the integer that stands for all of this column's rare categories, or -1 if they
+        were not merged into one.
+        """
         return self.n_codes - 1 if self.column.pooled else -1

@@ -26,7 +26,9 @@ _KEPT_AS_ONLY_COLUMN = (
 def encode_column(
     name: str, raw: RawColumn, roles: Roles, settings: EncodingSettings
 ) -> EncodedColumn:
-    """Return a training column's description and an integer code for each of its rows.
+    """Encode the training column `raw` as one integer for each row: the index of its category, or
+    the rank of its number. Return an EncodedColumn, which also records the column's name and type.
+    `roles` says which columns the user declared categorical or numeric.
 
     The column's type is inferred first, unless its file's reader has already done that. An
     identifier is marked as left out, and gets no codes.
@@ -58,7 +60,10 @@ def encode_column(
 def _encode_by_type(
     name: str, raw: RawColumn, inferred: InferredType, roles: Roles, settings: EncodingSettings
 ) -> EncodedColumn:
-    """Encode a column as ranked numbers if it is numeric, and otherwise as categories."""
+    """Return an EncodedColumn with one integer for each row of the column `raw`: the rank of its
+    number if the column is numeric, and otherwise the index of its category. `inferred` says
+    whether the cells are numbers. Numbers such as ratings may still be encoded as categories.
+    """
     is_numeric = inferred.holds_numbers and (
         inferred.is_always_numeric or not numbers_are_categories(name, raw, roles, settings)
     )
@@ -73,13 +78,18 @@ def _encode_by_type(
 
 
 def ignored_column(name: str, reason: LeftOutReason) -> EncodedColumn:
-    """Return an EncodedColumn without codes, which records that the column `name` is ignored."""
+    """Return a placeholder EncodedColumn with no row data, which records that the column `name` is
+    left out of training for the given `reason`.
+    """
     column = Column(name, ColumnKind.IGNORED, reason=reason)
     return EncodedColumn(column, codes=np.zeros(0), n_codes=0)
 
 
 def _identifier_column(name: str, reason: LeftOutReason, holds_numbers: bool) -> EncodedColumn:
-    """Return an EncodedColumn without codes for an identifier, with a note on how to keep it."""
+    """Return a placeholder EncodedColumn with no row data for the column `name`, which is left out
+    of training as an identifier. It holds a note that tells the user the `reason` and how to keep
+    the column. That advice depends on `holds_numbers`.
+    """
     if holds_numbers:
         template = "To keep it, use {categorical} or {numeric}."
     elif names_a_quantity(name):

@@ -50,9 +50,9 @@ _NUMBERS_CHECKED_FIRST = 20
 def find_identifier_reason(
     name: str, raw: RawColumn, holds_numbers: bool
 ) -> LeftOutReason | Message | None:
-    """Return why a column is an identifier, such as a row number, or None if it is not one.
-
-    If its name and values cannot settle this, return the question to ask the user.
+    """Decide whether the column `raw` only identifies its rows, as row numbers and surnames do.
+    Return a LeftOutReason (an enum member that says why) if it does, and None if it does not. If
+    its name and values cannot settle this, return a message that asks the user.
     """
     if holds_numbers:
         return _find_reason_for_numbers(name, raw)
@@ -62,16 +62,18 @@ def find_identifier_reason(
 
 
 def _hardly_repeat(n_values: int, raw: RawColumn) -> bool:
-    """Return whether a column's `n_values` distinct values are nearly as many as its rows.
-
-    They must exceed half of all rows, and 70% of the rows that have a value.
+    """Return whether the column `raw`, which has `n_values` distinct values, has a different value
+    in most rows. `n_values` must be at least 4, and exceed both half of all rows and 70% of the
+    non-missing rows.
     """
     limit = max(raw.n_rows / 2, _DISTINCT_SHARE_WITH_NAME * raw.n_not_missing)
     return n_values >= _FEWEST_VALUES_TO_JUDGE and n_values > limit
 
 
 def _have_few_rows_each(n_values: int, raw: RawColumn) -> bool:
-    """Return whether a column has over 50 distinct values, averaging under four rows for each."""
+    """Return whether `n_values`, the number of distinct values in the column `raw`, is over 50 and
+    also over a quarter of its number of rows.
+    """
     return n_values > max(raw.n_rows / _ROWS_TO_LEARN_A_VALUE, _MOST_RARE_CATEGORIES)
 
 
@@ -79,7 +81,10 @@ def _have_few_rows_each(n_values: int, raw: RawColumn) -> bool:
 
 
 def find_reason_for_text(name: str, raw: RawColumn) -> LeftOutReason | None:
-    """Return why a text column is an identifier or free text, or None if it is neither."""
+    """Decide whether the text column `raw` holds identifiers or free text, which a tree cannot
+    learn from. Return a LeftOutReason (an enum member that says why) if it does, and None
+    otherwise.
+    """
     values = set(raw.values) - {None}
     if len(values) <= min(raw.n_rows / 2, MOST_USUAL_CATEGORIES):
         return None
@@ -91,9 +96,11 @@ def find_reason_for_text(name: str, raw: RawColumn) -> LeftOutReason | None:
 
 
 def _are_mostly_different(n_values: int, raw: RawColumn) -> bool:
-    """Return whether a text column's distinct values number 80% of its rows, or half if over 50.
+    """Return whether most cells of the text column `raw` differ from each other. `n_values`, its
+    number of distinct values, must be at least 5 and at least 80% of the non-missing rows. Above 50
+    values, more than half is enough. A mostly missing column gives False.
 
-    A column that is mostly missing never counts, because to have a value there says something.
+    In a mostly missing column, to have a value at all says something about the row.
     """
     n_present = raw.n_not_missing
     if n_values < FEWEST_UNIQUE_VALUES or n_present < raw.n_rows / 2:
@@ -104,7 +111,8 @@ def _are_mostly_different(n_values: int, raw: RawColumn) -> bool:
 
 
 def _is_named_as_identifier(name: str, n_values: int, raw: RawColumn) -> bool:
-    """Return whether a text column has an identifier's name, and values that seldom repeat.
+    """Return whether the text column `raw` has a `name` that suggests an identifier, such as "order
+    no", and values that seldom repeat. `n_values` is its number of distinct values.
 
     People's names and remarks count however often they repeat, as they do in a long table.
     """
@@ -115,16 +123,18 @@ def _is_named_as_identifier(name: str, n_values: int, raw: RawColumn) -> bool:
 
 
 def _is_free_text(values: set[Value], raw: RawColumn) -> bool:
-    """Return whether a column has many seldom repeated values, most of three or more words."""
+    """Return whether the column `raw` holds free text, such as comments. Its distinct `values` must
+    number over 20, average under ten rows each, and mostly have three or more words.
+    """
     n_phrases = sum(str(value).count(" ") >= 2 for value in values)
     are_many = len(values) > max(raw.n_not_missing / _ROWS_TO_LEARN_A_PHRASE, MOST_USUAL_CATEGORIES)
     return are_many and n_phrases > len(values) / 2
 
 
 def _are_rare_proper_nouns(raw: RawColumn) -> bool:
-    """Return whether a column holds many capitalised words, averaging under four rows for each.
-
-    This finds surnames, whatever their column is called.
+    """Return whether the column `raw` looks like surnames or similar proper nouns. It must have
+    over 20 distinct values, with under four rows for each on average, and over 90% of them must be
+    capitalised words.
     """
     if len(raw.values) <= max(raw.n_rows / _ROWS_TO_LEARN_A_VALUE, MOST_USUAL_CATEGORIES):
         return False
@@ -136,7 +146,10 @@ def _are_rare_proper_nouns(raw: RawColumn) -> bool:
 
 
 def _find_reason_for_numbers(name: str, raw: RawColumn) -> LeftOutReason | Message | None:
-    """Return why a numeric column is an identifier, a question for the user if unsure, or None."""
+    """Decide whether the numeric column `raw` holds identifiers, such as row numbers. Return a
+    LeftOutReason (an enum member that says why) if it does, None if it does not, and a message that
+    asks the user if that is unclear.
+    """
     if not _could_be_identifiers(name, raw):
         return None
     numbers = np.asarray(raw.values, float)
@@ -169,7 +182,8 @@ def _find_reason_for_numbers(name: str, raw: RawColumn) -> LeftOutReason | Messa
 
 
 def _could_be_identifiers(name: str, raw: RawColumn) -> bool:
-    """Return whether a numeric column passes the quick tests for an identifier, without sorting.
+    """Return False if quick tests rule out that the numeric column `raw` holds identifiers, such as
+    row numbers. True means that the slower tests, which sort the numbers, are needed.
 
     An identifier has many values, and none is negative or a fraction. Unless its name marks it,
     its values also span at most ten times as many numbers as there are rows.
@@ -194,10 +208,9 @@ def _rise_in_equal_steps(numbers: Array) -> bool:
 
 
 def _are_serial(numbers: Array, density: float) -> bool:
-    """Return whether sorted, unique whole numbers fill most of their range, as row numbers do.
-
-    `density` is the share of the range that they fill. They must count from 0 or 1 with few gaps,
-    or be too many to be unique by chance.
+    """Return whether sorted, distinct whole numbers look like row numbers. `density` is the share
+    of the integers in their range that occur. They must start at 0 or 1 with a density above 0.8,
+    or have a density of at least 0.5 and be too many to be distinct by chance.
     """
     count_from_one = numbers[0] <= 1 and density > _DENSITY_FROM_ONE
     are_many = density >= _DENSITY_OF_MANY and len(numbers) * density >= _FEWEST_SERIAL_NUMBERS
@@ -205,9 +218,10 @@ def _are_serial(numbers: Array, density: float) -> bool:
 
 
 def _are_sampled_serial_numbers(numbers: Array, density: float, raw: RawColumn) -> bool:
-    """Return whether sorted whole numbers look like the row numbers of a sample of a larger table.
-
-    At least 100 of them must start near zero, fill a tenth of their range, and never repeat.
+    """Return whether `numbers`, the sorted distinct whole numbers of the column `raw`, look like
+    the row numbers of a sample from a larger table. There must be at least 100, which start near
+    zero and never repeat. `density`, the share of the integers in their range that occur, must be
+    at least 0.1.
     """
     are_many = len(numbers) >= _FEWEST_SAMPLED_SERIAL_NUMBERS
     start_near_zero = numbers[0] <= numbers[-1] * _HIGHEST_START_OF_SAMPLE

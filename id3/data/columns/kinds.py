@@ -24,10 +24,12 @@ from id3.support.errors import Message, build_message, quote
 def infer_column_type(
     name: str, raw: RawColumn, roles: Roles, hints: ReadingHints
 ) -> ColumnAndNotes:
-    """Decide whether a column holds numbers, categories or identifiers, and return it with notes.
+    """Infer whether the column `raw` holds numbers, categories or identifiers. Return a copy with
+    its `inferred_type` set and its numbers and dates parsed, and a list of notes for the user.
+    `roles` has the column types that the user chose, and `hints` has reading options such as the
+    decimal mark.
 
-    In the returned column, numbers and dates are converted from text, spellings such as Yes and
-    yes are merged, and `inferred_type` is set. `roles` has the types that the user chose.
+    Spellings such as Yes and yes may be merged in the returned column.
     """
     raw = raw.compact()
     is_forced = name in roles.numeric
@@ -49,7 +51,9 @@ def infer_column_type(
 def _identifier_reason_allowing_for_units(
     name: str, raw: RawColumn, holds_numbers: bool
 ) -> LeftOutReason | Message | None:
-    """Return why a column is an identifier, a question for the user if unsure, or else None.
+    """Decide whether the column `raw`, whose numbers may have had a unit such as kg, only
+    identifies its rows. Return a LeftOutReason (an enum member that says why) if it does, None if
+    it does not, and a message that asks the user if that is unclear.
 
     Dates and numbers with units are not identifiers. The exception is a column with an
     identifier's name, whose "unit" is a letter, as in the ticket 12A.
@@ -64,7 +68,10 @@ def _identifier_reason_allowing_for_units(
 
 
 def infer_class_type(name: str, raw: RawColumn, hints: ReadingHints) -> ColumnAndNotes:
-    """Return the class column with spellings such as Yes and yes merged, and notes about them."""
+    """Check the class column `raw` for labels that differ only in spelling, such as Yes and yes,
+    and return (column, list of notes for the user). Such labels are merged if the column comes from
+    a file, unless the reading options in `hints` say to keep them apart.
+    """
     if raw.inferred_type:
         return raw, []
     raw, notes = merge_spellings(name, raw, hints, is_class=True)

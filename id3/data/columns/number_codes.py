@@ -16,10 +16,11 @@ from id3.support.errors import InputError, ShareableNote, build_message, quote
 def encode_numbers(
     name: str, raw: RawColumn, settings: EncodingSettings, is_forced: bool
 ) -> EncodedColumn:
-    """Encode a numeric column, giving each row the rank of its number among the distinct numbers.
+    """Return an EncodedColumn in which each row of the numeric column `raw` is the rank of its
+    number among the distinct numbers. If the user declared the column numeric (`is_forced`),
+    integers too long to tell apart as floats give a note and not an InputError.
 
     The last code means missing. With the option max_bins, neighbouring numbers share a code.
-    `is_forced` means that the user declared the column numeric.
     """
     column = Column(name, ColumnKind.NUMERIC, notation=raw.notation or Notation())
     distinct, rank = distinct_and_ranks(np.ascontiguousarray(raw.values, float))
@@ -44,9 +45,9 @@ def encode_numbers(
 
 
 def _bin_starts(numbers: Array, n_rows: Array, max_bins: int, cut_points: list[float]) -> Array:
-    """Divide sorted numbers into equal-frequency bins, and return the index where each starts.
-
-    `n_rows` has the number of rows for each number. An extra bin starts after each cut point.
+    """Divide sorted, distinct `numbers` into at most `max_bins` bins with about equally many rows.
+    Return an array of the index in `numbers` at which each bin starts. `n_rows` has the number of
+    rows for each number. An extra bin starts just above each threshold in `cut_points`.
     """
     rows_before = n_rows.cumsum() - n_rows
     starts = run_starts(bin_of(rows_before, n_rows.sum(), max_bins))
@@ -63,10 +64,10 @@ def bin_of(rows_before: Any, total_rows: int, max_bins: int) -> Any:
 
 
 def _check_rounding(name: str, raw: RawColumn, floats: Array, is_forced: bool) -> tuple[str, ...]:
-    """Raise InputError if converting a column to floats made different long integers equal.
-
-    `floats` are the column's distinct numbers, sorted. If the user declared the column numeric
-    (`is_forced`), return a note instead of raising. Return no notes if nothing was lost.
+    """Raise InputError if different long integers in the column `raw` became equal as floats.
+    `floats` holds its sorted distinct numbers after that conversion. If the user declared the
+    column numeric (`is_forced`), return a tuple with one warning instead. Return () if nothing was
+    lost.
     """
     are_exact = not len(floats) or max(-floats[0], floats[-1]) < LARGEST_EXACT
     if are_exact or len(set(raw.listed().values) - {None}) == len(floats):

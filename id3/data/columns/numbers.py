@@ -41,11 +41,10 @@ class _Amount(NamedTuple):
 
 
 def read_numbers(name: str, raw: RawColumn, is_forced: bool, hints: ReadingHints) -> ColumnAndNotes:
-    """Convert a column of texts such as "1,200 kg" to numbers, and return it with notes.
-
-    A column whose texts turn out to be categories, such as 1st and 2nd, is returned unchanged.
-    Stray words and mixed units raise CellError. `is_forced` means that the user declared the
-    column numeric, so its words become missing values.
+    """Parse a column of texts such as "1,200 kg", and return (column of numbers, list of notes for
+    the user). A column that turns out to hold categories, such as 1st and 2nd, is returned
+    unchanged. Mixed units raise CellError. So do stray words, unless the user declared the column
+    numeric (`is_forced`), which makes them missing.
     """
     amounts = _split_units(raw, is_forced)
     parse = read_number if is_forced else parse_number
@@ -88,9 +87,9 @@ def has_only_number_characters(text: str) -> bool:
 
 
 def _split_units(raw: RawColumn, is_forced: bool) -> dict[str, _Amount]:
-    """Return the digits and the unit of each text in a column, so "12 kg" maps to ("12", "kg").
-
-    A word maps to itself. `is_forced` means that the user declared the column numeric.
+    """Return a dict from each non-missing text in the column `raw` to its digits and its unit. For
+    example, "12 kg" maps to ("12", "kg"), and "cat" to ("cat", ""). If the user declared the column
+    numeric (`is_forced`) and it has no other numbers, "Room 12" maps to ("12", "Room").
     """
     texts = non_missing_texts(raw.values)
     amounts = {
@@ -113,9 +112,9 @@ def _split_units(raw: RawColumn, is_forced: bool) -> dict[str, _Amount]:
 def _error_about_words(
     name: str, readings: AlternativeReadings, is_forced: bool
 ) -> CellError | None:
-    """Return an error if a column of numbers contains a word, or None if it does not.
-
-    If the user declared the column numeric (`is_forced`), it is an error only to have no numbers.
+    """Return a CellError if the column of numbers `name` has a text that is not a number, and
+    otherwise None. `readings` holds the results of parsing its cells. If the user declared the
+    column numeric (`is_forced`), there is an error only if no cell is a number.
     """
     if not readings.words:
         return None
@@ -135,7 +134,10 @@ def _error_about_words(
 def _error_about_mixed_units(
     name: str, amounts: dict[str, _Amount], main_unit: str
 ) -> CellError | None:
-    """Return an error if a cell's unit differs from the column's most common unit, or else None."""
+    """Return a CellError if a cell of the column `name` has a unit other than `main_unit`, and
+    otherwise None. `amounts` maps each cell's text to its digits and unit, as "12 kg" maps to
+    ("12", "kg").
+    """
     units = {amount.unit for amount in amounts.values() if amount.unit}
     for unit in sorted(units):
         if unit_key(unit) != unit_key(main_unit):
@@ -153,7 +155,9 @@ def _error_about_mixed_units(
 def _error_about_absent_units(
     name: str, raw: RawColumn, amounts: dict[str, _Amount], main_unit: str
 ) -> CellError | None:
-    """Return an error if only some of a column's numbers have its unit, as in 900 and 5k, or None.
+    """Return a CellError if some numbers in the column `raw` have the unit `main_unit` and others
+    have no unit, as in 5k and 900. Otherwise return None. `amounts` maps each cell's text to its
+    digits and unit.
 
     A currency sign does not change the scale, so it may be absent. Zero needs no unit either.
     """
@@ -176,17 +180,19 @@ def _error_about_absent_units(
 
 
 def _first_text_with_unit(amounts: dict[str, _Amount], unit: str) -> str:
-    """Return the first cell text, among the keys of `amounts`, that is written with `unit`."""
+    """Return the first cell text whose unit is `unit`. `amounts` maps each cell's text to its
+    digits and unit, as "12 kg" maps to ("12", "kg").
+    """
     return next(text for text, amount in amounts.items() if amount.unit == unit)
 
 
 def _are_categories(
     readings: AlternativeReadings, unit_counts: Counter[str], is_inconsistent: bool
 ) -> bool:
-    """Return whether a column whose texts resemble numbers is categorical, as 2, 3 and 5more are.
-
-    `unit_counts` has the number of distinct texts with each unit. `is_inconsistent` says that the
-    column has words, mixed units or both decimal marks.
+    """Return whether a column of number-like texts, such as "2", "3" and "5more", should be treated
+    as categories. `readings` holds the results of parsing its cells, and `unit_counts` the number
+    of distinct texts with each unit. `is_inconsistent` says that it has words, mixed units or both
+    decimal marks.
     """
     raw, words = readings.raw, readings.words
     numbers = _readable_numbers(readings)
@@ -212,7 +218,10 @@ def _are_categories(
 
 
 def _readable_numbers(readings: AlternativeReadings) -> Array:
-    """Return an array of a column's values that are numbers with either decimal mark."""
+    """Return a float array of the numbers in a column, without the texts that are not numbers.
+    `readings` holds each distinct text parsed with a decimal point and with a decimal comma. The
+    point is preferred if both work.
+    """
     with_point, with_comma = readings.numbers["."], readings.numbers[","]
     parsed = [with_comma[text] if number is None else number for text, number in with_point.items()]
     numbers = [number for number in parsed if number is not None]
@@ -222,7 +231,10 @@ def _readable_numbers(readings: AlternativeReadings) -> Array:
 def _notes_on_guessed_thousands(
     name: str, readings: AlternativeReadings, decimal_mark: str
 ) -> list[str]:
-    """Return a note if a text such as 1,234 was read as thousands without proof in its column."""
+    """Return a list with one note for the user if an ambiguous text such as "1,234" was read as
+    1234, although no cell of the column `name` proves `decimal_mark`. Otherwise return [].
+    `readings` holds the cells parsed with both decimal marks.
+    """
     if not readings.ambiguous or readings.counterexamples:
         return []
     text = readings.ambiguous[0]

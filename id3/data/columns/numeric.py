@@ -40,10 +40,10 @@ _LEADING_ZERO = re.compile(r"\D?0\d")
 def read_numeric_column(
     name: str, raw: RawColumn, is_forced: bool, hints: ReadingHints
 ) -> ColumnAndNotes:
-    """Convert a column's text to numbers if it holds numbers or dates, and return it with notes.
-
-    Any other column is returned unchanged. `is_forced` means that the user declared the column
-    numeric, so its words become missing values.
+    """Parse the text of the column `raw` if it holds numbers, dates or times, and return (column,
+    list of notes for the user). Dates and times become seconds. Any other column is returned
+    unchanged. `is_forced` means that the user declared the column numeric, so unreadable cells
+    become missing.
     """
     if isinstance(raw.values, np.ndarray) or str not in set(map(type, raw.values)):
         return raw, []
@@ -64,7 +64,8 @@ def read_numeric_column(
 
 
 def conventions_shown_by(raw: RawColumn) -> set[str]:
-    """Return a set of the decimal mark or date order that a column clearly uses, or an empty set.
+    """Return a set with the decimal mark or date order that the column `raw` clearly uses, such as
+    {","} or {"dmy"}. The set is empty if its cells do not show one.
 
     The result helps to read the table's other columns.
     """
@@ -83,19 +84,26 @@ def conventions_shown_by(raw: RawColumn) -> set[str]:
 
 
 def _parse_without_unit(text: str, decimal_mark: str) -> float | None:
-    """Return the number in a text such as "12.5 kg", ignoring any unit, or None if it has none."""
+    """Parse the number in a text and ignore its unit, so that "12.5 kg" gives 12.5. Return None if
+    the text holds no number with the given decimal mark.
+    """
     digits, _ = split_unit(text)
     return parse_number(digits, decimal_mark)
 
 
 def _sample_of_values(raw: RawColumn) -> list[Value]:
-    """Return up to a thousand entries, evenly spaced, from a column's list of values."""
+    """Return a list of at most 1,000 evenly spaced items of `raw.values`, which lists the values
+    that occur in the column `raw`.
+    """
     step = len(raw.values) // _VALUES_SAMPLED_FOR_TYPE + 1
     return list(raw.values[::step])
 
 
 def _possible_conventions(values: list[Value]) -> tuple[str, str] | None:
-    """Return DATE_ORDERS if most values are dates or times, DECIMAL_MARKS if numbers, or None."""
+    """Return the two ways in which a column's `values` might be written. These are the date orders
+    ("dmy", "mdy") if most are dates or times, or the decimal marks (".", ",") if at least half look
+    like numbers. Otherwise return None.
+    """
     texts = non_missing_texts(values)
     n_values = len(texts) + len(native_numbers(values))
     other_texts = [text for text in texts if parse_number(text) is None]
@@ -106,7 +114,8 @@ def _possible_conventions(values: list[Value]) -> tuple[str, str] | None:
 
 
 def _are_zero_padded_amounts(name: str, raw: RawColumn) -> bool:
-    """Return whether a column's numbers have leading zeros, yet are quantities and not codes.
+    """Return whether the column `raw` holds quantities written with leading zeros, such as the hour
+    07, as opposed to labels such as the postcode 02134.
 
     A leading zero usually marks a code. The exceptions are a column named as a quantity, such as
     "hour", and one with many amounts that are padded to the same width, such as 00037.

@@ -23,7 +23,9 @@ _DECIMALS_OF_TOTAL_WEIGHT = 6
 def numbers_are_categories(
     name: str, raw: RawColumn, roles: Roles, settings: EncodingSettings
 ) -> bool:
-    """Return whether a column of numbers should be split by value, and not at thresholds.
+    """Return whether the numbers in the column `raw` should be treated as categories, as postcodes
+    are, instead of being split at thresholds. `roles` has the user's choices of column types, and
+    `settings` has the options for growing the tree.
 
     That is so for declared categories, ratings, and whole numbers with a name such as "zip". In
     the search for a small tree, it is so for two-valued columns instead of ratings.
@@ -48,9 +50,9 @@ def numbers_are_categories(
 
 
 def is_rating(numbers: Array, n_rows: float = math.inf) -> bool:
-    """Return whether a column's numbers look like ratings: whole, at most 10 apart, and repeated.
-
-    `n_rows` is the number of rows that have a value, and shows whether the numbers repeat.
+    """Return whether a column's `numbers` look like ratings, such as 1 to 5. They must be whole,
+    and span a range of at most 10. If more than four are distinct, `n_rows` (the number of
+    non-missing rows) must be at least twice the number of distinct ones.
     """
     if len(numbers) > _NUMBERS_CHECKED_FIRST:
         if not is_rating(numbers[:_NUMBERS_CHECKED_FIRST]):
@@ -63,9 +65,9 @@ def is_rating(numbers: Array, n_rows: float = math.inf) -> bool:
 
 
 def _column_holds_ratings(numbers: Array, raw: RawColumn, weight: Array | None) -> bool:
-    """Return whether a column holds a few close whole numbers that repeat, counting row weights.
-
-    `numbers` is the column's list of values as floats.
+    """Return whether the column `raw` looks like ratings: whole numbers that repeat and span a
+    range of at most 10. `numbers` is `raw.values` as floats. `weight` says how many rows each row
+    counts as, or is None for one each.
     """
     if weight is None and isinstance(raw.values, list) and None not in raw.values:
         return is_rating(numbers, len(raw.codes))

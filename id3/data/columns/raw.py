@@ -25,7 +25,9 @@ class CellError(InputError):
     """An error about one value in a column. A file's reader adds the value's line number."""
 
     def __init__(self, value: Value, *parts: str | Suggestion) -> None:
-        """Record the value that caused the error. `parts` are the parts of the message."""
+        """Create an error about the cell `value`. `parts` are joined to form the message, and each
+        is text or a Suggestion (an option that the user could set).
+        """
         super().__init__(*parts)
         self.value = value
 
@@ -64,7 +66,9 @@ class RawColumn:
 
     @staticmethod
     def of(cells: Sequence[Value]) -> "RawColumn":
-        """Return a RawColumn for a sequence that has one value for each row."""
+        """Build a column from `cells`, which has one value for each row. The column stores each
+        distinct value once, and for each row an index into those values.
+        """
         code_of = {cell: code for code, cell in enumerate(dict.fromkeys(cells))}
         dtype = np.min_scalar_type(len(code_of))
         codes = np.fromiter(map(code_of.__getitem__, cells), dtype, len(cells))
@@ -72,7 +76,10 @@ class RawColumn:
 
     @staticmethod
     def of_numbers(numbers: Array) -> "RawColumn":
-        """Return a RawColumn for an array that has one number for each row, without sorting it."""
+        """Build a column from a NumPy array that has one number for each row. For speed, the
+        distinct numbers are not searched for, so the column's `values` may have duplicates or
+        numbers that no row has.
+        """
         if numbers.dtype.kind != "f" and len(numbers):
             lowest, highest = int(numbers.min()), int(numbers.max())
             if highest - lowest < _RANGE_CODED_BY_SUBTRACTION:
@@ -82,7 +89,7 @@ class RawColumn:
 
     @staticmethod
     def join(parts: Sequence["RawColumn"]) -> "RawColumn":
-        """Return one column that has the rows of all the given columns, in order."""
+        """Concatenate the columns in `parts` end to end, and return them as one longer column."""
         if len(parts) == 1:
             return parts[0]
         if all(isinstance(part.values, np.ndarray) for part in parts):
@@ -96,7 +103,10 @@ class RawColumn:
         return replace(parts[0], values=merged.values, codes=np.concatenate(codes))
 
     def with_values(self, values: Iterable[Value]) -> "RawColumn":
-        """Return a copy of this column with a new list of values, and each row's code unchanged."""
+        """Return a copy of this column in which each item of `self.values` (its list of distinct
+        values) is replaced by the item at the same index in `values`. Replacements that are equal
+        are not merged.
+        """
         return self._replace(values=list(values))
 
     def typed(self, inferred_type: InferredType) -> "RawColumn":
@@ -113,9 +123,9 @@ class RawColumn:
         return copy
 
     def rewritten(self, values: Sequence[Value]) -> "RawColumn":
-        """Return a copy of this column with new `values`, in which equal values share one code.
-
-        `values` has one replacement for each of the column's current values.
+        """Return a copy of this column in which each item of `self.values` (its list of distinct
+        values) is replaced by the item at the same index in `values`. Equal replacements are
+        merged. For example, replacing ["Yes", "yes"] by ["yes", "yes"] leaves one distinct value.
         """
         if len(set(values)) == len(values):
             return self.with_values(values)
@@ -129,7 +139,9 @@ class RawColumn:
 
     @property
     def n_rows(self) -> int:
-        """Return the number of rows in this column, where a row with a count of 3 counts as 3."""
+        """Return the number of rows in this column. A stored row that stands for several identical
+        rows, as given by `self.repeats`, counts that many times.
+        """
         return len(self.codes) if self.repeats is None else int(self.repeats.sum())
 
     @property
@@ -141,7 +153,9 @@ class RawColumn:
         return int(self.repeats @ has_value)
 
     def frequencies(self) -> Array:
-        """Return the number of rows that have each entry of this column's list of values."""
+        """Return an array of row counts, whose element i is the number of rows that have the value
+        `self.values[i]`.
+        """
         return np.bincount(self.codes, self.repeats, minlength=len(self.values))
 
     def count_rows_with(self, values: Iterable[Value]) -> int:
@@ -151,7 +165,9 @@ class RawColumn:
         return int(self.frequencies()[is_wanted].sum())
 
     def compact(self) -> "RawColumn":
-        """Return this column with the values that no row has removed from its list of values."""
+        """Return an equivalent column without unused values. Items of `self.values` that occur in
+        no row are dropped, and the rows' indices into that list are renumbered.
+        """
         # The step is odd, so that the sample sees both values of a column that alternates.
         step = (len(self.codes) // _ROWS_SAMPLED_FOR_VALUES) | 1
         n_values_in_sample = np.count_nonzero(np.bincount(self.codes[::step]))
@@ -167,7 +183,8 @@ class RawColumn:
         return replace(self, values=list(compress(self.values, is_used)), codes=codes)
 
     def listed(self) -> "RawColumn":
-        """Return this column with its values as a Python list instead of a NumPy array.
+        """Return an equivalent column whose `values` field, which the rows index into, is a Python
+        list and not a NumPy array.
 
         An array becomes a sorted list of its distinct numbers, with None for NaN.
         """
@@ -178,7 +195,9 @@ class RawColumn:
         return replace(self, values=values, codes=new_codes.take(self.codes))
 
     def codes_among(self, categories: Sequence[Value]) -> Array:
-        """Return, for each row, the index of its value in `categories`, which lists every value."""
+        """Return an integer array with the index in `categories` of each row's value. `categories`
+        must include every value of this column.
+        """
         if categories == self.values:
             return self.codes
         code_of = {value: code for code, value in enumerate(categories)}
@@ -186,7 +205,9 @@ class RawColumn:
         return np.array(new_codes, np.min_scalar_type(len(categories))).take(self.codes)
 
     def distinct_codes(self) -> Array:
-        """Return an integer for each row, which is the same exactly for rows with equal values."""
+        """Return an array with one integer for each row. Two rows get the same integer if and only
+        if their values are equal.
+        """
         column = self.listed()
         return column.rewritten(list(column.values)).codes
 
@@ -227,7 +248,9 @@ class Frame:
 
     @staticmethod
     def of(names: list[str] | None, columns: Sequence[RawColumn], n_rows: int) -> "Frame":
-        """Return a Frame that holds the given columns under the given names."""
+        """Build a table (a Frame) of `n_rows` rows from a list of columns. `names` has the name of
+        each column, or is None if they have no names.
+        """
         return Frame(names, n_rows, len(columns), columns.__getitem__)
 
     def take(self, rows: Array) -> "Frame":

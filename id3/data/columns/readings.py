@@ -40,13 +40,15 @@ class AlternativeReadings(NamedTuple):
 
     @property
     def mixes_conventions(self) -> bool:
-        """Return whether some texts need one decimal mark or date order, and some the other."""
+        """Return whether this column's cells contradict each other about the decimal mark or date
+        order. For example, 31/1/2024 needs the day first, and 1/31/2024 needs the month first.
+        """
         return len(self.counterexamples) == 2
 
     def proven_conventions(self, rows_needed: int) -> set[str]:
-        """Return a set of the one decimal mark or date order that can read the whole column.
-
-        The set is empty if there is none, or if fewer than `rows_needed` rows rule out the other.
+        """Return a set with the one decimal mark or date order that this column's cells prove, such
+        as {"dmy"}. At least `rows_needed` rows must be readable only in that way, and none only in
+        the other way. Otherwise the set is empty.
         """
         evidence = [text for texts in self.counterexamples.values() for text in texts]
         if not evidence or self.raw.count_rows_with(evidence) < rows_needed:
@@ -54,9 +56,9 @@ class AlternativeReadings(NamedTuple):
         return set(self.conventions) - set(self.counterexamples)
 
     def as_numbers(self, convention: str) -> list[Value]:
-        """Return the column's values as numbers, read with the given decimal mark or date order.
-
-        An unreadable text gives None. `convention` may be "" if the choice makes no difference.
+        """Return a list with a number for each of the column's distinct values, or None where one
+        is missing or unreadable. Text is read with `convention`: a decimal mark such as ",", a date
+        order such as "dmy", or "" if the choice makes no difference. Dates become seconds.
         """
         numbers = self.numbers[convention or self.conventions[0]]
         return [
@@ -68,9 +70,10 @@ class AlternativeReadings(NamedTuple):
 def read_with_both_conventions(
     raw: RawColumn, conventions: tuple[str, str], read: Callable[[str, str], float | None]
 ) -> AlternativeReadings:
-    """Read a column's texts with both decimal marks or both date orders, and compare the results.
-
-    `read(text, convention)` returns a number, or None if it cannot read the text.
+    """Parse each text in the column `raw` in two ways. `conventions` is (".", ",") for decimal
+    marks or ("dmy", "mdy") for date orders, and `read(text, convention)` returns a number or None.
+    Return an AlternativeReadings record of both results, and of the texts that are ambiguous,
+    readable in only one way, or unreadable.
     """
     first, second = conventions
     texts = non_missing_texts(raw.values)
@@ -95,7 +98,10 @@ def read_with_both_conventions(
 
 
 def rows_needed_as_evidence(n_ambiguous: int) -> int:
-    """Return how many rows must show a decimal mark or date order to settle the ambiguous rows."""
+    """Return how many unambiguous rows, such as 31/1/2024, are needed to decide the date order or
+    decimal mark of `n_ambiguous` rows such as 1/2/2024. One is enough for up to 6 ambiguous rows,
+    and each further one covers 20 more.
+    """
     unsettled_by_first = n_ambiguous - _ROWS_SETTLED_BY_FIRST_EVIDENCE
     return 1 + math.ceil(unsettled_by_first / _ROWS_SETTLED_BY_FURTHER_EVIDENCE)
 

@@ -27,10 +27,12 @@ _ACCENTS = re.compile("[\u0300-\u036f]")
 def merge_spellings(
     name: str, raw: RawColumn, hints: ReadingHints, is_class: bool = False
 ) -> ColumnAndNotes:
-    """Return a column with spellings such as Yes and yes merged into the most common, and notes.
+    """Replace variants such as Yes and yes in the column `raw` by their most common spelling, and
+    return (column, list of notes for the user). Nothing is merged if the reading options `hints`
+    say to keep case, or if the table is not from a file. With `is_class`, labels such as "1" and
+    "1.0" are variants too.
 
-    The spellings are kept apart if the user asked for that, or if the table was given in memory.
-    If their case may have a meaning, as in Aa and aa, CellError asks the user.
+    If letter case may have a meaning, as in Aa and aa, CellError asks the user.
     """
     groups = _find_spelling_groups(raw, is_class)
     if not groups:
@@ -53,10 +55,10 @@ def merge_spellings(
 
 
 def _find_spelling_groups(raw: RawColumn, is_class: bool) -> list[list[str]]:
-    """Return the groups of a column's texts that differ only in case, spacing or a final full stop.
-
-    Each group starts with its most common spelling. In the class column (`is_class`), spellings
-    of one number, such as 1 and 1.0, are also a group.
+    """Return lists of the texts in the column `raw` that differ only in case, surrounding spaces or
+    a final full stop, as in [["Yes", "yes"], ["No", "no."]]. Each list starts with its most common
+    spelling. In the class column (`is_class`), spellings of one number, such as "1" and "1.0", also
+    form a list.
     """
     if isinstance(raw.values, np.ndarray):
         return []
@@ -77,13 +79,18 @@ def _find_spelling_groups(raw: RawColumn, is_class: bool) -> list[list[str]]:
 
 
 def _class_key(label: str) -> object:
-    """Return a key that all spellings of a class share: its number, or its text in lower case."""
+    """Normalise a class label, so that its different spellings compare equal. A number is parsed,
+    so "1" equals "1.0". Other text is converted to lower case, so "Yes" equals "yes".
+    """
     number = parse_number(label)
     return fold_case(label) if number is None else number
 
 
 def _check_case_has_no_meaning(name: str, groups: list[list[str]]) -> None:
-    """Raise CellError if case may change the meaning in a group of spellings, as in Aa and aa."""
+    """Raise CellError if letter case may distinguish real categories in the column `name`, as in
+    the genotypes Aa and aa. `groups` holds lists of texts that would otherwise be merged, such as
+    ["Yes", "yes"].
+    """
     for group in groups:
         if _case_may_matter(group):
             message = build_message(

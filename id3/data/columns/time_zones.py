@@ -15,7 +15,9 @@ _OFFSET_AFTER_TIME = re.compile(
 
 
 def choose_zone(name: str, texts: list[str]) -> str:
-    """Return the time zone that a column's texts name, "UTC" if they name several, or "" if none.
+    """Return the time zone, such as "EST" or "UTC+09:00", that is written in the date and time
+    `texts` of the column `name`. Return "UTC" if they have several different zones, and "" if they
+    have none.
 
     Several zones can be converted only if all are known, so an unknown one raises CellError.
     """

@@ -34,10 +34,9 @@ _YEAR_MAY_BE_FIRST = re.compile(
 
 
 def read_times(name: str, raw: RawColumn, is_forced: bool, hints: ReadingHints) -> ColumnAndNotes:
-    """Convert a column of dates, times of day or durations to seconds, and return it with notes.
-
-    A column with many other words is returned unchanged, and a stray word raises CellError.
-    `is_forced` means that the user declared the column numeric, so its words become missing.
+    """Convert a column of dates, times of day or durations to seconds, and return (column, list of
+    notes for the user). A column with many unreadable texts is returned unchanged, and a few raise
+    CellError. If the user declared the column numeric (`is_forced`), they become missing instead.
     """
     as_text = raw.with_values(None if value is None else str(value) for value in raw.values)
     texts = [text.strip() for text in non_missing_texts(as_text.values)]
@@ -80,10 +79,10 @@ def read_times(name: str, raw: RawColumn, is_forced: bool, hints: ReadingHints) 
 def _choose_kind_of_time(
     name: str, texts: list[str], is_forced: bool
 ) -> tuple[Notation, list[str]]:
-    """Return a Notation that says if a column's texts are dates, times or durations, and notes.
-
-    Texts such as 25:40 could be in hours or in minutes. They raise CellError, unless the user
-    declared the column numeric (`is_forced`).
+    """Decide whether the `texts` of the column `name` are dates, times of day or durations. Return
+    a Notation record whose `time` field says which, and a list of notes for the user. Texts such as
+    25:40 could be hours or minutes, so they raise CellError. If the user declared the column
+    numeric (`is_forced`), they are minutes.
     """
     durations = [text for text in texts if ":" in text and DURATION.fullmatch(text)]
     times_of_day = [text for text in texts if ":" in text[:3]]

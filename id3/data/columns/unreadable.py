@@ -30,9 +30,10 @@ def could_be_mistakes(n_unreadable: int, n_readable: int) -> bool:
 def convert_to_numbers(
     name: str, readings: AlternativeReadings, convention: str, notation: Notation
 ) -> ColumnAndNotes:
-    """Return a column with its texts converted to numbers, and a note if any became missing.
-
-    `convention` is the decimal mark or date order to use, and `notation` is stored in the column.
+    """Return the column `name` with its texts replaced by numbers, and a list of notes about
+    unreadable cells, which become missing. `readings` holds the column parsed with both decimal
+    marks or date orders, and `convention`, such as "," or "dmy", picks one. The format record
+    `notation` is stored in the new column.
     """
     expected = "date" if notation.time == "datetime" else notation.time or "number"
     notes = notes_on_unreadable(name, readings.raw, readings.words, expected)
@@ -41,10 +42,11 @@ def convert_to_numbers(
 
 
 def notes_on_unreadable(name: str, raw: RawColumn, words: list[str], expected: str) -> list[str]:
-    """Return a note that a column's `words` and dashes were read as missing, if it has any.
+    """Return a list with one note that tells the user how many cells of the column `raw` were read
+    as missing, or [] if none were. It counts the unreadable texts `words`, and cells that hold only
+    a dash. `expected` says what the cells should hold, such as "number".
 
-    `expected` says what the cells should hold, such as "number". Dashes are mentioned because in
-    accounts they may mean zero.
+    Dashes are mentioned because in accounts they may mean zero.
     """
     dashes = [value for value in raw.values if isinstance(value, str) and value.strip() in _DASHES]
     texts = words + dashes
@@ -58,9 +60,9 @@ def notes_on_unreadable(name: str, raw: RawColumn, words: list[str], expected: s
 
 
 def unreadable_error(name: str, word: str, contents: str, problem: str) -> CellError:
-    """Return the error for a `word` in the column `name`, which otherwise holds numbers or dates.
-
-    `contents` says what the column holds, and `problem` says what is wrong with the word.
+    """Return a CellError for the unreadable text `word` in a column of numbers or dates. Its
+    message starts "column `name` holds `contents`, but `word` `problem`", as in "column 'age' holds
+    numbers, but 'old' is not a plain number".
     """
     found = f"Column {quote(name)} holds {contents}, but {quote(word)} {problem}"
     template = (

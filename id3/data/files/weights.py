@@ -33,7 +33,8 @@ _NOT_COUNTS = (
 
 
 def read_numbers(name: str, column: RawColumn, table: TableFile, options: ReadOptions) -> Array:
-    """Return the number in each row of the column `name`, with NaN where a cell is not a number.
+    """Parse `column`, the column called `name` in the file `table`, and return a float array with
+    one number for each row. A cell that is not a number gives NaN.
 
     The decimal mark comes from `options`, or else from the cells and the table's delimiter.
     """
@@ -48,8 +49,9 @@ def read_numbers(name: str, column: RawColumn, table: TableFile, options: ReadOp
 def read_weights(
     name: str, column: RawColumn, table: TableFile, options: ReadOptions, rows: Array
 ) -> Array:
-    """Return the weight in each row of the column `name`, or raise InputError if a weight is
-    missing, negative or not a number. `rows` holds the rows' indices in `table`, for the message.
+    """Parse `column` as row weights, and return a float array. Raise InputError if a weight is
+    missing, negative or not a finite number. The message gives the column's `name` and the line,
+    found from `rows`, the index of each row in `table`.
     """
     weights = read_numbers(name, column, table, options)
     is_valid = np.isfinite(weights) & (weights >= 0)
@@ -69,13 +71,16 @@ class WeightInterpreter:
     """Collects a table's weighted rows in batches, and decides whether the weights are counts."""
 
     def __init__(self) -> None:
-        """Start with no rows collected."""
+        """Create an empty collector of weighted rows, which later decides whether the weights are
+        counts of identical rows or relative weights, as in a survey.
+        """
         self._summary = Weights()
         self._batches: list[Sequence[RawColumn]] = []
 
     def add(self, columns: Columns, weight: Array) -> None:
-        """Record a batch of rows and their weights, for deciding later whether the weights are
-        counts. `columns` holds the class and the attributes.
+        """Record a chunk of a table's rows and their weights, for deciding later whether the
+        weights count identical rows. `columns` is a dict of the class and attribute columns by
+        name, and `weight` has one number for each row.
         """
         self._summary += Weights.of(weight)
         if self._may_be_counts():
@@ -107,8 +112,9 @@ class WeightInterpreter:
         return len(np.unique(fingerprints(codes))) == n_rows
 
     def divisor_and_notes(self, name: str) -> tuple[float, list[str]]:
-        """Return the number by which to divide the weights of the column `name`, and notes for the
-        user. The divisor is the mean for whole weights that are not counts, and otherwise 1.
+        """Return the number by which to divide the recorded row weights, and a list of notes for
+        the user. The divisor is their mean if they are whole numbers that do not seem to count
+        identical rows, and otherwise 1. `name` is the weight column's name, for the notes.
         """
         if self.are_counts():
             return 1.0, []
@@ -119,5 +125,8 @@ class WeightInterpreter:
         return self._summary.mean, [ShareableNote(_NOT_COUNTS, build_message(advice, count=name))]
 
     def _may_be_counts(self) -> bool:
-        """Return whether all weights so far are whole, and there are few enough rows to examine."""
+        """Return whether the weights recorded so far could still be recognised as counts of
+        identical rows. All must be whole numbers, and the rows must be few enough to keep in memory
+        and search for duplicates.
+        """
         return self._summary.are_whole and self._summary.n_rows <= _MAX_ROWS_TO_EXAMINE

@@ -26,10 +26,9 @@ def training_table(
     numeric: Any = None,
     groups: Any = None,
 ) -> TrainingTable:
-    """Check a table X and its classes y, and return them as a TrainingTable, not yet encoded.
-
-    The other arguments are the estimator's sample_weight, categorical_features, numeric_features
-    and groups.
+    """Check a table X and its class labels y, and bundle them in a TrainingTable record, whose
+    cells are not yet encoded as integers. The other arguments are the estimator's sample_weight,
+    categorical_features, numeric_features and groups.
     """
     frame = to_frame(X)
     roles = resolve_roles(frame.names_or_positions(), categorical, numeric)
@@ -55,7 +54,8 @@ def target_name(y: Any) -> str:
 
 
 def _merge_roles(roles: Roles, defaults: Roles) -> Roles:
-    """Combine two choices of categorical and numeric columns, with `roles` winning any conflict.
+    """Merge two Roles records, each of which names the columns to treat as categorical and as
+    numeric, and return the result. If they disagree about a column, `roles` overrides `defaults`.
 
     `defaults` are the choices that the user gave to read_table.
     """
@@ -67,14 +67,19 @@ def _merge_roles(roles: Roles, defaults: Roles) -> Roles:
 
 
 def _checked_groups(frame: Frame, groups: Any) -> Array:
-    """Check that `groups` has a label for each row of the table, and return them as integers."""
+    """Return an integer array that numbers the cross-validation group of each row. Raise InputError
+    unless `groups` has one label, such as a customer ID, for each row of the table `frame`.
+    """
     if isinstance(groups, str) or not np.iterable(groups):
         raise InputError(f"groups must have one label for each row, but it is {groups!r}.")
     return group_numbers(_column_with_value_for_each_row(frame, groups, "groups"))
 
 
 def labelled_rows(X_and_y: tuple[Any, Any] | None) -> LabelledRows | None:
-    """Check a pair (X, y) of validation or test data, and return it as LabelledRows, or None."""
+    """Convert a tuple (X, y) of validation or test data to a LabelledRows record of the table and
+    its class labels. Raise InputError if their lengths differ. If the argument is None, return
+    None.
+    """
     if X_and_y is None:
         return None
     if not isinstance(X_and_y, tuple | list) or len(X_and_y) != 2:
@@ -85,9 +90,9 @@ def labelled_rows(X_and_y: tuple[Any, Any] | None) -> LabelledRows | None:
 
 
 def _column_with_value_for_each_row(frame: Frame, values: Any, description: str) -> RawColumn:
-    """Return `values` as a RawColumn, or raise InputError unless the table has that many rows.
-
-    `description` names the values in the message, as in "classes". An empty table is an error too.
+    """Convert the sequence `values` to id3's column type, RawColumn. Raise InputError if its length
+    differs from the number of rows in the table `frame`, or if that is zero. `description` names
+    the values in the message, as in "classes".
     """
     column = to_column(values)
     if column.n_rows != frame.n_rows:

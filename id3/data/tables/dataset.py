@@ -61,7 +61,9 @@ class Dataset:
         )
 
     def to_learn_from(self, options: Options) -> "Dataset":
-        """Return this dataset without the rows of classes whose class_weight option is zero."""
+        """Return this dataset without the rows whose class has a weight of zero in
+        `options.class_weight`. Raise InputError if no row would remain.
+        """
         if options.class_weight is None:
             return self
         is_kept = has_weight(options.class_weight, self.schema.classes)[self.label]
@@ -81,20 +83,26 @@ class Dataset:
 
     @property
     def is_counted(self) -> bool:
-        """Return whether this dataset has whole-number weights that count identical rows."""
+        """Return whether this dataset's row weights are counts, so that a weight of 3 means three
+        identical rows. It is False for relative weights, and if there are no weights.
+        """
         are_whole = self.weight is not None and self.weight.dtype.kind == "i"
         return are_whole and self.schema.weight_of_a_row == 1
 
     def class_counts(self) -> ClassCounts:
-        """Return the number (or total weight) of this dataset's rows in each class."""
+        """Return a ClassCounts record with the number of this dataset's rows in each class, or
+        their total weight if the rows are weighted.
+        """
         label, count = count_keys(self.label, self.weight, self.attributes.n_classes)
         return ClassCounts(np.array([len(label)]), label.astype(np.intp), count)
 
     def cells(self, columns: Sequence[int]) -> Array:
-        """Return the given columns as an array [column, row] of category codes and actual numbers.
+        """Return the data of the given columns as an array of shape [column, row], the form in
+        which a tree classifies rows. `columns` are indices into `self.schema.columns`. A
+        categorical cell holds the index of its category, and a numeric cell holds its number, or
+        NaN if it is missing.
 
-        This is the form in which a tree classifies rows. `columns` are indices into the schema.
-        A missing number is NaN, and a binned number is the lowest of its bin.
+        A binned number is the lowest of its bin.
         """
         attributes = self.attributes.column.searchsorted(columns)
         is_numeric = self.attributes.is_numeric[attributes]
@@ -123,10 +131,10 @@ class TrainingTable:
     is_merged: bool = False  # Whether the user said that the weights count identical rows.
 
     def encode(self, options: Options, distinctions_of: DistinctionsOf) -> Dataset:
-        """Encode this table's columns and classes as integers, and return them as a Dataset.
-
-        Rows whose weight is zero are dropped. `distinctions_of(name)` returns the values and cut
-        points of a column that must not be merged with others.
+        """Encode this table's cells and class labels as integers, and return them as a Dataset,
+        without the rows whose weight is zero. `distinctions_of(name)` returns the categories and
+        thresholds of a column that the user's own conditions test. Merging rare categories and
+        binning numbers must preserve those.
         """
         check_names(self.frame.names_or_positions())
         # Weights affect the columns' types only if they count identical rows. Otherwise an
@@ -158,7 +166,9 @@ class TrainingTable:
     def _encoding_settings(
         self, options: Options, distinctions_of: DistinctionsOf
     ) -> tuple[EncodingSettings, float]:
-        """Return the settings for encoding this table's columns, and the weight worth one row.
+        """Return an EncodingSettings record for encoding this table's columns as integers, and the
+        amount of row weight that counts as one observation (1.0 without weights). The arguments are
+        stored in the record unchanged.
 
         The settings list the rows whose weight is above zero, and their scaled weights.
         """
@@ -177,14 +187,16 @@ class TrainingTable:
     def _encode_columns(
         self, settings: EncodingSettings, repeats: Array | None
     ) -> list[EncodedColumn]:
-        """Encode every column of this table except the class, in parallel if the table is large.
-
-        `repeats` says how many identical rows each row stands for, if not one.
+        """Encode every column of this table except the class as integers, and return a list of
+        EncodedColumn records. `repeats` says how many identical rows each row stands for, or is
+        None for one each. A large table is encoded in parallel.
         """
         names = self.frame.names_or_positions()
 
         def encode_one(index: int) -> EncodedColumn:
-            """Encode the table's column at `index`, or mark it as ignored if its role says so."""
+            """Encode the column at `index` of the enclosing TrainingTable as integers, and return
+            it as an EncodedColumn. An ignored column gives a placeholder with no row data.
+            """
             name = names[index]
             if name in self.roles.ignored:
                 return ignored_column(name, self.reasons.get(name, LeftOutReason.ASKED))
@@ -197,7 +209,10 @@ class TrainingTable:
 
 
 def group_numbers(labels: RawColumn) -> Array:
-    """Return an integer for each row's group label. A row without a label gets its own group."""
+    """Return an integer array that numbers the group of each row, given a column of group `labels`
+    such as customer IDs. Rows with equal labels get the same number. Each row whose label is
+    missing gets a number of its own.
+    """
     numbers = labels.distinct_codes().astype(np.intp)
     has_no_label = labels.is_missing()
     numbers[has_no_label] = len(labels.values) + np.arange(has_no_label.sum())
@@ -207,9 +222,12 @@ def group_numbers(labels: RawColumn) -> Array:
 def build_schema(
     encoded_columns: Sequence[EncodedColumn], target: str, classes: tuple[Value, ...], roles: Roles
 ) -> tuple[Schema, Attributes]:
-    """Return a Schema of all the encoded columns, and the Attributes of those used for splits.
+    """Describe a training table whose columns have been encoded as integers, and return two
+    records. The Schema describes every column, the class column's name `target` and the `classes`.
+    The Attributes has arrays that describe only the columns used for splits. `roles` has the column
+    types that the user chose.
 
-    `target` is the class column's name. Raise InputError if only identifiers are left.
+    Raise InputError if only identifiers are left.
     """
     columns = tuple(encoded.column for encoded in encoded_columns)
     used = [encoded for encoded in encoded_columns if not encoded.column.left_out]

@@ -9,10 +9,9 @@ from id3.support.errors import InputError, did_you_mean, quote
 
 
 def resolve_roles(names: list[str], categorical: Any = "auto", numeric: Any = None) -> Roles:
-    """Return which of the columns `names` the user declared categorical, and which numeric.
-
-    `categorical` and `numeric` are lists of names, positions or booleans. `categorical` may also
-    be "auto" or "all".
+    """Return a Roles record with the names of the columns that the user declared categorical and
+    numeric. `categorical` and `numeric` select from the column `names`, as lists of names,
+    positions or booleans. `categorical` may also be "auto" or "all".
     """
     numeric_names = _selected_names("numeric_features", numeric, names)
     keyword = categorical if isinstance(categorical, str) else None
@@ -30,9 +29,9 @@ def resolve_roles(names: list[str], categorical: Any = "auto", numeric: Any = No
 
 
 def _selected_names(parameter: str, selection: Any, names: list[str]) -> frozenset[str]:
-    """Return the column names that `selection`, a list of names, positions or booleans, picks.
-
-    `parameter` is the name of the estimator's parameter, for error messages.
+    """Return the set of the column `names` that `selection` picks. It is a list of names or
+    positions, a boolean mask, or None for no columns. `parameter` is the name of the estimator's
+    parameter, for error messages.
     """
     if selection is None:
         return frozenset()

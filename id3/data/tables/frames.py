@@ -35,7 +35,9 @@ def is_table(X: object) -> bool:
 
 
 def to_frame(X: Any) -> Frame:
-    """Convert a data frame, a 2-D array, a list of rows or a dict of columns to a Frame."""
+    """Convert X to a Frame, which is id3's common type for tables in memory. X may be a pandas,
+    Polars or Arrow table, a 2-D array, a list of rows or a dict of columns.
+    """
     if isinstance(X, Frame):
         return X
     if _is_pandas(X, "DataFrame"):
@@ -60,7 +62,9 @@ def to_frame(X: Any) -> Frame:
 
 
 def to_column(values: Any) -> RawColumn:
-    """Convert a Series, an Arrow array, a 1-D NumPy array or any iterable to a RawColumn."""
+    """Convert a Series, an Arrow array, a 1-D NumPy array or any iterable to id3's column type,
+    RawColumn, with one row for each element.
+    """
     if isinstance(values, RawColumn):
         return values
     if _is_pandas(values, "Series"):
@@ -120,7 +124,9 @@ def _frame_from_records(rows: Sequence[Mapping[Any, Any]]) -> Frame:
 
 
 def _frame_from_mapping(X: Mapping[Any, Any]) -> Frame:
-    """Convert a dict from names to columns, or from names to one example's values, to a Frame."""
+    """Convert a dict keyed by column name to id3's table type, Frame. The dict holds either whole
+    columns, as in {"age": [30, 40]}, or a single row, as in {"age": 30}.
+    """
     if all(isinstance(value, str) or not hasattr(value, "__len__") for value in X.values()):
         return _frame_from_records([X])
     columns = [to_column(values) for values in X.values()]
@@ -130,7 +136,9 @@ def _frame_from_mapping(X: Mapping[Any, Any]) -> Frame:
 
 
 def _frame_from_pandas(X: Any) -> Frame:
-    """Convert a pandas DataFrame to a Frame, keeping any column types that read_table recorded."""
+    """Convert a pandas DataFrame to id3's table type, Frame. If the DataFrame came from
+    id3.read_table, the column types and number formats stored in its `attrs` are kept.
+    """
     labels = X.columns.tolist()
     has_names = any(isinstance(label, str) for label in labels)
     names = list(map(str, labels)) if has_names else None
@@ -149,7 +157,10 @@ def _frame_from_pandas(X: Any) -> Frame:
     arrays = [series.array for series in (*first_series, *all_series)]
 
     def convert_column(index: int) -> RawColumn:
-        """Return the DataFrame's column at `index` as a RawColumn, with any recorded notation."""
+        """Convert the column at `index` of the enclosing function's DataFrame to id3's column type,
+        RawColumn. Any number or date format that id3.read_table stored for it, such as its unit, is
+        attached.
+        """
         raw = _column_from_pandas(arrays[index])
         notation = recorded and recorded["notations"].get(labels[index])
         return replace(raw, notation=Notation(**notation)) if notation else raw
@@ -159,9 +170,9 @@ def _frame_from_pandas(X: Any) -> Frame:
 
 
 def _roles_still_valid(recorded: dict[str, Any], arrays: dict[Any, Any]) -> Roles:
-    """Return the categorical and numeric columns that read_table recorded, if still of that type.
-
-    `arrays` maps each column's name to its present pandas array.
+    """Return a Roles record of the columns that id3.read_table marked as categorical or numeric, as
+    listed in the dict `recorded`. A column is left out if its dtype no longer fits, because the
+    user has converted it. `arrays` maps each column's name to its present pandas array.
     """
     text_names = {name for name, array in arrays.items() if array.dtype.kind == "O"}
     number_names = {name for name, array in arrays.items() if array.dtype.kind in ("i", "u", "f")}
@@ -186,7 +197,10 @@ def _transposed_copy(array: Array) -> Array:
     work = array.size // _COPIED_CELLS_PER_UNIT_OF_WORK
 
     def copy_block(start: int) -> bool:
-        """Copy a block of rows from `start` into the transposed array; return if its values fit."""
+        """Copy consecutive rows of the enclosing function's `array`, beginning at row `start`, into
+        its output array `transposed`. Return False if the output is uint8 and a value does not fit
+        in it, and True otherwise.
+        """
         block = array[start : start + block_rows]
         transposed[:, start : start + block_rows] = block.astype(transposed.dtype, copy=False).T
         return transposed.dtype == array.dtype or 0 <= np.bitwise_or.reduce(block, axis=None) < 256
@@ -220,7 +234,9 @@ def _column_from_pandas(array: Any) -> RawColumn:
 
 
 def _column_from_short_text(column: Any) -> RawColumn:
-    """Convert a short Arrow column of text to a RawColumn, in half the time of the general code."""
+    """Convert an Arrow column of strings with few rows to id3's column type, RawColumn. Empty
+    strings become missing. This shortcut takes half the time of the general Arrow conversion.
+    """
     array = column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
     encoded = array.dictionary_encode(null_encoding="encode")
     values = [text or None for text in encoded.dictionary.to_pylist()]
@@ -230,7 +246,10 @@ def _column_from_short_text(column: Any) -> RawColumn:
 
 
 def _column_from_arrow(column: Any, polars_type: Any = None) -> RawColumn:
-    """Convert an Arrow column to a RawColumn, in the order of `polars_type` if that is an Enum."""
+    """Convert an Arrow column to id3's column type, RawColumn. `polars_type` is the column's dtype
+    if it came from Polars. If that is an Enum, the order of its categories is recorded in the
+    result.
+    """
     from id3.data.tables.arrow import from_arrow
 
     if type(polars_type).__name__ == "Enum":

@@ -14,7 +14,8 @@ ARE_COUNTS = "id3_counts"
 
 
 def sample_weights(weights: Any, n_rows: int) -> Array | None:
-    """Check a sample_weight argument, and return it as one float for each row, or None.
+    """Validate the estimator's sample_weight argument, and return it as an array of `n_rows`
+    floats. If `weights` is None, return None.
 
     Warn if the weights are whole numbers that are probably not counts.
     """
@@ -25,12 +26,16 @@ def sample_weights(weights: Any, n_rows: int) -> Array | None:
 
 
 def are_declared_counts(weights: Any) -> bool:
-    """Return whether read_table(count=) marked these weights as counts of identical rows."""
+    """Return whether `weights` is a pandas Series that id3.read_table has marked, in its `attrs`,
+    as counts of identical rows. It does so when it is given its `count` argument.
+    """
     return bool(getattr(weights, "attrs", {}).get(ARE_COUNTS))
 
 
 def checked_weights(weights: Any, n_rows: int, may_all_be_zero: bool = False) -> Any:
-    """Return row weights as an array of `n_rows` floats, or raise InputError if they are invalid.
+    """Return row weights as an array of `n_rows` floats. Raise InputError if the length is wrong,
+    or if a weight is negative or not a finite number. Weights that are all zero are an error too,
+    unless `may_all_be_zero` is true.
 
     A single number is used for every row, and None is returned as None.
     """

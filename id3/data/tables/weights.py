@@ -31,7 +31,9 @@ class Weights:
 
     @staticmethod
     def of(weight: Array) -> "Weights":
-        """Summarise an array of row weights: their number, sum and sum of squares, and if whole."""
+        """Return a Weights record that summarises an array of row weights. It holds the number of
+        non-zero weights, their sum, their sum of squares, and whether all are whole numbers.
+        """
         return Weights(
             n_rows=int(np.count_nonzero(weight)),
             total=float(weight.sum()),
@@ -41,13 +43,17 @@ class Weights:
 
     @staticmethod
     def of_rows(rows: LabelledRows) -> "Weights":
-        """Return a summary of the weights of labelled rows, which is empty if they have none."""
+        """Return a Weights record (count, sum and sum of squares) for the array of row weights
+        `rows.weight`. If that is None, the count and the sums are zero.
+        """
         if rows.weight is None:
             return Weights()
         return Weights.of(rows.weight) + Weights(are_whole=not rows.weight_is_relative)
 
     def __add__(self, other: "Weights") -> "Weights":
-        """Return the summary of the row weights of two parts of a table together."""
+        """Combine this summary of row weights with `other`, and return the summary of both sets of
+        rows. The counts and the sums are added.
+        """
         return Weights(
             n_rows=self.n_rows + other.n_rows,
             total=self.total + other.total,
@@ -61,17 +67,17 @@ class Weights:
         return self.total / self.n_rows
 
     def of_a_row(self) -> float:
-        """Return the amount of weight that is as much statistical evidence as one unweighted row.
-
-        It is 1 for counts. A table with relative weights is worth Kish's effective sample size,
-        (Σw)² / Σw², so for it the result is Σw² / Σw.
+        """Return the amount of row weight that counts as one observation in statistical tests. It
+        is 1 if all weights are whole numbers, since they are then counts of rows. Otherwise it is
+        Σw² / Σw, so that the table is worth Kish's effective sample size, (Σw)² / Σw².
         """
         return 1.0 if self.are_whole or not self.n_rows else self.sum_of_squares / self.total
 
     def scale(self, options: Options) -> tuple[float, float]:
-        """Return a divisor for the row weights before training, and the weight then worth one row.
-
-        Counts are left unchanged. Relative weights are scaled if an option depends on their size.
+        """Return two floats: the number by which to divide the row weights before training, and the
+        amount of divided weight that counts as one observation. Both are 1 for whole-number
+        weights. Other weights are rescaled if they are small, or if the tree's `options`, such as
+        pruning, depend on their size.
         """
         if self.are_whole:
             return 1.0, 1.0
@@ -86,7 +92,9 @@ class Weights:
         return divisor, float(f"{weight_of_a_row:.9g}")
 
     def warnings(self) -> list[str]:
-        """Return a list with a warning if whole row weights are too large to be likely counts."""
+        """Return a list with one warning if the row weights are whole numbers, and so are treated
+        as counts of rows, but are large enough to be survey weights. Otherwise return [].
+        """
         if not self.are_whole or self.n_rows <= MOST_ROWS_OF_AN_EXERCISE:
             return []
         if self.mean < _MEAN_OF_SURVEY_WEIGHTS:
@@ -100,7 +108,8 @@ class Weights:
 
 
 def repeats_of(weight: Array | None) -> Array | None:
-    """Return row weights as integer counts of at least 1, or None if they are absent or not whole.
+    """Convert row weights to an integer array that says how many identical rows each row stands
+    for, with 0 raised to 1. Return None if `weight` is None or has a fraction.
 
     The counts are for inferring the columns' types. A row with a count of zero still occurs once,
     because its values must be readable too.

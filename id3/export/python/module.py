@@ -224,7 +224,9 @@ def _categorical_if_line(model: Model, child: int, variable: str) -> str:
 
 
 def _variable_name(column: Column) -> str:
-    """Return a safe Python variable name that is based on a column's name, or else "value"."""
+    """Return a Python variable name for a column, such as "wind_speed" for "Wind Speed". The result
+    is "value" if the column's name is not ASCII, or would give an invalid or reserved name.
+    """
     name = "_".join(re.findall("[a-z0-9]+", column.name.lower()))
     is_reserved = keyword.iskeyword(name) or name in _NAMES_USED_IN_CLASSIFY
     if column.name.isascii() and name.isidentifier() and not is_reserved:
@@ -233,7 +235,10 @@ def _variable_name(column: Column) -> str:
 
 
 def _reader_source(column: Column) -> str:
-    """Return a Python expression for the simplest function that can read a column's cells."""
+    """Return Python source for the function with which the exported module converts a column's
+    cells to numbers or categories. Examples are "read_plain_number" and "word_reader(('Strong',
+    'Weak'))".
+    """
     unusual_notation = sorted(asdict(column.notation).items() - asdict(Notation()).items())
     keywords = "".join(f", {name}={value!r}" for name, value in unusual_notation)
     if column.kind is ColumnKind.NUMERIC:
@@ -250,7 +255,10 @@ def _reader_source(column: Column) -> str:
 
 
 def _is_only_text(value: Value) -> bool:
-    """Return whether a category can be given only as text, unlike a number, boolean or time."""
+    """Return whether a category is ordinary text, such as "red". It is False for one such as "12",
+    "true" or "2020-01-31", which a caller might pass as a number, boolean, date or time instead of
+    a string.
+    """
     text = fold_case(str(value))
     return not (is_number(text) or _DATE_OR_TIME.search(text) or text in _WORDS_WITH_OTHER_TYPES)
 
@@ -266,9 +274,9 @@ def _class_and_probabilities(model: Model, node: int) -> tuple[Value, dict[Value
 
 
 def _node_entry(model: Model, node: int) -> tuple[object, ...]:
-    """Return the tuple that describes one tree node in the exported module's list NODES.
-
-    A leaf is (class, probabilities). A test adds its column, its threshold and its branches.
+    """Return the tuple that stands for one tree node in the exported Python module. A leaf is
+    (class, probabilities). A decision node is (class, probabilities, column name, threshold or
+    None, branches), where branches is a dict from each outcome of the test to a child's index.
     """
     tree = model.tree
     prediction = _class_and_probabilities(model, node)
@@ -285,7 +293,11 @@ def _node_entry(model: Model, node: int) -> tuple[object, ...]:
 
 
 def _branch_key(column: Column, code: int) -> object:
-    """Return what a branch code means: "<=", ">", a category, None if missing, ... for others."""
+    """Convert `code`, the integer for one outcome of a test on `column`, to its dict key in the
+    exported Python module. The key is "<=" or ">" for a numeric column, and the category for any
+    other column. It is None for a missing value, and Ellipsis for any category that the column does
+    not list.
+    """
     if column.kind is ColumnKind.NUMERIC:
         return _OPERATORS[code]
     return column.values[code] if code < len(column.values) else ...

@@ -33,11 +33,17 @@ def find_cell(row: dict, name: str) -> object:
 
 
 def word_reader(values: tuple) -> Callable:
-    """Return a function that converts a cell to one of a text column's values, or to UNKNOWN."""
+    """Return a function that matches a cell to one of `values`, the categories of a text column.
+    The function ignores case and extra spaces, and returns the category, or the constant UNKNOWN if
+    none matches.
+    """
     known = {value for value in values if value is not None}
 
     def read_word(cell: object) -> object:
-        """Return the training value that a cell means, None if it is missing, or UNKNOWN."""
+        """Return the category that a cell matches, ignoring case and extra spaces, or the constant
+        UNKNOWN if none does. The categories are the enclosing function's `values`. An empty cell
+        gives None if None is one of them.
+        """
         if isinstance(cell, int):  # No word is a number, and str() refuses a very long one.
             return UNKNOWN
         text = cell_as_text(cell)
@@ -60,7 +66,9 @@ def cell_as_text(cell: object) -> str:
 
 
 def match_text(text: str, choices: list) -> str | None:
-    """Return the one choice that matches the text, ignoring spacing and then case, or None."""
+    """Return the string in `choices` that matches the text, or None if there is no single match. An
+    exact match is tried first, then one that ignores extra spaces, then one that also ignores case.
+    """
     if text in choices:
         return text
     text = tidy_text(text)
@@ -71,7 +79,10 @@ def match_text(text: str, choices: list) -> str | None:
 
 
 def read_plain_number(cell: object) -> float:
-    """Return the number in a cell, MISSING for a missing value, or another NaN for a word."""
+    """Return a cell's value as a float. A missing value gives MISSING, a particular NaN object that
+    callers recognise with `is`. Text that is not a number gives an ordinary NaN. An ambiguous
+    number such as "1,200" raises ValueError.
+    """
     value = to_plain_value(cell)
     if not isinstance(value, str):
         return MISSING if value is None else float(value)
@@ -90,17 +101,26 @@ def read_plain_number(cell: object) -> float:
 def category_reader(
     name: str, kind: str, values: Sequence[Value], keeps_case: bool, **notation: Any
 ) -> Callable:
-    """Return a function that converts a cell to one of a column's training values, or UNKNOWN."""
+    """Return a function that converts a cell to one of the categories in `values`, or to the
+    constant UNKNOWN if none matches. `name` is the column's name, and `kind` is its type, such as
+    "text" or "boolean". With `keeps_case`, letter case must match. Other keywords say how numbers
+    and dates are written.
+    """
     reader = CellReader(name, kind, values, Notation(**notation), keeps_case)
     return lambda cell: reader.read(to_plain_value(cell))
 
 
 def number_reader(name: str, **notation: Any) -> Callable:
-    """Return a function that converts a cell with a unit, a date or a time to a number."""
+    """Return a function that converts a cell of the column `name` to a float. Keywords such as
+    unit="kg" say how the cells are written. Dates and times are converted to seconds.
+    """
     reader = CellReader(name, "numeric", (), Notation(**notation), keeps_case=False)
 
     def read_as_number(cell: object) -> float:
-        """Return the number in a cell, MISSING for a missing value, or another NaN for a word."""
+        """Return a cell's value as a float, using the enclosing function's `reader` for units,
+        dates and times. A missing value gives MISSING, a particular NaN object that callers
+        recognise with `is`. Text that is not a number gives an ordinary NaN.
+        """
         number = reader.read(to_plain_value(cell))
         if number is None:
             return MISSING

@@ -24,7 +24,11 @@ class EncodedValues(NamedTuple):
 
 
 def encode_values(column: Column, raw: RawColumn) -> EncodedValues:
-    """Convert the new values in `raw` to the category codes or numbers of a training column."""
+    """Encode `raw`, a column of new cells, as numbers: each category becomes its index in the
+    training `column`, and numeric cells are parsed. Return a record of three arrays: the number for
+    each distinct cell, a mask of the distinct cells that were not recognized (or None), and each
+    row's index into those two.
+    """
     raw, values = read_values(column, raw)
     if isinstance(values, np.ndarray):
         return EncodedValues(values, None, raw.codes)
@@ -45,11 +49,12 @@ def encode_values(column: Column, raw: RawColumn) -> EncodedValues:
 def read_values(
     column: Column, raw: RawColumn, delimiter: str | None = None
 ) -> tuple[RawColumn, list[Value] | Array]:
-    """Read each distinct value in `raw` as a category or a number of a training column.
+    """Interpret `raw`, a column of new cells, in the same way as the training `column` was read.
+    Return (`raw`, the meaning of each of its distinct cells). A meaning is a category, a number,
+    None for a missing value, or the constant UNKNOWN if the cell is not recognized. The file's
+    `delimiter` is a hint about the decimal mark.
 
-    Return `raw`, possibly with its values regrouped, and what each of its values means: a
-    category, a number, None if it is missing, or UNKNOWN. The `delimiter` of the file that the
-    values came from is a hint about their decimal mark.
+    The returned `raw` may have its distinct cells regrouped, and the meanings follow that order.
     """
     notation = column.notation
     # A file reader may already have converted the values, such as 0.5% to 0.5. They must not be
@@ -81,7 +86,10 @@ def read_values(
 
 
 def _notation_error(column: Column, conflict: NotationConflict) -> InputError:
-    """Return the user's error for a value that is not written as the training values were."""
+    """Return an InputError for a new cell whose format conflicts with the training `column`, such
+    as a date in another order or a percentage without its % sign. `conflict` is the exception that
+    was raised when the cell was read.
+    """
     cell = conflict.cell
     has_a_date_pattern = "%" in column.notation.convention
     if has_a_date_pattern:
@@ -98,11 +106,12 @@ def _notation_error(column: Column, conflict: NotationConflict) -> InputError:
 
 
 def _with_decimal_mark(column: Column, raw: RawColumn, delimiter: str | None) -> Column:
-    """Return `column` with the decimal mark to use for the new values in `raw`.
+    """Return `column`, the description of a training column, with the decimal mark ("." or ",") to
+    use for reading the new cells in `raw`. The mark comes from training or, if training had none,
+    from the new file's `delimiter`.
 
-    The mark comes from training or, failing that, from the file's `delimiter`. The other values
-    never change the mark, so each row is read the same way in any file. But if they contradict
-    it, an ambiguous value such as 1,200 raises an InputError.
+    The other values never change the mark, so each row is read the same way in any file. But if
+    they contradict it, an ambiguous value such as 1,200 raises an InputError.
     """
     notation = column.notation
     file_mark = DECIMAL_MARK_BY_DELIMITER.get(delimiter or "", "")
