@@ -19,6 +19,8 @@ _CONTEXTUAL_CAPITALS = "İΣ"
 # Unicode has assigned no spaces, digits or alternative forms of letters after this code point.
 _LAST_CODE_POINT = 0x2FA1D
 _FIRST_NON_ASCII_CODE_POINT = 0x80
+# Most of Unicode has neither letter case nor alternative forms, and is skipped in blocks this long.
+_CHARACTERS_TO_CHECK_AT_ONCE = 256
 _LAST_SPACE_CODE_POINT = 0xFFFF  # Every space and invisible character that id3 removes is below.
 # Ordinary text does not use these characters, so a pattern may include more of them than it needs.
 _RARE_BLOCKS = (
@@ -71,10 +73,15 @@ def irregular_letters() -> dict[str, str]:
     normalises by Unicode's NFKC and case folding.
     """
     simple_forms = {}
-    for character in _non_ascii_characters():
-        simple_form = unicodedata.normalize("NFKC", character).casefold()
-        if simple_form != character.lower() or character in _CONTEXTUAL_CAPITALS:
-            simple_forms[character] = simple_form
+    characters = "".join(_non_ascii_characters())
+    for start in range(0, len(characters), _CHARACTERS_TO_CHECK_AT_ONCE):
+        block = characters[start : start + _CHARACTERS_TO_CHECK_AT_ONCE]
+        if unicodedata.is_normalized("NFKC", block) and block.casefold() == block.lower() == block:
+            continue
+        for character in block:
+            simple_form = unicodedata.normalize("NFKC", character).casefold()
+            if simple_form != character.lower() or character in _CONTEXTUAL_CAPITALS:
+                simple_forms[character] = simple_form
     return simple_forms
 
 

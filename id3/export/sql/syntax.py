@@ -9,7 +9,7 @@ import re
 import sys
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, lru_cache
 from types import ModuleType
 
 from id3.data.cells.values import Value
@@ -17,6 +17,8 @@ from id3.export.sql.characters import Ranges
 from id3.support.errors import InputError, quote
 
 POSTGRES_MAX_NAME_BYTES = 63  # PostgreSQL ignores the rest of a longer name.
+# A large tree writes the same values and dates many times, and sqlglot is slow to quote each one.
+_STRINGS_TO_REMEMBER = 4096
 
 _KEYWORDS_THAT_SQLGLOT_LACKS = (
     "autoincrement commit current_path current_schema delete_domain_id do_domain_ids escape "
@@ -205,7 +207,7 @@ class Dialect:
             if position % 2 == 1:
                 pieces.append(self.character_from_code.format(ord(part)))
             elif part or not text:
-                pieces.append(prefix + _sqlglot().exp.Literal.string(part).sql(self.name))
+                pieces.append(prefix + _quoted_string(part, self.name))
         return self.concatenate(*pieces)
 
     def concatenate(self, *pieces: str) -> str:
@@ -215,6 +217,12 @@ class Dialect:
         if self.name in ("mysql", "tsql"):
             return f"CONCAT({', '.join(pieces)})"
         return f"({' || '.join(pieces)})"
+
+
+@lru_cache(maxsize=_STRINGS_TO_REMEMBER)
+def _quoted_string(text: str, dialect_name: str) -> str:
+    """Return the text in quotes, escaped by the rules of the named SQL dialect."""
+    return str(_sqlglot().exp.Literal.string(text).sql(dialect_name))
 
 
 def _sqlglot() -> ModuleType:
