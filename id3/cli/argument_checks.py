@@ -1,6 +1,7 @@
 """Checks that each argument is of the right kind: a model, a table or a COLUMN=VALUE pair."""
 
 import os
+import re
 import shlex
 from collections.abc import Sequence
 
@@ -15,7 +16,9 @@ from id3.cli.file_kinds import (
     is_table_file,
 )
 from id3.cli.mistakes import REQUIRED_VALUES, SUGGESTED_PICTURE, CommandLineMistake
+from id3.data.cells.text import TextMatcher
 from id3.model.model import Model
+from id3.support.display import escape_unprintable
 from id3.support.errors import quote
 
 _MAX_COLUMNS_IN_EXAMPLE = 6  # about one line; chosen by judgement
@@ -94,6 +97,13 @@ def check_example_pairs(context: click.Context, pairs: Sequence[str], model: Mod
             "write, put -o before it:",
             format_command(*arguments[:-1], "-o", pairs[1]),
         )
+    quoted = _join_words_of_pairs(pairs, model.schema.names)
+    if all(map(has_comparison_sign, quoted)):
+        raise CommandLineMistake(
+            f"Expected COLUMN=VALUE, not {quote(unpaired[0])}. Put quotation marks around a pair "
+            "that contains spaces:",
+            escape_unprintable(shlex.join(quoted)),
+        )
     columns = [model.schema.columns[index] for index in model.tree.tested_columns]
     shown_columns = columns[:_MAX_COLUMNS_IN_EXAMPLE]
     example = shlex.join(f"{column.name}=VALUE" for column in shown_columns)
@@ -104,3 +114,35 @@ def check_example_pairs(context: click.Context, pairs: Sequence[str], model: Mod
         "column, and put quotation marks around a pair that contains spaces:",
         example or "COLUMN=VALUE",
     )
+
+
+def _join_words_of_pairs(arguments: Sequence[str], column_names: Sequence[str]) -> list[str]:
+    """Return the command-line `arguments` with each COLUMN=VALUE pair that the shell split at its
+    spaces joined again. For example, ["Has", "Exam=No"] gives ["Has Exam=No"] if "Has Exam" is one
+    of the `column_names`. A word that starts no column's name continues the value before it.
+    """
+    matcher = TextMatcher(column_names)
+    pairs: list[str] = []
+    words: list[str] = []  # the arguments since the last one that had a sign such as =
+    for argument in arguments:
+        words.append(argument)
+        if not has_comparison_sign(argument):
+            continue
+        endings = [" ".join(words[start:]) for start in range(len(words))]
+        names = [re.split("[<=>]", ending)[0] for ending in endings]
+        start = next((index for index, name in enumerate(names) if matcher.find(name)), 0)
+        _continue_last_pair(pairs, words[:start])
+        pairs.append(endings[start])
+        words = []
+    _continue_last_pair(pairs, words)
+    return pairs
+
+
+def _continue_last_pair(pairs: list[str], words: Sequence[str]) -> None:
+    """Append `words` to the last text in the list `pairs`, with spaces between them. If the list is
+    empty, the words become its items.
+    """
+    if pairs:
+        pairs[-1] = " ".join([pairs[-1], *words])
+    else:
+        pairs.extend(words)

@@ -145,6 +145,12 @@ def extra_arguments_mistake(context: click.Context, extra: list[str]) -> Command
             "Separate several column names with commas. To see examples, run:",
             f"{context.command_path} --help",
         )
+    if flag == "--target" and context.info_name in ("gain", "steps"):
+        return CommandLineMistake(
+            f"{problem} To choose the class column, use --target. To see the gain of every "
+            "attribute, name only the table:",
+            format_command(*arguments[:-1]),
+        )
     return CommandLineMistake(
         f"{problem} If a name contains spaces, put quotation marks around it. Otherwise, did you "
         f"leave out {flag}?",

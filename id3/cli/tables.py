@@ -7,6 +7,7 @@ from id3.cli.terminal import print_notes
 from id3.core.options import Options
 from id3.data.columns.raw import LabelledRows
 from id3.data.files.column_choices import ColumnChoices
+from id3.data.files.notes import RoutineNote
 from id3.data.files.read_options import ReadOptions
 from id3.data.files.source import Source
 from id3.data.files.training_table import read_training_table
@@ -14,6 +15,13 @@ from id3.data.schema import Schema
 from id3.evaluation.column_descriptions import column_warnings
 from id3.evaluation.training_job import TrainingJob, read_held_out
 from id3.support import progress
+
+
+def print_unusual_notes(*notes: str) -> None:
+    """Print the `notes` about a table, except those that report an ordinary default, such as using
+    the last column as the class.
+    """
+    print_notes(*(note for note in notes if not isinstance(note, RoutineNote)))
 
 
 def read_training_job(

@@ -52,13 +52,12 @@ def describe_columns(columns: Sequence[Column]) -> Iterator[Block]:
 
 
 def is_read_unexpectedly(column: Column) -> bool:
-    """Return whether the type that was inferred for a column might surprise the user. Three cases
-    are no surprise: plain numbers treated as numeric, a few different words treated as categories,
-    and a column left out at the user's request. Dates, or a column left out as an identifier, give
-    True.
+    """Return whether the type that was inferred for a column might surprise the user, as dates or
+    numbers treated as categories might. Plain numbers treated as numeric, and a few different words
+    treated as categories, are no surprise. A column that was left out gives False.
     """
     if column.left_out:
-        return column.reason not in (LeftOutReason.ASKED, LeftOutReason.GROUP)
+        return False  # either the user asked for this, or a note has already reported it
     if column.kind is ColumnKind.NUMERIC:
         return bool(column.notation.time or column.notation.unit)
     n_categories = sum(value is not None for value in column.values)

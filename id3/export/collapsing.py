@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from id3.core.tree import LEAF
 from id3.data.cells.values import Value
+from id3.model.condition import OneOf, condition_into
 from id3.model.model import Model
 from id3.support.errors import InputError, build_message, plural
 
@@ -228,3 +229,11 @@ def _leaf_similarity_key(model: Model, leaf: int) -> Hashable:
     rows = counts.rows.item(leaf)
     proportions = [(label, f"{count / rows:.2g}") for label, count in counts.of(leaf).items()]
     return model.label.item(leaf), *proportions
+
+
+def count_branch_values(model: Model, box: Box) -> int:
+    """Return how many values lead to the tree nodes that one `box` of a picture stands for. Each
+    category counts as one value, and so does a numeric range or a branch for "all others".
+    """
+    conditions = [condition_into(model, node) for node in box.nodes]
+    return sum(len(each.values) if isinstance(each, OneOf) else 1 for each in conditions)

@@ -4,7 +4,7 @@ import re
 
 from id3.data.cells.values import Value
 from id3.export.class_names import ClassNames, with_class_names
-from id3.export.collapsing import Box, collapse_tree
+from id3.export.collapsing import Box, collapse_tree, count_branch_values
 from id3.export.drawing.labels import is_right_to_left
 from id3.model.condition import condition_into
 from id3.model.model import Fitted, Model, model_of
@@ -129,7 +129,7 @@ def _edge_text(model: Model, box: Box) -> str:
     categories or the numeric range that take that branch.
     """
     if box.hides_several_branches:
-        return f"{len(box.nodes)} more values"
+        return f"{count_branch_values(model, box):,} more values"
     return _escape_mermaid(condition_into(model, box.node).label(_MAX_LISTED_VALUES))
 
 

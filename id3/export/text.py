@@ -7,7 +7,7 @@ import numpy as np
 
 from id3.core.tree import LEAF
 from id3.export.class_names import ClassNames, with_class_names
-from id3.export.collapsing import SMALL_TREE, Box, collapse_tree
+from id3.export.collapsing import SMALL_TREE, Box, collapse_tree, count_branch_values
 from id3.model.condition import condition_into
 from id3.model.condition_text import quote_name
 from id3.model.model import Fitted, Model, model_of
@@ -139,7 +139,7 @@ def _condition_text(model: Model, box: Box, max_values: int | None = None) -> st
         return quote_name(model.schema.target)
     condition = condition_into(model, box.node)
     if box.hides_several_branches:
-        return f"{len(box.nodes):,} more values of {show(condition.column.name)}"
+        return f"{count_branch_values(model, box):,} more values of {show(condition.column.name)}"
     return condition.describe(max_values)
 
 

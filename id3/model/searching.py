@@ -15,6 +15,9 @@ from id3.core.search.plan import SearchPlan
 from id3.data.schema import Schema
 from id3.model.fit_result import FitResult, make_fit_result, make_model
 from id3.model.model import Model
+from id3.model.outline.nodes import as_outline_node
+from id3.model.outline.review import describe_gaps
+from id3.support.errors import InputError
 
 
 def search_best_tree(root: Nodes, plan: Plan, schema: Schema, outline: FixedNode) -> FitResult:
@@ -24,7 +27,12 @@ def search_best_tree(root: Nodes, plan: Plan, schema: Schema, outline: FixedNode
     """
     candidates, search_plan = _grow_candidates(root, plan, outline)
     knapsack = Knapsack(candidates, search_plan.costs(candidates))
-    choice = knapsack.best(search_plan.options.max_leaf_nodes)
+    try:
+        choice = knapsack.best(search_plan.options.max_leaf_nodes)
+    except InputError as error:
+        # The outline has too many leaves, and the extra branch for a gap may be the cause.
+        gap_notes = describe_gaps(as_outline_node(outline))
+        raise InputError(error.message, *(f" {note}" for note in gap_notes)) from None
     result = make_fit_result(candidates.part(choice.nodes, choice.tests), search_plan, schema)
     return result._replace(decisions=choice.decisions)
 

@@ -48,6 +48,7 @@ class _ColumnFindings:
     # The rows that stopped at a test of this column, by problem and then by value.
     stopped: dict[_Problem, Counter[Value]] = field(default_factory=lambda: defaultdict(Counter))
     n_stopped_rows: int = 0
+    stopping_nodes: set[int] = field(default_factory=set)
     # Class weights, smoothing or a threshold can give a node another class than its majority.
     all_got_the_majority: bool = True
     # The rows that took an "all others" branch with a value that the model does not list.
@@ -82,7 +83,7 @@ class UnseenValues:
         notes = []
         for index, findings in sorted(self._findings.items()):
             column = self._model.schema.columns[index]
-            sentences = _describe_stopped_rows(column, findings)
+            sentences = _describe_stopped_rows(self._model, column, findings)
             sentences += _describe_rows_sent_to_others(column, findings.sent_to_others)
             if sentences:
                 notes.append(" ".join(sentences))
@@ -100,6 +101,7 @@ class UnseenValues:
 
             findings = self._findings[index]
             findings.n_stopped_rows += len(rows)
+            findings.stopping_nodes.update(np.unique(nodes).tolist())
             if (model.label[nodes] != model.tree.counts.majority[nodes]).any():
                 findings.all_got_the_majority = False
             for cell, value, n_rows in _count_values(column, cells):
@@ -195,7 +197,7 @@ def _problem_with(column: Column, value: Value) -> _Problem:
     return _Problem.NOT_LISTED if column.pooled else _Problem.NOT_IN_TRAINING
 
 
-def _describe_stopped_rows(column: Column, findings: _ColumnFindings) -> list[str]:
+def _describe_stopped_rows(model: Model, column: Column, findings: _ColumnFindings) -> list[str]:
     """Return a list of warning sentences about the rows that stopped before a leaf, because a split
     on `column` had no branch for their value. `findings` holds those values and their counts. The
     list is empty if no row stopped.
@@ -207,12 +209,34 @@ def _describe_stopped_rows(column: Column, findings: _ColumnFindings) -> list[st
         if problem in findings.stopped:
             cells = [cell for cell, _ in findings.stopped[problem].most_common()]
             sentences.append(_describe_problem(column, problem, cells))
+            if problem is _Problem.NOT_LISTED:
+                sentences += _describe_branches(model, column, findings.stopping_nodes)
 
     given = "most common class" if findings.all_got_the_majority else "class that is predicted"
     n_rows = findings.n_stopped_rows
     subject = "The row was" if n_rows == 1 else f"The {n_rows:,} rows were"
     sentences.append(f"{subject} given the {given} at that point in the tree.")
     return sentences
+
+
+def _describe_branches(model: Model, column: Column, nodes: set[int]) -> list[str]:
+    """Return sentences that list the categories of `column` for which the `nodes` of `model` have
+    branches. They also say that the model cannot tell a misspelled value from a real one, because
+    it does not list every category of the training table.
+    """
+    tree = model.tree
+    codes = {
+        code for node in nodes for child in tree.children(node) for code in tree.codes_into(child)
+    }
+    values = [value for code, value in enumerate(column.values) if code in codes]
+    listed = quote_list([value for value in values if value is not None])
+    subject = "That test has" if len(nodes) == 1 else "The tests at which rows stopped have"
+    sentences = [f"{subject} branches for {listed}."] if listed else []
+    return [
+        *sentences,
+        "The model does not list every training value, so id3 cannot tell whether an unlisted "
+        "value is misspelled or just did not occur at that point in training.",
+    ]
 
 
 def _describe_rows_sent_to_others(column: Column, rows_by_cell: Counter[Value]) -> list[str]:

@@ -79,7 +79,7 @@ def test_only_columns_that_were_read_unexpectedly_are_listed(cli, write):
     ]
     table = write("\n".join(["id,word,number,flag,rating,day,mass,skip,y", *rows]))
     _, listed = cli("fit", table, "--ignore", "skip").out.split("read as\n")
-    assert [line.split()[0] for line in listed.splitlines()] == ["id", "rating", "day", "mass"]
+    assert [line.split()[0] for line in listed.splitlines()] == ["rating", "day", "mass"]
 
 
 def test_a_real_table_shows_its_accuracy_and_ranks_its_columns(cli):
@@ -101,3 +101,18 @@ def test_overfitting_ends_the_output_with_a_command_that_works(options, cli, noi
     assert program == "id3"
     assert "overfitted" not in cli(*arguments).out
     assert id3.load("tree.json").get_n_leaves() <= 8
+
+
+@pytest.mark.parametrize("options", [[], ["--memory-limit", "1GB"]])
+def test_a_column_that_was_left_out_is_reported_once(options, cli, write):
+    table = write("Day,a,y\n" + "".join(f"{i},{'pq'[i % 2]},{'mn'[i % 2]}\n" for i in range(1, 11)))
+    result = cli("fit", table, *options)
+    assert "Left out 'Day'" in result.err
+    assert "Day" not in result.out
+
+
+@pytest.mark.parametrize("command", ["gain", "steps"])
+def test_a_calculation_names_the_class_column_without_a_note(command, cli):
+    result = cli(command, TENNIS)
+    assert "Play" in result.out.splitlines()[0]
+    assert result.err == ""

@@ -5,7 +5,7 @@ import re
 import shutil
 import struct
 import sys
-from itertools import product
+from itertools import pairwise, product
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -364,3 +364,23 @@ def test_class_names_change_only_the_names_in_a_text_export(form, weights, cli):
     named = rates_model(rates, ("died", "lived"), class_weight=named_weights)
     renamed = cli("export", "m.json", "--format", form, "--class-names", "0=died,1=lived")
     assert renamed.out == getattr(id3, f"export_{form}")(named)
+
+
+def test_a_plain_picture_does_not_repeat_a_rate_as_the_expected_rate():
+    model = rates_model({"a": 20, "b": 100, "c": 140})
+    lines = texts(model, plain=True, positive="no")
+    assert "50% no" in lines
+    pairs = [(above, line) for above, line in pairwise(lines) if line.startswith("expect ")]
+    assert pairs
+    assert all(above.split()[0] != line.split()[1] for above, line in pairs)
+
+
+def test_text_mermaid_and_pictures_count_the_same_hidden_values():
+    outline = "\n".join(f"v in {{a{i}, b{i}}} ->" for i in range(40))
+    X = {"v": [f"{letter}{i}" for i in range(40) for letter in "ab"] * 3}
+    model = id3.ID3Classifier(outline=outline).fit(X, [f"k{i // 2}" for i in range(80)] * 3)
+    exports = id3.export_text, id3.export_mermaid, id3.export_graphviz
+    outputs = [str(export(model, max_leaves=5)) for export in exports]
+    for output in outputs:
+        n_shown = len(set(re.findall(r"\b[ab]\d\d?\b", output)))
+        assert f"{80 - n_shown} more values" in output

@@ -173,6 +173,7 @@ def test_plain_sql_has_no_casts_and_no_needless_quotes():
     X = {"tenure": [10, 10, 20, 20, 20, 20.0], "Plan": [*"abaabb"], "user": [*"pppqpq"]}
     model = id3.ID3Classifier(numeric_features=["tenure"]).fit(X, [*"yynnnm"])
     assert id3.export_sql(model, "postgres", segment=True, plain=True).splitlines() == [
+        "/* Assumes typed, clean columns: this SQL does not check the cells. */",
         "CASE",
         "  WHEN tenure <= 15 THEN 1",
         """  WHEN tenure > 15 AND "Plan" = 'a' THEN 2""",
@@ -241,7 +242,7 @@ def test_incompatible_options_are_refused(options, said, cli, tennis_file):
 def test_plain_sql_server_dates_keep_their_cast():
     days = zigzag(sorted({moment.date() for moment in MOMENTS}))
     assert "[x] > CAST(N'2024-03-29' AS DATE)" in id3.export_sql(days, "tsql", plain=True)
-    for line in id3.export_sql(zigzag(MOMENTS), "tsql", plain=True).splitlines()[1:-2]:
+    for line in id3.export_sql(zigzag(MOMENTS), "tsql", plain=True).splitlines()[2:-2]:
         assert line.count("N'2024") == line.count("AS DATETIME2)") > 0
 
 
@@ -249,7 +250,7 @@ def test_plain_sql_has_short_probabilities():
     X = {"v": [*"aabbcc"]}
     model = id3.ID3Classifier().fit(X, [*"pqpqpq"], sample_weight=[1, 2, 1, 29_999, 29_999, 1])
     sql = id3.export_sql(model, proba="p", plain=True)
-    assert [line.split()[-1] for line in sql.splitlines()[1:4]] == ["0.3333", "3.333e-05", "0.9999"]
+    assert [line.split()[-1] for line in sql.splitlines()[2:5]] == ["0.3333", "3.333e-05", "0.9999"]
 
 
 def test_unquoted_keeps_the_quotes_that_a_name_needs(cli):

@@ -92,7 +92,7 @@ def test_the_classify_form_gives_the_risk_of_a_rare_class(report, write):
 
 def test_the_groups_give_counts_and_leave_out_the_safer_sibling(report, write):
     groups = report(write(patients()), "--max-leaves", "3").text("#groups")
-    assert "heart is ill 30 of its 100 rows are “yes”. The whole table has 89 such rows." in groups
+    assert "heart is ill 30 of its 100 rows are “yes”. In the whole table, 89 of " in groups
     assert "heart is well" not in groups
 
 

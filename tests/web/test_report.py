@@ -85,7 +85,7 @@ def test_the_accuracy_equals_that_of_the_compare_command(options, name, report, 
     assert f"This tree {accuracy[name]} Always “no” {accuracy['majority class']}" in findings
     if "--class-weight" in options:  # The headline of such a tree is about ranking.
         return
-    assert f"on new rows, the tree was right {accuracy[name]} of the time" in findings
+    assert f"set aside during learning, the tree was right {accuracy[name]} of" in findings
     assert f"Always guessing “no” was right {accuracy['majority class']}" in findings
 
 
@@ -142,7 +142,8 @@ def test_a_group_may_be_an_inner_node_whose_leaves_are_too_small(report, write):
         lines.append(f"{'ab'[row % 4 > 0]},c{row % 120},{'yes' if is_yes else 'no'}")
     page, _ = report(write("\n".join(lines) + "\n"), "--root", "kind", "--categorical", "code")
     group = (
-        "segments 1–30 kind is a 116 of its 120 rows are “yes”. The whole table has 116 such rows."
+        "segments 1–30 kind is a 116 of its 120 rows are “yes”. "
+        "In the whole table, 116 of 480 rows are “yes”."
     )
     assert part(page, "groups").endswith(group)
 
@@ -396,3 +397,15 @@ DAY = Column("day", ColumnKind.NUMERIC, notation=Notation(time="date"))
 )
 def test_conditions_in_plain_words(condition, words):
     assert condition_in_plain_words(condition) == words
+
+
+def test_the_caution_about_a_tree_written_by_hand_follows_the_headline(report, write):
+    outline = write("contract", "outline.txt")
+    findings = part(report(CHURN, "--outline", outline, "--max-leaves", "6")[0], "findings")
+    assert re.search("of the time.*too optimistic.*Where to look", findings)
+    assert "too optimistic" not in part(report(CHURN, "--max-leaves", "6")[0], "findings")
+
+
+def test_the_headline_says_which_rows_were_set_aside(report):
+    page, _ = report(CHURN, "--group", "customer", "--max-leaves", "6")
+    assert "set aside during learning (new groups), the tree" in part(page, "findings")

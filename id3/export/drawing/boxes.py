@@ -133,7 +133,7 @@ def _leaf_contents(view: TreeView, box: Box) -> list[str]:
     contents.append(_class_bar(view, box))
     if view.plain or is_shaded:
         contents.append(text_label(wrap_text(_training_rate_text(view, box)), _TITLE_FONT_SIZE))
-    if view.shows_expected_rates:
+    if view.shows_expected_rate(box):
         expected = f"expect {show_percent(view.expected_rate(box))}"
         contents.append(text_label([expected], _EXPECTED_RATE_FONT_SIZE, bold=is_shaded))
     if view.plain:

@@ -1,6 +1,6 @@
 """The text and the line of each branch in a picture of a tree."""
 
-from id3.export.collapsing import Box
+from id3.export.collapsing import Box, count_branch_values
 from id3.export.drawing.colours import LINE_COLOUR, PATH_COLOUR
 from id3.export.drawing.labels import (
     LINE_LENGTH,
@@ -55,9 +55,9 @@ def _branch_items(model: Model, box: Box, parent: Box) -> list[str]:
 
     A long list of values is shortened, but it always says if it includes missing values.
     """
-    values, other_conditions = _values_and_other_conditions(model, box)
     if box.hides_several_branches:
-        return [f"{len(values) + len(other_conditions):,} more values"]
+        return [f"{count_branch_values(model, box):,} more values"]
+    values, other_conditions = _values_and_other_conditions(model, box)
     if len(values) <= _MAX_LISTED_VALUES:
         return values + other_conditions
     siblings = [sibling for sibling in parent.children if sibling is not box]

@@ -80,7 +80,7 @@ def _captions(view: TreeView) -> list[str]:
     positive = view.class_text(view.positive_class)
     if view.is_shaded_by_rate:
         captions.append(f"A darker leaf has a higher expected rate of {positive}.")
-    if view.shows_expected_rates:
+    if any(map(view.shows_expected_rate, view.leaf_boxes)):
         captions.append(
             "“Expect” is the estimated rate in new rows. Other figures describe the training rows."
         )

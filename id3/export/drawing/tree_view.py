@@ -10,6 +10,7 @@ from id3.data.cells.values import Value
 from id3.export.collapsing import Box
 from id3.export.drawing.colours import class_colour
 from id3.model.model import Model
+from id3.support.display import show_percent
 
 # A class with a smaller share of the rows is predicted by few leaves, so colouring the leaves by
 # class would say little. The share was chosen by judgement.
@@ -62,13 +63,23 @@ class TreeView:
 
     @cached_property
     def shows_expected_rates(self) -> bool:
-        """Return whether each leaf in the picture shows a class's estimated share of new rows, as
-        in "expect 12%". It does if the leaves are shaded by that estimate. With the option `plain`,
-        it also does if some leaf's estimate is far from its share in training.
+        """Return whether the leaves in the picture show a class's estimated share of new rows, as
+        in "expect 12%". They do if the leaves are shaded by that estimate. With the option `plain`,
+        they also do if some leaf's estimate is far from its share in training.
         """
         if self.is_shaded_by_rate:
             return True
         return self.plain and any(map(self._training_rate_misleads, self.leaf_boxes))
+
+    def shows_expected_rate(self, leaf: Box) -> bool:
+        """Return whether one leaf in the picture has a line such as "expect 12%", which estimates a
+        class's share of new rows. A plain picture leaves the line out if it would only repeat the
+        percentage for the leaf's training rows.
+        """
+        if not (self.shows_expected_rates and self.plain):
+            return self.shows_expected_rates
+        training_rate = self.training_rate(leaf, self.class_for_rate(leaf))
+        return show_percent(self.expected_rate(leaf)) != show_percent(training_rate)
 
     @cached_property
     def highest_expected_rate(self) -> float:

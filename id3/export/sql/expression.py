@@ -18,6 +18,7 @@ from id3.support.errors import InputError, Suggestion, build_message, quote
 
 _PLAIN_SIGNIFICANT_DIGITS = 4  # This is short to read, and more precise than a tree's estimates.
 # These are block comments, so they stay valid if a program joins the expression into one line.
+_PLAIN_COMMENT = "/* Assumes typed, clean columns: this SQL does not check the cells. */"
 _GUARD_COMMENT = "/* Checks: stop with an error if SQL might read a cell differently from id3. */"
 _TREE_COMMENT = "/* The tree: the first line that matches gives the answer. */"
 
@@ -76,6 +77,7 @@ def export_sql(
     >>> X, y = id3.read_table("datasets/play-tennis.csv")
     >>> model = id3.ID3Classifier().fit(X, y)
     >>> print(id3.export_sql(model, plain=True))
+    /* Assumes typed, clean columns: this SQL does not check the cells. */
     CASE
       WHEN Outlook = 'Rain' AND Wind = 'Strong' THEN 'No'
       WHEN Outlook = 'Sunny' AND Humidity = 'Normal' THEN 'Yes'
@@ -169,7 +171,8 @@ def _case_expression(
         if node != 0 and results[node] != results[parents[node]]:
             lines.append(f"WHEN {all_of(conditions)} THEN {results[node]}")
     lines.append(f"ELSE {results[0]}")
-    return "CASE\n  " + "\n  ".join(lines) + "\nEND"
+    expression = "CASE\n  " + "\n  ".join(lines) + "\nEND"
+    return f"{_PLAIN_COMMENT}\n{expression}" if plain else expression
 
 
 def _check_names_are_distinct(

@@ -1,6 +1,7 @@
 """Read one example that was typed as COLUMN=VALUE arguments."""
 
 import re
+import shlex
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -40,10 +41,34 @@ def typed_example(assignments: Sequence[str], schema: Schema) -> TableFile:
         value = text[end + 1 :]
         if any(map(matcher.find, _NAME_AFTER_A_SEPARATOR.findall(value))):
             raise InputError(f"Separate the pairs of {quote(text)} with spaces.")
+        _refuse_separator_after_pair(name, value, schema)
         if name in cells:
             raise InputError(f"{quote(name)} is given twice. Give each column one value.")
         cells[name] = tidy_text(value) or None
     return _table_with_one_row(cells)
+
+
+def _refuse_separator_after_pair(name: str, value: str, schema: Schema) -> None:
+    """Raise an InputError if the `value` that the user typed for the column `name` ends in a comma
+    or a semicolon, as in "Outlook=Sunny, Wind=Weak". A value is accepted if `schema` lists it, with
+    that ending, as a category of the column.
+    """
+    value = tidy_text(value)
+    if not value.endswith((",", ";")):
+        return
+    categories = [
+        category
+        for column in schema.columns
+        if column.name == name
+        for category in column.values
+        if isinstance(category, str) and category.endswith(value[-1])
+    ]
+    if TextMatcher(categories).find(value) is None:
+        separator = "comma" if value.endswith(",") else "semicolon"
+        raise InputError(
+            f"Remove the {separator} at the end of {quote(f'{name}={value}')}. Separate the pairs "
+            "with spaces only."
+        )
 
 
 def typed_example_frame(table: TableFile, model: Model, options: ReadOptions) -> Frame:
@@ -63,8 +88,8 @@ def typed_example_frame(table: TableFile, model: Model, options: ReadOptions) ->
     for node in tree.path(final_node):
         if tree.children(node) and (name := model.column_at(node).name) not in typed:
             raise InputError(
-                f"The tree needs the example's {quote(name)}. Add {name}=VALUE, or just {name}= "
-                "if the value is missing."
+                f"The tree needs the example's {quote(name)}. Add {shlex.quote(f'{name}=VALUE')}, "
+                f"or just {shlex.quote(f'{name}=')} if the value is missing."
             )
     return frame
 

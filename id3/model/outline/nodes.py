@@ -16,6 +16,8 @@ class OutlineNode(FixedNode):
     continues_a_chain: bool = False
     # The values that the branches name but the column does not have, each with its line.
     unknown_values: list[tuple[OutlineLine, str]] = field(default_factory=list)
+    # The pairs of neighbouring ranges, lower one first, that have numbers between them.
+    gaps: list[tuple[OutlineLine, OutlineLine]] = field(default_factory=list)
 
     @property
     def children(self) -> list["OutlineNode"]:

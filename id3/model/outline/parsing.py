@@ -35,6 +35,7 @@ _ARROW_BEFORE_COUNTS = re.compile(rf"\s*{ARROW}\s*(.*)")
 _ARROW_AFTER_COUNTS = re.compile(rf"\)\s*{ARROW}([^()]*)$")
 _COLLAPSED = re.compile(rf"{_OMISSION_START}|[\d,]+ more values of ")
 _SECOND_CONDITION = re.compile(r" and .+(?:[=<>]| in \{| is (?:not )?missing)", re.IGNORECASE)
+_AND_OUTSIDE_QUOTES = re.compile(rf"{AT_WORD_START}{QUOTED_TEXT}|( and )", re.IGNORECASE)
 _COUNTS = re.compile(rf"{_COUNTS_START}.*\)")
 
 
@@ -72,12 +73,21 @@ class OutlineLine:
         return after_the_class == written or bool(without_counts(after_the_class).strip())
 
     def refuse_joined_conditions(self) -> None:
-        """Raise an InputError if this line seems to join several conditions with "and"."""
-        if _SECOND_CONDITION.search(self.text):
-            raise self.error(
-                'A line can hold only one condition. Put the condition after "and" on the next '
-                "line, and indent it."
-            )
+        """Raise an InputError if this line seems to join several conditions with "and". The
+        error's notes hold the indented lines to write instead.
+        """
+        if not _SECOND_CONDITION.search(self.text):
+            return
+        error = self.error(
+            "A line can hold only one condition. Put each condition on its own line, and indent "
+            "it more than the line above."
+        )
+        lines = _split_conditions(self.text)
+        if self.is_leaf:
+            lines[-1] += " ->"
+        for depth, text in enumerate(lines):
+            error.add_note(" " * (max(self.indent, 0) + depth * _TAB_WIDTH) + text)
+        raise error
 
     def error(self, *parts: str) -> InputError:
         """Return an InputError about this line of a tree that the user wrote. Its message gives the
@@ -172,6 +182,22 @@ def _parse_line(number: int, text: str) -> OutlineLine:
         has_counts=_COUNTS.search(rest) is not None,
         indent=len(indent),
     )
+
+
+def _split_conditions(text: str) -> list[str]:
+    """Return a list of the conditions that `text` joins with "and". An "and" inside a value, as in
+    ``Plan = TV and phone``, does not separate two conditions.
+    """
+    separators = [match for match in _AND_OUTSIDE_QUOTES.finditer(text) if match[1]]
+    ends = [match.start() for match in separators[1:]] + [len(text)]
+    conditions = []
+    start = 0
+    for separator, end in zip(separators, ends):
+        before, after = text[start : separator.start()], text[separator.end() : end]
+        if not (parse_condition(before).is_name_only or parse_condition(after).is_name_only):
+            conditions.append(before)
+            start = separator.end()
+    return [*conditions, text[start:]]
 
 
 def without_counts(text: str) -> str:

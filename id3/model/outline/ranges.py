@@ -6,6 +6,7 @@ split separates the lowest remaining range from all the ranges above it.
 
 import math
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from id3.core.tree import ABOVE, AT_MOST, MISSING
@@ -43,6 +44,7 @@ def bind_ranges(node: OutlineNode, column: Column, lines: Sequence[OutlineLine])
     if len(thresholds) > MOST_DEPTH:
         raise lines[-1].error(f"These ranges need more than {MOST_DEPTH:,} tests. Use fewer.")
     line_of_interval = _assign_intervals(ranges, thresholds)
+    node.gaps = _find_gaps(line_of_interval)
 
     # Missing values either go with one of the ranges, or have a branch at the first split.
     missing_interval = -1
@@ -158,3 +160,18 @@ def _assign_intervals(
                 raise overlap_error(line, earlier)
             line_of_interval[interval] = line
     return line_of_interval
+
+
+def _find_gaps(
+    line_of_interval: Sequence[OutlineLine | None],
+) -> list[tuple[OutlineLine, OutlineLine]]:
+    """Return the pairs of lines, such as ``x <= 12`` and ``x > 13``, that have numbers between them
+    which no line accepts. `line_of_interval` has the line that accepts each interval of the number
+    line, from lowest to highest, or None if no line accepts it.
+    """
+    accepted = [(interval, line) for interval, line in enumerate(line_of_interval) if line]
+    return [
+        (lower_line, upper_line)
+        for (lower, lower_line), (upper, upper_line) in pairwise(accepted)
+        if upper > lower + 1
+    ]

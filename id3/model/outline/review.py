@@ -42,7 +42,7 @@ def review_outline(model: Model, written: Mapping[int, OutlineNode]) -> list[str
             if line not in dropped_lines:
                 unknown_values.append(text)
 
-    notes = []
+    notes = describe_gaps(written[0])
     if unreached:
         notes.append(
             f"No training row reaches {_list_lines(unreached)} of the outline, so the tree has no "
@@ -57,6 +57,27 @@ def review_outline(model: Model, written: Mapping[int, OutlineNode]) -> list[str
             "all have the same class, or the column cannot split them within the limits."
         )
     return notes + _describe_ignored_classes(model, written)
+
+
+def describe_gaps(root: OutlineNode) -> list[str]:
+    """Return a list with one warning if two ranges that the user wrote for one split have numbers
+    between them, as ``x <= 12`` and ``x > 13`` do. Otherwise return an empty list. `root` is the
+    top node of the tree that the user wrote.
+    """
+    gaps = []
+    stack = [root]
+    while stack:
+        node = stack.pop()
+        for lower, upper in node.gaps:
+            gaps.append(f"between {_list_lines([lower])} and {_list_lines([upper])}")
+        stack += reversed(node.children)
+    if not gaps:
+        return []
+    return [
+        f"The outline leaves a gap {_join_the_first_few(gaps)}. Any training rows in a gap get an "
+        "extra branch. To close a gap, use the same number on both lines, one with <= and one "
+        "with >."
+    ]
 
 
 def _describe_ignored_classes(model: Model, written: Mapping[int, OutlineNode]) -> list[str]:

@@ -31,7 +31,7 @@ EXPECTED_IN_PICTURE = {
 }
 EXPECTED_OUTPUT = {
     "blank-class-label": "Skipped 2 rows with no class",
-    "id-column": "left out: an identifier",
+    "id-column": "as an identifier",
     "unseen-value": "given the most common class",
     "gain-rounding": " 0.000 ",
     "single-class": "entropy 0.000",
