@@ -56,6 +56,7 @@ def run(arguments: list[str]) -> int:
         return ERROR_STATUS
     except InputError as error:
         print_notes(Message("Error: ", error.message))
+        print_notes(*getattr(error, "__notes__", ()))  # such as corrected lines of an outline
         return ERROR_STATUS
     except OSError as error:
         print_notes(f"Error: {error.filename or 'output'}: {error.strerror or error}.")
