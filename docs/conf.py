@@ -21,6 +21,8 @@ smartquotes = False  # They would print the two hyphens of an option as one dash
 
 html_theme = "furo"
 html_title = f"id3 {release}"
+html_static_path = ["_static"]
+html_css_files = ["manual.css"]
 html_show_copyright = False
 html_math_renderer = "mathml"
 

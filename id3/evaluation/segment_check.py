@@ -177,8 +177,9 @@ class CheckedSegments(Printable):
         """
         if any(outcome.share_moved or outcome.rate_moved for outcome in self.outcomes):
             yield "* This change is significant: it is larger than chance would explain."
-        yield "A share is the segment's part of all training (old) rows, or of all new rows."
-        yield f"A rate is the part of the segment's rows that is {show(self.training.positive)}."
+        yield "A share is the percentage of the training (old) or new rows that is in the segment."
+        positive = show(self.training.positive)
+        yield f"A rate is the percentage of a segment's rows that is {positive}."
         if self.labelled_rows_in_segments:
             yield (
                 "Each new rate is tested against the nearest value between the expected and "

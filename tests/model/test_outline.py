@@ -82,6 +82,7 @@ def fitted(X, y, **options):
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # of columns that look like identifiers
         warnings.filterwarnings("error", ".*outline")
+        warnings.filterwarnings("ignore", "The outline leaves a gap")  # Gaps are allowed.
         return id3.ID3Classifier(**options).fit(X, y)
 
 

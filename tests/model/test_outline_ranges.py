@@ -48,7 +48,7 @@ def test_sibling_ranges_become_a_chain_of_two_way_splits():
 def test_a_gap_between_ranges_is_a_branch_that_the_learner_grows():
     x = np.arange(40) + 0.5
     with pytest.warns(UserWarning, match="gap between 'x <= 6' on line 1 and 'x > 24' on line 2"):
-        model = fitted({"x": x}, x > 15, outline="x <= 6 ->\nx > 24 ->")
+        model = id3.ID3Classifier(outline="x <= 6 ->\nx > 24 ->").fit({"x": x}, x > 15)
     assert printed_conditions(model) == [
         "x <= 6",
         "x > 6",
@@ -91,7 +91,6 @@ def test_every_range_that_no_row_reaches_is_named():
         model.fit(X, y)
 
 
-@pytest.mark.filterwarnings("ignore:The outline leaves a gap")
 @pytest.mark.parametrize("seed", seeds(30, 300))
 def test_each_range_gets_exactly_the_rows_that_meet_it(seed):
     chance = random.Random(seed)
