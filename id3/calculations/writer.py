@@ -8,6 +8,7 @@ from id3.calculations.ranking import ranking_notes, ranking_table
 from id3.calculations.results import Calculation, ManualChoice, NodeCalculation
 from id3.calculations.step_format import StepFormat
 from id3.export.document import Block, Heading, Line
+from id3.support.display import show
 from id3.support.errors import build_message, plural
 
 
@@ -34,6 +35,7 @@ class StepWriter:
         describe fewer than `least_rows` rows.
         """
         self._style = StepFormat(calculation, digits, least_rows)
+        self._target = show(calculation.model.schema.target)
 
     def node(self, step: NodeCalculation, list_rows: bool = True) -> Iterator[Block]:
         """Yield the printable headings, lines and tables that explain one tree node: its entropy,
@@ -42,7 +44,7 @@ class StepWriter:
         numbers.
         """
         style = self._style
-        yield Heading(" and ".join(step.path) or "All rows", 1)
+        yield Heading(" and ".join(step.path) or f"All rows (class column: {self._target})", 1)
         rows = plural(step.rows, "row")
         if list_rows and step.row_numbers:
             rows += f" ({', '.join(map(str, step.row_numbers))})"

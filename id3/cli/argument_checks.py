@@ -98,7 +98,7 @@ def check_example_pairs(context: click.Context, pairs: Sequence[str], model: Mod
             format_command(*arguments[:-1], "-o", pairs[1]),
         )
     quoted = _join_words_of_pairs(pairs, model.schema.names)
-    if all(map(has_comparison_sign, quoted)):
+    if all(_is_likely_pair(each, model) for each in quoted):
         raise CommandLineMistake(
             f"Expected COLUMN=VALUE, not {quote(unpaired[0])}. Put quotation marks around a pair "
             "that contains spaces:",
@@ -136,6 +136,19 @@ def _join_words_of_pairs(arguments: Sequence[str], column_names: Sequence[str]) 
         words = []
     _continue_last_pair(pairs, words)
     return pairs
+
+
+def _is_likely_pair(text: str, model: Model) -> bool:
+    """Return whether `text` reads as one COLUMN=VALUE pair. It must name a column of `model`, and a
+    value that contains spaces must be one of that column's categories.
+    """
+    typed_name, *value = re.split("[<=>]+", text, maxsplit=1)
+    name = TextMatcher(model.schema.names).find(typed_name)
+    if name is None or not value:
+        return False
+    column = model.schema.columns[model.schema.names.index(name)]
+    categories = TextMatcher([each for each in column.values if isinstance(each, str)])
+    return " " not in value[0] or categories.find(value[0]) is not None
 
 
 def _continue_last_pair(pairs: list[str], words: Sequence[str]) -> None:

@@ -20,10 +20,8 @@ from id3.cli.tables import print_unusual_notes, read_training_job
 from id3.cli.terminal import print_document, print_json, print_notes
 from id3.core.options import Options
 from id3.data.files.column_choices import ColumnChoices
-from id3.data.files.notes import RoutineNote
 from id3.data.files.read_options import ReadOptions
-from id3.export.document import RENDERERS, Line
-from id3.support.errors import quote
+from id3.export.document import RENDERERS
 from id3.support.safe_write import check_outputs, refuse_document_ending
 
 _FORMAT_BY_ENDING = {".md": "markdown", ".tex": "latex"}
@@ -136,13 +134,11 @@ def steps(
     refuse_document_ending(
         output, "Write a .txt, .md or .tex file. For a page that you can print, use id3 report."
     )
-    job = read_training_job(table, choices, options, reading, validation, print_unusual_notes)
+    # Only the heading of the root names the class column, and --where leaves the root out.
+    show_notes = print_notes if where else print_unusual_notes
+    job = read_training_job(table, choices, options, reading, validation, show_notes)
     selection = select_rows(job.table, where, options)
     calculation = calculate_tree(job.dataset, options, job.validation, selection, depth)
     print_notes(*calculation.fit.notes)
     output_format = choose_format(output, output_format, _FORMAT_BY_ENDING)
-    blocks = write_steps(calculation, digits)
-    if any(isinstance(note, RoutineNote) for note in job.notes):
-        target = quote(job.dataset.schema.target)
-        blocks.insert(0, Line([f"The class is {target} (the last column)."]))
-    print_document(blocks, output_format, output)
+    print_document(write_steps(calculation, digits), output_format, output)

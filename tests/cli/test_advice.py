@@ -83,3 +83,8 @@ def test_joined_conditions_are_printed_as_lines_that_work(cli, write):
     assert lines == ["Plan = TV and phone", "    2 < x <= 6 ->"]
     write("\n".join(lines), "outline.txt")
     assert "x <= 6 →" in cli("fit", table, "--outline", outline).out
+
+
+def test_a_value_without_its_column_is_not_joined_to_the_pair_before_it(cli, tennis_file):
+    error = cli("predict", tennis_file, "Outlook=Rain", "Weak", status=2).err
+    assert "Wind=VALUE" in error

@@ -116,3 +116,7 @@ def test_a_calculation_names_the_class_column_without_a_note(command, cli):
     result = cli(command, TENNIS)
     assert "Play" in result.out.splitlines()[0]
     assert result.err == ""
+
+
+def test_steps_below_the_root_name_the_class_column_in_a_note(cli):
+    assert "'Play'" in cli("steps", TENNIS, "--where", "Outlook=Rain").err
