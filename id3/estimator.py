@@ -59,6 +59,10 @@ class ID3Classifier(ClassifierMixin, BaseEstimator):
     give the textbook's ID3 tree. On real data, use ``accurate=True`` to search for a small,
     accurate tree, or ``max_leaf_nodes=8`` for the best tree of at most that size.
 
+    This search makes only two-way splits by information gain, and sends missing values down the
+    branch where they fit best. It cannot be combined with `prune`, ``split="auto"`` or another
+    `criterion`.
+
     Parameters
     ----------
     {criterion}

@@ -57,7 +57,8 @@ def gain_table(X: Any, y: Any, *, where: Where = (), **options: Any) -> "pd.Data
     pandas.DataFrame
         One row for each attribute, with the columns ``name``, ``gain``, ``conditional_entropy``,
         ``split_info``, ``gain_ratio`` and ``threshold``. The entropy of the class is in
-        ``attrs["entropy"]``.
+        ``attrs["entropy"]``. With the Gini index or the error rate as the criterion,
+        ``conditional_entropy`` is called ``remainder``.
 
     See Also
     --------

@@ -143,7 +143,9 @@ def segments(
 def sizes(X: Any, y: Any, *, groups: Any = None, **options: Any) -> "Sizes":
     """Cross-validate the best tree of each size, and suggest how many leaves are enough.
 
-    The sizes go up to `max_leaf_nodes`, or to 32 leaves if that option is not given.
+    The sizes go up to `max_leaf_nodes`, or to 32 leaves if that option is not given. The trees
+    are searched for as with ``accurate=True``, so the options `prune`, ``split="auto"`` and
+    `criterion` cannot be used.
 
     Parameters
     ----------

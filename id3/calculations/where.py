@@ -270,9 +270,9 @@ def _read_value(column: Column, typed: str) -> Value:
     try:
         return column.reader.read(typed)
     except NotationConflict as conflict:
-        if len(conflict.ways) == 1:
+        if len(conflict.conventions) == 1:
             return column.notation.read(typed)
-        if not conflict.ways:
+        if not conflict.conventions:
             advice = "Add a % sign."
         elif column.notation.time:
             advice = "Write the year first, as in 2024-12-31."

@@ -122,7 +122,8 @@ def _check_options_apply(option_names: Collection[str], output_format: str) -> N
     for name in option_names:
         formats = _FORMATS_BY_OPTION.get(name)
         if formats is not None and output_format not in formats:
-            raise InputError(Suggestion(name), f" needs --format {' or '.join(formats)}.")
+            flags = " or ".join(f"--format {each}" for each in formats)
+            raise InputError(Suggestion(name), f" needs {flags}.")
     if "positive" in option_names and "threshold" not in option_names:
         raise InputError(
             "--positive needs --threshold. To get the probability of a class, use --proba instead."

@@ -37,12 +37,12 @@ from id3.evaluation.summary import describe_fit, fit_as_data
 from id3.evaluation.training_job import TrainingJob
 from id3.export.document import Line
 from id3.export.text import text_for_a_screen
-from id3.model.duplicate_rows import ROWS_IN_AN_EXERCISE
 from id3.model.folds import ROWS_FOR_ONE_FOLD
 from id3.model.model import Model
 from id3.model.storage.files import save_model
 from id3.support import progress
 from id3.support.errors import InputError, Message, quote
+from id3.support.limits import ROWS_IN_AN_EXERCISE
 from id3.support.safe_write import check_outputs, refuse_document_ending
 
 # These cannot be combined with --max-leaves, so the command for a smaller tree leaves them out.

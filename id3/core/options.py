@@ -200,6 +200,6 @@ class Options(Settings):
                 Suggestion(conflicts[0]),
                 " cannot be combined with ",
                 Suggestion("accurate" if self.accurate else "max_leaf_nodes"),
-                ", which always makes two-way splits by information gain and chooses the size of "
-                "the tree itself. Use only one of them.",
+                ", which searches for a tree that has two-way splits by information gain and "
+                "needs no pruning. Use only one of them.",
             )

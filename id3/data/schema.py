@@ -26,7 +26,7 @@ class LeftOutReason(StrEnum):
     GROUP = "it says which rows belong together"
     NAME = "its name and its values say that it identifies the rows"
     SERIAL = "its values are serial numbers"
-    UNIQUE = "its values hardly repeat"
+    UNIQUE = "most of its values are different"
 
 
 @dataclass(frozen=True)

@@ -207,7 +207,7 @@ def notes_on_folds(job: TrainingJob, folds: Folds) -> Iterator[str]:
     """
     if folds.identifier:
         yield ShareableNote(
-            f"The values of {quote(folds.identifier)} repeat, so it was used as the group in "
+            f"Some values of {quote(folds.identifier)} repeat, so it was used as the group in "
             "cross-validation: rows with the same value were held out together. ",
             build_message("To group the rows by another column, use {group}."),
         )

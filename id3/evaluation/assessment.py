@@ -22,9 +22,9 @@ from id3.evaluation.tree_warnings import (
     warn_of_target_leakage,
 )
 from id3.model.cross_validation import FoldResult, models_of
-from id3.model.duplicate_rows import ROWS_IN_AN_EXERCISE
 from id3.model.model import Model
 from id3.support.display import show
+from id3.support.limits import ROWS_IN_AN_EXERCISE
 
 # If one class has this share of the rows, always guessing it is hard to beat, so the accuracy says
 # little about a tree. The limit was chosen by judgement.
@@ -54,9 +54,11 @@ class Assessment:
     overfitting_warning: str | None = None  # If there is one, it is also the first of `warnings`.
 
     @property
-    def is_overfitted(self) -> bool:
-        """Return whether cross-validation found the tree to be overfitted."""
-        return self.overfitting_warning is not None
+    def has_memorised_rows(self) -> bool:
+        """Return whether much of the tree's gain does not carry over to new rows. That is so if the
+        tree is overfitted, or if it does clearly worse on later dates or on new customers.
+        """
+        return self.overfitting_warning is not None or self.shuffled is not None
 
     @property
     def note_on_skipped_folds(self) -> str | None:
@@ -69,7 +71,7 @@ class Assessment:
     @property
     def ranks_columns(self) -> bool:
         """Return whether the tree's column importances are reliable enough to show to the user."""
-        return self.has_enough_rows and not self.is_overfitted
+        return self.has_enough_rows and not self.has_memorised_rows
 
 
 def assess(

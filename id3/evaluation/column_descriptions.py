@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from id3.core.options import Options
+from id3.data.columns.column_names import names_an_identifier
 from id3.data.schema import Column, ColumnKind, LeftOutReason, Schema
 from id3.export.document import Block, Line, Table
 from id3.export.drawing.labels import quote_in_list
@@ -121,12 +122,22 @@ def column_warnings(schema: Schema, options: Options) -> Iterator[str]:
                 count=column.name,
             )
         if len(column.values) > _MAX_CATEGORIES_WITHOUT_WARNING and not options.searches:
-            yield build_message(
-                "The column {} has {} categories, so its gain can be high by chance. To correct "
-                "for this, use {accurate}. If the column identifies something that has several "
-                "rows, such as a customer, use {group}.",
-                quote(column.name),
-                f"{len(column.values):,}",
-                accurate=True,
-                group=column.name,
-            )
+            yield _warn_of_many_categories(column)
+
+
+def _warn_of_many_categories(column: Column) -> str:
+    """Return a warning that a column has so many categories that its gain can be high by chance."""
+    finding = (
+        f"The column {quote(column.name)} has {len(column.values):,} categories, so its gain can "
+        "be high by chance."
+    )
+    if names_an_identifier(column.name):
+        advice = "{} If it identifies something that has several rows, use {group}."
+        return build_message(advice, finding, group=column.name)
+    return build_message(
+        "{} To correct for this, use {accurate}. If the column identifies something that has "
+        "several rows, such as a customer, use {group}.",
+        finding,
+        accurate=True,
+        group=column.name,
+    )

@@ -59,9 +59,8 @@ def describe_fit(
     """Yield the lines and tables that `id3 fit` prints below the tree, on its size, columns and
     accuracy. `is_class_assumed` adds a remark that the last column was taken as the class.
     `lists_every_column` shows the type of every column, not only the surprising ones.
-    `ranks_columns` adds the most important columns, unless the tree is overfitted.
-
-    The columns of an overfitted tree are not ranked because much of its gain is noise.
+    `ranks_columns` adds the most important columns, unless the tree has memorised its training
+    rows, in which case much of its gain is noise.
     """
     target = quote(model.schema.target)
     if is_class_assumed:
@@ -78,7 +77,7 @@ def describe_fit(
         columns = tuple(filter(is_read_unexpectedly, columns))
     yield from describe_columns(columns)
 
-    if ranks_columns and model.tree.tested_columns and not assessment.is_overfitted:
+    if ranks_columns and model.tree.tested_columns and not assessment.has_memorised_rows:
         yield Line([_describe_important_columns(model)])
     for sentence in _describe_cross_validation(assessment):
         yield Line([sentence])

@@ -12,7 +12,6 @@ from id3.data.files.read_options import ReadOptions
 from id3.data.files.source import Source
 from id3.data.schema import Schema
 from id3.data.tables.dataset import Dataset, TrainingTable
-from id3.model.duplicate_rows import ROWS_IN_AN_EXERCISE
 from id3.model.fit_result import FitResult
 from id3.model.fitting import fit
 from id3.model.model import Model
@@ -20,6 +19,7 @@ from id3.model.new_rows.labelled import read_labelled_batches
 from id3.model.outline.distinctions import encode_table
 from id3.support.display import show_count
 from id3.support.errors import ShareableNote
+from id3.support.limits import ROWS_IN_AN_EXERCISE
 
 
 @dataclass(frozen=True, eq=False)

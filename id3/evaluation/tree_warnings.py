@@ -121,7 +121,9 @@ def warn_of_target_leakage(model: Model, held_out: Evaluation) -> list[str]:
     if not _has_target_leakage(model, held_out):
         return []
     root = model.column_at(0)
-    if names_an_identifier(root.name):
+    # A column such as "member", with the values yes and no, is no identifier despite its name.
+    has_several_values_per_class = len(root.values) > 2 * len(model.schema.classes)
+    if has_several_values_per_class and names_an_identifier(root.name):
         return [
             build_message(
                 "{} predicts the class almost perfectly by itself. Its name suggests that it is an "

@@ -11,11 +11,9 @@ import numpy as np
 from id3.data.tables.dataset import Dataset
 from id3.data.tables.duplicates import fingerprints, matches_by_chance
 from id3.support.arrays import Array, safe_divide
+from id3.support.limits import ROWS_IN_AN_EXERCISE
 
 NO_GROUP = -1  # The group number of a row that does not have to stay with any other row.
-# A table with at most this many rows is treated as a textbook exercise, which is too small for
-# statistical checks. The limit was chosen by judgement.
-ROWS_IN_AN_EXERCISE = 40
 
 # The next four values were chosen by experiment.
 # A row that chance alone would give this many matches is common. New rows will match it too.

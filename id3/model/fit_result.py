@@ -63,7 +63,8 @@ def make_fit_result(nodes: GrownNodes, plan: Plan, schema: Schema) -> FitResult:
         raise UntestableRootError(
             Suggestion("outline" if plan.options.outline else "root"),
             f": {name} cannot be tested first. Either all the rows have the same class, or this "
-            "column cannot split them within the limits that you set.",
+            "column cannot split them within the limits that you set. A limit on the rows in a "
+            "leaf applies to every branch, including the one for missing values.",
         )
     result = FitResult(model, plan, grown=model.tree, fixed=nodes.fixed, notes=[])
     return result._replace(notes=review_outline(model, result.written))

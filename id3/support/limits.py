@@ -1,4 +1,4 @@
-"""The largest inputs that id3 accepts. The manual lists them for users."""
+"""The limits on the size of id3's inputs. The manual lists them for users."""
 
 from id3.support.errors import InputError
 
@@ -12,6 +12,10 @@ SHEET_CELLS = 50_000_000
 EMPTY_SHEET_CELLS = 10_000_000  # For a sheet that is nearly all empty.
 ENGINE_DISTINCT_VALUES = 100_000  # In one column of a streamed table.
 UPLOAD_BYTES = 10 * 2**20  # For one request to the calculator.
+
+# A table with no more rows than this is treated as a textbook exercise. It has too few rows for
+# statistical checks, such as an estimate of the accuracy. The limit was chosen by judgement.
+ROWS_IN_AN_EXERCISE = 40
 
 
 def check(what: str, count: int, nouns: str, limit: int) -> None:

@@ -12,7 +12,6 @@ from id3.calculations.records import MAX_NODES_SHOWN, calculate_gains
 from id3.core.gain import entropy
 from id3.core.options import Options
 from id3.data.schema import Column
-from id3.data.tables.weights import MOST_ROWS_OF_AN_EXERCISE
 from id3.evaluation.accuracy_estimate import CrossValidation, cross_validate_job
 from id3.evaluation.training_job import TrainingJob
 from id3.export.collapsing import SMALL_TREE
@@ -21,6 +20,7 @@ from id3.model.model import Model
 from id3.model.unused_values import without_unused_values
 from id3.support.display import show
 from id3.support.errors import ShareableNote, build_message, plural
+from id3.support.limits import ROWS_IN_AN_EXERCISE
 from id3.web import page_limits
 from id3.web.class_names import shown_class_names, with_renamed_classes
 from id3.web.controls import CONTROLS, DisplayOptions
@@ -96,7 +96,7 @@ class View:
         min_leaf_rows = self.job.options.min_samples_leaf
         if not isinstance(min_leaf_rows, Integral):  # It was given as a share of all rows.
             min_leaf_rows = min_leaf_rows * self.model.tree.counts.rows.item(0)
-        is_tiny_table = len(self.job.dataset.label) <= MOST_ROWS_OF_AN_EXERCISE
+        is_tiny_table = len(self.job.dataset.label) <= ROWS_IN_AN_EXERCISE
         if self.has_student_layout and is_tiny_table and min_leaf_rows < MIN_ROWS_FOR_PRIVACY:
             return 0
         return max(MIN_ROWS_FOR_PRIVACY, math.ceil(min_leaf_rows))

@@ -129,6 +129,13 @@ def test_large_whole_weights_give_a_warning_whose_advice_works(call):
     assert not any("taken as counts" in str(each.message) for each in caught)
 
 
+def test_survey_weights_get_a_warning_in_a_small_table_too():
+    chance = np.random.default_rng(0)
+    X, y = noise(chance, 30)
+    with pytest.warns(UserWarning, match="taken as counts"):
+        id3.ID3Classifier().fit(X, y, chance.integers(1000, 9000, 30))
+
+
 def test_an_engine_follows_the_rule():
     chance = np.random.default_rng(0)
     X, y = noise(chance, 400)

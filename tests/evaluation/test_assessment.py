@@ -176,6 +176,13 @@ def test_a_memorised_identifier_gets_the_group_suggestion_only(fit, rng):
     assert "--ignore" not in printed
 
 
+def test_a_yes_or_no_column_named_like_an_identifier_is_reported_as_leakage(fit, rng):
+    X, y = noisy_rule(rng, 200)
+    printed = fit(X.assign(member=y), y)["printed"]
+    assert "target leakage" in printed
+    assert "--group" not in printed
+
+
 @pytest.mark.parametrize("n_classes", [2, 12])
 @pytest.mark.parametrize("max_depth", [2, 3, 8])
 def test_the_suggested_tree_has_fewer_leaves(max_depth, n_classes, fit, rng):

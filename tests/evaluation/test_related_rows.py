@@ -12,7 +12,7 @@ from id3.model.folds import make_folds
 from id3.model.outline.distinctions import encode_table
 from tests.generators import noise, noisy_rule
 
-NOTE = "The values of 'customer_id' repeat, so it was used as the group"
+NOTE = "Some values of 'customer_id' repeat, so it was used as the group"
 
 
 def monthly_rows(seed, customers, months):
@@ -37,6 +37,13 @@ def run(cli, write):
 @pytest.fixture
 def fit(run):
     return lambda table, *options: run("fit", table, *options, "--format", "json").json()
+
+
+def test_a_tree_that_memorised_its_customers_gets_only_the_advice_that_helps(run):
+    result = run("fit", monthly_rows(0, customers=100, months=8))
+    assert "--group customer_id" in result.err
+    assert "--accurate" not in result.err
+    assert "matter most" not in result.out
 
 
 @pytest.mark.parametrize(("months", "options"), [(3, []), (6, ["--ignore", "customer_id"])])

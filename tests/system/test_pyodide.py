@@ -13,7 +13,7 @@ PYTEST = [
     "pygments==2.21.1",
     "pytest==9.2.0",
 ]
-TESTS = ["core", "data/test_weights.py", "model/test_cross_validation.py"]
+TESTS = ["core", "data/test_weights.py", "model/test_folds.py"]
 
 
 @pytest.fixture

@@ -327,7 +327,7 @@ def test_columns_used_are_those_tested(report):
 
 def test_no_value_of_a_left_out_column_is_in_the_report(report):
     page, _ = report(CHURN, "--ignore", "region", "--accurate")
-    assert "customer, as its values hardly repeat" in words_of(page)
+    assert "customer, as most of its values are different" in words_of(page)
     assert not re.search(r"\bC1007\b|\bnorth\b", page)
 
 

@@ -178,7 +178,7 @@ class NotationConflict(ValueError):
         """
         super().__init__(f"{cell!r} in column {name!r} is not written as it was in training.")
         self.cell = cell
-        self.ways = conventions
+        self.conventions = conventions
 
 
 @dataclass

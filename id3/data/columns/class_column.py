@@ -56,7 +56,7 @@ def encode_classes(name: str, raw: RawColumn) -> tuple[tuple[Value, ...], Array]
     if not raw.declared_categorical and (problem := why_not_classes(name, raw)):
         template = (
             "The class column {} {} ({}), and ID3 predicts classes. If these are the classes, use "
-            "{categorical}. Otherwise, name the class column with {target}."
+            "{categorical}. Otherwise, choose another class column with {target}."
         )
         raise InputError(
             build_message(template, quote(name), problem, size, categorical=ClassColumn(name))

@@ -67,6 +67,7 @@ def unreadable_error(name: str, word: str, contents: str, problem: str) -> CellE
     found = f"Column {quote(name)} holds {contents}, but {quote(word)} {problem}"
     template = (
         "{}. Correct the value, or use {numeric} to read such values as missing. To treat each "
-        "value as a category, use {categorical}."
+        "value as a category, use {categorical}. To leave the column out, use {ignore}."
     )
-    return CellError(word, build_message(template, found, numeric=name, categorical=name))
+    message = build_message(template, found, numeric=name, categorical=name, ignore=name)
+    return CellError(word, message)

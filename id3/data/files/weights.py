@@ -15,9 +15,10 @@ from id3.data.columns.readings import read_with_both_conventions
 from id3.data.files.read_options import ReadOptions
 from id3.data.files.table import TableFile, errors_located_in
 from id3.data.tables.duplicates import fingerprints, matches_by_chance
-from id3.data.tables.weights import MOST_ROWS_OF_AN_EXERCISE, Weights
+from id3.data.tables.weights import Weights
 from id3.support.arrays import Array
 from id3.support.errors import InputError, ShareableNote, build_message, quote
+from id3.support.limits import ROWS_IN_AN_EXERCISE
 
 # Whole weights with so small a total are counts, as in a textbook exercise. Chosen by judgement.
 _MAX_TOTAL_OF_EXERCISE = 200
@@ -102,7 +103,7 @@ class WeightInterpreter:
             return True
         if not self._may_be_counts():
             return False
-        if n_rows <= MOST_ROWS_OF_AN_EXERCISE or total <= _MAX_TOTAL_OF_EXERCISE:
+        if n_rows <= ROWS_IN_AN_EXERCISE or total <= _MAX_TOTAL_OF_EXERCISE:
             return True
         codes = [RawColumn.join(pieces).distinct_codes() for pieces in zip(*self._batches)]
         # Each pair of duplicates is counted once from each of its two rows.

@@ -24,7 +24,8 @@ _SHARED = {
     "sample_weight": (
         "array-like of shape (n_samples,), default=None",
         "The weight of each row. Whole weights are counts, and other weights are relative. So a "
-        "weight of 3 is the same as three copies of the row, if every weight is a whole number.",
+        "weight of 3 is the same as three copies of the row, if every weight is a whole number. "
+        "The one difference is that copies can hide an identifier column, and weights cannot.",
     ),
     "validation": (
         "tuple of (X, y), default=None",

@@ -12,8 +12,6 @@ from id3.core.options import Options
 from id3.data.columns.raw import LabelledRows
 from id3.support.arrays import Array
 
-# A table with no more rows than this is probably a textbook exercise.
-MOST_ROWS_OF_AN_EXERCISE = 40
 # Counts are limited to this, so that their sum cannot overflow.
 _MOST_REPEATS = 10**9
 # Whole weights with this mean are probably a survey's, and not counts. It was chosen by judgement.
@@ -95,9 +93,7 @@ class Weights:
         """Return a list with one warning if the row weights are whole numbers, and so are treated
         as counts of rows, but are large enough to be survey weights. Otherwise return [].
         """
-        if not self.are_whole or self.n_rows <= MOST_ROWS_OF_AN_EXERCISE:
-            return []
-        if self.mean < _MEAN_OF_SURVEY_WEIGHTS:
+        if not self.are_whole or not self.n_rows or self.mean < _MEAN_OF_SURVEY_WEIGHTS:
             return []
         return [
             f"The weights are whole numbers, so they were taken as counts: these {self.n_rows:,} "

@@ -94,10 +94,12 @@ def _notation_error(column: Column, conflict: NotationConflict) -> InputError:
     has_a_date_pattern = "%" in column.notation.convention
     if has_a_date_pattern:
         message = "{} in column {} does not fit training's date pattern. Correct it, or use {}."
-        suggestion = Suggestion("dates", conflict.ways[0] if len(conflict.ways) == 1 else ...)
+        suggestion = Suggestion(
+            "dates", conflict.conventions[0] if len(conflict.conventions) == 1 else ...
+        )
         return CellError(cell, build_message(message, quote(cell), quote(column.name), suggestion))
-    if conflict.ways:
-        return ambiguity_error(column.name, cell, conflict.ways)
+    if conflict.conventions:
+        return ambiguity_error(column.name, cell, conflict.conventions)
     return CellError(
         cell,
         f"Column {quote(column.name)} held percentages in training, so {cell} could mean {cell}% "
