@@ -172,6 +172,7 @@ def test_a_plain_picture_shows_expected_rates_only_if_they_differ_from_training(
     assert "expect" not in "".join(texts(rates_model({"a": 5, "b": 180}), plain=True))
 
 
+@pytest.mark.filterwarnings("ignore:The weights are whole numbers")
 def test_a_percentage_is_never_rounded_to_0_or_100():
     model = id3.ID3Classifier().fit({"v": [*"aab"]}, [*"nyy"], sample_weight=[5000, 1, 1])
     assert {"0.02% y", "5,001 rows (99.98%)", "1 row (0.02%)"} <= set(texts(model, plain=True))

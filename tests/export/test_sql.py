@@ -246,6 +246,7 @@ def test_plain_sql_server_dates_keep_their_cast():
         assert line.count("N'2024") == line.count("AS DATETIME2)") > 0
 
 
+@pytest.mark.filterwarnings("ignore:The weights are whole numbers")
 def test_plain_sql_has_short_probabilities():
     X = {"v": [*"aabbcc"]}
     model = id3.ID3Classifier().fit(X, [*"pqpqpq"], sample_weight=[1, 2, 1, 29_999, 29_999, 1])

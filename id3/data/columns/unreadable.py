@@ -69,5 +69,4 @@ def unreadable_error(name: str, word: str, contents: str, problem: str) -> CellE
         "{}. Correct the value, or use {numeric} to read such values as missing. To treat each "
         "value as a category, use {categorical}. To leave the column out, use {ignore}."
     )
-    message = build_message(template, found, numeric=name, categorical=name, ignore=name)
-    return CellError(word, message)
+    return CellError(word, build_message(template, found, numeric=name, categorical=name))
