@@ -190,7 +190,7 @@ def test_class_weight():
         ({}, [f"D{i}" for i in range(40)], "identifier"),
         ({"criterion": "log_loss"}, [0, 1] * 20, "criterion must be 'gain'"),
         ({"max_depth": -1}, [0, 1] * 20, "max_depth"),
-        ({"categorical_features": ["x1"]}, [0, 1] * 20, "no column 'x1'"),
+        ({"categorical_features": ["x1"]}, [0, 1] * 20, "lists 'x1', but there is no column"),
     ],
 )
 def test_mistakes(options, y, message):
