@@ -9,7 +9,7 @@ import numpy as np
 from id3.core.options import Options
 from id3.data.cells.text import TextMatcher
 from id3.data.cells.values import UNKNOWN, NotationConflict, Value, is_number
-from id3.data.files.column_names import end_of_name, find_name
+from id3.data.files.name_matching import end_of_name, find_name
 from id3.data.schema import Column, ColumnKind, Schema
 from id3.data.tables.dataset import Dataset, TrainingTable
 from id3.model.condition_text import (

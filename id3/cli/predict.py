@@ -15,7 +15,7 @@ from id3.cli.declared_options import reading_options
 from id3.cli.options import model_argument, positive_option, threshold_option
 from id3.cli.terminal import print_notes
 from id3.data.columns.raw import Frame
-from id3.data.files.column_names import find_names
+from id3.data.files.name_matching import find_names
 from id3.data.files.read_options import ReadOptions
 from id3.data.files.source import Source
 from id3.data.files.table import Batch, TableFile

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from id3.core.options import Options
-from id3.data.columns.column_names import names_an_identifier
+from id3.data.columns.name_hints import names_an_identifier
 from id3.data.schema import Column, ColumnKind, LeftOutReason, Schema
 from id3.export.document import Block, Line, Table
 from id3.export.drawing.labels import quote_in_list

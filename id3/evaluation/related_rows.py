@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from id3.data.cells.numbers import parse_number
-from id3.data.columns.column_names import may_name_an_identifier, names_an_identifier
+from id3.data.columns.name_hints import may_name_an_identifier, names_an_identifier
 from id3.data.columns.raw import RawColumn
 from id3.data.columns.readings import is_time
 from id3.data.schema import ColumnKind

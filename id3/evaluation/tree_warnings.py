@@ -3,7 +3,7 @@
 import numpy as np
 
 from id3.core.tree import LEAF
-from id3.data.columns.column_names import names_an_identifier
+from id3.data.columns.name_hints import names_an_identifier
 from id3.evaluation.accuracy_estimate import AccuracyEstimate
 from id3.evaluation.metrics import Evaluation
 from id3.evaluation.significance import is_more_accurate_than_guessing, ranks_better_than_chance

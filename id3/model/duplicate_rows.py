@@ -9,7 +9,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from id3.data.tables.dataset import Dataset
-from id3.data.tables.duplicates import fingerprints, matches_by_chance
+from id3.data.tables.row_hashes import fingerprints, matches_by_chance
 from id3.support.arrays import Array, safe_divide
 from id3.support.limits import ROWS_IN_AN_EXERCISE
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from id3.data.tables.dataset import Dataset
-from id3.data.tables.duplicates import fingerprints
+from id3.data.tables.row_hashes import fingerprints
 from id3.model.duplicate_rows import NO_GROUP, codes_in_standard_order, find_duplicates, row_counts
 from id3.support.arrays import Array, run_lengths, run_starts, running_sum
 from id3.support.errors import InputError, build_message

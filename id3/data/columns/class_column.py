@@ -7,13 +7,13 @@ import numpy as np
 from id3.data.cells.numbers import parse_number
 from id3.data.cells.units import split_unit
 from id3.data.cells.values import Value
-from id3.data.columns.column_names import names_a_class, names_a_code, names_a_quantity
 from id3.data.columns.identifiers import (
     FEWEST_UNIQUE_VALUES,
     MOST_USUAL_CATEGORIES,
     find_reason_for_text,
     has_fractions,
 )
+from id3.data.columns.name_hints import names_a_class, names_a_code, names_a_quantity
 from id3.data.columns.raw import RawColumn
 from id3.data.columns.readings import is_time
 from id3.support import limits

@@ -3,13 +3,13 @@
 import numpy as np
 
 from id3.data.columns.category_codes import encode_categories, pool_rare_categories
-from id3.data.columns.column_names import names_a_quantity
 from id3.data.columns.conventions import ReadingHints
 from id3.data.columns.encoded_column import (
     EncodedColumn,
     EncodingSettings,
 )
 from id3.data.columns.kinds import infer_column_type
+from id3.data.columns.name_hints import names_a_quantity
 from id3.data.columns.number_codes import encode_numbers
 from id3.data.columns.ratings import numbers_are_categories
 from id3.data.columns.raw import InferredType, RawColumn

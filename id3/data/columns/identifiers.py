@@ -8,7 +8,7 @@ judgement, and checked on public tables.
 import numpy as np
 
 from id3.data.cells.values import LARGEST_EXACT, Value
-from id3.data.columns.column_names import (
+from id3.data.columns.name_hints import (
     may_name_an_identifier,
     names_a_code,
     names_a_person_or_remark,

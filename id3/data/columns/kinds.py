@@ -13,9 +13,9 @@ from id3.data.cells.text import TextMatcher
 from id3.data.cells.values import is_missing_mark
 from id3.data.columns.conventions import ReadingHints
 from id3.data.columns.identifiers import find_identifier_reason
-from id3.data.columns.numeric import read_numeric_column
 from id3.data.columns.raw import CellError, ColumnAndNotes, InferredType, RawColumn
 from id3.data.columns.spellings import merge_spellings, notes_on_accents
+from id3.data.columns.text_conversion import read_numeric_column
 from id3.data.roles import Roles
 from id3.data.schema import LeftOutReason
 from id3.support.errors import Message, build_message, quote

@@ -5,8 +5,8 @@ import math
 import numpy as np
 
 from id3.data.cells.values import Notation
-from id3.data.columns.column_names import names_a_code
 from id3.data.columns.encoded_column import EncodingSettings
+from id3.data.columns.name_hints import names_a_code
 from id3.data.columns.raw import RawColumn
 from id3.data.roles import Roles
 from id3.support.arrays import Array

@@ -9,9 +9,9 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from id3.data.cells.text import TextMatcher, tidy_text
-from id3.data.files.class_column import default_class_column
+from id3.data.files.class_choice import default_class_column
 from id3.data.files.column_choices import ColumnChoices
-from id3.data.files.column_names import end_of_name, find_name, find_names
+from id3.data.files.name_matching import end_of_name, find_name, find_names
 from id3.data.files.table import TableFile
 from id3.data.roles import Roles
 from id3.data.schema import LeftOutReason

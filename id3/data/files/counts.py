@@ -13,11 +13,11 @@ import numpy as np
 from id3.data.cells.numbers import parse_number
 from id3.data.cells.text import TextMatcher, fold_case
 from id3.data.columns.raw import RawColumn
-from id3.data.files.column_names import find_names
+from id3.data.files.name_matching import find_names
 from id3.data.files.odd_rows import check_rows_are_examples
 from id3.data.files.read_options import ReadOptions
 from id3.data.files.table import Batch, TableFile
-from id3.data.files.weights import read_numbers
+from id3.data.files.weight_column import read_numbers
 from id3.support.arrays import Array
 from id3.support.errors import InputError, ShareableNote, Suggestion, build_message, quote
 

@@ -8,9 +8,9 @@ import numpy as np
 
 from id3.data.columns.conventions import ReadingHints
 from id3.data.columns.kinds import apply_order, infer_class_type, infer_column_type
-from id3.data.columns.numeric import conventions_shown_by
 from id3.data.columns.raw import Columns
-from id3.data.files.class_column import labels_as_integers_if_possible, unknown_labels_as_missing
+from id3.data.columns.text_conversion import conventions_shown_by
+from id3.data.files.class_choice import labels_as_integers_if_possible, unknown_labels_as_missing
 from id3.data.files.column_choices import ColumnChoices
 from id3.data.files.column_usage import decide_column_usage
 from id3.data.files.counts import (
@@ -24,7 +24,7 @@ from id3.data.files.notes import describe_rows_without_class
 from id3.data.files.odd_rows import check_rows_are_examples
 from id3.data.files.read_options import ReadOptions
 from id3.data.files.table import Batch, TableFile, errors_located_in
-from id3.data.files.weights import WeightInterpreter, read_weights
+from id3.data.files.weight_column import WeightInterpreter, read_weights
 from id3.support.arrays import Array
 from id3.support.errors import InputError, Suggestion, build_message, quote
 

@@ -5,13 +5,13 @@ from collections.abc import Iterator, Sequence
 from id3.data.cells.text import TextMatcher
 from id3.data.cells.values import Value
 from id3.data.columns.raw import LabelledRows, RawColumn
-from id3.data.files.class_column import unknown_labels_as_missing
+from id3.data.files.class_choice import unknown_labels_as_missing
 from id3.data.files.counts import find_count_columns, read_counts, with_a_row_for_each_class
 from id3.data.files.notes import describe_rows_without_class
 from id3.data.files.read_options import ReadOptions
 from id3.data.files.source import Source
 from id3.data.files.table import Batch, TableFile
-from id3.data.files.weights import WeightInterpreter, read_weights
+from id3.data.files.weight_column import WeightInterpreter, read_weights
 from id3.data.schema import Column, ColumnKind, Schema
 from id3.model.new_rows.tables import Examples, open_examples, with_read_options
 from id3.support.errors import InputError, did_you_mean, quote

@@ -8,7 +8,7 @@ from dataclasses import replace
 from id3.data.cells.text import TextMatcher, tidy_text
 from id3.data.cells.values import Value
 from id3.data.columns.raw import Frame, RawColumn
-from id3.data.files.column_names import end_of_name, find_name
+from id3.data.files.name_matching import end_of_name, find_name
 from id3.data.files.read_options import ReadOptions
 from id3.data.files.table import Batch, TableFile
 from id3.data.schema import ColumnKind, Schema

@@ -7,8 +7,8 @@ import pytest
 
 from id3 import ID3Classifier, InputError
 from id3.data.columns.class_column import why_not_classes
-from id3.data.columns.column_names import names_a_code
 from id3.data.columns.identifiers import find_identifier_reason
+from id3.data.columns.name_hints import names_a_code
 from id3.data.columns.raw import RawColumn
 from id3.data.schema import LeftOutReason
 

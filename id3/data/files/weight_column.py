@@ -14,7 +14,7 @@ from id3.data.columns.raw import Columns, RawColumn
 from id3.data.columns.readings import read_with_both_conventions
 from id3.data.files.read_options import ReadOptions
 from id3.data.files.table import TableFile, errors_located_in
-from id3.data.tables.duplicates import fingerprints, matches_by_chance
+from id3.data.tables.row_hashes import fingerprints, matches_by_chance
 from id3.data.tables.weights import Weights
 from id3.support.arrays import Array
 from id3.support.errors import InputError, ShareableNote, build_message, quote

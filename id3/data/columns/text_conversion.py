@@ -9,8 +9,8 @@ from id3.data.cells.text import ascii_digits
 from id3.data.cells.units import split_unit
 from id3.data.cells.values import DATE_ORDERS, DECIMAL_MARKS, Notation, Value
 from id3.data.columns.bulk_parsing import read_in_bulk
-from id3.data.columns.column_names import names_a_code, names_a_quantity
 from id3.data.columns.conventions import ReadingHints
+from id3.data.columns.name_hints import names_a_code, names_a_quantity
 from id3.data.columns.numbers import has_only_number_characters, read_numbers
 from id3.data.columns.raw import ColumnAndNotes, RawColumn
 from id3.data.columns.readings import (

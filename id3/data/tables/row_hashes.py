@@ -1,4 +1,4 @@
-"""Find duplicate rows, and estimate how many of them chance alone would give."""
+"""Hash whole rows, and estimate how many duplicate rows chance alone would give."""
 
 from collections.abc import Sequence
 
