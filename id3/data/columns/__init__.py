@@ -2,7 +2,7 @@
 
 A column starts as a RawColumn (raw.py). Then kinds.py infers its type, with these modules:
 
-    numeric.py          decides whether text is numbers, dates or neither
+    text_conversion.py  decides whether text is numbers, dates or neither
     bulk_parsing.py     parses a long column of plain numbers quickly
     numbers.py          reads numbers with units and thousands separators
     times.py            reads dates, times and durations (with time_zones.py and centuries.py)
@@ -10,7 +10,7 @@ A column starts as a RawColumn (raw.py). Then kinds.py infers its type, with the
     conventions.py      chooses between those two readings
     unreadable.py       reports the words in a column of numbers or dates
     spellings.py        merges categories that differ only in case
-    identifiers.py      recognises columns that only name the rows (with column_names.py)
+    identifiers.py      recognises columns that only name the rows (with name_hints.py)
 
 Finally encoding.py gives each row a code, and returns an EncodedColumn (encoded_column.py):
 

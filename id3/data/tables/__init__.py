@@ -8,5 +8,5 @@ frames.py            converts pandas, Polars, NumPy and plain Python tables
 arrow.py             converts Arrow columns
 dataset.py           the training table, before and after encoding
 weights.py           the rule for what row weights mean
-duplicates.py        finds duplicate rows
+row_hashes.py        hashes rows, to find duplicates
 """

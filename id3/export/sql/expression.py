@@ -35,7 +35,7 @@ def export_sql(
     plain: bool = False,
     unquoted: bool = False,
 ) -> str:
-    """Return the tree as one SQL CASE expression for a SELECT list.
+    """Return the tree as one SQL expression for a SELECT list.
 
     The expression gives the class that `predict` gives. If a cell is written in a way that SQL
     cannot read as `predict` does, the query stops with an error.
