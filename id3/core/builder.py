@@ -22,10 +22,11 @@ Call = Generator["Call", None, Split | None]
 
 
 def id3(nodes: Nodes, plan: Plan) -> Call:
-    """Grow a subtree under each of `nodes` by ID3, with the settings in `plan`.
+    """Grow a subtree under each of `nodes` by the ID3 algorithm, with the settings in `plan`. This
+    is a generator: it splits these nodes, and yields the recursive calls for their children. It
+    returns a record of the splits, or None if all the nodes are leaves.
 
-    Yield the recursive calls for the children. Return a record of how the nodes were split, or
-    None if all of them are leaves. The driver joins these records into one tree.
+    The driver runs the yielded calls, and joins their records into one tree.
     """
     # Stop: a leaf needs no test. It predicts the most common class of its rows.
     nodes = nodes.without(is_leaf(nodes, plan))
@@ -46,9 +47,11 @@ def id3(nodes: Nodes, plan: Plan) -> Call:
 
 
 def is_leaf(nodes: Nodes, plan: Plan) -> Array:
-    """Return, for each node, whether it must be a leaf because it is pure, too deep or too small.
+    """Return a Boolean array that is True for each node that must be a leaf. A node must be a leaf
+    if all its rows have the same class, if it is at the maximum depth, or if it has too few rows to
+    split.
 
-    A node is pure if all its rows have the same class. By default, that is the only reason to stop.
+    By default, there is no limit on depth or rows.
     """
     is_pure = nodes.counts.present == 1
 

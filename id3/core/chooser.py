@@ -34,7 +34,10 @@ class SplitEvaluation(NamedTuple):
 
 
 def choose(nodes: Nodes, plan: Plan) -> Tests:
-    """Return the best test for each node. A node with no eligible attribute gets no test."""
+    """Choose the highest-scoring attribute to split each node on, and return these splits as a
+    Tests record. A node that no attribute may split is left out. If `plan` asks for several
+    alternatives at this depth, each node gets its best few splits.
+    """
     evaluation = evaluate_splits(nodes, plan)
     node, attribute = best_attributes(evaluation.score)
 
@@ -47,7 +50,10 @@ def choose(nodes: Nodes, plan: Plan) -> Tests:
 
 
 def evaluate_splits(nodes: Nodes, plan: Plan) -> SplitEvaluation:
-    """Return the score of every attribute at every node, which by default is its gain."""
+    """Score every attribute as a split of every node, and return a SplitEvaluation record. It has
+    the scores as an array [attribute, node], and the figures that they were computed from. By
+    default, the score is the information gain. An attribute that may not be used scores -inf.
+    """
     # Count the classes for each value of each attribute, and compute the information gain from
     # those counts. For the textbook's kind of split, splitting/multiway.py does this.
     candidates = score_attributes(nodes, plan)
@@ -68,9 +74,11 @@ def evaluate_splits(nodes: Nodes, plan: Plan) -> SplitEvaluation:
 
 
 def best_attributes(score: Array) -> tuple[Array, Array]:
-    """Return the nodes that have an eligible attribute, and the best attribute at each of them.
+    """Return two parallel arrays: node indices, and the highest-scoring attribute at each of those
+    nodes. `score` has the shape [attribute, node]. A node whose scores are all -inf has no usable
+    attribute, and is left out.
 
-    `score` is [attribute, node]. If attributes are tied, the leftmost one in the table wins.
+    If attributes are tied, the leftmost one in the table wins.
     """
     best_score = score.max(axis=0)
     is_best = score >= best_score - TIE_TOLERANCE
@@ -80,9 +88,11 @@ def best_attributes(score: Array) -> tuple[Array, Array]:
 
 
 def _several_best_attributes(score: Array, how_many: int) -> tuple[Array, Array]:
-    """Return the `how_many` best attributes at each node, as parallel arrays (node, attribute).
+    """Return up to `how_many` highest-scoring attributes for each node, as two parallel arrays of
+    node indices and attribute indices. `score` has the shape [attribute, node], and scores of -inf
+    are never chosen.
 
-    `score` is [attribute, node]. The result is sorted by node, and then from best to worst.
+    The result is sorted by node, and then from best to worst.
     """
     remaining_score = score.copy()
     nodes, attributes = [], []

@@ -40,12 +40,16 @@ class ClassCounts:
 
     @cached_property
     def bounds(self) -> Array:
-        """Return the index at which each node's counts start, followed by the end of the last."""
+        """Return the offsets of each node's counts in the flat array `self.count`. Node i has the
+        counts `self.count[bounds[i]:bounds[i + 1]]`.
+        """
         return run_offsets(self.present)
 
     @cached_property
     def rows(self) -> Array:
-        """Return the number of rows at each node."""
+        """Return an array with the number of rows at each node, or their total weight if rows are
+        weighted.
+        """
         return self._sum_by_node(self.count)
 
     @cached_property
@@ -60,7 +64,9 @@ class ClassCounts:
 
     @property
     def node(self) -> Array:
-        """Return, for each stored class count, the node that it belongs to."""
+        """Return an array with the index of the node that each element of `self.count` belongs to.
+        That flat array lists the nonzero class counts of all the nodes, one node after another.
+        """
         return np.arange(len(self.present)).repeat(self.present)
 
     def of(self, node: int) -> dict[int, float]:
@@ -84,7 +90,9 @@ class ClassCounts:
         return self._sum_by_node(self.count * (self.label == label))
 
     def weighted(self, class_weight: Array | None) -> "ClassCounts":
-        """Return the counts multiplied by their classes' weights, or unchanged for None."""
+        """Return a ClassCounts in which each count is multiplied by the weight of its class. If
+        `class_weight` is None, return this object unchanged.
+        """
         if class_weight is None:
             return self
         return replace(self, count=self.count * class_weight[self.label]).rounded()
@@ -108,7 +116,8 @@ class ClassCounts:
         return ClassCounts(self.present[first:stop], self.label[entries], self.count[entries])
 
     def rounded(self) -> "ClassCounts":
-        """Return the counts with fractional ones rounded to about 11 significant digits.
+        """Return a ClassCounts with the counts rounded to about 11 significant digits. This affects
+        only float counts, which are sums of row weights. Integer counts are unchanged.
 
         A sum of weights depends in its last digits on the order of the rows, and that must not
         decide a tie between classes.
@@ -127,7 +136,9 @@ class ClassCounts:
 
     @staticmethod
     def of_rows(node: Array, label: Array, weight: Array | None, n_classes: int) -> "ClassCounts":
-        """Count the rows of each class at each node, given every row's node, class and weight.
+        """Return a ClassCounts with the number of rows of each class at each node. Row i is at
+        `node[i]` and has the class `label[i]`. It counts as `weight[i]` rows, or as one if `weight`
+        is None.
 
         A node that has no rows is left out.
         """
@@ -138,12 +149,14 @@ class ClassCounts:
 
     @staticmethod
     def join(parts: Sequence["ClassCounts"]) -> "ClassCounts":
-        """Concatenate the class counts of several batches of nodes."""
+        """Concatenate several ClassCounts into one, which has the nodes of all of them in order."""
         present = [part.present for part in parts]
         label = [part.label for part in parts]
         count = [part.count for part in parts]
         return ClassCounts(*concatenate_each([present, label, count]))
 
     def _sum_by_node(self, values: Array) -> Array:
-        """Return each node's sum of `values`, which has a number for each stored class count."""
+        """Add up `values` separately for each node, and return an array of the sums. `values` is
+        parallel to `self.count`, the flat array of all the nodes' nonzero class counts.
+        """
         return np.add.reduceat(values, self.bounds[:-1])

@@ -18,17 +18,23 @@ MOST_BINS = 63
 
 
 def split_bits(n_attributes: int, n_cuts: Array, is_ordered: Array) -> Array:
-    """Return the bits that say that a node is split, on which attribute, and at which cut."""
+    """Return an array with the number of bits needed to describe each of several splits. One bit
+    says that the node is split, and log2(`n_attributes`) bits name the attribute. The rest specify
+    a threshold where `is_ordered` is true, and otherwise two groups of values. `n_cuts` is the
+    attribute's number of values minus 1.
+    """
     attribute_bits = math.log2(max(n_attributes, 1))
     split_or_leaf_bit = 1
     return cut_bits(n_cuts, is_ordered) + (attribute_bits + split_or_leaf_bit)
 
 
 def cut_bits(n_cuts: Array, is_ordered: Array) -> Array:
-    """Return the bits that describe one threshold, or one division of values into two groups.
+    """Return an array with the number of bits needed to say how each two-way split divides its
+    attribute's `n_cuts` + 1 values. Where `is_ordered` is true the split is a threshold, which
+    takes log2(`n_cuts`) bits, up to about 6. Otherwise it is one of 2**n_cuts - 1 groupings, which
+    takes log2 of that, plus a bit for each value beyond the fourth.
 
-    An attribute has one cut fewer than it has values. Each grouped value gains about half a bit
-    by chance, so the values beyond the first few are counted twice.
+    Those extra bits are charged because each grouped value gains about half a bit by chance.
     """
     n_cuts = np.maximum(n_cuts, 1)
     threshold_bits = np.log2(np.minimum(n_cuts, MOST_BINS))
@@ -37,5 +43,8 @@ def cut_bits(n_cuts: Array, is_ordered: Array) -> Array:
 
 
 def penalised_values(n_cuts: Array) -> Array:
-    """Return how many of an attribute's `n_cuts` + 1 values exceed the number with no penalty."""
+    """Return how many values beyond the first four each attribute has: max(`n_cuts` + 1 - 4, 0),
+    for an attribute with `n_cuts` + 1 values. A split into two groups of values is penalised by one
+    bit for each of them.
+    """
     return np.maximum(n_cuts + 1 - _VALUES_WITHOUT_PENALTY, 0)

@@ -13,10 +13,12 @@ from id3.support.threads import CallQueue
 
 
 def grow(root: Nodes, plan: Plan, top: FixedNode) -> GrownNodes:
-    """Run ID3 from the root until no node is left to split, and return all the nodes that it made.
+    """Run ID3 from the root until no node is left to split, and return all the nodes and splits as
+    a GrownNodes record. `plan` has the settings. `top` describes any splits at the top of the tree
+    that the user specified in advance.
 
-    `top` has the splits that the user fixed in advance, if there are any. Large calls run on
-    threads, but their results are read in order, so the tree is the same on any number of cores.
+    Large calls run on threads, but their results are read in order, so the tree is the same on any
+    number of cores.
     """
     first_calls = list(calls_for(root, [top], plan))
     # For each call in the queue: the first child made by the call that yielded it, and the depth.
@@ -38,7 +40,10 @@ def grow(root: Nodes, plan: Plan, top: FixedNode) -> GrownNodes:
 
 
 def _run_call(call: Call) -> tuple[list[Call], Split | None]:
-    """Run one call of the builder, and return the recursive calls that it yields and its result."""
+    """Run the generator `call` to its end, and return (a list of what it yielded, its return
+    value). The generator is one step of tree growing. It yields its recursive calls, and returns a
+    record of the splits that it made, or None.
+    """
     recursive_calls = []
     try:
         while True:

@@ -38,10 +38,12 @@ Rejections = dict[Rejection, Array]
 def find_rejections(
     candidates: Candidates, net_gain: Array, nodes: Nodes, plan: Plan
 ) -> tuple[Rejections, Array | None]:
-    """Return the reasons to reject each attribute at each node, and each node's average gain.
+    """Find which attributes may not be used to split each node, and return (rejections, average
+    gain). `rejections` maps each reason, such as too low a gain, to a Boolean array [attribute,
+    node]. The average gain is an array by node for the gain ratio criterion, and otherwise None.
+    `net_gain` is each split's gain minus any complexity penalty.
 
-    `net_gain` is the gain minus any penalty, as [attribute, node]. The average is None unless the
-    criterion is the gain ratio, which rejects the attributes whose gain is below average.
+    The gain ratio criterion rejects the attributes whose gain is below the average.
     """
     options = plan.options
     rejections = {Rejection.ONE_VALUE: ~candidates.divides}
@@ -67,15 +69,17 @@ def find_rejections(
 
 
 def is_eligible(rejections: Rejections) -> Array:
-    """Return a Boolean array [attribute, node] that is True where no rejection applies."""
+    """Return a Boolean array [attribute, node] that is True where the attribute may be used to
+    split the node. `rejections` maps each reason for ruling out a split to such an array, and the
+    result is True where none of them is.
+    """
     return ~reduce(or_, rejections.values())
 
 
 def _average_gain(gain: Array, eligible: Array, plan: Plan) -> Array:
-    """Return the average gain of the eligible attributes at each node.
-
-    `gain` and `eligible` are [attribute, node]. Categorical attributes with very many values are
-    left out, unless no other attribute is eligible.
+    """Return an array with the average `gain` at each node, over the attributes that the Boolean
+    mask `eligible` selects. Both arguments have the shape [attribute, node]. Categorical attributes
+    with very many values are left out, unless no other attribute is eligible.
     """
     attributes = plan.attributes
     has_few_values = attributes.width < _VALUES_PER_ROW_TO_LEAVE_OUT * plan.rows

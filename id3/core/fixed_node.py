@@ -21,11 +21,13 @@ class FixedNode:
 
     @property
     def is_leaf(self) -> bool:
-        """Return whether the user has fixed this node as a leaf."""
+        """Return whether the user specified in advance that this node must be a leaf."""
         return self.stops and self.attribute is None
 
     def release(self) -> None:
-        """Remove the fixed split, so that the learner chooses this node's test."""
+        """Remove the split that the user specified for this node, so that its split is learned from
+        the data instead.
+        """
         self.attribute = None
         self.branches = []
 

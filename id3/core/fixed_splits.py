@@ -21,14 +21,19 @@ from id3.support.arrays import Array
 
 
 def calls_for(nodes: Nodes, fixed: Sequence[FixedNode], plan: Plan) -> Iterator[Call]:
-    """Yield the builder calls that grow `nodes`, given what the user fixed about each node.
+    """Yield generators that grow the subtrees under `nodes` when they are run. `fixed` has a record
+    for each node, with what the user specified for it in advance. A node with a specified split is
+    split that way, a specified leaf is skipped, and any other node is passed to ID3.
 
-    A node with a fixed split is split as told, and any other node is passed to ID3. Neighbouring
-    nodes that are grown in the same way share one call.
+    Neighbouring nodes that are grown in the same way share one generator.
     """
 
     def batch_key(node: int) -> tuple[bool, int | None, bool]:
-        """Return (has a fixed split, forced attribute, stops), by which nodes are batched."""
+        """Return a tuple that is equal for nodes that can be grown together. It describes what the
+        user specified for the node, from the enclosing function's `fixed[node]`. Its items are:
+        whether the whole split is given, otherwise the attribute that must be used or None, and
+        whether the children must be leaves.
+        """
         if fixed[node].branches:
             return True, None, False
         return False, fixed[node].attribute, fixed[node].stops
@@ -44,7 +49,10 @@ def calls_for(nodes: Nodes, fixed: Sequence[FixedNode], plan: Plan) -> Iterator[
 
 
 def _make_fixed_splits(nodes: Nodes, fixed: Sequence[FixedNode], plan: Plan) -> Call:
-    """Split each node as the user fixed it, whatever the gain, and yield the children's calls."""
+    """Split each of `nodes` as the user specified in the matching item of `fixed`, whatever the
+    gain. This generator yields further generators that grow the children, and returns a record of
+    the splits.
+    """
     every_node = np.arange(len(nodes))
     attribute = np.array([fixed_node.attribute for fixed_node in fixed])
     threshold = np.array(
@@ -72,7 +80,10 @@ def _make_fixed_splits(nodes: Nodes, fixed: Sequence[FixedNode], plan: Plan) -> 
 
 
 def _codes_around_threshold(fixed: FixedNode, attributes: Attributes) -> tuple[int, int]:
-    """Return the codes just below and just above a fixed threshold, or (-1, -1) if it has none."""
+    """Return the ranks of the attribute's values just below and just above the threshold of a
+    user-specified split, `fixed`. For example, with the values 10, 20 and 30, the threshold 25
+    gives (1, 2). Return (-1, -1) if the split has no threshold.
+    """
     if math.isnan(fixed.threshold):
         return -1, -1
     _, highest = attributes.scale[fixed.attribute or 0]()
@@ -83,11 +94,13 @@ def _codes_around_threshold(fixed: FixedNode, attributes: Attributes) -> tuple[i
 def _branches_with_rows(
     fixed: FixedNode, counts: SparseCounts, code_below: int, plan: Plan
 ) -> tuple[dict[int, int], list[FixedNode]]:
-    """Return the branches of a user's fixed split that the rows at its node really take.
+    """Adapt a user-specified split, `fixed`, to the training rows that `counts` summarises.
+    Branches without rows are dropped, and one is added for any rows that fit no branch. Return a
+    dictionary from each outcome (a category or a side of the threshold) to its branch number, and a
+    list with the user's specification of each branch.
 
-    The first result maps each answer, which is a value's code or a side of the threshold, to a
-    branch number. The second has the FixedNode of each branch. A branch that no row takes is
-    dropped, and REMAINDER is added for the rows that fit no branch.
+    For a numeric attribute, `code_below` is the code just below the threshold. The added branch is
+    specified by REMAINDER.
     """
     attributes = plan.attributes
     attribute = counts.attributes.item()
@@ -95,7 +108,11 @@ def _branches_with_rows(
     is_numeric = attributes.is_numeric[attribute]
 
     def answers_of(codes: Array) -> list[int]:
-        """Return the distinct codes or, for a numeric attribute, their sides of the threshold."""
+        """Return a list of the distinct outcomes of the enclosing function's split for `codes`, an
+        array of integer-encoded attribute values. For a categorical attribute, the outcome is the
+        value itself. For a numeric one, it says whether the value is at most the threshold, above
+        it, or missing.
+        """
         if is_numeric:
             codes = side_of(codes.astype(np.intp), np.array(code_below), codes == missing_code)
         return list(dict.fromkeys(codes.tolist()))
@@ -126,9 +143,11 @@ def _branches_with_rows(
 
 
 def release_useless_splits(tree: Tree, fixed: Mapping[int, FixedNode]) -> bool:
-    """Remove each fixed split whose own branches got no rows, and return whether there was one.
+    """Cancel each user-specified split whose rows all went to its catch-all branch, and return
+    whether any was cancelled. `fixed` maps node numbers in `tree` to the user's specifications,
+    which are changed in place.
 
-    All the rows of such a split went to REMAINDER, so the tree must be grown again without it.
+    The catch-all branch is REMAINDER. The tree must be grown again without the cancelled splits.
     """
     parents = (
         tree.parent.item(node) for node, fixed_node in fixed.items() if fixed_node is REMAINDER

@@ -38,9 +38,9 @@ def entropy(counts: Array) -> Array:
 
 
 def remainder(branches: Array, impurity: Impurity = entropy) -> Array:
-    """Return the entropy that is left after a split: Σ |Sv| / |S| H(Sv).
-
-    This is the average entropy of the branches Sv, weighted by their numbers of rows.
+    """Return the impurity that is left after a split: Σ |Sv| / |S| H(Sv). This is the average
+    impurity H of the branches Sv, weighted by their numbers of rows. `branches` has the row counts,
+    with the shape [branch, class]. By default, `impurity` is the entropy.
     """
     counts = branches.swapaxes(0, 1)  # The impurity needs the classes on the first axis.
     branch_sizes = counts.sum(axis=0)
@@ -49,14 +49,19 @@ def remainder(branches: Array, impurity: Impurity = entropy) -> Array:
 
 
 def information_gain(branches: Array, impurity: Impurity = entropy) -> Array:
-    """Return how much entropy a split removes: Gain(S, A) = H(S) - Σ |Sv| / |S| H(Sv)."""
+    """Return how much a split lowers the impurity: Gain(S, A) = H(S) - Σ |Sv| / |S| H(Sv).
+
+    `branches` has the row counts, with the shape [branch, class]. By default, the impurity H is
+    the entropy.
+    """
     before = impurity(branches.sum(axis=0))
     after = remainder(branches, impurity)
     return without_rounding(before - after)
 
 
 def without_rounding(gain: Array) -> Array:
-    """Return the gains, with each one that is only a rounding error replaced by exactly 0.
+    """Return the array of gains with every gain below 1e-12 replaced by exactly 0, because it is
+    only rounding error.
 
     An attribute that is independent of the class can otherwise get a gain such as -1e-16.
     """
@@ -67,12 +72,16 @@ def without_rounding(gain: Array) -> Array:
 
 
 def split_information(branches: Array) -> Array:
-    """Return the entropy of the branches' sizes, which is high for many small branches."""
+    """Return the entropy of the branch sizes of a split, which is high if there are many small
+    branches. `branches` has the row counts, with the shape [branch, class].
+    """
     return entropy(branches.sum(axis=1))
 
 
 def gain_ratio(branches: Array) -> Array:
-    """Return the information gain divided by the split information, or 0 for a single branch."""
+    """Return a split's information gain divided by the entropy of its branch sizes, or 0 if it has
+    only one branch. `branches` has the row counts, with the shape [branch, class].
+    """
     return safe_divide(information_gain(branches), split_information(branches))
 
 

@@ -41,26 +41,31 @@ class GrownNodes:
 
     @cached_property
     def first_child(self) -> Array:
-        """Return the number of each test's first child, followed by the total number of nodes."""
+        """Return an array of offsets that locate the child nodes of each split. The children of
+        split i have the node numbers from `first_child[i]` up to, but not including, `first_child[i
+        + 1]`.
+        """
         return self.parent_test.searchsorted(np.arange(len(self.node) + 1))
 
     @cached_property
     def is_fixed(self) -> Array:
-        """Return, for each test, whether the user fixed its branches in advance."""
+        """Return a Boolean array that is True for each split that the user specified in advance,
+        and False for each that was learned.
+        """
         return np.isin(self.node, [node for node, fixed in self.fixed.items() if fixed.branches])
 
     @cached_property
     def subtree_roots(self) -> list[int]:
-        """Return the nodes at which the user's fixed splits end and learning starts.
-
-        If the user fixed no splits, the only such node is the root.
+        """Return a list of the numbers of the nodes at which learning starts. The user may specify
+        the top of the tree in advance, and these nodes are the leaves of that top part. If the user
+        specified no splits, the list has only the root.
         """
         return [node for node, fixed in self.fixed.items() if not fixed.branches]
 
     def part(self, nodes: Sequence[int], tests: Sequence[int]) -> "GrownNodes":
-        """Return a copy that keeps only the given nodes and one test at each, numbered again.
-
-        `nodes` must form a tree, listed level by level. `tests` has -1 for each of its leaves.
+        """Extract one tree from these nodes, which may each have several alternative splits, and
+        return it as a renumbered GrownNodes. `nodes` lists the nodes to keep, level by level.
+        `tests` has the index of the split to keep at each of them, or -1 for a leaf.
         """
         (tested_node,) = (np.array(tests) >= 0).nonzero()
         test = np.array(tests)[tested_node]
@@ -89,7 +94,10 @@ class GrownNodes:
         )
 
     def tree(self, plan: Plan) -> Tree:
-        """Return these nodes as a finished Tree. No node may have more than one test."""
+        """Convert these nodes and their splits to a fitted Tree. Each node must have at most one
+        split, with no alternatives left. `plan` describes the columns, and decides where numeric
+        thresholds are placed.
+        """
         feature = np.full(len(self.parent_test), LEAF)
         feature[self.node] = plan.attributes.column[self.attribute]
         threshold, digits = self._node_thresholds(plan)
@@ -104,7 +112,10 @@ class GrownNodes:
         )
 
     def _node_thresholds(self, plan: Plan) -> tuple[Array, Array]:
-        """Return each node's numeric threshold, or NaN, and the digits needed to print it."""
+        """Return two arrays with an element for each node: the threshold of its split, and the
+        number of significant digits needed to print it. A node without a numeric split has NaN and
+        0.
+        """
         n_nodes = len(self.parent_test)
         threshold = np.full(n_nodes, np.nan)
         digits = np.zeros(n_nodes, np.int8)
@@ -133,9 +144,10 @@ class LocatedSplit(NamedTuple):
 
 
 def join_splits(root: ClassCounts, top: FixedNode, splits: list[LocatedSplit]) -> GrownNodes:
-    """Concatenate the results of all the builder's calls, and number their nodes and tests.
-
-    `root` has the class counts of the root, and `top` has what the user fixed about it.
+    """Combine the records from all the steps of growing a tree into one GrownNodes, with the nodes
+    numbered across the whole tree. Each record in `splits` has the splits and child nodes that one
+    step made. `root` has the root's class counts, and `top` has any splits that the user specified
+    in advance.
     """
     # Each list starts with the entries for a tree that is only a root.
     empty = np.zeros(0, np.intp)

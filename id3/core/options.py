@@ -24,10 +24,14 @@ MissingRule = Literal["branch", "common"]
 
 
 def _row_count_or_fraction(smallest_count: int) -> AllowedValues:
-    """Return the allowed values of an option that is a number of rows or a fraction of all rows."""
+    """Return a validator (AllowedValues) for an option that is a number of rows. It accepts an
+    integer of at least `smallest_count`, or a fraction of all rows that is above 0 and at most 1.
+    """
 
     def is_allowed(size: Any) -> bool:
-        """Return whether `size` is a large enough whole number, or a fraction from 0 to 1."""
+        """Return whether `size` is a valid number or fraction of rows. An integer must be at least
+        the enclosing function's `smallest_count`. A float must be above 0 and at most 1.
+        """
         if isinstance(size, Integral):
             return int(size) >= smallest_count
         return isinstance(size, Real) and 0 < float(size) <= 1
@@ -178,7 +182,8 @@ class Options(Settings):
 
     @property
     def searches(self) -> bool:
-        """Return whether `accurate` or `max_leaf_nodes` is set, which starts the tree search.
+        """Return whether these options ask for a search for the best small tree, instead of greedy
+        ID3. They do if the option `accurate` or `max_leaf_nodes` is set.
 
         The search compares whole subtrees, where the textbook's ID3 takes each best split in turn.
         """
@@ -186,13 +191,16 @@ class Options(Settings):
 
     @property
     def without_outline(self) -> "Options":
-        """Return a copy of these options in which `root` and `outline` are not set."""
+        """Return a copy of these options without the two that specify the top of the tree in
+        advance, `root` and `outline`.
+        """
         return replace(self, root=None, outline=None)
 
     def refuse_with_search(self, **is_used: bool) -> None:
-        """Raise an InputError if the tree search is combined with an option that it cannot use.
-
-        Each keyword is the name of such an option, and its value says whether the user set it.
+        """Raise an InputError if `accurate` or `max_leaf_nodes` is set together with an
+        incompatible option. Each keyword argument names an incompatible option, and its value says
+        whether the user set it. For example, `refuse_with_search(prune=True)` raises if
+        `self.accurate` is true.
         """
         conflicts = [name for name, used in is_used.items() if used]
         if self.searches and conflicts:

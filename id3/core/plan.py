@@ -29,7 +29,9 @@ class BranchSizeLimit(NamedTuple):
     class_weight: Array | None  # The weights that the size includes. With None, rows are counted.
 
     def is_broken_by(self, size: Array) -> Array:
-        """Return, for each branch size, whether it is below the minimum without being 0."""
+        """Return a Boolean array that is True for each branch size in `size` that is below
+        `self.minimum`. Empty branches are allowed, so a size of 0 gives False.
+        """
         return (size > 0) & (size < self.minimum * _ROUNDING_ALLOWANCE)
 
 
@@ -59,10 +61,9 @@ class Plan:
     missing_joins_a_side: ClassVar[bool] = False
 
     def starting_at(self, depth: int, forced_attribute: int | None, is_last_split: bool) -> Self:
-        """Return a copy of the plan for growing a subtree whose root is at `depth`.
-
-        If `forced_attribute` is given, the subtree's root must test it, even beyond `max_depth`.
-        If `is_last_split` is also true, the children of that test are leaves.
+        """Return a copy of these settings for growing a subtree whose root is at `depth`. If
+        `forced_attribute` is not None, the subtree's root must split on that attribute, even beyond
+        the maximum depth. If `is_last_split` is also true, the children of that split are leaves.
         """
         max_depth = self.max_depth
         if forced_attribute is not None:
@@ -72,12 +73,16 @@ class Plan:
         )
 
     def tests_to_try_at(self, depth: int) -> int:
-        """Return how many alternative tests to try at a node of this depth. ID3 tries one."""
+        """Return how many alternative splits to try at a node of this depth. This is always 1 for
+        plain ID3, and a subclass may try more.
+        """
         return 1
 
     @property
     def most_bins(self) -> int | None:
-        """Return the number of bins in which numeric attributes are compared, or None for no bins.
+        """Return the largest number of bins to group a numeric attribute's values into when scoring
+        it, or None to use exact values. This is always None for plain ID3, and a subclass may use
+        bins.
 
         Bins only decide which attribute wins. The winner's threshold is then found exactly.
         """
@@ -86,9 +91,9 @@ class Plan:
     def place_thresholds(
         self, attribute: Array, below: Array, middle: Array, above: Array
     ) -> Array:
-        """Return a threshold between each value in `below` and the next value, in `above`.
-
-        ID3 uses the midpoints, which are given in `middle`.
+        """Return an array with the threshold to use for each numeric split. `below` and `above`
+        have the training values on either side of each split, and `middle` has their midpoints.
+        Plain ID3 returns `middle`, and a subclass may choose other numbers.
         """
         return middle
 
@@ -99,23 +104,27 @@ class Plan:
 
     @property
     def needs_split_info(self) -> bool:
-        """Return whether the split information of each candidate split must be computed."""
+        """Return whether the entropy of the branch sizes must be computed for each candidate split.
+        It is needed for the gain ratio, and for showing the calculations step by step.
+        """
         return self.ranks_by_ratio or self.keeps_details
 
     @property
     def penalises_splits(self) -> bool:
-        """Return whether a penalty is subtracted from each gain, as it is when pruning.
+        """Return whether a complexity penalty is subtracted from each split's gain. This is so if
+        the option `prune` is set and the impurity is the entropy.
 
-        The penalty is measured in bits, so it applies only if the impurity is the entropy.
+        The penalty is measured in bits, so it does not suit the other impurities.
         """
         return self.options.prune and self.impurity is entropy
 
     def split_penalty(self, n_cuts: Array, nodes: Nodes) -> Array:
-        """Return the bits per row to subtract from the gain of a split chosen among many cuts.
+        """Return the complexity penalty to subtract from each split's gain, in bits per row of its
+        node. `n_cuts` is each attribute's number of distinct values at each node, minus 1. It and
+        the result are arrays [attribute, node].
 
-        `n_cuts` and the result are [attribute, node]. The best of many cuts gains something by
-        chance. A threshold costs log2(n_cuts) bits (Quinlan 1996). Two groups of values cost one
-        bit for each value beyond the first few.
+        The best of many cuts gains something by chance. A threshold costs log2(n_cuts) bits
+        (Quinlan 1996). Two groups of values cost one bit for each value beyond the first few.
         """
         threshold_bits = np.log2(np.maximum(n_cuts, 1))
         is_ordered = self.attributes.is_ordered[:, None]
@@ -123,9 +132,9 @@ class Plan:
         return bits / nodes.counts.weighted(self.class_weight).rows
 
     def gains_too_little(self, gain: Array, net_gain: Array, nodes: Nodes) -> Array | None:
-        """Return which splits are below the minimum gain, or None if there is no minimum.
-
-        The arrays are [attribute, node]. `net_gain` is `gain` minus the split penalty.
+        """Return a Boolean array [attribute, node] that is True where `net_gain` is below the
+        option `min_gain`. `net_gain` is each split's `gain` minus any complexity penalty. Return
+        None if neither `min_gain` nor `prune` is set.
         """
         if self.options.prune or self.options.min_gain:
             return net_gain < self.options.min_gain - TIE_TOLERANCE
@@ -139,7 +148,9 @@ def make_plan(
     class_weight: Array | None,
     is_time: Array,
 ) -> Plan:
-    """Return the settings for growing a tree with `options` on a table with class counts `root`.
+    """Return a Plan: the user's `options` for growing a tree, resolved for one training table. For
+    example, a minimum leaf size given as a fraction becomes a number of rows. `root` has the class
+    counts of the whole table, and `is_time` marks the attributes that hold dates or times.
 
     With split="auto" the plan makes multiway splits, and the caller may then change `two_way`.
     """
@@ -174,10 +185,11 @@ def make_plan(
 
 
 def _limit_in_rows(size: float, table_rows: float, default: int) -> float:
-    """Convert a size option, given as a row count or a fraction of the table, to a number of rows.
+    """Convert the value of a minimum-size option to a number of rows. An integer `size` is already
+    one, and a float is a fraction of `table_rows`, rounded up. Return 0, which means no limit, if
+    the number does not exceed the option's `default`.
 
-    Return 0, which means no limit, unless the size exceeds the option's `default`. Otherwise the
-    default would stop rows with small weights from being separated.
+    Otherwise the default would stop rows with small weights from being separated.
     """
     if not isinstance(size, Integral):
         size = math.ceil(size * table_rows - TIE_TOLERANCE)

@@ -37,9 +37,11 @@ class HeldOutRows(NamedTuple):
 def pessimistic_decisions(
     tree: Tree, class_weight: Array | None, confidence: float, fixed: list[int]
 ) -> PruningDecisions:
-    """Decide which subtrees to prune by C4.5's pessimistic error estimate (Quinlan 1993).
+    """Decide which subtrees to prune by C4.5's pessimistic error estimate, and return a
+    PruningDecisions record with each node's decision and estimated errors. A lower `confidence`
+    prunes more. The nodes listed in `fixed` are never turned into leaves.
 
-    This needs no held-out rows. The nodes listed in `fixed` keep their tests.
+    This needs no held-out rows (Quinlan 1993).
     """
     counts = tree.counts.weighted(class_weight)
     as_leaf = expected_errors(counts.rows, counts.rows - counts.largest, confidence)
@@ -48,9 +50,9 @@ def pessimistic_decisions(
 
 
 def expected_errors(rows: Array, errors: Array, confidence: float) -> Array:
-    """Return a pessimistic estimate of each leaf's errors, from its rows and training errors.
-
-    The estimate is the upper end of a confidence interval, which is wider for a small leaf.
+    """Return an array with a pessimistic estimate of each leaf's number of errors, given its
+    numbers of training `rows` and `errors`. The estimate is `rows` times an upper confidence limit
+    on the error rate. A lower `confidence` or a smaller leaf gives a higher limit.
     """
     rows = np.maximum(rows, _SMALLEST_WEIGHT)
     errors = np.maximum(errors, 0)
@@ -68,9 +70,11 @@ def expected_errors(rows: Array, errors: Array, confidence: float) -> Array:
 def reduced_error_decisions(
     tree: Tree, predicted: Array, rows: HeldOutRows, fixed: list[int]
 ) -> PruningDecisions:
-    """Decide which subtrees to prune by counting errors on held-out rows (Quinlan 1987).
+    """Decide which subtrees to prune by counting errors on the held-out `rows`, and return a
+    PruningDecisions record with each node's decision and errors. `predicted` has the class that
+    each node predicts. The nodes listed in `fixed` are never turned into leaves.
 
-    `predicted` holds the class of each node. The nodes listed in `fixed` keep their tests.
+    This is reduced-error pruning (Quinlan 1987).
     """
     errors_by_step = (
         np.bincount(node, rows.cost[row] * (predicted[node] != rows.label[row]), tree.node_count)
@@ -85,10 +89,10 @@ def reduced_error_decisions(
 def _compare_leaves_with_subtrees(
     tree: Tree, as_leaf: Array, errors_of_test: Array, fixed: list[int]
 ) -> PruningDecisions:
-    """Decide to prune each node whose errors as a leaf are no more than those of its subtree.
-
-    The tree is visited from the bottom up. `errors_of_test` has the errors that each test adds to
-    those of its children. The nodes listed in `fixed` are never pruned.
+    """Decide from the bottom up which nodes to turn into leaves, and return a PruningDecisions
+    record. A node becomes a leaf if its errors as one, in `as_leaf`, are no more than its subtree's
+    errors. Those are its children's errors plus its own element of `errors_of_test`. The nodes
+    listed in `fixed` never become leaves.
     """
     as_subtree = np.where(tree.feature == LEAF, as_leaf, errors_of_test)
     for level in reversed(tree.levels[1:]):

@@ -21,9 +21,9 @@ _RATE_TOLERANCE = 1e-10
 
 
 def most_probable_classes(tree: Tree, votes: ClassCounts, smoothing: Array) -> Array:
-    """Return each node's most probable class, after its rates are shrunk towards its parent's.
-
-    `votes` has the weighted class counts, and `smoothing` has each node's number of extra rows.
+    """Return an array with each node's most probable class after smoothing. `votes` has each node's
+    weighted class counts. Smoothing adds `smoothing[node]` imaginary rows to them, in the smoothed
+    class proportions of the node's parent.
     """
     rates = _SparseRates(tree, votes)
     for level in tree.levels[1:]:
@@ -39,11 +39,12 @@ def limit_smoothing(
     keeps_interval: Array,
     keeps_majority: bool,
 ) -> Array:
-    """Return each node's smoothing, reduced where the smoothed rates would contradict its rows.
+    """Return a copy of `smoothing`, lowered wherever it would move a node's class proportions too
+    far. It has each node's number of imaginary rows, added in its parent's class proportions. Where
+    the mask `keeps_interval` is True, each proportion must stay in its 95% confidence interval.
+    With `keeps_majority`, the top class in the weighted counts `votes` must stay on top.
 
-    At the nodes that `keeps_interval` marks, the expected rate of every class stays inside the
-    95% Wilson interval of the node's rows. With `keeps_majority`, the class with the most
-    weighted votes stays the most probable at every node.
+    The intervals are Wilson intervals. `weight_of_a_row` is the count that is one row of evidence.
     """
     smoothing = smoothing.copy()
     rates = _SparseRates(tree, votes)
@@ -67,7 +68,10 @@ class _SparseRates:
     """The smoothed rates of the classes that each node has, computed from the root downwards."""
 
     def __init__(self, tree: Tree, votes: ClassCounts) -> None:
-        """Start with each node's unsmoothed rates, from its weighted class counts `votes`."""
+        """Store the unsmoothed class proportions and the most probable class of every node of
+        `tree`, ready to be smoothed level by level. `votes` has each node's class counts,
+        multiplied by any class weights.
+        """
         self._tree = tree
         self._votes = votes
         node = votes.node
@@ -79,11 +83,16 @@ class _SparseRates:
         self.top_rate = votes.largest / tree.counts.rows  # The rate of that class.
 
     def in_parents(self, level: slice) -> Array:
-        """Return the parent's smoothed rate for each class of each node in one tree level."""
+        """Return a flat array with an element for each class that occurs at each node of one tree
+        level. The element is that class's smoothed proportion at the node's parent. `level` is a
+        slice of node numbers.
+        """
         return self._rate[self._entry_in_parent[self._entries(level)]]
 
     def smooth(self, level: slice, smoothing: Array) -> None:
-        """Compute and store the smoothed class rates and the most probable class of a tree level.
+        """Smooth the class proportions of the nodes at one depth, and store them with each node's
+        most probable class. `level` is a slice of node numbers. `smoothing` says how many imaginary
+        rows to add to each of these nodes, in its parent's class proportions.
 
         The level above it must have been smoothed already.
         """
@@ -106,22 +115,27 @@ class _SparseRates:
         self.top_rate[level] = np.maximum(inherited_rate, present.largest)
 
     def _entries(self, level: slice) -> slice:
-        """Return the slice of the sparse class counts that belongs to the nodes in `level`."""
+        """Convert `level`, a slice of node numbers, to the slice of those nodes' counts in the flat
+        array that holds every node's nonzero class counts.
+        """
         return slice(self._votes.bounds[level.start], self._votes.bounds[level.stop])
 
 
 def _smoothing_to_leave_interval(
     own: ClassCounts, parent_rate: Array, weight_of_a_row: float
 ) -> Array:
-    """Return each node's largest smoothing that keeps all its rates in their 95% Wilson intervals.
+    """Return an array with the most imaginary rows that each node can be given before one of its
+    class proportions leaves its 95% Wilson confidence interval. `own` has the nodes' class counts,
+    and the rows are added in the proportions `parent_rate`. A count of `weight_of_a_row` is one
+    observation.
 
     The classes that a node lacks are treated together, as one class with no rows.
     """
 
     def smoothing_at_interval_end(count: Array, rows: Array, target: Array) -> Array:
-        """Return how many extra rows at the rate `target` move count / rows out of its interval.
-
-        The result is infinite if `target` is itself inside the Wilson interval.
+        """Return the number of extra rows, m, at which (count + m * target) / (rows + m) reaches an
+        end of the 95% Wilson confidence interval of count / rows. The result is infinite where the
+        proportion `target` is itself inside the interval. All the arguments are parallel arrays.
         """
         rate = count / rows
         low = wilson_limit(rate, rows / weight_of_a_row, _LOWER_QUANTILE)
@@ -138,7 +152,11 @@ def _smoothing_to_leave_interval(
 
 
 def _smoothing_to_tie(own: ClassCounts, parent_rate: Array, top_parent_rate: Array) -> Array:
-    """Return, for each node, the smoothing at which another class ties with its majority class."""
+    """Return an array with how many imaginary rows each node needs before another class ties with
+    its majority class, or infinity if none ever does. `own` has the nodes' class counts. The rows
+    are added in the parent's class proportions, `parent_rate`, and `top_parent_rate` has each
+    parent's largest proportion.
+    """
     starts = own.bounds[:-1]
     votes_behind = own.largest[own.node] - own.count
     is_majority = votes_behind <= TIE_TOLERANCE * own.count

@@ -40,10 +40,10 @@ _FEWEST_SAVED_BITS = 1e-9
 def estimate_smoothing(
     tree: Tree, n_attributes: int, n_values: Array, weight_of_a_row: float
 ) -> Array:
-    """Return, for each node, how many extra rows at its parent's class rates to add to its own.
-
-    Each split was chosen among `n_attributes` attributes. `n_values` gives, for each node, how
-    many values its split names. `weight_of_a_row` is the count that is one row of evidence.
+    """Return an array that says how strongly to shrink each node's class proportions towards its
+    parent's, as a number of imaginary rows to add. A node gets more if the split above it is
+    complex and gains little. `n_attributes` and `n_values` (the number of values in each node's
+    split) determine that complexity. A count of `weight_of_a_row` is one observation.
     """
     rows = tree.counts.rows / weight_of_a_row
     label_bits = rows * _impurities(tree, entropy)
@@ -57,9 +57,9 @@ def estimate_smoothing(
 
 
 def times_repeated(tree: Tree) -> float:
-    """Estimate from a tree's counts how many times the average training row was repeated.
-
-    If a class's count is a multiple of 9 in every leaf, each of its rows is there 9 times.
+    """Estimate how many copies of the average training row there were, from common divisors of the
+    class counts in the tree's leaves. For example, if a class's count is a multiple of 9 in every
+    leaf, its rows were probably repeated 9 times. Return 0 if the counts are floats.
     """
     leaves = tree.counts.where(tree.feature == LEAF)
     if leaves.count.dtype.kind == "f":
@@ -72,9 +72,10 @@ def times_repeated(tree: Tree) -> float:
 
 
 def smoothed(tree: Tree, nodes: Array, counts: Array, smoothing: Array) -> Array:
-    """Return the class rates of some nodes, each shrunk towards the rates of its parent.
+    """Return the smoothed class proportions of the given `nodes`, as an array [node, class].
+    `counts` has their class counts in the same shape. Each node is given `smoothing[node]`
+    imaginary rows, in the smoothed proportions of its parent.
 
-    `counts` and the result are [node, class]. `smoothing` has the extra rows of every node.
     `nodes` must be in increasing order, and must include the parent of each of them.
     """
     total = tree.counts.rows[nodes] + smoothing[nodes]
@@ -90,7 +91,9 @@ def smoothed(tree: Tree, nodes: Array, counts: Array, smoothing: Array) -> Array
 
 
 def _description_lengths(tree: Tree, n_attributes: int, n_values: Array) -> Array:
-    """Return, for each node, the number of bits that it takes to describe its split.
+    """Return an array with the number of bits needed to describe each node's split. It grows with
+    `n_attributes`, the number of attributes to choose from, and with `n_values`, the number of
+    categories that each node's split names.
 
     Each class beyond the second gives every further branch one more count that can differ by
     chance, and each of those counts costs one bit.
@@ -106,9 +109,10 @@ def _description_lengths(tree: Tree, n_attributes: int, n_values: Array) -> Arra
 
 
 def _noise(tree: Tree, label_bits: Array, description_bits: Array) -> float:
-    """Return how noisy the classes are, as the share of the root's Gini index left in the leaves.
-
-    It is measured after pruning each subtree that does not shorten the description of the labels.
+    """Estimate how noisy the classes are, from 0 to 1, as the fraction of the root's Gini impurity
+    that remains in the leaves. Subtrees that save too few bits to pay for their splits are treated
+    as leaves. For each node, `label_bits` has the bits to encode its rows' classes, and
+    `description_bits` has the bits to describe its split.
     """
     gini_as_leaf = tree.counts.rows * _impurities(tree, gini)
     gini_left = np.zeros(tree.node_count)

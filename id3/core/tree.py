@@ -20,7 +20,10 @@ AT_MOST, ABOVE, MISSING = 0, 1, 2
 
 
 def side_of(value: Array, threshold: Array, is_missing: Array) -> Array:
-    """Compare each value with its threshold, and return AT_MOST, ABOVE or MISSING for it."""
+    """Return an array that says on which side of its threshold each value falls. It has 0 (AT_MOST)
+    where `value` <= `threshold`, 1 (ABOVE) where it is greater, and 2 (MISSING) where the mask
+    `is_missing` is True.
+    """
     return np.maximum(value > threshold, is_missing * np.uint8(MISSING))
 
 
@@ -72,7 +75,9 @@ class Tree:
 
     @cached_property
     def levels(self) -> list[slice]:
-        """Return a slice of node numbers for each depth, starting with the root's."""
+        """Return a list with one slice for each depth, starting at the root. Nodes are numbered
+        level by level, and each slice covers the numbers of the nodes at its depth.
+        """
         levels = [slice(0, 1)]
         while (start := levels[-1].stop) < self.node_count:
             levels.append(slice(start, int(self._first_child[start])))
@@ -92,7 +97,9 @@ class Tree:
 
     @cached_property
     def leaves_before(self) -> Array:
-        """Return, for each node, how many leaves come before it in the printed tree."""
+        """Return an array with, for each node, the number of leaves that come before it in
+        depth-first order. That is the order in which the tree is printed.
+        """
         before = np.zeros(self.node_count, np.intp)
         for level in self.levels[1:]:
             parent = self.parent[level]
@@ -104,7 +111,9 @@ class Tree:
 
     @cached_property
     def segment(self) -> Array:
-        """Return each leaf's number in printed order, from 1, and 0 for every other node."""
+        """Return an array with an element for each node, which numbers the leaves 1, 2, 3, ... in
+        the order in which they are printed. Nodes that are not leaves get 0.
+        """
         return np.where(self.feature == LEAF, self.leaves_before + 1, 0)
 
     @cached_property
@@ -118,7 +127,10 @@ class Tree:
         return range(self._first_child[node], self._first_child[node + 1])
 
     def codes_into(self, child: int) -> list[int]:
-        """Return the value codes, or the sides of a threshold, that lead to `child`."""
+        """Return a list of the outcomes of the parent's split that lead to the node `child`. For a
+        categorical split, they are the integers that stand for the categories. For a numeric split,
+        0 means at most the threshold, 1 above it, and 2 missing.
+        """
         codes, bounds = self._codes_by_child
         return codes[bounds[child] : bounds[child + 1]].tolist()
 
@@ -130,15 +142,16 @@ class Tree:
         return nodes[::-1]
 
     def depth_within(self, most_nodes: int) -> int:
-        """Return the greatest depth down to which the tree has at most `most_nodes` nodes."""
+        """Return the greatest depth at which the tree can be cut off and have at most `most_nodes`
+        nodes. The root is at depth 0, and the result is never less than that.
+        """
         n_levels = sum(level.stop <= most_nodes for level in self.levels)
         return max(n_levels - 1, 0)
 
     def passes(self, ends: Array) -> Iterator[tuple[Array, Array]]:
-        """Yield arrays (row, node) that together list every node on each row's path.
-
-        `ends` has the node at which each row ended. Those nodes are yielded first, then their
-        parents, and so on up to the root.
+        """Walk from the node where each data row ended up to the root, and yield two parallel
+        arrays (row indices, nodes) at each step. The first step has `ends`, each row's final node.
+        The next has those nodes' parents, and so on. A row drops out after it reaches the root.
         """
         row, node = np.arange(len(ends)), ends
         while len(row):
@@ -148,11 +161,13 @@ class Tree:
             node = self.parent[node[is_below_root]]
 
     def descend(self, cells: Array, unreadable: Array | None = None) -> Array:
-        """Send rows down the tree, and return the node at which each row ends.
+        """Send data rows down the tree, and return an array with the node at which each row ends.
+        `cells` has the shape [tested column, row], and holds numbers or integer-encoded categories.
+        A row ends at a leaf, or earlier if a split has no branch for its value or the optional mask
+        `unreadable` marks that value.
 
-        A row ends at a leaf, or at a test that has no branch for its value. `cells` is
-        [tested column, row], and holds codes or numbers. `unreadable` has the same shape, and
-        marks the values of numeric columns that were not numbers.
+        `unreadable` has the same shape as `cells`, and marks the values of numeric columns that
+        were not numbers.
         """
         routing = self._routing
         n_rows = cells.shape[1]
@@ -184,20 +199,28 @@ class Tree:
 
     @cached_property
     def _first_child(self) -> Array:
-        """Return the number at which each node's children start, followed by the node count."""
+        """Return an array of offsets that locate each node's children. The children of node i have
+        the numbers from element i up to, but not including, element i + 1.
+        """
         n_children = np.bincount(self.parent[1:], minlength=self.node_count)
         return run_offsets(n_children) + 1
 
     @cached_property
     def _codes_by_child(self) -> tuple[Array, Array]:
-        """Return all branch codes sorted by the child they lead to, and each child's offset."""
+        """Return two arrays, (codes, offsets), that list the split outcomes that lead into each
+        node. An outcome is an integer that stands for a category or a side of a threshold. Those of
+        node i are `codes[offsets[i]:offsets[i + 1]]`.
+        """
         order = self.branch_child.argsort(kind="stable")
         n_codes = np.bincount(self.branch_child, minlength=self.node_count)
         return self.branch_code[order], run_offsets(n_codes)
 
     @cached_property
     def _routing(self) -> _Routing:
-        """Return the lookup tables that give the child for each node and each answer there."""
+        """Return a record of the lookup tables for sending data rows down the tree. They give each
+        node's column and threshold, and the child that each category or side of the threshold leads
+        to.
+        """
         parent = self.parent[self.branch_child]
         unknown_code = np.zeros(self.node_count, np.intp)
         np.maximum.at(unknown_code, parent, self.branch_code + 1)

@@ -60,17 +60,20 @@ class EngineRows:
     def counters(
         self, dense: bool, most_bins: int | None = None
     ) -> list[Callable[[], SparseCounts]]:
-        """Return functions that each give the class counts, by node and value, of one group of
-        attributes. Together they cover all attributes. The counts are sparse even if `dense`.
-
-        If a number of bins is given, the values of numeric attributes are merged into that many.
+        """Return a list of functions, one for each type of attribute: numeric, ordered or
+        unordered. Each takes no arguments and returns the non-zero class counts of those
+        attributes, by tree node and value. If `most_bins` is given, numeric values are merged into
+        at most that many bins. `dense` has no effect.
         """
         all_attributes = np.ones(len(self.attributes), bool)
         groups = self.attributes.by_kind(all_attributes)
         return [partial(self._counts_of_attributes, group, most_bins) for group in groups]
 
     def sparse_counts_of(self, node: Array, attribute: Array) -> SparseCounts:
-        """Return, for each i, the class counts by value of `attribute[i]` at the node `node[i]`."""
+        """Count the rows by attribute value and class, for each requested combination of the tree
+        node `node[i]` and the attribute `attribute[i]`. Return a SparseCounts record, whose
+        parallel arrays give i, the value, the class and the count, for the non-zero counts only.
+        """
         pieces = []
         for index in np.unique(attribute).tolist():
             counts = self._counts_of_attributes(np.array([index]))
@@ -84,8 +87,9 @@ class EngineRows:
         return counts.take(counts.pair.argsort(kind="stable"))
 
     def divide(self, tests: Tests) -> Partition:
-        """Split the nodes by `tests`, and return the children's class counts together with a
-        function that gives their rows.
+        """Apply the splits in `tests` to the tree nodes whose rows this object holds. Return a
+        Partition record: the resulting child nodes with their class counts, and a function that
+        takes indices of children and returns their rows.
 
         This uses the counts that were already fetched, so it needs no pass over the table.
         """
@@ -94,15 +98,19 @@ class EngineRows:
         children = make_children(tests, branches, counts.label, counts.weight)
 
         def rows_at(chosen: Array) -> EngineRows:
-            """Return the EngineRows that reach the child nodes whose indices are `chosen`."""
+            """Return an EngineRows object for the training rows that reach the child nodes at the
+            indices `chosen`. The children come from the enclosing method's splits, `tests`. No rows
+            are moved: the object only records how to find them.
+            """
             step = _RouteStep(tests, children.child_lookup(tests, chosen), len(chosen))
             return replace(self, route=(*self.route, step), n_nodes=len(chosen))
 
         return Partition(children, rows_at)
 
     def batches(self, children: ClassCounts) -> list[int]:
-        """Return the boundaries that divide the child nodes into consecutive batches, each small
-        enough for its class counts to be fetched in one pass over the table.
+        """Divide child nodes into consecutive groups, each small enough to be counted in one pass
+        over the table. `children` holds their class counts. Return a list of the groups'
+        boundaries: for example, [0, 3, 5] means the children 0 to 2 and the children 3 to 4.
         """
         n_values = self.attributes.width
         n_classes = self.attributes.n_classes
@@ -118,14 +126,17 @@ class EngineRows:
 
     @cached_property
     def _counts_by_attribute(self) -> list[_AttributeCounts]:
-        """The class counts of each attribute by node and value, from one pass over the table."""
+        """Count this object's rows by tree node, attribute value and class, in one pass over the
+        table. Return a list with a record of the non-zero counts for each attribute.
+        """
         count = partial(_count_in_worker, self.attributes, self.route, self.n_nodes)
         counts_by_worker = self.blocks.collect(count)
         return [_add_counts(pieces) for pieces in zip(*counts_by_worker)]
 
     def _counts_of_attributes(self, indices: Array, max_bins: int | None = None) -> SparseCounts:
-        """Return the class counts, by node and value, of the attributes at `indices`. If they are
-        numeric and `max_bins` is given, merge their values into at most that many bins.
+        """Return the number of rows by tree node, value and class for the attributes at `indices`,
+        as a SparseCounts record, which omits zeros. If the attributes are numeric and `max_bins` is
+        given, their values are merged into at most that many bins.
         """
         pieces = []
         for position, attribute in enumerate(indices.tolist()):
@@ -145,8 +156,10 @@ class EngineRows:
 def _count_in_worker(
     attributes: Attributes, route: tuple[_RouteStep, ...], n_nodes: int, blocks: Iterator[Block]
 ) -> list[_AttributeCounts]:
-    """Send one worker's `blocks` of rows down the tree along `route`, and return the class counts
-    of each attribute by node and value, at the `n_nodes` nodes where the route ends.
+    """Send one worker's `blocks` of encoded rows down the tree, and count them by node, attribute
+    value and class. `route` holds the splits of each level, from the root to the `n_nodes` nodes
+    that are counted. Return a list with a record of the non-zero counts for each of the
+    `attributes`.
     """
     # The core counts with SciPy, which is faster, only if SciPy has already been imported.
     import_module("scipy.sparse")
@@ -179,8 +192,9 @@ def _count_in_worker(
 def _follow_route(
     block: Block, attributes: Attributes, route: tuple[_RouteStep, ...]
 ) -> MemoryRows:
-    """Send a block's rows down the tree from the root, applying the tests of each level in
-    `route`. Return the rows that reach the last level, each with its node there.
+    """Send a `block` of integer-encoded rows down the tree from the root. `route` holds the splits
+    to apply at each level. Return a MemoryRows object with the rows that reach the nodes at the end
+    of the route, and the node that each row reached.
     """
     at_root = np.zeros(len(block.labels), np.int8)
     rows = MemoryRows(attributes, block.codes, block.labels, block.weights, at_root)
@@ -192,8 +206,9 @@ def _follow_route(
 def _select_attribute(
     counts: SparseCounts, position: int, shape: tuple[int, int, int]
 ) -> _AttributeCounts:
-    """Return the class counts of the one attribute at `position` in `counts`, keyed by flat
-    indices into an array of `shape`, which is (n_nodes, n_values, n_classes).
+    """Extract the non-zero counts of one attribute, `counts.attributes[position]`, from `counts`.
+    Return a record of two arrays: flat indices into an array of `shape`, which is (n_nodes,
+    n_values, n_classes), and the count at each index.
     """
     n_nodes = shape[0]
     selected = counts.take(counts.pair // n_nodes == position)
@@ -203,7 +218,10 @@ def _select_attribute(
 
 
 def _add_counts(pieces: Sequence[_AttributeCounts]) -> _AttributeCounts:
-    """Add up several sets of sparse class counts of one attribute, so that each key occurs once."""
+    """Add up several sparse arrays of counts, and return their sum in the same form. Each of
+    `pieces` is a record of two arrays: indices (`keys`), and the count at each index (`weights`).
+    Each index occurs only once in the result.
+    """
     keys = np.concatenate([piece.keys for piece in pieces])
     weights = np.concatenate([piece.weights for piece in pieces])
     n_keys = int(keys.max(initial=0)) + 1

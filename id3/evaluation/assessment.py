@@ -70,7 +70,10 @@ class Assessment:
 
     @property
     def ranks_columns(self) -> bool:
-        """Return whether the tree's column importances are reliable enough to show to the user."""
+        """Return whether the tree's feature importances are reliable enough to show to the user.
+        They are if the training table has more than 40 rows and the tree was not found to be
+        overfitted.
+        """
         return self.has_enough_rows and not self.has_memorised_rows
 
 
@@ -80,10 +83,10 @@ def assess(
     positive: int | None = None,
     estimate: AccuracyEstimate | None = None,
 ) -> Assessment:
-    """Cross-validate the tree of a training table, and return its accuracy and any warnings.
-
-    `model` is the tree that `job` trained. `positive` is the code of the class of interest, which
-    is the rarest class by default. If the cross-validation has been done, pass it as `estimate`.
+    """Return an Assessment record with a tree's cross-validated accuracy and any warnings about the
+    tree. `job` holds the training table and options that gave `model`. `positive` is the index of
+    the class of interest, by default the rarest class. If the cross-validation has already been
+    done, pass its result as `estimate`.
     """
     if len(job.dataset.label) < 2:
         return assess_without_cross_validation(model)
@@ -126,16 +129,19 @@ def assess(
 
 
 def assess_without_cross_validation(model: Model) -> Assessment:
-    """Return an Assessment that has no accuracy, and warns only if the tree is a single leaf."""
+    """Return an Assessment (a record of a tree's accuracy and warnings) without running
+    cross-validation. Its accuracy results are None. It has one warning if the model's tree is a
+    single leaf, and otherwise none.
+    """
     warnings = [] if model.tree.tested_columns else [explain_single_leaf(model)]
     n_rows = model.tree.counts.rows.item(0)
     return Assessment(warnings, has_enough_rows=n_rows > ROWS_IN_AN_EXERCISE)
 
 
 def is_judged_by_ranking(job: TrainingJob, held_out: Evaluation) -> bool:
-    """Return whether trees for this table should be judged by their AUC instead of their accuracy.
-
-    That is so if one class has at least 80% of the rows, or if the options include class weights.
+    """Return whether trees should be judged by their AUC instead of their accuracy. That is so if
+    the most common class has at least 80% of the rows in the evaluation `held_out`, or if the
+    learning options in `job` include class weights. The result is False if `held_out` has no AUC.
     """
     has_dominant_class = held_out.majority_accuracy >= _SHARE_OF_A_DOMINANT_CLASS
     has_class_weights = job.options.class_weight is not None
@@ -143,7 +149,9 @@ def is_judged_by_ranking(job: TrainingJob, held_out: Evaluation) -> bool:
 
 
 def ranked_importances(model: Model) -> dict[str, float]:
-    """Map each tested column's name to its share of the tree's information gain, largest first."""
+    """Return a dictionary from the name of each column that the tree splits on to that column's
+    share of the tree's total information gain. The largest share comes first.
+    """
     shares = {
         model.schema.names[column]: model.importances.item(column)
         for column in model.tree.tested_columns
@@ -152,9 +160,10 @@ def ranked_importances(model: Model) -> dict[str, float]:
 
 
 def _describe_ranking(model: Model, held_out: Evaluation, label: int) -> str | None:
-    """Return sentences on how well the tree ranks the held-out rows of the class `label` first.
-
-    The result is None if the tree is a single leaf, or if the rows do not allow a ranking.
+    """Return text that says how well the tree's probabilities find the class with index `label`,
+    according to the evaluation `held_out`. It gives the AUC, and the share of that class that is in
+    the 10% of rows ranked highest. The result is None if the tree is a single leaf, or if the
+    held-out rows have only one class or lack this class.
     """
     if held_out.auc is None or not model.tree.tested_columns or not held_out.classes[label].rows:
         return None
@@ -165,10 +174,13 @@ def _describe_ranking(model: Model, held_out: Evaluation, label: int) -> str | N
 def _compare_roots(
     job: TrainingJob, model: Model, fold_results: Sequence[FoldResult]
 ) -> tuple[list[str], str | None]:
-    """Compare the column at the model's root with the roots of the cross-validation trees.
+    """Check whether the trees of the cross-validation folds split first on the same column as
+    `model`. Return a list of the names of the other columns that they split on first, most frequent
+    first, and a sentence for the user on how stable the root is. The result is ([], None) if the
+    check does not apply.
 
-    The result is the names of the other root columns, most frequent first, and a sentence on how
-    stable the root is. There is no sentence if the user chose the root or the table is very small.
+    It does not apply if the user chose the root, the table is very small, there is only one fold,
+    or the model is a single leaf.
     """
     n_folds = len(fold_results)
     user_chose_root = job.options.root is not None or job.options.outline

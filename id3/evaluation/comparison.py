@@ -55,10 +55,13 @@ def compare_models(
     test: LabelledRows | None = None,
     positive: Any = None,
 ) -> Comparison:
-    """Compare ID3 trees with scikit-learn's models, by cross-validation or on the `test` rows.
+    """Train and test ID3 trees, scikit-learn's models and a majority-class baseline, and return
+    their metrics as a Comparison record. `job` holds the training table and the learning options.
+    All models are tested on the labelled rows `test`, or by cross-validation if `test` is None.
+    `positive` is the class of interest, by default the rarest class.
 
     The textbook tree and the accurate tree are always included. If the job has other options, its
-    tree is a third ID3 model. `positive` is the class of interest, by default the rarest class.
+    tree is a third ID3 model.
     """
     if n_folds is not None and (not isinstance(n_folds, Integral) or n_folds < 2):
         raise InputError(
@@ -128,17 +131,20 @@ def _notes_on_cross_validation(job: TrainingJob, estimate: AccuracyEstimate) -> 
 def _evaluate_all_models(
     job: TrainingJob, requested: Evaluation, train_and_test: TestProcedure
 ) -> tuple[str, dict[str, Evaluation]]:
-    """Test every model, and return the name of the user's ID3 model and the evaluations by name.
-
-    `requested` is the evaluation of the user's ID3 model, which is already known.
-    `train_and_test` tests another model on the same rows.
+    """Evaluate every model of a comparison on the training table in `job`. Return the display name
+    of the ID3 model with the user's options, and a dictionary from each model's name to its
+    metrics. `requested` holds the metrics of the user's model, which are already known.
+    `train_and_test(dataset, learn)` tests another model on the same rows.
     """
     classes = [class_metrics.name for class_metrics in requested.classes]
     options = replace(job.options, random_state=None)
     evaluations = {}
 
     def add_model(name: str, dataset: Dataset, learn: Learner) -> None:
-        """Train and test one model of the comparison, and store its evaluation under `name`."""
+        """Train and test one model, and store its metrics under `name` in the enclosing function's
+        `evaluations` dictionary. `learn` is the function that trains the model on rows of
+        `dataset`.
+        """
         with progress.stage(name):
             evaluations[name] = compute_metrics(train_and_test(dataset, learn), classes)
 
@@ -165,9 +171,9 @@ def _evaluate_all_models(
 def _train_and_test_once(
     dataset: Dataset, learn: Learner, test: LabelledRows, true_label: Array
 ) -> list[FoldResult]:
-    """Train a classifier on the whole dataset, and return its result on `test` as a list of one.
-
-    `true_label` holds the class code of each test row.
+    """Train a classifier by calling `learn(dataset)`, and classify the rows of `test`. Return a
+    list with one record of the predictions, as a cross-validation with one fold would. `true_label`
+    holds the index of each test row's true class.
     """
     start = time.perf_counter()
     classifier = learn(dataset)
@@ -186,10 +192,10 @@ def _train_and_test_once(
 def _summarise_models(
     evaluations: dict[str, Evaluation], positive: int, by_ranking: bool
 ) -> Iterator[ModelResult]:
-    """Yield each model's metrics, and whether its difference from the best model may be chance.
-
-    The models are judged by AUC if `by_ranking` is true, and otherwise by accuracy. `positive` is
-    the code of the class of interest.
+    """Yield a ModelResult record for each model in `evaluations`, a dictionary by model name. It
+    has the model's metrics, and says whether its difference from the best model may be due to
+    chance. The models are compared by AUC if `by_ranking` is true, and otherwise by accuracy.
+    `positive` is the index of the class of interest.
     """
     best = max(evaluations.values(), key=lambda evaluation: evaluation.score(by_ranking).value)
     p_value = p_value_of_auc_difference if by_ranking else p_value_of_accuracy_difference
@@ -215,7 +221,10 @@ def _summarise_models(
 
 
 def _count_unseen_values(schema: Schema, examples: Frame) -> dict[str, int]:
-    """Count, by column name, the examples that have a value that was not in the training data."""
+    """Return a dictionary from column name to the number of rows of `examples` whose value in that
+    column did not occur in training. `schema` describes the training table. Columns with no such
+    rows are left out.
+    """
     rows_by_column = encode_columns(schema, examples, schema.used).unseen_rows
     return {
         schema.columns[index].name: n_rows

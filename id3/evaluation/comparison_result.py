@@ -135,7 +135,9 @@ class Comparison(Printable):
 
     @property
     def agreement(self) -> list[list[float]]:
-        """Return a matrix of the share of test rows on which each two models predict the same."""
+        """Return a square matrix, as nested lists, in which item [i][j] is the share of the test
+        rows for which models i and j predict the same class.
+        """
         predictions = []
         for evaluation in self.evaluations.values():
             _, predicted_label, weight = concatenate_folds(evaluation.fold_results)
@@ -213,7 +215,9 @@ class Comparison(Printable):
         return Table([list(columns), *zip(*columns.values())])
 
     def _table_of_agreement(self) -> Table:
-        """Return a table of how often each two models predict the same class."""
+        """Return a printable table with a row and a column for each model. Each cell is the
+        percentage of the test rows for which those two models predict the same class.
+        """
         names = list(self.evaluations)
         rows = [["", *names]]
         for name, shares in zip(names, self.agreement):
@@ -221,7 +225,9 @@ class Comparison(Printable):
         return Table(rows)
 
     def _explain_table(self) -> Iterator[str]:
-        """Yield sentences that define the columns and the models in the printed comparison."""
+        """Yield the sentences that are printed below the table of compared models. They explain its
+        metrics, such as the AUC, and how the scikit-learn models were set up.
+        """
         if self.folds in (None, 1):
             yield "The number after ± is the standard error of the accuracy."
         else:
@@ -269,10 +275,9 @@ class Comparison(Printable):
 
 
 def readable_model(requested_model: str) -> str:
-    """Return the name of the ID3 model that a comparison uses as its small, readable tree.
-
-    That is the model that the user requested, unless it is the unpruned textbook tree. The
-    accurate tree is then used instead.
+    """Return the name of the ID3 model that a comparison of models presents as its small, readable
+    tree. This is the name `requested_model`, with one exception: "ID3 textbook", which is unpruned,
+    gives "ID3 accurate".
     """
     return ACCURATE_ID3 if requested_model == TEXTBOOK_ID3 else requested_model
 

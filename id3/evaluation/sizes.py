@@ -138,7 +138,10 @@ class Sizes(Printable):
         return text
 
     def _sizes_up_to(self, n_leaves: int) -> list[Size]:
-        """Return the results for the smallest tree sizes, up to the first of at least `n_leaves`.
+        """Return the start of the list `self.sizes`, which has one result for each number of leaves
+        that was tried, in increasing order. It ends with the first result that has at least
+        `n_leaves` leaves, or with the result for the suggested number of leaves if that comes
+        later.
 
         The list always reaches the suggested size.
         """
@@ -147,7 +150,10 @@ class Sizes(Printable):
         return self.sizes[: n_smaller + 1]
 
     def _format_size(self, size: Size) -> list[str]:
-        """Return the printed table's row for one tree size: leaves, accuracy, AUC and remarks."""
+        """Return one row of the printed table of tree sizes, as four strings: the number of leaves,
+        the accuracy with its standard error, the AUC, and remarks such as "suggested". `size` is
+        the cross-validation result for that number of leaves.
+        """
         remarks = []
         if size.meaning != self.sizes[0].meaning:
             remarks.append(size.meaning)
@@ -159,10 +165,11 @@ class Sizes(Printable):
 
 
 def measure_sizes(job: TrainingJob) -> Sizes:
-    """Cross-validate the best tree for each number of leaves, and suggest one number.
+    """Cross-validate trees with different numbers of leaves, and return a Sizes record with the
+    accuracy of each size and a suggested size. `job` holds the training table and the learning
+    options. The sizes go up to its `max_leaf_nodes` option, or by default to 32 leaves.
 
-    The sizes go up to the job's `max_leaf_nodes` option, or to 32. Options that the search for a
-    small tree does not support, such as pruning, are ignored.
+    Options that the search for a small tree does not support, such as pruning, are ignored.
     """
     job = _with_search_options(job)
     outline_notes = job.notes_on_outline()
@@ -173,10 +180,12 @@ def measure_sizes(job: TrainingJob) -> Sizes:
 def assess_with_sizes(
     job: TrainingJob, model: Model, positive: int | None, most_leaves: int
 ) -> tuple[Assessment, Sizes | None]:
-    """Return the model's accuracy and warnings, and the accuracy of each size up to `most_leaves`.
+    """Return two records: the cross-validated accuracy of `model` with any warnings, and the
+    accuracies of trees of different sizes up to `most_leaves` leaves. The second is None if the
+    table is unsuitable, such as a table of one row. `job` holds the model's training table and
+    options, and `positive` is the index of the class of interest.
 
-    `positive` is the code of the class of interest. If the model has a limit on its leaves, one
-    cross-validation gives both results. The sizes are None if the table does not allow a search.
+    If the model has a limit on its leaves, one cross-validation gives both results.
     """
     try:
         search_job = _with_search_options(job)
@@ -189,7 +198,10 @@ def assess_with_sizes(
 
 
 def _with_search_options(job: TrainingJob) -> TrainingJob:
-    """Return the training job with options that search for the best small tree of a given size.
+    """Return a version of `job` (a training table with its learning options) that learns by
+    searching for the best tree of a given size, instead of splitting greedily. If `job` already
+    does, it is returned unchanged. Otherwise, the copy also drops settings that the search does not
+    support, such as pruning.
 
     An InputError is raised if the table has too few rows to cross-validate.
     """
@@ -204,10 +216,10 @@ def _with_search_options(job: TrainingJob) -> TrainingJob:
 def _cross_validate_sizes(
     job: TrainingJob, most_leaves: int
 ) -> tuple[dict[int, AccuracyEstimate], Sizes]:
-    """Cross-validate the best tree of each size up to `most_leaves`, and return two results.
-
-    The first maps each number of leaves to its accuracy estimate. The second is the summary for the
-    user, with the suggested size. The size in the job's own options is always included.
+    """Cross-validate trees with different numbers of leaves, up to `most_leaves`, on the training
+    table in `job`. Return a dictionary from each number of leaves to its accuracy estimate, and a
+    printable Sizes summary that suggests one number. The limit on the leaves in the job's own
+    options is always tried too.
     """
     requested_leaves = job.options.max_leaf_nodes or most_leaves
     if job.options.outline and not job.options.max_leaf_nodes:
@@ -217,7 +229,9 @@ def _cross_validate_sizes(
     sizes = sorted({size for size in _SIZES_TO_TRY if size <= most_leaves} | {requested_leaves})
 
     def learn_each_size(dataset: Dataset) -> list[Classifier]:
-        """Train the best tree of each size on the dataset, and return the trees, smallest first."""
+        """Return a list of trees trained on `dataset`, smallest first. It has the best tree found
+        for each limit on the number of leaves in the enclosing function's `sizes`.
+        """
         return [as_classifier(model) for model in models_by_size(dataset, job.options, sizes)]
 
     estimates, on_common_folds = cross_validate_trees(job, learn_each_size)
@@ -235,10 +249,10 @@ def _summarise_sizes(
     estimate_by_size: dict[int, AccuracyEstimate],
     comparable_by_size: dict[int, CrossValidation],
 ) -> Sizes:
-    """Choose a tree size by the one-standard-error rule, and return it with each size's accuracy.
-
-    Both dictionaries are keyed by the number of leaves. The accuracies that are shown come from
-    `estimate_by_size`. The choice uses `comparable_by_size`, whose results share one set of folds.
+    """Return a Sizes record with the accuracy of each tree size, and a suggested size: the smallest
+    whose score is within one standard error of the best. Both dictionaries map a number of leaves
+    to cross-validation results. `estimate_by_size` gives the accuracies to show.
+    `comparable_by_size`, whose results share one set of folds, decides the suggestion.
     """
     smallest = min(comparable_by_size)
     by_ranking = is_judged_by_ranking(job, comparable_by_size[smallest].evaluation)

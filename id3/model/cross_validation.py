@@ -52,7 +52,9 @@ class FoldResult(NamedTuple):
 
     @property
     def predicted_label(self) -> Array:
-        """Return the code of the predicted class for each held-out row."""
+        """Return an array with the index of the predicted class for each held-out row of this
+        fold.
+        """
         return self.predictions.label[self.predictions.node]
 
     @property
@@ -66,7 +68,9 @@ class FoldResult(NamedTuple):
         return self.classifier.leaves
 
     def probabilities_of_class(self, label: int) -> Array:
-        """Return each held-out row's predicted probability of the class whose code is `label`."""
+        """Return an array with each held-out row's predicted probability of the class at index
+        `label`.
+        """
         return self.predictions.probability_of(label)[self.predictions.node]
 
 
@@ -75,7 +79,10 @@ def as_classifier(model: Model) -> Classifier:
     tree = model.tree
 
     def classify(read_columns: ColumnReader) -> NodePredictions:
-        """Send the rows that `read_columns` supplies down the tree, and return the predictions."""
+        """Classify some rows with the enclosing function's `model`. `read_columns` is a function
+        that takes column indices and returns the rows' encoded values in those columns. Return a
+        NodePredictions record: the node where each row ends, and what each node predicts.
+        """
         values, is_unreadable = read_columns(tree.tested_columns)
         node = tree.descend(values, is_unreadable)
         return NodePredictions(node, model.label, model.probability_of)
@@ -84,7 +91,10 @@ def as_classifier(model: Model) -> Classifier:
 
 
 def cross_validate(dataset: Dataset, learn: Learner, folds: Folds) -> list[FoldResult]:
-    """Train a classifier with `learn` for each fold, and return its held-out predictions."""
+    """Cross-validate a classifier on `dataset`, and return a list with a FoldResult for each of the
+    `folds`. `learn` is a function that takes a fold's training data and returns a fitted
+    classifier. A FoldResult holds that classifier and its predictions for the held-out rows.
+    """
     (fold_results,) = cross_validate_several(dataset, lambda rows: [learn(rows)], folds)
     return fold_results
 
@@ -92,9 +102,9 @@ def cross_validate(dataset: Dataset, learn: Learner, folds: Folds) -> list[FoldR
 def cross_validate_several(
     dataset: Dataset, learn: Callable[[Dataset], list[Classifier]], folds: Folds
 ) -> list[list[FoldResult]]:
-    """Cross-validate several classifiers that one call of `learn` trains together.
-
-    The result has one list for each classifier, which holds that classifier's result on each fold.
+    """Cross-validate several classifiers on the same `folds` of `dataset`. `learn` is a function
+    that takes a fold's training data and returns a list of fitted classifiers. Return nested lists
+    in which ``result[classifier][fold]`` is a FoldResult with the held-out predictions.
     """
     # In a table of counts, the folds' counts are already the weights.
     weight_per_count = 1 if dataset.weight is None or dataset.is_counted else dataset.weight
@@ -130,11 +140,12 @@ def cross_validate_several(
 def _predict_held_out_rows(
     classifier: Classifier, held_out: Dataset, overall_majority: Array
 ) -> NodePredictions:
-    """Return the classifier's predictions for the held-out rows of one fold.
+    """Classify the `held_out` rows of one fold. Return a NodePredictions record: the node where
+    each row ends, and what each node predicts. An id3 tree that is a single leaf and has no class
+    weights is made to predict `overall_majority`, the most common class of the whole table.
 
-    A tree that is a single leaf predicts `overall_majority`, an array that holds the most common
-    class of the whole table. Otherwise, when the classes are about equally common, holding out a
-    row would turn the majority against that row's class.
+    Otherwise, when the classes are about equally common, holding out a row would turn the majority
+    against that row's class. `overall_majority` is an array with one element.
     """
     predictions = classifier.classify(lambda columns: (held_out.cells(columns), None))
     model = classifier.model
@@ -144,7 +155,9 @@ def _predict_held_out_rows(
 
 
 def models_of(fold_results: Sequence[FoldResult]) -> list[Model]:
-    """Return the model that was trained in each fold, skipping scikit-learn's classifiers."""
+    """Return a list of the id3 Model that was trained in each cross-validation fold. A fold whose
+    classifier is not an id3 tree, such as one from scikit-learn, is left out.
+    """
     models = (result.classifier.model for result in fold_results)
     return [model for model in models if model is not None]
 
@@ -160,11 +173,13 @@ def concatenate_folds(fold_results: Sequence[FoldResult]) -> tuple[Array, Array,
 def _weight_of_an_independent_row(
     fold_results: Sequence[FoldResult], group: Array, weights_are_counts: bool
 ) -> float:
-    """Return how much held-out weight tells as much about the accuracy as one independent row.
+    """Return the number by which to divide the total weight of the held-out rows to get the
+    effective sample size of the cross-validated accuracy. It is 1 for independent, unweighted rows.
+    Unequal weights raise it, unless `weights_are_counts` of identical rows. So do groups of rows
+    that tend to be right or wrong together. `group` holds each row's group number.
 
-    The result is 1 for independent, unweighted rows. Unequal weights raise it, and so do groups of
-    rows that are all right or all wrong together (the design effect). A higher result widens the
-    confidence interval of the accuracy. `group` holds each held-out row's group, or NO_GROUP.
+    A row that is in no group has NO_GROUP. The increase from groups is the design effect. A higher
+    result widens the confidence interval of the accuracy.
     """
     true_label, predicted_label, weight = concatenate_folds(fold_results)
     weight = weight.astype(float)

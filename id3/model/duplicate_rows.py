@@ -31,16 +31,18 @@ _ROUNDING_TOLERANCE = 1e-9
 
 
 def row_counts(dataset: Dataset) -> Array:
-    """Return how many rows each row stands for: its count in a table of counts, and otherwise 1."""
+    """Return an array with the number of observations that each row of `dataset` stands for. These
+    are the row weights if the weights count identical rows, and otherwise they are all 1.
+    """
     if dataset.weight is not None and dataset.is_counted:
         return dataset.weight
     return np.ones(len(dataset.label), np.int64)
 
 
 def codes_in_standard_order(dataset: Dataset) -> list[Array]:
-    """Return the dataset's encoded columns in an order that is independent of their table order.
-
-    The columns are sorted by a hash of their contents, and then by name.
+    """Return a list of the dataset's attribute columns, each as an array of integer-encoded values.
+    The list is sorted by a hash of each column's contents and then by name, so it is the same
+    however the table's columns were ordered.
     """
     counts = row_counts(dataset).astype(np.uint64)
     names = [dataset.schema.columns[column].name for column in dataset.attributes.column]
@@ -57,11 +59,12 @@ def without_duplicates(dataset: Dataset) -> Dataset:
 
 
 def find_duplicates(dataset: Dataset) -> tuple[Array, int]:
-    """Find the rows that were copied, and return a group number for each row and the copy count.
+    """Detect rows that are artificial copies of other rows, as after oversampling. Return (an array
+    with each row's group number, the number of copies without their originals). A copied row shares
+    a group with all rows that have the same attribute values. Any other row gets NO_GROUP (-1).
 
     Rows also repeat naturally. They are treated as copies only if the whole table is repeated, or
-    if unusual rows repeat too often. Rows with the same attribute values then share a group
-    number, and all other rows get NO_GROUP. The count does not include the originals.
+    if unusual rows repeat too often.
     """
     counts = row_counts(dataset)
     no_duplicates = np.full(len(counts), NO_GROUP), 0
@@ -91,9 +94,9 @@ def find_duplicates(dataset: Dataset) -> tuple[Array, int]:
 
 
 def count_matching_rows(columns: Sequence[Array], counts: Array) -> tuple[Array, Array]:
-    """Return for each row an ID of its values in `columns`, and how many other rows have them.
-
-    `counts` says how many rows each row stands for. All the arrays have shape (n_rows,).
+    """Find the rows that are equal in all of `columns`. Return two arrays with one element for each
+    row: an ID that equal rows share, and the number of other rows that equal it. Row i is counted
+    as `counts[i]` identical rows.
     """
     _, combination = np.unique(fingerprints(columns), return_inverse=True)
     rows_with_combination = np.bincount(combination, counts)
@@ -102,9 +105,10 @@ def count_matching_rows(columns: Sequence[Array], counts: Array) -> tuple[Array,
 
 def _one_column_determines_the_rest(dataset: Dataset, n_combinations: int) -> bool:
     """Return whether the value of one categorical attribute determines all the other attributes.
+    That is so if it has `n_combinations` distinct values, which is the number of distinct
+    combinations of attribute values in `dataset`.
 
-    `n_combinations` is the number of distinct combinations of attribute values in the dataset. In
-    such a table, rows repeat only because the values of that one attribute do.
+    In such a table, rows repeat only because the values of that one attribute do.
     """
     categorical = dataset.codes[~dataset.attributes.is_numeric]
     return any(np.count_nonzero(np.bincount(codes)) == n_combinations for codes in categorical)
@@ -113,11 +117,14 @@ def _one_column_determines_the_rest(dataset: Dataset, n_combinations: int) -> bo
 def _rows_repeat_too_often(
     columns: list[Array], label: Array, counts: Array, is_rare: Array
 ) -> bool:
-    """Return whether the table has clearly more identical rows than would occur without copying.
+    """Return whether a table has clearly more identical rows than would occur naturally, which
+    suggests that rows were copied. `columns` and `label` hold its attributes and classes as
+    integers, and row i stands for `counts[i]` rows. Only rows in the mask `is_rare`, which chance
+    would seldom repeat, are considered.
 
     Rows that repeat naturally also have near matches, which differ in just one column or in the
-    class, whereas copies do not. So the number of near matches predicts the natural number of
-    exact matches. Only the rows marked by `is_rare`, which chance would seldom repeat, are counted.
+    class, whereas copies do not. So the number of near matches predicts the natural number of exact
+    matches.
     """
     all_columns = [label, *columns]
     _, n_exact_matches = count_matching_rows(all_columns, counts)
@@ -129,9 +136,10 @@ def _rows_repeat_too_often(
     is_unusual = is_rare & (typicality <= class_average[label] * (1 + _ROUNDING_TOLERANCE))
 
     def count_matching_pairs(n_matches: Array) -> Array:
-        """Return the number of pairs of matching rows in each class, followed by their total.
+        """Return an array with the number of pairs of matching rows in each class, followed by
+        their total. `n_matches[i]` is the number of other rows that match row i. Only the rows in
+        the enclosing function's mask `is_unusual` are counted.
 
-        `n_matches` holds the number of other rows that match each row. Only unusual rows count.
         The classes are counted separately because oversampling copies only one class.
         """
         by_class = np.bincount(label, n_matches * counts * is_unusual / 2)

@@ -35,9 +35,8 @@ from id3.support.errors import InputError, build_message
 
 
 def fit(dataset: Dataset, options: Options, validation: LabelledRows | None = None) -> FitResult:
-    """Fit a tree to a dataset, and return the model with the record of how it was grown.
-
-    If `validation` rows are given, they are used to prune the tree.
+    """Fit a tree to `dataset`, and return a FitResult, which holds the model and a record of how it
+    was grown. If `validation` rows are given, they are used to prune the tree.
     """
     root, plan = prepare(dataset, options, validation)
     return fit_nodes(root, plan, dataset.schema, validation)
@@ -51,7 +50,10 @@ def train(dataset: Dataset, options: Options, validation: LabelledRows | None = 
 def prepare(
     dataset: Dataset, options: Options, validation: LabelledRows | None = None
 ) -> tuple[Nodes, Plan]:
-    """Return the root node, which holds all the training rows, and the plan for growing a tree."""
+    """Return (the root node with all the training rows, the Plan of settings for growing the tree).
+    If `options.split` is "auto", cross-validation chooses between binary and multiway splits.
+    `validation` rows are used only to prune the trees of that cross-validation.
+    """
     dataset = dataset.to_learn_from(options)
     counts = dataset.class_counts()
     plan = plan_for(options, dataset.schema, dataset.attributes, counts)
@@ -63,7 +65,10 @@ def prepare(
 
 
 def plan_for(options: Options, schema: Schema, attributes: Attributes, root: ClassCounts) -> Plan:
-    """Return the settings for growing a tree, given the options and the root's class counts."""
+    """Return a Plan, the record of settings for growing one tree. It is worked out from the user's
+    `options`, the table's description in `schema` and `attributes`, and `root`, the class counts of
+    all the training rows.
+    """
     class_weight = None
     if options.class_weight is not None:
         class_rows = root.at_root(attributes.n_classes)
@@ -75,7 +80,10 @@ def plan_for(options: Options, schema: Schema, attributes: Attributes, root: Cla
 def fit_nodes(
     root: Nodes, plan: Plan, schema: Schema, validation: LabelledRows | None
 ) -> FitResult:
-    """Fit a tree to the rows of a root node, which may be in memory, in files or on a cluster."""
+    """Fit a tree to the training rows at `root`, using the settings in `plan`. Return a FitResult,
+    which holds the model and a record of how it was grown. The rows may be in memory, on disk or in
+    Spark. If `validation` rows are given, they are used to prune the tree.
+    """
     options = plan.options
     options.refuse_with_search(validation=validation is not None)
     if options.prune and validation is not None:
@@ -92,7 +100,8 @@ def fit_nodes(
 
 
 def models_by_size(dataset: Dataset, options: Options, sizes: Sequence[int]) -> list[Model]:
-    """Return the best model for each limit on the number of leaves in `sizes`, from one search.
+    """Return a list with one fitted Model for each number in `sizes`: the best tree found with at
+    most that many leaves. One search over candidate trees serves all the sizes.
 
     Limits that give the same tree share one Model. A limit below the number of leaves in the
     outline is raised to that number.
@@ -104,10 +113,15 @@ def models_by_size(dataset: Dataset, options: Options, sizes: Sequence[int]) -> 
 
 
 def learner(options: Options, validation: LabelledRows | None = None) -> Learner:
-    """Return a function that fits a tree with these options, for cross-validation to call."""
+    """Return a function that takes a dataset, fits a tree with `options`, and returns it as a
+    Classifier for cross-validation. If `validation` rows are given, they prune each tree.
+    """
 
     def learn(dataset: Dataset) -> Classifier:
-        """Fit a tree to the training rows of one fold, and return it as a classifier."""
+        """Fit a tree to one fold's training `dataset` with the enclosing function's `options` and
+        `validation` rows, and return it as a Classifier. If the column that the user chose for the
+        root cannot split this fold, the tree is fitted without the user's own splits.
+        """
         try:
             model = train(dataset, options, validation)
         except UntestableRootError:
@@ -121,7 +135,9 @@ def learner(options: Options, validation: LabelledRows | None = None) -> Learner
 def _prefers_binary_splits(
     dataset: Dataset, options: Options, validation: LabelledRows | None
 ) -> bool:
-    """Cross-validate binary and multiway splits, and return whether `split="auto"` picks binary.
+    """Return whether to use binary splits instead of multiway splits (one branch for each
+    category), judging by a cross-validation of both on `dataset`. If `validation` rows are given,
+    they prune each trial tree.
 
     Binary splits leave more rows in each branch, so they are preferred unless multiway splits are
     more accurate by over one standard error. If every fold is tied, the smaller trees win.

@@ -120,11 +120,11 @@ def _n_folds_needed(label: Array, group: Array, n_folds: int) -> int:
 
 
 def make_time_folds(dataset: Dataset, date_attribute: int) -> Folds:
-    """Return cross-validation folds that train on earlier dates and test on later dates.
+    """Return cross-validation folds that train on earlier dates and test on later dates, as a Folds
+    record. `date_attribute` is the index of the attribute that holds the dates.
 
-    `date_attribute` is the index of the attribute that holds the dates. Each tenth of the rows in
-    the later half of the table is held out in turn. A large table holds out only its last fifth.
-    Rows with a missing date are always used for training.
+    Each tenth of the rows in the later half of the table is held out in turn. A large table holds
+    out only its last fifth. Rows with a missing date are always used for training.
     """
     counts = row_counts(dataset)
     date = dataset.codes[date_attribute]
@@ -147,10 +147,10 @@ def make_time_folds(dataset: Dataset, date_attribute: int) -> Folds:
 
 
 def _find_groups_and_duplicates(dataset: Dataset) -> tuple[Array, int]:
-    """Return a group number for each row, and the number of rows that are copies of other rows.
-
-    Rows keep the groups in `dataset.groups`. Among the remaining rows, each set of duplicates
-    forms a new group, and all other rows get NO_GROUP.
+    """Find the groups of rows that must stay in the same cross-validation fold. Return (an array
+    with each row's group number, the number of rows that are copies of others). Rows keep their
+    groups in `dataset.groups`. Among the rest, each set of duplicates is a new group, and any other
+    row gets NO_GROUP (-1).
     """
     if dataset.groups is None:
         return find_duplicates(dataset)
@@ -166,11 +166,10 @@ def _find_groups_and_duplicates(dataset: Dataset) -> tuple[Array, int]:
 def _draw_stratified_folds(
     dataset: Dataset, counts: Array, row_hash: Array, n_folds: int, rng: np.random.Generator
 ) -> Iterator[Array]:
-    """Yield the held-out rows of each fold, drawn at random in equal shares from every class.
-
-    `counts` says how many times each row may be drawn in total, and each yielded array says how
-    many times the row is held out in one fold. Both have shape (n_rows,). The rows are first
-    sorted by `row_hash`, a hash of their contents, so that their order does not matter.
+    """Randomly divide the rows among `n_folds` stratified folds. Row i stands for `counts[i]`
+    observations, which may go to different folds. For each fold, yield an array that says how many
+    of each row's observations are held out. `row_hash`, a hash of each row's contents, makes the
+    draw independent of the order of the rows.
     """
     if counts.sum() >= _LARGEST_POPULATION:
         # With such large counts, a random draw would be almost the same as an equal division.
@@ -220,11 +219,12 @@ def _draw_stratified_folds(
 def _shuffle_groups(
     rng: np.random.Generator, group: Array, label: Array, counts: Array, row_hash: Array
 ) -> Array:
-    """Put the groups of rows in a partly random order, and return the position of each row's group.
+    """Put groups of rows in order, and return an array with the rank of each row's group. Groups
+    are sorted roughly by class and then by size, and `rng` breaks ties. The other arguments give
+    each row's group number, class index, number of observations and hash.
 
-    The groups are sorted by class and then by size, and ties are broken at random. Assigning them
-    to the folds in turn therefore gives folds of similar size and class shares. All the arrays
-    have shape (n_rows,).
+    Assigning the groups to the folds in turn therefore gives folds of similar size and class
+    shares.
     """
     _, group = np.unique(group, return_inverse=True)
     group_size = np.bincount(group, counts)

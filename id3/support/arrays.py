@@ -32,15 +32,16 @@ def narrowest_dtype(span: int) -> np.dtype[Any]:
 
 
 def gather(table: Array, index: Array, axis: int | None = None) -> Array:
-    """Return the elements of `table` at the positions in `index`, without checking the bounds.
-
-    This is the fastest mode of `numpy.take`. Negative positions count from the end.
+    """Return `table.take(index, axis)`, in NumPy's fastest mode. An index that is out of range
+    wraps around, instead of raising an error.
     """
     return table.take(index, axis, mode="wrap")
 
 
 def safe_divide(part: Array, whole: Array) -> Array:
-    """Return `part / whole` element by element, where 0 / 0 gives 0."""
+    """Return `part / whole` element by element, where 0 / 0 gives 0. `whole` must not be negative,
+    and may be 0 only where `part` is 0.
+    """
     return part / np.maximum(whole, 1 if whole.dtype.kind == "i" else 1e-300)
 
 
@@ -77,14 +78,15 @@ def _times_log2_table(largest: int) -> Array:
 
 
 def concatenate_each(groups: Sequence[Sequence[Array]]) -> list[Array]:
-    """Concatenate the arrays of each group, and return one array for each group."""
+    """Return `[np.concatenate(arrays) for arrays in groups]`, computed on several threads if the
+    arrays are large.
+    """
     return thread_map(np.concatenate, groups, len(groups) * sum(map(len, groups[0])))
 
 
 def pack_narrow(high: Array, low: Array, base: int, span: int) -> Array:
-    """Combine two integer arrays into the keys `high * base + low`, in the smallest possible dtype.
-
-    Every key must be less than `span`.
+    """Combine two integer arrays into one array of keys, `high * base + low`. Every key must be
+    less than `span`, and the result has the smallest integer dtype that can hold `span`.
     """
     keys = high.astype(narrowest_dtype(span))
     keys *= base
@@ -177,10 +179,9 @@ def concatenated_ranges(starts: Array, lengths: Array) -> Array:
 
 
 def first_largest(values: Array, starts: Array, tie: float) -> Array:
-    """Return the position of the largest value in each run of `values`, where runs begin at
-    `starts`.
-
-    Values within `tie` of the largest count as equal to it, and the first of them is chosen.
+    """Return an array with the index of the largest element in each consecutive section of
+    `values`. `starts` has the index at which each section begins. Elements within `tie` of the
+    largest count as equal to it, and the first of them is chosen.
     """
     good_enough = np.maximum.reduceat(values, starts) - tie
     tied = (values >= good_enough.repeat(run_lengths(starts, len(values)))).nonzero()[0]
@@ -188,9 +189,9 @@ def first_largest(values: Array, starts: Array, tie: float) -> Array:
 
 
 def equal_cost_runs(cost: Array, budget: float) -> list[int]:
-    """Divide a sequence of items into consecutive groups whose total costs are each near `budget`.
-
-    Return the position at which each group begins, followed by the number of items.
+    """Divide a sequence of items into consecutive groups of about equal total cost, and return the
+    list of boundaries. `cost` has each item's cost, and there are just enough groups to aim for
+    less than `budget` in each. For example, [0, 3, 5] means items 0 to 2, and then items 3 and 4.
     """
     spent = cost.cumsum()
     if spent[-1] < budget:
@@ -213,9 +214,8 @@ def running_sum(values: Array, starts: Array, lengths: Array) -> Array:
 
 
 def runs_within_budget(costs: Sequence[float], budget: float) -> Iterator[slice]:
-    """Yield slices that divide `costs` into the longest consecutive groups that fit the budget.
-
-    An item that costs more than the budget forms a group by itself.
+    """Yield slices that divide `costs` into consecutive groups, each as long as possible while its
+    sum is at most `budget`. An item that costs more than the budget forms a group by itself.
     """
     start, spent = 0, 0.0
     for index, cost in enumerate(costs):
@@ -239,7 +239,10 @@ def single_threaded_matmul(small: Array, wide: Array) -> Array:
     whole = wide.shape[1] // step * step
 
     def as_blocks(array: Array) -> Array:
-        """Return a view of a matrix as a stack of blocks that are each `step` columns wide."""
+        """Return a view of a matrix as a stack of blocks of columns, with the shape [block, row,
+        column]. Each block is `step` columns wide, where `step` comes from the enclosing function.
+        Leftover columns at the end are omitted.
+        """
         return array[:, :whole].reshape(len(array), -1, step).swapaxes(0, 1)
 
     np.matmul(small, as_blocks(wide), out=as_blocks(product))
@@ -255,6 +258,9 @@ class Lookup:
     """
 
     def __init__(self, keys: Array, values: Array, span: int) -> None:
+        """Build a mapping from each integer in the array `keys` to the matching integer in
+        `values`. The keys must be sorted, distinct, and from 0 to `span` - 1.
+        """
         self._keys: Array | None = None
         if span <= _TABLE_ENTRIES_PER_KEY * len(keys) + _FREE_TABLE_ENTRIES:
             self._values = np.full(span, -1, values.dtype)
@@ -264,7 +270,9 @@ class Lookup:
             self._values = np.concatenate([values, [-1]])
 
     def __call__(self, keys: Array) -> Array:
-        """Return the value of each key, or -1 where the key is absent."""
+        """Look up an array of integer `keys` in this mapping, and return an array of their values,
+        with -1 for each key that is absent.
+        """
         if self._keys is None:
             return gather(self._values, keys)
         position = self._keys.searchsorted(keys)

@@ -18,9 +18,8 @@ _FREE_ARRAY_ENTRIES = 4096
 
 
 def histogram(keys: Array, weights: Array | None, span: int) -> Array:
-    """Return an array of length `span` with the number of times that each integer occurs in `keys`.
-
-    With `weights`, it holds the total weight of each key instead.
+    """Return an array of length `span` with the number of times that each integer occurs in `keys`,
+    like np.bincount. If `weights` is not None, it has each integer's total weight instead.
     """
     if weights is None and len(keys) < tuning.keys_worth_scipy:
         return np.bincount(keys, None, span)
@@ -29,11 +28,11 @@ def histogram(keys: Array, weights: Array | None, span: int) -> Array:
 
 
 def count_keys(keys: Array, weights: Array | None, span: int) -> tuple[Array, Array]:
-    """Return the distinct values of `keys` in ascending order, and the count or total weight of
-    each.
+    """Return two arrays: the distinct integers in `keys` in ascending order, and how often each
+    occurs. If `weights` is not None, the second has each one's total weight instead. Every key must
+    be from 0 to `span` - 1.
 
-    Every key must be less than `span`. Keys are counted in an array if that is small enough, and
-    otherwise by sorting.
+    Keys are counted in an array if that is small enough, and otherwise by sorting.
     """
     if span <= _ARRAY_ENTRIES_PER_KEY * len(keys) + _FREE_ARRAY_ENTRIES:
         sums = histogram(keys, weights, span)
@@ -56,11 +55,10 @@ def cross_tabulate(
     n_bins: int,
     weights: Array | None,
 ) -> Array:
-    """Count a table's rows by their code and their bin, separately for each of several columns.
-
-    `codes` has the shape [column, row], and `columns` selects the columns to count. Every code is
-    less than `width`. `bins` gives each row's bin, which is less than `n_bins`. The result has the
-    shape [selected column, code, bin], and holds counts or total weights.
+    """Cross-tabulate each of the selected `columns` of a table with a grouping of its rows. `codes`
+    is the table, as integers below `width` in an array [column, row]. `bins` has each row's group,
+    below `n_bins`, or is None for one group. Return an array [selected column, value, group] of row
+    counts, or of total `weights` if those are given.
     """
     if weights is None or weights.dtype.kind != "f" or len(weights) <= _FRACTIONS_THAT_SUM_SAFELY:
         sums = _sum_by_key(codes, columns, width * n_bins, bins, n_bins, weights)
@@ -83,10 +81,10 @@ def _sum_by_key(
     n_bins: int,
     weights: Array | None,
 ) -> Array:
-    """Return the count or total weight of the rows for each key `code * n_bins + bin`, separately
-    for each selected column of `codes`.
-
-    The result has the shape [selected column, key], and every key is less than `span`.
+    """For each of the selected `columns` of the integer array `codes` [column, row], count the rows
+    by the key `value * n_bins + bins[row]`. If `bins` is None, the key is the value itself. Every
+    key is below `span`. Return an array [selected column, key] of row counts, or of total `weights`
+    if those are given.
     """
     n_rows = codes.shape[1]
     sparse = sys.modules.get("scipy.sparse")

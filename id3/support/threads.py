@@ -20,11 +20,11 @@ _is_worker = ContextVar("is_worker", default=False)
 
 
 def thread_map(work: Callable[[Item], Result], items: Sequence[Item], cells: int) -> list[Result]:
-    """Return `[work(item) for item in items]`, computed on several threads if the job is large.
+    """Return `[work(item) for item in items]`, computed on several threads if there is enough work.
+    `cells` estimates the total work, as the number of table rows times columns to process.
 
-    `cells` is the size of the whole job, as rows times columns. If several items fail, the error of
-    the first one is raised. The calling thread takes its share of the items, because every further
-    thread keeps a heap of its own and so raises peak memory.
+    If several items fail, the error of the first one is raised. The calling thread takes its share
+    of the items, because every further thread keeps a heap of its own and so raises peak memory.
     """
     # Threads that make many small calls spend their time handing the GIL to one another.
     if min(len(items), N_THREADS) < 2 or not _worth_threads(min(cells, 10 * cells // len(items))):
@@ -58,12 +58,18 @@ class CallQueue(Generic[Item, Result]):
     """A first-in, first-out queue of calls to `work`, which may run early on other threads."""
 
     def __init__(self, work: Callable[[Item], Result], cells: int) -> None:
+        """Create an empty first-in, first-out queue of calls to the function `work`. `cells`
+        estimates the total work, as table rows times columns. If it is large, the calls may run
+        ahead on a thread pool.
+        """
         self._work = work
         self._pool = _pool(N_THREADS) if _worth_threads(cells) else None
         self._results: deque[Callable[[], Result]] = deque()
 
     def put(self, items: Sequence[Item]) -> None:
-        """Add one call of the queue's function for each of `items` to the end of the queue."""
+        """Add the call `work(item)` to the end of the queue for each of `items`, where `work` is
+        the function that the queue was created with. The calls may start at once on other threads.
+        """
         # The only call in the queue runs on this thread, where it may start threads of its own.
         pool = self._pool if len(self._results) + len(items) > 1 else None
         for item in items:
@@ -71,21 +77,27 @@ class CallQueue(Generic[Item, Result]):
             self._results.append(pool.submit(call).result if pool else call)
 
     def get(self) -> Result:
-        """Remove the oldest call from the queue, wait for it or run it, and return its result."""
+        """Remove the oldest call from the queue, and return its result. If the call was given to
+        another thread, wait for it to finish. Otherwise, run it now.
+        """
         return self._results.popleft()()
 
     def __enter__(self) -> Self:
+        """Return this queue, for use in a `with` block."""
         return self
 
     def __exit__(self, *error: object) -> None:
+        """Shut down the queue's thread pool, if it has one. Calls that have not started are
+        cancelled, and running calls are waited for.
+        """
         if self._pool:
             self._pool.shutdown(cancel_futures=True)
 
 
 def _worth_threads(cells: int) -> bool:
-    """Return whether a job of this many table cells should be spread over threads.
-
-    A job that already runs on one of our worker threads stays there.
+    """Return whether work on `cells` table cells (rows times columns) is large enough to spread
+    over threads. The result is always False in a browser, and on a thread that is already one of
+    this module's workers.
     """
     if sys.platform == "emscripten":  # Python in a browser cannot start a thread.
         return False
@@ -93,5 +105,7 @@ def _worth_threads(cells: int) -> bool:
 
 
 def _pool(n_threads: int) -> ThreadPoolExecutor:
-    """Return a new thread pool whose threads are marked as workers, so that they start no more."""
+    """Return a new pool of `n_threads` threads. Each is marked as a worker, which stops this module
+    from starting further threads from it.
+    """
     return ThreadPoolExecutor(n_threads, "id3-worker", partial(_is_worker.set, True))

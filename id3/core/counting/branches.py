@@ -38,7 +38,9 @@ class Tests:
 
     @cached_property
     def answer_bits(self) -> int:
-        """Return the number of bits needed to store any answer to any of these tests."""
+        """Return the number of bits needed to store the outcome of any of these split tests. An
+        outcome is a small integer that stands for a category or for a side of a threshold.
+        """
         n_answers = self.attributes.width[self.attribute]
         if self.threshold is not None:
             n_answers[self.attributes.is_numeric[self.attribute]] = MISSING + 1
@@ -51,13 +53,17 @@ class Tests:
 
     @property
     def n_answer_keys(self) -> int:
-        """Return how many integers are needed to number every combination of test and answer."""
+        """Return the size of the range of integer keys that identify a split test together with one
+        of its outcomes. A key is `(test index << self.answer_bits) + outcome`, so every key is less
+        than the result.
+        """
         return len(self.node) << self.answer_bits
 
     def answer_keys(self, test: Array, code: Array) -> Array:
-        """Return, for each row, one integer key that identifies its test and its answer to it.
-
-        `test` has the index of each row's test, and `code` has the row's value of that attribute.
+        """Apply a split test to each row, and return an array of the integer keys `(test <<
+        self.answer_bits) + outcome`. `test` has the index of each row's test, and `code` has the
+        row's integer-encoded value of the tested attribute. The outcome is that value itself or,
+        for a numeric attribute, its side of the threshold.
         """
         answer = code
         if self.threshold is not None:
@@ -80,9 +86,10 @@ class Children(NamedTuple):
     branch_child: Array  # The child that it leads to.
 
     def child_lookup(self, tests: Tests, chosen: Array) -> Lookup:
-        """Return a lookup from a (test, answer) key to the position of its child in `chosen`.
-
-        `chosen` has the indices of some children. The lookup gives -1 for every other child.
+        """Return a Lookup (a vectorised dictionary) that tells which child node a row goes to. Each
+        key is one integer that identifies one of the split `tests` and its outcome. `chosen` is an
+        array of child indices, and the Lookup gives the child's index within `chosen`, or -1 if it
+        is not there.
         """
         position = np.full(len(self.test), -1, np.min_scalar_type(-len(chosen) - 1))
         position[chosen] = np.arange(len(chosen))
@@ -90,9 +97,10 @@ class Children(NamedTuple):
 
 
 def make_children(tests: Tests, answer_key: Array, label: Array, weight: Array | None) -> Children:
-    """Return a child node, with its class counts, for each branch of `tests` that has rows.
-
-    For each row, `answer_key` identifies its test and its answer, and `label` is its class.
+    """Group rows into the child nodes that the split `tests` create, and return a Children record
+    with each child's class counts. The other arguments have an element for each row: an integer
+    that identifies its test and that test's outcome, its class, and its weight (None if
+    unweighted).
     """
     children = _child_for_each_answer(tests, answer_key, label, weight)
     if tests.joins is None:
@@ -103,7 +111,11 @@ def make_children(tests: Tests, answer_key: Array, label: Array, weight: Array |
 def _child_for_each_answer(
     tests: Tests, answer_key: Array, label: Array, weight: Array | None
 ) -> Children:
-    """Return one child node, with its class counts, for each answer that some row gives."""
+    """Group rows into one child node for each distinct `answer_key`, and return a Children record
+    with each child's class counts. A row's `answer_key` is an integer that identifies one of the
+    split `tests` and its outcome for that row. `label` and `weight` have each row's class and
+    weight.
+    """
     label_bits = tests.attributes.label_bits
     n_keys = tests.n_answer_keys << label_bits
     row_keys = pack_narrow(answer_key, label, 1 << label_bits, n_keys)
@@ -119,9 +131,9 @@ def _child_for_each_answer(
 
 
 def _merge_joined_children(tests: Tests, children: Children, joins: Array) -> Children:
-    """Merge the children whose answers share a branch, and add up their class counts.
-
-    `children` has one child for each answer. `joins` lists (test, answer, branch) in its columns.
+    """Merge the child nodes that belong on the same branch, and return a new Children record with
+    their class counts added up. `children` has one child for each outcome of each split test. Each
+    column of the array `joins` is (test, outcome, branch), and assigns that outcome to that branch.
     """
     joined_test, joined_answer, joined_branch = joins
     joined_keys = pack_int64(joined_test, joined_answer, 1 << tests.answer_bits)

@@ -39,11 +39,16 @@ class Attributes:
 
     @property
     def label_bits(self) -> int:
-        """Return the number of bits needed to store a class label."""
+        """Return the number of bits needed to store a class label, which is an integer from 0 to
+        `self.n_classes` - 1.
+        """
         return (self.n_classes - 1).bit_length()
 
     def width_in_bins(self, most_bins: int | None) -> Array:
-        """Return each attribute's number of codes if numeric attributes are counted in bins."""
+        """Return an array with each attribute's number of possible values after binning. A numeric
+        attribute is reduced to at most `most_bins` bins, plus one for missing values. Categorical
+        attributes are not binned, and nothing is if `most_bins` is None.
+        """
         if not most_bins:
             return self.width
         bins = Bins.of(self.width, most_bins)
@@ -51,9 +56,9 @@ class Attributes:
         return np.where(self.is_numeric, last_bin + 1, self.width)
 
     def by_kind(self, chosen: Array) -> list[Array]:
-        """Sort the attributes marked True in `chosen` into numeric, ordered and unordered groups.
-
-        Return an array of attribute indices for each group that is not empty.
+        """Group the attributes that the Boolean mask `chosen` selects by kind, and return a list of
+        arrays of attribute indices. The kinds are numeric, ordered categorical and unordered
+        categorical, in that order. A kind with no attributes is left out.
         """
         kinds = self.is_numeric, self.is_ordered & ~self.is_numeric, ~self.is_ordered
         groups = [(chosen & is_of_kind).nonzero()[0] for is_of_kind in kinds]
@@ -74,9 +79,9 @@ class Bins(NamedTuple):
 
     @staticmethod
     def of(width: Array, most: int) -> "Bins":
-        """Return at most `most` bins for each attribute, given its number of codes in `width`.
-
-        Missing values get one more bin.
+        """Return a Bins record that groups each numeric attribute's consecutive values into at most
+        `most` bins, plus one bin for missing values. `width` is an array with each attribute's
+        number of distinct values, including one for "missing".
         """
         missing_code = width - 1
         highest_code = np.maximum(missing_code - 1, 0)
@@ -85,17 +90,26 @@ class Bins(NamedTuple):
         return Bins(shift, padding, missing_code)
 
     def of_codes(self, code: Array, attribute: Array) -> Array:
-        """Return the bin number of each code, given the attribute that each code belongs to."""
+        """Return an array with the bin number of each value in `code`. A numeric value is given by
+        its code, which is its rank among its attribute's values. `attribute` has the index of each
+        value's attribute.
+        """
         return (code + self.padding[attribute]) >> self.shift[attribute]
 
     def of_column(self, code: Array, attribute: int) -> Array:
-        """Return the bin numbers of one attribute's codes, in the narrowest type that fits."""
+        """Return an array with the bin number of each value in `code`, in a small integer dtype.
+        All the values belong to the numeric attribute with the index `attribute`, and each is given
+        as its rank among that attribute's values.
+        """
         padding = self.padding.item(attribute)
         dtype = narrowest_dtype(self.missing_code.item(attribute) + padding)
         return (code.astype(dtype, copy=False) + padding) >> self.shift.item(attribute)
 
     def last_code(self, bins: Array, attribute: Array) -> Array:
-        """Return the highest code in each bin, given the attribute that each bin belongs to."""
+        """Return an array with the largest value that falls in each of the given `bins`, as its
+        rank among its numeric attribute's values. `bins` has bin numbers, and `attribute` has the
+        index of each bin's attribute.
+        """
         first_of_next_bin = ((bins + 1) << self.shift[attribute]) - self.padding[attribute]
         return np.minimum(first_of_next_bin - 1, self.missing_code[attribute])
 
@@ -107,7 +121,10 @@ class DenseCounts(NamedTuple):
     weight: Array  # [value, class, attribute, node]: the number of rows, or their total weight.
 
     def weighted(self, class_weight: Array | None) -> Array:
-        """Return the counts [value, class, attribute, node], multiplied by any class weights."""
+        """Return the array of counts, with each count multiplied by the weight of its class. Its
+        shape is [attribute value, class, attribute, node]. If `class_weight` is None, the counts
+        are returned unchanged.
+        """
         return self.weight if class_weight is None else self.weight * class_weight[:, None, None]
 
 
@@ -125,7 +142,9 @@ class SparseCounts(NamedTuple):
     weight: Array  # The number of rows, or their total weight.
 
     def take(self, index: Array | slice) -> "SparseCounts":
-        """Return sparse counts that have only the entries selected by `index`, in that order."""
+        """Return a SparseCounts with only the counts that `index` selects, in that order. The
+        counts are stored in parallel flat arrays, and `index` is any NumPy index into them.
+        """
         return SparseCounts(
             self.attributes,
             self.pair[index],
@@ -135,7 +154,8 @@ class SparseCounts(NamedTuple):
         )
 
     def of_pair(self, pair: int) -> "SparseCounts":
-        """Return the counts of only one attribute at one node, given that combination's number.
+        """Return a SparseCounts with only the class counts of one attribute at one node. `pair` is
+        the integer that identifies that (attribute, node) combination in the array `self.pair`.
 
         `attributes` must have an item for each pair, as it does after Rows.sparse_counts_of.
         """
@@ -144,26 +164,34 @@ class SparseCounts(NamedTuple):
         return counts._replace(attributes=self.attributes[[pair]], pair=np.zeros_like(counts.pair))
 
     def weighted(self, class_weight: Array | None) -> "SparseCounts":
-        """Return the counts multiplied by their classes' weights, or unchanged for None."""
+        """Return a SparseCounts in which each count is multiplied by the weight of its class. If
+        `class_weight` is None, return this object unchanged.
+        """
         if class_weight is None:
             return self
         return self._replace(weight=self.weight * class_weight[self.label])
 
     def value_starts(self) -> Array:
-        """Return the index of the first entry for each value of each attribute at each node."""
+        """Return the indices at which the counts of each attribute value begin. The counts are
+        stored in a flat array, sorted by attribute, node, value and class. So these are the indices
+        at which the attribute, the node or the value changes, starting with 0.
+        """
         return run_starts(self.value, self.pair)
 
     def value_ends(self) -> Array:
-        """Return the index of the last entry for each value of each attribute at each node."""
+        """Return the index of the last count of each attribute value. The counts are stored in a
+        flat array, sorted by attribute, node, value and class. So these are the last indices of the
+        runs that have the same attribute, node and value.
+        """
         is_end = np.ones(len(self.pair), bool)
         np.not_equal(self.value[1:], self.value[:-1], out=is_end[:-1])
         is_end[:-1] |= self.pair[1:] != self.pair[:-1]
         return is_end.nonzero()[0]
 
     def regrouped(self, value: Array) -> "SparseCounts":
-        """Return the counts with each entry's value code replaced by its new code in `value`.
-
-        Entries that then have the same attribute, node, value and class are added together.
+        """Return a SparseCounts in which attribute values are relabelled, for example by the branch
+        that they take. `value` has the new integer value for each stored count. Counts that then
+        have the same attribute, node, value and class are added together.
         """
         n_values = int(value.max(initial=0)) + 1
         n_labels = int(self.label.max(initial=0)) + 1

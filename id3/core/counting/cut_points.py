@@ -25,9 +25,10 @@ class CutPoints(NamedTuple):
 
     @staticmethod
     def after(entry: Array, first_entry: Array) -> "CutPoints":
-        """Return cut points that lie just after the given entries of some sparse counts.
-
-        `first_entry` has the index at which each (attribute, node) pair starts.
+        """Return a CutPoints record of candidate places to cut runs of class counts into a left and
+        a right side. The counts are in one flat array, with a run for each attribute at each node.
+        `first_entry` has the index at which each run starts, and there is a cut just after each
+        index in `entry`.
         """
         first_cut = entry.searchsorted(first_entry)
         n_cuts = run_lengths(first_cut, len(entry))
@@ -42,10 +43,12 @@ class CutPoints(NamedTuple):
             yield slice(start, start + tuning.cuts_to_score_at_once)
 
     def sums(self, values: Array, out: Array | None = None) -> Array:
-        """Return the sums of `values` on the left and on the right of each cut, as [2, cut].
+        """Return the sums of `values` on the left and on the right of each cut point, as an array
+        of shape [2, cut]. `values` is a flat array made of runs, one for each attribute at each
+        node, and each cut divides one run in two. For example, cutting the run [1, 2, 4] after the
+        2 gives 3 and 4.
 
-        `values` has a number for each entry of the sparse counts. A sum covers only the cut's own
-        attribute and node. If `out` is given, the result is written into it.
+        If `out` is given, the result is written into it.
         """
         sums = np.empty((2, len(self.entry)), values.dtype) if out is None else out
         left, right = sums

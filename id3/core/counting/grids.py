@@ -35,9 +35,10 @@ class DenseCounter(NamedTuple):
     def counters(
         self, attributes: Array, width: Array, n_classes: int, n_nodes: int
     ) -> list[Callable[[], DenseCounts]]:
-        """Return functions that each compute the dense class counts of some of `attributes`.
-
-        `width` has the number of values of every attribute in the table.
+        """Return a list of functions without arguments, which share the work of counting this
+        object's rows for the given `attributes`. Each handles some of them, and returns a
+        DenseCounts: the row counts in an array [attribute value, class, attribute, node]. `width`
+        has every attribute's number of possible values.
         """
         attributes = attributes[width[attributes].argsort(kind="stable")]
         widths = width[attributes].tolist()
@@ -55,7 +56,10 @@ class DenseCounter(NamedTuple):
             most_joint_values = min(most_joint_values, MOST_DENSE_VALUES)
 
         def count(group: slice) -> DenseCounts:
-            """Return the dense class counts of one slice of the attributes, sorted by width."""
+            """Count the rows for some attributes, and return a DenseCounts with an array of shape
+            [attribute value, class, attribute, node]. `group` is a slice of the enclosing method's
+            `attributes`, which are sorted by their numbers of values.
+            """
             indices = attributes[group].tolist()
             group_widths = widths[group]
             n_values = group_widths[-1]
@@ -81,11 +85,12 @@ class DenseCounter(NamedTuple):
         target: Array,
         n_targets: int,
     ) -> Array:
-        """Count the rows by attribute, value and target, with one pass for several attributes.
+        """Count the rows, and return an array of shape [attribute, attribute value, target]. A
+        row's `target` is an integer below `n_targets` that encodes its class and its node. `widths`
+        has each attribute's number of values. For speed, several attributes are counted in one
+        pass, as a combined attribute with at most `most_joint_values` values.
 
-        `target` has one number for each row's class and node. The codes of several attributes are
-        combined into one joint code, and each attribute's counts are then marginal sums of the
-        joint counts. The result is [attribute, value, target].
+        Each attribute's own counts are then marginal sums of the combined counts.
         """
         groups = list(runs_within_budget(list(map(log2, widths)), log2(most_joint_values)))
         joint_codes = np.empty((len(groups), len(target)), np.uint8)
@@ -109,10 +114,10 @@ class DenseCounter(NamedTuple):
 
 
 def _groups_of_similar_width(widths: Sequence[int], n_targets: int, n_rows: int) -> Iterator[slice]:
-    """Yield slices of the attributes that should be counted together in one dense array.
-
-    `widths` has the attributes' numbers of values, in increasing order. A group ends when its array
-    would be too large for the processor's cache, or would need too much padding.
+    """Yield slices that divide a list of attributes into groups, each to be counted in one array.
+    `widths` has their numbers of values, in increasing order. Each value needs `n_targets` counts,
+    one for each class at each node. A group ends before its array, its zero padding or its work on
+    `n_rows` rows gets too large.
     """
     start = 0
     cumulative_width = list(accumulate(widths, initial=0))
@@ -129,10 +134,10 @@ def _groups_of_similar_width(widths: Sequence[int], n_targets: int, n_rows: int)
 
 @lru_cache(maxsize=256)
 def _marginal_sum_matrix(widths: tuple[int, ...], padded_width: int) -> Array:
-    """Return a 0/1 matrix that sums the joint counts of attributes into each one's own counts.
-
-    `widths` has each attribute's number of values. The matrix has `padded_width` rows for each
-    attribute, and a column for each joint value.
+    """Return a 0/1 matrix that turns the joint counts of several attributes into each attribute's
+    marginal counts, by matrix multiplication. `widths` has each attribute's number of values. The
+    matrix has a column for each combination of values, and `padded_width` rows for each attribute:
+    one for each of its values, and then rows of zeros.
     """
     joint_value = np.arange(prod(widths))
     blocks = []

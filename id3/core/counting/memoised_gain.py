@@ -17,9 +17,9 @@ _KEY_BITS = 16
 
 
 def dense_gains(branches: Array, impurity: Impurity) -> tuple[Array, Array]:
-    """Return each attribute's information gain at each node, and whether it divides the rows.
-
-    `branches` has the counts [value, class, attribute, node]. Both results are [attribute, node].
+    """Return two arrays of shape [attribute, node]: the decrease in `impurity` from splitting each
+    node on each attribute, and whether that split has more than one non-empty branch. `branches`
+    has the row counts, with the shape [attribute value, class, attribute, node].
     """
     if branches.size < tuning.slots_worth_a_memo or branches.dtype.kind == "f":
         return _gains_by_formula(branches, impurity)
@@ -47,7 +47,10 @@ def dense_gains(branches: Array, impurity: Impurity) -> tuple[Array, Array]:
 
 
 def _gains_by_formula(branches: Array, impurity: Impurity) -> tuple[Array, Array]:
-    """Return each split's information gain, and whether more than one of its branches has rows."""
+    """Return two arrays of shape [attribute, node]: each split's decrease in `impurity`, and
+    whether it has more than one non-empty branch. `branches` has the row counts, with the shape
+    [branch, class, attribute, node].
+    """
     # Sums over a contiguous array of native integers are faster.
     branches = np.ascontiguousarray(branches, np.result_type(branches, np.intp))
     sizes = branches.sum(axis=1)
@@ -55,7 +58,10 @@ def _gains_by_formula(branches: Array, impurity: Impurity) -> tuple[Array, Array
 
 
 def _pack_counts(branches: Array, bits_per_class: int) -> Array:
-    """Pack each branch's class counts, which lie along axis 1, into the bits of one integer."""
+    """Pack each branch's class counts into one integer, with `bits_per_class` bits for each count.
+    The classes are on axis 1 of `branches`, and the resulting array lacks that axis. For example,
+    with 8 bits the counts (2, 3) become 2 * 256 + 3.
+    """
     key = branches[:, 0]
     for label in range(1, branches.shape[1]):
         key = key << bits_per_class
@@ -65,7 +71,10 @@ def _pack_counts(branches: Array, bits_per_class: int) -> Array:
 
 @cache
 def _impurity_table(impurity: Impurity, n_classes: int) -> Array:
-    """Return a table of rows times impurity, indexed by class counts packed into one integer."""
+    """Return a lookup array that holds (number of rows) * `impurity` for every combination of small
+    class counts. The index is the counts packed into one integer of up to 16 bits. For example,
+    with two classes the counts (2, 3) are at index 2 * 256 + 3.
+    """
     n_possible_counts = 1 << (_KEY_BITS // n_classes)
     counts = np.indices([n_possible_counts] * n_classes).reshape(n_classes, -1)
     return counts.sum(axis=0) * impurity(counts)

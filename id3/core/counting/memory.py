@@ -56,7 +56,9 @@ class MemoryRows:
         return len(self.attributes) * len(self.node)
 
     def with_row_hashes(self) -> "MemoryRows":
-        """Return a copy with a random hash for each row, to detect children with the same rows."""
+        """Return a copy of this object in which each training row has a random 64-bit number. Sums
+        of these numbers later show which child nodes have exactly the same rows.
+        """
         row_hash = np.random.default_rng(0).integers(0, 2**64, len(self.node), np.uint64)
         return replace(self, row_hash=row_hash)
 
@@ -65,9 +67,12 @@ class MemoryRows:
     def counters(
         self, dense: bool, most_bins: int | None = None
     ) -> list[Callable[[], SparseCounts | DenseCounts]]:
-        """Return functions that each count the classes by value and node for some attributes.
+        """Return a list of functions without arguments, each of which handles some attributes and
+        counts the rows by attribute value, class and node. If `dense` is true, attributes with few
+        values get a full array of counts (DenseCounts). The others get only their nonzero counts
+        (SparseCounts). `most_bins`, if given, limits numeric attributes to that many bins.
 
-        If `dense` is true, attributes with few values get dense counts. See Rows.counters.
+        See Rows.counters for the details.
         """
         most_values = 0
         if dense:
@@ -84,7 +89,9 @@ class MemoryRows:
         ]
 
     def sparse_counts_of(self, node: Array, attribute: Array) -> SparseCounts:
-        """Return the class counts by value of `attribute[i]` at `node[i]`, for each i."""
+        """For each i, count the rows at `node[i]` by their class and their value of `attribute[i]`.
+        Return one SparseCounts record that lists all the nonzero counts.
+        """
         row, pair, code = self._read_codes(node, attribute)
         n_values = self.attributes.width[attribute].max()
         return self._count_sparse(attribute, pair, len(node), code, n_values, row)
@@ -92,7 +99,11 @@ class MemoryRows:
     def _dense_counters(
         self, chosen: Array, most_bins: int | None
     ) -> list[Callable[[], DenseCounts]]:
-        """Return functions that compute dense counts for the attributes marked True in `chosen`."""
+        """Return a list of functions without arguments, which share the work of counting rows for
+        the attributes in the Boolean mask `chosen`. Each returns a DenseCounts: an array of counts
+        [attribute value, class, attribute, node]. `most_bins`, if given, limits numeric attributes
+        to that many bins.
+        """
         (attributes,) = chosen.nonzero()
         if not len(attributes):
             return []
@@ -106,9 +117,9 @@ class MemoryRows:
         return counters
 
     def _codes_for_dense_counts(self, attributes: Array, most_bins: int | None) -> Array:
-        """Return this batch's codes as [attribute, row], with numeric codes binned if requested.
-
-        The array has room for every attribute, but only the given `attributes` are valid in it.
+        """Return the integer-encoded values of this object's rows, as an array of shape [attribute,
+        row]. It has room for every attribute, but only the given `attributes` are sure to be filled
+        in. If `most_bins` is given, numeric values are replaced by their bin numbers.
         """
         if self.source is None and not most_bins:
             return self.codes
@@ -124,7 +135,11 @@ class MemoryRows:
     def _sparse_counters(
         self, chosen: Array, most_bins: int | None
     ) -> list[Callable[[], SparseCounts]]:
-        """Return functions that compute sparse counts for the attributes marked in `chosen`."""
+        """Return a list of functions without arguments, which share the work of counting rows for
+        the attributes in the Boolean mask `chosen`. Each returns a SparseCounts: the nonzero counts
+        by attribute, node, value and class. `most_bins`, if given, limits numeric attributes to
+        that many bins.
+        """
         if not np.count_nonzero(chosen):
             return []
         codes_per_call = tuning.cells_in_a_sort * (_BINNED_CODES_PER_EXACT_CODE if most_bins else 1)
@@ -139,14 +154,18 @@ class MemoryRows:
         return counters
 
     def _count_values(self, attributes: Array) -> SparseCounts:
-        """Return sparse class counts for each value of the given attributes at every node."""
+        """For each of the given attributes, count this object's rows by node, attribute value and
+        class. Return a SparseCounts record that lists the nonzero counts.
+        """
         n_values = self.attributes.width[attributes].max()
         return self._count_at_every_node(attributes, self._codes_of(attributes), n_values)
 
     def _count_bins(self, attributes: Array, most_bins: int) -> SparseCounts:
-        """Return sparse class counts for each bin of the given numeric attributes at every node.
+        """Group each given numeric attribute's values into at most `most_bins` bins, and count this
+        object's rows by node, bin and class. Return a SparseCounts record that lists the nonzero
+        counts.
 
-        In the result, a bin's value is its last code.
+        In the result, a bin's value is its last code. Missing values have one more bin.
         """
         bins = Bins.of(self.attributes.width[attributes], most_bins)
         n_bins = most_bins + 1  # Missing values have a bin of their own.
@@ -159,7 +178,10 @@ class MemoryRows:
         return counts._replace(value=gather(last_code, index))
 
     def _count_at_every_node(self, attributes: Array, codes: Array, n_values: int) -> SparseCounts:
-        """Return sparse class counts at every node for `codes`, which is [attribute, row]."""
+        """For each of the given attributes, count this object's rows by node, attribute value and
+        class. Return a SparseCounts record that lists the nonzero counts. `codes` has the values as
+        integers below `n_values`, in an array of shape [attribute, row].
+        """
         n_pairs = len(attributes) * self.n_nodes
         dtype = narrowest_dtype(n_pairs)
         first_pair = np.arange(0, n_pairs, self.n_nodes, dtype=dtype)
@@ -175,10 +197,12 @@ class MemoryRows:
         n_values: int,
         row: Array | None,
     ) -> SparseCounts:
-        """Count how often each combination of (attribute, node) pair, value code and class occurs.
+        """Count how often each combination of `pair`, `code` and class occurs, and return the
+        nonzero counts as a SparseCounts. `pair` holds integers below `n_pairs` that each identify
+        an attribute and a node. `code` holds attribute values, as integers below `n_values`. `row`
+        has the indices of the rows that they describe, or is None for all rows.
 
-        `pair` and `code` have the same shape. Their last axis runs over the rows with the indices
-        `row`, or over all rows if `row` is None.
+        `pair` and `code` have the same shape, and their last axis runs over those rows.
         """
         label_bits = self.attributes.label_bits
         value_bits = int(n_values - 1).bit_length()
@@ -204,13 +228,18 @@ class MemoryRows:
     # Splitting.
 
     def divide(self, tests: Tests) -> Partition:
-        """Apply the tests to the rows, and return the child nodes with access to their rows."""
+        """Divide the training rows among child nodes by the split `tests`, and return a Partition
+        record. It has the children's class counts, and a function that returns the rows of any
+        chosen children.
+        """
         row, answer_key = self.apply_tests(tests)
         weight = None if self.weight is None else _select_rows(self.weight, row)
         children = make_children(tests, answer_key, _select_rows(self.label, row), weight)
 
         def rows_at(chosen: Array) -> MemoryRows:
-            """Return the rows that go to the child nodes whose indices are in `chosen`."""
+            """Return a MemoryRows with the training rows that go to some of the child nodes that
+            the enclosing method made. `chosen` is an array of the indices of those children.
+            """
             return self.move_to_children(
                 row, answer_key, children.child_lookup(tests, chosen), len(chosen)
             )
@@ -222,7 +251,10 @@ class MemoryRows:
         return Partition(children, rows_at, same_rows_as)
 
     def batches(self, children: ClassCounts) -> list[int]:
-        """Return the boundaries that divide child nodes into batches with about equal work."""
+        """Divide child nodes into consecutive batches that take about equal work to count, and
+        return the list of boundaries. `children` has their class counts. For example, [0, 3, 5]
+        means nodes 0 to 2, and then nodes 3 and 4.
+        """
         # In the tree search, a row goes to one child for each test that is tried at its node.
         most_copies = 1 if self.row_hash is None else _MOST_BATCHES
         if self.n_local_codes * most_copies <= tuning.cells_in_a_batch:
@@ -233,10 +265,9 @@ class MemoryRows:
         return equal_cost_runs(work, max(tuning.cells_in_a_batch, work.sum() / _MOST_BATCHES))
 
     def apply_tests(self, tests: Tests) -> tuple[Array | None, Array]:
-        """Apply each test to the rows at its node, and return the row indices and their answers.
-
-        Each answer is a key that also identifies the test. The indices are None if every row
-        has exactly one test.
+        """Apply each split test to the training rows at its node, and return two parallel arrays.
+        The first has row indices, and is None instead if every row is tested exactly once. The
+        second has an integer for each tested row, which encodes both the test and its outcome.
         """
         row, test, code = self._read_codes(tests.node, tests.attribute)
         return row, tests.answer_keys(test, code)
@@ -244,10 +275,10 @@ class MemoryRows:
     def move_to_children(
         self, row: Array | None, answer_key: Array, child_of: Lookup, n_nodes: int
     ) -> "MemoryRows":
-        """Send rows down one level, and return those that reach a batch of `n_nodes` children.
-
-        `row` has the row indices, or is None for all rows. `child_of` maps each row's `answer_key`
-        to a position in the new batch, or to -1 if the row goes elsewhere.
+        """Return a MemoryRows with the rows that go to `n_nodes` chosen child nodes. `row` has row
+        indices, or is None for all rows. `answer_key` has an integer for each of them, which
+        encodes its split test and the outcome. `child_of` maps that integer to the child's index,
+        or to -1 to leave the row out.
         """
         node = child_of(answer_key)
         (in_batch,) = (node >= 0).nonzero()
@@ -272,7 +303,9 @@ class MemoryRows:
     # Reading codes.
 
     def _codes_of(self, attributes: Array) -> Array:
-        """Return the codes of this batch's rows for the given attributes, as [attribute, row]."""
+        """Return the integer-encoded values of the given attributes in this object's rows, as an
+        array of shape [attribute, row].
+        """
         if self.source is None:
             return self.codes[attributes]
         codes = np.empty((len(attributes), len(self.node)), self.codes.dtype)
@@ -281,10 +314,9 @@ class MemoryRows:
         return codes
 
     def _read_codes(self, node: Array, attribute: Array) -> tuple[Array | None, Array, Array]:
-        """Read the code of `attribute[i]` in every row at `node[i]`, for each i.
-
-        Return three parallel arrays: the row's index, i, and the code. The first is None if every
-        row is read exactly once.
+        """For each i, read the integer-encoded value of `attribute[i]` in every training row at
+        `node[i]`. Return three parallel arrays: the row's index, i, and the value. The first is
+        None instead if every row is read exactly once.
         """
         row, pair = None, self.node
         pairs_at_node = np.bincount(node, minlength=self.n_nodes)
@@ -309,7 +341,10 @@ class MemoryRows:
         return row, pair, gather(self.codes, flat_index)
 
     def _positions_in_codes(self, row: Array | None) -> Array:
-        """Return where the given rows of this batch, or all if None, are in the array of codes."""
+        """Convert indices of this object's rows to indices into the last axis of `self.codes`, the
+        array of attribute values. They can differ because that array may be shared, and so hold
+        other rows too. If `row` is None, all of this object's rows are converted.
+        """
         if self.source is not None:
             return _select_rows(self.source, row)
         return np.arange(len(self.node)) if row is None else row
@@ -323,9 +358,10 @@ def _select_rows(array: Array, row: Array | None) -> Array:
 def _first_child_with_same_rows(
     tests: Tests, children: Children, answer_key: Array, row_hash: Array
 ) -> Array:
-    """Return, for each child node, the index of the first child that has exactly the same rows.
-
-    Two children are taken to have the same rows if their rows' 64-bit hashes have the same sum.
+    """Return an array with, for each child node, the index of the first child that has exactly the
+    same rows. `answer_key` has an integer for each row that determines which child it goes to, and
+    `row_hash` has a random number for each row. Children count as the same if those numbers have
+    the same sum.
     """
     n_children = len(children.test)
     child = children.child_lookup(tests, np.arange(n_children))(answer_key)

@@ -28,38 +28,50 @@ class Rows(Protocol):
 
     @property
     def attributes(self) -> Attributes:
-        """Return the description of the columns that may be tested."""
+        """Return an Attributes record that describes the columns that the tree may split on, such
+        as whether each is numeric and how many values it has.
+        """
 
     @property
     def n_local_codes(self) -> int:
-        """Return rows times attributes for the data in this process, as a measure of its work."""
+        """Return the number of rows times the number of attributes, as a measure of the work of
+        counting them. Only data that is held in this process counts, and not data inside an
+        external query engine.
+        """
 
     def counters(
         self, dense: bool, most_bins: int | None = None
     ) -> Sequence[Callable[[], SparseCounts | DenseCounts]]:
-        """Return functions that each count the classes by value and node for some attributes.
+        """Return a sequence of functions without arguments, each of which handles some attributes
+        and counts the rows by attribute value, class and node. Each returns its nonzero counts
+        (SparseCounts) or, only if `dense` is true, may return a full array (DenseCounts).
+        `most_bins`, if given, limits numeric attributes to that many bins.
 
-        Together they count every attribute once. They may give dense counts only if `dense` is
-        true. Sparse counts never mix numeric, ordered and unordered attributes.
+        Together they count every attribute once. Sparse counts never mix numeric, ordered and
+        unordered attributes.
 
-        With `most_bins`, dense counts do not mix those kinds either, and numeric attributes are
-        counted in bins. The value of a dense count is then the bin's number, and the value of a
-        sparse count is the bin's last code.
+        With `most_bins`, dense counts do not mix those kinds either. For a numeric attribute, the
+        value of a dense count is then the bin's number, and the value of a sparse count is the
+        bin's last code.
         """
 
     def sparse_counts_of(self, node: Array, attribute: Array) -> SparseCounts:
-        """Return the class counts by value of `attribute[i]` at `node[i]`, for each i.
+        """For each i, count the rows at `node[i]` by their class and their value of `attribute[i]`.
+        Return one SparseCounts record that lists all the nonzero counts.
 
         In the result, i is the pair number. `node` must be sorted.
         """
 
     def divide(self, tests: Tests) -> Partition:
-        """Apply the tests to the rows, and return the child nodes with access to their rows."""
+        """Divide the training rows among child nodes by the split `tests`, and return a Partition
+        record. It has the children's class counts, and a function that returns the rows of any
+        chosen children.
+        """
 
     def batches(self, children: ClassCounts) -> Sequence[int]:
-        """Return the boundaries that divide child nodes into batches small enough to count at once.
-
-        The first boundary is 0, and the last is the number of children.
+        """Divide child nodes into consecutive batches that are small enough to process at once, and
+        return the boundaries. `children` has their class counts. For example, [0, 3, 5] means nodes
+        0 to 2, and then nodes 3 and 4.
         """
 
 
@@ -84,11 +96,13 @@ class Nodes:
 
     @staticmethod
     def of(rows: Rows, counts: ClassCounts, depth: int = 0) -> "Nodes":
-        """Return a batch of nodes, usually only the root, from their rows and class counts."""
+        """Return a Nodes object for some tree nodes at the same `depth`, given their training rows
+        and their class counts. Usually the only node is the root.
+        """
         return Nodes(counts, depth, np.arange(len(counts.present)), lambda _: rows)
 
     def __len__(self) -> int:
-        """Return the number of nodes in the batch."""
+        """Return the number of tree nodes in this collection."""
         return len(self.child_index)
 
     @cached_property
@@ -100,20 +114,24 @@ class Nodes:
         return self.rows_at(self.child_index)
 
     def without(self, unwanted: Array) -> "Nodes":
-        """Return the batch without the nodes for which the Boolean array `unwanted` is True."""
+        """Return a new Nodes object without the nodes for which the Boolean array `unwanted` is
+        True.
+        """
         wanted = ~unwanted
         return Nodes(self.counts.where(wanted), self.depth, self.child_index[wanted], self.rows_at)
 
     def take(self, positions: Array) -> "Nodes":
-        """Return a batch of only the nodes at the given positions in this batch."""
+        """Return a new Nodes object with only the nodes whose indices in this one are listed in
+        `positions`.
+        """
         return Nodes(
             self.counts.take(positions), self.depth, self.child_index[positions], self.rows_at
         )
 
     def split(self, tests: Tests) -> tuple[Split | None, list["Nodes"]]:
-        """Split the nodes by `tests`, and return a record of the split and the children in batches.
-
-        If there are no tests, the record is None.
+        """Split these nodes by `tests`, and return (a Split record, a list of Nodes objects). The
+        record has the tests and the children that they made. The list has the children that are to
+        be grown next, in groups small enough to process at once. With no tests, return (None, []).
         """
         if not len(tests.node):
             return None, []

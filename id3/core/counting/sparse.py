@@ -52,9 +52,9 @@ _FORMULAS: dict[Impurity, _SparseFormula] = {
 
 
 def impurities(counts: Array, starts: Array, impurity: Impurity) -> Array:
-    """Return the impurity, such as the entropy, of each group of consecutive class counts.
-
-    `starts` has the index in `counts` at which each group begins.
+    """Return an array with the impurity, such as the entropy, of each of several class
+    distributions. The flat array `counts` has their class counts one after another, and `starts`
+    has the index at which each distribution begins.
     """
     term, combine, total = _FORMULAS[impurity]
     rows = np.add.reduceat(counts, starts)
@@ -62,7 +62,10 @@ def impurities(counts: Array, starts: Array, impurity: Impurity) -> Array:
 
 
 def remainders(counts: SparseCounts, cuts: CutPoints, impurity: Impurity) -> Array:
-    """Return the impurity that is left after each two-way cut, with each side weighted by size."""
+    """Return an array with the impurity that remains after each candidate two-way split in `cuts`.
+    This is the average impurity of the two sides, weighted by their sizes. `counts` lists the
+    nonzero class counts of the attribute values that the cuts divide.
+    """
     term, combine, total = _FORMULAS[impurity]
     weight = counts.weight
     from_left, from_right = _cumulative_class_counts(counts)
@@ -95,9 +98,9 @@ def _changes_of_term(term: Callable[[Array], Array], cumulative: Array, weight: 
 
 
 def _running_maximum(counts: Array, weight: Array, pair: Array) -> Array:
-    """Return the cumulative maximum of `counts`, which starts again wherever `pair` changes.
-
-    No count may exceed the sum of `weight` over its pair.
+    """Return the cumulative maximum of the array `counts`, starting again wherever the parallel
+    array of group numbers `pair` changes. `weight` does not affect the result, but its sum over
+    each group must be at least that group's largest count.
     """
     # Each pair is raised above the pairs before it, so that one running maximum serves them all.
     starts = run_starts(pair)
@@ -106,9 +109,9 @@ def _running_maximum(counts: Array, weight: Array, pair: Array) -> Array:
 
 
 def _cumulative_class_counts(counts: SparseCounts) -> tuple[Array, Array]:
-    """Return each entry's cumulative count of its own class, from the left and from the right.
-
-    Both sums include the entry itself, and cover only its own attribute and node.
+    """Return two arrays of running totals for each class, each with an element for every count
+    stored in `counts`. The first adds up that count and all earlier ones with the same attribute,
+    node and class. The second adds up that count and all such later ones.
     """
     # NumPy sorts narrow integers with a radix sort, which is faster.
     label = counts.label.astype(narrowest_dtype(int(counts.label.max())))

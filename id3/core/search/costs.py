@@ -47,10 +47,12 @@ class Costs(NamedTuple):
     margin_bits: float
 
     def raised_for_noise(self, noise: float) -> "Costs":
-        """Return the costs with the reduced split penalties raised again if the classes are noisy.
+        """Return a copy of this record with higher complexity penalties for splits if the data is
+        noisy. The penalties were lowered because the table is small, and more `noise` undoes more
+        of that. `noise` is a fraction: the training errors of a cautiously grown tree, divided by
+        those of a single leaf.
 
-        `noise` is the share of the root's errors that a cautious tree still makes. Without this
-        step, the reduced penalties would let the tree memorise noise.
+        Without this step, the reduced penalties would let the tree memorise noise.
         """
         share = min(noise / _NOISE_FOR_FULL_PENALTY, 1) ** _NOISE_EXPONENT
         minimum = share * (self.full_penalty + 1)  # One bit says which code a leaf's labels use.
@@ -58,7 +60,10 @@ class Costs(NamedTuple):
 
 
 def tree_costs(grown: GrownNodes, plan: Plan) -> Costs:
-    """Return the errors and label bits of every grown node, and the penalty of every grown test."""
+    """Return a Costs record with the terms that are added up to compare candidate trees. For each
+    node in `grown`, it has the training errors that the node would make as a leaf, and the bits
+    needed to encode its rows' classes. For each split, it has a complexity penalty in bits.
+    """
     weighted = grown.counts.weighted(plan.class_weight)
     rows_per_unit_weight = grown.counts.rows[0] / weighted.rows[0]
     is_ordered = plan.attributes.is_ordered[grown.attribute]
@@ -76,16 +81,17 @@ def tree_costs(grown: GrownNodes, plan: Plan) -> Costs:
 
 
 def penalty_scale(rows: float, n_classes: int) -> float:
-    """Return the factor, from 0 to 1, by which split penalties are reduced in a small table.
-
-    With more than two classes, the table's size is measured in rows per class.
+    """Return the factor, from 0 to 1, that multiplies the complexity penalty of each split, so that
+    small tables are penalised less. It is min(`rows` / 50, 1). With more than two classes, `rows`
+    is first divided by `n_classes`.
     """
     size = rows / n_classes if n_classes > 2 else rows
     return min(size / _ROWS_FOR_FULL_PENALTY, 1)
 
 
 def _label_bits(counts: ClassCounts) -> Array:
-    """Return, for each node, the number of bits needed to encode the class labels of its rows.
+    """Return an array with the number of bits needed to encode the class labels of each node's
+    rows, given the nodes' class counts.
 
     This is minus the logarithm of the labels' probability under a Dirichlet prior. Two priors are
     tried, and the shorter length is used. One expects few classes at a node, and one an even mix.

@@ -52,7 +52,11 @@ class Knapsack:
     """
 
     def __init__(self, grown: GrownNodes, costs: Costs, depth: float = np.inf) -> None:
-        """Compute each grown node's lowest cost, for trees that are at most `depth` tests deep."""
+        """Prepare to choose the best tree from `grown`, whose nodes may each have several
+        alternative splits. This computes the lowest cost of a subtree at each node, using no splits
+        below `depth` levels. A cost is training errors plus description length in bits, and `costs`
+        has those terms.
+        """
         if (costs.split_penalty < costs.full_penalty).any():
             costs = costs.raised_for_noise(_share_of_errors_left(grown, costs, depth))
         self._grown = grown
@@ -88,7 +92,11 @@ class Knapsack:
         self._column_of_node = np.full(n_nodes, -1)
 
     def best(self, most_leaves: int | None) -> ChosenTree:
-        """Return the tree with the lowest cost that has at most `most_leaves` leaves, if given."""
+        """Return the best candidate tree that has at most `most_leaves` leaves, or any number if
+        that is None. The best tree has the lowest sum of training errors and description length.
+        The result is a ChosenTree record, which lists the tree's nodes and the split chosen at
+        each.
+        """
         leaf_limits = self._leaf_limits_of_subtrees(most_leaves)
         nodes = [0]
         tests = []
@@ -104,7 +112,9 @@ class Knapsack:
         return ChosenTree(tuple(nodes), tuple(tests), decisions)
 
     def _tests_that_beat_chance(self, costs: Costs) -> Array:
-        """Return, for each test, whether its subtree saves too many bits to be only fitting noise.
+        """Return a Boolean array that is True for each candidate split that is unlikely to be only
+        fitting noise. To qualify, the best subtree that starts with the split must save enough bits
+        in encoding the class labels, compared with the complexity penalties in `costs`.
 
         This checks the two conditions that costs.py describes.
         """
@@ -120,9 +130,11 @@ class Knapsack:
         return self._saves_bits(costs.label_bits, partial_penalty) & may_be_split[node]
 
     def _saves_bits(self, label_bits: Array, penalty: Array) -> Array:
-        """Return, for each test, whether its best subtree needs fewer bits than a leaf would.
+        """Return a Boolean array that is True for each candidate split whose best subtree has a
+        shorter description than a leaf in its place. A subtree's length in bits is the sum of
+        `penalty` over its splits and of `label_bits` over its leaves.
 
-        `label_bits` has each node's bits as a leaf, and `penalty` has the bits of each test.
+        A split that is too deep, or that the user fixed, gives False.
         """
         node = self._grown.node
         fewest_bits = label_bits.copy()
@@ -133,7 +145,10 @@ class Knapsack:
         return self._is_allowed & (subtree_bits < label_bits[node] - TIE_TOLERANCE)
 
     def _lowest_costs_without_limit(self) -> tuple[Array, Array]:
-        """Return the cost and the leaf count of each node's best subtree, of any size."""
+        """Return two arrays with an element for each node: the cost of its best subtree, and that
+        subtree's number of leaves. The cost is training errors plus description length in bits, and
+        there is no limit on leaves.
+        """
         lowest_cost = self._cost_as_leaf.copy()
         n_leaves = np.ones(len(lowest_cost), np.intp)
         for level in self._levels_upwards:
@@ -148,7 +163,10 @@ class Knapsack:
         return lowest_cost, n_leaves
 
     def _compute_costs_by_leaves(self, most_leaves: int) -> None:
-        """Compute and store each node's lowest cost with at most 1, 2, ... `most_leaves` leaves."""
+        """Fill the table `self._cost_by_leaves` by dynamic programming. For each node that is worth
+        splitting, it has the cost of the best subtree with at most 1, 2, ... `most_leaves` leaves.
+        A cost is training errors plus description length in bits.
+        """
         node = self._grown.node
         (worth_splitting,) = (self._best_n_leaves > 1).nonzero()
         self._column_of_node[worth_splitting] = np.arange(len(worth_splitting))
@@ -170,15 +188,20 @@ class Knapsack:
             np.minimum.at(self._cost_by_leaves.T, self._column_of_node[node[test]], cost.T)
 
     def _costs_by_leaves_of(self, nodes: Array) -> Array:
-        """Return the lowest cost of each given node with at most k + 1 leaves, as [k, node]."""
+        """Return an array whose element [k, i] is the cost of the best subtree under `nodes[i]`
+        that has at most k + 1 leaves. The costs, which are training errors plus description length,
+        are read from a table that was computed earlier.
+        """
         column = self._column_of_node[nodes]
         return np.where(column >= 0, self._cost_by_leaves[:, column], self._cost_as_leaf[nodes])
 
     def _leaf_limits_of_subtrees(self, most_leaves: int | None) -> dict[int, int]:
-        """Divide `most_leaves` among the subtrees below the user's fixed splits, at least cost.
+        """Share a budget of `most_leaves` leaves among the subtrees that are learned, so that the
+        whole tree is as good as possible. There are several only if the user specified the top of
+        the tree. Return a dictionary from each subtree's root node to its share. It is empty if the
+        budget is None, or if the best tree already fits.
 
-        Return the limit for each subtree's root, or no limits if the best tree is small enough.
-        If the user fixed no splits, the only subtree is the whole tree.
+        Raise an InputError if the top that the user specified already needs more leaves.
         """
         roots = np.array(self._grown.subtree_roots)
         if most_leaves is None or self._best_n_leaves[roots].sum() <= most_leaves:
@@ -201,10 +224,10 @@ class Knapsack:
     def _decide(
         self, node: int, most_leaves: int | None
     ) -> tuple[NodeDecision, int, Sequence[int]]:
-        """Choose the cheapest test for a node whose subtree may have `most_leaves` leaves.
-
-        Return the alternatives that were compared, the chosen test or -1 for a leaf, and the limit
-        on the leaves of each child.
+        """Choose the best of the candidate splits at `node`, or a leaf, for a subtree with at most
+        `most_leaves` leaves (None for no limit). Return three things: a record of the alternatives
+        that were compared, the index of the chosen split or -1 for a leaf, and each child's limit
+        on leaves (empty if none is needed).
         """
         node = self._representative.item(node)
         tests = range(*self._grown.node.searchsorted([node, node + 1]))
@@ -229,9 +252,10 @@ class Knapsack:
     def _best_subtree_under(
         self, test: int, most_leaves: int | None
     ) -> tuple[SubtreeOption, Sequence[int]]:
-        """Return the cheapest subtree that starts with `test`, and each child's limit on leaves.
-
-        There are no limits if the best subtree of any size has at most `most_leaves` leaves.
+        """Find the best subtree that starts with the candidate split number `test` and has at most
+        `most_leaves` leaves (None for no limit). Return a record with its cost and its number of
+        leaves, and a sequence with how many leaves each child may have. That sequence is empty if
+        the limit makes no difference.
         """
         children = self._children[:, test]
         cost = self._lowest_cost[children].sum()
@@ -255,7 +279,10 @@ class Knapsack:
 
 
 def _share_of_errors_left(grown: GrownNodes, costs: Costs, depth: float) -> float:
-    """Return the share of the root's errors that the best tree under full penalties still makes."""
+    """Estimate how noisy the data is, as the training errors of a cautiously chosen tree divided by
+    those of a single leaf. That tree is the best one among the candidates in `grown`, at most
+    `depth` deep, when each split pays its full complexity penalty from `costs`.
+    """
     full_costs = costs._replace(split_penalty=costs.full_penalty)
     tree = Knapsack(grown, full_costs, depth).best(None)
     leaves = [node for node, test in zip(tree.nodes, tree.tests) if test == _NO_TEST]
@@ -263,9 +290,9 @@ def _share_of_errors_left(grown: GrownNodes, costs: Costs, depth: float) -> floa
 
 
 def _allocate_leaves(costs: Array, n_leaves: int) -> tuple[float, list[int]]:
-    """Divide `n_leaves` among subtrees at the lowest total cost. Return that cost and each share.
-
-    `costs[i, k]` is the cost of subtree i with at most k + 1 leaves. Each gets at least one leaf.
+    """Share `n_leaves` leaves among several subtrees so that their total cost is lowest. `costs[i,
+    k]` is the cost of subtree i with at most k + 1 leaves. Return the total cost, and a list with
+    each subtree's number of leaves, which is at least 1.
     """
     spare = n_leaves - len(costs)
 

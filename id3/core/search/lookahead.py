@@ -38,7 +38,10 @@ _FOR_MANY_CLASSES = {6_000_000: Lookahead((2,), 3)}
 
 
 def choose_lookahead(attributes: Attributes, rows: float) -> Lookahead:
-    """Return how many tests the tree search should try at each depth, for a table of this size."""
+    """Return a Lookahead record that says how many alternative splits to try at each depth when
+    searching for the best tree. Larger tables try fewer. The record also has the depth from which a
+    split must have a gain of its own to be tried.
+    """
     table_size = rows * len(attributes)
     n_values = attributes.width - (attributes.missing_code >= 0)
     has_few_values = n_values.max(initial=0) <= _FEW_VALUES_PER_ATTRIBUTE

@@ -32,7 +32,8 @@ class SearchPlan(Plan):
 
     @staticmethod
     def of(plan: Plan) -> "SearchPlan":
-        """Convert an ordinary plan to a plan for the tree search, with two-way splits.
+        """Return a SearchPlan, which has the settings in `plan` adapted to a search that compares
+        alternative subtrees. All its splits are two-way.
 
         A tree of n leaves is at most n - 1 tests deep, so that also limits the depth.
         """
@@ -41,13 +42,16 @@ class SearchPlan(Plan):
         return SearchPlan(**vars(replace(plan, two_way=True, max_depth=max_depth)))
 
     def tests_to_try_at(self, depth: int) -> int:
-        """Return how many alternative tests to try at a node of this depth."""
+        """Return how many alternative splits to try at a node of this depth. Several may be tried
+        near the root, and only one deeper down.
+        """
         tests_by_depth = self._lookahead.tests_by_depth[depth - self.start_depth :]
         return tests_by_depth[0] if tests_by_depth else 1
 
     @property
     def most_bins(self) -> int | None:
-        """Return the number of bins in which numeric attributes are compared, or None for no bins.
+        """Return the largest number of bins to group a numeric attribute's values into when scoring
+        it, or None to use exact values.
 
         Step-by-step calculations need exact gains. With missing="common", the most common bin
         could differ from the most common value. So neither of them uses bins.
@@ -57,7 +61,11 @@ class SearchPlan(Plan):
     def place_thresholds(
         self, attribute: Array, below: Array, middle: Array, above: Array
     ) -> Array:
-        """Return the roundest number between each value in `below` and the next, in `above`."""
+        """Return an array with a round threshold for each numeric split, such as 21 between 20.6
+        and 21.1. `below` and `above` have the training values on either side of each split, and
+        `middle` has their midpoints. If the split's `attribute` holds times, whole days or hours
+        count as round.
+        """
         is_time = self.is_time[attribute].tolist()
         thresholds = map(roundest_between, below.tolist(), middle.tolist(), above.tolist(), is_time)
         return np.fromiter(thresholds, float)
@@ -74,11 +82,15 @@ class SearchPlan(Plan):
 
     @property
     def penalises_splits(self) -> bool:
-        """Return True, because the tree search always subtracts a penalty from each gain."""
+        """Return True, because the search for the best small tree always subtracts a complexity
+        penalty from each split's gain.
+        """
         return True
 
     def split_penalty(self, n_cuts: Array, nodes: Nodes) -> Array:
-        """Return the bits per row to subtract from the gain of a split chosen among many cuts.
+        """Return the complexity penalty to subtract from each split's gain, in bits per row of its
+        node. `n_cuts` is each attribute's number of distinct values at each node, minus 1. It and
+        the result are arrays [attribute, node].
 
         This is the part of the cut's description length that the split must save to be kept.
         """
@@ -86,7 +98,10 @@ class SearchPlan(Plan):
         return self._penalty_scale * bits * SHARE_OF_PENALTY_TO_SAVE / nodes.counts.rows
 
     def gains_too_little(self, gain: Array, net_gain: Array, nodes: Nodes) -> Array:
-        """Return which splits gain less than `min_gain` or, deep in the tree, no more than chance.
+        """Return a Boolean array [attribute, node] that is True for each split that gains too
+        little to be tried. That is so if its `gain` is below the option `min_gain`. Deep in the
+        tree, it is also so if its `net_gain` (the gain minus a complexity penalty) is less than
+        chance alone could give.
 
         Near the root, a split with no gain may still lead to good splits below it. Deeper down,
         allowing that would split noise until every leaf was pure.
@@ -104,15 +119,22 @@ class SearchPlan(Plan):
         return is_below_minimum | (gained_bits < self._penalty_scale * required_bits)
 
     def costs(self, grown: GrownNodes) -> Costs:
-        """Return the errors and description lengths by which the search compares the subtrees."""
+        """Return a Costs record with the terms that are added up to compare candidate trees. It has
+        the training errors of each node in `grown`, and the bits needed to describe each node's
+        class labels and each split.
+        """
         return tree_costs(grown, self)
 
     @cached_property
     def _lookahead(self) -> Lookahead:
-        """Return how many tests the search tries at each depth on this table."""
+        """Return a Lookahead record that says how many alternative splits to try at each depth. It
+        depends on the size of the training table.
+        """
         return choose_lookahead(self.attributes, self.rows)
 
     @property
     def _penalty_scale(self) -> float:
-        """Return the factor, from 0 to 1, by which split penalties are reduced in a small table."""
+        """Return the factor, from 0 to 1, that multiplies the complexity penalty of each split. It
+        is below 1 only if the training table has few rows, or few rows for each class.
+        """
         return penalty_scale(self.rows, self.attributes.n_classes)

@@ -12,7 +12,8 @@ _FLOAT32_PRECISION = 2**-23
 
 
 def roundest_between(below: float, middle: float, above: float, is_time: bool = False) -> float:
-    """Return the roundest number that is at least `below` and less than `above`.
+    """Return the roundest number that is at least `below` and less than `above`. For example,
+    between 20.6 and 21.1 it is 21.
 
     Among equally round numbers, the one nearest to `middle` wins. If `is_time` is true, the numbers
     are seconds, and whole days, hours and minutes count as round.

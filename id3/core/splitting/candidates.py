@@ -23,12 +23,17 @@ _SPEED_OF_BINNED_COUNTING = 4
 
 
 def score_attributes(nodes: Nodes, plan: Plan) -> "Candidates":
-    """Return the best split of every attribute at every node, with its information gain."""
+    """Find the best split of every attribute at each of `nodes`, and return a Candidates object. It
+    has the splits' gains and other figures, as arrays of shape [attribute, node].
+    """
     allows_dense = _allows_dense_counts(nodes, plan)
     score_dense = screening.score_dense if plan.two_way else multiway.score_dense
 
     def count_and_score(count: Callable[[], SparseCounts | DenseCounts]) -> Scores:
-        """Call `count` to get the class counts of some attributes, and return their best splits."""
+        """Call the function `count` to get the class counts of some attributes, and return a Scores
+        record with each one's best split and gain at each node. The nodes and the settings come
+        from the enclosing function.
+        """
         counts = count()
         if isinstance(counts, DenseCounts):
             return score_dense(counts, plan)
@@ -40,7 +45,10 @@ def score_attributes(nodes: Nodes, plan: Plan) -> "Candidates":
 
 
 def _allows_dense_counts(nodes: Nodes, plan: Plan) -> bool:
-    """Return whether the splits that the plan asks for can be scored from dense counts."""
+    """Return whether the splits of `nodes` may be scored from full arrays of class counts, which is
+    faster than using lists of only the nonzero counts. Some settings in `plan`, such as a
+    significance test, need the lists.
+    """
     if screening.is_possible(plan) and nodes.rows.n_local_codes >= tuning.cells_worth_screening:
         return True
     options = plan.options
@@ -48,7 +56,10 @@ def _allows_dense_counts(nodes: Nodes, plan: Plan) -> bool:
 
 
 def _estimate_work(nodes: Nodes, plan: Plan, allows_dense: bool) -> int:
-    """Return a rough measure of the work of scoring the nodes, to decide whether to use threads."""
+    """Return a rough measure of the work of scoring all splits of `nodes`, for deciding whether to
+    use threads. It is rows times attributes, scaled down if a faster way of counting applies.
+    `allows_dense` says whether one of those ways, counting into full arrays, is allowed.
+    """
     work = nodes.rows.n_local_codes
     if plan.most_bins:
         return work // _SPEED_OF_BINNED_COUNTING
@@ -58,7 +69,10 @@ def _estimate_work(nodes: Nodes, plan: Plan, allows_dense: bool) -> int:
 
 
 def _score_sparse(counts: SparseCounts, nodes: ClassCounts, plan: Plan) -> Scores:
-    """Return the best threshold, grouping or multiway split of each attribute in sparse counts.
+    """Return a Scores record with the best split and gain of each attribute at each node. `counts`
+    lists the nonzero row counts by attribute, node, value and class, and `nodes` has the nodes'
+    class totals. The kind of attribute and `plan` decide whether a split is a threshold, two groups
+    of values, or one branch for each value.
 
     All the attributes in `counts` must be of one kind: numeric, ordered or unordered.
     """
@@ -92,7 +106,10 @@ class Candidates:
     """The best split of every attribute at every node of a batch. Arrays are [attribute, node]."""
 
     def __init__(self, parts: list[Scores], nodes: Nodes, plan: Plan) -> None:
-        """Collect the scores in `parts`, each of which covers some of the attributes."""
+        """Combine the scores of the candidate splits of `nodes` into arrays of shape [attribute,
+        node]. `parts` is a list of Scores records, each with the best splits of some of the
+        attributes.
+        """
         self._parts = parts
         self._nodes = nodes
         self._plan = plan
@@ -101,26 +118,38 @@ class Candidates:
 
     @cached_property
     def split_info(self) -> Array:
-        """Return the split information of each attribute's best split at each node."""
+        """Return an array [attribute, node] with the entropy of the branch sizes of each
+        attribute's best split. This is the denominator of the gain ratio.
+        """
         return self._collect(lambda part: part.split_info, float)
 
     @cached_property
     def too_small(self) -> Array:
-        """Return, for each attribute and node, whether all its splits leave a branch too small."""
+        """Return a Boolean array [attribute, node] that is True where every possible split on the
+        attribute would make a branch smaller than the minimum size.
+        """
         return self._collect(lambda part: part.too_small, bool)
 
     @cached_property
     def n_cuts(self) -> Array:
-        """Return, for each attribute and node, how many two-way cuts lie between its values."""
+        """Return an array [attribute, node] with the number of places at which each attribute's
+        sorted values could be cut in two. That is its number of distinct values at the node minus
+        1. It is 0 for an attribute that gets one branch for each value.
+        """
         return self._collect(lambda part: part.n_cuts, np.intp)
 
     @cached_property
     def p_value(self) -> Array:
-        """Return the chi-square p-value of each attribute's best split at each node."""
+        """Return an array [attribute, node] with the p-value of each attribute's best split, from a
+        chi-square test of whether branch and class are independent.
+        """
         return self._collect(lambda part: part.p_value, float)
 
     def tests(self, node: Array, attribute: Array) -> Tests:
-        """Return the best split of `attribute[i]` at `node[i]`, for each i, as tests to apply."""
+        """Return a Tests record that describes the best split on `attribute[i]` at `node[i]`, for
+        each i. It has the thresholds and the groups of values that are needed to send rows to their
+        branches.
+        """
         threshold = None
         joins = []
         for scores, test, pair in self._scores_that_describe(node, attribute):
@@ -141,10 +170,11 @@ class Candidates:
     def _scores_that_describe(
         self, node: Array, attribute: Array
     ) -> Iterator[tuple[Scores, Array, Array]]:
-        """Yield the Scores that hold the thresholds and groups of the chosen attributes' splits.
+        """Find the thresholds and value groups of the chosen splits, which are on `attribute[i]` at
+        `node[i]` for each i. Yield tuples of three items: a Scores record that holds some of those
+        splits, an array of the i that it covers, and an array of their indices within the record.
 
-        The choices are `attribute[i]` at `node[i]`. Each Scores comes with the indices i that it
-        describes, and with their pair numbers in it. Multiway splits need no description.
+        Multiway splits need no description.
         """
         if self._plan.most_bins:
             needs_rescoring = self._needs_exact_scoring(self._plan.most_bins)
@@ -161,9 +191,9 @@ class Candidates:
                     yield scores, test, position * len(self._nodes) + node[test]
 
     def _needs_exact_scoring(self, most_bins: int) -> Array:
-        """Return, for each attribute, whether it must be scored again to find its exact split.
-
-        That is so if only its gain was computed, or if it was counted in bins of several values.
+        """Return a Boolean array that is True for each attribute that must be scored again to find
+        its exact split. That is so if the first scoring computed only its gain, or had to merge its
+        numeric values to fit into `most_bins` bins.
         """
         attributes = self._plan.attributes
         needs_rescoring = attributes.is_numeric & (attributes.width > most_bins + 1)
@@ -172,7 +202,9 @@ class Candidates:
         return needs_rescoring
 
     def _score_exactly(self, node: Array, attribute: Array) -> Scores:
-        """Return the exact best split of `attribute[i]` at `node[i]`, for each i, without bins.
+        """Return a Scores record with the best two-way split on `attribute[i]` at `node[i]`, for
+        each i. The rows are counted again by their exact values, without grouping numbers into
+        bins.
 
         All the attributes must be of one kind: numeric, ordered or unordered.
         """
@@ -184,9 +216,9 @@ class Candidates:
         return scores
 
     def _collect(self, get_field: Callable[[Scores], Array | None], dtype: type) -> Array:
-        """Return one field of all the partial Scores as a single array [attribute, node].
-
-        The result is 0 wherever that field was not computed.
+        """Assemble one figure, such as the gain, for all attributes into an array of shape
+        [attribute, node]. This object holds several Scores records that each cover some attributes,
+        and `get_field` extracts the figure from one record. Where it gives None, the result is 0.
         """
         result: Array = np.zeros((len(self._plan.attributes), len(self._nodes)), dtype)
         for part in self._parts:

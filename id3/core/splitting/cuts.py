@@ -39,9 +39,10 @@ class Cuts(NamedTuple):
 
 
 def best_cuts(counts: SparseCounts, plan: Plan) -> Cuts:
-    """Score the two-way cuts between each attribute's values at each node, and find the best one.
-
-    The values are cut in the order in which `counts` lists them.
+    """For each attribute at each node, find the best place to cut its list of values into a left
+    and a right side. `counts` has each value's class counts, and gives the order of the values.
+    Return a Cuts record with the impurity left by each cut that was tried, and with the best cuts
+    and their gains.
     """
     points, n_values = _cuts_to_score(counts, plan)
     remainders = _remainders(counts, points, plan)
@@ -72,7 +73,10 @@ def best_cuts(counts: SparseCounts, plan: Plan) -> Cuts:
 
 
 def _cuts_to_score(counts: SparseCounts, plan: Plan) -> tuple[CutPoints, Array]:
-    """Return the cuts that could be best, and each attribute's number of values at each node."""
+    """List the places at which to try cutting each attribute's ordered values in two, at each node.
+    Places that cannot be best may be skipped. Return them as a CutPoints record, together with an
+    array of the number of distinct values of each attribute at each node.
+    """
     first_entry = run_starts(counts.pair)
     value_ends = counts.value_ends()
     n_values = run_lengths(value_ends.searchsorted(first_entry), len(value_ends))
@@ -84,10 +88,13 @@ def _cuts_to_score(counts: SparseCounts, plan: Plan) -> tuple[CutPoints, Array]:
 
 
 def _class_boundaries(counts: SparseCounts, value_ends: Array, first_entry: Array) -> Array:
-    """Return the cut positions `value_ends` without those between two values of one same class.
+    """Return the candidate cut points `value_ends`, without those between two attribute values
+    whose rows all have one and the same class. Such a cut cannot be best. Each cut point is the
+    index in `counts` of a value's last class count. `first_entry` has the index at which each
+    attribute's counts at each node start.
 
-    The best cut never separates two values whose rows all have the same class (Fayyad and Irani
-    1992). `first_entry` has the index at which each (attribute, node) pair starts.
+    This follows Fayyad and Irani (1992). The first and last cuts of each attribute at each node are
+    always kept.
     """
     is_pure = np.append(value_ends[0] == 0, np.diff(value_ends) == 1)
     label = counts.label.take(value_ends)
@@ -100,7 +107,11 @@ def _class_boundaries(counts: SparseCounts, value_ends: Array, first_entry: Arra
 
 
 def _remainders(counts: SparseCounts, points: CutPoints, plan: Plan) -> Array:
-    """Return the weighted average impurity of the two sides of each cut."""
+    """Return an array with the impurity that remains after each candidate two-way split in
+    `points`. This is the average impurity of the two sides, weighted by their sizes. `counts` has
+    the class counts of the attribute values, and `plan` has the impurity function and class
+    weights.
+    """
     weight = _normalise_fractional_weights(counts.weighted(plan.class_weight).weight, points)
     if weight.dtype.kind == "i" and weight.sum() < 2**31:
         # The sums of the weights are the largest arrays of a fit, so they use 32 bits if they can.
@@ -121,7 +132,10 @@ def _remainders(counts: SparseCounts, points: CutPoints, plan: Plan) -> Array:
 
 
 def _split_information(weight: Array, points: CutPoints, best: Array) -> Array:
-    """Return the entropy of the sizes of the two sides, for each cut whose index is in `best`."""
+    """Return an array with the entropy of the two branch sizes of each chosen two-way split.
+    `points` lists candidate places to cut `weight`, a flat array of row counts, and `best` has the
+    index of the chosen cut for each attribute at each node.
+    """
     weight = _normalise_fractional_weights(weight, points)
     side_starts = np.stack([points.first_entry, points.entry[best] + 1], axis=1).ravel()
     sizes = np.add.reduceat(np.append(weight, 0), side_starts).reshape(-1, 2).T
@@ -130,7 +144,10 @@ def _split_information(weight: Array, points: CutPoints, best: Array) -> Array:
 
 
 def _side_sizes(weight: Array, points: CutPoints) -> Array:
-    """Return the total weight on the left and on the right of each cut, as [2, cut]."""
+    """Return the sizes of the left and right branches of each candidate two-way split, as an array
+    of shape [2, split]. `weight` is a flat array of row counts or row weights, and `points` lists
+    the places at which the splits cut it.
+    """
     sizes = points.sums(_normalise_fractional_weights(weight, points))
     if weight.dtype.kind == "f":
         sizes *= np.add.reduceat(weight, points.first_entry).repeat(points.n_cuts)
@@ -138,7 +155,9 @@ def _side_sizes(weight: Array, points: CutPoints) -> Array:
 
 
 def _normalise_fractional_weights(weight: Array, points: CutPoints) -> Array:
-    """Scale float weights to sum to 1 for each attribute at each node. Integers are unchanged.
+    """Return the flat array `weight`, scaled so that each of its runs sums to 1. There is a run for
+    each attribute at each node, and `points` says where the runs start. An integer array is
+    returned unchanged.
 
     The cumulative sums span many nodes, so a node with small weights would be lost in rounding.
     """

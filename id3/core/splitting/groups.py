@@ -58,7 +58,10 @@ class _Values(NamedTuple):
 
     @staticmethod
     def from_counts(counts: SparseCounts, plan: Plan) -> "_Values":
-        """Return the distinct values that each attribute has at each node in the sparse counts."""
+        """Return a _Values record that lists the distinct values of each attribute at each node,
+        from the class counts in `counts`. For each value, it has the total weight of its rows,
+        including the class weights in `plan`, and where its counts are stored.
+        """
         first_entry = counts.value_starts()
         pair = counts.pair[first_entry].astype(np.intp)
         first_value = run_starts(pair)
@@ -73,11 +76,17 @@ class _Values(NamedTuple):
         )
 
     def indices_of_pairs(self, pairs: Array) -> Array:
-        """Return the indices of all the values that belong to the given (attribute, node) pairs."""
+        """Return one array with the indices of all the attribute values that belong to `pairs`.
+        Each pair is an integer that identifies one attribute at one node. The indices refer to this
+        record's flat list of the values of all pairs.
+        """
         return concatenated_ranges(self.first_value[pairs], self.n_values[pairs])
 
     def entries_of(self, values: Array) -> Array:
-        """Return the indices of the sparse count entries that belong to the given values."""
+        """Return one array with the indices of all the class counts of some attribute values.
+        `values` has indices into this record's list of values. The result indexes the flat array of
+        counts that the record was built from.
+        """
         return concatenated_ranges(self.first_entry[values], self.n_entries[values])
 
 
@@ -91,9 +100,9 @@ class _Groupings(NamedTuple):
 
 
 def score_groups(counts: SparseCounts, nodes: ClassCounts, plan: Plan) -> tuple[Scores, BranchOf]:
-    """Return the best split of each attribute's values into two groups at each node, with its gain.
-
-    The second result is a function that gives the branch of any value in those splits.
+    """Find the best way to divide each categorical attribute's values into two groups at each node.
+    Return a Scores record with those splits and their gains, and a function that gives any value's
+    group. `counts` has the class counts of each value, and `nodes` has the nodes' class totals.
     """
     values = _Values.from_counts(counts, plan)
     n_pairs = len(values.first_value)
@@ -111,7 +120,10 @@ def score_groups(counts: SparseCounts, nodes: ClassCounts, plan: Plan) -> tuple[
     in_second_group ^= in_second_group[values.first_value][values.pair]
 
     def branch_of(pair: Array, code: Array) -> Array:
-        """Return the group, 0 or 1, of each value code in its pair's best split."""
+        """Return an array with the branch, 0 or 1, that each category takes in the best splits that
+        the enclosing function found. `code[i]` is the integer that stands for a category, and
+        `pair[i]` identifies its attribute and node.
+        """
         n_codes = int(plan.attributes.width[counts.attributes].max())
         keys = pack_int64(values.pair, values.code, n_codes)
         group_of = Lookup(keys, in_second_group.view(np.int8), n_pairs * n_codes)
@@ -134,9 +146,13 @@ def score_groups(counts: SparseCounts, nodes: ClassCounts, plan: Plan) -> tuple[
 
 
 def _group_joins(values: _Values, in_second_group: Array, rare_code: Array, pair: Array) -> Array:
-    """Return (position in `pair`, value code, group) for each value of the given two-group splits.
+    """Return the branch of each category in some two-way splits, as an array with three rows: an
+    index into `pair`, a category's integer code, and its branch (0 or 1). `pair` selects the
+    splits, by integers that each identify an attribute and a node. `values` lists the categories,
+    and the mask `in_second_group` marks those of branch 1.
 
-    `rare_code` has, for every (attribute, node) pair, the code that its rare values share.
+    `rare_code` has, for every pair, the code that its rare values share. Their group also takes the
+    categories that are absent from the node.
     """
     value = values.indices_of_pairs(pair)
     position = np.arange(len(pair)).repeat(values.n_values[pair])
@@ -153,7 +169,10 @@ def _group_joins(values: _Values, in_second_group: Array, rare_code: Array, pair
 def _candidate_groupings(
     counts: SparseCounts, values: _Values, nodes: ClassCounts, plan: Plan
 ) -> Iterator[_Groupings]:
-    """Yield the candidate ways to divide each attribute's values into two groups at each node.
+    """Yield candidate ways to divide each categorical attribute's values into two groups at each
+    node. Each item is a _Groupings record with one division, and its gain, for each of several
+    (attribute, node) combinations. `values` lists the values, `counts` has their class counts, and
+    `nodes` has the nodes' class totals.
 
     First comes the best cut in each order of the values. Then, wherever a limit on branch size
     ruled out a better cut, comes the best of all the groupings that are allowed.
@@ -165,9 +184,10 @@ def _candidate_groupings(
     n_orders[values.n_values == 1] = 0
 
     def class_shares(rank: int, value: Array) -> Array:
-        """Return the share of each value's rows that have the node's `rank`-th most common class.
-
-        The most common class has rank 0.
+        """Return an array with the fraction of each attribute value's rows that belong to one
+        class. That class is the most common one at the value's node if `rank` is 0, the second most
+        common if it is 1, and so on. `value` has indices into the enclosing function's list of
+        `values`.
         """
         label = classes_by_size.take(nodes.bounds[node] + rank, mode="clip")
         entries = counts.take(values.entries_of(value)).weighted(plan.class_weight)
@@ -176,7 +196,11 @@ def _candidate_groupings(
         return np.add.reduceat(of_class, first_entry) / values.weight[value]
 
     def orders() -> Iterator[tuple[Array, Array]]:
-        """Yield each sort order to try, as (attribute, node) pairs and their values' sort keys."""
+        """Yield the orders in which to sort each attribute's values before cutting them into two
+        groups. Each item is two arrays: integers that identify some (attribute, node) combinations,
+        and a sort key for each of their values. The key is one class's share of the value's rows,
+        or a principal component of those shares.
+        """
         if not plan.uses_principal_component:
             for rank in range(n_orders.max()):
                 (pair,) = (n_orders > rank).nonzero()
@@ -206,16 +230,19 @@ def _candidate_groupings(
 
 
 def sort_key(position: Array) -> Array:
-    """Convert numbers from 0 to 1 to integer sort keys, so that rounding errors break no ties."""
+    """Convert an array of floats from 0 to 1 to integer sort keys, round(position * 2**35). Floats
+    that differ only by rounding error then sort as equal.
+    """
     return np.rint(position * 2**_POSITION_BITS).astype(np.int64)
 
 
 def _best_cut(
     counts: SparseCounts, values: _Values, pair: Array, position: Array, plan: Plan
 ) -> tuple[_Groupings, Array]:
-    """Sort the values of each (attribute, node) pair by `position`, and return the best cut.
-
-    The second result says for each pair whether a limit on branch size ruled out a better cut.
+    """Sort some attributes' values by the sort keys in `position`, and find the best place to cut
+    each sorted list into two groups. `pair` selects the lists, by integers that each identify an
+    attribute and a node. Return a _Groupings record with the groups and gains, and a Boolean array
+    that marks where a minimum branch size ruled out a better cut.
     """
     value = values.indices_of_pairs(pair)
     # One key sorts far faster than two. Equal positions keep the values' own order.
@@ -234,10 +261,13 @@ def _best_cut(
 def _best_of_all_groupings(
     counts: SparseCounts, values: _Values, pair: Array, has_high_share: Array, plan: Plan
 ) -> _Groupings:
-    """Try every division of the values into two groups, and return the best one that is allowed.
+    """Try every division of an attribute's values into two groups, and return a _Groupings record
+    with the best one that meets the minimum branch size. This is done for each (attribute, node)
+    combination listed in `pair`. With more than 10 values, the rarest are first merged into two
+    sets, and the mask `has_high_share` says which set each joins.
 
-    The values of each (attribute, node) pair in `pair` are first merged into at most MOST_BLOCKS
-    blocks. All these pairs must have the same number of blocks.
+    So the values form at most MOST_BLOCKS blocks. All the pairs must have the same number of
+    blocks.
     """
     value = values.indices_of_pairs(pair)
     position = np.arange(len(pair)).repeat(values.n_values[pair])  # Of each value's pair.
@@ -271,11 +301,13 @@ def _best_of_all_groupings(
 
 
 def _assign_blocks(values: _Values, pair: Array, has_high_share: Array) -> Array:
-    """Return a block number below MOST_BLOCKS for each value of the given (attribute, node) pairs.
+    """Merge each attribute's values into at most 10 sets (blocks), and return an array with each
+    value's block number. `pair` lists the (attribute, node) combinations to handle. Values are
+    numbered from 0, most frequent first. If there are more than 10, all but the first 8 go to block
+    9 where the mask `has_high_share` is True, and otherwise to block 8.
 
-    Each value has its own block, starting with the most frequent. If there are too many values,
-    the rarest share the last two blocks. `has_high_share` chooses between those two: it says
-    whether the node's majority class is more common with that value than in the node as a whole.
+    `has_high_share` says whether the node's majority class is more common with that value than in
+    the node as a whole.
     """
     value = values.indices_of_pairs(pair)
     n_values = values.n_values[pair]

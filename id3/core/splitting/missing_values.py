@@ -15,9 +15,9 @@ from id3.support.arrays import Array, first_largest, run_starts
 def fill_missing_with_most_common(
     counts: SparseCounts, n_nodes: int, attributes: Attributes
 ) -> tuple[SparseCounts, Array]:
-    """Move the counts of missing values to the attribute's most common value at the same node.
-
-    Return the new counts, and the code of that value for each (attribute, node) pair.
+    """Treat each missing value as its attribute's most common value at the same node. `counts`
+    lists row counts by attribute, node, value and class. Return the counts after that replacement,
+    and an array with the most common value, as an integer, of each attribute at each node.
     """
     is_missing = counts.value == attributes.missing_code[counts.attributes][counts.pair // n_nodes]
     first_entry = counts.value_starts()
@@ -33,7 +33,9 @@ def fill_missing_with_most_common(
 def send_missing_with_most_common(
     scores: Scores, most_common: Array, branch_of: BranchOf, attributes: Attributes
 ) -> Scores:
-    """Return the splits with a rule that sends missing values down the most common value's branch.
+    """Return a copy of the splits in `scores` in which missing values take the same branch as the
+    most common value. `most_common` has that value for each attribute at each node, and the
+    function `branch_of` gives the branch that a value takes.
 
     The rule is added even at a node that has no missing values, since new rows may have some.
     """
@@ -43,7 +45,11 @@ def send_missing_with_most_common(
     n_nodes = len(most_common) // len(missing_answer)
 
     def joins(pair: Array) -> Array:
-        """Return (position, answer, branch) for a missing value in each given pair's split."""
+        """Return the rules that send missing values down the most common value's branch, in some of
+        the enclosing function's splits. `pair` selects the splits, by integers that each identify
+        an attribute and a node. The result is an array with three rows: an index into `pair`, the
+        integer that stands for "missing", and the branch.
+        """
         branch = branch_of(pair, most_common[pair])
         return np.stack([np.arange(len(pair)), missing_answer[pair // n_nodes], branch])
 

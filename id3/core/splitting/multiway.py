@@ -13,7 +13,10 @@ from id3.support.arrays import Array, run_lengths, run_starts
 
 
 def score_dense(counts: DenseCounts, plan: Plan) -> Scores:
-    """Return the gain of each attribute's multiway split at each node, from dense counts."""
+    """Return a Scores record with the gain of splitting each node into one branch for each value of
+    each attribute. `counts` has the row counts as a full array of shape [attribute value, class,
+    attribute, node].
+    """
     branches = counts.weighted(plan.class_weight)
     gain, divides = dense_gains(branches, plan.impurity)
     return Scores(
@@ -26,7 +29,10 @@ def score_dense(counts: DenseCounts, plan: Plan) -> Scores:
 
 
 def score_sparse(counts: SparseCounts, nodes: ClassCounts, plan: Plan) -> Scores:
-    """Return the gain of each attribute's multiway split at each node, from sparse counts."""
+    """Return a Scores record with the gain of splitting each node into one branch for each value of
+    each attribute. `counts` lists the nonzero row counts by attribute, node, value and class.
+    `nodes` has the nodes' class totals.
+    """
     first_entry = counts.value_starts()  # Of each branch.
     first_branch = run_starts(counts.pair[first_entry])  # Of each pair.
     weight = counts.weighted(plan.class_weight).weight
@@ -53,7 +59,10 @@ def score_sparse(counts: SparseCounts, nodes: ClassCounts, plan: Plan) -> Scores
 
 
 def has_too_small_a_branch(counts: DenseCounts, plan: Plan) -> Array:
-    """Return, for each attribute and node, whether a branch would be below the minimum size."""
+    """Return a Boolean array [attribute, node] that is True where a split has a non-empty branch
+    below a minimum size in `plan`. `counts` has the row counts of the splits, with the shape
+    [branch, class, attribute, node].
+    """
     is_too_small = [
         limit.is_broken_by(counts.weighted(limit.class_weight).sum(axis=1)) for limit in plan.limits
     ]
@@ -61,5 +70,8 @@ def has_too_small_a_branch(counts: DenseCounts, plan: Plan) -> Array:
 
 
 def branch_of(pair: Array, value: Array) -> Array:
-    """Return the branch of each value in a multiway split, which is simply the value's code."""
+    """Return the branch numbers of the integer-encoded attribute values in `value`, for a split
+    with one branch for each value. That is simply `value` itself. `pair` is ignored, and is there
+    only to match the signature used by other kinds of split.
+    """
     return value

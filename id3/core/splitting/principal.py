@@ -31,10 +31,11 @@ _MOST_KEYS_PER_ENTRY = 8
 
 
 def positions_from_dense(counts: Array) -> Array:
-    """Return each value's position, from 0 to 1, on the first principal component of class shares.
+    """Return a sort key from 0 to 1 for each category, by projecting its class proportions onto
+    their first principal component. `counts` has the shape [category, class, pair], where a pair is
+    one attribute at one node. The result has the shape [category, pair].
 
-    `counts` is [value, class, pair], and the result is [value, pair]. A value that has no rows
-    gets an arbitrary position.
+    A category that has no rows gets an arbitrary key.
     """
     counts = counts.astype(float)
     value_rows = counts.sum(axis=1)
@@ -42,11 +43,17 @@ def positions_from_dense(counts: Array) -> Array:
     mean_shares = counts.sum(axis=0) / pair_rows
 
     def project(direction: Array) -> Array:
-        """Return the dot product of each value's class shares with a direction [class, pair]."""
+        """Return the dot product of each category's class proportions with `direction`, as an array
+        [category, pair]. A pair is one attribute at one node, and `direction` has the shape [class,
+        pair]. The proportions come from the enclosing function's `counts`.
+        """
         return safe_divide(np.einsum("vcp,cp->vp", counts, direction), value_rows)
 
     def standardise(position: Array) -> Array:
-        """Centre and scale each attribute's positions at each node to mean 0 and magnitude 1."""
+        """Return `position` with each column shifted to a mean of 0 and scaled to a largest
+        absolute value of 1. It has a row for each category, and a column for each attribute at each
+        node. The mean is weighted by the categories' row counts, from the enclosing function.
+        """
         position = position - (position * value_rows).sum(axis=0) / pair_rows
         position *= value_rows > 0
         return position * _inverse(np.abs(position).max(axis=0))
@@ -65,9 +72,10 @@ def positions_from_dense(counts: Array) -> Array:
 
 
 def positions_from_sparse(entries: SparseCounts) -> Array:
-    """Return each value's position, from 0 to 1, on the first principal component of class shares.
-
-    The result has an item for each value that each attribute has at each node in the sparse counts.
+    """Return a sort key from 0 to 1 for each category, by projecting its class proportions onto
+    their first principal component. `entries` lists the nonzero row counts by attribute, node,
+    category and class. The result is a flat array with an element for each category of each
+    attribute at each node.
     """
     counts = entries.weight.astype(float)
     first_entry = entries.value_starts()
@@ -77,15 +85,25 @@ def positions_from_sparse(entries: SparseCounts) -> Array:
     class_of_entry = _number_classes_of_pairs(entries)
 
     def sum_by_value(terms: Array) -> Array:
-        """Return, for each attribute value, the sum of `terms` over its sparse count entries."""
+        """Add up `terms` over the classes, and return an array with one sum for each value of each
+        attribute at each node. `terms` is parallel to the enclosing function's `entries`, which has
+        an element for each attribute, node, value and class that occur together.
+        """
         return np.bincount(value_of_entry, terms)
 
     def sum_by_class(terms: Array) -> Array:
-        """Return, for each entry, the sum of `terms` with the same attribute, node and class."""
+        """Return an array in which each element of `terms` is replaced by the sum of all the
+        elements with the same attribute, node and class. `terms` is parallel to the enclosing
+        function's `entries`, which has an element for each attribute, node, value and class that
+        occur together.
+        """
         return np.bincount(class_of_entry, terms).take(class_of_entry)
 
     def over_pair(reduce: np.ufunc, terms: Array) -> Array:
-        """Return, for each value, the sum or maximum of `terms` over its attribute and node."""
+        """Return an array in which each element of `terms` is replaced by the sum or the maximum of
+        its group. `reduce` is np.add or np.maximum. `terms` has an element for each attribute value
+        in the enclosing function, and a group is the values of one attribute at one node.
+        """
         return reduce.reduceat(terms, first_value).repeat(n_values)
 
     value_rows = sum_by_value(counts)
@@ -94,7 +112,11 @@ def positions_from_sparse(entries: SparseCounts) -> Array:
     share_of_pair = share_of_value * value_share.take(value_of_entry)
 
     def standardise(position: Array) -> Array:
-        """Centre and scale each attribute's positions at each node to mean 0 and magnitude 1."""
+        """Return `position` with each group of elements shifted to a mean of 0 and scaled to a
+        largest absolute value of 1. It has an element for each category, and a group is the
+        categories of one attribute at one node. The mean is weighted by the categories' row counts,
+        from the enclosing function.
+        """
         position = position - over_pair(np.add, position * value_share)
         return position * _inverse(over_pair(np.maximum, np.abs(position)))
 
@@ -113,7 +135,10 @@ def positions_from_sparse(entries: SparseCounts) -> Array:
 
 
 def _number_classes_of_pairs(entries: SparseCounts) -> Array:
-    """Return a small group number for each entry, shared by equal attribute, node and class."""
+    """Return an array with a group number for each of the class counts listed in `entries`. Two
+    counts get the same number exactly when they have the same attribute, node and class. The
+    numbers are small enough for np.bincount.
+    """
     keys = pack_int64(entries.pair.astype(np.intp), entries.label, int(entries.label.max()) + 1)
     if keys[-1] > _MOST_KEYS_PER_ENTRY * len(keys):
         _, keys = np.unique(keys, return_inverse=True)

@@ -21,16 +21,19 @@ _VALUE_BITS = MOST_DENSE_VALUES.bit_length()
 
 
 def is_possible(plan: Plan) -> bool:
-    """Return whether attributes can be compared by gain alone, without knowing their splits.
-
-    That is so in a tree search with no limits on branch size, gain ratio or significance test.
+    """Return whether the settings in `plan` allow a shortcut that computes only each attribute's
+    best gain, and not the split that achieves it. They do if numeric values are grouped into bins,
+    and nothing needs the branches: no minimum branch size, gain ratio or significance test.
     """
     needs_the_split = plan.limits or plan.needs_split_info or plan.options.significance
     return plan.most_bins is not None and not needs_the_split
 
 
 def score_dense(dense: DenseCounts, plan: Plan) -> Scores:
-    """Return the information gain of each attribute's best two-way split at each node."""
+    """Return a Scores record with the information gain of each attribute's best two-way split at
+    each node, but without the splits themselves. `dense` has the row counts as an array of shape
+    [attribute value, class, attribute, node].
+    """
     weight = dense.weighted(plan.class_weight)
     width, n_classes, _, n_nodes = weight.shape
     counts = weight.astype(np.result_type(weight, np.intp), order="C")
@@ -48,10 +51,10 @@ def score_dense(dense: DenseCounts, plan: Plan) -> Scores:
 
 
 def _gain_of_thresholds(counts: Array, missing_value: Array) -> Array:
-    """Return each attribute's highest threshold gain at each node, trying missing on both sides.
-
-    `counts` is [value, class, pair]. `missing_value` has the value that stands for missing in each
-    (attribute, node) pair, or -1 if there is none.
+    """Return an array with the information gain of the best threshold for each pair, which is one
+    attribute at one node. `counts` has the shape [sorted value, class, pair]. `missing_value` has
+    each pair's index of "missing" on the first axis, or -1. Missing values are tried on both sides
+    of the threshold.
     """
     missing_counts = counts[missing_value, :, np.arange(len(missing_value))]  # [pair, class]
     pair = ((missing_value >= 0) & missing_counts.any(axis=1)).nonzero()[0]
@@ -66,10 +69,11 @@ def _gain_of_thresholds(counts: Array, missing_value: Array) -> Array:
 
 
 def _gain_of_groups(counts: Array, value_rows: Array) -> Array:
-    """Return each attribute's highest gain at each node from a split into two groups of values.
+    """Return an array with the information gain of the best split found into two groups of
+    categories, for each pair (one attribute at one node). `counts` has the shape [category, class,
+    pair], and `value_rows` is its sum over the classes.
 
-    `counts` is [value, class, pair], and `value_rows` is its sum over the classes. The values are
-    sorted as in groups.py.
+    The categories are sorted as in groups.py, and every cut in that order is tried.
     """
     _, n_classes, n_pairs = counts.shape
     if n_classes == 2:
@@ -85,9 +89,9 @@ def _gain_of_groups(counts: Array, value_rows: Array) -> Array:
 
 
 def _gain_of_best_cut(counts: Array) -> Array:
-    """Return each attribute's highest gain at each node from a cut between neighbouring values.
-
-    `counts` is [value, class, pair]. It is overwritten, which saves a large copy.
+    """Return an array with the highest information gain from cutting an ordered list of values in
+    two, for each pair (one attribute at one node). `counts` has the shape [value, class, pair], and
+    is overwritten to save a large copy.
     """
     left = counts
     for value in range(1, len(left)):  # np.cumsum is slower along the first axis.
@@ -98,5 +102,7 @@ def _gain_of_best_cut(counts: Array) -> Array:
 
 
 def _total_entropy(counts: Array) -> Array:
-    """Return the entropy times the number of rows, for counts that are [cut, class, pair]."""
+    """Return the entropy of class counts multiplied by their total, in bits. `counts` has the
+    classes on axis 1, and the resulting array lacks that axis.
+    """
     return times_log2(counts.sum(axis=1)) - times_log2(counts).sum(axis=1)

@@ -31,7 +31,9 @@ class ChiSquare(NamedTuple):
 
 
 def chi_square(branches: SparseCounts) -> ChiSquare:
-    """Return the chi-square test of independence between branch and class, for each split.
+    """Run a chi-square test of independence between branch and class for each of several splits.
+    `branches` lists the nonzero row counts by split, branch and class. Return a record of three
+    arrays: each split's statistic, degrees of freedom and p-value.
 
     The statistic is Σ (observed - expected)² / expected. That equals Σ observed² / expected - rows,
     to which the counts of zero add nothing, so sparse counts are enough.
@@ -55,10 +57,10 @@ def chi_square(branches: SparseCounts) -> ChiSquare:
 
 
 def upper_tail(statistic: Array, freedom: Array) -> Array:
-    """Return the probability that a chi-square variable is at least `statistic`: the p-value.
+    """Return the p-value of each chi-square `statistic`: the probability that a chi-square variable
+    with `freedom` degrees of freedom is at least that large.
 
-    `freedom` has the degrees of freedom. SciPy has this function, but the calculator in the
-    browser does not load SciPy.
+    SciPy has this function, but the calculator in the browser does not load SciPy.
 
     With h = statistic / 2, the probability is the sum of h^k / (e^h k!) for k = freedom / 2 - 1,
     freedom / 2 - 2, and so on down to 0 or ½. If `freedom` is odd, erfc(√h) is added.

@@ -12,7 +12,10 @@ _MIDPOINT_DIGITS = 14  # A midpoint's further digits can be rounding error.
 def thresholds_between(
     plan: Plan, attribute: Array, code_below: Array, code_above: Array
 ) -> tuple[Array, Array]:
-    """Return a numeric threshold between each two codes, and the digits needed to print it.
+    """Return two arrays: the threshold of each numeric split, and the significant digits needed to
+    print it. Split i lies between two training values of `attribute[i]`, whose ranks are
+    `code_below[i]` and `code_above[i]`. `plan` has the values, and decides where between them the
+    threshold goes.
 
     With that many significant digits, each training value stays on its own side. If `code_above`
     is -1 the threshold is infinite, so the test only asks whether the value is missing.
@@ -35,7 +38,8 @@ def thresholds_between(
 
 
 def _midpoints(below: Array, above: Array) -> Array:
-    """Return the numbers halfway between `below` and `above`, without rounding error.
+    """Return an array of the numbers halfway between `below` and `above`, rounded to remove
+    floating-point noise. For example, 4.7 and 4.9 give 4.8, and not 4.800000000000001.
 
     If no float is halfway, return another number that is at least `below` and less than `above`.
     """

@@ -32,9 +32,9 @@ class _BestThresholds(NamedTuple):
 def score_thresholds(
     counts: SparseCounts, nodes: ClassCounts, plan: Plan
 ) -> tuple[Scores, BranchOf]:
-    """Return the best threshold split of each attribute at each node, with its gain.
-
-    The second result is a function that gives the branch of any value in those splits.
+    """Find the best threshold for each numeric or ordered attribute at each node. Return a Scores
+    record with those splits and their gains, and a function that gives the branch that any value
+    takes. `counts` has the class counts of each value, and `nodes` has the nodes' class totals.
     """
     attributes = plan.attributes
     n_nodes = len(nodes.present)
@@ -51,7 +51,11 @@ def score_thresholds(
         best = _best_thresholds(counts.take(~is_missing) if has_missing else counts, n_pairs, plan)
 
     def branch_of(pair: Array, value: Array) -> Array:
-        """Return AT_MOST, ABOVE or MISSING for each value code, at its pair's best threshold."""
+        """Return an array with the branch that each value takes at the best thresholds that the
+        enclosing function found. `value[i]` is a value's rank, and `pair[i]` identifies its
+        attribute and node. The branch is 0 for at most the threshold, 1 for above it, and 2 for a
+        separate branch of missing values.
+        """
         side = side_of(value, best.code_below[pair], value == missing_code[pair])
         return np.where(side == MISSING, best.missing_branch[pair], side)
 
@@ -81,7 +85,9 @@ def score_thresholds(
 
 
 def _best_thresholds(counts: SparseCounts, n_pairs: int, plan: Plan) -> _BestThresholds:
-    """Return the best cut of each attribute at each node, with the values in the order given.
+    """Find the best threshold for each of `n_pairs` combinations of an attribute and a node.
+    `counts` has each value's class counts, and gives the order of the values. Return a record of
+    arrays, with each threshold's gain and the values just below and above it.
 
     An (attribute, node) pair that has no counts gets a result that does not divide the rows.
     """
@@ -114,9 +120,10 @@ def _best_thresholds(counts: SparseCounts, n_pairs: int, plan: Plan) -> _BestThr
 def _best_thresholds_with_missing(
     counts: SparseCounts, is_missing: Array, n_pairs: int, plan: Plan
 ) -> _BestThresholds:
-    """Return each attribute's best threshold at each node, with missing values on the better side.
-
-    `is_missing` marks the entries of `counts` that count missing values.
+    """Find the best threshold for each of `n_pairs` combinations of an attribute and a node, trying
+    missing values on each side. The mask `is_missing` marks the class counts in `counts` that are
+    for missing values. Return a record of arrays, with each threshold's gain, the values around it,
+    and the branch for missing values.
     """
     pair_with_missing = counts.pair[is_missing]
 
@@ -141,16 +148,20 @@ def _best_thresholds_with_missing(
 
 
 def _missing_value_joins(best: _BestThresholds, pair: Array) -> Array:
-    """Return (position in `pair`, MISSING, side) for each split that sends missing to a side."""
+    """Return the rules that send missing values to one side of a threshold. `pair` has indices of
+    splits in the record `best`. The result is an array with three rows: an index into `pair`, the
+    constant MISSING, and the side. Splits that give missing values their own branch are left out.
+    """
     (position,) = (best.missing_branch[pair] != MISSING).nonzero()
     answer = np.full(len(position), MISSING)
     return np.stack([position, answer, best.missing_branch[pair[position]]])
 
 
 def _ordered_category_joins(n_codes: Array, branch_of: BranchOf, pair: Array) -> Array:
-    """Return (position in `pair`, code, branch) for every category of the given ordered splits.
-
-    `n_codes` has the number of categories of every (attribute, node) pair.
+    """Return the branch of every category in some splits of ordered attributes, as an array with
+    three rows: an index into `pair`, a category's integer code, and its branch. `pair` has the
+    indices of the splits to describe. `n_codes` has every split's number of categories, and the
+    function `branch_of` gives the branches.
     """
     position = np.arange(len(pair)).repeat(n_codes[pair])
     code = concatenated_ranges(np.zeros_like(pair), n_codes[pair])
