@@ -100,7 +100,7 @@ def learners(only_id3):
     )
     every["scikit-learn, entropy", "grid search"] = one_hot, search
     for n in SIZES:
-        if find_spec("pystreed"):  # it pins scikit-learn, so it is installed by hand
+        if find_spec("pystreed"):  # STreeD is optional, and is installed separately.
             every["STreeD", n] = binary, partial(streed, n)
         every["LicketySPLIT", n] = binary, partial(LicketySplit, n)
     return every

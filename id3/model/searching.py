@@ -41,8 +41,11 @@ def search_each_size(
     root: Nodes, plan: Plan, schema: Schema, outline: FixedNode, sizes: Sequence[int]
 ) -> list[Model]:
     """Return a list with one Model for each number in `sizes`: the best tree found with at most
-    that many leaves. Candidate splits are grown from `root` once, for all the sizes. Every tree
-    starts with the splits that the user wrote in `outline`, even if they need more leaves.
+    that many leaves. `root` is the node that holds all the training rows, `plan` has the
+    settings, and `schema` describes the columns. Every tree starts with the splits that the user
+    wrote in `outline`, even if they need more leaves.
+
+    The candidate splits are computed once, and serve all the sizes.
     """
     candidates, search_plan = _grow_candidates(root, plan, outline)
     costs = search_plan.costs(candidates)

@@ -32,7 +32,8 @@ def count_keys(keys: Array, weights: Array | None, span: int) -> tuple[Array, Ar
     occurs. If `weights` is not None, the second has each one's total weight instead. Every key must
     be from 0 to `span` - 1.
 
-    Keys are counted in an array if that is small enough, and otherwise by sorting.
+    Keys are counted in an array if that is small enough, and otherwise by sorting. A key whose
+    total weight is zero may be left out.
     """
     if span <= _ARRAY_ENTRIES_PER_KEY * len(keys) + _FREE_ARRAY_ENTRIES:
         sums = histogram(keys, weights, span)

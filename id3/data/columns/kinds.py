@@ -51,12 +51,13 @@ def infer_column_type(
 def _identifier_reason_allowing_for_units(
     name: str, raw: RawColumn, holds_numbers: bool
 ) -> LeftOutReason | Message | None:
-    """Decide whether the column `raw`, whose numbers may have had a unit such as kg, only
-    identifies its rows. Return a LeftOutReason (an enum member that says why) if it does, None if
-    it does not, and a message that asks the user if that is unclear.
+    """Decide whether the column `raw` only identifies its rows, as find_identifier_reason does, but
+    never take dates or amounts such as 12 kg for identifiers. Return a LeftOutReason (an enum
+    member that says why) if it does, None if it does not, and a message that asks the user if
+    that is unclear. `holds_numbers` says whether the column is numeric.
 
-    Dates and numbers with units are not identifiers. The exception is a column with an
-    identifier's name, whose "unit" is a letter, as in the ticket 12A.
+    The exception is a column with an identifier's name, whose "unit" is a letter, as in the ticket
+    12A.
     """
     notation = raw.notation
     if not notation or not (notation.unit or notation.time):

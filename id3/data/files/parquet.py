@@ -108,7 +108,10 @@ def _add_range_index_field(schema: pa.Schema, index: RangeIndex) -> pa.Schema:
 
 
 def _range_index_values(index: RangeIndex, first_row: int, n_rows: int) -> pa.Array:
-    """Return a pandas RangeIndex's labels for `n_rows` rows from `first_row`, as an Arrow array."""
+    """Return an Arrow array of the row labels for `n_rows` rows, starting at `first_row`. `index`
+    is the dict, with a "start" and a "step", that pandas stores in a Parquet file to describe
+    evenly spaced labels.
+    """
     rows = np.arange(first_row, first_row + n_rows)
     labels = index["start"] + index["step"] * rows
     return pa.Array.from_buffers(pa.int64(), n_rows, [None, pa.py_buffer(labels)])

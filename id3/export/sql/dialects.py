@@ -25,9 +25,9 @@ _THRESHOLD_IN_UTC = Conversion(threshold="'{iso}+00'")  # A column with no time 
 
 
 def _null_on_failure(cell: str, threshold: str) -> Conversion:
-    """Return a Conversion, a record of SQL templates that make a cell and a threshold comparable.
-    `cell` and `threshold` are those templates, such as "TRY_CAST({0} AS DATE)". The record treats a
-    NULL result from `cell` as a failed conversion.
+    """Return a Conversion, which holds the SQL that casts a cell and a threshold to one type, for a
+    database whose cast gives NULL if it fails. The arguments are the two SQL templates, such as
+    "TRY_CAST({0} AS DATE)".
     """
     return Conversion(cell, threshold, has_failed=f"{cell} IS NULL")
 

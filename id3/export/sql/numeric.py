@@ -156,7 +156,10 @@ class NumberSql(ColumnSql):
         return any_of(tests)
 
     def required_format(self) -> str:
-        """Return the phrase in the SQL error message that says how to write a number or a time."""
+        """Return a phrase such as "a plain number" or "an ISO date" that says how this column's
+        cells must be written. Exported SQL puts it in the error that it raises for any other
+        cell.
+        """
         time_kind = self.column.notation.time
         if time_kind == "duration":
             return "a duration such as 30:00:00"
