@@ -21,7 +21,6 @@ from id3.evaluation.assessment import assess
 FEW_LEAVES = 8
 LEAVES_OF_SIZES = 32  # id3.sizes and id3.report search for the best trees up to this size.
 CROSS_VALIDATION_TARGET = 4  # The time with cross-validation, as a multiple of one fit.
-COMPARE_TARGET = 0.5  # The time of compare, as a share of its time on all five folds.
 MEMORY_TARGET = 2  # The peak memory, as a multiple of scikit-learn's.
 SECONDS_OF_REPEATS = 0.5
 MEMORY_RUNS = 3  # The peak depends on how the threads overlap, so the median of several is shown.
@@ -84,13 +83,14 @@ def commands_by_rows(folder):
 
 
 def compare():
-    """Print the time of id3.compare on 70,000 rows, next to its time on all five folds."""
+    """Print the time of id3.compare on 70,000 rows, and the share that each model's fits take."""
     X, y = mixed_table(70_000, 2)
-    by_default = seconds(partial(id3.compare, X, y))
-    on_five_folds = seconds(partial(id3.compare, X, y, folds=5))
-    print_row("compare on 70,000 rows", "with folds=5", "ratio", "target", header=True)
-    ratio = f"{by_default / on_five_folds:.2f}"
-    print_row(duration(by_default), duration(on_five_folds), ratio, COMPARE_TARGET)
+    comparison, whole, _ = measure(partial(id3.compare, X, y), SECONDS_OF_REPEATS)
+    print_row("compare on 70,000 rows", "time", "share", header=True)
+    print_row(f"everything, on {comparison.folds} folds", duration(whole), "100%")
+    for model in comparison.models:
+        fitting = model.fit_seconds * comparison.folds
+        print_row(f"fitting {model.name}", duration(fitting), f"{fitting / whole:.0%}")
 
 
 def memory():
