@@ -56,16 +56,26 @@ def assert_same_tree(model, expected, node=0):
             assert_same_tree(model, subtrees[key], child)
 
 
+def in_rows(weights, options):
+    """Rescale weights that are not counts, if one of the options depends on their size."""
+    if weights is None or all(weight % 1 == 0 for weight in weights):
+        return weights
+    if "significance" in options:
+        weight_of_a_row = sum(weight**2 for weight in weights) / sum(weights)
+    elif "min_samples_leaf" in options or "min_samples_split" in options:
+        weight_of_a_row = sum(weights) / len(weights)
+    else:
+        return weights
+    return [weight / weight_of_a_row for weight in weights]
+
+
 @pytest.mark.parametrize("seed", seeds(11, 77))
 def test_same_tree_and_predictions_as_the_reference(seed, any_counting):
     X, y = random_table(seed)
     rng, options = random.Random(seed), LIMITS[seed % len(LIMITS)]
     weights = [None, [rng.randint(1, 3) for _ in y], [rng.uniform(1, 3) for _ in y]][seed % 3]
     model = id3.ID3Classifier(**options).fit(X, y, weights)
-    if weights and "significance" in options and model.tree_.counts.rows[0] != sum(weights):
-        kish = sum(w**2 for w in weights) / sum(weights)  # weights that are not counts
-        weights = [w / kish for w in weights]
-    expected = reference.fit(X, y, weights, **options)
+    expected = reference.fit(X, y, in_rows(weights, options), **options)
     assert_same_tree(model, expected)
     rows = new_rows(X, seed)
     for row, label, shares in zip(rows, model.predict(rows), model.predict_proba(rows)):

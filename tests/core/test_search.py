@@ -204,7 +204,7 @@ def test_steps_shows_the_costs_and_the_rows_of_each_node(cli):
     assert [
         line.split(": ")[1]
         for line in calculation.split("\n")
-        if " rows" in line[:12] and ": " in line
+        if line[:1].isdigit() and " rows: " in line
     ] == boxes
 
 
