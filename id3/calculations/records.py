@@ -90,6 +90,7 @@ def calculate_tree(
     if where and (options.searches or options.outline or validation is not None):
         return _calculate_subtree(dataset, options, validation, where, depth or 0)
 
+    dataset = dataset.with_cached_numbers()
     start = _find_starting_point(dataset, options, validation, where)
     fitted = fitted or fit_nodes(start.root, start.plan, dataset.schema, validation)
     tree = fitted.model.tree
