@@ -1,7 +1,7 @@
 """Measure what cross-validation adds to one fit, how long compare takes, and a fit's peak memory.
 
-Usage: python benchmarks/waiting.py [--only cross-validation|compare|memory]
-All the tables are generated.
+Usage: python benchmarks/waiting.py [FILE...] [--only cross-validation|compare|memory]
+The tables are generated. Cross-validation is also timed on each FILE, whose class must be last.
 """
 
 import argparse
@@ -39,9 +39,9 @@ def fit_and_assess(X, y, **options):
     return assess(job, job.train())
 
 
-def cross_validation(folder):
+def cross_validation(folder, files):
     """Print the times of fit, sizes and report with cross-validation, next to one fit."""
-    header = "rows", "work", "time", "compared with one fit of", "time", "ratio", "target"
+    header = "table", "rows", "work", "time", "compared with one fit of", "time", "ratio", "target"
     print_row(*header, header=True)
     report = partial(id3.report, path=folder / "report.html", max_leaf_nodes=FEW_LEAVES)
     works = [
@@ -54,13 +54,15 @@ def cross_validation(folder):
         ("sizes", id3.sizes, LEAVES_OF_SIZES),
         (f"report, {FEW_LEAVES} leaves", report, LEAVES_OF_SIZES),
     ]
-    for rows in 7_000, 70_000:
-        X, y = mixed_table(rows, 2)
+    tables = [("generated", *mixed_table(rows, 2)) for rows in (7_000, 70_000)]
+    tables += [(file.stem, *id3.read_table(file)) for file in files]
+    for table_name, X, y in tables:
         for name, work, leaves in works:
             one_fit = seconds(partial(id3.ID3Classifier(max_leaf_nodes=leaves).fit, X, y))
             whole = seconds(partial(work, X, y))
             print_row(
-                f"{rows:,}",
+                table_name,
+                f"{len(y):,}",
                 name,
                 duration(whole),
                 f"{leaves} leaves" if leaves else "the textbook tree",
@@ -137,6 +139,7 @@ def peak_of_fit(library, case):
 def main():
     """Run the benchmarks that the command line selects."""
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("files", type=Path, nargs="*")
     parser.add_argument("--only", choices=["cross-validation", "compare", "memory"])
     parser.add_argument("--peak-of", nargs=2, help=argparse.SUPPRESS)
     arguments = parser.parse_args()
@@ -146,7 +149,7 @@ def main():
         return
     if arguments.only in (None, "cross-validation"):
         with tempfile.TemporaryDirectory() as folder:
-            cross_validation(Path(folder))
+            cross_validation(Path(folder), arguments.files)
             commands_by_rows(Path(folder))
     if arguments.only in (None, "compare"):
         compare()

@@ -42,6 +42,7 @@ from id3.support import progress
 from id3.support.arrays import Array
 from id3.support.display import show_percent
 from id3.support.errors import InputError, build_message
+from id3.support.threads import thread_map
 
 _SIGNIFICANCE_LEVEL = 0.05
 
@@ -140,13 +141,12 @@ def _evaluate_all_models(
     options = replace(job.options, random_state=None)
     evaluations = {}
 
-    def add_model(name: str, dataset: Dataset, learn: Learner) -> None:
-        """Train and test one model, and store its metrics under `name` in the enclosing function's
-        `evaluations` dictionary. `learn` is the function that trains the model on rows of
-        `dataset`.
+    def evaluate(name: str, dataset: Dataset, learn: Learner) -> Evaluation:
+        """Train and test one model, and return its metrics. `learn` is the function that trains the
+        model on rows of `dataset`, and `name` is shown on the progress line.
         """
         with progress.stage(name):
-            evaluations[name] = compute_metrics(train_and_test(dataset, learn), classes)
+            return compute_metrics(train_and_test(dataset, learn), classes)
 
     requested_name = CUSTOM_ID3
     for name, preset in {TEXTBOOK_ID3: Options(), ACCURATE_ID3: Options(accurate=True)}.items():
@@ -154,17 +154,26 @@ def _evaluate_all_models(
             requested_name = name
             evaluations[name] = requested
         else:
-            add_model(name, encode_table(job.table, preset), learner(preset))
+            evaluations[name] = evaluate(name, encode_table(job.table, preset), learner(preset))
     evaluations[requested_name] = requested
 
     readable = evaluations[readable_model(requested_name)]
     leaves_by_fold = (result.leaves for result in readable.fold_results)
     train_same_size = partial(baselines.train_tree_of_same_size, options, leaves_by_fold)
+    trees: dict[str, Learner] = {
+        UNPRUNED_TREE: baselines.train_scikit_learn_tree,
+        SAME_SIZE_TREE: train_same_size,
+    }
+    dataset = job.unbinned_dataset
+    # A scikit-learn tree uses only one core, so the two are trained at the same time.
+    tree_evaluations = thread_map(
+        lambda name: evaluate(name, dataset, trees[name]), list(trees), dataset.codes.size
+    )
+    evaluations.update(zip(trees, tree_evaluations))
+
+    evaluations[FOREST] = evaluate(FOREST, dataset, partial(baselines.train_forest, options))
     majority = baselines.majority_classifier(classes.index(requested.commonest))
-    add_model(UNPRUNED_TREE, job.unbinned_dataset, baselines.train_scikit_learn_tree)
-    add_model(SAME_SIZE_TREE, job.unbinned_dataset, train_same_size)
-    add_model(FOREST, job.unbinned_dataset, partial(baselines.train_forest, options))
-    add_model(MAJORITY_CLASS, job.unbinned_dataset, lambda _: majority)
+    evaluations[MAJORITY_CLASS] = evaluate(MAJORITY_CLASS, dataset, lambda _: majority)
     return requested_name, evaluations
 
 
