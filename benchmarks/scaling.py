@@ -75,8 +75,6 @@ def costs():
         "work", "table", "id3", "one fit of scikit-learn", "time ratio", "peak MB", header=True
     )
     for name, work, table, rows in [
-        # First, as later work reuses memory that the process has kept.
-        ("textbook fit", id3.ID3Classifier().fit, continuous_table, 300_000),
         ("accurate fit", accurate, coded_table, 400_000),
         ("accurate fit", accurate, continuous_table, 400_000),
         ("compare", id3.compare, coded_table, 400_000),

@@ -25,7 +25,13 @@ MEMORY_TARGET = 2  # The peak memory, as a multiple of scikit-learn's.
 SECONDS_OF_REPEATS = 0.5
 MEMORY_RUNS = 3  # The peak depends on how the threads overlap, so the median of several is shown.
 # The rows, columns, classes and depth limit of each fit whose memory is measured.
-MEMORY_CASES = [(100_000, 20, 2, None), (100_000, 20, 10, 6), (100_000, 5, 2, 6)]
+MEMORY_CASES = [
+    (30_000, 20, 2, None),
+    (100_000, 20, 2, None),
+    (300_000, 20, 2, None),
+    (100_000, 20, 10, 6),
+    (100_000, 5, 2, 6),
+]
 
 
 def seconds(work):
@@ -85,14 +91,14 @@ def commands_by_rows(folder):
 
 
 def compare():
-    """Print the time of id3.compare on 70,000 rows, and the share that each model's fits take."""
+    """Print the time of id3.compare on 70,000 rows, and the time of each model's fits."""
     X, y = mixed_table(70_000, 2)
     comparison, whole, _ = measure(partial(id3.compare, X, y), SECONDS_OF_REPEATS)
-    print_row("compare on 70,000 rows", "time", "share", header=True)
-    print_row(f"everything, on {comparison.folds} folds", duration(whole), "100%")
+    print_row("compare on 70,000 rows", "time", header=True)
+    print_row(f"everything, on {comparison.folds} folds", duration(whole))
     for model in comparison.models:
         fitting = model.fit_seconds * comparison.folds
-        print_row(f"fitting {model.name}", duration(fitting), f"{fitting / whole:.0%}")
+        print_row(f"fitting {model.name}", duration(fitting))
 
 
 def memory():
