@@ -138,7 +138,8 @@ def _split_information(weight: Array, points: CutPoints, best: Array) -> Array:
     """
     weight = _normalise_fractional_weights(weight, points)
     side_starts = np.stack([points.first_entry, points.entry[best] + 1], axis=1).ravel()
-    sizes = np.add.reduceat(np.append(weight, 0), side_starts).reshape(-1, 2).T
+    padded = np.append(weight, [0])  # An empty right side may start just after the last entry.
+    sizes = np.add.reduceat(padded, side_starts).reshape(-1, 2).T
     sizes[1] *= best < points.last_cut  # reduceat does not give 0 for an empty right side.
     return entropy(sizes)
 
