@@ -22,7 +22,7 @@ from id3.data.columns.raw import LabelledRows
 from id3.data.schema import Column, Schema
 from id3.data.tables.dataset import Dataset
 from id3.model.fit_result import FitResult
-from id3.model.fitting import fit_nodes, prepare, train
+from id3.model.fitting import fit, fit_nodes, prepare
 from id3.model.model import Model
 from id3.model.paths import Paths
 from id3.support.arrays import Array
@@ -90,16 +90,19 @@ def calculate_tree(
     if where and (options.searches or options.outline or validation is not None):
         return _calculate_subtree(dataset, options, validation, where, depth or 0)
 
-    dataset = dataset.with_cached_numbers()
-    start = _find_starting_point(dataset, options, validation, where)
-    fitted = fitted or fit_nodes(start.root, start.plan, dataset.schema, validation)
+    if fitted is None:
+        start = _find_starting_point(dataset, options, validation, where)
+        fitted = fit_nodes(start.root, start.plan, dataset.schema, validation)
+        rows_at_start, path_to_start = start.dataset, start.path
+    else:
+        rows_at_start, path_to_start = dataset.to_learn_from(options), []
     tree = fitted.model.tree
     if depth is None:
         depth = 0 if where else tree.depth_within(most_nodes)
     shown_levels = tree.levels[: depth + 1]
     n_shown = shown_levels[-1].stop  # nodes are numbered level by level
     paths = Paths(fitted.model)
-    steps = [_new_step(fitted.model, paths, node, start.path) for node in range(n_shown)]
+    steps = [_new_step(fitted.model, paths, node, path_to_start) for node in range(n_shown)]
 
     details_per_node = MAX_CANDIDATES_SHOWN
     if most_details:
@@ -108,7 +111,7 @@ def calculate_tree(
         details_per_node = min(max(equal_share, _MIN_DETAILS_PER_NODE), MAX_CANDIDATES_SHOWN)
 
     _add_search_and_pruning_results(steps, fitted)
-    _evaluate_shown_nodes(steps, fitted, start, details_per_node)
+    _evaluate_shown_nodes(steps, fitted, rows_at_start, len(path_to_start), details_per_node)
     add_manual_choices(steps, fitted, dataset)
     in_printed_order = sorted(steps, key=lambda step: tree.leaves_before.item(step.node))
     is_whole_tree = len(shown_levels) == len(tree.levels)
@@ -130,7 +133,8 @@ def _calculate_subtree(
     A search, an outline or a validation table applies to the whole tree, so a separate tree cannot
     be grown from the selected rows.
     """
-    tree = train(dataset, options, validation).tree
+    fitted = fit(dataset, options, validation)
+    tree = fitted.model.tree
     selected = _selected_rows(dataset, options, where)
     end_nodes = np.unique(tree.descend(selected.cells(tree.tested_columns))).tolist()
     shared_path = set.intersection(*(set(tree.path(node)) for node in end_nodes))
@@ -144,7 +148,9 @@ def _calculate_subtree(
             )
         )
     subtree_root_depth = len(shared_path) - 1
-    whole = calculate_tree(dataset, options, validation, depth=subtree_root_depth + depth)
+    whole = calculate_tree(
+        dataset, options, validation, depth=subtree_root_depth + depth, fitted=fitted
+    )
     steps = [step for step in whole.nodes if subtree_root in tree.path(step.node)]
     return replace(whole, nodes=steps, depth_shown=None)
 
@@ -241,17 +247,21 @@ def _add_search_and_pruning_results(steps: list[NodeCalculation], fitted: FitRes
 
 
 def _evaluate_shown_nodes(
-    steps: list[NodeCalculation], fitted: FitResult, start: _StartingPoint, max_details: int
+    steps: list[NodeCalculation],
+    fitted: FitResult,
+    dataset: Dataset,
+    start_depth: int,
+    max_details: int,
 ) -> None:
     """Fill in `steps`, the records of the nodes in the top levels of the tree in `fitted`, with
-    each node's candidate splits and their gains. `start` holds the training rows at the tree's
-    root. At each node, at most `max_details` splits also get the class counts of their branches.
+    each node's candidate splits and their gains. `dataset` holds the training rows at the tree's
+    root, and `start_depth` is the number of conditions that selected them. At each node, at most
+    `max_details` splits also get the class counts of their branches.
 
     The splits are evaluated a second time, because keeping every evaluation while the tree is
     learned would take as much memory as the rows, at each level.
     """
     tree = fitted.model.tree
-    dataset = start.dataset
     node_of_row = tree.descend(dataset.cells(tree.tested_columns))
     for depth in reversed(range(len(tree.levels))):
         level = tree.levels[depth]
@@ -259,9 +269,7 @@ def _evaluate_shown_nodes(
         if level.stop <= len(steps):
             positions = node_of_row[rows] - level.start
             counts = tree.counts.run(level.start, level.stop)
-            nodes = _make_node_batch(
-                dataset.take(rows), positions, counts, start.root.depth + depth
-            )
+            nodes = _make_node_batch(dataset.take(rows), positions, counts, start_depth + depth)
             _evaluate_level(steps[level], nodes, fitted, max_details)
             _add_row_numbers(steps[level], positions, dataset.table_rows[rows])
         node_of_row[rows] = tree.parent[node_of_row[rows]]  # move these rows up one level
@@ -319,7 +327,8 @@ def _make_candidate_reader(nodes: Nodes, plan: Plan, schema: Schema) -> Candidat
     CandidateReader, which gives the results one node at a time. `plan` holds the learning settings,
     and `schema` describes the table's columns.
     """
-    return CandidateReader(nodes, replace(plan, keeps_details=True), schema)
+    attributes = plan.attributes.with_cached_numbers()
+    return CandidateReader(nodes, replace(plan, keeps_details=True, attributes=attributes), schema)
 
 
 def _add_candidates(

@@ -66,7 +66,7 @@ class TrainingJob:
         return replace(self, validation=rows, notes=[*self.notes, *notes])
 
     @cached_property
-    def _fit_result(self) -> FitResult:
+    def fit_result(self) -> FitResult:
         """Fit a tree on this object's whole training table, and return a record with the model and
         details of the fit, such as what was pruned. The record is cached, so the tree is fitted
         only once.
@@ -75,7 +75,7 @@ class TrainingJob:
 
     def train(self) -> Model:
         """Return the model that is trained on the whole table. It is fitted only once."""
-        return self._fit_result.model
+        return self.fit_result.model
 
     def notes_on_outline(self) -> list[str]:
         """Return a list of warnings about the parts of the `outline` option that training did not
@@ -84,7 +84,7 @@ class TrainingJob:
 
         The warnings may quote the data.
         """
-        return self._fit_result.notes if self.options.outline else []
+        return self.fit_result.notes if self.options.outline else []
 
     @property
     def is_an_exercise(self) -> bool:

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -106,7 +107,7 @@ def cross_validate_several(
     that takes a fold's training data and returns a list of fitted classifiers. Return nested lists
     in which ``result[classifier][fold]`` is a FoldResult with the held-out predictions.
     """
-    dataset = dataset.with_cached_numbers()
+    dataset = replace(dataset, attributes=dataset.attributes.with_cached_numbers())
     # In a table of counts, the folds' counts are already the weights.
     weight_per_count = 1 if dataset.weight is None or dataset.is_counted else dataset.weight
     overall_majority = dataset.class_counts().majority

@@ -17,7 +17,6 @@ from id3.evaluation.column_descriptions import column_warnings
 from id3.evaluation.sizes import measure_sizes
 from id3.evaluation.training_job import TrainingJob
 from id3.export.sql.dialects import DIALECTS
-from id3.model.fitting import fit
 from id3.model.outline.writing import outline_with
 from id3.support import limits
 from id3.support.display import show
@@ -107,7 +106,7 @@ def change_node() -> flask.Response:
     by hand.
     """
     job = submitted_training_job()
-    fitted = fit(job.dataset, job.options, job.validation)
+    fitted = job.fit_result
     form = flask.request.form
     try:
         all_nodes = range(fitted.model.tree.node_count)

@@ -9,7 +9,6 @@ from id3.calculations.results import Calculation
 from id3.calculations.writer import StepWriter
 from id3.evaluation.training_job import TrainingJob
 from id3.export.document import RENDERERS, Block, Heading, to_html, with_suggestions_formatted
-from id3.model.fitting import fit
 from id3.web import page_limits
 from id3.web.suggestions import suggestion_in_words
 
@@ -44,7 +43,7 @@ def calculate_within_page_limits(job: TrainingJob) -> Calculation:
     gains worked out at each node. For a large tree, only the top levels are worked out, to keep the
     web page small.
     """
-    fitted = fit(job.dataset, job.options, job.validation)
+    fitted = job.fit_result
     is_complete = fitted.model.tree.node_count <= page_limits.MAX_CALCULATED_NODES
     divisor = 1 if is_complete else page_limits.INCOMPLETE_CALCULATION_DIVISOR
     return calculate_tree(

@@ -4,7 +4,8 @@ The docstring of this package explains both layouts with an example.
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -43,6 +44,12 @@ class Attributes:
         `self.n_classes` - 1.
         """
         return (self.n_classes - 1).bit_length()
+
+    def with_cached_numbers(self) -> "Attributes":
+        """Return a copy of this description that sorts each numeric attribute's values only once,
+        and then keeps them. This uses more memory, but saves time when many thresholds are needed.
+        """
+        return replace(self, scale=[cache(scale) for scale in self.scale])
 
     def width_in_bins(self, most_bins: int | None) -> Array:
         """Return an array with each attribute's number of possible values after binning. A numeric

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache
 
 import numpy as np
 
@@ -60,13 +59,6 @@ class Dataset:
             kept=rows if self.kept is None else self.kept[rows],
             groups=None if self.groups is None else self.groups[rows],
         )
-
-    def with_cached_numbers(self) -> "Dataset":
-        """Return a copy of this dataset that sorts each numeric column's values only once, and then
-        keeps them. This uses more memory, but saves time when many thresholds are looked up.
-        """
-        cached_scales = [cache(scale) for scale in self.attributes.scale]
-        return replace(self, attributes=replace(self.attributes, scale=cached_scales))
 
     def to_learn_from(self, options: Options) -> "Dataset":
         """Return this dataset without the rows whose class has a weight of zero in
